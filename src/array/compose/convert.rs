@@ -1,0 +1,79 @@
+//! WGSL types for pixels, and expressions that change one element type to another.
+
+use super::{Layout, listed};
+use crate::array::DType;
+
+/// The WGSL type that holds every value of `dtype`. 64-bit types are a pair of words.
+fn element_type(dtype: DType) -> &'static str {
+    match dtype {
+        _ if dtype.size() == 8 => "vec2<u32>",
+        _ if dtype.is_float() => "f32",
+        _ if dtype.is_signed_integer() => "i32",
+        _ => "u32",
+    }
+}
+
+pub(super) fn pixel_type(dtype: DType, channels: usize) -> String {
+    let element = element_type(dtype);
+    match channels {
+        _ if dtype.size() == 8 => format!("array<{element}, {channels}>"),
+        1 => element.into(),
+        _ => format!("vec{channels}<{element}>"),
+    }
+}
+
+impl Layout {
+    pub(super) fn pixel_type(&self) -> String {
+        pixel_type(self.dtype, self.channels)
+    }
+}
+
+/// One channel of the pixel named `pixel`.
+pub(super) fn channel(pixel: &str, dtype: DType, channels: usize, channel: usize) -> String {
+    if channels == 1 && dtype.size() < 8 { pixel.into() } else { format!("{pixel}[{channel}]") }
+}
+
+/// The pixel named `name` in another element type. It rounds half to even and saturates.
+pub(super) fn pixel(name: &str, channels: usize, from: DType, to: DType) -> String {
+    let elements =
+        listed(channels, |index| element(&channel(name, from, channels, index), from, to));
+    format!("{}({elements})", pixel_type(to, channels))
+}
+
+fn element(value: &str, from: DType, to: DType) -> String {
+    use DType::{F16, F32, F64, I32, I64, U32, U64};
+    // Each narrow type is held in the 32-bit type of its family.
+    let held = match from {
+        U64 | I64 | F64 => from,
+        _ if from.is_float() => F32,
+        _ if from.is_signed_integer() => I32,
+        _ => U32,
+    };
+    let wide = || match held {
+        F32 => format!("cf_wide_from_f64(cf_f64_from_f32({value}))"),
+        _ => format!("cf_wide_from_{held}({value})"),
+    };
+    match (held, to) {
+        _ if from == to => value.into(),
+        (_, F16) => format!("cf_round_to_f16({})", element(value, from, F32)),
+        (U32 | I32 | F32, F32) => format!("f32({value})"),
+        (F64, F32) => format!("cf_f32_from_f64({value})"),
+        (F32, F64) => format!("cf_f64_from_f32({value})"),
+        (_, F32 | U64 | I64 | F64) => format!("cf_{to}_from_wide({})", wide()),
+        _ => {
+            let target = element_type(to);
+            let whole = match held {
+                U64 | I64 | F64 => format!("cf_{target}_from_wide({})", wide()),
+                _ if held.name() == target => value.into(),
+                _ => format!("cf_{target}_from_{held}({value})"),
+            };
+            match to.integer_range() {
+                Some((0, most)) if to.size() < 4 => format!("min({whole}, {most}u)"),
+                Some((least, most)) if to.size() < 4 => {
+                    format!("clamp({whole}, {least}i, {most}i)")
+                }
+                _ => whole,
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Generates the names that a piece's own text may use. `docs/kernels.md` lists them.
+
+use super::convert::{self, pixel_type};
+use super::{Form, Layout, Shader};
+use crate::array::DType;
+
+/// Conversions that generated code calls.
+pub(super) const LIBRARY: &str = include_str!("../../../shaders/array/convert.wgsl");
+
+/// The constants, types and conversions that every image has.
+fn describe(name: &str, layout: &Layout) -> String {
+    let Layout { extent: [width, height, depth], channels, dtype } = *layout;
+    let (exact, float) = (layout.pixel_type(), pixel_type(DType::F32, channels));
+    let to_float = convert::pixel("v", channels, dtype, DType::F32);
+    let from_float = convert::pixel("v", channels, DType::F32, dtype);
+    let z = if depth > 1 { format!("i / {}u", width * height) } else { "0u".into() };
+    let y = if depth > 1 { format!("(i / {width}u) % {height}u") } else { format!("i / {width}u") };
+    format!(
+        "const {name}_width = {width}u; const {name}_height = {height}u; const {name}_depth = {depth}u;\n\
+         const {name}_pixels = {}u; alias {name}_exact = {exact}; alias {name}_float = {float};\n\
+         fn {name}_to_float(v: {exact}) -> {float} {{ return {to_float}; }}\n\
+         fn {name}_from_float(v: {float}) -> {exact} {{ return {from_float}; }}\n\
+         fn {name}_position(i: u32) -> vec3<i32> {{ return vec3<i32>(vec3(i % {width}u, {y}, {z})); }}\n\
+         fn {name}_index(at: vec3<i32>) -> u32 {{ \
+           let p = vec3<u32>(clamp(at, vec3(0), vec3({width}, {height}, {depth}) - 1)); \
+           return (p.z * {height}u + p.y) * {width}u + p.x; }}\n",
+        layout.pixels()
+    )
+}
+
+/// The interface of `shader`. `sources[k]` is the prefix of input `k`'s `get` functions.
+/// The caller supplies `params` and, for a compute entry point, `cf_store` and `cf_store4`.
+pub(super) fn generate(shader: &Shader, sources: &[String]) -> String {
+    let mut text = describe("output", &shader.output);
+    for ((name, layout), source) in shader.inputs.iter().zip(sources) {
+        text += &describe(name, layout);
+        text += &format!(
+            "fn load_{name}(i: u32) -> {name}_exact {{ return {source}_get(i); }}\n\
+             fn load4_{name}(q: u32) -> array<{name}_exact, 4> {{ return {source}_get4(q); }}\n\
+             fn sample_{name}(at: vec3<i32>) -> {name}_float {{ return {name}_to_float(load_{name}({name}_index(at))); }}\n"
+        );
+    }
+    for (name, value) in &shader.constants {
+        text += &format!("const {name} = {};\n", value.literal());
+    }
+    let members: String =
+        shader.parameters.iter().map(|(name, dtype)| format!("{name}: {dtype}, ")).collect();
+    // WGSL has no empty struct.
+    text += &format!("struct Params {{ {members}cf_end: u32 }}\n");
+    if matches!(shader.form, Form::Compute(_)) {
+        let Layout { channels, dtype, .. } = shader.output;
+        let held = match dtype {
+            _ if dtype.size() >= 4 => dtype,
+            DType::F16 => DType::F32,
+            _ if dtype.is_signed_integer() => DType::I32,
+            _ => DType::U32,
+        };
+        text += &format!(
+            "fn cf_fit(v: output_exact) -> output_exact {{ return {}; }}\n\
+             fn store_output(i: u32, v: output_exact) {{ if i < output_pixels {{ cf_store(i, cf_fit(v)); }} }}\n\
+             fn store4_output(q: u32, v: array<output_exact, 4>) {{ if q < (output_pixels + 3u) / 4u {{ \
+               cf_store4(q, array(cf_fit(v[0]), cf_fit(v[1]), cf_fit(v[2]), cf_fit(v[3]))); }} }}\n",
+            convert::pixel("v", channels, held, dtype)
+        );
+    }
+    text
+}

@@ -1,0 +1,29 @@
+//! Joins pieces of WGSL into as few kernels as possible.
+//!
+//! Every image, stored or computed, is a pair of WGSL functions: `get(i)` gives pixel `i` in C
+//! order and `get4(q)` gives pixels `4q` to `4q + 3`. Fusing two pieces means that one calls the
+//! other's functions where it would have read a buffer.
+//!
+//! Fusion must not change a result, so each piece's value is rounded to its element type even
+//! when it is never stored.
+
+mod access;
+mod convert;
+mod fusion;
+mod interface;
+mod module;
+mod piece;
+mod program;
+mod shader;
+mod tokens;
+
+pub(crate) use fusion::{Operand, Step};
+pub(crate) use piece::Piece;
+pub(crate) use program::Program;
+pub(crate) use shader::{Form, Layout, Shader};
+pub use shader::{Scalar, Wgsl};
+
+/// `render(0), render(1), …` with commas between.
+fn listed(count: usize, render: impl FnMut(usize) -> String) -> String {
+    (0..count).map(render).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,237 @@
+//! Checks a shader on its own, so that errors give the author's line, and learns what it needs.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, LazyLock};
+
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{Module, ScalarKind, TypeInner};
+use parking_lot::Mutex;
+
+use super::{Form, Shader, access, interface, tokens};
+use crate::array::DType;
+use crate::{Error, Result};
+
+const MAX_CACHED_PIECES: usize = 1024;
+
+/// A shader that is known to be valid.
+pub(crate) struct Piece {
+    pub(super) shader: Shader,
+    /// The parameters of `fn pixel`.
+    pub(super) arguments: Vec<Argument>,
+    /// The element type that `fn pixel` returns; `None` for `bool`.
+    pub(super) result: Option<DType>,
+    words: HashSet<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Argument {
+    Position,
+    /// The pixel of this input, as this element type.
+    Input(usize, DType),
+}
+
+impl Piece {
+    pub fn checked(shader: Shader) -> Result<Arc<Self>> {
+        static CACHE: LazyLock<Mutex<HashMap<Shader, Arc<Piece>>>> = LazyLock::new(Mutex::default);
+        if let Some(piece) = CACHE.lock().get(&shader) {
+            return Ok(piece.clone());
+        }
+        check_names(&shader)?;
+        let module = parse(&shader)?;
+        let words = tokens::used(&shader.wgsl.text);
+        let mut piece = Self { shader: shader.clone(), arguments: Vec::new(), result: None, words };
+        piece.read_form(&module)?;
+        let piece = Arc::new(piece);
+        let mut cache = CACHE.lock();
+        if cache.len() >= MAX_CACHED_PIECES {
+            cache.clear();
+        }
+        cache.insert(shader, piece.clone());
+        Ok(piece)
+    }
+
+    pub fn shader(&self) -> &Shader {
+        &self.shader
+    }
+
+    pub(super) fn mentions(&self, word: &str) -> bool {
+        self.words.contains(word)
+    }
+
+    /// Whether the text reads this input at positions of its own choosing.
+    pub(super) fn gathers(&self, input: usize) -> bool {
+        let name = &self.shader.inputs[input].0;
+        ["load", "load4", "sample"].iter().any(|how| self.mentions(&format!("{how}_{name}")))
+    }
+
+    fn read_form(&mut self, module: &Module) -> Result<()> {
+        let shader = &self.shader;
+        let fail = |problem: &str| Err(shader.error(None, problem));
+        let function = |name: &str| {
+            module
+                .functions
+                .iter()
+                .map(|(_, function)| function)
+                .find(|function| function.name.as_deref() == Some(name))
+        };
+        let is_compute = matches!(shader.form, Form::Compute(_));
+        if module.entry_points.len() != usize::from(is_compute) {
+            return fail(
+                "`Kernel::compute` takes exactly one `@compute` function, and other kernels take none",
+            );
+        }
+        if self.mentions("binding")
+            && self.mentions("group")
+            && module
+                .global_variables
+                .iter()
+                .filter(|(_, variable)| variable.binding.is_some())
+                .count()
+                > shader.inputs.len()
+        {
+            return fail(
+                "it declares its own binding; remove that, bind the array by name and read it with `load_NAME(i)`",
+            );
+        }
+        match (shader.form, function("pixel"), function("source")) {
+            (Form::Pixel, Some(pixel), _) => self.read_signature(module, pixel),
+            (Form::Pixel, None, _) => {
+                fail("it has no `fn pixel`; add one that returns the output pixel")
+            }
+            (Form::Remap | Form::Convert, ..) if !matches!(shader.inputs.as_slice(), [(_, input)] if input.channels == shader.output.channels) => {
+                fail("this kernel copies pixels; bind one image, with the output's channels")
+            }
+            (Form::Remap, _, source) => {
+                let is_position = |ty| shape(module, ty) == Some((ScalarKind::Sint, 3));
+                let fits = source.is_some_and(|source| {
+                    matches!(source.arguments.as_slice(), [at] if is_position(at.ty))
+                        && source.result.as_ref().is_some_and(|result| is_position(result.ty))
+                });
+                if fits { Ok(()) } else { fail("it needs `fn source(at: vec3<i32>) -> vec3<i32>`") }
+            }
+            (Form::Convert | Form::Compute(_), ..) => Ok(()),
+        }
+    }
+
+    fn read_signature(&mut self, module: &Module, pixel: &naga::Function) -> Result<()> {
+        let shader = &self.shader;
+        let fail = |problem: String| shader.error(None, problem);
+        for argument in &pixel.arguments {
+            let name = argument.name.as_deref().unwrap_or_default();
+            let found = shape(module, argument.ty);
+            let Some(input) = shader.inputs.iter().position(|(bound, _)| bound == name) else {
+                if name == "at" && found == Some((ScalarKind::Sint, 3)) {
+                    self.arguments.push(Argument::Position);
+                    continue;
+                }
+                return Err(fail(format!(
+                    "nothing is bound to `{name}` of `fn pixel`; bind an image by that name, or take the position as `at: vec3<i32>`"
+                )));
+            };
+            let layout = shader.inputs[input].1;
+            if layout.extent != shader.output.extent {
+                let (found, needed) = (layout.extent, shader.output.extent);
+                return Err(fail(format!(
+                    "`{name}` has the size {found:?} but the output has {needed:?}; resize it, or read it with `sample_{name}`"
+                )));
+            }
+            let dtype = found
+                .filter(|found| found.1 == layout.channels)
+                .and_then(|found| dtype_of(found.0));
+            let dtype = dtype.ok_or_else(|| fail(format!("`{name}` has {} channel(s) of {}; give it a type of as many f32, u32 or i32, such as `{name}_float`", layout.channels, layout.dtype)))?;
+            self.arguments.push(Argument::Input(input, dtype));
+        }
+        let channels = shader.output.channels;
+        let result = pixel
+            .result
+            .as_ref()
+            .and_then(|result| shape(module, result.ty))
+            .filter(|found| found.1 == channels);
+        let (kind, _) = result.ok_or_else(|| fail(format!("the output has {channels} channel(s); make `fn pixel` return as many numbers, such as `output_float`")))?;
+        self.result = dtype_of(kind);
+        Ok(())
+    }
+}
+
+/// The scalar kind and length of a 32-bit scalar or vector type.
+fn shape(module: &Module, ty: naga::Handle<naga::Type>) -> Option<(ScalarKind, usize)> {
+    match module.types[ty].inner {
+        TypeInner::Scalar(scalar) => Some((scalar.kind, 1)),
+        TypeInner::Vector { scalar, size } => Some((scalar.kind, size as usize)),
+        _ => None,
+    }
+}
+
+fn dtype_of(kind: ScalarKind) -> Option<DType> {
+    match kind {
+        ScalarKind::Float => Some(DType::F32),
+        ScalarKind::Sint => Some(DType::I32),
+        ScalarKind::Uint => Some(DType::U32),
+        _ => None,
+    }
+}
+
+/// Names are pasted into generated code, so they must be names and nothing more.
+fn check_names(shader: &Shader) -> Result<()> {
+    let inputs = shader.inputs.iter().map(|(name, _)| name);
+    let numbers = shader
+        .constants
+        .iter()
+        .map(|(name, _)| name)
+        .chain(shader.parameters.iter().map(|(name, _)| name));
+    let is_name = |name: &str| {
+        name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    match inputs
+        .chain(numbers)
+        .find(|name| !is_name(name) || *name == "output" || name.starts_with("cf_"))
+    {
+        Some(name) => Err(Error::invalid(format!(
+            "`{name}` cannot name a kernel's argument; use letters, digits and `_`, and avoid `output` and `cf_…`"
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn parse(shader: &Shader) -> Result<Module> {
+    // The author's text comes first, so its line numbers hold.
+    let own = &shader.wgsl.text;
+    let sources: Vec<String> =
+        (0..shader.inputs.len()).map(|input| format!("cf_buffer{input}")).collect();
+    let mut text = format!(
+        "{own}\n{}{}var<private> params: Params;\n",
+        interface::generate(shader, &sources),
+        interface::LIBRARY
+    );
+    text += "fn cf_store(i: u32, v: output_exact) {}\nfn cf_store4(q: u32, v: array<output_exact, 4>) {}\n";
+    for (binding, (source, (_, layout))) in sources.iter().zip(&shader.inputs).enumerate() {
+        text += &access::reader(source, binding, layout);
+    }
+    let error = |location: Option<naga::SourceLocation>, mut problem: String| {
+        let line = location
+            .filter(|location| location.offset as usize <= own.len())
+            .map(|location| location.line_number);
+        if let Some(code) = line.and_then(|line| own.lines().nth(line as usize - 1)) {
+            problem += &format!("\n    {}", code.trim());
+        }
+        shader.error(line, problem)
+    };
+    let module = naga::front::wgsl::parse_str(&text)
+        .map_err(|fault| error(fault.location(&text), fault.message().into()))?;
+    Validator::new(
+        ValidationFlags::all(),
+        Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32,
+    )
+    .validate(&module)
+    .map_err(|fault| {
+        // The last span and the last cause are the most specific.
+        let location = fault.spans().last().map(|(span, _)| span.location(&text));
+        let causes =
+            std::iter::successors(Some(fault.as_inner() as &dyn std::error::Error), |cause| {
+                cause.source()
+            });
+        error(location, causes.last().map(ToString::to_string).unwrap_or_default())
+    })?;
+    Ok(module)
+}

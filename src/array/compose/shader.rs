@@ -1,0 +1,116 @@
+//! One piece of WGSL with everything that is baked into its code.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::array::DType;
+use crate::{Error, Result};
+
+/// WGSL text, and where it came from for error messages.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Wgsl {
+    pub(crate) text: Arc<str>,
+    pub(crate) origin: Arc<str>,
+}
+
+impl Wgsl {
+    /// Reads a `.wgsl` file. Errors in it will name the file.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let text = std::fs::read_to_string(path).map_err(Error::reading(path))?;
+        Ok(Self {
+            text: text.trim_start_matches('\u{feff}').into(),
+            origin: format!("`{}`", path.display()).into(),
+        })
+    }
+}
+
+impl<T: AsRef<str>> From<T> for Wgsl {
+    fn from(text: T) -> Self {
+        Self { text: text.as_ref().into(), origin: "its WGSL".into() }
+    }
+}
+
+/// A number for a kernel: a `u32`, an `i32` or an `f32`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scalar {
+    pub(crate) dtype: DType,
+    pub(crate) bits: u32,
+}
+
+macro_rules! scalars {
+    ($($rust:ty => $dtype:ident),*) => {$(
+        impl From<$rust> for Scalar {
+            fn from(value: $rust) -> Self {
+                Self { dtype: DType::$dtype, bits: bytemuck::cast(value) }
+            }
+        }
+    )*};
+}
+
+scalars!(u32 => U32, i32 => I32, f32 => F32);
+
+impl Scalar {
+    pub(super) fn literal(self) -> String {
+        match self.dtype {
+            DType::F32 => format!("{:e}f", f32::from_bits(self.bits)),
+            DType::I32 => format!("i32({})", self.bits.cast_signed()),
+            _ => format!("{}u", self.bits),
+        }
+    }
+}
+
+/// How pixels lie in a buffer: tightly packed, in C order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Layout {
+    /// Width, height and depth.
+    pub extent: [usize; 3],
+    pub channels: usize,
+    pub dtype: DType,
+}
+
+impl Layout {
+    pub fn pixels(&self) -> usize {
+        self.extent.iter().product()
+    }
+
+    /// Also the number of words in four pixels.
+    pub fn pixel_bytes(&self) -> usize {
+        self.channels * self.dtype.size()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.pixels() * self.pixel_bytes()
+    }
+}
+
+/// What a piece's text defines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Form {
+    /// `fn pixel`, the value of one output pixel.
+    Pixel,
+    /// `fn source`, the position in the only input that an output pixel is copied from.
+    Remap,
+    /// Nothing: the only input, in the output's element type.
+    Convert,
+    /// A `@compute` entry point, run on this many workgroups.
+    Compute([u32; 3]),
+}
+
+/// Equal shaders give equal code.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shader {
+    pub wgsl: Wgsl,
+    pub form: Form,
+    pub inputs: Vec<(String, Layout)>,
+    pub output: Layout,
+    pub constants: Vec<(String, Scalar)>,
+    /// The members of `params`, whose values come with each dispatch.
+    pub parameters: Vec<(String, DType)>,
+}
+
+impl Shader {
+    pub(super) fn error(&self, line: Option<u32>, problem: impl Into<String>) -> Error {
+        Error::Shader { origin: self.wgsl.origin.to_string(), line, problem: problem.into() }
+    }
+}

@@ -1,0 +1,122 @@
+//! Finds and renames the names that WGSL text declares, so that pieces can share one module.
+
+use std::collections::HashSet;
+
+/// Splits text into words, comments and single characters. Joined, they are the text again.
+fn split(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let first = text.chars().next()?;
+        let length = if text.starts_with("//") {
+            text.find(['\n', '\r']).unwrap_or(text.len())
+        } else if text.starts_with("/*") {
+            block_comment_length(text)
+        } else if is_word(first) {
+            text.find(|c| !is_word(c)).unwrap_or(text.len())
+        } else {
+            first.len_utf8()
+        };
+        let (token, rest) = text.split_at(length);
+        text = rest;
+        Some(token)
+    })
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+fn is_code(token: &str) -> bool {
+    !(token.starts_with("//") || token.starts_with("/*") || token.starts_with(char::is_whitespace))
+}
+
+/// WGSL's block comments nest.
+fn block_comment_length(text: &str) -> usize {
+    let (mut depth, mut at) = (0, 0);
+    while let Some(pair) = text.as_bytes().get(at..at + 2) {
+        match pair {
+            b"/*" => (depth, at) = (depth + 1, at + 2),
+            b"*/" if depth == 1 => return at + 2,
+            b"*/" => (depth, at) = (depth - 1, at + 2),
+            _ => at += 1,
+        }
+    }
+    text.len()
+}
+
+/// Every token outside comments.
+pub(super) fn used(text: &str) -> HashSet<String> {
+    split(text).filter(|token| is_code(token)).map(String::from).collect()
+}
+
+/// The names declared at module scope.
+pub(super) fn declared(text: &str) -> HashSet<&str> {
+    let mut names = HashSet::new();
+    let mut depth = 0;
+    let mut tokens = split(text).filter(|token| is_code(token));
+    while let Some(token) = tokens.next() {
+        match token {
+            "{" => depth += 1,
+            "}" => depth -= 1,
+            "fn" | "const" | "var" | "struct" | "alias" | "override" if depth == 0 => {
+                let mut name = tokens.next();
+                if name == Some("<") {
+                    name = tokens.find(|token| *token == ">").and_then(|_| tokens.next());
+                }
+                names.extend(name);
+            }
+            _ => {}
+        }
+    }
+    names
+}
+
+/// Replaces each name for which `rename` gives another. Members and attributes are left alone.
+pub(super) fn renamed(text: &str, rename: impl Fn(&str) -> Option<String>) -> String {
+    let mut output = String::with_capacity(text.len() * 2);
+    let mut tokens: Vec<&str> = split(text).collect();
+    tokens.reverse();
+    let (mut before, mut previous, mut in_struct) = ("", "", false);
+    while let Some(token) = tokens.pop() {
+        if !is_code(token) {
+            output.push_str(token);
+            continue;
+        }
+        in_struct = token == "struct" || (in_struct && token != "}");
+        let is_member = previous == "."
+            || (in_struct && tokens.iter().rfind(|next| is_code(next)) == Some(&":"));
+        let is_attribute = previous == "@" || (before, previous) == ("builtin", "(");
+        let replacement = if is_member || is_attribute { None } else { rename(token) };
+        output.push_str(replacement.as_deref().unwrap_or(token));
+        (before, previous) = (previous, token);
+    }
+    output
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn only_module_scope_names_are_renamed() {
+        let text = "const x = 1; /* fn a /* b */ fn c */ struct S { x: f32, y: array<f32, x> }\n\
+                    var<private> size: S; fn f(v: vec2f) -> f32 { var w = v.x; return w * x; } // x";
+        let names = declared(text);
+        assert_eq!(names, HashSet::from(["x", "S", "size", "f"]));
+        assert_eq!(
+            renamed(text, |name| names.contains(name).then(|| format!("p_{name}"))),
+            "const p_x = 1; /* fn a /* b */ fn c */ struct p_S { x: f32, y: array<f32, p_x> }\n\
+             var<private> p_size: p_S; fn p_f(v: vec2f) -> f32 { var w = v.x; return w * p_x; } // x"
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+        #[test]
+        fn renaming_nothing_keeps_any_text(text in "([/*{}<>.@: \n]|fn|var|struct|é|\\PC){0,40}") {
+            declared(&text);
+            prop_assert_eq!(renamed(&text, |_| None), text);
+        }
+    }
+}

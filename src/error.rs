@@ -1,0 +1,181 @@
+//! The crate's one error type.
+//!
+//! Every message names the file or node, the cause and the mend.
+
+use std::path::{Path, PathBuf};
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Everything that can go wrong in building or running a graph.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what its fields mean")]
+pub enum Error {
+    /// A node failed. [`Error::cause`] gives what went wrong inside it.
+    #[error("node `{node}`{}: {cause}", frame.map(|index| format!(", frame {index}")).unwrap_or_default())]
+    #[non_exhaustive]
+    Node { node: String, frame: Option<u64>, cause: Box<Error> },
+
+    /// The operating system refused to read or write a file.
+    #[error("cannot {action} `{}`: {cause}; {}", path.display(), io_mend(cause))]
+    #[non_exhaustive]
+    Io { action: &'static str, path: PathBuf, cause: std::io::Error },
+
+    /// A file's content or name is not what its format requires.
+    #[error("`{}`: {problem}", path.display())]
+    #[non_exhaustive]
+    File { path: PathBuf, problem: String },
+
+    /// The machine has no usable graphics driver.
+    #[error(
+        "no GPU adapter was found{filter}; install your GPU's driver, or on Linux the software \
+         one with `apt-get install mesa-vulkan-drivers libvulkan1`"
+    )]
+    #[non_exhaustive]
+    NoAdapter { filter: String },
+
+    /// No adapter has the name that was asked for.
+    #[error("no adapter matches `{wanted}`; give a number or part of a name from: {available}")]
+    #[non_exhaustive]
+    UnknownAdapter { wanted: String, available: String },
+
+    /// The device was lost, ran out of memory or refused a command.
+    #[error("the GPU failed: {problem}")]
+    #[non_exhaustive]
+    Device { problem: String },
+
+    /// Something is larger than the device allows.
+    #[error(
+        "{what} is {needed}, but this device allows {limit}; use smaller frames or another device"
+    )]
+    #[non_exhaustive]
+    DeviceLimit { what: &'static str, needed: u64, limit: u64 },
+
+    /// WGSL did not compile.
+    #[error("shader error in {origin}{}: {problem}", line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    #[non_exhaustive]
+    Shader { origin: String, line: Option<u32>, problem: String },
+
+    /// A node cannot take what an output would send it.
+    #[error("`{input}` needs {needed}, but `{output}` sends {found}")]
+    #[non_exhaustive]
+    PortMismatch { output: String, input: String, found: String, needed: String },
+
+    /// The graph cannot run as it is wired.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    Wiring { problem: String },
+
+    /// A node, parameter or choice does not exist.
+    #[error("there is no {what} `{name}`; {hint}")]
+    #[non_exhaustive]
+    UnknownName { what: &'static str, name: String, hint: String },
+
+    /// A parameter was given a value that it cannot take.
+    #[error("`{name}` cannot be `{value}`; give {expected}")]
+    #[non_exhaustive]
+    Parameter { name: String, value: String, expected: String },
+
+    /// The window could not be opened or drawn.
+    #[error("cannot show the window: {problem}")]
+    #[non_exhaustive]
+    Window { problem: String },
+
+    /// A node's code panicked.
+    #[error("panicked: {message}")]
+    #[non_exhaustive]
+    Panic { message: String },
+
+    /// The run is over, so it takes no more frames or commands.
+    #[error("the run has ended")]
+    Ended,
+
+    /// An argument contradicts another, or the data it describes.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    Invalid { problem: String },
+
+    /// An error from the application's own code.
+    #[error(transparent)]
+    Other(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    /// Wraps a message or another library's error, for returning from a node.
+    pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Other(error.into())
+    }
+
+    /// The error inside a [`Error::Node`], or else this one.
+    pub fn cause(&self) -> &Self {
+        match self {
+            Self::Node { cause, .. } => cause,
+            other => other,
+        }
+    }
+
+    pub(crate) fn invalid(problem: impl Into<String>) -> Self {
+        Self::Invalid { problem: problem.into() }
+    }
+
+    pub(crate) fn wiring(problem: impl Into<String>) -> Self {
+        Self::Wiring { problem: problem.into() }
+    }
+
+    pub(crate) fn device(problem: impl ToString) -> Self {
+        Self::Device { problem: problem.to_string() }
+    }
+
+    pub(crate) fn file(path: &Path, problem: impl Into<String>) -> Self {
+        Self::File { path: path.into(), problem: problem.into() }
+    }
+
+    pub(crate) fn reading(path: &Path) -> impl Fn(std::io::Error) -> Self {
+        move |cause| Self::Io { action: "read", path: path.into(), cause }
+    }
+
+    pub(crate) fn writing(path: &Path) -> impl Fn(std::io::Error) -> Self {
+        move |cause| Self::Io { action: "write", path: path.into(), cause }
+    }
+
+    /// Suggests the nearest of the `known` names, or lists them if none is near.
+    pub(crate) fn unknown<'a>(
+        what: &'static str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let known: Vec<&str> = known.into_iter().collect();
+        let likeness = |candidate: &str| strsim::jaro_winkler(&name.to_lowercase(), candidate);
+        let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let hint = match nearest {
+            Some(nearest) if likeness(nearest) > 0.8 => format!("did you mean `{nearest}`?"),
+            Some(_) => format!("choose from {}", known.join(", ")),
+            None => "there are none to choose from".into(),
+        };
+        Self::UnknownName { what, name: name.into(), hint }
+    }
+
+    /// Names the node at fault, unless one is named already.
+    pub(crate) fn in_node(self, node: &str, frame: Option<u64>) -> Self {
+        match self {
+            Self::Node { node, frame: known, cause } => {
+                Self::Node { node, frame: known.or(frame), cause }
+            }
+            cause => Self::Node { node: node.into(), frame, cause: Box::new(cause) },
+        }
+    }
+}
+
+fn io_mend(cause: &std::io::Error) -> &'static str {
+    use std::io::ErrorKind;
+    match cause.kind() {
+        ErrorKind::NotFound => "check the name and its folder",
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => "check its permissions",
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+            "free some space or choose another disk"
+        }
+        ErrorKind::InvalidData => "save it as UTF-8 text",
+        _ => "check the path and the disk",
+    }
+}

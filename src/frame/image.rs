@@ -1,0 +1,156 @@
+//! Images, and the kinds of data that are images underneath.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::{Accepts, Geometry, ImageSpec, Kind, Payload};
+use crate::array::{Array, Element, ReadGuard};
+use crate::gpu::Storage;
+use crate::{Error, Result};
+
+/// A 2D or 3D array of pixels with 1 to 4 channels, and its place in space.
+///
+/// Rows run top to bottom and channels are interleaved. Clones share the pixels.
+///
+/// ```
+/// let image = cineflow::Image::from_vec(3, 2, vec![0u8, 1, 2, 3, 4, 5])?;
+/// assert_eq!(image.spec().shape(), [2, 3]);
+/// # Ok::<(), cineflow::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Image(Arc<(ImageSpec, Array)>);
+
+impl Image {
+    /// An image of `values` in C order, whose number and type must fit `spec`.
+    pub fn new<T: Element>(spec: ImageSpec, values: Vec<T>) -> Result<Self> {
+        let bytes = spec.checked_bytes()?;
+        if T::DTYPE != spec.dtype() || size_of_val(values.as_slice()) != bytes {
+            let needed = bytes / spec.dtype().size();
+            return Err(Error::invalid(format!(
+                "an image of {spec} cannot hold {} {} values; give it {needed} {} values",
+                values.len(),
+                T::DTYPE,
+                spec.dtype()
+            )));
+        }
+        Ok(Self::from_storage(spec, Storage::on_host(values, bytes)))
+    }
+
+    /// A 2D image with one channel and unknown spacing.
+    pub fn from_vec<T: Element>(width: usize, height: usize, values: Vec<T>) -> Result<Self> {
+        Self::new(ImageSpec::new(width, height, T::DTYPE), values)
+    }
+
+    /// An image whose bytes `fill` writes, for readers that learn the type from a file.
+    pub(crate) fn filled(
+        spec: ImageSpec,
+        fill: impl FnOnce(&mut [u8]) -> Result<()>,
+    ) -> Result<Self> {
+        let bytes = spec.checked_bytes()?;
+        // Eight-byte words are aligned for every element type.
+        let mut words: Vec<u64> = bytemuck::try_zeroed_vec(bytes.div_ceil(8)).map_err(|()| {
+            Error::invalid(format!(
+                "there is no memory for an image of {spec}; free some or use smaller frames"
+            ))
+        })?;
+        fill(&mut bytemuck::cast_slice_mut(&mut words)[..bytes])?;
+        Ok(Self::from_storage(spec, Storage::on_host(words, bytes)))
+    }
+
+    pub(crate) fn from_storage(spec: ImageSpec, storage: Arc<Storage>) -> Self {
+        Self(Arc::new((spec, Array::from_storage(storage, &spec.shape(), spec.dtype()))))
+    }
+
+    /// The size, channels, element type and geometry.
+    pub fn spec(&self) -> &ImageSpec {
+        &self.0.0
+    }
+
+    /// The pixels, in the shape that [`ImageSpec::shape`] gives.
+    pub fn array(&self) -> &Array {
+        &self.0.1
+    }
+
+    /// The pixels in host memory, after waiting for the GPU if need be.
+    pub fn read<T: Element>(&self) -> Result<ReadGuard<'_, T>> {
+        self.array().read()
+    }
+
+    /// The same pixels in another place.
+    #[must_use]
+    pub fn with_geometry(&self, geometry: Geometry) -> Self {
+        Self::from_storage(self.spec().with_geometry(geometry), self.array().storage().clone())
+    }
+}
+
+/// An image whose pixels name regions: one channel of integers, with 0 for the background.
+#[derive(Clone, Debug)]
+pub struct Labels(Image);
+
+impl Labels {
+    /// Treats an image of one integer channel as labels.
+    pub fn new(image: Image) -> Result<Self> {
+        let spec = image.spec();
+        if spec.channels() != 1 || spec.dtype().is_float() {
+            return Err(Error::invalid(format!(
+                "labels cannot be {spec}; give them one channel of integers"
+            )));
+        }
+        Ok(Self(image))
+    }
+}
+
+/// The kind of an input that takes both [`Image`] and [`Labels`].
+#[derive(Clone, Debug)]
+pub struct ImageOrLabels(Image);
+
+impl Accepts<Image> for ImageOrLabels {}
+impl Accepts<Labels> for ImageOrLabels {}
+
+impl Kind for Image {
+    fn into_payload(self) -> Payload {
+        Payload::Image(self)
+    }
+
+    fn from_payload(payload: &Payload) -> Option<Self> {
+        payload.image().cloned()
+    }
+
+    fn byte_size(&self) -> usize {
+        self.array().storage().len()
+    }
+}
+
+/// Such kinds travel as plain images, so kernels and sinks need not tell them apart.
+macro_rules! image_underneath {
+    ($kind:ident $(, also accepts $($other:ty),*)?) => {
+        impl Deref for $kind {
+            type Target = Image;
+
+            fn deref(&self) -> &Image {
+                &self.0
+            }
+        }
+
+        impl Kind for $kind {
+            fn into_payload(self) -> Payload {
+                Payload::Image(self.0)
+            }
+
+            fn from_payload(payload: &Payload) -> Option<Self> {
+                payload.image().cloned().map(Self)
+            }
+
+            fn byte_size(&self) -> usize {
+                self.0.byte_size()
+            }
+
+            $(fn also_accepts(kind: std::any::TypeId) -> bool {
+                [$(std::any::TypeId::of::<$other>()),*].contains(&kind)
+            })?
+        }
+    };
+}
+
+image_underneath!(Labels);
+image_underneath!(ImageOrLabels, also accepts Image, Labels);

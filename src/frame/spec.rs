@@ -1,0 +1,136 @@
+//! Everything about an image but its pixels.
+
+use std::fmt;
+
+use super::Geometry;
+use crate::array::compose::Layout;
+use crate::array::{DType, byte_size};
+use crate::{Error, Result};
+
+/// An image's size, channels, element type and geometry.
+///
+/// The graph works these out for every port before the first frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ImageSpec {
+    width: usize,
+    height: usize,
+    depth: Option<usize>,
+    channels: usize,
+    dtype: DType,
+    geometry: Geometry,
+}
+
+impl ImageSpec {
+    /// A 2D image with one channel and unknown spacing.
+    pub fn new(width: usize, height: usize, dtype: DType) -> Self {
+        Self { width, height, depth: None, channels: 1, dtype, geometry: Geometry::default() }
+    }
+
+    /// Pixels in a row.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Rows in a slice.
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    /// Slices in a volume; `None` for a 2D image.
+    pub fn depth(&self) -> Option<usize> {
+        self.depth
+    }
+
+    /// Values in a pixel, from 1 to 4.
+    pub fn channels(&self) -> usize {
+        self.channels
+    }
+
+    /// The type of those values.
+    pub fn dtype(&self) -> DType {
+        self.dtype
+    }
+
+    /// Where the pixels lie.
+    pub fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    /// The array's shape: depth for a volume, height, width, and channels if more than one.
+    pub fn shape(&self) -> Vec<usize> {
+        let channels = (self.channels > 1).then_some(self.channels);
+        [self.depth, Some(self.height), Some(self.width), channels].into_iter().flatten().collect()
+    }
+
+    /// Sets the width and height.
+    #[must_use]
+    pub fn with_size(self, width: usize, height: usize) -> Self {
+        Self { width, height, ..self }
+    }
+
+    /// Makes this a volume of `depth` slices, or with `None` a 2D image.
+    #[must_use]
+    pub fn with_depth(self, depth: impl Into<Option<usize>>) -> Self {
+        Self { depth: depth.into(), ..self }
+    }
+
+    /// Sets the number of channels.
+    #[must_use]
+    pub fn with_channels(self, channels: usize) -> Self {
+        Self { channels, ..self }
+    }
+
+    /// Sets the element type.
+    #[must_use]
+    pub fn with_dtype(self, dtype: DType) -> Self {
+        Self { dtype, ..self }
+    }
+
+    /// Sets the geometry.
+    #[must_use]
+    pub fn with_geometry(self, geometry: Geometry) -> Self {
+        Self { geometry, ..self }
+    }
+
+    /// The spacing along the axes that this image has.
+    pub(crate) fn spacing(&self) -> Option<Vec<f64>> {
+        self.geometry
+            .spacing()
+            .map(|spacing| spacing[..2 + usize::from(self.depth.is_some())].to_vec())
+    }
+
+    /// The size of the pixels in bytes, or why no image can be like this.
+    pub(crate) fn checked_bytes(&self) -> Result<usize> {
+        if !(1..=4).contains(&self.channels) {
+            return Err(Error::invalid(format!(
+                "an image cannot have {} channels; give it 1 to 4",
+                self.channels
+            )));
+        }
+        byte_size(&self.shape(), self.dtype).filter(|&bytes| bytes > 0).ok_or_else(|| {
+            Error::invalid(format!("an image cannot be {self}; give it at least one pixel and a size that fits in memory"))
+        })
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        Layout {
+            extent: [self.width, self.height, self.depth.unwrap_or(1)],
+            channels: self.channels,
+            dtype: self.dtype,
+        }
+    }
+}
+
+impl fmt::Display for ImageSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)?;
+        if let Some(depth) = self.depth {
+            write!(f, "x{depth}")?;
+        }
+        write!(f, " {}", self.dtype)?;
+        if self.channels != 1 {
+            write!(f, " with {} channels", self.channels)?;
+        }
+        Ok(())
+    }
+}

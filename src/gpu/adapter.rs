@@ -1,0 +1,122 @@
+//! Lists the machine's adapters and picks one.
+
+use std::fmt;
+
+use wgpu::{Backend, DeviceType, PowerPreference};
+
+use crate::{Error, Result};
+
+/// What an adapter calls itself.
+#[derive(Clone, Debug)]
+pub struct AdapterInfo(pub(super) wgpu::AdapterInfo);
+
+impl AdapterInfo {
+    /// The product's name, such as `NVIDIA GeForce RTX 4070`.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Whether kernels run on the CPU, through a software driver.
+    pub fn is_software(&self) -> bool {
+        self.0.device_type == DeviceType::Cpu
+    }
+
+    pub(super) fn shares_host_memory(&self) -> bool {
+        matches!(self.0.device_type, DeviceType::Cpu | DeviceType::IntegratedGpu)
+    }
+}
+
+impl fmt::Display for AdapterInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = match self.0.device_type {
+            DeviceType::DiscreteGpu => "discrete",
+            DeviceType::IntegratedGpu => "integrated",
+            DeviceType::VirtualGpu => "virtual",
+            DeviceType::Cpu => "software",
+            DeviceType::Other => "other",
+        };
+        let details = format!("{kind}, {} {}", self.0.backend, self.0.driver_info);
+        write!(f, "{} [{}]", self.0.name, details.trim_end())
+    }
+}
+
+/// An instance that obeys `WGPU_BACKEND` and wgpu's other environment variables.
+pub(super) fn instance() -> wgpu::Instance {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    // Nothing here dispatches indirectly, and the check compiles a shader at start-up.
+    descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
+    wgpu::Instance::new(descriptor.with_env())
+}
+
+/// Every adapter, best first. There is at least one.
+pub(super) fn ranked(instance: &wgpu::Instance) -> Result<Vec<wgpu::Adapter>> {
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    if adapters.is_empty() {
+        let filter =
+            std::env::var("WGPU_BACKEND").map(|backend| format!(" for WGPU_BACKEND={backend}"));
+        return Err(Error::NoAdapter { filter: filter.unwrap_or_default() });
+    }
+    let save_power = PowerPreference::from_env() == Some(PowerPreference::LowPower);
+    adapters.sort_by_key(|adapter| {
+        let info = adapter.get_info();
+        // Where two backends offer one card, Vulkan is the one that the tests run on.
+        (rank(info.device_type, save_power), info.backend != Backend::Vulkan)
+    });
+    Ok(adapters)
+}
+
+fn rank(device_type: DeviceType, save_power: bool) -> u8 {
+    match device_type {
+        DeviceType::IntegratedGpu if save_power => 0,
+        DeviceType::DiscreteGpu => 1,
+        DeviceType::IntegratedGpu => 2,
+        DeviceType::VirtualGpu | DeviceType::Other => 3,
+        DeviceType::Cpu => 4,
+    }
+}
+
+/// The position of `wanted` among `names`: a position itself, or part of a name in any case.
+pub(super) fn find(names: &[String], wanted: &str) -> Result<usize> {
+    let by_number = wanted.parse().ok().filter(|&position| position < names.len());
+    // A lone digit is a position; "4070" is a name.
+    let is_digit = matches!(wanted.as_bytes(), [b'0'..=b'9']);
+    let by_name = || {
+        names
+            .iter()
+            .position(|name| !is_digit && name.to_lowercase().contains(&wanted.to_lowercase()))
+    };
+    by_number.or_else(by_name).ok_or_else(|| {
+        let listed: Vec<_> = names
+            .iter()
+            .enumerate()
+            .map(|(position, name)| format!("{position}: {name}"))
+            .collect();
+        Error::UnknownAdapter { wanted: wanted.into(), available: listed.join("; ") }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn adapters_are_found_by_position_or_part_of_the_name() {
+        let names = ["NVIDIA RTX 4070".to_string(), "llvmpipe".to_string()];
+        assert_eq!(find(&names, "1").unwrap(), 1);
+        assert_eq!(find(&names, "LLVM").unwrap(), 1);
+        assert_eq!(find(&names, "4070").unwrap(), 0);
+        assert!(find(&names, "7").unwrap_err().to_string().contains("1: llvmpipe"));
+    }
+
+    #[test]
+    fn real_gpus_rank_before_software_and_power_preference_swaps_them() {
+        use DeviceType::*;
+        let order = |save_power| {
+            let mut types = [Cpu, IntegratedGpu, DiscreteGpu];
+            types.sort_by_key(|&device_type| rank(device_type, save_power));
+            types
+        };
+        assert_eq!(order(false), [DiscreteGpu, IntegratedGpu, Cpu]);
+        assert_eq!(order(true), [IntegratedGpu, DiscreteGpu, Cpu]);
+    }
+}

@@ -1,0 +1,183 @@
+//! An open device with its queue, pool and pipeline cache.
+
+use std::fmt;
+use std::sync::{Arc, Once, OnceLock};
+
+use parking_lot::{Mutex, RwLock};
+use wgpu::Features;
+
+use super::pipeline::PipelineCache;
+use super::pool::Pool;
+use super::{AdapterInfo, MemoryUse, adapter};
+use crate::{Error, Result};
+
+/// An open GPU. Clones share it.
+///
+/// A graph uses [`Gpu::shared`] unless it is given another.
+#[derive(Clone)]
+pub struct Gpu(pub(crate) Arc<Device>);
+
+pub(crate) struct Device {
+    #[cfg_attr(not(feature = "window"), expect(dead_code))]
+    pub instance: wgpu::Instance,
+    #[cfg_attr(not(feature = "window"), expect(dead_code))]
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub limits: wgpu::Limits,
+    /// Kernels may read and write buffers that the host maps.
+    pub unified: bool,
+    /// Submissions share this; configuring a surface needs the queue to itself.
+    pub queue_gate: RwLock<()>,
+    pub(super) pool: Arc<Pool>,
+    pub(super) pipelines: PipelineCache,
+    info: AdapterInfo,
+    /// Why the device was lost. It never recovers.
+    loss: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// The process's default device, opened on first use.
+    ///
+    /// This is the best adapter, unless `WGPU_ADAPTER_NAME`, `WGPU_BACKEND` or
+    /// `WGPU_POWER_PREF` says otherwise. A lost device is opened afresh.
+    pub fn shared() -> Result<Self> {
+        static SHARED: Mutex<Option<Gpu>> = Mutex::new(None);
+        let mut shared = SHARED.lock();
+        if let Some(gpu) = shared.as_ref().filter(|gpu| gpu.check().is_ok()) {
+            return Ok(gpu.clone());
+        }
+        let wanted = std::env::var("WGPU_ADAPTER_NAME");
+        Ok(shared.insert(Self::open(wanted.as_deref().unwrap_or("0"))?).clone())
+    }
+
+    /// Opens an adapter by its position in [`Gpu::adapters`] or by part of its name.
+    pub fn open(name: &str) -> Result<Self> {
+        let instance = adapter::instance();
+        let mut adapters = adapter::ranked(&instance)?;
+        let names: Vec<_> =
+            adapters.iter().map(|adapter| AdapterInfo(adapter.get_info()).to_string()).collect();
+        let adapter = adapters.swap_remove(adapter::find(&names, name)?);
+        let info = AdapterInfo(adapter.get_info());
+        let mut wanted = Features::TIMESTAMP_QUERY;
+        wanted.set(Features::MAPPABLE_PRIMARY_BUFFERS, info.shares_host_memory());
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            label: Some("cineflow"),
+            required_features: adapter.features() & wanted,
+            required_limits: adapter.limits(),
+            // Small blocks: the pool reuses buffers, so allocation speed does not matter.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        });
+        let (device, queue) = pollster::block_on(request).map_err(Error::device)?;
+        if info.is_software() {
+            static NOTICE: Once = Once::new();
+            NOTICE.call_once(|| {
+                crate::notice(format_args!(
+                    "kernels run on the CPU, through {}; a GPU is much faster",
+                    info.name()
+                ))
+            });
+        }
+        let gpu = Self::assemble(instance, adapter, device, queue);
+        gpu.watch_for_loss();
+        Ok(gpu)
+    }
+
+    /// Every adapter on this machine, best first.
+    pub fn adapters() -> Result<Vec<AdapterInfo>> {
+        let adapters = adapter::ranked(&adapter::instance())?;
+        Ok(adapters.iter().map(|adapter| AdapterInfo(adapter.get_info())).collect())
+    }
+
+    /// The adapter behind this device.
+    pub fn adapter(&self) -> &AdapterInfo {
+        &self.0.info
+    }
+
+    /// What the buffer pool has allocated.
+    pub fn memory_use(&self) -> MemoryUse {
+        self.0.pool.memory_use()
+    }
+
+    pub(crate) fn assemble(
+        instance: wgpu::Instance,
+        adapter: wgpu::Adapter,
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+    ) -> Self {
+        let info = AdapterInfo(adapter.get_info());
+        Self(Arc::new(Device {
+            unified: info.shares_host_memory()
+                && device.features().contains(Features::MAPPABLE_PRIMARY_BUFFERS),
+            limits: device.limits(),
+            queue_gate: RwLock::default(),
+            pool: Arc::default(),
+            pipelines: PipelineCache::default(),
+            loss: Arc::default(),
+            info,
+            instance,
+            adapter,
+            device,
+            queue,
+        }))
+    }
+
+    /// Replaces wgpu's handlers, which panic. An application's own device keeps its handlers.
+    fn watch_for_loss(&self) {
+        let loss = self.0.loss.clone();
+        self.0.device.set_device_lost_callback(move |reason, message| {
+            loss.get_or_init(|| format!("{reason:?} {message}").trim_end().to_string());
+        });
+        let loss = self.0.loss.clone();
+        self.0.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            loss.get_or_init(|| error.to_string());
+        }));
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Fails once the device is lost.
+    pub(crate) fn check(&self) -> Result<()> {
+        match self.0.loss.get() {
+            Some(reason) => Err(Error::device(format!(
+                "the device was lost ({reason}); check its driver and run again"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Runs wgpu calls and returns the error that they raise, if any.
+    pub(crate) fn guarded<T>(&self, calls: impl FnOnce() -> T) -> Result<T> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Internal, OutOfMemory, Validation]
+            .map(|filter| self.0.device.push_error_scope(filter));
+        let value = calls();
+        // Scopes close innermost first, and all must close.
+        let first_error = scopes
+            .into_iter()
+            .rev()
+            .fold(None, |first, scope| first.or(pollster::block_on(scope.pop())));
+        self.check()?;
+        first_error.map_or(Ok(value), |error| Err(Error::device(error)))
+    }
+
+    /// Runs the callbacks of finished work, waiting as `how` says.
+    pub(crate) fn poll(&self, how: wgpu::PollType) -> Result<()> {
+        // wgpu reports a device that is lost during a wait by panicking.
+        let outcome =
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.0.device.poll(how)));
+        self.check()?;
+        let outcome = outcome
+            .map_err(|_| Error::device("the device was lost; check its driver and run again"))?;
+        outcome.map(drop).map_err(Error::device)
+    }
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Gpu({})", self.0.info)
+    }
+}

@@ -1,0 +1,21 @@
+//! The device: adapter choice, pooled buffers, transfers and submission.
+//!
+//! This layer knows bytes and WGSL text, not pixels or nodes. All GPU work goes through a
+//! [`Recorder`], which keeps each buffer out of the pool until the GPU is done with it.
+
+mod adapter;
+mod device;
+mod pipeline;
+mod pool;
+mod recorder;
+mod storage;
+mod timer;
+
+pub use adapter::AdapterInfo;
+pub use device::Gpu;
+pub(crate) use pipeline::{Access, Pipeline};
+pub use pool::MemoryUse;
+pub(crate) use pool::{Pooled, Role};
+pub(crate) use recorder::{Recorder, Submission};
+pub(crate) use storage::Storage;
+pub(crate) use timer::Timer;
