@@ -46,9 +46,7 @@ pub enum Error {
     Device { problem: String },
 
     /// Something is larger than the device allows.
-    #[error(
-        "{what} is {needed}, but this device allows {limit}; use smaller frames or another device"
-    )]
+    #[error("{what} is {needed}, but this device allows {limit}; use smaller frames or another device")]
     #[non_exhaustive]
     DeviceLimit { what: &'static str, needed: u64, limit: u64 },
 
@@ -159,9 +157,7 @@ impl Error {
     /// Names the node at fault, unless one is named already.
     pub(crate) fn in_node(self, node: &str, frame: Option<u64>) -> Self {
         match self {
-            Self::Node { node, frame: known, cause } => {
-                Self::Node { node, frame: known.or(frame), cause }
-            }
+            Self::Node { node, frame: known, cause } => Self::Node { node, frame: known.or(frame), cause },
             cause => Self::Node { node: node.into(), frame, cause: Box::new(cause) },
         }
     }
@@ -172,9 +168,7 @@ fn io_mend(cause: &std::io::Error) -> &'static str {
     match cause.kind() {
         ErrorKind::NotFound => "check the name and its folder",
         ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => "check its permissions",
-        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
-            "free some space or choose another disk"
-        }
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "free some space or choose another disk",
         ErrorKind::InvalidData => "save it as UTF-8 text",
         _ => "check the path and the disk",
     }

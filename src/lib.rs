@@ -1,9 +1,62 @@
+//! Streaming image pipelines on any GPU.
+//!
+//! Nodes with typed ports connect into a [`Graph`]. Running it streams frames from a source,
+//! through compute kernels, to a window, a file or the application.
+//!
+//! ```
+//! use cineflow::{Colormap, Gaussian, Node, SimulatedHeart};
+//!
+//! let pipeline = SimulatedHeart::new().limit(3).then(Gaussian::new(1.0)).then(Colormap::named("viridis")?);
+//! for frame in pipeline.stream()? {
+//!     assert_eq!(frame?.spec().shape(), [300, 360, 3]);
+//! }
+//! # Ok::<(), cineflow::Error>(())
+//! ```
+//!
+//! To write a node, implement [`Process`]; to steer a run, see [`Handle`].
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
 mod array;
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(feature = "window")]
+mod display;
 mod error;
 mod frame;
 mod gpu;
+mod graph;
 pub mod interop;
+mod io;
+mod nodes;
+mod pipeline;
 mod staged_file;
+
+pub use array::compose::{Scalar, Wgsl};
+pub use array::{Array, DType, Element, ReadGuard};
+#[cfg(feature = "window")]
+pub use display::{Color, Window};
 pub use error::{Error, Result};
-pub use gpu::Gpu;
-pub(crate) fn notice(message: std::fmt::Arguments) {}
+pub use frame::{Accepts, Frame, Geometry, Image, ImageOrLabels, ImageSpec, Kind, Labels, Metadata, Stamp};
+pub use gpu::{AdapterInfo, Gpu, MemoryUse};
+pub use graph::*;
+pub use half::f16;
+pub use io::{FileStreamer, FileWriter};
+pub use nodes::*;
+pub use pipeline::{Pipeline, Registry};
+
+/// Tells the user something that is no error. Unlike `eprintln!`, it cannot panic.
+fn notice(message: std::fmt::Arguments) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "note: {message}");
+}
+
+#[cfg(test)]
+mod testing {
+    use proptest::test_runner::{Config, RngSeed};
+
+    pub fn seeded(cases: u32) -> Config {
+        Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+    }
+}

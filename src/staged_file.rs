@@ -20,26 +20,15 @@ impl StagedFile {
     pub fn create(destination: &Path) -> Result<Self> {
         let failed = Error::writing(destination);
         if destination.exists() && !destination.is_file() {
-            return Err(Error::file(
-                destination,
-                "this is not an ordinary file; choose another name",
-            ));
+            return Err(Error::file(destination, "this is not an ordinary file; choose another name"));
         }
         let folder = folder_of(destination);
         std::fs::create_dir_all(folder).map_err(&failed)?;
         // `File::create_new` gives the usual permissions; a plain temporary file is private.
-        let staged = tempfile::Builder::new()
-            .prefix(".cineflow-")
-            .make_in(folder, |path| File::create_new(path));
+        let staged =
+            tempfile::Builder::new().prefix(".cineflow-").make_in(folder, |path| File::create_new(path));
         let (file, hidden) = staged.map_err(&failed)?.into_parts();
         Ok(Self { writer: BufWriter::new(file), hidden, destination: destination.into() })
-    }
-
-    /// Writes a whole file in one call.
-    pub fn save(destination: &Path, parts: &[&[u8]]) -> Result<()> {
-        let mut file = Self::create(destination)?;
-        parts.iter().try_for_each(|part| file.append(part))?;
-        file.commit()
     }
 
     pub fn append(&mut self, bytes: &[u8]) -> Result<()> {

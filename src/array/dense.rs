@@ -67,9 +67,7 @@ impl Array {
     /// The step along each axis, in elements.
     pub fn strides(&self) -> Vec<isize> {
         let inner = |axis: usize| {
-            self.shape[axis + 1..]
-                .iter()
-                .fold(1isize, |step, &length| step.wrapping_mul(length as isize))
+            self.shape[axis + 1..].iter().fold(1isize, |step, &length| step.wrapping_mul(length as isize))
         };
         (0..self.shape.len()).map(inner).collect()
     }

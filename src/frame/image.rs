@@ -42,10 +42,7 @@ impl Image {
     }
 
     /// An image whose bytes `fill` writes, for readers that learn the type from a file.
-    pub(crate) fn filled(
-        spec: ImageSpec,
-        fill: impl FnOnce(&mut [u8]) -> Result<()>,
-    ) -> Result<Self> {
+    pub(crate) fn filled(spec: ImageSpec, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Self> {
         let bytes = spec.checked_bytes()?;
         // Eight-byte words are aligned for every element type.
         let mut words: Vec<u64> = bytemuck::try_zeroed_vec(bytes.div_ceil(8)).map_err(|()| {

@@ -99,11 +99,7 @@ pub(crate) struct KindId {
 
 impl KindId {
     pub fn of<K: Kind>() -> Self {
-        Self {
-            id: TypeId::of::<K>(),
-            path: std::any::type_name::<K>(),
-            also_accepts: K::also_accepts,
-        }
+        Self { id: TypeId::of::<K>(), path: std::any::type_name::<K>(), also_accepts: K::also_accepts }
     }
 
     pub fn is<K: Kind>(&self) -> bool {

@@ -94,9 +94,7 @@ impl ImageSpec {
 
     /// The spacing along the axes that this image has.
     pub(crate) fn spacing(&self) -> Option<Vec<f64>> {
-        self.geometry
-            .spacing()
-            .map(|spacing| spacing[..2 + usize::from(self.depth.is_some())].to_vec())
+        self.geometry.spacing().map(|spacing| spacing[..2 + usize::from(self.depth.is_some())].to_vec())
     }
 
     /// The size of the pixels in bytes, or why no image can be like this.
@@ -108,7 +106,9 @@ impl ImageSpec {
             )));
         }
         byte_size(&self.shape(), self.dtype).filter(|&bytes| bytes > 0).ok_or_else(|| {
-            Error::invalid(format!("an image cannot be {self}; give it at least one pixel and a size that fits in memory"))
+            Error::invalid(format!(
+                "an image cannot be {self}; give it at least one pixel and a size that fits in memory"
+            ))
         })
     }
 

@@ -52,8 +52,7 @@ pub(super) fn instance() -> wgpu::Instance {
 pub(super) fn ranked(instance: &wgpu::Instance) -> Result<Vec<wgpu::Adapter>> {
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     if adapters.is_empty() {
-        let filter =
-            std::env::var("WGPU_BACKEND").map(|backend| format!(" for WGPU_BACKEND={backend}"));
+        let filter = std::env::var("WGPU_BACKEND").map(|backend| format!(" for WGPU_BACKEND={backend}"));
         return Err(Error::NoAdapter { filter: filter.unwrap_or_default() });
     }
     let save_power = PowerPreference::from_env() == Some(PowerPreference::LowPower);
@@ -80,17 +79,11 @@ pub(super) fn find(names: &[String], wanted: &str) -> Result<usize> {
     let by_number = wanted.parse().ok().filter(|&position| position < names.len());
     // A lone digit is a position; "4070" is a name.
     let is_digit = matches!(wanted.as_bytes(), [b'0'..=b'9']);
-    let by_name = || {
-        names
-            .iter()
-            .position(|name| !is_digit && name.to_lowercase().contains(&wanted.to_lowercase()))
-    };
+    let by_name =
+        || names.iter().position(|name| !is_digit && name.to_lowercase().contains(&wanted.to_lowercase()));
     by_number.or_else(by_name).ok_or_else(|| {
-        let listed: Vec<_> = names
-            .iter()
-            .enumerate()
-            .map(|(position, name)| format!("{position}: {name}"))
-            .collect();
+        let listed: Vec<_> =
+            names.iter().enumerate().map(|(position, name)| format!("{position}: {name}")).collect();
         Error::UnknownAdapter { wanted: wanted.into(), available: listed.join("; ") }
     })
 }

@@ -142,9 +142,9 @@ impl Gpu {
     /// Fails once the device is lost.
     pub(crate) fn check(&self) -> Result<()> {
         match self.0.loss.get() {
-            Some(reason) => Err(Error::device(format!(
-                "the device was lost ({reason}); check its driver and run again"
-            ))),
+            Some(reason) => {
+                Err(Error::device(format!("the device was lost ({reason}); check its driver and run again")))
+            }
             None => Ok(()),
         }
     }
@@ -152,14 +152,11 @@ impl Gpu {
     /// Runs wgpu calls and returns the error that they raise, if any.
     pub(crate) fn guarded<T>(&self, calls: impl FnOnce() -> T) -> Result<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes = [Internal, OutOfMemory, Validation]
-            .map(|filter| self.0.device.push_error_scope(filter));
+        let scopes = [Internal, OutOfMemory, Validation].map(|filter| self.0.device.push_error_scope(filter));
         let value = calls();
         // Scopes close innermost first, and all must close.
-        let first_error = scopes
-            .into_iter()
-            .rev()
-            .fold(None, |first, scope| first.or(pollster::block_on(scope.pop())));
+        let first_error =
+            scopes.into_iter().rev().fold(None, |first, scope| first.or(pollster::block_on(scope.pop())));
         self.check()?;
         first_error.map_or(Ok(value), |error| Err(Error::device(error)))
     }
@@ -167,11 +164,10 @@ impl Gpu {
     /// Runs the callbacks of finished work, waiting as `how` says.
     pub(crate) fn poll(&self, how: wgpu::PollType) -> Result<()> {
         // wgpu reports a device that is lost during a wait by panicking.
-        let outcome =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.0.device.poll(how)));
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.0.device.poll(how)));
         self.check()?;
-        let outcome = outcome
-            .map_err(|_| Error::device("the device was lost; check its driver and run again"))?;
+        let outcome =
+            outcome.map_err(|_| Error::device("the device was lost; check its driver and run again"))?;
         outcome.map(drop).map_err(Error::device)
     }
 }

@@ -60,10 +60,8 @@ fn compile(device: &wgpu::Device, wgsl: &str, bindings: &[Access]) -> Pipeline {
     };
     // Spelled out, because a derived layout leaves out the bindings that a shader never uses.
     let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
-    let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: None,
-        entries: &entries,
-    });
+    let layout =
+        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
         label: None,
         source: wgpu::ShaderSource::Wgsl(wgsl.into()),

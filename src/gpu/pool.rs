@@ -69,8 +69,7 @@ impl Pool {
     fn take_idle(&self, size: u64, role: Role) -> Option<wgpu::Buffer> {
         let mut state = self.0.lock();
         // The latest is the likeliest to be in a cache.
-        let position =
-            state.idle.iter().rposition(|idle| idle.0.size() == size && idle.1 == role)?;
+        let position = state.idle.iter().rposition(|idle| idle.0.size() == size && idle.1 == role)?;
         state.memory.idle_bytes -= size;
         state.idle.remove(position).map(|(buffer, _)| buffer)
     }
@@ -97,10 +96,9 @@ impl Gpu {
     pub(crate) fn check_fits(&self, bytes: usize) -> Result<()> {
         let limits = &self.0.limits;
         // Kernels index bytes with 32 bits.
-        let limit =
-            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into())
-                / PADDING
-                * PADDING;
+        let limit = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into())
+            / PADDING
+            * PADDING;
         if bytes as u64 > limit {
             return Err(Error::DeviceLimit {
                 what: "the frame's size in bytes",
@@ -132,8 +130,7 @@ impl Gpu {
             (Role::Download, true) => for_kernels | BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             (Role::Download, false) => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
         };
-        let descriptor =
-            wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
         let buffer = self.guarded(|| self.0.device.create_buffer(&descriptor))?;
         let memory = &mut self.0.pool.0.lock().memory;
         memory.allocations += 1;
@@ -147,19 +144,13 @@ impl Gpu {
         layout: &wgpu::BindGroupLayout,
         buffers: &[Arc<Pooled>],
     ) -> Result<wgpu::BindGroup> {
-        let key = (
-            layout.clone(),
-            buffers.iter().map(|pooled| pooled.buffer.clone()).collect::<Vec<_>>(),
-        );
+        let key = (layout.clone(), buffers.iter().map(|pooled| pooled.buffer.clone()).collect::<Vec<_>>());
         if let Some(group) = self.0.pool.0.lock().bind_groups.get(&key) {
             return Ok(group.clone());
         }
         let entries: Vec<_> = (0..)
             .zip(&key.1)
-            .map(|(binding, buffer)| wgpu::BindGroupEntry {
-                binding,
-                resource: buffer.as_entire_binding(),
-            })
+            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
             .collect();
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
         let group = self.guarded(|| self.0.device.create_bind_group(&descriptor))?;
@@ -174,9 +165,7 @@ impl Gpu {
     /// Maps a whole buffer, waiting for the GPU to be done with it.
     pub(super) fn map(&self, buffer: &wgpu::Buffer, mode: wgpu::MapMode) -> Result<()> {
         let (sender, mapped) = crossbeam_channel::bounded(1);
-        self.guarded(|| {
-            buffer.map_async(mode, .., move |outcome| sender.send(outcome).unwrap_or(()))
-        })?;
+        self.guarded(|| buffer.map_async(mode, .., move |outcome| sender.send(outcome).unwrap_or(())))?;
         self.poll(wgpu::PollType::Poll)?;
         if mapped.is_empty() {
             self.poll(wgpu::PollType::wait_indefinitely())?;

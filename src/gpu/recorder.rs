@@ -34,10 +34,7 @@ impl Submission {
 
     pub fn wait(&self) -> Result<()> {
         // No timeout: wgpu panics if one expires just as another thread retires the same work.
-        self.gpu.poll(wgpu::PollType::Wait {
-            submission_index: Some(self.index.clone()),
-            timeout: None,
-        })
+        self.gpu.poll(wgpu::PollType::Wait { submission_index: Some(self.index.clone()), timeout: None })
     }
 }
 
@@ -115,8 +112,7 @@ impl Recorder {
 
     /// Like [`Recorder::submit`]; the `timer` measures each dispatch.
     pub fn submit_timed(&mut self, timer: Option<&mut Timer>) -> Result<Option<Submission>> {
-        let Self { gpu, commands, mut used, filled } =
-            std::mem::replace(self, Self::new(&self.gpu));
+        let Self { gpu, commands, mut used, filled } = std::mem::replace(self, Self::new(&self.gpu));
         let mut submission = None;
         if !commands.is_empty() {
             let index = gpu.guarded(|| {
@@ -132,7 +128,7 @@ impl Recorder {
             let mut copies = storage.copies.lock();
             match (pooled.role, &submission) {
                 (Role::Download, Some(submission)) => {
-                    drop(copies.mappable.get_or_insert((submission.clone(), pooled)))
+                    copies.mappable.get_or_insert((submission.clone(), pooled));
                 }
                 (Role::Download, None) => {}
                 (Role::Device | Role::Upload, _) => copies.bindable = Some((gpu.clone(), pooled)),
@@ -142,10 +138,7 @@ impl Recorder {
     }
 
     fn filling(&self, storage: &Arc<Storage>) -> impl Iterator<Item = &Arc<Pooled>> {
-        self.filled
-            .iter()
-            .filter(move |(filled, _)| Arc::ptr_eq(filled, storage))
-            .map(|(_, pooled)| pooled)
+        self.filled.iter().filter(move |(filled, _)| Arc::ptr_eq(filled, storage)).map(|(_, pooled)| pooled)
     }
 
     fn copy(&mut self, from: Arc<Pooled>, bytes: usize, role: Role) -> Result<Arc<Pooled>> {
@@ -167,8 +160,8 @@ fn encode(gpu: &Gpu, commands: &[Command], mut timer: Option<&mut Timer>) -> wgp
             continue;
         }
         let timestamp_writes = timer.as_mut().and_then(|timer| timer.next_pass());
-        let mut pass = encoder
-            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         for command in run {
             if let Command::Dispatch { pipeline, group, workgroups: [x, y, z] } = command {
                 pass.set_pipeline(&pipeline.pipeline);

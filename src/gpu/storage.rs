@@ -59,11 +59,7 @@ impl Storage {
     /// Takes the first `len` bytes of `values`, without a copy.
     pub fn on_host<T: bytemuck::Pod + Send + Sync>(values: Vec<T>, len: usize) -> Arc<Self> {
         let host: Box<dyn HostBytes> = Box::new(values);
-        Arc::new(Self {
-            len: len.min(host.bytes().len()),
-            host: host.into(),
-            copies: Mutex::default(),
-        })
+        Arc::new(Self { len: len.min(host.bytes().len()), host: host.into(), copies: Mutex::default() })
     }
 
     pub(super) fn pending(len: usize) -> Arc<Self> {
@@ -74,7 +70,7 @@ impl Storage {
         self.len
     }
 
-    pub(super) fn is_on_host(&self) -> bool {
+    pub fn is_on_host(&self) -> bool {
         self.host.get().is_some()
     }
 
@@ -85,9 +81,7 @@ impl Storage {
         }
         let bytes = self.host.get().and_then(|host| host.bytes().get(..self.len));
         bytes.ok_or_else(|| {
-            Error::invalid(
-                "these pixels are not computed yet; call `Context::flush` before reading them",
-            )
+            Error::invalid("these pixels are not computed yet; call `Context::flush` before reading them")
         })
     }
 
@@ -100,14 +94,12 @@ impl Storage {
         }
         // Held throughout, so that a second reader waits for the first to map the buffer.
         let copies = self.copies.lock();
-        if let Some((submission, pooled)) = copies.mappable.as_ref().filter(|_| !self.is_on_host())
-        {
+        if let Some((submission, pooled)) = copies.mappable.as_ref().filter(|_| !self.is_on_host()) {
             submission.wait()?;
             let gpu = submission.gpu().clone();
             gpu.map(&pooled.buffer, wgpu::MapMode::Read)?;
             let view = pooled.buffer.get_mapped_range(..).map_err(Error::device)?;
-            self.host
-                .get_or_init(|| Box::new(Mapped { view: Some(view), pooled: pooled.clone(), gpu }));
+            self.host.get_or_init(|| Box::new(Mapped { view: Some(view), pooled: pooled.clone(), gpu }));
         }
         Ok(())
     }

@@ -61,13 +61,7 @@ impl Timer {
     pub(super) fn resolve(&self, encoder: &mut wgpu::CommandEncoder) {
         if self.written > 0 {
             encoder.resolve_query_set(&self.queries, 0..self.written, &self.resolved, 0);
-            encoder.copy_buffer_to_buffer(
-                &self.resolved,
-                0,
-                &self.readable,
-                0,
-                self.readable.size(),
-            );
+            encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, self.readable.size());
         }
     }
 
@@ -75,9 +69,8 @@ impl Timer {
     pub fn read(&mut self) -> Result<Vec<Duration>> {
         let written = std::mem::take(&mut self.written) as usize;
         self.gpu.map(&self.readable, wgpu::MapMode::Read)?;
-        let ticks: Vec<u64> = bytemuck::pod_collect_to_vec(
-            &self.readable.get_mapped_range(..).map_err(Error::device)?,
-        );
+        let ticks: Vec<u64> =
+            bytemuck::pod_collect_to_vec(&self.readable.get_mapped_range(..).map_err(Error::device)?);
         self.gpu.guarded(|| self.readable.unmap())?;
         let nanos_per_tick = f64::from(self.gpu.0.queue.get_timestamp_period());
         let duration = |pair: &[u64]| {

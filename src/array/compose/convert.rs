@@ -35,8 +35,7 @@ pub(super) fn channel(pixel: &str, dtype: DType, channels: usize, channel: usize
 
 /// The pixel named `name` in another element type. It rounds half to even and saturates.
 pub(super) fn pixel(name: &str, channels: usize, from: DType, to: DType) -> String {
-    let elements =
-        listed(channels, |index| element(&channel(name, from, channels, index), from, to));
+    let elements = listed(channels, |index| element(&channel(name, from, channels, index), from, to));
     format!("{}({elements})", pixel_type(to, channels))
 }
 

@@ -17,11 +17,10 @@ pub(super) struct Module {
 }
 
 pub(super) fn write(steps: &[Step], group: &Group, last: usize) -> Module {
-    let prefix =
-        |operand: &Operand| match (group.reads.iter().position(|read| read == operand), operand) {
-            (Some(read), _) => format!("cf_buffer{read}"),
-            (None, Operand::Step(step) | Operand::Given(step)) => step_prefix(group, *step),
-        };
+    let prefix = |operand: &Operand| match (group.reads.iter().position(|read| read == operand), operand) {
+        (Some(read), _) => format!("cf_buffer{read}"),
+        (None, Operand::Step(step) | Operand::Given(step)) => step_prefix(group, *step),
+    };
     let mut wgsl = String::from(interface::LIBRARY);
     let mut parameters = String::new();
     for &member in &group.members {
@@ -47,36 +46,32 @@ pub(super) fn write(steps: &[Step], group: &Group, last: usize) -> Module {
         "struct cf_Params {{ zero: u32, {parameters}}}\n@group(0) @binding(0) var<uniform> cf_params: cf_Params;\n"
     );
     for (read, operand) in group.reads.iter().enumerate() {
-        let layouts = group.members.iter().flat_map(|&member| {
-            steps[member].inputs.iter().zip(&steps[member].piece.shader.inputs)
-        });
+        let layouts = group
+            .members
+            .iter()
+            .flat_map(|&member| steps[member].inputs.iter().zip(&steps[member].piece.shader.inputs));
         if let Some((_, (_, layout))) = layouts.into_iter().find(|(input, _)| *input == operand) {
             wgsl += &access::reader(&prefix(operand), read + 2, layout);
         }
     }
     let (result, output) = (step_prefix(group, last), steps[last].piece.shader.output);
-    let (ending, workgroups) =
-        match group.entry.map(|entry| (entry, steps[entry].piece.shader.form)) {
-            Some((entry, Form::Compute(workgroups))) => (
-                stores(&steps[entry].piece, &step_prefix(group, entry), &result, &output),
-                workgroups,
-            ),
-            _ => {
-                let has_loop = |&member: &usize| {
-                    ["for", "while", "loop"].iter().any(|word| steps[member].piece.mentions(word))
-                };
-                entry_point(&result, &output, !group.members.iter().any(has_loop))
-            }
-        };
+    let (ending, workgroups) = match group.entry.map(|entry| (entry, steps[entry].piece.shader.form)) {
+        Some((entry, Form::Compute(workgroups))) => {
+            (stores(&steps[entry].piece, &step_prefix(group, entry), &result, &output), workgroups)
+        }
+        _ => {
+            let has_loop = |&member: &usize| {
+                ["for", "while", "loop"].iter().any(|word| steps[member].piece.mentions(word))
+            };
+            entry_point(&result, &output, !group.members.iter().any(has_loop))
+        }
+    };
     Module { wgsl: wgsl + &ending, workgroups }
 }
 
 /// Numbered within the group, so that equal groups give equal text and share a pipeline.
 fn step_prefix(group: &Group, step: usize) -> String {
-    format!(
-        "cf_step{}",
-        group.members.iter().position(|&member| member == step).unwrap_or_default()
-    )
+    format!("cf_step{}", group.members.iter().position(|&member| member == step).unwrap_or_default())
 }
 
 /// The uniform buffer of a group, laid out as [`write`] declares it.
@@ -115,10 +110,7 @@ fn value(piece: &Piece, is_passed_on: bool) -> String {
         }
         Form::Convert => (
             vec![0],
-            format!(
-                "return cf_seal({});",
-                convert::pixel("in0", channels, shader.inputs[0].1.dtype, dtype)
-            ),
+            format!("return cf_seal({});", convert::pixel("in0", channels, shader.inputs[0].1.dtype, dtype)),
         ),
         Form::Remap => {
             let (name, input) = &shader.inputs[0];
@@ -139,10 +131,7 @@ fn value(piece: &Piece, is_passed_on: bool) -> String {
     let loads = each(&|_, name| format!(", load_{name}(i)"));
     let quads = each(&|input, name| format!("let in{input} = load4_{name}(q); "));
     let four = listed(4, |position| {
-        format!(
-            "cf_apply(q * 4u + {position}u{})",
-            each(&|input, _| format!(", in{input}[{position}]"))
-        )
+        format!("cf_apply(q * 4u + {position}u{})", each(&|input, _| format!(", in{input}[{position}]")))
     });
     seal + &format!(
         "fn cf_apply(i: u32{parameters}) -> output_exact {{ {body} }}\n\
@@ -167,10 +156,7 @@ fn call_pixel(piece: &Piece) -> (Vec<usize>, String) {
     let converted = convert::pixel("v", channels, result, dtype);
     (
         taken,
-        format!(
-            "let v = {}(pixel({arguments})); return cf_seal({converted});",
-            pixel_type(result, channels)
-        ),
+        format!("let v = {}(pixel({arguments})); return cf_seal({converted});", pixel_type(result, channels)),
     )
 }
 
@@ -197,9 +183,8 @@ fn entry_point(result: &str, output: &Layout, is_light: bool) -> (String, [u32; 
     let workgroups = runs.div_ceil(WORKGROUP_SIZE);
     let rows = workgroups.div_ceil(MAX_WORKGROUPS_PER_AXIS);
     let columns = workgroups.div_ceil(rows);
-    let mut body: String = (0..quads)
-        .map(|quad| format!("let v{quad} = {result}_get4(run * {quads}u + {quad}u);\n"))
-        .collect();
+    let mut body: String =
+        (0..quads).map(|quad| format!("let v{quad} = {result}_get4(run * {quads}u + {quad}u);\n")).collect();
     let words: Vec<String> =
         (0..quads).flat_map(|quad| access::words_of(output, &format!("v{quad}"))).collect();
     for (store, words_stored) in words.chunks(width).enumerate() {

@@ -82,11 +82,7 @@ impl Piece {
         }
         if self.mentions("binding")
             && self.mentions("group")
-            && module
-                .global_variables
-                .iter()
-                .filter(|(_, variable)| variable.binding.is_some())
-                .count()
+            && module.global_variables.iter().filter(|(_, variable)| variable.binding.is_some()).count()
                 > shader.inputs.len()
         {
             return fail(
@@ -95,9 +91,7 @@ impl Piece {
         }
         match (shader.form, function("pixel"), function("source")) {
             (Form::Pixel, Some(pixel), _) => self.read_signature(module, pixel),
-            (Form::Pixel, None, _) => {
-                fail("it has no `fn pixel`; add one that returns the output pixel")
-            }
+            (Form::Pixel, None, _) => fail("it has no `fn pixel`; add one that returns the output pixel"),
             (Form::Remap | Form::Convert, ..) if !matches!(shader.inputs.as_slice(), [(_, input)] if input.channels == shader.output.channels) => {
                 fail("this kernel copies pixels; bind one image, with the output's channels")
             }
@@ -135,9 +129,7 @@ impl Piece {
                     "`{name}` has the size {found:?} but the output has {needed:?}; resize it, or read it with `sample_{name}`"
                 )));
             }
-            let dtype = found
-                .filter(|found| found.1 == layout.channels)
-                .and_then(|found| dtype_of(found.0));
+            let dtype = found.filter(|found| found.1 == layout.channels).and_then(|found| dtype_of(found.0));
             let dtype = dtype.ok_or_else(|| fail(format!("`{name}` has {} channel(s) of {}; give it a type of as many f32, u32 or i32, such as `{name}_float`", layout.channels, layout.dtype)))?;
             self.arguments.push(Argument::Input(input, dtype));
         }
@@ -174,19 +166,13 @@ fn dtype_of(kind: ScalarKind) -> Option<DType> {
 /// Names are pasted into generated code, so they must be names and nothing more.
 fn check_names(shader: &Shader) -> Result<()> {
     let inputs = shader.inputs.iter().map(|(name, _)| name);
-    let numbers = shader
-        .constants
-        .iter()
-        .map(|(name, _)| name)
-        .chain(shader.parameters.iter().map(|(name, _)| name));
+    let numbers =
+        shader.constants.iter().map(|(name, _)| name).chain(shader.parameters.iter().map(|(name, _)| name));
     let is_name = |name: &str| {
         name.starts_with(|c: char| c.is_ascii_alphabetic())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     };
-    match inputs
-        .chain(numbers)
-        .find(|name| !is_name(name) || *name == "output" || name.starts_with("cf_"))
-    {
+    match inputs.chain(numbers).find(|name| !is_name(name) || *name == "output" || name.starts_with("cf_")) {
         Some(name) => Err(Error::invalid(format!(
             "`{name}` cannot name a kernel's argument; use letters, digits and `_`, and avoid `output` and `cf_…`"
         ))),
@@ -197,8 +183,7 @@ fn check_names(shader: &Shader) -> Result<()> {
 fn parse(shader: &Shader) -> Result<Module> {
     // The author's text comes first, so its line numbers hold.
     let own = &shader.wgsl.text;
-    let sources: Vec<String> =
-        (0..shader.inputs.len()).map(|input| format!("cf_buffer{input}")).collect();
+    let sources: Vec<String> = (0..shader.inputs.len()).map(|input| format!("cf_buffer{input}")).collect();
     let mut text = format!(
         "{own}\n{}{}var<private> params: Params;\n",
         interface::generate(shader, &sources),
@@ -219,19 +204,15 @@ fn parse(shader: &Shader) -> Result<Module> {
     };
     let module = naga::front::wgsl::parse_str(&text)
         .map_err(|fault| error(fault.location(&text), fault.message().into()))?;
-    Validator::new(
-        ValidationFlags::all(),
-        Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32,
-    )
-    .validate(&module)
-    .map_err(|fault| {
-        // The last span and the last cause are the most specific.
-        let location = fault.spans().last().map(|(span, _)| span.location(&text));
-        let causes =
-            std::iter::successors(Some(fault.as_inner() as &dyn std::error::Error), |cause| {
+    Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
+        .validate(&module)
+        .map_err(|fault| {
+            // The last span and the last cause are the most specific.
+            let location = fault.spans().last().map(|(span, _)| span.location(&text));
+            let causes = std::iter::successors(Some(fault.as_inner() as &dyn std::error::Error), |cause| {
                 cause.source()
             });
-        error(location, causes.last().map(ToString::to_string).unwrap_or_default())
-    })?;
+            error(location, causes.last().map(ToString::to_string).unwrap_or_default())
+        })?;
     Ok(module)
 }

@@ -82,8 +82,8 @@ pub(super) fn renamed(text: &str, rename: impl Fn(&str) -> Option<String>) -> St
             continue;
         }
         in_struct = token == "struct" || (in_struct && token != "}");
-        let is_member = previous == "."
-            || (in_struct && tokens.iter().rfind(|next| is_code(next)) == Some(&":"));
+        let is_member =
+            previous == "." || (in_struct && tokens.iter().rfind(|next| is_code(next)) == Some(&":"));
         let is_attribute = previous == "@" || (before, previous) == ("builtin", "(");
         let replacement = if is_member || is_attribute { None } else { rename(token) };
         output.push_str(replacement.as_deref().unwrap_or(token));

@@ -1,0 +1,96 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser};
+
+/// Streams images through GPU kernels into a window or a file.
+#[derive(Parser)]
+#[command(name = "cineflow", version)]
+pub(super) enum Command {
+    /// Play a recording through a row of steps.
+    #[command(
+        after_help = "Example:\n  cineflow run 'heart/US-2D_#.mhd' gaussian:sigma=1 colormap:name=viridis --loop"
+    )]
+    Run(Run),
+    /// Describe a recording.
+    Info {
+        /// A file, a folder, or a pattern in which # stands for the frame number.
+        input: PathBuf,
+        /// Print JSON.
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print what `run` would do, with its fused groups, as a Mermaid flowchart.
+    Graph(Drawing),
+    /// List the GPUs, best first.
+    Devices,
+    /// List the nodes that steps can name, or describe one.
+    Nodes {
+        /// The node to describe.
+        name: Option<String>,
+    },
+    /// Play a simulated heart. With no display, write pictures of it.
+    Demo(Demo),
+}
+
+#[derive(Args)]
+pub(super) struct Run {
+    /// A file, a folder, or a pattern in which # stands for the frame number.
+    pub input: PathBuf,
+    /// name, or name:key=value,key=value. `cineflow nodes` lists them.
+    #[arg(value_name = "STEP")]
+    pub steps: Vec<String>,
+    /// Start again at the end.
+    #[arg(long = "loop")]
+    pub is_looping: bool,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+pub(super) struct Demo {
+    /// Steps to use in place of colormap:name=red-blue.
+    #[arg(value_name = "STEP")]
+    pub steps: Vec<String>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+pub(super) struct Drawing {
+    /// A file, a folder, or a pattern in which # stands for the frame number.
+    pub input: PathBuf,
+    /// As for `run`.
+    #[arg(value_name = "STEP")]
+    pub steps: Vec<String>,
+    /// Print Graphviz's DOT language.
+    #[arg(long)]
+    pub dot: bool,
+}
+
+#[derive(Args, Clone)]
+pub(super) struct Options {
+    /// Write .npy, .png, .mha or .mhd and open no window. With # in the name, one file for each
+    /// frame. `null` reads frames back and discards them.
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    /// Frames per second. Without it, a window plays at the recording's rate and -o is unpaced.
+    #[arg(long, value_name = "N")]
+    pub fps: Option<f64>,
+    /// End after this many frames.
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub frames: Option<u64>,
+    /// A number or part of a name from `cineflow devices`.
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
+    /// Write counts, rates, latency and each node's time as JSON.
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Write a timeline in Chrome's trace format.
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    /// Give each node its own kernel.
+    #[arg(long)]
+    pub no_fusion: bool,
+}

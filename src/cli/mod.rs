@@ -1,0 +1,62 @@
+//! The command line, as a function that any program can call.
+//!
+//! Results go to standard output; messages and progress go to standard error.
+
+mod arguments;
+mod inspect;
+mod play;
+mod progress;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use clap::Parser;
+
+use self::arguments::Command;
+use crate::Error;
+
+/// Why a command did not succeed.
+enum Failure {
+    Usage(Error),
+    Run(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error.cause() {
+            Error::UnknownName { .. } | Error::Parameter { .. } => Self::Usage(error),
+            _ => Self::Run(error),
+        }
+    }
+}
+
+/// Runs a command, given with the program's name first, and returns the exit status:
+/// 0 if it is done, 1 if it failed, and 2 if it was used wrongly.
+pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let command = match Command::try_parse_from(arguments) {
+        Ok(command) => command,
+        Err(error) => {
+            let _ = error.print();
+            return if error.use_stderr() { 2 } else { 0 };
+        }
+    };
+    let printed = match command {
+        Command::Run(run) => play::run(&run).map(|()| String::new()),
+        Command::Demo(demo) => play::demo(&demo).map(|()| String::new()),
+        Command::Graph(graph) => play::graph(&graph),
+        Command::Info { input, json } => inspect::info(&input, json).map_err(Failure::from),
+        Command::Devices => inspect::devices().map_err(Failure::from),
+        Command::Nodes { name } => inspect::nodes(name.as_deref()).map_err(Failure::from),
+    };
+    let (status, error) = match printed.map(|text| std::io::stdout().write_all(text.as_bytes())) {
+        // A reader such as `head` may leave early.
+        Ok(Err(cause)) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            (1, Error::writing("standard output".as_ref())(cause))
+        }
+        Ok(_) => return 0,
+        Err(Failure::Run(error)) => (1, error),
+        Err(Failure::Usage(error)) => (2, error),
+    };
+    let _ = writeln!(std::io::stderr(), "error: {error}");
+    status
+}

@@ -1,0 +1,128 @@
+//! The commands that build a pipeline: `run`, `demo` and `graph`.
+
+use std::path::{Path, PathBuf};
+
+use super::arguments::{Demo, Drawing, Options, Run};
+use super::{Failure, progress};
+use crate::staged_file::StagedFile;
+use crate::{
+    FileStreamer, FileWriter, ForEach, Frame, Gpu, Graph, ImageOrLabels, Pace, Pipeline, Registry, Result,
+    SimulatedHeart, Source,
+};
+
+const DEMO_PICTURES: &str = "cineflow-demo/simulated_##.png";
+
+pub(super) fn run(run: &Run) -> Result<(), Failure> {
+    let options = &run.options;
+    let mut source =
+        FileStreamer::open(&run.input)?.pace(pace(options)).limit(options.frames.unwrap_or(u64::MAX));
+    if run.is_looping {
+        source = source.looping();
+    }
+    let available = (!run.is_looping).then_some(source.frame_count());
+    let files = source.files().to_vec();
+    let pipeline = with_steps(Pipeline::new(source), &run.steps)?;
+    play(pipeline, options, &run.input.display().to_string(), &files, available)
+}
+
+pub(super) fn demo(demo: &Demo) -> Result<(), Failure> {
+    let mut options = demo.options.clone();
+    let is_headless = options.output.is_none() && !has_display();
+    if is_headless {
+        options.output = Some(DEMO_PICTURES.into());
+    }
+    let mut heart = SimulatedHeart::new().pace(pace(&options)).limit(options.frames.unwrap_or(u64::MAX));
+    let available = heart.playback().length.filter(|_| options.output.is_some() && options.frames.is_none());
+    if available.is_none() {
+        heart = heart.looping();
+    }
+    let steps =
+        if demo.steps.is_empty() { vec!["colormap:name=red-blue".into()] } else { demo.steps.clone() };
+    play(with_steps(Pipeline::new(heart), &steps)?, &options, "simulated heart", &[], available)?;
+    if is_headless {
+        let pictures = std::path::absolute(DEMO_PICTURES).unwrap_or(DEMO_PICTURES.into());
+        crate::notice(format_args!(
+            "there is no display, so the simulated frames were written to `{}`",
+            pictures.display()
+        ));
+    }
+    Ok(())
+}
+
+pub(super) fn graph(drawing: &Drawing) -> Result<String, Failure> {
+    let pipeline = with_steps(Pipeline::new(FileStreamer::open(&drawing.input)?), &drawing.steps)?;
+    let diagram = discarding(pipeline)?.check()?;
+    Ok(if drawing.dot { diagram.to_dot() } else { diagram.to_mermaid() })
+}
+
+fn pace(options: &Options) -> Pace {
+    options.fps.map_or(Pace::Automatic, Pace::Fps)
+}
+
+fn with_steps(pipeline: Pipeline, steps: &[String]) -> Result<Pipeline, Failure> {
+    let registry = Registry::default();
+    steps.iter().try_fold(pipeline, |pipeline, step| pipeline.step(&registry, step)).map_err(Failure::Usage)
+}
+
+/// `available` is the number of frames that the source has, unless it loops.
+fn play(
+    pipeline: Pipeline,
+    options: &Options,
+    title: &str,
+    inputs: &[PathBuf],
+    available: Option<u64>,
+) -> Result<(), Failure> {
+    let mut graph = match options.output.as_deref() {
+        Some(output) if output == Path::new("null") => discarding(pipeline)?,
+        Some(output) => {
+            let writer =
+                FileWriter::create(output).and_then(|writer| writer.check_spares(inputs).map(|()| writer));
+            pipeline.end(writer.map_err(Failure::Usage)?)?
+        }
+        None => showing(pipeline, title, options.frames.is_some())?,
+    };
+    if let Some(name) = &options.device {
+        graph.set_gpu(Gpu::open(name)?);
+    }
+    if let Some(trace) = &options.trace {
+        graph.set_trace(trace);
+    }
+    graph.set_fusion(!options.no_fusion);
+    // Made first, so that a long run does not end by finding that it cannot be.
+    let report_file = options.report.as_deref().map(StagedFile::create).transpose()?;
+    let running = graph.start()?;
+    let handle = running.handle();
+    let outcome = progress::watch(running, available.into_iter().chain(options.frames).min());
+    let report = outcome.as_ref().map_or_else(|_| handle.report(), Clone::clone);
+    let written = report_file
+        .map_or(Ok(()), |mut file| file.append(report.to_json().as_bytes()).and_then(|()| file.commit()));
+    Ok(outcome.and(written)?)
+}
+
+/// A sink's images are brought to the host before it sees them.
+fn discarding(pipeline: Pipeline) -> Result<Graph> {
+    pipeline.end(ForEach::new(|_: Frame<ImageOrLabels>| Ok(())))
+}
+
+#[cfg(feature = "window")]
+fn has_display() -> bool {
+    crate::Window::is_available()
+}
+
+#[cfg(feature = "window")]
+fn showing(pipeline: Pipeline, title: &str, closes_at_end: bool) -> Result<Graph> {
+    let window = crate::Window::new().title(format!("{title} - cineflow"));
+    pipeline.end(if closes_at_end { window.close_at_end() } else { window })
+}
+
+#[cfg(not(feature = "window"))]
+fn has_display() -> bool {
+    false
+}
+
+#[cfg(not(feature = "window"))]
+fn showing(_: Pipeline, _: &str, _: bool) -> Result<Graph> {
+    Err(crate::Error::Window {
+        problem: "this build lacks the `window` feature; write to a file with `-o`".into(),
+    })
+}

@@ -1,0 +1,106 @@
+//! The window as a node, and its options.
+
+use std::any::Any;
+
+use super::event_loop::{self, Windows};
+use super::feed::Feed;
+use crate::{Graph, ImageOrLabels, Node, SinkPorts};
+
+/// An sRGB color.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Color([u8; 3]);
+
+impl Color {
+    /// Black.
+    pub const BLACK: Self = Self::rgb(0, 0, 0);
+    /// White.
+    pub const WHITE: Self = Self::rgb(255, 255, 255);
+
+    /// From red, green and blue.
+    pub const fn rgb(red: u8, green: u8, blue: u8) -> Self {
+        Self([red, green, blue])
+    }
+
+    pub(super) fn word(self) -> u32 {
+        u32::from_le_bytes([self.0[0], self.0[1], self.0[2], 255])
+    }
+}
+
+/// Shows frames straight from the device, at the aspect that their spacing gives.
+///
+/// u8 pixels reach the screen unchanged, with no smoothing. Other types span black to white as
+/// in [`Colormap`](crate::Colormap), labels get a hue each, and a volume shows its middle slice.
+///
+/// The last frame stays up until Esc or closing ends the run. A graph with a window must be run
+/// on the main thread.
+///
+/// ```no_run
+/// use cineflow::{Color, Node, SimulatedHeart, Window};
+///
+/// SimulatedHeart::new().looping().then(Window::new().background(Color::BLACK)).run()?;
+/// # Ok::<(), cineflow::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Window {
+    pub(super) title: String,
+    pub(super) background: Color,
+    pub(super) size: Option<[u32; 2]>,
+    pub(super) closes_at_end: bool,
+}
+
+impl Default for Window {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Window {
+    /// A black window, sized to suit the frames.
+    pub fn new() -> Self {
+        Self { title: "cineflow".into(), background: Color::BLACK, size: None, closes_at_end: false }
+    }
+
+    /// Whether a window can be opened: this is the main thread, and there is a display.
+    pub fn is_available() -> bool {
+        event_loop::with_event_loop(|_| Ok(())).is_ok()
+    }
+
+    /// Sets the title.
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// Sets the color around the frame.
+    pub fn background(self, background: Color) -> Self {
+        Self { background, ..self }
+    }
+
+    /// Sets the first size, in logical pixels, which a high-DPI screen enlarges.
+    pub fn size(self, width: u32, height: u32) -> Self {
+        Self { size: Some([width, height]), ..self }
+    }
+
+    /// Closes the window after the last frame.
+    pub fn close_at_end(self) -> Self {
+        Self { closes_at_end: true, ..self }
+    }
+}
+
+/// The marker of a window's [`Node`] implementation. Public in name only.
+pub struct AsWindow;
+
+impl Node<AsWindow> for Window {
+    type Ports = SinkPorts<ImageOrLabels>;
+
+    fn add_to(self, graph: &mut Graph) -> Self::Ports {
+        let existing = graph
+            .foreground
+            .take()
+            .and_then(|foreground| (foreground as Box<dyn Any>).downcast::<Windows>().ok());
+        let mut windows = existing.unwrap_or_default();
+        let feed = Feed::new(windows.add(self));
+        graph.foreground = Some(windows);
+        graph.add_process(feed)
+    }
+}

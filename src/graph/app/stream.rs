@@ -1,0 +1,115 @@
+//! Frames that the application pulls out.
+
+use crossbeam_channel::{Receiver, Sender, bounded, select};
+
+use super::Generate;
+use crate::frame::{Accepts, Frame, Kind};
+use crate::graph::{
+    Context, Description, FilterPorts, Graph, Handle, Node, Output, Process, Running, SinkPorts,
+};
+use crate::{Error, Result};
+
+/// The frames of one output, in host memory. An error, if there is one, comes last.
+///
+/// Dropping the stream stops the run.
+#[must_use = "dropping it stops the run"]
+pub struct Stream<K> {
+    // Dropped first, so that the stop reaches the outlet before the queue closes.
+    running: Option<Running>,
+    frames: Receiver<Frame<K>>,
+    handle: Handle,
+}
+
+struct Outlet<K>(Option<Sender<Frame<K>>>);
+
+impl<K: Kind> Process for Outlet<K> {
+    type Ports = SinkPorts<K>;
+
+    fn describe(&self) -> Description<Self> {
+        Description::new("stream", "")
+    }
+
+    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        let (frame, sender) = (context.input(ports.input)?, self.0.as_ref().ok_or(Error::Ended)?);
+        select! {
+            send(sender, frame) -> sent => sent.map_err(|_| Error::Ended),
+            recv(context.stop.0) -> _ => Err(Error::Ended),
+        }
+    }
+
+    fn finish(&mut self, _: bool) -> Result<()> {
+        self.0 = None;
+        Ok(())
+    }
+}
+
+impl Graph {
+    /// Starts the graph and yields the frames of `output`.
+    ///
+    /// ```
+    /// use cineflow::{Graph, SimulatedHeart};
+    ///
+    /// let mut graph = Graph::new();
+    /// let heart = graph.add(SimulatedHeart::new().limit(2));
+    /// for frame in graph.stream(heart.output)? {
+    ///     println!("{}", frame?.read::<u8>()?[0]);
+    /// }
+    /// # Ok::<(), cineflow::Error>(())
+    /// ```
+    pub fn stream<K: Kind>(mut self, output: Output<K>) -> Result<Stream<K>> {
+        if self.foreground.is_some() {
+            return Err(Error::wiring(
+                "a window needs the thread that `stream` would return to; use `run` with a `ForEach` sink",
+            ));
+        }
+        // No room: a frame counts as delivered only when the application has it.
+        let (sender, frames) = bounded(0);
+        let outlet = self.add(Outlet::<K>(Some(sender)));
+        self.connect(output, outlet.input)?;
+        let running = self.start()?;
+        Ok(Stream { handle: running.handle(), running: Some(running), frames })
+    }
+}
+
+impl<K> Stream<K> {
+    /// A handle to steer the run with.
+    pub fn handle(&self) -> Handle {
+        self.handle.clone()
+    }
+}
+
+impl<K> Iterator for Stream<K> {
+    type Item = Result<Frame<K>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        // The outlet may have been offering a frame since before a seek.
+        match self.frames.iter().find(|frame| frame.stamp.epoch >= self.handle.epoch()) {
+            Some(frame) => Some(Ok(frame)),
+            None => self.running.take()?.wait().err().map(Err),
+        }
+    }
+}
+
+/// Runs one node, or a chain of them, on one value.
+///
+/// ```
+/// use cineflow::{Colormap, Image};
+///
+/// let colored = cineflow::apply(Colormap::named("red-blue")?, Image::from_vec(1, 1, vec![200u8])?)?;
+/// assert_eq!(*colored.read::<u8>()?, [200, 0, 0]);
+/// # Ok::<(), cineflow::Error>(())
+/// ```
+pub fn apply<Marker, K: Kind, I: Accepts<K>, O: Kind>(
+    node: impl Node<Marker, Ports = FilterPorts<I, O>>,
+    input: K,
+) -> Result<O> {
+    let mut graph = Graph::new();
+    let source = graph.add_named("input", Generate::new(move |_| Ok(Some(input.clone()))).length(1));
+    let ports = graph.add(node);
+    graph.connect(source.output, ports.input)?;
+    let frames = graph.stream(ports.output)?.collect::<Result<Vec<_>>>()?;
+    let [frame] = <[_; 1]>::try_from(frames).map_err(|frames| {
+        Error::invalid(format!("the node sent {} frames, not one; run it in a graph", frames.len()))
+    })?;
+    Ok(frame.into_data())
+}

@@ -1,0 +1,268 @@
+//! A graph under construction.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::connection::{Edge, Join};
+use super::node::{AnyProcess, AnySource, Described};
+use super::run::{Foreground, Settings};
+use super::{
+    Clock, Connection, Input, Node, NodeId, NodeInfo, Output, Playback, PortId, PortList, Ports, Process,
+    Source, SourcePorts, Value,
+};
+use crate::frame::{Accepts, ImageSpec, Kind};
+use crate::{Error, Gpu, Result};
+
+/// Each node may need a thread.
+const MAX_NODES: usize = 4096;
+
+pub(super) enum Body {
+    Source { source: Box<dyn AnySource>, playback: Playback, spec: Option<ImageSpec> },
+    Process(Box<dyn AnyProcess>),
+}
+
+/// All that is known of a node, apart from its code.
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub name: String,
+    pub info: NodeInfo,
+    pub ports: PortList,
+    /// `Some` for a source.
+    pub playback: Option<Playback>,
+}
+
+impl Entry {
+    pub fn is_sink(&self) -> bool {
+        self.ports.outputs.is_empty()
+    }
+
+    pub fn takes_host_frames(&self) -> bool {
+        self.info.is_on_cpu || (self.is_sink() && !self.info.is_view)
+    }
+}
+
+/// Nodes and the connections between them.
+///
+/// ```
+/// use cineflow::{Colormap, ForEach, Frame, Graph, Image, SimulatedHeart};
+///
+/// let mut graph = Graph::new();
+/// let frames = graph.add(SimulatedHeart::new().limit(3));
+/// let colors = graph.add(Colormap::from_fn(|i| [i, 0, 255 - i]));
+/// let print = graph.add(ForEach::new(|frame: Frame<Image>| Ok(println!("{}", frame.spec()))));
+/// graph.connect(frames.output, colors.input)?;
+/// graph.connect(colors.output, print.input)?;
+/// assert_eq!(graph.run()?.frames, 3);
+/// # Ok::<(), cineflow::Error>(())
+/// ```
+pub struct Graph {
+    id: u64,
+    pub(super) entries: Vec<Entry>,
+    pub(super) bodies: Vec<Body>,
+    pub(super) edges: Vec<Edge>,
+    /// How many nodes have asked for each name.
+    names: HashMap<String, usize>,
+    /// The first error of a step that could not return one.
+    pub(super) deferred: Option<Error>,
+    pub(super) settings: Settings,
+    /// Work for the thread that waits for the run.
+    pub(crate) foreground: Option<Box<dyn Foreground>>,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Graph {
+    /// An empty graph.
+    pub fn new() -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            entries: Vec::new(),
+            bodies: Vec::new(),
+            edges: Vec::new(),
+            names: HashMap::new(),
+            deferred: None,
+            settings: Settings::default(),
+            foreground: None,
+        }
+    }
+
+    /// Adds a node and returns its ports.
+    pub fn add<Marker, N: Node<Marker>>(&mut self, node: N) -> N::Ports {
+        node.add_to(self)
+    }
+
+    /// Adds a node under the name that errors and reports will use.
+    pub fn add_named<Marker, N: Node<Marker>>(&mut self, name: &str, node: N) -> N::Ports {
+        let ports = self.add(node);
+        let name = self.unique(name);
+        self.entries.get_mut(ports.node().index).into_iter().for_each(|entry| entry.name.clone_from(&name));
+        ports
+    }
+
+    /// Feeds `input` from `output`. Ports of kinds that do not fit are a compile error.
+    pub fn connect<K: Kind, A: Accepts<K>>(
+        &mut self,
+        output: Output<K>,
+        input: impl Into<Input<A>>,
+    ) -> Result<Connection<'_>> {
+        self.connect_ids(output.0, input.into().0)
+    }
+
+    /// Runs on this device in place of [`Gpu::shared`].
+    pub fn set_gpu(&mut self, gpu: Gpu) -> &mut Self {
+        self.settings.gpu = Some(gpu);
+        self
+    }
+
+    /// Turns the fusion of neighboring kernels on or off. Results are the same either way.
+    pub fn set_fusion(&mut self, is_on: bool) -> &mut Self {
+        self.settings.is_fusing = is_on;
+        self
+    }
+
+    /// Caps how many of each source's frames are in the graph at once, from 1 to 1024.
+    /// The default is 4, or 2 for a live source.
+    pub fn set_frames_in_flight(&mut self, frames: usize) -> &mut Self {
+        self.settings.frames_in_flight = Some(frames.clamp(1, 1024));
+        self
+    }
+
+    /// Caps the bytes of each source's frames in flight, though one frame is always let in.
+    /// A looping recording that fits is also decoded only once. The default is 256 MiB.
+    pub fn set_byte_budget(&mut self, bytes: usize) -> &mut Self {
+        self.settings.byte_budget = bytes;
+        self
+    }
+
+    /// Paces by another clock, such as a [`SimulatedClock`](crate::SimulatedClock).
+    pub fn set_clock(&mut self, clock: impl Clock) -> &mut Self {
+        self.settings.clock = Some(Arc::new(clock));
+        self
+    }
+
+    /// Writes what each thread and the GPU did to a file in Chrome's trace format.
+    pub fn set_trace(&mut self, path: impl Into<PathBuf>) -> &mut Self {
+        self.settings.trace = Some(path.into());
+        self
+    }
+
+    /// Starts paused, before the first frame.
+    pub fn set_paused(&mut self, is_paused: bool) -> &mut Self {
+        self.settings.starts_paused = is_paused;
+        self
+    }
+
+    /// Keeps running after the last frame, until it is stopped, so that it can still seek.
+    pub fn set_stay_open(&mut self, stays_open: bool) -> &mut Self {
+        self.settings.stays_open = stays_open;
+        self
+    }
+
+    pub(crate) fn add_process<N: Process>(&mut self, node: N) -> N::Ports {
+        let mut list = self.next_ports();
+        let ports = N::Ports::declare(&mut list);
+        let (process, info) = Described::new(node, ports);
+        self.push(info, list, Body::Process(Box::new(process)));
+        ports
+    }
+
+    pub(super) fn add_source<S: Source>(&mut self, source: S) -> SourcePorts<S::Kind> {
+        let mut list = self.next_ports();
+        let ports = SourcePorts::declare(&mut list);
+        let info = NodeInfo::of_source(&source);
+        self.push(
+            info,
+            list,
+            Body::Source { playback: source.playback(), spec: source.spec(), source: Box::new(source) },
+        );
+        ports
+    }
+
+    pub(crate) fn connect_ids(&mut self, from: PortId, to: PortId) -> Result<Connection<'_>> {
+        if from.node.graph != self.id || to.node.graph != self.id {
+            return Err(Error::wiring(
+                "a port belongs to another graph; connect the ports that this graph's `add` returned",
+            ));
+        }
+        let (sent, taken) =
+            (self.ports(from.node).outputs[from.index].kind, self.ports(to.node).inputs[to.index].kind);
+        let (output, input) = (output_name(&self.entries, from), input_name(&self.entries, to));
+        if !taken.accepts(&sent) {
+            return Err(Error::PortMismatch { output, input, found: sent.name(), needed: taken.name() });
+        }
+        if let Some(edge) = self.edges.iter().find(|edge| edge.to == to) {
+            let first = output_name(&self.entries, edge.from);
+            return Err(Error::wiring(format!(
+                "`{input}` is fed by `{first}`, so `{output}` cannot feed it too; an input takes one connection"
+            )));
+        }
+        Ok(Connection(self.edges.push_mut(Edge {
+            from,
+            to,
+            is_latest_only: None,
+            join: Join::Exact,
+            is_delayed: false,
+        })))
+    }
+
+    pub(crate) fn ports(&self, node: NodeId) -> &PortList {
+        &self.entries[node.index].ports
+    }
+
+    pub(crate) fn info(&self, node: NodeId) -> &NodeInfo {
+        &self.entries[node.index].info
+    }
+
+    pub(crate) fn set_parameter(&mut self, node: NodeId, name: &str, value: &Value) -> Result<()> {
+        let outcome = match &mut self.bodies[node.index] {
+            Body::Process(process) => process.set(name, value).map(drop),
+            Body::Source { .. } => Err(Error::unknown("parameter", name, [])),
+        };
+        outcome.map_err(|error| error.in_node(&self.entries[node.index].name, None))
+    }
+
+    pub(super) fn defer(&mut self, error: Error) {
+        self.deferred.get_or_insert(error);
+    }
+
+    fn next_ports(&self) -> PortList {
+        PortList::new(NodeId { graph: self.id, index: self.entries.len() })
+    }
+
+    fn push(&mut self, info: NodeInfo, ports: PortList, body: Body) {
+        if self.entries.len() == MAX_NODES {
+            self.defer(Error::wiring(format!("the graph has more than {MAX_NODES} nodes; split it up")));
+        }
+        let playback = match body {
+            Body::Source { playback, .. } => Some(playback),
+            Body::Process(_) => None,
+        };
+        let name = self.unique(info.name());
+        self.entries.push(Entry { name, info, ports, playback });
+        self.bodies.push(body);
+    }
+
+    /// `name`, then `name-2` and so on.
+    fn unique(&mut self, name: &str) -> String {
+        let count = self.names.entry(name.into()).or_default();
+        *count += 1;
+        if *count == 1 { name.into() } else { format!("{name}-{count}") }
+    }
+}
+
+pub(super) fn input_name(entries: &[Entry], port: PortId) -> String {
+    let entry = &entries[port.node.index];
+    format!("{}.{}", entry.name, entry.ports.inputs[port.index].name)
+}
+
+pub(super) fn output_name(entries: &[Entry], port: PortId) -> String {
+    let entry = &entries[port.node.index];
+    format!("{}.{}", entry.name, entry.ports.outputs[port.index].name)
+}

@@ -1,0 +1,65 @@
+//! One output joined to one input, and how frames cross.
+
+use std::time::Duration;
+
+use super::PortId;
+
+/// How an input's frames are matched with those of the node's other inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Join {
+    Exact,
+    Nearest(Duration),
+    Hold,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    pub from: PortId,
+    pub to: PortId,
+    /// `None` leaves it to the graph.
+    pub is_latest_only: Option<bool>,
+    pub join: Join,
+    pub is_delayed: bool,
+}
+
+/// A new connection. By default it is lossless, and its frames are joined by exact stamp.
+pub struct Connection<'a>(pub(super) &'a mut Edge);
+
+impl Connection<'_> {
+    /// Never makes the sender wait: a new frame replaces one that has not been taken.
+    ///
+    /// This is the default for a window in a graph that has other sinks.
+    pub fn latest_only(self) -> Self {
+        self.0.is_latest_only = Some(true);
+        self
+    }
+
+    /// Makes the sender wait when the receiver is behind.
+    pub fn lossless(self) -> Self {
+        self.0.is_latest_only = Some(false);
+        self
+    }
+
+    /// Gives the node the frame nearest in time to that of its exact inputs, if there is one
+    /// within `tolerance`. Of two equally near, it takes the earlier.
+    pub fn nearest(self, tolerance: Duration) -> Self {
+        self.0.join = Join::Nearest(tolerance);
+        self
+    }
+
+    /// Gives the node the last frame at or before the time of its exact inputs.
+    ///
+    /// After a live source or a latest-only connection, it gives the last frame to have arrived,
+    /// and does not wait for newer ones.
+    pub fn hold(self) -> Self {
+        self.0.join = Join::Hold;
+        self
+    }
+
+    /// Gives the node the previous frame in place of the current one. This is the only way to
+    /// close a loop, and there the input must be optional, since the first frame has none.
+    pub fn delayed(self) -> Self {
+        self.0.is_delayed = true;
+        self
+    }
+}

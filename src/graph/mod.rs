@@ -1,0 +1,28 @@
+//! Graphs: wiring nodes together, checking them, and running them.
+//!
+//! Every frame number travels every connection, as a frame or as a marker that there is none.
+//! Joins rely on that never to wait for a frame that will not come.
+
+mod app;
+mod builder;
+mod chain;
+mod connection;
+mod diagram;
+mod node;
+mod run;
+mod stages;
+
+pub use app::{ForEach, Generate, Map, Pusher, Relay, SlidingWindow, Stream, apply};
+pub use builder::Graph;
+pub use chain::{Chain, Node, Subgraph};
+pub use connection::Connection;
+pub use diagram::Diagram;
+pub use node::{
+    Argument, Context, Description, FilterPorts, Input, Kernel, NodeId, NodeInfo, OptionalInput, Output,
+    Pace, Parameter, ParameterInfo, ParameterType, Plan, Playback, Port, PortList, Ports, Process, SinkPorts,
+    Source, SourceContext, SourcePorts, Temporary, Value,
+};
+pub(crate) use node::{PortId, PortInfo, playback_builders};
+#[cfg(feature = "window")]
+pub(crate) use run::Foreground;
+pub use run::{Clock, DropReason, Handle, Latency, NodeReport, Report, Running, SimulatedClock};

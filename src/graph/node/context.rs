@@ -1,0 +1,132 @@
+//! What a node is handed for one frame.
+
+use std::sync::Arc;
+
+use crossbeam_channel::{Receiver, TryRecvError};
+
+use super::{Bound, Input, Kernel, NodeId, OptionalInput, Output, PortId};
+use crate::array::compose::{Operand, Piece, Program, Step};
+use crate::frame::{Frame, Image, ImageSpec, Kind, Metadata, Payload, Stamp};
+use crate::gpu::Recorder;
+use crate::{Error, Result};
+
+/// A node that runs more distinct kernels than this composes them anew.
+const MAX_PROGRAMS: usize = 64;
+
+/// A signal that is raised once, by dropping its sender, and can be waited for beside a queue.
+#[derive(Clone)]
+pub(crate) struct Interrupt(pub Receiver<()>);
+
+impl Interrupt {
+    pub fn is_raised(&self) -> bool {
+        self.0.try_recv() == Err(TryRecvError::Disconnected)
+    }
+}
+
+/// The GPU, as the section that a node belongs to offers it.
+pub(crate) trait Device {
+    fn recorder(&mut self) -> Result<&mut Recorder>;
+    fn count_dispatch(&mut self, nodes: &[usize]);
+    fn submit(&mut self) -> Result<()>;
+}
+
+/// One frame's inputs, and the way to send its outputs.
+pub struct Context<'a> {
+    pub(crate) node: NodeId,
+    pub(crate) stamp: Stamp,
+    pub(crate) is_repeat: bool,
+    pub(crate) metadata: Metadata,
+    pub(crate) inputs: Vec<Option<Frame<Payload>>>,
+    pub(crate) sent: Vec<(usize, Payload)>,
+    pub(crate) device: &'a mut dyn Device,
+    pub(crate) programs: &'a mut Vec<(Arc<Piece>, Program)>,
+    pub(crate) stop: &'a Interrupt,
+}
+
+impl Context<'_> {
+    /// The frame at `input`.
+    pub fn input<K: Kind>(&self, input: Input<K>) -> Result<Frame<K>> {
+        let frame = self.frame(input.0)?;
+        let data = K::from_payload(frame.data())
+            .ok_or_else(|| Error::invalid("an input got another kind of data than its port declares"))?;
+        Ok(frame.carrying(data))
+    }
+
+    /// The input, if this frame has it.
+    pub fn present<K>(&self, input: OptionalInput<K>) -> Option<Input<K>> {
+        self.frame(input.0).ok().map(|_| input.into())
+    }
+
+    /// The stamp of the frame being made.
+    pub fn stamp(&self) -> Stamp {
+        self.stamp
+    }
+
+    /// Whether this is the last frame over again, because a parameter changed while paused.
+    ///
+    /// A node with state should replace what it kept of that frame; a recorder should skip it.
+    pub fn is_repeat(&self) -> bool {
+        self.is_repeat
+    }
+
+    /// The metadata of what this node sends. It starts as that of the first input.
+    pub fn metadata_mut(&mut self) -> &mut Metadata {
+        &mut self.metadata
+    }
+
+    /// Sends a value. If a node sends none, those after it skip this frame.
+    pub fn send<K: Kind>(&mut self, output: Output<K>, data: K) -> Result<()> {
+        self.sent.push((self.node.own(output.0)?, data.into_payload()));
+        Ok(())
+    }
+
+    /// Records a kernel into the frame's submission and returns the image that it will make.
+    pub fn compute(&mut self, spec: ImageSpec, kernel: Kernel) -> Result<Image> {
+        let checked = kernel.check(&spec, |port| self.image(port).map(|image| *image.spec()))?;
+        let storage = |bound: &Bound| match bound {
+            Bound::Input(index) => {
+                Ok(self.image(PortId { node: self.node, index: *index })?.array().storage().clone())
+            }
+            Bound::Storage(storage) => Ok(storage.clone()),
+            Bound::Temporary(_) => Err(Error::invalid(
+                "it bound a temporary outside its plan; bind the image that `compute` returns",
+            )),
+        };
+        let given = checked.inputs.iter().map(storage).collect::<Result<Vec<_>>>()?;
+        let inputs = (0..given.len()).map(Operand::Given).collect();
+        let steps = [Step { piece: checked.piece.clone(), inputs, values: checked.values, is_kept: true }];
+        let recorder = self.device.recorder()?;
+        let known = self.programs.iter().position(|(piece, _)| piece.shader() == checked.piece.shader());
+        let mut program = match known {
+            Some(position) => self.programs.remove(position).1,
+            None => Program::compile(recorder.gpu(), &steps, false).map_err(|(_, error)| error)?,
+        };
+        program.update_values(&steps);
+        let result = program.record(recorder, &given, |_| false)?.pop().flatten();
+        self.programs.truncate(MAX_PROGRAMS);
+        self.programs.insert(0, (checked.piece, program));
+        self.device.count_dispatch(&[self.node.index]);
+        Ok(Image::from_storage(spec, result.ok_or_else(|| Error::device("a kernel gave no result"))?))
+    }
+
+    /// Submits what has been recorded so far, so that its images can be read.
+    ///
+    /// Reading then stalls the section. Unless the node iterates, [`on_cpu`](super::Description::on_cpu)
+    /// is faster.
+    pub fn flush(&mut self) -> Result<()> {
+        self.device.submit()
+    }
+
+    fn frame(&self, port: PortId) -> Result<&Frame<Payload>> {
+        let frame = self.inputs.get(self.node.own(port)?).and_then(Option::as_ref);
+        frame.ok_or_else(|| {
+            Error::invalid("it read an input that this frame lacks; check optional inputs with `present`")
+        })
+    }
+
+    fn image(&self, port: PortId) -> Result<&Image> {
+        self.frame(port)?
+            .image()
+            .ok_or_else(|| Error::invalid("it bound an input that carries no image; bind images and arrays"))
+    }
+}

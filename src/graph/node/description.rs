@@ -1,0 +1,94 @@
+//! The one description of a node, from which steps, help and controls all come.
+
+use heck::ToKebabCase;
+
+use super::{Parameter, ParameterInfo};
+
+/// A node's name, help and parameters, and how it must be scheduled.
+///
+/// ```
+/// use cineflow::{Description, Parameter};
+///
+/// struct Gain { factor: f64 }
+///
+/// let factor = Parameter::new("factor", "What to multiply by", |node: &mut Gain| &mut node.factor);
+/// let description = Description::new("gain", "Brightens the image").parameter(factor.range(0.0, 10.0));
+/// ```
+pub struct Description<N> {
+    pub(super) info: NodeInfo,
+    pub(super) parameters: Vec<Parameter<N>>,
+}
+
+/// What a user is told about a node.
+#[derive(Clone, Debug, Default)]
+pub struct NodeInfo {
+    name: String,
+    help: String,
+    pub(super) parameters: Vec<ParameterInfo>,
+    pub(crate) is_on_cpu: bool,
+    pub(crate) emits_many: bool,
+    /// A person watches this sink: it paces recordings, and takes frames on the device.
+    pub(crate) is_view: bool,
+}
+
+impl NodeInfo {
+    /// The name, in kebab case.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it does.
+    pub fn help(&self) -> &str {
+        &self.help
+    }
+
+    /// Its settings.
+    pub fn parameters(&self) -> &[ParameterInfo] {
+        &self.parameters
+    }
+}
+
+impl<N> Default for Description<N> {
+    /// Named after its type, with no help or parameters.
+    fn default() -> Self {
+        let path = std::any::type_name::<N>().split('<').next().unwrap_or_default();
+        Self::new(&path.rsplit("::").next().unwrap_or(path).to_kebab_case(), "")
+    }
+}
+
+impl<N> Description<N> {
+    /// A node that shares a thread and a submission with the GPU nodes around it.
+    pub fn new(name: &str, help: &str) -> Self {
+        Self {
+            info: NodeInfo { name: name.into(), help: help.into(), ..NodeInfo::default() },
+            parameters: Vec::new(),
+        }
+    }
+
+    /// Adds a setting.
+    #[must_use]
+    pub fn parameter(mut self, parameter: Parameter<N>) -> Self {
+        self.parameters.push(parameter);
+        self
+    }
+
+    /// Gives the node its own thread, and brings its inputs to the host. Sinks get this anyway.
+    #[must_use]
+    pub fn on_cpu(mut self) -> Self {
+        self.info.is_on_cpu = true;
+        self
+    }
+
+    /// Lets the node send several frames for one input. This ends its section.
+    #[must_use]
+    pub fn emits_many(mut self) -> Self {
+        self.info.emits_many = true;
+        self
+    }
+
+    #[cfg(feature = "window")]
+    pub(crate) fn view(mut self) -> Self {
+        self.info.is_view = true;
+        self
+    }
+}

@@ -1,0 +1,114 @@
+//! Nodes without their types, as the scheduler holds them. A panic in one becomes an error.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::{Context, NodeInfo, Parameter, Plan, Process, Source, SourceContext, Value};
+use crate::frame::{Frame, Kind, Payload};
+use crate::{Error, Result};
+
+pub(crate) trait AnyProcess: Send {
+    /// Sets a parameter and returns its old value.
+    fn set(&mut self, name: &str, value: &Value) -> Result<Value>;
+    /// Checks the values that constructors stored against their ranges.
+    fn check_parameters(&mut self) -> Result<()>;
+    fn plan(&mut self, plan: &mut Plan) -> Result<()>;
+    fn process(&mut self, context: &mut Context) -> Result<()>;
+    fn reset(&mut self) -> Result<()>;
+    fn finish(&mut self, has_failed: bool) -> Result<()>;
+    fn helpers(&self) -> Vec<Box<dyn AnyProcess>>;
+}
+
+pub(crate) trait AnySource: Send {
+    fn next(&mut self, context: &SourceContext) -> Result<Option<Frame<Payload>>>;
+    fn seek(&mut self, index: u64) -> Result<()>;
+}
+
+pub(crate) fn caught<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+    // A node that panicked is only ever finished afterwards, so its broken state goes no further.
+    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
+        let message = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| panic.downcast_ref::<&str>().copied());
+        Err(Error::Panic { message: message.unwrap_or("no message").into() })
+    })
+}
+
+pub(crate) struct Described<N: Process> {
+    node: N,
+    ports: N::Ports,
+    parameters: Vec<Parameter<N>>,
+}
+
+impl<N: Process> Described<N> {
+    pub fn new(mut node: N, ports: N::Ports) -> (Self, NodeInfo) {
+        let description = node.describe();
+        let mut info = description.info;
+        for parameter in &description.parameters {
+            info.parameters.push(parameter.info.clone());
+            info.parameters
+                .last_mut()
+                .into_iter()
+                .for_each(|listed| listed.initial = parameter.get(&mut node));
+        }
+        (Self { node, ports, parameters: description.parameters }, info)
+    }
+}
+
+impl NodeInfo {
+    pub(crate) fn of_source(source: &impl Source) -> Self {
+        source.describe().info
+    }
+}
+
+impl<N: Process> AnyProcess for Described<N> {
+    fn set(&mut self, name: &str, value: &Value) -> Result<Value> {
+        let names = || self.parameters.iter().map(|parameter| parameter.info.name());
+        let position = names()
+            .position(|known| known == name)
+            .ok_or_else(|| Error::unknown("parameter", name, names()))?;
+        let parameter = &self.parameters[position];
+        let old = parameter.get(&mut self.node);
+        parameter.set(&mut self.node, value).map(|()| old)
+    }
+
+    fn check_parameters(&mut self) -> Result<()> {
+        self.parameters.iter().try_for_each(|parameter| {
+            let value = parameter.get(&mut self.node);
+            parameter.set(&mut self.node, &value)
+        })
+    }
+
+    fn plan(&mut self, plan: &mut Plan) -> Result<()> {
+        caught(|| self.node.plan(plan, self.ports))
+    }
+
+    fn process(&mut self, context: &mut Context) -> Result<()> {
+        caught(|| self.node.process(context, self.ports))
+    }
+
+    fn reset(&mut self) -> Result<()> {
+        caught(|| {
+            self.node.reset();
+            Ok(())
+        })
+    }
+
+    fn finish(&mut self, has_failed: bool) -> Result<()> {
+        caught(|| self.node.finish(has_failed))
+    }
+
+    fn helpers(&self) -> Vec<Box<dyn AnyProcess>> {
+        self.node.helpers().into_iter().map(|helper| Box::new(Self::new(helper, self.ports).0) as _).collect()
+    }
+}
+
+impl<S: Source> AnySource for S {
+    fn next(&mut self, context: &SourceContext) -> Result<Option<Frame<Payload>>> {
+        caught(|| Ok(Source::next(self, context)?.map(|frame| frame.map(Kind::into_payload))))
+    }
+
+    fn seek(&mut self, index: u64) -> Result<()> {
+        caught(|| Source::seek(self, index))
+    }
+}

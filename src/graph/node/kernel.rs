@@ -1,0 +1,159 @@
+//! WGSL with its arguments, as a node hands it over.
+
+use std::sync::Arc;
+
+use super::{Input, PortId};
+use crate::Result;
+use crate::array::Array;
+use crate::array::compose::{Form, Layout, Piece, Scalar, Shader, Wgsl};
+use crate::frame::{Image, ImageSpec};
+use crate::gpu::Storage;
+
+/// WGSL that makes one image, with its arguments bound by name.
+///
+/// The text declares no bindings. For an argument `src` it may use `load_src(i)`,
+/// `sample_src(at)`, `src_width` and the other names listed in `docs/kernels.md`.
+#[derive(Clone)]
+#[must_use]
+pub struct Kernel {
+    wgsl: Wgsl,
+    form: Form,
+    arguments: Vec<(String, Argument)>,
+    constants: Vec<(String, Scalar)>,
+    parameters: Vec<(String, Scalar)>,
+}
+
+/// What [`Kernel::bind`] takes: an [`Input`], a [`Temporary`], an [`Image`] or an [`Array`].
+#[derive(Clone)]
+pub struct Argument(Supply);
+
+#[derive(Clone)]
+enum Supply {
+    Port(PortId),
+    Known(Layout, Bound),
+}
+
+/// An image that one of a node's kernels makes for another.
+#[derive(Clone, Copy, Debug)]
+pub struct Temporary {
+    pub(super) step: usize,
+    pub(super) layout: Layout,
+}
+
+/// Where a kernel's input comes from, within its node.
+#[derive(Clone)]
+pub(crate) enum Bound {
+    Input(usize),
+    Temporary(usize),
+    Storage(Arc<Storage>),
+}
+
+/// A kernel that is known to compile.
+pub(crate) struct Checked {
+    pub piece: Arc<Piece>,
+    pub inputs: Vec<Bound>,
+    pub values: Vec<Scalar>,
+}
+
+impl<K> From<Input<K>> for Argument {
+    fn from(input: Input<K>) -> Self {
+        Self(Supply::Port(input.0))
+    }
+}
+
+impl From<Temporary> for Argument {
+    fn from(temporary: Temporary) -> Self {
+        Self(Supply::Known(temporary.layout, Bound::Temporary(temporary.step)))
+    }
+}
+
+impl From<&Image> for Argument {
+    fn from(image: &Image) -> Self {
+        Self(Supply::Known(image.spec().layout(), Bound::Storage(image.array().storage().clone())))
+    }
+}
+
+impl From<&Array> for Argument {
+    /// The elements in C order, as one row.
+    fn from(array: &Array) -> Self {
+        let layout = Layout { extent: [array.size(), 1, 1], channels: 1, dtype: array.dtype() };
+        Self(Supply::Known(layout, Bound::Storage(array.storage().clone())))
+    }
+}
+
+impl Kernel {
+    /// WGSL whose `fn pixel` returns one output pixel.
+    ///
+    /// Each of its parameters is the pixel of the image bound to that name, or the position
+    /// `at: vec3<i32>`. The result is rounded half to even and saturates.
+    pub fn pixel(wgsl: impl Into<Wgsl>) -> Self {
+        Self::new(wgsl.into(), Form::Pixel)
+    }
+
+    /// WGSL whose `fn source(at: vec3<i32>) -> vec3<i32>` says where each output pixel is copied
+    /// from in the one bound image. Edge pixels repeat beyond the border.
+    pub fn remap(wgsl: impl Into<Wgsl>) -> Self {
+        Self::new(wgsl.into(), Form::Remap)
+    }
+
+    /// WGSL with its own `@compute` entry point. It must write every pixel, with
+    /// `store4_output` or `store_output`.
+    pub fn compute(wgsl: impl Into<Wgsl>, workgroups: [u32; 3]) -> Self {
+        Self::new(wgsl.into(), Form::Compute(workgroups))
+    }
+
+    /// Copies the one bound image into the output's element type.
+    pub(crate) fn convert() -> Self {
+        Self::new("".into(), Form::Convert)
+    }
+
+    fn new(wgsl: Wgsl, form: Form) -> Self {
+        Self { wgsl, form, arguments: Vec::new(), constants: Vec::new(), parameters: Vec::new() }
+    }
+
+    /// Binds an image or array. One that the node keeps is uploaded only once.
+    pub fn bind(mut self, name: &str, argument: impl Into<Argument>) -> Self {
+        self.arguments.push((name.into(), argument.into()));
+        self
+    }
+
+    /// Sets `params.NAME`. Changing it compiles nothing.
+    pub fn parameter(mut self, name: &str, value: impl Into<Scalar>) -> Self {
+        self.parameters.push((name.into(), value.into()));
+        self
+    }
+
+    /// Declares `const NAME`. Each value compiles a kernel of its own.
+    pub fn constant(mut self, name: &str, value: impl Into<Scalar>) -> Self {
+        self.constants.push((name.into(), value.into()));
+        self
+    }
+
+    pub(super) fn check(
+        self,
+        output: &ImageSpec,
+        spec_of: impl Fn(PortId) -> Result<ImageSpec>,
+    ) -> Result<Checked> {
+        output.checked_bytes()?;
+        let (mut layouts, mut inputs) = (Vec::new(), Vec::new());
+        for (name, Argument(supply)) in self.arguments {
+            let (layout, bound) = match supply {
+                Supply::Port(port) => (spec_of(port)?.layout(), Bound::Input(port.index)),
+                Supply::Known(layout, bound) => (layout, bound),
+            };
+            layouts.push((name, layout));
+            inputs.push(bound);
+        }
+        let (parameters, values) =
+            self.parameters.into_iter().map(|(name, value)| ((name, value.dtype), value)).unzip();
+        let shader = Shader {
+            wgsl: self.wgsl,
+            form: self.form,
+            inputs: layouts,
+            output: output.layout(),
+            constants: self.constants,
+            parameters,
+        };
+        Ok(Checked { piece: Piece::checked(shader)?, inputs, values })
+    }
+}

@@ -1,0 +1,28 @@
+//! What a node's author implements and calls. Nothing here knows of threads or queues.
+
+mod context;
+mod description;
+mod erased;
+mod kernel;
+mod parameter;
+mod plan;
+mod port;
+mod process;
+mod source;
+
+pub use context::Context;
+pub(crate) use context::{Device, Interrupt};
+pub use description::{Description, NodeInfo};
+pub(crate) use erased::{AnyProcess, AnySource, Described, caught};
+pub(crate) use kernel::Bound;
+pub use kernel::{Argument, Kernel, Temporary};
+pub use parameter::{Parameter, ParameterInfo, ParameterType, Value};
+pub use plan::Plan;
+pub(crate) use plan::{Arrival, Feed, Planned};
+pub use port::{
+    FilterPorts, Input, NodeId, OptionalInput, Output, Port, PortList, Ports, SinkPorts, SourcePorts,
+};
+pub(crate) use port::{PortId, PortInfo};
+pub use process::Process;
+pub(crate) use source::playback_builders;
+pub use source::{Pace, Playback, Source, SourceContext};

@@ -1,0 +1,130 @@
+//! What a node is told, and what it declares, before frames reach it.
+
+use super::kernel::Checked;
+use super::{Input, Kernel, NodeId, OptionalInput, Output, PortId, Temporary};
+use crate::frame::{ImageSpec, Kind, KindId};
+use crate::{Error, Result};
+
+/// What reaches an input.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Arrival {
+    Nothing,
+    Image(ImageSpec),
+    /// Data of a kind that has no spec.
+    Other,
+}
+
+/// The connection behind an input.
+#[derive(Clone)]
+pub(crate) struct Feed {
+    pub output: String,
+    pub input: String,
+    pub kind: KindId,
+}
+
+/// A node's answer to one set of arrivals.
+#[derive(Default)]
+pub(crate) struct Planned {
+    pub arrivals: Vec<Arrival>,
+    pub kernels: Vec<Checked>,
+    /// Each declared output's index and spec, and the kernel that computes it, if one does.
+    pub outputs: Vec<(usize, ImageSpec, Option<usize>)>,
+    pub history: u64,
+}
+
+impl Planned {
+    /// Whether kernels do all the work, so that `process` is not called.
+    pub fn is_computed(&self) -> bool {
+        self.outputs.iter().any(|(.., kernel)| kernel.is_some())
+    }
+}
+
+/// A node's view of its inputs' specs, where it says what its outputs will be.
+pub struct Plan {
+    pub(crate) node: NodeId,
+    pub(crate) feeds: Vec<Option<Feed>>,
+    pub(crate) planned: Planned,
+}
+
+impl NodeId {
+    /// The index of `port`, if it is one of this node's.
+    pub(super) fn own(self, port: PortId) -> Result<usize> {
+        (port.node == self)
+            .then_some(port.index)
+            .ok_or_else(|| Error::invalid("it used a port of another node; use the ports that it is handed"))
+    }
+}
+
+impl Plan {
+    /// The spec of the images that reach `input`.
+    pub fn spec<K>(&self, input: Input<K>) -> Result<ImageSpec> {
+        self.spec_of(input.0)
+    }
+
+    /// The input, if frames have it. The node is planned again when that changes.
+    pub fn present<K>(&self, input: OptionalInput<K>) -> Option<Input<K>> {
+        let arrival = self.planned.arrivals.get(self.node.own(input.0).ok()?)?;
+        (*arrival != Arrival::Nothing).then(|| input.into())
+    }
+
+    /// Whether an input that accepts several kinds is connected to kind `C`.
+    pub fn carries<C: Kind>(&self, input: Input<impl Kind>) -> bool {
+        self.feed(input.0).is_some_and(|feed| feed.kind.is::<C>())
+    }
+
+    /// An error that names both ends of the connection. `needed` completes "the input needs …".
+    pub fn mismatch<K>(&self, input: Input<K>, needed: impl Into<String>) -> Error {
+        let (output, name) =
+            self.feed(input.0).map(|feed| (feed.output.clone(), feed.input.clone())).unwrap_or_default();
+        let found = self.spec(input).map_or("something else".into(), |spec| spec.to_string());
+        Error::PortMismatch { output, input: name, found, needed: needed.into() }
+    }
+
+    /// Says that `kernel` makes `output`, for every frame.
+    pub fn compute<K>(&mut self, output: Output<K>, spec: ImageSpec, kernel: Kernel) -> Result<()> {
+        let step = self.temporary(spec, kernel)?.step;
+        self.planned.outputs.push((self.node.own(output.0)?, spec, Some(step)));
+        Ok(())
+    }
+
+    /// Adds a kernel whose result is for this node's later kernels.
+    pub fn temporary(&mut self, spec: ImageSpec, kernel: Kernel) -> Result<Temporary> {
+        let checked = kernel.check(&spec, |port| self.spec_of(port))?;
+        let step = self.planned.kernels.len();
+        if checked
+            .inputs
+            .iter()
+            .any(|bound| matches!(bound, super::Bound::Temporary(earlier) if *earlier >= step))
+        {
+            return Err(Error::invalid(
+                "it bound a temporary of another plan; make temporaries anew in each `plan`",
+            ));
+        }
+        self.planned.kernels.push(checked);
+        Ok(Temporary { step, layout: spec.layout() })
+    }
+
+    /// Says what `process` will send, so that later nodes are checked before the run.
+    pub fn declare<K>(&mut self, output: Output<K>, spec: ImageSpec) -> Result<()> {
+        self.planned.outputs.push((self.node.own(output.0)?, spec, None));
+        Ok(())
+    }
+
+    /// Asks for this many earlier frames after a seek, to warm up on. Sinks do not get them.
+    pub fn history(&mut self, frames: u64) {
+        self.planned.history = frames;
+    }
+
+    fn feed(&self, port: PortId) -> Option<&Feed> {
+        self.feeds.get(self.node.own(port).ok()?)?.as_ref()
+    }
+
+    fn spec_of(&self, port: PortId) -> Result<ImageSpec> {
+        match self.planned.arrivals.get(self.node.own(port)?) {
+            Some(Arrival::Image(spec)) => Ok(*spec),
+            _ => Err(Error::invalid(
+                "it asked for the spec of an input that has no image; check optional inputs with `present`",
+            )),
+        }
+    }
+}

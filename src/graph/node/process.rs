@@ -1,0 +1,65 @@
+//! The trait of every node that has inputs.
+
+use super::{Context, Description, Plan, Ports};
+use crate::Result;
+
+/// A filter or a sink.
+///
+/// Most GPU nodes implement only [`Process::plan`], and say there which kernel computes each
+/// output. The graph then runs the kernels for every frame, fused with their neighbors. A node
+/// with state, or one that works on the CPU, implements [`Process::process`].
+///
+/// ```
+/// use cineflow::{FilterPorts, Image, Kernel, Plan, Process, Result};
+///
+/// struct Halve;
+///
+/// impl Process for Halve {
+///     type Ports = FilterPorts<Image>;
+///
+///     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+///         let kernel = Kernel::pixel("fn pixel(v: v_float) -> output_float { return v / 2; }");
+///         plan.compute(ports.output, plan.spec(ports.input)?, kernel.bind("v", ports.input))
+///     }
+/// }
+///
+/// let halved = cineflow::apply(Halve, Image::from_vec(2, 1, vec![10u8, 200])?)?;
+/// assert_eq!(*halved.read::<u8>()?, [5, 100]);
+/// # Ok::<(), cineflow::Error>(())
+/// ```
+#[allow(unused_variables, reason = "the names document the default methods")]
+pub trait Process: Sized + Send + 'static {
+    /// Its inputs and outputs. A node with no outputs is a sink.
+    type Ports: Ports;
+
+    /// Its name, help and parameters.
+    fn describe(&self) -> Description<Self> {
+        Description::default()
+    }
+
+    /// Checks the inputs and works out the outputs.
+    ///
+    /// Called before the first frame, and again when an input's spec or a parameter changes.
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        Ok(())
+    }
+
+    /// Handles one frame. It is not called if the plan computes an output.
+    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        Ok(())
+    }
+
+    /// Forgets earlier frames, because the run has sought to another place.
+    fn reset(&mut self) {}
+
+    /// Called once as the run ends, also after a stop or, with `has_failed`, an error anywhere.
+    fn finish(&mut self, has_failed: bool) -> Result<()> {
+        Ok(())
+    }
+
+    /// Copies of a stateless CPU node, each to work on another frame at the same time.
+    /// Frames still leave in order.
+    fn helpers(&self) -> Vec<Self> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,218 @@
+//! The state that all of a run's threads share: play, pause, seek, stop, and the first error.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use crossbeam_channel::{Sender, bounded};
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::ledger::{DropReason, Fate, Ledger};
+use super::packet::Packet;
+use super::trace::Trace;
+use crate::Error;
+use crate::graph::builder::Entry;
+use crate::graph::node::Interrupt;
+
+/// What a stage's thread is doing, for explaining a stall.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Activity {
+    /// Waiting for a frame, with none in hand.
+    #[default]
+    Idle,
+    Working,
+    /// Waiting for room in the queue to this node.
+    SendingTo(usize),
+    /// Holding frames, and waiting for their partner from this node.
+    JoiningWith(usize),
+    Finishing,
+    Done,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct SourceState {
+    pub frames_in_flight: usize,
+    pub bytes_in_flight: usize,
+    /// Frames that it may send although the run is paused.
+    pub steps: u64,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub is_paused: bool,
+    /// Sources wait, for a window to open.
+    pub is_held: bool,
+    pub stays_open: bool,
+    pub speed: f64,
+    /// Rises whenever paced sources must take new bearings.
+    pub timeline: u64,
+    /// The frame that the current epoch starts at.
+    pub sought: u64,
+    /// Indexed by node.
+    pub sources: Vec<SourceState>,
+    /// For each sink, the last epoch whose end it has seen.
+    pub sink_ends: Vec<(usize, Option<u64>)>,
+    pub error: Option<Error>,
+    pub has_failed: bool,
+    /// By the application, which unlike the end of the frames also closes windows.
+    pub was_stopped: bool,
+    halt: Option<Sender<()>>,
+    stop: Option<Sender<()>>,
+}
+
+pub(super) struct Control {
+    pub entries: Vec<Entry>,
+    pub ledger: Arc<Ledger>,
+    pub trace: Option<Trace>,
+    /// Raised when sources must end. Frames in flight still reach their sinks.
+    pub halt: Interrupt,
+    /// Raised when everything must end now.
+    pub stop: Interrupt,
+    /// For each node, the frames that it wants to warm up on.
+    pub histories: Vec<AtomicU64>,
+    /// Delayed connections, each of which wants one more.
+    pub delays: AtomicU64,
+    /// For each node that starts a stage, what its thread does and since when.
+    pub activities: Vec<Mutex<(Activity, std::time::Instant)>>,
+    /// Changes only under the state's lock.
+    epoch: AtomicU64,
+    state: Mutex<State>,
+    changed: Condvar,
+    wakers: Mutex<Vec<Sender<()>>>,
+}
+
+/// One frame's share of its source's cap.
+pub(super) struct Credit {
+    control: Arc<Control>,
+    source: usize,
+    bytes: usize,
+}
+
+impl Drop for Credit {
+    fn drop(&mut self) {
+        let mut state = self.control.state();
+        state.sources[self.source].frames_in_flight -= 1;
+        state.sources[self.source].bytes_in_flight -= self.bytes;
+        drop(state);
+        self.control.changed.notify_all();
+    }
+}
+
+impl Control {
+    pub fn new(entries: Vec<Entry>, ledger: Arc<Ledger>, trace: Option<Trace>) -> Arc<Self> {
+        let ((halt, halted), (stop, stopped)) = (bounded(0), bounded(0));
+        let sinks = entries.iter().enumerate().filter(|(_, entry)| entry.is_sink());
+        let state = State {
+            speed: 1.0,
+            sources: vec![SourceState::default(); entries.len()],
+            sink_ends: sinks.map(|(node, _)| (node, None)).collect(),
+            halt: Some(halt),
+            stop: Some(stop),
+            ..State::default()
+        };
+        Arc::new(Self {
+            histories: entries.iter().map(|_| AtomicU64::new(0)).collect(),
+            activities: entries
+                .iter()
+                .map(|_| Mutex::new((Activity::Idle, std::time::Instant::now())))
+                .collect(),
+            delays: AtomicU64::new(0),
+            entries,
+            ledger,
+            trace,
+            halt: Interrupt(halted),
+            stop: Interrupt(stopped),
+            epoch: AtomicU64::new(0),
+            state: state.into(),
+            changed: Condvar::new(),
+            wakers: Mutex::default(),
+        })
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock()
+    }
+
+    /// Waits for the state to change, or for `timeout`.
+    pub fn wait(&self, state: &mut MutexGuard<'_, State>, timeout: Option<Duration>) {
+        match timeout {
+            Some(timeout) => drop(self.changed.wait_for(state, timeout)),
+            None => self.changed.wait(state),
+        }
+    }
+
+    /// Changes the state, ends the run if that completes it, and wakes every thread.
+    pub fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = self.state();
+        let outcome = change(&mut state);
+        if self.is_at_end(&state) && !state.is_paused && !state.stays_open {
+            state.halt = None;
+        }
+        drop(state);
+        self.changed.notify_all();
+        self.wakers.lock().iter().for_each(|waker| waker.try_send(()).unwrap_or(()));
+        outcome
+    }
+
+    pub fn add_waker(&self, waker: Sender<()>) {
+        self.wakers.lock().push(waker);
+    }
+
+    /// Whether no new frame is coming to show a changed parameter.
+    pub fn is_resting(&self) -> bool {
+        let state = self.state();
+        state.is_paused || (state.stays_open && self.is_at_end(&state))
+    }
+
+    fn is_at_end(&self, state: &State) -> bool {
+        state.sink_ends.iter().all(|(_, end)| *end == Some(self.epoch()))
+    }
+
+    pub fn epoch(&self) -> u64 {
+        self.epoch.load(Ordering::SeqCst)
+    }
+
+    /// Taking the state shows that its lock is held.
+    pub fn begin_epoch(&self, state: &mut State, frame: u64) {
+        state.sought = frame;
+        self.epoch.fetch_add(1, Ordering::SeqCst);
+    }
+
+    /// Summed over all nodes, which is never less than the longest path needs.
+    pub fn warm_up_frames(&self) -> u64 {
+        self.histories.iter().fold(self.delays.load(Ordering::Relaxed), |sum, history| {
+            sum.saturating_add(history.load(Ordering::Relaxed))
+        })
+    }
+
+    pub fn take_credit(self: &Arc<Self>, state: &mut State, source: usize, bytes: usize) -> Arc<Credit> {
+        state.sources[source].frames_in_flight += 1;
+        state.sources[source].bytes_in_flight += bytes;
+        Arc::new(Credit { control: self.clone(), source, bytes })
+    }
+
+    /// Keeps the first error, and lets the frames before it drain.
+    pub fn fail(&self, error: Error) {
+        self.update(|state| {
+            state.error.get_or_insert(error);
+            state.has_failed = true;
+            state.halt = None;
+        });
+    }
+
+    pub fn stop_now(&self) {
+        self.update(|state| (state.stop, state.halt) = (None, None));
+    }
+
+    pub fn set_activity(&self, node: usize, activity: Activity) {
+        *self.activities[node].lock() = (activity, std::time::Instant::now());
+    }
+
+    /// Accounts for a packet that `node` will not process.
+    pub fn discard(&self, packet: &Packet, node: usize, reason: DropReason) {
+        if packet.frame().is_some() {
+            self.ledger.count_drop(node, reason);
+            packet.trail.mark(Fate::Dropped(reason));
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Joins a stage's queues into ticks: one frame, or none, from each.
+//!
+//! Exact inputs are merged in stamp order, and the others are matched to them in time.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Select, bounded};
+
+use super::control::{Activity, Control};
+use super::lane::Lane;
+
+use super::packet::{Body, Trail};
+use super::queue::Message;
+use crate::frame::{Frame, Payload, Stamp};
+use crate::graph::connection::Join;
+
+/// One turn of a stage.
+#[derive(Clone)]
+pub(super) struct Tick {
+    pub stamp: Stamp,
+    pub is_last_part: bool,
+    pub inputs: Vec<Option<Frame<Payload>>>,
+    pub trail: Trail,
+    /// For the last tick over again: which inputs have changed.
+    pub repeat: Option<Vec<bool>>,
+}
+
+pub(super) enum Event {
+    Tick(Tick),
+    /// The end of this epoch's frames.
+    End(u64),
+    /// The handle changed something.
+    Woken,
+    Closed,
+}
+
+pub(super) struct Inbox {
+    lanes: Vec<Lane>,
+    control: Arc<Control>,
+    /// The node that starts the stage.
+    head: usize,
+    woken: Receiver<()>,
+    epoch: u64,
+    has_ended: bool,
+    /// The last tick that had a frame, without its trail.
+    last: Option<Tick>,
+    /// The lanes that the next event waits for.
+    wanted: Vec<usize>,
+}
+
+impl Inbox {
+    pub fn new(lanes: Vec<Lane>, control: Arc<Control>, head: usize) -> Self {
+        let (waker, woken) = bounded(1);
+        control.add_waker(waker);
+        Self { lanes, control, head, woken, epoch: 0, has_ended: false, last: None, wanted: Vec::new() }
+    }
+
+    pub fn next(&mut self) -> Event {
+        while !self.control.stop.is_raised() {
+            self.follow_epoch();
+            self.wanted.clear();
+            if let Some(event) = self.take_repeat().or_else(|| self.join()) {
+                return event;
+            }
+            if !self.receive() {
+                return Event::Woken;
+            }
+        }
+        Event::Closed
+    }
+
+    /// The last tick again, unless a seek has outdated it.
+    pub fn repeat(&mut self) -> Option<Tick> {
+        self.follow_epoch();
+        Some(Tick { repeat: Some(vec![false; self.lanes.len()]), ..self.last.clone()? })
+    }
+
+    fn follow_epoch(&mut self) {
+        let epoch = self.control.epoch();
+        if epoch != self.epoch {
+            self.lanes.iter_mut().for_each(Lane::begin_epoch);
+            (self.epoch, self.has_ended, self.last) = (epoch, false, None);
+        }
+    }
+
+    fn take_repeat(&mut self) -> Option<Event> {
+        let mut changed = None;
+        let count = self.lanes.len();
+        for (index, lane) in self.lanes.iter_mut().enumerate() {
+            while let Some(packet) = lane.take_repeat() {
+                let shown = self.last.as_mut().and_then(|last| last.inputs[index].as_mut());
+                if let (Some(shown), Body::Repeat(frame)) =
+                    (shown.filter(|shown| shown.stamp == packet.stamp), packet.body)
+                {
+                    *shown = frame;
+                    changed.get_or_insert_with(|| vec![false; count])[index] = true;
+                }
+            }
+        }
+        Some(Event::Tick(Tick { repeat: Some(changed?), ..self.last.clone()? }))
+    }
+
+    /// The next event, or `None` with the lanes to wait for in `wanted`.
+    fn join(&mut self) -> Option<Event> {
+        let exact = || self.lanes.iter().enumerate().filter(|(_, lane)| lane.is_exact());
+        if exact().all(|(_, lane)| lane.is_exhausted())
+            || exact().any(|(_, lane)| lane.inlet.is_required && lane.is_exhausted())
+        {
+            return self.drain();
+        }
+        let key = |stamp: &Stamp| (stamp.index, stamp.part);
+        let first =
+            exact().filter_map(|(_, lane)| lane.queue.front()).map(|packet| packet.stamp).min_by_key(key);
+        let is_behind = |lane: &Lane| {
+            lane.queue.is_empty()
+                && !lane.is_exhausted()
+                && first.is_none_or(|first| lane.finished < Some(first.index))
+        };
+        self.wanted = exact().filter(|(_, lane)| is_behind(lane)).map(|(index, _)| index).collect();
+        let stamp = first.filter(|_| self.wanted.is_empty())?;
+        let has_frame = exact()
+            .filter_map(|(_, lane)| lane.queue.front())
+            .any(|packet| key(&packet.stamp) == key(&stamp) && packet.frame().is_some());
+
+        let mut tick = Tick {
+            stamp,
+            is_last_part: true,
+            inputs: vec![None; self.lanes.len()],
+            trail: Trail::default(),
+            repeat: None,
+        };
+        if self.lanes.iter().any(|lane| !lane.is_exact()) {
+            self.join_in_time(&mut tick, has_frame)?;
+        }
+        for (lane, input) in self.lanes.iter_mut().zip(&mut tick.inputs).filter(|(lane, _)| lane.is_exact()) {
+            if let Some(packet) = lane.queue.pop_front_if(|packet| key(&packet.stamp) == key(&stamp)) {
+                lane.finished = if packet.is_last_part { Some(stamp.index) } else { lane.finished };
+                tick.trail.merge(&packet.trail);
+                tick.trail.is_warm_up |= packet.trail.is_warm_up;
+                *input = packet.frame().cloned();
+            }
+            let is_past = lane.queue.front().is_some_and(|next| next.stamp.index > stamp.index);
+            tick.is_last_part &= lane.finished >= Some(stamp.index) || is_past || lane.is_exhausted();
+        }
+        if has_frame {
+            self.last = Some(Tick {
+                trail: Trail { is_warm_up: tick.trail.is_warm_up, ..Trail::default() },
+                ..tick.clone()
+            });
+        }
+        Some(Event::Tick(tick))
+    }
+
+    /// Runs for skips too: an input that fell behind them would block their common source.
+    fn join_in_time(&mut self, tick: &mut Tick, has_frame: bool) -> Option<()> {
+        let time = tick.stamp.time;
+        let newest = |lane: &Lane| lane.queue.back().map(|packet| packet.stamp.time);
+        let latest =
+            self.lanes.iter().filter(|lane| lane.is_exact()).filter_map(newest).max().unwrap_or(time);
+        let (mut matches, mut horizon) = (Vec::new(), None::<Duration>);
+        for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| !lane.is_exact()) {
+            match lane.match_time(time, latest) {
+                Ok(found) => matches.extend(found.map(|packet| (index, packet))),
+                Err(_) => {
+                    self.wanted.push(index);
+                    if let Join::Nearest(tolerance) = lane.inlet.join {
+                        horizon = horizon.max(Some(time.saturating_add(tolerance)));
+                    }
+                }
+            }
+        }
+        if !self.wanted.is_empty() {
+            // If both come from one source, it must be free to run ahead by the tolerance.
+            let is_within = |lane: &Lane| lane.is_exact() && horizon.is_some() && newest(lane) <= horizon;
+            self.wanted.extend((0..self.lanes.len()).filter(|&index| is_within(&self.lanes[index])));
+            return None;
+        }
+        for (index, packet) in matches.into_iter().filter(|_| has_frame) {
+            self.lanes[index].note_used(&packet);
+            tick.trail.merge(&packet.trail);
+            tick.inputs[index] = packet.frame().cloned();
+        }
+        Some(())
+    }
+
+    /// Nothing more can be joined, but the other senders must not be left blocked.
+    fn drain(&mut self) -> Option<Event> {
+        self.lanes.iter_mut().for_each(Lane::drop_queued);
+        if !std::mem::replace(&mut self.has_ended, true) {
+            return Some(Event::End(self.epoch));
+        }
+        self.wanted.extend(0..self.lanes.len());
+        self.lanes.iter().all(|lane| lane.receiver.is_none()).then_some(Event::Closed)
+    }
+
+    /// Takes one message; false if woken first.
+    fn receive(&mut self) -> bool {
+        // Live inputs joined in time are always read, so that they stay fresh. Lanes that have
+        // ended are too, for the repeats and seeks that may follow.
+        let is_read = |(index, lane): &(usize, &Lane)| {
+            self.wanted.contains(index) || lane.is_exhausted() || (lane.inlet.is_lossy && !lane.is_exact())
+        };
+        let open: Vec<(usize, &Receiver<Message>)> = self
+            .lanes
+            .iter()
+            .enumerate()
+            .filter(is_read)
+            .filter_map(|(index, lane)| Some((index, lane.receiver.as_ref()?)))
+            .collect();
+        let mut received =
+            open.iter().find_map(|(index, receiver)| Some((*index, Some(receiver.try_recv().ok()?))));
+        if received.is_none() {
+            let open: Vec<(usize, Receiver<Message>)> =
+                open.into_iter().map(|(index, receiver)| (index, receiver.clone())).collect();
+            self.prepare_to_wait();
+            let mut select = Select::new();
+            open.iter().for_each(|(_, receiver)| _ = select.recv(receiver));
+            let woken = select.recv(&self.woken);
+            let ready = select.select();
+            if ready.index() == woken {
+                return ready.recv(&self.woken).is_err();
+            }
+            let (index, receiver) = &open[ready.index()];
+            received = Some((*index, ready.recv(receiver).ok()));
+        }
+        self.follow_epoch();
+        match received {
+            Some((index, Some(message))) => [message.frame, message.marker]
+                .into_iter()
+                .flatten()
+                .for_each(|packet| self.lanes[index].push(packet, self.epoch)),
+            Some((index, None)) => self.lanes[index].receiver = None,
+            None => {}
+        }
+        true
+    }
+
+    fn prepare_to_wait(&mut self) {
+        let waiting = self.lanes.iter_mut().filter(|lane| lane.is_exact()).flat_map(|lane| &mut lane.queue);
+        let holds_frames = waiting.map(|packet| packet.trail.credits.clear()).count() > 0;
+        let awaited = self
+            .wanted
+            .first()
+            .filter(|_| holds_frames)
+            .map(|&index| self.lanes[index].inlet.from.node.index);
+        self.control.set_activity(self.head, awaited.map_or(Activity::Idle, Activity::JoiningWith));
+    }
+}

@@ -1,0 +1,176 @@
+//! One queue into a stage, with the packets taken from it that are not yet used.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossbeam_channel::Receiver;
+
+use super::control::Control;
+use super::ledger::DropReason;
+use super::packet::{Body, Packet};
+use super::queue::Message;
+use crate::graph::connection::Join;
+use crate::graph::stages::Inlet;
+
+/// How far a live input may run ahead of the input that it is matched to in time.
+const MAX_LOOKAHEAD: usize = 256;
+
+pub(super) struct Lane {
+    pub inlet: Inlet,
+    /// `None` once the sender is gone.
+    pub receiver: Option<Receiver<Message>>,
+    pub queue: VecDeque<Packet>,
+    has_ended: bool,
+    /// The last index whose parts have all been taken.
+    pub finished: Option<u64>,
+    /// For joins in time: the latest frame so far, and how far the stream is known.
+    held: Option<Packet>,
+    reached: Option<(Duration, bool)>,
+    /// The time of the last frame that was handed on.
+    used: Option<Duration>,
+    control: Arc<Control>,
+}
+
+/// A join in time cannot be decided until more arrives.
+pub(super) struct Undecided;
+
+impl Lane {
+    pub fn new(inlet: Inlet, receiver: Receiver<Message>, control: Arc<Control>) -> Self {
+        let queue = VecDeque::new();
+        Self {
+            inlet,
+            receiver: Some(receiver),
+            queue,
+            has_ended: false,
+            finished: None,
+            held: None,
+            reached: None,
+            used: None,
+            control,
+        }
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.inlet.join == Join::Exact
+    }
+
+    /// Nothing more will come in this epoch.
+    pub fn is_exhausted(&self) -> bool {
+        self.queue.is_empty() && (self.has_ended || self.receiver.is_none())
+    }
+
+    pub fn push(&mut self, mut packet: Packet, epoch: u64) {
+        if packet.stamp.epoch < epoch {
+            return self.control.discard(&packet, self.inlet.node, DropReason::Stale);
+        }
+        if !self.is_exact() {
+            packet.trail.credits.clear();
+        }
+        match packet.body {
+            Body::End => self.has_ended = true,
+            _ => self.queue.push_back(packet),
+        }
+        let keeps = if self.inlet.join == Join::Hold { 0 } else { MAX_LOOKAHEAD };
+        while !self.is_exact()
+            && self.inlet.is_lossy
+            && self.queue.len() > keeps
+            && !self.starts_with_repeat()
+        {
+            self.take_front();
+        }
+    }
+
+    pub fn starts_with_repeat(&self) -> bool {
+        matches!(self.queue.front(), Some(Packet { body: Body::Repeat(_), .. }))
+    }
+
+    /// Takes a repeat from the front, and updates the held frame if that is the one repeated.
+    pub fn take_repeat(&mut self) -> Option<Packet> {
+        let repeat = self.queue.pop_front_if(|packet| matches!(packet.body, Body::Repeat(_)))?;
+        if let (Some(held), Body::Repeat(frame)) =
+            (self.held.as_mut().filter(|held| held.stamp == repeat.stamp), &repeat.body)
+        {
+            held.body = Body::Frame(frame.clone());
+        }
+        Some(repeat)
+    }
+
+    /// Drops what is queued. The held frame stays, since a seek may give it a partner.
+    pub fn drop_queued(&mut self) {
+        let held = self.held.take();
+        self.clear(DropReason::Unmatched);
+        self.held = held;
+    }
+
+    fn clear(&mut self, reason: DropReason) {
+        for packet in self.held.take().into_iter().chain(self.queue.drain(..)) {
+            if self.used != Some(packet.stamp.time) {
+                self.control.discard(&packet, self.inlet.node, reason);
+            }
+        }
+    }
+
+    /// A value that the application pushed or a scanner sent is still good after a seek.
+    pub fn begin_epoch(&mut self) {
+        let kept = self.held.take_if(|_| !self.inlet.seeks);
+        self.clear(DropReason::Stale);
+        if kept.is_none() {
+            (self.reached, self.used) = (None, None);
+        }
+        (self.held, self.has_ended, self.finished) = (kept, false, None);
+    }
+
+    /// The frame to join with an exact input's frame at `time`. `latest` is the time of that
+    /// input's newest frame.
+    pub fn match_time(&mut self, time: Duration, latest: Duration) -> Result<Option<Packet>, Undecided> {
+        while let Some(next) = self.queue.front() {
+            match next.body {
+                Body::Frame(_) if next.stamp.time > time => break,
+                Body::Repeat(_) => drop(self.take_repeat()),
+                _ => self.take_front(),
+            }
+        }
+        let is_known_to =
+            |until| !self.queue.is_empty() || self.is_exhausted() || self.reached >= Some((until, true));
+        let (is_decided, chosen) = match self.inlet.join {
+            Join::Nearest(tolerance) => {
+                let distance = |packet: &Packet| packet.stamp.time.abs_diff(time);
+                let near =
+                    self.held.iter().chain(self.queue.front()).filter(|packet| distance(packet) <= tolerance);
+                let nearest = near.min_by_key(|packet| distance(packet));
+                let horizon = time.saturating_add(nearest.map_or(tolerance, distance));
+                (is_known_to(horizon) || (self.inlet.is_lossy && latest > horizon), nearest)
+            }
+            _ if self.inlet.is_lossy => {
+                (self.reached.is_some() || !self.inlet.is_required || self.is_exhausted(), self.held.as_ref())
+            }
+            _ => (is_known_to(time), self.held.as_ref()),
+        };
+        if is_decided { Ok(chosen.cloned()) } else { Err(Undecided) }
+    }
+
+    pub fn note_used(&mut self, packet: &Packet) {
+        self.used = Some(packet.stamp.time);
+    }
+
+    fn take_front(&mut self) {
+        let Some(packet) = self.queue.pop_front() else { return };
+        self.reached = Some((packet.stamp.time, packet.is_last_part));
+        if packet.frame().is_some()
+            && let Some(passed) =
+                self.held.replace(packet).filter(|passed| self.used != Some(passed.stamp.time))
+        {
+            self.control.discard(&passed, self.inlet.node, DropReason::Unmatched);
+        }
+    }
+}
+
+impl Drop for Lane {
+    fn drop(&mut self) {
+        let waiting =
+            self.receiver.take().into_iter().flat_map(|receiver| receiver.try_iter().collect::<Vec<_>>());
+        self.queue.extend(waiting.filter_map(|message| message.frame));
+        self.clear(DropReason::Stopped);
+    }
+}

@@ -1,0 +1,88 @@
+//! One node inside a stage, with the slots that it reads and writes.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use super::control::Control;
+use crate::Result;
+use crate::array::compose::{Piece, Program};
+use crate::frame::{Frame, ImageSpec, Payload};
+use crate::graph::NodeId;
+use crate::graph::node::{AnyProcess, Arrival, Feed, Plan, Planned};
+
+/// What one output, or one of the stage's queues, has for the current frame.
+#[derive(Clone, Default)]
+pub(super) enum Slot {
+    #[default]
+    Empty,
+    /// Only while checking: the node did not say what it will send.
+    Unknown,
+    /// A kernel will make this image, or it is fused away and never exists.
+    Planned(Frame<ImageSpec>),
+    Ready(Frame<Payload>),
+}
+
+impl Slot {
+    pub fn arrival(&self) -> Arrival {
+        match self {
+            Self::Empty | Self::Unknown => Arrival::Nothing,
+            Self::Planned(frame) => Arrival::Image(frame.data),
+            Self::Ready(frame) => frame.image().map_or(Arrival::Other, |image| Arrival::Image(*image.spec())),
+        }
+    }
+
+    pub fn ready(&self) -> Option<&Frame<Payload>> {
+        match self {
+            Self::Ready(frame) => Some(frame),
+            _ => None,
+        }
+    }
+
+    pub fn header(&self) -> Option<Frame<()>> {
+        match self {
+            Self::Planned(frame) => Some(frame.carrying(())),
+            Self::Ready(frame) => Some(frame.carrying(())),
+            Self::Empty | Self::Unknown => None,
+        }
+    }
+}
+
+pub(super) struct Member {
+    pub id: NodeId,
+    pub process: Box<dyn AnyProcess>,
+    pub feeds: Vec<Option<Feed>>,
+    /// Each input's slot, if it is connected.
+    pub inputs: Vec<Option<usize>>,
+    /// Its outputs have consecutive slots.
+    pub outputs: std::ops::Range<usize>,
+    pub planned: Option<Planned>,
+    /// A parameter changed since it last ran.
+    pub is_stale: bool,
+    /// What `process` last sent, for repeats that start further on.
+    pub sent: Vec<(usize, Frame<Payload>)>,
+    pub programs: Vec<(Arc<Piece>, Program)>,
+}
+
+impl Member {
+    pub fn input_slots(&self) -> impl Iterator<Item = usize> {
+        self.inputs.iter().flatten().copied()
+    }
+
+    /// Plans the node unless it is planned for these arrivals; true if it did.
+    pub fn plan_for(
+        &mut self,
+        arrivals: impl Iterator<Item = Arrival> + Clone,
+        control: &Control,
+    ) -> Result<bool> {
+        if self.planned.as_ref().is_some_and(|planned| planned.arrivals.iter().copied().eq(arrivals.clone()))
+        {
+            return Ok(false);
+        }
+        let planned = Planned { arrivals: arrivals.collect(), ..Planned::default() };
+        let mut plan = Plan { node: self.id, feeds: self.feeds.clone(), planned };
+        self.process.plan(&mut plan)?;
+        control.histories[self.id.index].store(plan.planned.history, Ordering::Relaxed);
+        self.planned = Some(plan.planned);
+        Ok(true)
+    }
+}

@@ -1,0 +1,31 @@
+//! The scheduler: one thread for each stage, joined by bounded queues.
+//!
+//! Every wait, on a queue or for a turn, must also end when the run is stopped.
+
+mod clock;
+mod control;
+mod executor;
+mod handle;
+mod inbox;
+mod kernels;
+mod lane;
+mod launch;
+mod ledger;
+mod member;
+mod packet;
+mod queue;
+mod reader;
+mod report;
+mod running;
+mod section_gpu;
+mod source_driver;
+mod stage;
+mod trace;
+
+pub use clock::{Clock, SimulatedClock};
+pub use handle::Handle;
+pub(super) use launch::{Assembled, Settings};
+pub use ledger::DropReason;
+pub use report::{Latency, NodeReport, Report};
+pub(crate) use running::Foreground;
+pub use running::Running;

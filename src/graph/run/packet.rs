@@ -1,0 +1,73 @@
+//! What crosses a queue between two stages.
+
+use std::sync::Arc;
+
+use super::control::Credit;
+use super::ledger::{Fate, Ticket};
+use crate::frame::{Frame, Payload, Stamp};
+
+/// The source frames that a packet was made from.
+#[derive(Clone, Default)]
+pub(super) struct Trail {
+    pub tickets: Vec<Arc<Ticket>>,
+    /// While these live, the frames count as in flight. A packet that may wait for long gives
+    /// them up, or it would starve the source of the frame that it waits for.
+    pub credits: Vec<Arc<Credit>>,
+    pub is_warm_up: bool,
+}
+
+impl Trail {
+    pub fn mark(&self, fate: Fate) {
+        self.tickets.iter().for_each(|ticket| ticket.mark(fate));
+    }
+
+    /// Adds another input's trail. Shared entries stay single, or each diamond would double them.
+    pub fn merge(&mut self, other: &Self) {
+        fn add_new<T>(list: &mut Vec<Arc<T>>, others: &[Arc<T>]) {
+            for other in others {
+                if !list.iter().any(|known| Arc::ptr_eq(known, other)) {
+                    list.push(other.clone());
+                }
+            }
+        }
+        add_new(&mut self.tickets, &other.tickets);
+        add_new(&mut self.credits, &other.credits);
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Body {
+    Frame(Frame<Payload>),
+    /// The last frame again, computed with new parameters.
+    Repeat(Frame<Payload>),
+    /// There is no frame with this stamp.
+    Skip,
+    /// There are no more frames in this epoch.
+    End,
+}
+
+#[derive(Clone)]
+pub(super) struct Packet {
+    pub stamp: Stamp,
+    /// No more parts of this index follow.
+    pub is_last_part: bool,
+    pub body: Body,
+    pub trail: Trail,
+}
+
+impl Packet {
+    pub fn new(stamp: Stamp, is_last_part: bool, body: Body) -> Self {
+        Self { stamp, is_last_part, body, trail: Trail::default() }
+    }
+
+    pub fn end(epoch: u64) -> Self {
+        Self::new(Stamp { epoch, ..Stamp::default() }, true, Body::End)
+    }
+
+    pub fn frame(&self) -> Option<&Frame<Payload>> {
+        match &self.body {
+            Body::Frame(frame) => Some(frame),
+            _ => None,
+        }
+    }
+}

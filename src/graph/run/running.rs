@@ -1,0 +1,111 @@
+//! A started run, and the thread that sees it to its end.
+
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+
+use super::control::Activity;
+use super::{Handle, Report};
+use crate::{Error, Result};
+
+/// How long a stop waits for nodes to leave their current frame.
+const STOP_GRACE: Duration = Duration::from_millis(700);
+const STALL_PATIENCE: Duration = Duration::from_secs(5);
+const WATCH_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Work that must happen on the thread that waits for the run: the windows.
+pub(crate) trait Foreground: std::any::Any + Send {
+    fn run(self: Box<Self>, handle: &Handle, gpu: &crate::Gpu) -> Result<()>;
+}
+
+/// A graph whose threads are running. Dropping it stops them.
+#[must_use = "dropping it stops the run"]
+pub struct Running {
+    pub(super) handle: Handle,
+    pub(super) foreground: Option<Box<dyn Foreground>>,
+    pub(super) supervisor: Option<JoinHandle<()>>,
+}
+
+impl Running {
+    /// A handle to steer the run with.
+    pub fn handle(&self) -> Handle {
+        self.handle.clone()
+    }
+
+    /// Waits for the end. If the graph has windows, they open now, and this must be the main thread.
+    ///
+    /// After an error, [`Handle::report`] still gives the account.
+    pub fn wait(mut self) -> Result<Report> {
+        let control = self.handle.control.clone();
+        if let Some(foreground) = self.foreground.take() {
+            if let Err(error) = self.handle.gpu.get().and_then(|gpu| foreground.run(&self.handle, gpu)) {
+                control.fail(error);
+                self.handle.stop();
+            }
+        }
+        self.supervisor.take().map(JoinHandle::join);
+        // Whatever watches for a stop can end now.
+        self.handle.stop();
+        let error = control.state().error.take();
+        error.map_or_else(|| Ok(Report::new(&control, self.handle.gpu.0.get(), true)), Err)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(supervisor) = self.supervisor.take() {
+            self.handle.stop();
+            let _ = supervisor.join();
+        }
+    }
+}
+
+/// Returns when all threads have ended, which disconnects `alive`, or when a stop has waited
+/// long enough. A thread that is stuck in a node's code cannot be ended, so it is left behind.
+pub(super) fn supervise(handle: &Handle, alive: &Receiver<()>) {
+    let control = &handle.control;
+    let (mut stopped_at, mut was_stalled) = (None, false);
+    let stages = || control.activities.iter().map(|activity| activity.lock().0).zip(&control.entries);
+    while alive.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+        // Once the sinks are done, a source that is blocked in a read must not keep the run open.
+        if stages().all(|(activity, entry)| !entry.is_sink() || activity == Activity::Done) {
+            control.stop_now();
+        }
+        if control.stop.is_raised() {
+            let is_overdue = stopped_at.get_or_insert_with(Instant::now).elapsed() >= STOP_GRACE;
+            // Cutting off a sink as it finishes would lose its file.
+            if is_overdue
+                && !stages().any(|(activity, entry)| entry.is_sink() && activity == Activity::Finishing)
+            {
+                if let Some((_, stuck)) =
+                    stages().find(|(activity, entry)| entry.is_sink() && *activity != Activity::Done)
+                {
+                    control.fail(
+                        Error::invalid(
+                            "it was still in a frame when the run stopped, so it was not finished",
+                        )
+                        .in_node(&stuck.name, None),
+                    );
+                }
+                break;
+            }
+        } else if control.halt.is_raised()
+            && stages().all(|(activity, _)| {
+                !matches!(activity, Activity::Working | Activity::Finishing | Activity::SendingTo(_))
+            })
+            && control.activities.iter().all(|activity| activity.lock().1.elapsed() >= STOP_GRACE)
+        {
+            // Everything has drained, and only a blocked source is left.
+            control.stop_now();
+        }
+        let stall = handle.stall(STALL_PATIENCE);
+        if let Some(explanation) = stall.as_ref().filter(|_| !was_stalled) {
+            crate::notice(format_args!("the graph is stalled: {explanation}"));
+        }
+        was_stalled = stall.is_some();
+    }
+    if let Some(Err(error)) = control.trace.as_ref().map(|trace| trace.finish()) {
+        control.fail(error);
+    }
+}

@@ -1,0 +1,144 @@
+//! A stage's use of the device: one submission for each frame, a few in flight, some timed.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use super::control::Control;
+use crate::Result;
+use crate::gpu::{Gpu, Recorder, Submission, Timer};
+use crate::graph::node::Device;
+
+/// Timestamps cost a pass for each dispatch, so without a trace only some frames get them.
+const TIMED_EVERY: u64 = 64;
+
+/// The run's device, opened when a stage first needs it.
+#[derive(Clone, Default)]
+pub(super) struct LazyGpu(pub Arc<OnceLock<Gpu>>);
+
+impl LazyGpu {
+    pub fn get(&self) -> Result<&Gpu> {
+        match self.0.get() {
+            Some(gpu) => Ok(gpu),
+            None => Gpu::shared().map(|gpu| self.0.get_or_init(|| gpu)),
+        }
+    }
+}
+
+/// A submission whose timestamps have not been read.
+struct Sample {
+    submission: u64,
+    at: Duration,
+    dispatches: Vec<Vec<usize>>,
+}
+
+pub(super) struct SectionGpu {
+    pub gpu: LazyGpu,
+    control: Arc<Control>,
+    recorder: Option<Recorder>,
+    in_flight: VecDeque<Submission>,
+    max_in_flight: usize,
+    submitted: u64,
+    dispatches: u64,
+    /// The nodes of each recorded dispatch, if the submission is to be timed.
+    timed: Vec<Vec<usize>>,
+    timer: Option<Timer>,
+    sample: Option<Sample>,
+}
+
+impl SectionGpu {
+    pub fn new(gpu: LazyGpu, control: Arc<Control>, max_in_flight: usize) -> Self {
+        Self {
+            gpu,
+            control,
+            recorder: None,
+            in_flight: VecDeque::new(),
+            max_in_flight,
+            submitted: 0,
+            dispatches: 0,
+            timed: Vec::new(),
+            timer: None,
+            sample: None,
+        }
+    }
+
+    /// Waits for all that was submitted, so that its buffers return and its times are counted.
+    pub fn finish(&mut self) -> Result<()> {
+        self.recorder = None;
+        self.in_flight.drain(..).next_back().map_or(Ok(()), |last| last.wait())?;
+        self.read_sample()
+    }
+
+    /// The first frame is never timed: some drivers compile a kernel as it first runs.
+    fn is_timed(&self) -> bool {
+        self.submitted % TIMED_EVERY == 1 || (self.control.trace.is_some() && self.submitted > 0)
+    }
+
+    fn read_sample(&mut self) -> Result<()> {
+        let (Some(Sample { mut at, dispatches, .. }), Some(timer)) = (self.sample.take(), &mut self.timer)
+        else {
+            return Ok(());
+        };
+        let mut sampled = Vec::new();
+        for (nodes, time) in dispatches.iter().zip(timer.read()?) {
+            for &node in nodes {
+                let mut counts = self.control.ledger.node(node);
+                counts.gpu_time += time / nodes.len() as u32;
+                counts.gpu_samples += u64::from(!sampled.contains(&node));
+                sampled.push(node);
+            }
+            if let Some(trace) = &self.control.trace {
+                let names: Vec<&str> =
+                    nodes.iter().map(|&node| self.control.entries[node].name.as_str()).collect();
+                trace.gpu_span(&names.join(" + "), at, time);
+            }
+            at += time;
+        }
+        Ok(())
+    }
+}
+
+impl Device for SectionGpu {
+    fn recorder(&mut self) -> Result<&mut Recorder> {
+        let gpu = self.gpu.get()?;
+        Ok(self.recorder.get_or_insert_with(|| Recorder::new(gpu)))
+    }
+
+    fn count_dispatch(&mut self, nodes: &[usize]) {
+        self.dispatches += 1;
+        if self.is_timed() {
+            self.timed.push(nodes.to_vec());
+        }
+    }
+
+    fn submit(&mut self) -> Result<()> {
+        let Some(mut recorder) = self.recorder.take() else { return Ok(()) };
+        let dispatches = std::mem::take(&mut self.timed);
+        if !dispatches.is_empty()
+            || self
+                .sample
+                .as_ref()
+                .is_some_and(|sample| sample.submission + (self.max_in_flight as u64) < self.submitted)
+        {
+            self.read_sample()?;
+        }
+        if !dispatches.is_empty() && self.timer.is_none() {
+            self.timer = Timer::new(recorder.gpu())?;
+        }
+        let timer = self.timer.as_mut().filter(|_| !dispatches.is_empty());
+        let at = self.control.ledger.clock.now();
+        let Some(submission) = recorder.submit_timed(timer)? else { return Ok(()) };
+        if !dispatches.is_empty() {
+            self.sample = Some(Sample { submission: self.submitted, at, dispatches });
+        }
+        self.submitted += 1;
+        let mut totals = self.control.ledger.totals();
+        totals.submissions += 1;
+        totals.dispatches += std::mem::take(&mut self.dispatches);
+        drop(totals);
+        // Consumers that never read back would otherwise let the device's queue grow without end.
+        self.in_flight.push_back(submission);
+        let is_full = self.in_flight.len() > self.max_in_flight;
+        self.in_flight.pop_front_if(|_| is_full).map_or(Ok(()), |oldest| oldest.wait())
+    }
+}

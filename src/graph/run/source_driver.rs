@@ -1,0 +1,226 @@
+//! Lets a source's frames into the graph: on time, within the caps, and as the handle says.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender, select};
+
+use super::control::{Activity, Control, Credit};
+use super::ledger::{DropReason, Fate};
+use super::packet::{Body, Packet, Trail};
+use super::queue::{Outlet, broadcast};
+use super::reader::Reader;
+use crate::frame::{Frame, Payload, Stamp};
+use crate::graph::Pace;
+
+/// A source that falls further behind than this starts its schedule afresh, and does not rush.
+const MAX_CATCH_UP: Duration = Duration::from_millis(250);
+
+/// The conditions under which one source may send.
+#[derive(Clone)]
+pub(super) struct Gate {
+    pub control: Arc<Control>,
+    pub node: usize,
+    pub pace: Pace,
+    pub is_seekable: bool,
+    /// Other inputs pace it; see `Stages::followers`.
+    pub is_follower: bool,
+    pub max_frames: usize,
+    pub max_bytes: usize,
+    /// A frame, when it was due, and the timeline that this holds for. Deadlines count from
+    /// here, so that errors in sleeping do not add up.
+    pub anchor: Option<(Stamp, Duration, u64)>,
+}
+
+enum Turn {
+    Go(Arc<Credit>),
+    Sought,
+    Halted,
+}
+
+impl Gate {
+    /// Sends a recording, or any other source that can wait, without loss.
+    pub fn drive_lossless(mut self, mut reader: Reader, outlets: &[Outlet]) {
+        let control = self.control.clone();
+        let (mut epoch, mut shown_from, mut waiting) = (0, 0, None);
+        loop {
+            let state = control.state();
+            if std::mem::replace(&mut epoch, control.epoch()) != epoch && self.is_seekable {
+                // A follower's frame numbers mean nothing to its leader; it must find the time.
+                shown_from = if self.is_follower { 0 } else { state.sought };
+                reader.seek(shown_from.saturating_sub(control.warm_up_frames()));
+                waiting = None;
+            }
+            drop(state);
+            let Some(frame) = waiting.take().or_else(|| self.read(&mut reader)) else {
+                broadcast(outlets, Packet::end(epoch));
+                if self.wait_for_seek(epoch) {
+                    continue;
+                }
+                return;
+            };
+            let is_warm_up = frame.stamp.index < shown_from;
+            match self.wait_turn(
+                Some(epoch),
+                Some(frame.stamp),
+                frame.byte_size(),
+                is_warm_up || self.is_follower,
+            ) {
+                Turn::Go(credit) => {
+                    let mut packet = self.packet(frame, epoch);
+                    (packet.trail.credits, packet.trail.is_warm_up) = (vec![credit], is_warm_up);
+                    self.send(outlets, packet);
+                }
+                Turn::Sought => waiting = Some(frame),
+                // Unlike a recording's, this frame cannot be read again, so it is counted.
+                Turn::Halted if !self.is_seekable => {
+                    return control.discard(&self.packet(frame, epoch), self.node, DropReason::Stopped);
+                }
+                Turn::Halted => return,
+            }
+        }
+    }
+
+    /// Reads a live source without ever waiting for the graph, keeping only its newest frame.
+    pub fn capture(mut self, mut reader: Reader, newest: &Sender<Packet>, take_back: &Receiver<Packet>) {
+        let control = self.control.clone();
+        let mut state = control.state();
+        while state.is_held && !control.halt.is_raised() {
+            control.wait(&mut state, None);
+        }
+        drop(state);
+        while let Some(frame) = self.read(&mut reader) {
+            let mut state = control.state();
+            while let Some(sleep) = self.time_to(frame.stamp, 1.0, 0).filter(|_| !control.halt.is_raised()) {
+                control.wait(&mut state, Some(sleep));
+            }
+            drop(state);
+            take_back
+                .try_iter()
+                .for_each(|replaced| control.discard(&replaced, self.node, DropReason::Replaced));
+            if newest.send(self.packet(frame, 0)).is_err() {
+                return;
+            }
+        }
+    }
+
+    /// Sends a live source's newest frame whenever the graph has room.
+    pub fn drive_live(mut self, newest: &Receiver<Packet>, outlets: &[Outlet]) {
+        let control = self.control.clone();
+        let mut bytes = 0;
+        while let Turn::Go(credit) = self.wait_turn(None, None, bytes, false) {
+            let packet = select! {
+                recv(newest) -> packet => packet.ok(),
+                recv(control.halt.0) -> _ => None,
+            };
+            let Some(Packet { body: Body::Frame(mut frame), trail, .. }) = packet else { break };
+            (bytes, frame.stamp.epoch) = (frame.byte_size(), control.epoch());
+            self.send(
+                outlets,
+                Packet {
+                    stamp: frame.stamp,
+                    is_last_part: true,
+                    body: Body::Frame(frame),
+                    trail: Trail { credits: vec![credit], ..trail },
+                },
+            );
+        }
+        loop {
+            let epoch = control.epoch();
+            broadcast(outlets, Packet::end(epoch));
+            if !self.wait_for_seek(epoch) {
+                return;
+            }
+        }
+    }
+
+    /// `None` at the end, on an error, and once the run halts.
+    fn read(&self, reader: &mut Reader) -> Option<Frame<Payload>> {
+        let control = &self.control;
+        if control.halt.is_raised() {
+            return None;
+        }
+        let (started, at, index) = (Instant::now(), control.ledger.clock.now(), reader.index);
+        let (name, outcome) = (&control.entries[self.node].name, reader.next());
+        control.ledger.node(self.node).cpu_time += started.elapsed();
+        control.trace.iter().for_each(|trace| trace.span(name, at, started.elapsed(), index));
+        outcome.unwrap_or_else(|error| {
+            control.ledger.issue(self.node).mark(Fate::Failed);
+            control.fail(error.in_node(name, Some(index)));
+            None
+        })
+    }
+
+    fn packet(&self, mut frame: Frame<Payload>, epoch: u64) -> Packet {
+        frame.stamp.epoch = epoch;
+        let trail = Trail { tickets: vec![self.control.ledger.issue(self.node)], ..Trail::default() };
+        Packet { stamp: frame.stamp, is_last_part: true, body: Body::Frame(frame), trail }
+    }
+
+    fn send(&self, outlets: &[Outlet], packet: Packet) {
+        if outlets.is_empty() {
+            packet.trail.mark(Fate::Dropped(DropReason::Unused));
+        }
+        broadcast(outlets, packet);
+        self.control.set_activity(self.node, Activity::Idle);
+    }
+
+    /// False if the run halts first.
+    fn wait_for_seek(&self, epoch: u64) -> bool {
+        let mut state = self.control.state();
+        while self.control.epoch() == epoch && !self.control.halt.is_raised() {
+            self.control.wait(&mut state, None);
+        }
+        !self.control.halt.is_raised()
+    }
+
+    /// With `is_urgent`, neither pause nor pace holds the frame back.
+    fn wait_turn(&mut self, epoch: Option<u64>, stamp: Option<Stamp>, bytes: usize, is_urgent: bool) -> Turn {
+        let control = self.control.clone();
+        let mut state = control.state();
+        loop {
+            if control.halt.is_raised() {
+                return Turn::Halted;
+            }
+            if epoch.is_some_and(|epoch| epoch != control.epoch()) {
+                return Turn::Sought;
+            }
+            let source = &state.sources[self.node];
+            let has_room = source.frames_in_flight == 0
+                || (source.frames_in_flight < self.max_frames
+                    && source.bytes_in_flight.saturating_add(bytes) <= self.max_bytes);
+            let is_step = state.is_paused && !is_urgent;
+            if !has_room || state.is_held || (is_step && source.steps == 0) {
+                control.wait(&mut state, None);
+                continue;
+            }
+            let paced = stamp.filter(|_| !is_urgent && !is_step);
+            if let Some(sleep) = paced.and_then(|stamp| self.time_to(stamp, state.speed, state.timeline)) {
+                control.wait(&mut state, Some(sleep));
+                continue;
+            }
+            state.sources[self.node].steps -= u64::from(is_step);
+            return Turn::Go(control.take_credit(&mut state, self.node, bytes));
+        }
+    }
+
+    /// How long to sleep before a frame is due; `None` once it is.
+    fn time_to(&mut self, stamp: Stamp, speed: f64, timeline: u64) -> Option<Duration> {
+        let clock = &self.control.ledger.clock;
+        let now = clock.now();
+        let (first, first_due, _) = *self
+            .anchor
+            .insert(self.anchor.filter(|anchor| anchor.2 == timeline).unwrap_or((stamp, now, timeline)));
+        let seconds = match self.pace {
+            Pace::Fps(fps) => stamp.index.saturating_sub(first.index) as f64 / fps,
+            Pace::Recorded => stamp.time.saturating_sub(first.time).as_secs_f64(),
+            Pace::Automatic | Pace::Unpaced => return None,
+        };
+        let deadline =
+            first_due.saturating_add(Duration::try_from_secs_f64(seconds / speed).unwrap_or(Duration::MAX));
+        if now > deadline.saturating_add(MAX_CATCH_UP) {
+            self.anchor = Some((stamp, now, timeline));
+        }
+        Some(clock.sleep_toward(deadline)).filter(|sleep| !sleep.is_zero())
+    }
+}

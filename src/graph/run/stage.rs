@@ -1,0 +1,182 @@
+//! The loop of a stage's threads: take a tick, run it, send what it made.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::{Condvar, Mutex};
+
+use super::control::{Activity, Control};
+use super::executor::{Executor, Outcome};
+use super::inbox::{Event, Inbox, Tick};
+use super::ledger::{DropReason, Fate};
+use super::packet::{Body, Packet};
+use super::queue::{Outlet, broadcast};
+use crate::Error;
+use crate::frame::{Frame, Stamp};
+
+/// One output that leaves the stage.
+pub(super) struct Exit {
+    pub slot: usize,
+    pub outlets: Vec<Outlet>,
+    /// The index being sent and its next part, if this output numbers its own parts.
+    pub numbering: Option<Stamp>,
+}
+
+/// Shared by the stage's threads: one, or several for a node with helpers.
+pub(super) struct Stage {
+    control: Arc<Control>,
+    head: usize,
+    /// With the number of the next event.
+    inbox: Mutex<(Inbox, u64)>,
+    /// With the number of the event whose turn it is to be sent.
+    exits: Mutex<(Vec<Exit>, u64)>,
+    turn_passed: Condvar,
+    /// After a failure the stage only empties its queues, so that nothing upstream is left blocked.
+    has_failed: AtomicBool,
+}
+
+impl Stage {
+    pub fn new(control: Arc<Control>, head: usize, inbox: Inbox, exits: Vec<Exit>) -> Arc<Self> {
+        Arc::new(Self {
+            control,
+            head,
+            inbox: Mutex::new((inbox, 0)),
+            exits: Mutex::new((exits, 0)),
+            turn_passed: Condvar::new(),
+            has_failed: AtomicBool::new(false),
+        })
+    }
+
+    pub fn work(self: Arc<Self>, executor: &Mutex<Executor>) {
+        loop {
+            let (event, number) = self.next(executor);
+            let outcome = match &event {
+                Event::Closed => break,
+                Event::Tick(tick)
+                    if !self.has_failed.load(Ordering::Relaxed)
+                        && tick.inputs.iter().any(Option::is_some) =>
+                {
+                    self.control.set_activity(self.head, Activity::Working);
+                    Some(executor.lock().run(tick))
+                }
+                _ => None,
+            };
+            let mut exits = self.exits.lock();
+            self.turn_passed.wait_while(&mut exits, |(_, turn)| *turn != number);
+            self.settle(event, outcome, &mut exits.0);
+            exits.1 += 1;
+            self.turn_passed.notify_all();
+        }
+        let (control, head) = (self.control.clone(), self.head);
+        control.set_activity(head, Activity::Finishing);
+        // Queues stay open until the nodes have finished, so sinks learn of a failure here.
+        executor.lock().finish();
+        drop(self);
+        control.set_activity(head, Activity::Done);
+    }
+
+    fn next(&self, executor: &Mutex<Executor>) -> (Event, u64) {
+        let (inbox, number) = &mut *self.inbox.lock();
+        let event = match inbox.next() {
+            Event::Woken if self.control.is_resting() && executor.lock().is_stale() => {
+                inbox.repeat().map_or(Event::Woken, Event::Tick)
+            }
+            event => event,
+        };
+        *number += u64::from(!matches!(event, Event::Closed));
+        (event, number.saturating_sub(1))
+    }
+
+    /// Passes an event on. Events settle in order, so no frame overtakes a failure.
+    fn settle(&self, event: Event, outcome: Option<crate::Result<Outcome>>, exits: &mut Vec<Exit>) {
+        match (event, outcome) {
+            (Event::Tick(tick), _) if self.has_failed.load(Ordering::Relaxed) => {
+                tick.inputs
+                    .iter()
+                    .flatten()
+                    .take(1)
+                    .for_each(|_| self.control.ledger.count_drop(self.head, DropReason::Stopped));
+            }
+            (Event::Tick(tick), Some(Err(error))) => {
+                self.has_failed.store(true, Ordering::Relaxed);
+                if matches!(error.cause(), Error::Ended) && self.control.stop.is_raised() {
+                    self.control.ledger.count_drop(self.head, DropReason::Stopped);
+                } else {
+                    tick.trail.mark(Fate::Failed);
+                    self.control.fail(error);
+                }
+                exits.clear();
+            }
+            (Event::Tick(tick), outcome) => {
+                tick.trail.mark(Fate::Dropped(if tick.trail.is_warm_up {
+                    DropReason::WarmUp
+                } else if exits.is_empty() {
+                    DropReason::Unused
+                } else {
+                    DropReason::Stopped
+                }));
+                let outcome = outcome.and_then(Result::ok);
+                exits.iter_mut().for_each(|exit| exit.send(&tick, outcome.as_ref()));
+            }
+            (Event::End(epoch), _) => {
+                exits.iter().for_each(|exit| broadcast(&exit.outlets, Packet::end(epoch)));
+                if self.control.entries[self.head].is_sink() {
+                    self.control.update(|state| {
+                        state
+                            .sink_ends
+                            .iter_mut()
+                            .filter(|(sink, _)| *sink == self.head)
+                            .for_each(|(_, end)| *end = Some(epoch))
+                    });
+                }
+            }
+            (Event::Woken | Event::Closed, _) => {}
+        }
+    }
+}
+
+impl Exit {
+    fn send(&mut self, tick: &Tick, outcome: Option<&Outcome>) {
+        let own = self.slot;
+        let first = outcome
+            .filter(|outcome| outcome.is_fresh[self.slot])
+            .and_then(|outcome| outcome.slots[self.slot].ready());
+        let further = outcome
+            .into_iter()
+            .flat_map(|outcome| &outcome.further)
+            .filter(|(slot, _)| *slot == own && first.is_some());
+        let mut frames = first.into_iter().chain(further.map(|(_, frame)| frame)).peekable();
+        if tick.repeat.is_some() {
+            // Only the last part can be the one that is shown.
+            if let Some(frame) = frames.last() {
+                let stamp = self
+                    .numbering
+                    .map_or(tick.stamp, |next| Stamp { part: next.part.saturating_sub(1), ..next });
+                broadcast(
+                    &self.outlets,
+                    Packet::new(stamp, tick.is_last_part, Body::Repeat(Frame { stamp, ..frame.clone() })),
+                );
+            }
+        } else if frames.peek().is_none() {
+            let stamp = self.next_stamp(tick.stamp);
+            broadcast(&self.outlets, Packet::new(stamp, tick.is_last_part, Body::Skip));
+        } else {
+            while let Some(frame) = frames.next() {
+                let stamp = self.next_stamp(tick.stamp);
+                let packet = Packet::new(
+                    stamp,
+                    tick.is_last_part && frames.peek().is_none(),
+                    Body::Frame(Frame { stamp, ..frame.clone() }),
+                );
+                broadcast(&self.outlets, Packet { trail: tick.trail.clone(), ..packet });
+            }
+        }
+    }
+
+    fn next_stamp(&mut self, stamp: Stamp) -> Stamp {
+        let Some(next) = &mut self.numbering else { return stamp };
+        let part = if (next.epoch, next.index) == (stamp.epoch, stamp.index) { next.part } else { 0 };
+        *next = Stamp { part: part.saturating_add(1), ..stamp };
+        Stamp { part, ..stamp }
+    }
+}

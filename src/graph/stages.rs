@@ -1,0 +1,227 @@
+//! Checks the wiring and splits a graph into stages, each of which gets a thread.
+//!
+//! A stage is a source, a CPU node, a sink, a section of GPU nodes, or a whole feedback loop.
+//! All of a stage's queues feed the node or loop that starts it, so stages never form a cycle.
+
+use std::collections::HashMap;
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::PortId;
+use super::builder::{Entry, input_name};
+use super::connection::{Edge, Join};
+use crate::{Error, Result};
+
+/// A queue into a stage.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Inlet {
+    pub from: PortId,
+    pub is_latest_only: bool,
+    pub join: Join,
+    /// The node that frames dropped here are counted against.
+    pub node: usize,
+    pub is_required: bool,
+    /// Frames may be missing or late, so nothing should wait long for them.
+    pub is_lossy: bool,
+    /// A recording is upstream, so a seek outdates its frames.
+    pub seeks: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Stage {
+    /// In an order in which they can run.
+    pub nodes: Vec<usize>,
+    pub inlets: Vec<Inlet>,
+    is_section: bool,
+    is_lossy: bool,
+    seeks: bool,
+}
+
+pub(super) struct Stages {
+    /// Upstream first.
+    pub stages: Vec<Stage>,
+    pub stage_of: Vec<usize>,
+    /// The connection of each connected input.
+    pub edge_into: HashMap<PortId, Edge>,
+    /// For inputs that are fed through a queue, which of their stage's inlets it is.
+    pub inlet_of: HashMap<PortId, usize>,
+}
+
+impl Stages {
+    pub fn new(entries: &[Entry], edges: &[Edge]) -> Result<Self> {
+        let edge_into = edges.iter().map(|edge| (edge.to, *edge)).collect();
+        let mut this = Self {
+            stages: Vec::new(),
+            stage_of: vec![usize::MAX; entries.len()],
+            edge_into,
+            inlet_of: HashMap::new(),
+        };
+        this.check_ends(entries)?;
+        let mut rank = vec![0; entries.len()];
+        for (position, group) in
+            components(entries.len(), edges.iter().filter(|edge| !edge.is_delayed)).into_iter().enumerate()
+        {
+            let feeds_itself = || {
+                this.edges_into(entries, &group)
+                    .any(|edge| !edge.is_delayed && edge.from.node == edge.to.node)
+            };
+            if group.len() > 1 || feeds_itself() {
+                return Err(Error::wiring(format!(
+                    "{} form a cycle; make one of their connections `delayed`",
+                    names(entries, &group)
+                )));
+            }
+            rank[group[0]] = position;
+        }
+        let sinks = entries.iter().filter(|entry| entry.is_sink()).count();
+        for mut group in components(entries.len(), edges.iter()) {
+            group.sort_by_key(|&node| rank[node]);
+            this.place(entries, &group, sinks)?;
+        }
+        Ok(this)
+    }
+
+    /// Whether a source only ever follows the time of other inputs, through lossless
+    /// connections. Those inputs then pace and pause it.
+    pub fn followers(&self, entries: &[Entry]) -> Vec<bool> {
+        let mut leads: Vec<bool> =
+            self.stages.iter().map(|stage| stage.nodes.iter().any(|&node| entries[node].is_sink())).collect();
+        let mut is_consumed = vec![false; leads.len()];
+        for (index, stage) in self.stages.iter().enumerate().rev() {
+            for inlet in &stage.inlets {
+                let upstream = self.stage_of[inlet.from.node.index];
+                is_consumed[upstream] = true;
+                leads[upstream] |=
+                    inlet.is_lossy || (inlet.join == Join::Exact && (leads[index] || !is_consumed[index]));
+            }
+        }
+        leads.iter().zip(is_consumed).map(|(leads, is_consumed)| is_consumed && !leads).collect()
+    }
+
+    fn check_ends(&self, entries: &[Entry]) -> Result<()> {
+        for entry in entries.iter().filter(|entry| entry.playback.is_none()) {
+            let ports = (0..entry.ports.inputs.len()).map(|index| PortId { node: entry.ports.node, index });
+            if let Some(port) = ports.clone().find(|port| {
+                !entry.ports.inputs[port.index].is_optional && !self.edge_into.contains_key(port)
+            }) {
+                return Err(Error::wiring(format!(
+                    "`{}` is not connected; connect an output to it",
+                    input_name(entries, port)
+                )));
+            }
+        }
+        if !entries.iter().any(Entry::is_sink) {
+            return Err(Error::wiring(
+                "the graph has no sink; end it with a `Window`, a `FileWriter` or a `ForEach`, or use `stream`",
+            ));
+        }
+        Ok(())
+    }
+
+    fn edges_into<'a>(&'a self, entries: &'a [Entry], group: &'a [usize]) -> impl Iterator<Item = Edge> + 'a {
+        let ports = move |&node: &usize| {
+            (0..entries[node].ports.inputs.len())
+                .map(move |index| PortId { node: entries[node].ports.node, index })
+        };
+        group.iter().flat_map(ports).filter_map(|port| self.edge_into.get(&port).copied())
+    }
+
+    /// Puts one node, or one feedback loop, into a stage.
+    fn place(&mut self, entries: &[Entry], group: &[usize], sinks: usize) -> Result<()> {
+        let (inner, outer): (Vec<Edge>, Vec<Edge>) =
+            self.edges_into(entries, group).partition(|edge| group.contains(&edge.from.node.index));
+        check_loop(entries, group, &inner)?;
+        let inlets: Vec<Inlet> = outer.iter().map(|edge| self.inlet(entries, edge, sinks)).collect();
+        let playback = entries[group[0]].playback;
+        if playback.is_none() && !inlets.iter().any(|inlet| inlet.join == Join::Exact) {
+            return Err(Error::wiring(format!(
+                "nothing sets the frames of {}; connect an input without `hold` or `nearest`",
+                names(entries, group)
+            )));
+        }
+        let is_section = group.iter().all(|&node| !entries[node].info.is_on_cpu && !entries[node].is_sink())
+            && playback.is_none();
+        let shared = self.section_for(entries, &inlets).filter(|_| is_section);
+        let stage = shared.unwrap_or(self.stages.len());
+        for (index, edge) in
+            outer.iter().enumerate().filter(|(_, edge)| self.stage_of[edge.from.node.index] != stage)
+        {
+            self.inlet_of.insert(edge.to, if shared.is_some() { 0 } else { index });
+        }
+        if shared.is_none() {
+            let is_lossy = playback.is_some_and(|playback| playback.is_live)
+                || inlets.iter().any(|inlet| inlet.is_lossy && inlet.join == Join::Exact);
+            let seeks = playback.is_some_and(|playback| playback.is_seekable())
+                || inlets.iter().any(|inlet| inlet.seeks);
+            self.stages.push(Stage { nodes: Vec::new(), inlets, is_section, is_lossy, seeks });
+        }
+        self.stages[stage].nodes.extend(group);
+        group.iter().for_each(|&node| self.stage_of[node] = stage);
+        Ok(())
+    }
+
+    fn inlet(&self, entries: &[Entry], edge: &Edge, sinks: usize) -> Inlet {
+        let (node, upstream) = (edge.to.node.index, &self.stages[self.stage_of[edge.from.node.index]]);
+        let is_latest_only = edge.is_latest_only.unwrap_or(entries[node].info.is_view && sinks > 1);
+        Inlet {
+            from: edge.from,
+            is_latest_only,
+            join: edge.join,
+            node,
+            is_required: !entries[node].ports.inputs[edge.to.index].is_optional,
+            is_lossy: is_latest_only || upstream.is_lossy,
+            seeks: upstream.seeks,
+        }
+    }
+
+    /// The section that already has, in step, everything that `inlets` would bring.
+    fn section_for(&self, entries: &[Entry], inlets: &[Inlet]) -> Option<usize> {
+        let is_plain = |inlet: &Inlet| inlet.join == Join::Exact && !inlet.is_latest_only;
+        let has = |index: usize, inlet: &Inlet| {
+            let from = inlet.from.node.index;
+            let is_its_only_queue = matches!(self.stages[index].inlets.as_slice(), [only] if only.from == inlet.from && is_plain(only));
+            is_its_only_queue || (self.stage_of[from] == index && !entries[from].info.emits_many)
+        };
+        let fits = |&index: &usize| {
+            self.stages[index].is_section && inlets.iter().all(|inlet| is_plain(inlet) && has(index, inlet))
+        };
+        (0..self.stages.len()).rev().find(fits)
+    }
+}
+
+/// The strongly connected components, upstream first, each in the order of adding.
+fn components<'a>(nodes: usize, edges: impl Iterator<Item = &'a Edge>) -> Vec<Vec<usize>> {
+    let mut graph = DiGraph::<(), ()>::new();
+    let indices: Vec<NodeIndex> = (0..nodes).map(|_| graph.add_node(())).collect();
+    graph.extend_with_edges(edges.map(|edge| (indices[edge.from.node.index], indices[edge.to.node.index])));
+    let sorted = |group: Vec<NodeIndex>| {
+        group.iter().map(|node| node.index()).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    };
+    kosaraju_scc(&graph).into_iter().rev().map(sorted).collect()
+}
+
+fn check_loop(entries: &[Entry], group: &[usize], inner: &[Edge]) -> Result<()> {
+    for edge in inner {
+        let entry = &entries[edge.to.node.index];
+        let problem = if edge.join != Join::Exact || edge.is_latest_only == Some(true) {
+            "must be lossless and joined exactly"
+        } else if edge.is_delayed && !entry.ports.inputs[edge.to.index].is_optional {
+            "has nothing for the first frame, so it must be an `OptionalInput`"
+        } else if entry.info.emits_many {
+            "must not belong to a node that emits many frames"
+        } else {
+            continue;
+        };
+        return Err(Error::wiring(format!(
+            "in the loop of {}, `{}` {problem}",
+            names(entries, group),
+            input_name(entries, edge.to)
+        )));
+    }
+    Ok(())
+}
+
+pub(super) fn names(entries: &[Entry], nodes: &[usize]) -> String {
+    nodes.iter().map(|&node| format!("`{}`", entries[node].name)).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,130 @@
+//! Turns a file, a folder or a pattern into the files to play, in order.
+
+use std::path::{Path, PathBuf};
+
+use super::format;
+use super::pattern::Pattern;
+use crate::staged_file::folder_of;
+use crate::{Error, Result};
+
+pub(super) struct Listing {
+    /// At least one. They stop short of any gap.
+    pub files: Vec<PathBuf>,
+    /// The first missing file, and the one that comes after it.
+    gap: Option<(PathBuf, PathBuf)>,
+}
+
+impl Listing {
+    pub fn new(input: &Path) -> Result<Self> {
+        match (input.metadata(), Pattern::of(input)) {
+            (Ok(found), _) if found.is_dir() => Self::of_folder(input),
+            (Ok(_), _) => Ok(Self { files: vec![input.into()], gap: None }),
+            (Err(_), Some(pattern)) => Self::of_pattern(input, &pattern),
+            (Err(cause), None) => Err(Error::reading(input)(cause)),
+        }
+    }
+
+    pub fn gap_error(&self) -> Option<Error> {
+        let (missing, next) = self.gap.as_ref()?;
+        Some(Error::file(
+            missing,
+            format!(
+                "this frame is missing, though `{}` follows; restore it or renumber the files",
+                next.display()
+            ),
+        ))
+    }
+
+    fn of_pattern(input: &Path, pattern: &Pattern) -> Result<Self> {
+        let numbered = |path: PathBuf| Some((pattern.digits(&path)?.parse::<u64>().ok()?, path));
+        let mut found: Vec<_> = entries(folder_of(input))?.into_iter().filter_map(numbered).collect();
+        found.sort();
+        if found.is_empty() {
+            return Err(Error::file(
+                input,
+                "no file fits this pattern; check the folder, and that `#` stands where the frame number is",
+            ));
+        }
+        if let Some([(number, one), (_, other)]) = found.array_windows().find(|[a, b]| a.0 == b.0) {
+            return Err(Error::file(
+                one,
+                format!("both this and `{}` are frame {number}; remove one", other.display()),
+            ));
+        }
+        let gap = found.array_windows().enumerate().find(|(_, [a, b])| b.0 != a.0 + 1);
+        let kept = gap.map_or(found.len(), |(position, _)| position + 1);
+        let gap = gap.map(|(_, [(number, last), (_, next)])| {
+            (pattern.padded_path(number + 1, pattern.digits(last).map_or(0, str::len)), next.clone())
+        });
+        Ok(Self { files: found.into_iter().take(kept).map(|(_, path)| path).collect(), gap })
+    }
+
+    fn of_folder(folder: &Path) -> Result<Self> {
+        let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        // Hidden files include the `._` companions that macOS leaves on other disks.
+        let is_frame =
+            |path: &PathBuf| format::is_readable(path) && !name(path).starts_with('.') && !path.is_dir();
+        let mut files: Vec<_> = entries(folder)?.into_iter().filter(is_frame).collect();
+        files.sort_by_cached_key(|path| (natural_key(&name(path)), path.clone()));
+        let first = files.first().ok_or_else(|| {
+            Error::file(
+                folder,
+                format!(
+                    "this folder has no {} file; give the folder that holds the frames",
+                    format::READABLE
+                ),
+            )
+        })?;
+        let family = |path: &Path| format::extension(path).replace("jpeg", "jpg").replace("tiff", "tif");
+        if let Some(other) = files.iter().find(|path| family(path) != family(first)) {
+            let (one, other) = (name(first), name(other));
+            return Err(Error::file(
+                folder,
+                format!(
+                    "this folder mixes formats, such as `{one}` and `{other}`; give a pattern with `#` for the frame number"
+                ),
+            ));
+        }
+        // Names that differ only by one number are a sequence, so a gap in them is a lost frame.
+        let pattern = numbered_pattern(&name(first)).map(|pattern| first.with_file_name(pattern));
+        let sequence = pattern.and_then(|path| Some((Pattern::of(&path)?, path)));
+        if let Some((pattern, path)) =
+            sequence.filter(|(pattern, _)| files.iter().all(|file| pattern.digits(file).is_some()))
+            && let Ok(listing) = Self::of_pattern(&path, &pattern)
+            && is_mostly_consecutive(&files, &pattern)
+        {
+            return Ok(listing);
+        }
+        Ok(Self { files, gap: None })
+    }
+}
+
+/// Numbers that are times or every tenth frame have gaps by design.
+fn is_mostly_consecutive(files: &[PathBuf], pattern: &Pattern) -> bool {
+    let numbers: Vec<u64> = files.iter().filter_map(|file| pattern.digits(file)?.parse().ok()).collect();
+    let steps_of_one = numbers.array_windows().filter(|[a, b]| b.abs_diff(*a) == 1).count();
+    numbers.len() == files.len() && 2 * steps_of_one + 1 >= numbers.len()
+}
+
+/// `name` with `#` for its last number.
+fn numbered_pattern(name: &str) -> Option<String> {
+    let end = name.rfind(|c: char| c.is_ascii_digit())? + 1;
+    Some(format!("{}#{}", name[..end].trim_end_matches(|c: char| c.is_ascii_digit()), &name[end..]))
+}
+
+/// Orders runs of digits by value, whatever their padding, and letters without regard to case.
+fn natural_key(name: &str) -> Vec<(usize, Vec<u8>)> {
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let key = |run: &[u8]| match run.iter().position(|&byte| byte != b'0') {
+        Some(_) if !run[0].is_ascii_digit() => (usize::MAX, run.to_ascii_lowercase()),
+        Some(start) => (run.len() - start, run[start..].to_vec()),
+        None => (0, Vec::new()),
+    };
+    runs.map(key).collect()
+}
+
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    std::fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
+        .map_err(Error::reading(folder))
+}

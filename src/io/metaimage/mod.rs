@@ -1,0 +1,32 @@
+//! MetaImage (`.mhd`, `.mha`): a text header of `Key = Value` lines, and the pixels.
+
+mod data;
+mod fields;
+mod geometry;
+mod location;
+mod read;
+mod write;
+
+pub(super) use read::open;
+pub(super) use write::{check_name, complete};
+
+use crate::array::DType;
+
+/// The first name of a type is the one that is written. `LONG` is four bytes on every system.
+const ELEMENT_TYPES: &[(&str, DType)] = &[
+    ("MET_UCHAR", DType::U8),
+    ("MET_CHAR", DType::I8),
+    ("MET_USHORT", DType::U16),
+    ("MET_SHORT", DType::I16),
+    ("MET_UINT", DType::U32),
+    ("MET_INT", DType::I32),
+    ("MET_ULONG_LONG", DType::U64),
+    ("MET_LONG_LONG", DType::I64),
+    ("MET_FLOAT", DType::F32),
+    ("MET_DOUBLE", DType::F64),
+    ("MET_ULONG", DType::U32),
+    ("MET_LONG", DType::I32),
+    ("MET_ASCII_CHAR", DType::I8),
+    ("MET_STRING", DType::I8),
+    ("MET_FLOAT_MATRIX", DType::F32),
+];

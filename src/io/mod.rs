@@ -1,0 +1,17 @@
+//! File formats, and the source and sink that stream them.
+//!
+//! Readers give stored values in stored order, and check a header's sizes against the file
+//! before they allocate anything for it.
+
+mod format;
+mod listing;
+mod metaimage;
+mod npy;
+mod pattern;
+mod picture;
+mod read_ahead;
+mod streamer;
+mod writer;
+
+pub use streamer::FileStreamer;
+pub use writer::FileWriter;

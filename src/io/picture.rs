@@ -1,0 +1,91 @@
+//! PNG, JPEG and TIFF, through the `image` crate.
+
+use std::path::{Path, PathBuf};
+
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader};
+
+use super::format::{Recording, frame_bytes};
+use crate::array::DType;
+use crate::frame::{Frame, Image, ImageSpec};
+use crate::staged_file::StagedFile;
+use crate::{Error, Result};
+
+struct Picture {
+    path: PathBuf,
+    spec: ImageSpec,
+}
+
+fn damaged(path: &Path) -> impl Fn(image::ImageError) -> Error {
+    move |cause| {
+        Error::file(path, format!("the picture cannot be decoded ({cause}); restore it or save it again"))
+    }
+}
+
+fn decoder(path: &Path) -> Result<(impl ImageDecoder + use<>, ImageSpec)> {
+    let reader =
+        ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(Error::reading(path))?;
+    let decoder = reader.into_decoder().map_err(damaged(path))?;
+    let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
+    let dtype = match color.bytes_per_pixel() / color.channel_count() {
+        1 => DType::U8,
+        2 => DType::U16,
+        _ => DType::F32,
+    };
+    let spec =
+        ImageSpec::new(width as usize, height as usize, dtype).with_channels(color.channel_count().into());
+    frame_bytes(path, &spec)?;
+    Ok((decoder, spec))
+}
+
+pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
+    Ok(Box::new(Picture { path: path.into(), spec: decoder(path)?.1 }))
+}
+
+impl Recording for Picture {
+    fn frames(&self) -> u64 {
+        1
+    }
+
+    fn spec(&self) -> ImageSpec {
+        self.spec
+    }
+
+    fn read(&mut self, _: u64) -> Result<Frame<Image>> {
+        let (decoder, spec) = decoder(&self.path)?;
+        Image::filled(spec, |bytes| decoder.read_image(bytes).map_err(damaged(&self.path))).map(Frame::new)
+    }
+
+    fn is_compressed(&self) -> bool {
+        true
+    }
+}
+
+/// How PNG stores an image like this, if it can.
+pub(super) fn png_color(spec: &ImageSpec) -> Option<ExtendedColorType> {
+    use ExtendedColorType::{L8, L16, La8, La16, Rgb8, Rgb16, Rgba8, Rgba16};
+    let colors = match spec.dtype() {
+        _ if spec.depth().is_some_and(|depth| depth > 1) => return None,
+        DType::U8 => [L8, La8, Rgb8, Rgba8],
+        DType::U16 => [L16, La16, Rgb16, Rgba16],
+        _ => return None,
+    };
+    colors.get(spec.channels() - 1).copied()
+}
+
+pub(super) fn stage_png(path: &Path, image: &Image) -> Result<StagedFile> {
+    let (spec, mut encoded) = (image.spec(), Vec::new());
+    let refused =
+        |cause: String| Error::file(path, format!("PNG cannot hold {spec}{cause}; write .npy or .mha"));
+    let color = png_color(spec).ok_or_else(|| refused(String::new()))?;
+    let (width, height) = u32::try_from(spec.width())
+        .ok()
+        .zip(u32::try_from(spec.height()).ok())
+        .ok_or_else(|| refused(String::new()))?;
+    PngEncoder::new(&mut encoded)
+        .write_image(&image.array().read_bytes()?, width, height, color)
+        .map_err(|cause| refused(format!(" ({cause})")))?;
+    let mut file = StagedFile::create(path)?;
+    file.append(&encoded)?;
+    Ok(file)
+}

@@ -1,0 +1,33 @@
+//! An optional least and greatest value, compared exactly in the image's own type.
+
+use crate::{DType, Error, Kernel, Result};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Bounds {
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+}
+
+impl Bounds {
+    /// Sets `params.min` and `params.max`, and `params.is_empty` if no value of `dtype` is within them.
+    pub fn pass(&self, kernel: Kernel, dtype: DType) -> Result<Kernel> {
+        let (min, max) = (self.min.unwrap_or(f64::NEG_INFINITY), self.max.unwrap_or(f64::INFINITY));
+        if min > max {
+            return Err(Error::invalid(format!("`min` is {min}, above `max`, which is {max}; swap them")));
+        }
+        let Some((least, most)) = dtype.integer_range() else {
+            return Ok(kernel
+                .parameter("min", min as f32)
+                .parameter("max", max as f32)
+                .parameter("is_empty", 0u32));
+        };
+        let (min, max) = (min.ceil(), max.floor());
+        let kernel =
+            kernel.parameter("is_empty", u32::from(min > max || min > most as f64 || max < least as f64));
+        // These casts saturate.
+        Ok(match dtype.is_signed_integer() {
+            true => kernel.parameter("min", min as i32).parameter("max", max as i32),
+            false => kernel.parameter("min", min as u32).parameter("max", max as u32),
+        })
+    }
+}
