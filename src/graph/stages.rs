@@ -4,6 +4,7 @@
 //! All of a stage's queues feed the node or loop that starts it, so stages never form a cycle.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -28,8 +29,17 @@ pub(super) struct Inlet {
     pub seeks: bool,
 }
 
+/// How far sources may have to run ahead before a stage gets its next frame: each join by
+/// nearest time on the way needs the first frame beyond its tolerance.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Lookahead {
+    pub joins: usize,
+    pub tolerance: Duration,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Stage {
+    pub lookahead: Lookahead,
     /// In an order in which they can run.
     pub nodes: Vec<usize>,
     pub inlets: Vec<Inlet>,
@@ -154,7 +164,8 @@ impl Stages {
                 || inlets.iter().any(|inlet| inlet.is_lossy && inlet.join == Join::Exact);
             let seeks = playback.is_some_and(|playback| playback.is_seekable())
                 || inlets.iter().any(|inlet| inlet.seeks);
-            self.stages.push(Stage { nodes: Vec::new(), inlets, is_section, is_lossy, seeks });
+            let lookahead = self.lookahead(&inlets);
+            self.stages.push(Stage { lookahead, nodes: Vec::new(), inlets, is_section, is_lossy, seeks });
         }
         self.stages[stage].nodes.extend(group);
         group.iter().for_each(|&node| self.stage_of[node] = stage);
@@ -173,6 +184,16 @@ impl Stages {
             is_lossy: is_latest_only || upstream.is_lossy,
             seeks: upstream.seeks,
         }
+    }
+
+    fn lookahead(&self, inlets: &[Inlet]) -> Lookahead {
+        inlets.iter().fold(Lookahead::default(), |most, inlet| {
+            let mut own = self.stages[self.stage_of[inlet.from.node.index]].lookahead;
+            if let Join::Nearest(tolerance) = inlet.join {
+                own = Lookahead { joins: own.joins + 1, tolerance: own.tolerance.max(tolerance) };
+            }
+            Lookahead { joins: most.joins.max(own.joins), tolerance: most.tolerance.max(own.tolerance) }
+        })
     }
 
     /// The section that already has, in step, everything that `inlets` would bring.

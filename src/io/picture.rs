@@ -3,13 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader};
+use image::{ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
 
 use super::format::{Recording, frame_bytes};
 use crate::array::DType;
 use crate::frame::{Frame, Image, ImageSpec};
 use crate::staged_file::StagedFile;
 use crate::{Error, Result};
+
+const START_OF_SCAN: [u8; 2] = [0xff, 0xda];
+const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
 
 struct Picture {
     path: PathBuf,
@@ -38,6 +41,22 @@ fn decoder(path: &Path) -> Result<(impl ImageDecoder + use<>, ImageSpec)> {
     Ok((decoder, spec))
 }
 
+/// The JPEG decoder fills in for missing data without a word. A whole file has its end marker
+/// after its last scan; neither marker can occur inside a scan's data.
+fn check_jpeg_is_whole(path: &Path) -> Result<()> {
+    let reader =
+        ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(Error::reading(path))?;
+    if reader.format() != Some(ImageFormat::Jpeg) {
+        return Ok(());
+    }
+    let bytes = std::fs::read(path).map_err(Error::reading(path))?;
+    let last = |marker: [u8; 2]| bytes.array_windows().rposition(|pair| *pair == marker);
+    if last(END_OF_IMAGE) < last(START_OF_SCAN) {
+        return Err(Error::file(path, "the picture is truncated; restore it or save it again"));
+    }
+    Ok(())
+}
+
 pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     Ok(Box::new(Picture { path: path.into(), spec: decoder(path)?.1 }))
 }
@@ -52,6 +71,7 @@ impl Recording for Picture {
     }
 
     fn read(&mut self, _: u64) -> Result<Frame<Image>> {
+        check_jpeg_is_whole(&self.path)?;
         let (decoder, spec) = decoder(&self.path)?;
         Image::filled(spec, |bytes| decoder.read_image(bytes).map_err(damaged(&self.path))).map(Frame::new)
     }

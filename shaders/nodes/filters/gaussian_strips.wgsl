@@ -40,8 +40,13 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
             if RADIUS >= 2 { sum += params.w2 * (r[max(RADIUS - 2, 0)] + r[RADIUS + 2]); }
             if RADIUS >= 3 { sum += params.w3 * (r[max(RADIUS - 3, 0)] + r[RADIUS + 3]); }
             if RADIUS >= 4 { sum += params.w4 * (r[max(RADIUS - 4, 0)] + r[RADIUS + 4]); }
-            let v = array(output_from_float(sum.x), output_from_float(sum.y), output_from_float(sum.z), output_from_float(sum.w));
-            store4_output(u32(y) * QUADS + id.x, v);
+            store4_output(
+                u32(y) * QUADS + id.x,
+                output_from_float(sum.x),
+                output_from_float(sum.y),
+                output_from_float(sum.z),
+                output_from_float(sum.w),
+            );
         }
     }
 }

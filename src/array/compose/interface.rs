@@ -34,9 +34,11 @@ pub(super) fn generate(shader: &Shader, sources: &[String]) -> String {
     let mut text = describe("output", &shader.output);
     for ((name, layout), source) in shader.inputs.iter().zip(sources) {
         text += &describe(name, layout);
+        // naga takes an array of an alias for another type, so arrays spell their element out.
+        let exact = layout.pixel_type();
         text += &format!(
             "fn load_{name}(i: u32) -> {name}_exact {{ return {source}_get(i); }}\n\
-             fn load4_{name}(q: u32) -> array<{name}_exact, 4> {{ return {source}_get4(q); }}\n\
+             fn load4_{name}(q: u32) -> array<{exact}, 4> {{ return {source}_get4(q); }}\n\
              fn sample_{name}(at: vec3<i32>) -> {name}_float {{ return {name}_to_float(load_{name}({name}_index(at))); }}\n"
         );
     }
@@ -58,9 +60,10 @@ pub(super) fn generate(shader: &Shader, sources: &[String]) -> String {
         text += &format!(
             "fn cf_fit(v: output_exact) -> output_exact {{ return {}; }}\n\
              fn store_output(i: u32, v: output_exact) {{ if i < output_pixels {{ cf_store(i, cf_fit(v)); }} }}\n\
-             fn store4_output(q: u32, v: array<output_exact, 4>) {{ if q < (output_pixels + 3u) / 4u {{ \
-               cf_store4(q, array(cf_fit(v[0]), cf_fit(v[1]), cf_fit(v[2]), cf_fit(v[3]))); }} }}\n",
-            convert::pixel("v", channels, held, dtype)
+             fn store4_output(q: u32, a: output_exact, b: output_exact, c: output_exact, d: output_exact) {{ if q < (output_pixels + 3u) / 4u {{ \
+               cf_store4(q, array<{}, 4>(cf_fit(a), cf_fit(b), cf_fit(c), cf_fit(d))); }} }}\n",
+            convert::pixel("v", channels, held, dtype),
+            shader.output.pixel_type()
         );
     }
     text

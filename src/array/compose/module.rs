@@ -97,14 +97,15 @@ fn value(piece: &Piece, is_passed_on: bool) -> String {
         ),
         false => "v".into(),
     };
+    let quad = format!("array<{}, 4>", shader.output.pixel_type());
     let seal = format!("fn cf_seal(v: output_exact) -> output_exact {{ return {sealed}; }}\n");
     let (taken, body): (Vec<usize>, String) = match shader.form {
         Form::Compute(_) => {
             return seal
                 + &format!(
-                    "var<private> cf_held: output_exact; var<private> cf_held4: array<output_exact, 4>;\n\
+                    "var<private> cf_held: output_exact; var<private> cf_held4: {quad};\n\
                  fn cf_get(i: u32) -> output_exact {{ return cf_seal(cf_held); }}\n\
-                 fn cf_get4(q: u32) -> array<output_exact, 4> {{ return array({}); }}\n",
+                 fn cf_get4(q: u32) -> {quad} {{ return {quad}({}); }}\n",
                     listed(4, |position| format!("cf_seal(cf_held4[{position}])"))
                 );
         }
@@ -136,7 +137,7 @@ fn value(piece: &Piece, is_passed_on: bool) -> String {
     seal + &format!(
         "fn cf_apply(i: u32{parameters}) -> output_exact {{ {body} }}\n\
          fn cf_get(i: u32) -> output_exact {{ return cf_apply(i{loads}); }}\n\
-         fn cf_get4(q: u32) -> array<output_exact, 4> {{ {quads}return array({four}); }}\n"
+         fn cf_get4(q: u32) -> {quad} {{ {quads}return {quad}({four}); }}\n"
     )
 }
 

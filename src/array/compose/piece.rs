@@ -189,7 +189,10 @@ fn parse(shader: &Shader) -> Result<Module> {
         interface::generate(shader, &sources),
         interface::LIBRARY
     );
-    text += "fn cf_store(i: u32, v: output_exact) {}\nfn cf_store4(q: u32, v: array<output_exact, 4>) {}\n";
+    text += &format!(
+        "fn cf_store(i: u32, v: {0}) {{}}\nfn cf_store4(q: u32, v: array<{0}, 4>) {{}}\n",
+        shader.output.pixel_type()
+    );
     for (binding, (source, (_, layout))) in sources.iter().zip(&shader.inputs).enumerate() {
         text += &access::reader(source, binding, layout);
     }

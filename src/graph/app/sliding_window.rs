@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::Result;
 use crate::frame::{Frame, Kind};
-use crate::graph::{Context, Description, FilterPorts, Parameter, Plan, Process};
+use crate::graph::{Context, Description, FilterPorts, Parameter, Process};
 
 /// Sends the last `length` frames, oldest first, once there are that many.
 ///
@@ -30,9 +30,8 @@ impl<K: Kind> Process for SlidingWindow<K> {
         Description::default().parameter(length.unit("frames").range(1.0, 4096.0))
     }
 
-    fn plan(&mut self, plan: &mut Plan, _: Self::Ports) -> Result<()> {
-        plan.history(u64::from(self.length) - 1);
-        Ok(())
+    fn history(&self) -> u64 {
+        self.length.saturating_sub(1).into()
     }
 
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {

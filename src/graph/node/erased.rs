@@ -14,6 +14,7 @@ pub(crate) trait AnyProcess: Send {
     fn plan(&mut self, plan: &mut Plan) -> Result<()>;
     fn process(&mut self, context: &mut Context) -> Result<()>;
     fn reset(&mut self) -> Result<()>;
+    fn history(&self) -> u64;
     fn finish(&mut self, has_failed: bool) -> Result<()>;
     fn helpers(&self) -> Vec<Box<dyn AnyProcess>>;
 }
@@ -92,6 +93,10 @@ impl<N: Process> AnyProcess for Described<N> {
             self.node.reset();
             Ok(())
         })
+    }
+
+    fn history(&self) -> u64 {
+        self.node.history()
     }
 
     fn finish(&mut self, has_failed: bool) -> Result<()> {

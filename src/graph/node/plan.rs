@@ -29,7 +29,6 @@ pub(crate) struct Planned {
     pub kernels: Vec<Checked>,
     /// Each declared output's index and spec, and the kernel that computes it, if one does.
     pub outputs: Vec<(usize, ImageSpec, Option<usize>)>,
-    pub history: u64,
 }
 
 impl Planned {
@@ -108,11 +107,6 @@ impl Plan {
     pub fn declare<K>(&mut self, output: Output<K>, spec: ImageSpec) -> Result<()> {
         self.planned.outputs.push((self.node.own(output.0)?, spec, None));
         Ok(())
-    }
-
-    /// Asks for this many earlier frames after a seek, to warm up on. Sinks do not get them.
-    pub fn history(&mut self, frames: u64) {
-        self.planned.history = frames;
     }
 
     fn feed(&self, port: PortId) -> Option<&Feed> {

@@ -52,6 +52,11 @@ pub trait Process: Sized + Send + 'static {
     /// Forgets earlier frames, because the run has sought to another place.
     fn reset(&mut self) {}
 
+    /// How many earlier frames it needs after a seek, to warm up on. Sinks do not get them.
+    fn history(&self) -> u64 {
+        0
+    }
+
     /// Called once as the run ends, also after a stop or, with `has_failed`, an error anywhere.
     fn finish(&mut self, has_failed: bool) -> Result<()> {
         Ok(())

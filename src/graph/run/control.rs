@@ -69,7 +69,7 @@ pub(super) struct Control {
     /// Raised when everything must end now.
     pub stop: Interrupt,
     /// For each node, the frames that it wants to warm up on.
-    pub histories: Vec<AtomicU64>,
+    histories: Vec<AtomicU64>,
     /// Delayed connections, each of which wants one more.
     pub delays: AtomicU64,
     /// For each node that starts a stage, what its thread does and since when.
@@ -176,6 +176,10 @@ impl Control {
     pub fn begin_epoch(&self, state: &mut State, frame: u64) {
         state.sought = frame;
         self.epoch.fetch_add(1, Ordering::SeqCst);
+    }
+
+    pub fn set_history(&self, node: usize, frames: u64) {
+        self.histories[node].store(frames, Ordering::Relaxed);
     }
 
     /// Summed over all nodes, which is never less than the longest path needs.

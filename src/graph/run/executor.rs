@@ -66,13 +66,14 @@ impl Executor {
         let member = &mut self.members[position];
         let old_value = member.process.set(name, value)?;
         if let Some(old_plan) = member.planned.take() {
-            if let Err(error) = member.plan_for(old_plan.arrivals.iter().copied(), &self.control) {
+            if let Err(error) = member.plan_for(old_plan.arrivals.iter().copied()) {
                 member.planned = Some(old_plan);
                 return member.process.set(name, &old_value).and(Err(error));
             }
             self.batches.retain(|batch| !batch.members.contains(&position));
         }
         member.is_stale = true;
+        self.control.set_history(node, member.process.history());
         Ok(())
     }
 
@@ -188,7 +189,7 @@ impl Executor {
             }
             return Ok(());
         }
-        if member.plan_for(arrivals, &self.control)? {
+        if member.plan_for(arrivals)? {
             self.batches.retain(|batch| !batch.members.contains(&position));
         }
         let (Some(planned), Some(mut header)) = (&member.planned, header) else { return Ok(()) };

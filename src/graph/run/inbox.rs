@@ -3,7 +3,6 @@
 //! Exact inputs are merged in stamp order, and the others are matched to them in time.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Select, bounded};
 
@@ -13,7 +12,7 @@ use super::lane::Lane;
 use super::packet::{Body, Trail};
 use super::queue::Message;
 use crate::frame::{Frame, Payload, Stamp};
-use crate::graph::connection::Join;
+use crate::graph::stages::Lookahead;
 
 /// One turn of a stage.
 #[derive(Clone)]
@@ -40,6 +39,7 @@ pub(super) struct Inbox {
     control: Arc<Control>,
     /// The node that starts the stage.
     head: usize,
+    lookahead: Lookahead,
     woken: Receiver<()>,
     epoch: u64,
     has_ended: bool,
@@ -50,10 +50,20 @@ pub(super) struct Inbox {
 }
 
 impl Inbox {
-    pub fn new(lanes: Vec<Lane>, control: Arc<Control>, head: usize) -> Self {
+    pub fn new(lanes: Vec<Lane>, control: Arc<Control>, head: usize, lookahead: Lookahead) -> Self {
         let (waker, woken) = bounded(1);
         control.add_waker(waker);
-        Self { lanes, control, head, woken, epoch: 0, has_ended: false, last: None, wanted: Vec::new() }
+        Self {
+            lanes,
+            control,
+            head,
+            lookahead,
+            woken,
+            epoch: 0,
+            has_ended: false,
+            last: None,
+            wanted: Vec::new(),
+        }
     }
 
     pub fn next(&mut self) -> Event {
@@ -158,22 +168,14 @@ impl Inbox {
         let newest = |lane: &Lane| lane.queue.back().map(|packet| packet.stamp.time);
         let latest =
             self.lanes.iter().filter(|lane| lane.is_exact()).filter_map(newest).max().unwrap_or(time);
-        let (mut matches, mut horizon) = (Vec::new(), None::<Duration>);
+        let mut matches = Vec::new();
         for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| !lane.is_exact()) {
             match lane.match_time(time, latest) {
                 Ok(found) => matches.extend(found.map(|packet| (index, packet))),
-                Err(_) => {
-                    self.wanted.push(index);
-                    if let Join::Nearest(tolerance) = lane.inlet.join {
-                        horizon = horizon.max(Some(time.saturating_add(tolerance)));
-                    }
-                }
+                Err(_) => self.wanted.push(index),
             }
         }
         if !self.wanted.is_empty() {
-            // If both come from one source, it must be free to run ahead by the tolerance.
-            let is_within = |lane: &Lane| lane.is_exact() && horizon.is_some() && newest(lane) <= horizon;
-            self.wanted.extend((0..self.lanes.len()).filter(|&index| is_within(&self.lanes[index])));
             return None;
         }
         for (index, packet) in matches.into_iter().filter(|_| has_frame) {
@@ -190,16 +192,16 @@ impl Inbox {
         if !std::mem::replace(&mut self.has_ended, true) {
             return Some(Event::End(self.epoch));
         }
-        self.wanted.extend(0..self.lanes.len());
+        
         self.lanes.iter().all(|lane| lane.receiver.is_none()).then_some(Event::Closed)
     }
 
     /// Takes one message; false if woken first.
     fn receive(&mut self) -> bool {
-        // Live inputs joined in time are always read, so that they stay fresh. Lanes that have
-        // ended are too, for the repeats and seeks that may follow.
-        let is_read = |(index, lane): &(usize, &Lane)| {
-            self.wanted.contains(index) || lane.is_exhausted() || (lane.inlet.is_lossy && !lane.is_exact())
+        // More is read than is wanted. Outdated frames in any queue would keep their source from
+        // sending, and live inputs joined in time must stay fresh.
+        let is_read = |(_, lane): &(usize, &Lane)| {
+            lane.queue.is_empty() || lane.is_within(self.lookahead) || (lane.inlet.is_lossy && !lane.is_exact())
         };
         let open: Vec<(usize, &Receiver<Message>)> = self
             .lanes

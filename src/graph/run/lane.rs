@@ -11,7 +11,7 @@ use super::ledger::DropReason;
 use super::packet::{Body, Packet};
 use super::queue::Message;
 use crate::graph::connection::Join;
-use crate::graph::stages::Inlet;
+use crate::graph::stages::{Inlet, Lookahead};
 
 /// How far a live input may run ahead of the input that it is matched to in time.
 const MAX_LOOKAHEAD: usize = 256;
@@ -81,7 +81,18 @@ impl Lane {
         }
     }
 
-    pub fn starts_with_repeat(&self) -> bool {
+    /// Whether to read on while another lane is awaited. If both come from one source, that
+    /// source must be free to run ahead by the lookahead, or the awaited frame never comes.
+    pub fn is_within(&self, lookahead: Lookahead) -> bool {
+        let mut times = self.queue.iter().map(|packet| packet.stamp.time);
+        let first = times.next();
+        let mut beyond =
+            |start: Duration| times.find(|time| *time > start.saturating_add(lookahead.tolerance));
+        let end = first.and_then(|first| (0..lookahead.joins).try_fold(first, |start, _| beyond(start)));
+        lookahead.joins > 0 && end.is_none()
+    }
+
+    fn starts_with_repeat(&self) -> bool {
         matches!(self.queue.front(), Some(Packet { body: Body::Repeat(_), .. }))
     }
 

@@ -148,6 +148,7 @@ impl Assembled {
                 }
                 Body::Process(mut process) => {
                     process.check_parameters().map_err(|error| error.in_node(&entry.name, None))?;
+                    self.control.set_history(node, process.history());
                     processes.push(process);
                 }
             }
@@ -328,7 +329,7 @@ impl Assembled {
                     let shared = Stage::new(
                         control.clone(),
                         head,
-                        Inbox::new(lanes, control.clone(), head),
+                        Inbox::new(lanes, control.clone(), head, stage.lookahead),
                         exits.collect(),
                     );
                     for executor in own.into_iter().map(|executor| Arc::new(Mutex::new(executor))) {

@@ -1,9 +1,7 @@
 //! One node inside a stage, with the slots that it reads and writes.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
-use super::control::Control;
 use crate::Result;
 use crate::array::compose::{Piece, Program};
 use crate::frame::{Frame, ImageSpec, Payload};
@@ -69,11 +67,7 @@ impl Member {
     }
 
     /// Plans the node unless it is planned for these arrivals; true if it did.
-    pub fn plan_for(
-        &mut self,
-        arrivals: impl Iterator<Item = Arrival> + Clone,
-        control: &Control,
-    ) -> Result<bool> {
+    pub fn plan_for(&mut self, arrivals: impl Iterator<Item = Arrival> + Clone) -> Result<bool> {
         if self.planned.as_ref().is_some_and(|planned| planned.arrivals.iter().copied().eq(arrivals.clone()))
         {
             return Ok(false);
@@ -81,7 +75,7 @@ impl Member {
         let planned = Planned { arrivals: arrivals.collect(), ..Planned::default() };
         let mut plan = Plan { node: self.id, feeds: self.feeds.clone(), planned };
         self.process.plan(&mut plan)?;
-        control.histories[self.id.index].store(plan.planned.history, Ordering::Relaxed);
+
         self.planned = Some(plan.planned);
         Ok(true)
     }

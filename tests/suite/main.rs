@@ -1,0 +1,18 @@
+//! Tests of the public API and the command line. One binary, so that wgpu is linked once.
+
+mod colormap;
+mod command_line;
+mod faults;
+mod files;
+mod fusion;
+mod joins;
+mod kernels;
+mod metaimage;
+mod nodes;
+mod random_graphs;
+mod real_data;
+mod steering;
+mod support;
+#[cfg(target_os = "linux")]
+mod window;
+mod wiring;

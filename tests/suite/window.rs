@@ -1,0 +1,173 @@
+//! Drives real windows on a virtual display, with Xvfb, xdotool and ImageMagick.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use cineflow::*;
+use image::RgbImage;
+
+use crate::support::*;
+
+/// A process that ends with the test.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+impl Process {
+    fn exit_code(&mut self) -> Option<i32> {
+        eventually("the program exits", || self.0.try_wait().unwrap().is_some());
+        self.0.wait().unwrap().code()
+    }
+}
+
+struct Display {
+    name: String,
+    _server: Process,
+}
+
+impl Display {
+    fn start() -> Self {
+        let arguments = ["-displayfd", "1", "-screen", "0", "1280x1024x24", "-noreset", "-nolisten", "tcp"];
+        let mut server = Process(
+            Command::new("Xvfb")
+                .args(arguments)
+                .stdout(Stdio::piped())
+                .spawn()
+                .expect("Xvfb is missing; run scripts/test"),
+        );
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { name: format!(":{number}"), _server: server }
+    }
+
+    fn spawn(&self, command: &mut Command) -> Process {
+        Process(command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").spawn().unwrap())
+    }
+
+    fn tool(&self, program: &str, arguments: &[&str]) -> Vec<u8> {
+        Command::new(program)
+            .args(arguments)
+            .env("DISPLAY", &self.name)
+            .output()
+            .expect("a tool is missing; run scripts/test")
+            .stdout
+    }
+
+    fn search(&self, title: &str) -> Option<String> {
+        String::from_utf8(self.tool("xdotool", &["search", "--onlyvisible", "--name", title]))
+            .unwrap()
+            .lines()
+            .next()
+            .map(String::from)
+    }
+
+    fn find(&self, title: &str) -> String {
+        eventually("the window opens", || self.search(title).is_some());
+        self.search(title).unwrap()
+    }
+
+    /// Waits until a screenshot equals `expected`. If none does, the last is saved to look at.
+    #[track_caller]
+    fn wait_for(&self, window: &str, expected: &RgbImage) {
+        let saved =
+            std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("window{}.png", self.name));
+        eventually(&format!("the expected picture shows; see {}", saved.display()), || {
+            let Ok(shot) =
+                image::load_from_memory(&self.tool("import", &["-silent", "-window", window, "png24:-"]))
+            else {
+                return false;
+            };
+            shot.save(&saved).unwrap();
+            shot.to_rgb8() == *expected
+        });
+    }
+
+    fn press_escape(&self, window: &str) {
+        self.tool("xdotool", &["windowfocus", "--sync", window, "key", "Escape"]);
+    }
+}
+
+/// A 40×20 frame with each pixel `zoom` large, centered on black.
+fn expected(seed: u64, [width, height]: [u32; 2], zoom: [u32; 2]) -> RgbImage {
+    let colors = red_blue(&noise(800, seed));
+    let corner = [(width - 40 * zoom[0]) / 2, (height - 20 * zoom[1]) / 2];
+    RgbImage::from_fn(width, height, |x, y| {
+        match (x.wrapping_sub(corner[0]) / zoom[0], y.wrapping_sub(corner[1]) / zoom[1]) {
+            (x @ 0..40, y @ 0..20) => {
+                [0, 1, 2].map(|channel| colors[3 * (40 * y + x) as usize + channel]).into()
+            }
+            _ => [0; 3].into(),
+        }
+    })
+}
+
+#[test]
+fn the_window_shows_exact_moving_pixels_at_their_true_aspect_and_esc_exits_with_0() {
+    let (display, folder) = (Display::start(), tempfile::tempdir().unwrap());
+    (0..2).for_each(|index| {
+        write_mhd(
+            &folder.path().join(format!("f_{index}.mhd")),
+            40,
+            20,
+            &noise(800, index),
+            "ElementSpacing = 0.2 0.4\n",
+        )
+    });
+    let mut program = display.spawn(&mut command(
+        folder.path(),
+        &["run", "f_#.mhd", "colormap:name=red-blue", "--loop", "--fps", "5"],
+    ));
+    let window = display.find("cineflow");
+    for seed in [0, 1, 0] {
+        display.wait_for(&window, &expected(seed, [800, 800], [20, 40]));
+    }
+    display.tool("xdotool", &["windowsize", &window, "300", "120"]);
+    display.wait_for(&window, &expected(1, [300, 120], [3, 6]));
+    display.press_escape(&window);
+    assert_eq!(program.exit_code(), Some(0));
+}
+
+#[test]
+fn the_window_closes_by_itself_after_frames_or_an_error() {
+    let (display, folder) = (Display::start(), tempfile::tempdir().unwrap());
+    [0, 1, 3]
+        .into_iter()
+        .for_each(|index| write_mhd(&folder.path().join(format!("f_{index}.mhd")), 1, 1, &[0], ""));
+    assert_eq!(
+        display.spawn(&mut command(folder.path(), &["run", "f_#.mhd", "--frames", "2"])).exit_code(),
+        Some(0)
+    );
+    assert_eq!(display.spawn(&mut command(folder.path(), &["run", "f_#.mhd"])).exit_code(), Some(1));
+}
+
+#[test]
+fn one_process_opens_a_second_window_after_the_first_on_a_high_dpi_screen() {
+    let display = Display::start();
+    // `cargo test` builds the examples, unless it is told to run only some targets.
+    let example = std::path::Path::new(env!("CARGO_BIN_EXE_cineflow")).with_file_name("examples/two_windows");
+    assert!(example.exists(), "run `cargo build --examples` first");
+    let mut program = display.spawn(Command::new(example).env("WINIT_X11_SCALE_FACTOR", "2"));
+    for (title, background) in [("first", [10, 60, 128]), ("second", [255; 3])] {
+        let window = display.find(title);
+        // A ramp of 256×1 pixels in a window of 256×3, both doubled.
+        display.wait_for(
+            &window,
+            &RgbImage::from_fn(512, 6, |x, y| {
+                if y / 2 == 1 { [(x / 2) as u8; 3] } else { background }.into()
+            }),
+        );
+        display.press_escape(&window);
+        eventually("the window closes", || display.search(title).is_none());
+    }
+    assert_eq!(program.exit_code(), Some(0));
+}
+
+#[test]
+fn a_window_on_another_thread_is_an_error() {
+    let outcome = std::thread::spawn(|| numbered_images(1).then(Window::new()).run()).join().unwrap();
+    assert_mentions(outcome, &["main thread"]);
+}

@@ -1,0 +1,116 @@
+use cineflow::*;
+
+use crate::support::*;
+
+#[test]
+fn ports_of_different_kinds_do_not_compile() {
+    trybuild::TestCases::new().compile_fail("tests/compile_fail/*.rs");
+}
+
+#[test]
+fn the_examples_node_is_at_most_30_lines() {
+    let example = include_str!("../../examples/lookup_table.rs");
+    let node = &example[example.find("struct LookupTable").unwrap()..example.find("fn main").unwrap()];
+    assert!(node.lines().count() <= 30);
+}
+
+#[test]
+fn a_spec_that_does_not_fit_names_both_ports_before_any_frame() {
+    let mut graph = Graph::new();
+    graph.add(
+        SimulatedHeart::new()
+            .then(Colormap::default())
+            .then(Colormap::default())
+            .then(sink(|_: Frame<Image>| ())),
+    );
+    assert_mentions(
+        graph.check(),
+        &["`colormap-2.input` needs one channel", "`colormap.output` sends 360x300 u8 with 3 channels"],
+    );
+}
+
+#[test]
+fn wiring_faults_are_named() {
+    let mut graph = Graph::new();
+    let (source, blur) = (graph.add(numbered_images(1)), graph.add(Gaussian::new(1.0)));
+    assert_mentions(Graph::new().connect(source.output, blur.input), &["another graph"]);
+    graph.connect(source.output, blur.input).unwrap();
+    assert_mentions(
+        graph.connect(source.output, blur.input),
+        &["`gaussian.input` is fed by `generate.output`"],
+    );
+    assert_mentions(graph.run(), &["no sink"]);
+
+    let mut graph = Graph::new();
+    graph.add(collector::<u64>().0);
+    assert_mentions(graph.run(), &["`for-each.input` is not connected"]);
+
+    let registry = Registry::default();
+    let labels = Pipeline::new(numbered_images(1)).step(&registry, "threshold").unwrap();
+    assert_mentions(
+        labels.step(&registry, "gaussian"),
+        &["`gaussian.input` needs Image", "`threshold.output` sends Labels"],
+    );
+}
+
+fn running_sum(is_delayed: bool) -> Result<Stream<Image>> {
+    let mut graph = Graph::new();
+    let (source, add) = (graph.add(numbered_images(5)), graph.add(Add));
+    // A CPU node in the loop, which must share the loop's thread.
+    let copy = graph.add(Map::new(|frame: Frame<Image>| Ok(row(&pixels::<u8>(&frame)))));
+    graph.connect(source.output, add.lead)?;
+    graph.connect(add.output, copy.input)?;
+    let back = graph.connect(copy.output, add.other)?;
+    if is_delayed {
+        back.delayed();
+    }
+    graph.stream(add.output)
+}
+
+#[test]
+fn feedback_needs_a_delay() {
+    assert_mentions(running_sum(false), &["`add`, `map` form a cycle", "delayed"]);
+    let sums: Vec<u8> = drain(running_sum(true).unwrap()).iter().map(|image| pixels(image)[0]).collect();
+    assert_eq!(sums, [0, 1, 3, 6, 10]);
+}
+
+#[test]
+fn a_subgraph_is_a_node() {
+    let mirrored_sum = || {
+        Subgraph::new(|graph: &mut Graph| {
+            let (relay, flip, add) =
+                (graph.add(Relay::<Image>::default()), graph.add(Flip::x()), graph.add(Add));
+            graph.connect(relay.output, flip.input)?;
+            graph.connect(relay.output, add.lead)?;
+            graph.connect(flip.output, add.other)?;
+            Ok(FilterPorts { input: relay.input, output: add.output })
+        })
+    };
+    assert_eq!(
+        pixels::<u8>(&apply(mirrored_sum().then(mirrored_sum()), row(&[1u8, 2, 5])).unwrap()),
+        [12, 8, 12]
+    );
+    let broken =
+        Subgraph::new(|_: &mut Graph| -> Result<FilterPorts<Image>> { Err(Error::other("no model")) });
+    assert_mentions(apply(broken, row(&[1u8])), &["no model"]);
+}
+
+#[test]
+fn fan_out_shares_pixels_and_metadata() {
+    let mut metadata = Metadata::default();
+    metadata.insert("Probe", "L14");
+    let mut graph = Graph::new();
+    let frames = Generate::frames(move |_| Ok(Some(Frame::new(row(&[1u8])).with_metadata(metadata.clone()))))
+        .length(1);
+    let source = graph.add(frames.then(Flip::x()));
+    let seen = [(); 2].map(|()| {
+        let (keep, kept) = collector::<Image>();
+        let keep = graph.add(keep);
+        graph.connect(source.output, keep.input).unwrap();
+        kept
+    });
+    graph.run().unwrap();
+    let [a, b] = seen.map(|kept| kept.lock().unwrap()[0].clone());
+    assert_eq!(a.read::<u8>().unwrap().as_ptr(), b.read::<u8>().unwrap().as_ptr());
+    assert_eq!(a.metadata().get("Probe"), Some("L14"));
+}
