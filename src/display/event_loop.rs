@@ -105,8 +105,15 @@ impl Foreground for Windows {
                 link.send(Message::Stopped);
             };
             std::thread::Builder::new().name("window-stop".into()).spawn(watch).map_err(failure)?;
-            let mut app =
-                App { finished: 0, windows: *self, surfaces: Vec::new(), handle, gpu, outcome: Ok(()) };
+            let mut app = App {
+                finished: 0,
+                has_failed: false,
+                windows: *self,
+                surfaces: Vec::new(),
+                handle,
+                gpu,
+                outcome: Ok(()),
+            };
             event_loop.run_app_on_demand(&mut app).map_err(failure)?;
             app.outcome
         })
@@ -118,6 +125,7 @@ struct App<'a> {
     surfaces: Vec<Surface>,
     /// How many of the windows have had their last frame.
     finished: usize,
+    has_failed: bool,
     handle: &'a Handle,
     gpu: &'a Gpu,
     outcome: Result<()>,
@@ -157,8 +165,12 @@ impl App<'_> {
                 let _ = shown.send(());
             }
             (Message::Finished { has_failed }, _) => {
-                self.finished += usize::from(self.windows.options[window].closes_at_end);
-                if has_failed || self.finished == self.windows.options.len() {
+                self.finished += 1;
+                self.has_failed |= has_failed;
+                let options = &self.windows.options;
+                if self.finished == options.len()
+                    && (self.has_failed || options.iter().all(|window| window.closes_at_end))
+                {
                     self.close(event_loop);
                 }
             }

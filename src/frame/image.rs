@@ -3,6 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use super::scratch::Scratch;
 use super::{Accepts, Geometry, ImageSpec, Kind, Payload};
 use crate::array::{Array, Element, ReadGuard};
 use crate::gpu::Storage;
@@ -41,17 +42,16 @@ impl Image {
         Self::new(ImageSpec::new(width, height, T::DTYPE), values)
     }
 
-    /// An image whose bytes `fill` writes, for readers that learn the type from a file.
+    /// An image whose every byte `fill` writes, for readers that learn the type from a file.
     pub(crate) fn filled(spec: ImageSpec, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Self> {
         let bytes = spec.checked_bytes()?;
-        // Eight-byte words are aligned for every element type.
-        let mut words: Vec<u64> = bytemuck::try_zeroed_vec(bytes.div_ceil(8)).map_err(|()| {
+        let mut memory = Scratch::new(bytes).ok_or_else(|| {
             Error::invalid(format!(
                 "there is no memory for an image of {spec}; free some or use smaller frames"
             ))
         })?;
-        fill(&mut bytemuck::cast_slice_mut(&mut words)[..bytes])?;
-        Ok(Self::from_storage(spec, Storage::on_host(words, bytes)))
+        fill(&mut memory.bytes_mut()[..bytes])?;
+        Ok(Self::from_storage(spec, Storage::on_host(memory, bytes)))
     }
 
     pub(crate) fn from_storage(spec: ImageSpec, storage: Arc<Storage>) -> Self {

@@ -4,6 +4,7 @@ mod geometry;
 mod image;
 mod kind;
 mod metadata;
+mod scratch;
 mod spec;
 mod stamped;
 

@@ -17,5 +17,5 @@ pub(crate) use pipeline::{Access, Pipeline};
 pub use pool::MemoryUse;
 pub(crate) use pool::{Pooled, Role};
 pub(crate) use recorder::{Recorder, Submission};
-pub(crate) use storage::Storage;
+pub(crate) use storage::{HostBytes, Storage};
 pub(crate) use timer::Timer;

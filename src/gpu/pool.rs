@@ -154,11 +154,11 @@ impl Gpu {
             .collect();
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
         let group = self.guarded(|| self.0.device.create_bind_group(&descriptor))?;
-        let groups = &mut self.0.pool.0.lock().bind_groups;
-        if groups.len() >= MAX_BIND_GROUPS {
-            groups.clear();
+        let mut state = self.0.pool.0.lock();
+        if state.bind_groups.len() >= MAX_BIND_GROUPS {
+            state.bind_groups.clear();
         }
-        groups.insert(key, group.clone());
+        state.bind_groups.insert(key, group.clone());
         Ok(group)
     }
 

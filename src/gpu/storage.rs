@@ -3,7 +3,6 @@
 //! They move only when the other side first needs them. wgpu refuses to use a mapped buffer, so
 //! a buffer that the host may map is never bound again after the submission that filled it.
 
-use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -24,7 +23,8 @@ pub(super) struct DeviceCopies {
     pub mappable: Option<(Submission, Arc<Pooled>)>,
 }
 
-trait HostBytes: Any + Send + Sync {
+/// Whatever owns bytes on the host.
+pub(crate) trait HostBytes: Send + Sync + 'static {
     fn bytes(&self) -> &[u8];
 }
 
@@ -57,7 +57,7 @@ impl Drop for Mapped {
 
 impl Storage {
     /// Takes the first `len` bytes of `values`, without a copy.
-    pub fn on_host<T: bytemuck::Pod + Send + Sync>(values: Vec<T>, len: usize) -> Arc<Self> {
+    pub fn on_host(values: impl HostBytes, len: usize) -> Arc<Self> {
         let host: Box<dyn HostBytes> = Box::new(values);
         Arc::new(Self { len: len.min(host.bytes().len()), host: host.into(), copies: Mutex::default() })
     }

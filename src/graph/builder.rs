@@ -19,7 +19,7 @@ use crate::{Error, Gpu, Result};
 const MAX_NODES: usize = 4096;
 
 pub(super) enum Body {
-    Source { source: Box<dyn AnySource>, playback: Playback, spec: Option<ImageSpec> },
+    Source { source: Box<dyn AnySource>, playback: Playback, spec: Option<Box<ImageSpec>> },
     Process(Box<dyn AnyProcess>),
 }
 
@@ -180,7 +180,11 @@ impl Graph {
         self.push(
             info,
             list,
-            Body::Source { playback: source.playback(), spec: source.spec(), source: Box::new(source) },
+            Body::Source {
+                playback: source.playback(),
+                spec: source.spec().map(Box::new),
+                source: Box::new(source),
+            },
         );
         ports
     }

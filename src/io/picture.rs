@@ -1,5 +1,7 @@
 //! PNG, JPEG and TIFF, through the `image` crate.
 
+use std::fs::File;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use image::codecs::png::PngEncoder;
@@ -25,10 +27,12 @@ fn damaged(path: &Path) -> impl Fn(image::ImageError) -> Error {
     }
 }
 
+fn reader(path: &Path) -> Result<ImageReader<BufReader<File>>> {
+    ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(Error::reading(path))
+}
+
 fn decoder(path: &Path) -> Result<(impl ImageDecoder + use<>, ImageSpec)> {
-    let reader =
-        ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(Error::reading(path))?;
-    let decoder = reader.into_decoder().map_err(damaged(path))?;
+    let decoder = reader(path)?.into_decoder().map_err(damaged(path))?;
     let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
     let dtype = match color.bytes_per_pixel() / color.channel_count() {
         1 => DType::U8,
@@ -44,11 +48,6 @@ fn decoder(path: &Path) -> Result<(impl ImageDecoder + use<>, ImageSpec)> {
 /// The JPEG decoder fills in for missing data without a word. A whole file has its end marker
 /// after its last scan; neither marker can occur inside a scan's data.
 fn check_jpeg_is_whole(path: &Path) -> Result<()> {
-    let reader =
-        ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(Error::reading(path))?;
-    if reader.format() != Some(ImageFormat::Jpeg) {
-        return Ok(());
-    }
     let bytes = std::fs::read(path).map_err(Error::reading(path))?;
     let last = |marker: [u8; 2]| bytes.array_windows().rposition(|pair| *pair == marker);
     if last(END_OF_IMAGE) < last(START_OF_SCAN) {
@@ -57,8 +56,22 @@ fn check_jpeg_is_whole(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The decoder would give the first page and say nothing of the rest.
+fn check_tiff_has_one_page(path: &Path) -> Result<()> {
+    if tiff::decoder::Decoder::new(reader(path)?.into_inner()).is_ok_and(|tiff| tiff.more_images()) {
+        return Err(Error::file(path, "this TIFF has several pages; save each as a numbered file"));
+    }
+    Ok(())
+}
+
 pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
-    Ok(Box::new(Picture { path: path.into(), spec: decoder(path)?.1 }))
+    let spec = decoder(path)?.1;
+    match reader(path)?.format() {
+        Some(ImageFormat::Jpeg) => check_jpeg_is_whole(path)?,
+        Some(ImageFormat::Tiff) => check_tiff_has_one_page(path)?,
+        _ => {}
+    }
+    Ok(Box::new(Picture { path: path.into(), spec }))
 }
 
 impl Recording for Picture {
@@ -71,7 +84,6 @@ impl Recording for Picture {
     }
 
     fn read(&mut self, _: u64) -> Result<Frame<Image>> {
-        check_jpeg_is_whole(&self.path)?;
         let (decoder, spec) = decoder(&self.path)?;
         Image::filled(spec, |bytes| decoder.read_image(bytes).map_err(damaged(&self.path))).map(Frame::new)
     }

@@ -50,7 +50,7 @@ impl ReadAhead {
             jobs,
             replies: VecDeque::new(),
             next: 0,
-            depth: (MAX_BYTES_AHEAD / frame_bytes.max(1)).clamp(1, threads + 3),
+            depth: (MAX_BYTES_AHEAD / frame_bytes.max(1)).clamp(1, threads + 1),
         })
     }
 

@@ -49,7 +49,7 @@ fn named_maps_have_their_published_colors() {
     assert_eq!(colors("red-blue"), [0, 0, 0, 0, 0, 128, 129, 0, 0, 255, 0, 0]);
     // Matplotlib's: #440154, #21918c, #20928c, #fde725. `colorous` interpolates, within one level.
     let published = [0x44, 0x01, 0x54, 0x21, 0x91, 0x8c, 0x20, 0x92, 0x8c, 0xfd, 0xe7, 0x25];
-assert!(colors("Viridis").into_iter().zip(published).all(|(ours, theirs)| ours.abs_diff(theirs) <= 1));
+    assert!(colors("Viridis").into_iter().zip(published).all(|(ours, theirs)| ours.abs_diff(theirs) <= 1));
     assert_mentions(Colormap::named("virdis"), &["did you mean `viridis`"]);
 }
 

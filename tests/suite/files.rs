@@ -103,6 +103,15 @@ fn pictures_agree_with_the_image_crate() {
 }
 
 #[test]
+fn a_tiff_of_several_pages_is_not_cut_short() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("stack.tif");
+    let mut stack = tiff::encoder::TiffEncoder::new(std::fs::File::create(&path).unwrap()).unwrap();
+    (0..2).for_each(|page| stack.write_image::<tiff::encoder::colortype::Gray8>(1, 1, &[page]).unwrap());
+    assert_mentions(read_all(&path).1, &["stack.tif", "several pages"]);
+}
+
+#[test]
 fn frames_that_a_file_cannot_hold_are_refused_and_nothing_is_lost() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);

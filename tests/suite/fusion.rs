@@ -60,7 +60,7 @@ fn a_group_splits_at_the_binding_limit() {
     // A relay's output is a buffer of its own, so the sum reads 13 where 7 are allowed.
     let terms: Vec<_> = (0..12).map(|_| graph.add(Relay::<Image>::default())).collect();
     let mut sum = source.output;
-    terms.iter().for_each(|term| drop(graph.connect(source.output, term.input).unwrap()));
+    terms.iter().for_each(|term| _ = graph.connect(source.output, term.input).unwrap());
     for term in terms {
         let add = graph.add(Add);
         graph.connect(sum, add.lead).unwrap();

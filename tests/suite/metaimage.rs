@@ -5,6 +5,8 @@ use proptest::prelude::*;
 
 use crate::support::*;
 
+type Files<'a> = &'a [(&'a str, &'a [u8])];
+
 const WORDS: [u16; 12] = [1, 2, 3, 0x0a0d, 500, 600, 7, 8, 9, 10, 11, 65535];
 const VOLUME: &str = "NDims = 3\nDimSize = 3 2 2\nElementType = MET_USHORT\n";
 
@@ -19,7 +21,7 @@ fn zlib(bytes: &[u8]) -> Vec<u8> {
 }
 
 /// A file named `LOCAL` is appended to the header.
-fn read(header: &str, files: &[(&str, &[u8])]) -> (Vec<Frame<Image>>, Result<()>) {
+fn read(header: &str, files: Files) -> (Vec<Frame<Image>>, Result<()>) {
     let folder = tempfile::tempdir().unwrap();
     let local = files.iter().find(|(name, _)| *name == "LOCAL").map_or(&[][..], |(_, bytes)| bytes);
     std::fs::write(folder.path().join("scan.mhd"), [header.as_bytes(), local].concat()).unwrap();
@@ -35,7 +37,7 @@ fn every_way_of_storing_pixels_gives_the_same_volume() {
     let (padded, text) = ([b"junk!", &raw[..]].concat(), WORDS.map(|word| word.to_string()).join(" \n"));
     let sized =
         format!("CompressedData = True\nCompressedDataSize = {}\nElementDataFile = LOCAL\n", packed.len());
-    let cases: &[(&str, &[(&str, &[u8])])] = &[
+    let cases: &[(&str, Files)] = &[
         ("ElementDataFile = a b.raw", &[("a b.raw", &raw)]),
         ("ElementDataFile = 100%done.raw", &[("100%done.raw", &raw)]),
         ("ElementDataFile = LOCAL\n", &[("LOCAL", &raw)]),

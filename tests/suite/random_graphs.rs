@@ -123,12 +123,10 @@ fn evaluate(mixes: &[Mix]) -> Vec<Vec<Option<u64>>> {
     outputs
 }
 
-/// The report, and for each sink its output's number and its frames.
-fn run(
-    mixes: &[Mix],
-    in_flight: usize,
-    actions: &[(u64, Action)],
-) -> (Report, Vec<(usize, Vec<Frame<u64>>)>) {
+/// For each sink, its output's number and its frames.
+type Sinks = Vec<(usize, Vec<Frame<u64>>)>;
+
+fn run(mixes: &[Mix], in_flight: usize, actions: &[(u64, Action)]) -> (Report, Sinks) {
     let mut graph = Graph::new();
     graph.set_frames_in_flight(in_flight);
     let source = Generate::frames(|index| Ok(Some(Frame::new(index).with_time(Duration::from_secs(index)))));
@@ -156,7 +154,7 @@ fn run(
     }
     let (running, (done, outcome)) = (graph.start().unwrap(), mpsc::channel());
     let handle = running.handle();
-    std::thread::spawn(move || done.send(running.wait()));
+    std::thread::spawn(move || done.send(running.wait()).is_ok());
     for (micros, action) in actions {
         std::thread::sleep(Duration::from_micros(*micros));
         match action {
@@ -173,7 +171,7 @@ fn run(
     outcome.unwrap();
     // Unlike the final report, this one would show a frame that was never settled.
     let report = handle.report();
-    let sinks: Vec<(usize, Vec<Frame<u64>>)> =
+    let sinks: Sinks =
         sinks.into_iter().map(|(output, kept)| (output, kept.lock().unwrap().clone())).collect();
     assert_eq!(report.produced, report.frames + report.dropped + report.failed);
     assert!(

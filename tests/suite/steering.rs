@@ -138,9 +138,10 @@ fn pacing_keeps_absolute_deadlines() {
         [0, 25, 85, 85, 100]
     );
     assert_eq!(
-        arrivals(counter(4).fps(40.0), 1.0, |index| if index == 0 { 1000 } else { 0 }),
-        [0, 1000, 1025, 1050]
+        arrivals(counter(4).fps(40.0), 1.0, |index| if index == 1 { 1000 } else { 0 }),
+        [0, 25, 1025, 1050]
     );
+    assert_eq!(arrivals(counter(3).fps(40.0), 1.0, |index| if index == 0 { 90 } else { 0 }), [0, 90, 115]);
     assert_eq!(arrivals(counter(3).fps(10.0), 4.0, |_| 0), [0, 25, 50]);
 }
 

@@ -192,7 +192,7 @@ impl Inbox {
         if !std::mem::replace(&mut self.has_ended, true) {
             return Some(Event::End(self.epoch));
         }
-        
+
         self.lanes.iter().all(|lane| lane.receiver.is_none()).then_some(Event::Closed)
     }
 
@@ -201,7 +201,9 @@ impl Inbox {
         // More is read than is wanted. Outdated frames in any queue would keep their source from
         // sending, and live inputs joined in time must stay fresh.
         let is_read = |(_, lane): &(usize, &Lane)| {
-            lane.queue.is_empty() || lane.is_within(self.lookahead) || (lane.inlet.is_lossy && !lane.is_exact())
+            lane.queue.is_empty()
+                || lane.is_within(self.lookahead)
+                || (lane.inlet.is_lossy && !lane.is_exact())
         };
         let open: Vec<(usize, &Receiver<Message>)> = self
             .lanes

@@ -2,6 +2,7 @@
 //!
 //! Every wait, on a queue or for a turn, must also end when the run is stopped.
 
+mod assembly;
 mod clock;
 mod control;
 mod executor;
@@ -22,9 +23,9 @@ mod source_driver;
 mod stage;
 mod trace;
 
+pub(super) use assembly::{Assembled, Settings};
 pub use clock::{Clock, SimulatedClock};
 pub use handle::Handle;
-pub(super) use launch::{Assembled, Settings};
 pub use ledger::DropReason;
 pub use report::{Latency, NodeReport, Report};
 pub(crate) use running::Foreground;

@@ -38,11 +38,11 @@ impl Running {
     /// After an error, [`Handle::report`] still gives the account.
     pub fn wait(mut self) -> Result<Report> {
         let control = self.handle.control.clone();
-        if let Some(foreground) = self.foreground.take() {
-            if let Err(error) = self.handle.gpu.get().and_then(|gpu| foreground.run(&self.handle, gpu)) {
-                control.fail(error);
-                self.handle.stop();
-            }
+        if let Some(foreground) = self.foreground.take()
+            && let Err(error) = self.handle.gpu.get().and_then(|gpu| foreground.run(&self.handle, gpu))
+        {
+            control.fail(error);
+            self.handle.stop();
         }
         self.supervisor.take().map(JoinHandle::join);
         // Whatever watches for a stop can end now.

@@ -30,6 +30,7 @@ pub(super) struct Gate {
     /// A frame, when it was due, and the timeline that this holds for. Deadlines count from
     /// here, so that errors in sleeping do not add up.
     pub anchor: Option<(Stamp, Duration, u64)>,
+    pub admitted: u64,
 }
 
 enum Turn {
@@ -186,8 +187,9 @@ impl Gate {
                 return Turn::Sought;
             }
             let source = &state.sources[self.node];
+            let max_frames = if self.awaits_first_frame() { 1 } else { self.max_frames };
             let has_room = source.frames_in_flight == 0
-                || (source.frames_in_flight < self.max_frames
+                || (source.frames_in_flight < max_frames
                     && source.bytes_in_flight.saturating_add(bytes) <= self.max_bytes);
             let is_step = state.is_paused && !is_urgent;
             if !has_room || state.is_held || (is_step && source.steps == 0) {
@@ -200,8 +202,15 @@ impl Gate {
                 continue;
             }
             state.sources[self.node].steps -= u64::from(is_step);
+            self.admitted += 1;
             return Turn::Go(control.take_credit(&mut state, self.node, bytes));
         }
+    }
+
+    /// Drivers compile kernels as the first frame runs. A paced source waits that out, or its
+    /// playback would begin with a rush.
+    fn awaits_first_frame(&self) -> bool {
+        self.admitted == 1 && matches!(self.pace, Pace::Fps(_) | Pace::Recorded)
     }
 
     /// How long to sleep before a frame is due; `None` once it is.
@@ -218,7 +227,8 @@ impl Gate {
         };
         let deadline =
             first_due.saturating_add(Duration::try_from_secs_f64(seconds / speed).unwrap_or(Duration::MAX));
-        if now > deadline.saturating_add(MAX_CATCH_UP) {
+        let catch_up = if self.awaits_first_frame() { Duration::ZERO } else { MAX_CATCH_UP };
+        if now > deadline.saturating_add(catch_up) {
             self.anchor = Some((stamp, now, timeline));
         }
         Some(clock.sleep_toward(deadline)).filter(|sleep| !sleep.is_zero())

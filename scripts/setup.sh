@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Shared by the other scripts: installs what is missing, and says so.
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+need_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu, so nothing is installed. There, it would be: $*" >&2
+        return
+    fi
+    local package missing=()
+    for package in "$@"; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+    done
+    if [ ${#missing[@]} -gt 0 ]; then
+        echo "Installing with apt-get: ${missing[*]}" >&2
+        as_root apt-get update -qq
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    fi
+}
+
+need_rust() {
+    local wanted found
+    wanted=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+    PATH="${CARGO_HOME:-$HOME/.cargo}/bin:$PATH"
+    found=$(cargo --version 2>/dev/null | cut -d' ' -f2) || true
+    if printf '%s\n' "$wanted" "${found:-0}" | sort --check=quiet --version-sort; then
+        return
+    fi
+    echo "Installing Rust $wanted with rustup" >&2
+    if ! command -v rustup >/dev/null; then
+        need_packages ca-certificates curl
+        curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path --default-toolchain none
+    fi
+    rustup toolchain install "$wanted" --profile minimal --component clippy,rustfmt
+    export RUSTUP_TOOLCHAIN=$wanted
+}
+
+# A linker, Vulkan with Mesa's drivers (the software one among them), and what a window loads.
+need_runtime() {
+    need_packages gcc libc6-dev libvulkan1 mesa-vulkan-drivers libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+    need_rust
+    # Mesa complains on every start if this is not set.
+    export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
+}
