@@ -61,6 +61,11 @@ fn pace(options: &Options) -> Pace {
 
 fn with_steps(pipeline: Pipeline, steps: &[String]) -> Result<Pipeline, Failure> {
     let registry = Registry::default();
+    if let Some(file) = steps.first().filter(|step| step.contains('.') && Path::new(step).is_file()) {
+        let problem =
+            format!("`{file}` is a file, not a step; give one input, with `#` where the frame number is");
+        return Err(Failure::Usage(crate::Error::invalid(problem)));
+    }
     steps.iter().try_fold(pipeline, |pipeline, step| pipeline.step(&registry, step)).map_err(Failure::Usage)
 }
 

@@ -5,7 +5,8 @@ use crossbeam_channel::{bounded, select};
 use super::event_loop::{Link, Message};
 use super::surface::Picture;
 use crate::{
-    Context, DType, Description, Error, ImageOrLabels, Kernel, Labels, Plan, Process, Result, SinkPorts,
+    Context, DType, Description, Error, Image, ImageOrLabels, Kernel, Labels, Plan, Process, Result,
+    SinkPorts,
 };
 
 pub(super) struct Feed {
@@ -41,15 +42,20 @@ impl Process for Feed {
                 .parameter("black", black as f32)
                 .parameter("scale", (255.0 / (white - black)) as f32)
         };
-        self.to_rgba = Some(kernel.bind("frame", ports.input));
+        self.to_rgba = Some(kernel);
         self.link.send(Message::Planned(spec));
         Ok(())
     }
 
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
         let Some(to_rgba) = self.to_rgba.clone() else { return Ok(()) };
-        let spec = context.input(ports.input)?.spec().with_depth(None).with_dtype(DType::U8).with_channels(4);
-        let rgba = context.compute(spec, to_rgba)?;
+        let mut image = Image::clone(&*context.input(ports.input)?);
+        if image.spec().depth().is_some() {
+            let middle = Kernel::remap(include_str!("../../shaders/display/middle_slice.wgsl"));
+            image = context.compute(image.spec().with_depth(None), middle.bind("volume", &image))?;
+        }
+        let spec = image.spec().with_dtype(DType::U8).with_channels(4);
+        let rgba = context.compute(spec, to_rgba.bind("v", &image))?;
         let pixels = context.device.recorder()?.bindable(rgba.array().storage())?;
         context.flush()?;
         // Waiting makes "delivered" mean "on screen", and lets a slow screen be felt upstream.

@@ -105,6 +105,7 @@ fn wrong_usage_ends_with_2_and_a_hint() {
         (["colourmap", "-o", "null"], "did you mean `colormap`"),
         (["gaussian:sigam=2", "-o", "null"], "did you mean `sigma`"),
         (["gaussian:sigma=0", "-o", "null"], "from 0.01 to 100"),
+        (["f_1.mhd", "-o", "null"], "is a file, not a step"),
         (["--fps=0", "-o", "null"], "`fps`"),
         (["flip", "-o", "out.bmp"], ".npy"),
         (["flip", "-o", "./f_#.mhd"], "overwrite this input"),

@@ -73,6 +73,14 @@ fn every_way_of_storing_pixels_gives_the_same_volume() {
 }
 
 #[test]
+fn any_line_end_works_even_before_local_data_that_starts_with_one() {
+    for line_end in ["\n", "\r\n", "\r"] {
+        let header = "NDims = 1\nDimSize = 2\nElementType = MET_UCHAR\nElementDataFile = LOCAL\n";
+        assert_eq!(pixels::<u8>(&read(&header.replace('\n', line_end), &[("LOCAL", b"\n\r")]).0[0]), b"\n\r");
+    }
+}
+
+#[test]
 fn every_element_type_has_its_size_and_sign() {
     use DType::*;
     let types = [

@@ -130,7 +130,7 @@ fn arrivals(source: Generate<u64>, speed: f64, work: fn(u64) -> u64) -> Vec<u128
 #[test]
 fn pacing_keeps_absolute_deadlines() {
     assert_eq!(
-        arrivals(counter(401).fps(40.0), 1.0, |_| 7),
+        arrivals(counter(401).fps(40.0), 1.0, |index| 7 * index.min(1)),
         (0..401).map(|index| 25 * index).collect::<Vec<_>>()
     );
     assert_eq!(
@@ -141,7 +141,7 @@ fn pacing_keeps_absolute_deadlines() {
         arrivals(counter(4).fps(40.0), 1.0, |index| if index == 1 { 1000 } else { 0 }),
         [0, 25, 1025, 1050]
     );
-    assert_eq!(arrivals(counter(3).fps(40.0), 1.0, |index| if index == 0 { 90 } else { 0 }), [0, 90, 115]);
+    assert_eq!(arrivals(counter(3).fps(40.0), 1.0, |index| if index == 0 { 90 } else { 0 }), [0, 115, 140]);
     assert_eq!(arrivals(counter(3).fps(10.0), 4.0, |_| 0), [0, 25, 50]);
 }
 

@@ -30,6 +30,20 @@ fn a_spec_that_does_not_fit_names_both_ports_before_any_frame() {
 }
 
 #[test]
+fn a_window_takes_only_the_latest_frame_if_another_sink_records() {
+    for is_recording in [false, true] {
+        let mut graph = Graph::new();
+        let (source, window) = (graph.add(SimulatedHeart::new()), graph.add(Window::new()));
+        graph.connect(source.output, window.input).unwrap();
+        if is_recording {
+            let record = graph.add(collector::<Image>().0);
+            graph.connect(source.output, record.input).unwrap();
+        }
+        assert_eq!(graph.check().unwrap().to_dot().matches("latest only").count(), usize::from(is_recording));
+    }
+}
+
+#[test]
 fn wiring_faults_are_named() {
     let mut graph = Graph::new();
     let (source, blur) = (graph.add(numbered_images(1)), graph.add(Gaussian::new(1.0)));

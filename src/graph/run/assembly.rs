@@ -224,6 +224,7 @@ impl Assembled {
             control: self.control.clone(),
             is_fusing: self.settings.is_fusing,
             batches: Vec::new(),
+            is_finished: false,
             epoch: 0,
         }
     }

@@ -35,6 +35,7 @@ pub(super) struct Executor {
     pub is_fusing: bool,
     pub batches: Vec<Batch>,
     pub epoch: u64,
+    pub is_finished: bool,
 }
 
 /// One tick's results, by slot.
@@ -81,8 +82,11 @@ impl Executor {
         self.members.iter().any(|member| member.is_stale)
     }
 
-    /// Finishes every node, even if one fails to.
+    /// Finishes every node once, even if one fails to.
     pub fn finish(&mut self) {
+        if std::mem::replace(&mut self.is_finished, true) {
+            return;
+        }
         if let Err(error) = self.gpu.finish() {
             self.control.fail(error.in_node(&self.control.entries[self.members[0].id.index].name, None));
         }
@@ -109,6 +113,9 @@ impl Executor {
     }
 
     fn run_tick(&mut self, tick: &Tick) -> Result<Outcome> {
+        if self.is_finished {
+            return Err(Error::Ended);
+        }
         if tick.repeat.is_none() {
             self.delays.iter_mut().for_each(|delay| delay.before = delay.now.take().or(delay.before.take()));
         }

@@ -12,7 +12,7 @@ use super::inbox::Inbox;
 use super::lane::Lane;
 use super::queue::{self, Outlet};
 use super::reader::Reader;
-use super::source_driver::Gate;
+use super::source_driver::{Gate, Start};
 use super::stage::{Exit, Stage};
 use super::{Handle, Report, Running, running};
 use crate::graph::{Graph, Pace, Playback, PortId, SourceContext};
@@ -144,7 +144,7 @@ impl Assembled {
             max_frames: self.settings.frames_in_flight.unwrap_or(usual + spare_frames),
             max_bytes: self.settings.byte_budget,
             anchor: None,
-            admitted: 0,
+            start: Start::NotYet,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A started run, and the thread that sees it to its end.
 
+use std::sync::Weak;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -61,6 +62,18 @@ impl Drop for Running {
     }
 }
 
+/// Finishes the sinks whose threads are held up outside their own code.
+fn finish_waiting_sinks(handle: &Handle) {
+    let control = &handle.control;
+    for sink in (0..control.entries.len()).filter(|&node| control.entries[node].is_sink()) {
+        let executor = handle.executors[sink].first().and_then(Weak::upgrade);
+        if let Some(mut executor) = executor.as_ref().and_then(|executor| executor.try_lock()) {
+            executor.finish();
+            control.set_activity(sink, Activity::Done);
+        }
+    }
+}
+
 /// Returns when all threads have ended, which disconnects `alive`, or when a stop has waited
 /// long enough. A thread that is stuck in a node's code cannot be ended, so it is left behind.
 pub(super) fn supervise(handle: &Handle, alive: &Receiver<()>) {
@@ -74,6 +87,9 @@ pub(super) fn supervise(handle: &Handle, alive: &Receiver<()>) {
         }
         if control.stop.is_raised() {
             let is_overdue = stopped_at.get_or_insert_with(Instant::now).elapsed() >= STOP_GRACE;
+            if is_overdue {
+                finish_waiting_sinks(handle);
+            }
             // Cutting off a sink as it finishes would lose its file.
             if is_overdue
                 && !stages().any(|(activity, entry)| entry.is_sink() && activity == Activity::Finishing)

@@ -30,7 +30,16 @@ pub(super) struct Gate {
     /// A frame, when it was due, and the timeline that this holds for. Deadlines count from
     /// here, so that errors in sleeping do not add up.
     pub anchor: Option<(Stamp, Duration, u64)>,
-    pub admitted: u64,
+    pub start: Start,
+}
+
+/// Drivers compile kernels as the first frame runs. A paced source counts from when that frame is
+/// done, or its playback would begin with a rush.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Start {
+    NotYet,
+    FirstFrameSent,
+    Playing,
 }
 
 enum Turn {
@@ -187,7 +196,11 @@ impl Gate {
                 return Turn::Sought;
             }
             let source = &state.sources[self.node];
-            let max_frames = if self.awaits_first_frame() { 1 } else { self.max_frames };
+            if self.start == Start::FirstFrameSent && source.frames_in_flight == 0 {
+                self.start = Start::Playing;
+                self.anchor.iter_mut().for_each(|anchor| anchor.1 = control.ledger.clock.now());
+            }
+            let max_frames = if self.start == Start::FirstFrameSent { 1 } else { self.max_frames };
             let has_room = source.frames_in_flight == 0
                 || (source.frames_in_flight < max_frames
                     && source.bytes_in_flight.saturating_add(bytes) <= self.max_bytes);
@@ -202,15 +215,14 @@ impl Gate {
                 continue;
             }
             state.sources[self.node].steps -= u64::from(is_step);
-            self.admitted += 1;
+            if self.start == Start::NotYet
+                && self.anchor.is_some()
+                && matches!(self.pace, Pace::Fps(_) | Pace::Recorded)
+            {
+                self.start = Start::FirstFrameSent;
+            }
             return Turn::Go(control.take_credit(&mut state, self.node, bytes));
         }
-    }
-
-    /// Drivers compile kernels as the first frame runs. A paced source waits that out, or its
-    /// playback would begin with a rush.
-    fn awaits_first_frame(&self) -> bool {
-        self.admitted == 1 && matches!(self.pace, Pace::Fps(_) | Pace::Recorded)
     }
 
     /// How long to sleep before a frame is due; `None` once it is.
@@ -227,8 +239,8 @@ impl Gate {
         };
         let deadline =
             first_due.saturating_add(Duration::try_from_secs_f64(seconds / speed).unwrap_or(Duration::MAX));
-        let catch_up = if self.awaits_first_frame() { Duration::ZERO } else { MAX_CATCH_UP };
-        if now > deadline.saturating_add(catch_up) {
+
+        if now > deadline.saturating_add(MAX_CATCH_UP) {
             self.anchor = Some((stamp, now, timeline));
         }
         Some(clock.sleep_toward(deadline)).filter(|sleep| !sleep.is_zero())

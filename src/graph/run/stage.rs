@@ -57,6 +57,7 @@ impl Stage {
                         && tick.inputs.iter().any(Option::is_some) =>
                 {
                     self.control.set_activity(self.head, Activity::Working);
+                    self.wait_for_pixels(tick);
                     Some(executor.lock().run(tick))
                 }
                 _ => None,
@@ -73,6 +74,15 @@ impl Stage {
         executor.lock().finish();
         drop(self);
         control.set_activity(head, Activity::Done);
+    }
+
+    /// Waits outside the executor's lock, so that a stop can finish a sink whose frame is slow
+    /// to compute. An error shows again when the node reads the frame.
+    fn wait_for_pixels(&self, tick: &Tick) {
+        if self.control.entries[self.head].takes_host_frames() {
+            let images = tick.inputs.iter().flatten().filter_map(|frame| frame.image());
+            images.for_each(|image| _ = image.array().read_bytes());
+        }
     }
 
     fn next(&self, executor: &Mutex<Executor>) -> (Event, u64) {

@@ -33,13 +33,19 @@ impl Fields {
     pub fn read(path: &Path) -> Result<Self> {
         let mut reader = BufReader::new(File::open(path).map_err(Error::reading(path))?);
         let mut this = Self { path: path.into(), fields: HashMap::new(), listed: Vec::new(), length: 0 };
+        // The first line's end is every line's. It matters, because `LOCAL` data may start with either byte.
+        let start = reader.fill_buf().map_err(Error::reading(path))?;
+        let line_end = match start.iter().position(|byte| b"\r\n".contains(byte)).map(|at| &start[at..]) {
+            Some([b'\r', next, ..]) if *next != b'\n' && *next != b'\r' => b'\r',
+            _ => b'\n',
+        };
         let (mut bytes, mut is_listing) = (Vec::new(), false);
         for number in 1.. {
             bytes.clear();
             let length = reader
                 .by_ref()
                 .take(MAX_LINE_BYTES)
-                .read_until(b'\n', &mut bytes)
+                .read_until(line_end, &mut bytes)
                 .map_err(Error::reading(path))? as u64;
             this.length += length;
             if length == 0 {
@@ -60,7 +66,7 @@ impl Fields {
             let Some((key, value)) = line.split_once(['=', ':']).filter(|_| !line.contains(['\0', '\r']))
             else {
                 let shown: String = line.chars().take(40).flat_map(char::escape_debug).collect();
-                return Err(this.error(format!("line {number} is `{shown}`, not `Key = Value`; check that this is a MetaImage header, saved as UTF-8 with LF or CRLF line ends")));
+                return Err(this.error(format!("line {number} is `{shown}`, not `Key = Value`; check that this is a MetaImage header, saved as UTF-8  text with one kind of line end")));
             };
             let (key, value) = (key.trim(), value.trim_start_matches('=').trim());
             this.insert(key, value);
