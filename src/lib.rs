@@ -52,6 +52,10 @@ fn notice(message: std::fmt::Arguments) {
     let _ = writeln!(std::io::stderr(), "note: {message}");
 }
 
+#[cfg(all(doctest, feature = "window"))]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 #[cfg(test)]
 mod testing {
     use proptest::test_runner::{Config, RngSeed};

@@ -1,7 +1,7 @@
 //! Reuses the host memory that readers fill.
 //!
 //! The allocator hands large blocks back to the system, so each new frame would be zeroed and
-//! paged in afresh (`peers.py lut-1080`).
+//! paged in afresh (seen in the `lut-1080` benchmark).
 
 use parking_lot::Mutex;
 

@@ -9,8 +9,7 @@ use crate::Result;
 use crate::frame::{Frame, Image, ImageSpec};
 use crate::graph::{Playback, Source, SourceContext};
 
-/// Below this, handing a plain frame between threads costs more than reading it
-/// (`peers.py overhead`).
+/// A plain frame under this size is read in about the time that handing it over would take.
 const MIN_BYTES_TO_READ_AHEAD: usize = 64 << 10;
 
 /// Plays a file, a folder of frames in natural order, or a pattern in which `#` stands for the

@@ -6,7 +6,7 @@ use super::piece::Argument;
 use super::{Form, Layout, Operand, Piece, Step, access, interface, listed, tokens};
 use crate::array::DType;
 
-/// Larger workgroups were no faster in `peers.py lut-1080`.
+/// Larger workgroups were no faster in the `lut-1080` benchmark.
 const WORKGROUP_SIZE: usize = 64;
 const MAX_WORKGROUPS_PER_AXIS: usize = 65_535;
 

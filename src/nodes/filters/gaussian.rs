@@ -7,7 +7,7 @@ use crate::{
 /// The one-pass kernel reaches one group of four pixels to each side.
 const ONE_PASS_RADIUS: usize = 4;
 /// Each strip filters `2 × radius` extra rows, so taller ones waste less but leave a GPU idle.
-/// Chosen with `peers.py chain`.
+/// In the `chain` benchmark, 16 is slower and more than 32 gains little.
 const STRIP_ROWS: u32 = 32;
 const STRIP_WORKGROUP: usize = 32;
 
