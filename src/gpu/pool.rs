@@ -15,7 +15,7 @@ use crate::{Error, Result};
 /// Buffers are padded to a multiple of every run of pixels that a kernel stores at once
 /// (16, 32, 48, 64, 96 or 128 bytes), so the last run needs no special case.
 const PADDING: u64 = 384;
-/// Past this, the buffers that have idled longest are freed.
+/// Past these, the buffers that have idled longest are freed.
 const MAX_IDLE_BYTES: u64 = 512 << 20;
 const MAX_IDLE_BUFFERS: usize = 1024;
 const MAX_BIND_GROUPS: usize = 4096;

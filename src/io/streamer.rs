@@ -57,7 +57,7 @@ impl FileStreamer {
     }
 
     /// Fails now if the numbering has a gap.
-    pub fn check_numbering(&self) -> Result<()> {
+    pub(crate) fn check_numbering(&self) -> Result<()> {
         self.listing.gap_error().map_or(Ok(()), Err)
     }
 

@@ -6,7 +6,7 @@ use super::pattern::Pattern;
 use super::{format, metaimage, npy, picture};
 use crate::frame::{Frame, Image, ImageOrLabels, ImageSpec, Stamp};
 use crate::graph::{Context, Plan, Process, SinkPorts};
-use crate::staged_file::{StagedFile, folder_of};
+use crate::staged_file::StagedFile;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +64,10 @@ impl FileWriter {
     }
 
     /// Fails if one of `inputs` could be overwritten.
-    pub fn check_spares(&self, inputs: &[PathBuf]) -> Result<()> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn check_spares(&self, inputs: &[PathBuf]) -> Result<()> {
+        use crate::staged_file::folder_of;
+
         let folder = folder_of(&self.path).canonicalize().ok();
         let has_its_name = |input: &&PathBuf| match &self.pattern {
             Some(pattern) => pattern.digits(input).is_some(),
