@@ -1,6 +1,7 @@
 //! Runs a graph's windows on the main thread.
 
 use std::cell::{OnceCell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
@@ -114,7 +115,10 @@ impl Foreground for Windows {
                 gpu,
                 outcome: Ok(()),
             };
-            event_loop.run_app_on_demand(&mut app).map_err(failure)?;
+            // winit panics if X11 destroys a window while it is being drawn.
+            let ran = catch_unwind(AssertUnwindSafe(|| event_loop.run_app_on_demand(&mut app)));
+            ran.map_err(|_| failure("the display took it away; close it with Esc or its close button"))?
+                .map_err(failure)?;
             app.outcome
         })
     }
