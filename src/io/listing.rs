@@ -87,11 +87,10 @@ impl Listing {
         }
         // Names that differ only by one number are a sequence, so a gap in them is a lost frame.
         let pattern = numbered_pattern(&name(first)).map(|pattern| first.with_file_name(pattern));
-        let sequence = pattern.and_then(|path| Some((Pattern::of(&path)?, path)));
-        if let Some((pattern, path)) =
-            sequence.filter(|(pattern, _)| files.iter().all(|file| pattern.digits(file).is_some()))
-            && let Ok(listing) = Self::of_pattern(&path, &pattern)
+        if let Some(path) = pattern
+            && let Some(pattern) = Pattern::of(&path)
             && is_mostly_consecutive(&files, &pattern)
+            && let Ok(listing) = Self::of_pattern(&path, &pattern)
         {
             return Ok(listing);
         }

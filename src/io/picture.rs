@@ -31,8 +31,11 @@ fn reader(path: &Path) -> Result<ImageReader<BufReader<File>>> {
     ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(Error::reading(path))
 }
 
-fn decoder(path: &Path) -> Result<(impl ImageDecoder + use<>, ImageSpec)> {
-    let decoder = reader(path)?.into_decoder().map_err(damaged(path))?;
+fn decoder(
+    reader: ImageReader<BufReader<File>>,
+    path: &Path,
+) -> Result<(impl ImageDecoder + use<>, ImageSpec)> {
+    let decoder = reader.into_decoder().map_err(damaged(path))?;
     let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
     let dtype = match color.bytes_per_pixel() / color.channel_count() {
         1 => DType::U8,
@@ -65,8 +68,10 @@ fn check_tiff_has_one_page(path: &Path) -> Result<()> {
 }
 
 pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
-    let spec = decoder(path)?.1;
-    match reader(path)?.format() {
+    let reader = reader(path)?;
+    let format = reader.format();
+    let spec = decoder(reader, path)?.1;
+    match format {
         Some(ImageFormat::Jpeg) => check_jpeg_is_whole(path)?,
         Some(ImageFormat::Tiff) => check_tiff_has_one_page(path)?,
         _ => {}
@@ -84,7 +89,7 @@ impl Recording for Picture {
     }
 
     fn read(&mut self, _: u64) -> Result<Frame<Image>> {
-        let (decoder, spec) = decoder(&self.path)?;
+        let (decoder, spec) = decoder(reader(&self.path)?, &self.path)?;
         Image::filled(spec, |bytes| decoder.read_image(bytes).map_err(damaged(&self.path))).map(Frame::new)
     }
 

@@ -47,3 +47,10 @@ fn narrow_spec(plan: &crate::Plan, input: crate::Input<crate::Image>) -> crate::
     }
     Ok(spec)
 }
+
+fn require_one_channel<K>(plan: &crate::Plan, input: crate::Input<K>) -> crate::Result<()> {
+    if plan.spec(input)?.channels() != 1 {
+        return Err(plan.mismatch(input, "one channel (put `expr:code=v.x,channels=1` before it)"));
+    }
+    Ok(())
+}

@@ -46,11 +46,7 @@ impl<N: Process> Described<N> {
         let description = node.describe();
         let mut info = description.info;
         for parameter in &description.parameters {
-            info.parameters.push(parameter.info.clone());
-            info.parameters
-                .last_mut()
-                .into_iter()
-                .for_each(|listed| listed.initial = parameter.get(&mut node));
+            info.parameters.push_mut(parameter.info.clone()).initial = parameter.get(&mut node);
         }
         (Self { node, ports, parameters: description.parameters }, info)
     }

@@ -45,31 +45,21 @@ pub(super) struct Inbox {
     has_ended: bool,
     /// The last tick that had a frame, without its trail.
     last: Option<Tick>,
-    /// The lanes that the next event waits for.
-    wanted: Vec<usize>,
+    /// The first lane that the next event waits for, to name in a stall.
+    awaited: Option<usize>,
 }
 
 impl Inbox {
     pub fn new(lanes: Vec<Lane>, control: Arc<Control>, head: usize, lookahead: Lookahead) -> Self {
         let (waker, woken) = bounded(1);
         control.add_waker(waker);
-        Self {
-            lanes,
-            control,
-            head,
-            lookahead,
-            woken,
-            epoch: 0,
-            has_ended: false,
-            last: None,
-            wanted: Vec::new(),
-        }
+        Self { lanes, control, head, lookahead, woken, epoch: 0, has_ended: false, last: None, awaited: None }
     }
 
     pub fn next(&mut self) -> Event {
         while !self.control.stop.is_raised() {
             self.follow_epoch();
-            self.wanted.clear();
+            self.awaited = None;
             if let Some(event) = self.take_repeat().or_else(|| self.join()) {
                 return event;
             }
@@ -111,7 +101,7 @@ impl Inbox {
         Some(Event::Tick(Tick { repeat: Some(changed?), ..self.last.clone()? }))
     }
 
-    /// The next event, or `None` with the lanes to wait for in `wanted`.
+    /// The next event, or `None` with a lane to wait for in `awaited`.
     fn join(&mut self) -> Option<Event> {
         let exact = || self.lanes.iter().enumerate().filter(|(_, lane)| lane.is_exact());
         if exact().all(|(_, lane)| lane.is_exhausted())
@@ -127,8 +117,8 @@ impl Inbox {
                 && !lane.is_exhausted()
                 && first.is_none_or(|first| lane.finished < Some(first.index))
         };
-        self.wanted = exact().filter(|(_, lane)| is_behind(lane)).map(|(index, _)| index).collect();
-        let stamp = first.filter(|_| self.wanted.is_empty())?;
+        self.awaited = exact().find(|(_, lane)| is_behind(lane)).map(|(index, _)| index);
+        let stamp = first.filter(|_| self.awaited.is_none())?;
         let has_frame = exact()
             .filter_map(|(_, lane)| lane.queue.front())
             .any(|packet| key(&packet.stamp) == key(&stamp) && packet.frame().is_some());
@@ -172,10 +162,10 @@ impl Inbox {
         for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| !lane.is_exact()) {
             match lane.match_time(time, latest) {
                 Ok(found) => matches.extend(found.map(|packet| (index, packet))),
-                Err(_) => self.wanted.push(index),
+                Err(_) => self.awaited = self.awaited.or(Some(index)),
             }
         }
-        if !self.wanted.is_empty() {
+        if self.awaited.is_some() {
             return None;
         }
         for (index, packet) in matches.into_iter().filter(|_| has_frame) {
@@ -198,7 +188,7 @@ impl Inbox {
 
     /// Takes one message; false if woken first.
     fn receive(&mut self) -> bool {
-        // More is read than is wanted. Outdated frames in any queue would keep their source from
+        // More is read than is awaited. Outdated frames in any queue would keep their source from
         // sending, and live inputs joined in time must stay fresh.
         let is_read = |(_, lane): &(usize, &Lane)| {
             lane.queue.is_empty()
@@ -243,11 +233,8 @@ impl Inbox {
     fn prepare_to_wait(&mut self) {
         let waiting = self.lanes.iter_mut().filter(|lane| lane.is_exact()).flat_map(|lane| &mut lane.queue);
         let holds_frames = waiting.map(|packet| packet.trail.credits.clear()).count() > 0;
-        let awaited = self
-            .wanted
-            .first()
-            .filter(|_| holds_frames)
-            .map(|&index| self.lanes[index].inlet.from.node.index);
+        let awaited =
+            self.awaited.filter(|_| holds_frames).map(|index| self.lanes[index].inlet.from.node.index);
         self.control.set_activity(self.head, awaited.map_or(Activity::Idle, Activity::JoiningWith));
     }
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::table::{self, Table};
-use crate::nodes::shader;
+use crate::nodes::{require_one_channel, shader};
 use crate::{
     DType, Description, Error, FilterPorts, Image, ImageOrLabels, Kernel, Labels, Parameter, Plan, Process,
     Result,
@@ -89,9 +89,7 @@ impl Process for Colormap {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
-        if spec.channels() != 1 {
-            return Err(plan.mismatch(ports.input, "one channel (put `expr:code=v.x,channels=1` before it)"));
-        }
+        require_one_channel(plan, ports.input)?;
         let (least, most) =
             if plan.carries::<Labels>(ports.input) { (0.0, 255.0) } else { spec.dtype().display_range() };
         let (min, max) = (self.min.unwrap_or(least), self.max.unwrap_or(most));

@@ -1,5 +1,5 @@
 use super::bounds::Bounds;
-use crate::nodes::{narrow_spec, shader};
+use crate::nodes::{narrow_spec, require_one_channel, shader};
 use crate::{DType, Description, FilterPorts, Image, Kernel, Labels, Parameter, Plan, Process, Result};
 
 /// Labels the pixels of one channel: 1 within a range, bounds included, and 0 elsewhere or for NaN.
@@ -36,9 +36,7 @@ impl Process for Threshold {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = narrow_spec(plan, ports.input)?;
-        if spec.channels() != 1 {
-            return Err(plan.mismatch(ports.input, "one channel (put `expr:code=v.x,channels=1` before it)"));
-        }
+        require_one_channel(plan, ports.input)?;
         let kernel = Kernel::pixel(shader!("intensity/threshold.wgsl")).bind("value", ports.input);
         plan.compute(ports.output, spec.with_dtype(DType::U8), self.0.pass(kernel, spec.dtype())?)
     }
