@@ -45,3 +45,15 @@ need_runtime() {
     # Mesa complains on every start if this is not set.
     export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
 }
+
+# Makes a Python environment under target/ with these packages, and names its interpreter in
+# CINEFLOW_PYTHON. The tests take their expected values from NumPy and SciPy.
+need_python() {
+    local folder=$PWD/target/python
+    if [ ! -x "$folder/bin/pip" ]; then
+        python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+        python3 -m venv "$folder"
+    fi
+    "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
+    export CINEFLOW_PYTHON=$folder/bin/python
+}

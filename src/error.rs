@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Everything that can go wrong in building or running a graph.
+/// Everything that can go wrong with a graph or an array.
 #[derive(thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message shows what its fields mean")]
@@ -46,9 +46,36 @@ pub enum Error {
     Device { problem: String },
 
     /// Something is larger than the device allows.
-    #[error("{what} is {needed}, but this device allows {limit}; use smaller frames or another device")]
+    #[error(
+        "{what} is {needed}, but this device allows {limit}; work on smaller pieces or use another device"
+    )]
     #[non_exhaustive]
     DeviceLimit { what: &'static str, needed: u64, limit: u64 },
+
+    /// The device, or the limit set on its pool, has no room for another buffer.
+    #[error(
+        "out of device memory: {needed} more bytes are needed, and {in_use} are in use{}",
+        limit.map_or("; drop some arrays or work on smaller pieces".into(), |limit| format!(
+            " of a limit of {limit}; drop some arrays or raise it with `Gpu::set_memory_limit`"
+        ))
+    )]
+    #[non_exhaustive]
+    OutOfMemory { needed: u64, in_use: u64, limit: Option<u64> },
+
+    /// Arrays' shapes do not suit each other or the operation.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    Shape { problem: String },
+
+    /// An axis or an index is out of range.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    Index { problem: String },
+
+    /// An operation is not defined for an element type, or the device lacks that type.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    Type { problem: String },
 
     /// WGSL did not compile.
     #[error("shader error in {origin}{}: {problem}", line.map(|line| format!(", line {line}")).unwrap_or_default())]
@@ -122,6 +149,18 @@ impl Error {
 
     pub(crate) fn invalid(problem: impl Into<String>) -> Self {
         Self::Invalid { problem: problem.into() }
+    }
+
+    pub(crate) fn shape(problem: impl Into<String>) -> Self {
+        Self::Shape { problem: problem.into() }
+    }
+
+    pub(crate) fn index(problem: impl Into<String>) -> Self {
+        Self::Index { problem: problem.into() }
+    }
+
+    pub(crate) fn of_type(problem: impl Into<String>) -> Self {
+        Self::Type { problem: problem.into() }
     }
 
     pub(crate) fn wiring(problem: impl Into<String>) -> Self {

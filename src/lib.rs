@@ -13,12 +13,13 @@
 //! # Ok::<(), cineflow::Error>(())
 //! ```
 //!
-//! To write a node, implement [`Process`]; to steer a run, see [`Handle`].
+//! To write a node, implement [`Process`]; to steer a run, see [`Handle`]. For numeric work in
+//! NumPy's manner, see [`mod@array`].
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod array;
+pub mod array;
 #[cfg(feature = "cli")]
 pub mod cli;
 #[cfg(feature = "window")]
@@ -39,11 +40,12 @@ pub use array::{Array, DType, Element, ReadGuard};
 pub use display::{Color, Window};
 pub use error::{Error, Result};
 pub use frame::{Accepts, Frame, Geometry, Image, ImageOrLabels, ImageSpec, Kind, Labels, Metadata, Stamp};
-pub use gpu::{AdapterInfo, Gpu, MemoryUse};
+pub use gpu::{Activity, AdapterInfo, Gpu, MemoryUse};
 pub use graph::*;
 pub use half::f16;
 pub use io::{FileStreamer, FileWriter};
 pub use nodes::*;
+pub use num_complex::Complex;
 pub use pipeline::{Pipeline, Registry};
 
 /// Tells the user something that is no error. Unlike `eprintln!`, it cannot panic.

@@ -35,6 +35,11 @@ impl StagedFile {
         self.writer.write_all(bytes).map_err(Error::writing(&self.destination))
     }
 
+    /// For libraries that write a format themselves.
+    pub fn writer(&mut self) -> &mut (impl Write + Seek) {
+        &mut self.writer
+    }
+
     /// Replaces the first bytes, for a header whose counts are known last.
     pub fn rewrite_start(&mut self, bytes: &[u8]) -> Result<()> {
         self.writer.seek(SeekFrom::Start(0)).map_err(Error::writing(&self.destination))?;

@@ -56,7 +56,7 @@ impl Process for Feed {
         }
         let spec = image.spec().with_dtype(DType::U8).with_channels(4);
         let rgba = context.compute(spec, to_rgba.bind("v", &image))?;
-        let pixels = context.device.recorder()?.bindable(rgba.array().storage())?;
+        let pixels = context.device.recorder()?.bindable(rgba.storage())?;
         context.flush()?;
         // Waiting makes "delivered" mean "on screen", and lets a slow screen be felt upstream.
         let (shown, was_shown) = bounded(1);

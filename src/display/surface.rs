@@ -79,7 +79,7 @@ impl Surface {
         let Some(target) = self.acquire()? else { return Ok(()) };
         self.update_view();
         let pixels = self.picture.as_ref().map_or(&self.view, |picture| &picture.pixels);
-        let group = self.gpu.bind_group(&self.layout, &[self.view.clone(), pixels.clone()])?;
+        let group = self.gpu.bind_group(&self.layout, &[0, 1], &[self.view.clone(), pixels.clone()])?;
         let gpu = &self.gpu.0;
         self.gpu.guarded(|| {
             let format = Some(self.configuration.format.remove_srgb_suffix());

@@ -1,11 +1,12 @@
 //! Images, and the kinds of data that are images underneath.
 
+use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
 use super::scratch::Scratch;
 use super::{Accepts, Geometry, ImageSpec, Kind, Payload};
-use crate::array::{Array, Element, ReadGuard};
+use crate::array::{Array, Element, Expression, ReadGuard, asarray};
 use crate::gpu::Storage;
 use crate::{Error, Result};
 
@@ -18,8 +19,8 @@ use crate::{Error, Result};
 /// assert_eq!(image.spec().shape(), [2, 3]);
 /// # Ok::<(), cineflow::Error>(())
 /// ```
-#[derive(Clone, Debug)]
-pub struct Image(Arc<(ImageSpec, Array)>);
+#[derive(Clone)]
+pub struct Image(Arc<(ImageSpec, Array, Arc<Storage>)>);
 
 impl Image {
     /// An image of `values` in C order, whose number and type must fit `spec`.
@@ -34,12 +35,21 @@ impl Image {
                 spec.dtype()
             )));
         }
-        Ok(Self::from_storage(spec, Storage::on_host(values, bytes)))
+        Ok(Self::from_storage(spec, Storage::on_host(T::into_raw(values), bytes)))
     }
 
     /// A 2D image with one channel and unknown spacing.
     pub fn from_vec<T: Element>(width: usize, height: usize, values: Vec<T>) -> Result<Self> {
         Self::new(ImageSpec::new(width, height, T::DTYPE), values)
+    }
+
+    /// An image of an array's elements, computed now if they are not yet, and left on the device.
+    ///
+    /// The shape is read as in [`ImageSpec::shape`]; of three axes, a last one of at most 4 is the
+    /// channels. One axis is a row, and `bool` becomes `u8`.
+    pub fn from_array(array: impl Into<Expression>) -> Result<Self> {
+        let array = asarray(array)?;
+        Ok(Self::from_storage(ImageSpec::of_array(&array, None)?, array.packed_storage()?))
     }
 
     /// An image whose every byte `fill` writes, for readers that learn the type from a file.
@@ -55,7 +65,11 @@ impl Image {
     }
 
     pub(crate) fn from_storage(spec: ImageSpec, storage: Arc<Storage>) -> Self {
-        Self(Arc::new((spec, Array::from_storage(storage, &spec.shape(), spec.dtype()))))
+        Self(Arc::new((spec, Array::from_storage(storage.clone(), &spec.shape(), spec.dtype()), storage)))
+    }
+
+    pub(crate) fn storage(&self) -> &Arc<Storage> {
+        &self.0.2
     }
 
     /// The size, channels, element type and geometry.
@@ -76,7 +90,19 @@ impl Image {
     /// The same pixels in another place.
     #[must_use]
     pub fn with_geometry(&self, geometry: Geometry) -> Self {
-        Self::from_storage(self.spec().with_geometry(geometry), self.array().storage().clone())
+        Self::from_storage(self.spec().with_geometry(geometry), self.storage().clone())
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Image({})", self.spec())
+    }
+}
+
+impl From<&Image> for Expression {
+    fn from(image: &Image) -> Self {
+        image.array().into()
     }
 }
 
@@ -114,7 +140,7 @@ impl Kind for Image {
     }
 
     fn byte_size(&self) -> usize {
-        self.array().storage().len()
+        self.storage().len()
     }
 }
 

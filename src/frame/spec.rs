@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Geometry;
 use crate::array::compose::Layout;
-use crate::array::{DType, byte_size};
+use crate::array::{Array, DType, byte_size};
 use crate::{Error, Result};
 
 /// An image's size, channels, element type and geometry.
@@ -24,6 +24,30 @@ impl ImageSpec {
     /// A 2D image with one channel and unknown spacing.
     pub fn new(width: usize, height: usize, dtype: DType) -> Self {
         Self { width, height, depth: None, channels: 1, dtype, geometry: Geometry::default() }
+    }
+
+    /// The spec of an image that holds `array`, without geometry.
+    ///
+    /// The axes are height and width, after a depth and before channels if there are such. Of three
+    /// axes, a last one of 2 to 4 is channels, unless `like` is a volume without channels.
+    pub(crate) fn of_array(array: &Array, like: Option<&Self>) -> Result<Self> {
+        let dtype = if array.dtype() == DType::Bool { DType::U8 } else { array.dtype() };
+        let is_plain_volume = like.is_some_and(|like| like.depth.is_some() && like.channels == 1);
+        let (depth, height, width, channels) = match *array.shape() {
+            [] => (None, 1, 1, 1),
+            [width] => (None, 1, width, 1),
+            [height, width] => (None, height, width, 1),
+            [height, width, channels @ 1..=4] if !is_plain_volume => (None, height, width, channels),
+            [depth, height, width] => (Some(depth), height, width, 1),
+            [depth, height, width, channels] => (Some(depth), height, width, channels),
+            ref shape => {
+                return Err(Error::shape(format!(
+                    "an image cannot have the shape {shape:?}; give it at most four axes"
+                )));
+            }
+        };
+        let spec = Self::new(width, height, dtype).with_depth(depth).with_channels(channels);
+        spec.checked_bytes().map(|_| spec)
     }
 
     /// Pixels in a row.
@@ -103,6 +127,12 @@ impl ImageSpec {
             return Err(Error::invalid(format!(
                 "an image cannot have {} channels; give it 1 to 4",
                 self.channels
+            )));
+        }
+        if !DType::PIXELS.contains(&self.dtype) {
+            return Err(Error::invalid(format!(
+                "an image cannot hold {}; use u8 for truth values, and two channels for complex numbers",
+                self.dtype
             )));
         }
         byte_size(&self.shape(), self.dtype).filter(|&bytes| bytes > 0).ok_or_else(|| {

@@ -6,9 +6,10 @@ use std::sync::{Arc, Once, OnceLock};
 use parking_lot::{Mutex, RwLock};
 use wgpu::Features;
 
+use super::activity::Work;
 use super::pipeline::PipelineCache;
 use super::pool::Pool;
-use super::{AdapterInfo, MemoryUse, adapter};
+use super::{AdapterInfo, adapter};
 use crate::{Error, Result};
 
 /// An open GPU. Clones share it.
@@ -31,6 +32,7 @@ pub(crate) struct Device {
     pub queue_gate: RwLock<()>,
     pub(super) pool: Arc<Pool>,
     pub(super) pipelines: PipelineCache,
+    pub(super) work: Mutex<Work>,
     info: AdapterInfo,
     /// Why the device was lost. It never recovers.
     loss: Arc<OnceLock<String>>,
@@ -59,7 +61,7 @@ impl Gpu {
             adapters.iter().map(|adapter| AdapterInfo(adapter.get_info()).to_string()).collect();
         let adapter = adapters.swap_remove(adapter::find(&names, name)?);
         let info = AdapterInfo(adapter.get_info());
-        let mut wanted = Features::TIMESTAMP_QUERY;
+        let mut wanted = Features::TIMESTAMP_QUERY | Features::SHADER_INT64 | Features::SHADER_F64;
         wanted.set(Features::MAPPABLE_PRIMARY_BUFFERS, info.shares_host_memory());
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("cineflow"),
@@ -95,11 +97,6 @@ impl Gpu {
         &self.0.info
     }
 
-    /// What the buffer pool has allocated.
-    pub fn memory_use(&self) -> MemoryUse {
-        self.0.pool.memory_use()
-    }
-
     pub(crate) fn assemble(
         instance: wgpu::Instance,
         adapter: wgpu::Adapter,
@@ -114,6 +111,7 @@ impl Gpu {
             queue_gate: RwLock::default(),
             pool: Arc::default(),
             pipelines: PipelineCache::default(),
+            work: Mutex::default(),
             loss: Arc::default(),
             info,
             instance,
@@ -135,6 +133,15 @@ impl Gpu {
         }));
     }
 
+    pub(crate) fn has_int64(&self) -> bool {
+        self.0.device.features().contains(Features::SHADER_INT64)
+    }
+
+    /// WGSL reaches the bits of an f64 only through a u64, so this needs both.
+    pub(crate) fn has_f64(&self) -> bool {
+        self.0.device.features().contains(Features::SHADER_F64 | Features::SHADER_INT64)
+    }
+
     pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
@@ -151,6 +158,11 @@ impl Gpu {
 
     /// Runs wgpu calls and returns the error that they raise, if any.
     pub(crate) fn guarded<T>(&self, calls: impl FnOnce() -> T) -> Result<T> {
+        self.attempt(calls)?.map_err(Error::device)
+    }
+
+    /// Like [`Gpu::guarded`], for callers that can recover from some of wgpu's errors.
+    pub(super) fn attempt<T>(&self, calls: impl FnOnce() -> T) -> Result<Result<T, wgpu::Error>> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Internal, OutOfMemory, Validation].map(|filter| self.0.device.push_error_scope(filter));
         let value = calls();
@@ -158,7 +170,7 @@ impl Gpu {
         let first_error =
             scopes.into_iter().rev().fold(None, |first, scope| first.or(pollster::block_on(scope.pop())));
         self.check()?;
-        first_error.map_or(Ok(value), |error| Err(Error::device(error)))
+        Ok(first_error.map_or(Ok(value), Err))
     }
 
     /// Runs the callbacks of finished work, waiting as `how` says.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Gpu;
-use crate::Result;
+use crate::{Error, Result};
 
 /// Bounds the cache for a stream whose frame size never settles.
 const MAX_PIPELINES: usize = 512;
@@ -22,29 +22,75 @@ pub(crate) enum Access {
 pub(crate) struct Pipeline {
     pub(super) pipeline: wgpu::ComputePipeline,
     pub(super) layout: wgpu::BindGroupLayout,
+    pub(super) bindings: Vec<u32>,
 }
 
 #[derive(Default)]
-pub(super) struct PipelineCache(Mutex<HashMap<String, Arc<Pipeline>>>);
+pub(super) struct PipelineCache(Mutex<HashMap<TextAndEntry, Arc<Pipeline>>>);
+
+type TextAndEntry = (Arc<str>, Option<String>);
 
 impl Gpu {
-    /// The pipeline of a module with one entry point, whose bindings in group 0 count from 0.
-    pub(crate) fn pipeline(&self, wgsl: &str, bindings: &[Access]) -> Result<Arc<Pipeline>> {
-        if let Some(pipeline) = self.0.pipelines.0.lock().get(wgsl) {
+    /// Fails if one dispatch cannot have this many workgroups.
+    pub(crate) fn check_workgroups(&self, workgroups: [u32; 3]) -> Result<()> {
+        let needed = workgroups.into_iter().max().unwrap_or(0).into();
+        let limit = self.0.limits.max_compute_workgroups_per_dimension.into();
+        if needed > limit {
+            return Err(Error::DeviceLimit { what: "the number of workgroups on one axis", needed, limit });
+        }
+        Ok(())
+    }
+
+    /// Binds the first bytes of each buffer, under these binding numbers.
+    pub(super) fn create_bind_group<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        numbers: &[u32],
+        buffers: impl Iterator<Item = (&'a wgpu::Buffer, u64)>,
+    ) -> Result<wgpu::BindGroup> {
+        let entry = |(&binding, (buffer, bytes)): (&u32, (&'a wgpu::Buffer, u64))| wgpu::BindGroupEntry {
+            binding,
+            resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer,
+                offset: 0,
+                size: wgpu::BufferSize::new(bytes),
+            }),
+        };
+        let entries: Vec<_> = numbers.iter().zip(buffers).map(entry).collect();
+        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
+        self.guarded(|| self.0.device.create_bind_group(&descriptor))
+    }
+
+    /// The pipeline of an entry point, or of the only one. `bindings` are those of group 0 that it
+    /// is given, with their numbers.
+    pub(crate) fn pipeline(
+        &self,
+        wgsl: &Arc<str>,
+        entry: Option<&str>,
+        bindings: &[(u32, Access)],
+    ) -> Result<Arc<Pipeline>> {
+        let key = (wgsl.clone(), entry.map(String::from));
+        if let Some(pipeline) = self.0.pipelines.0.lock().get(&key) {
             return Ok(pipeline.clone());
         }
-        let pipeline = Arc::new(self.guarded(|| compile(&self.0.device, wgsl, bindings))?);
+        let pipeline = Arc::new(self.guarded(|| compile(&self.0.device, wgsl, entry, bindings))?);
+        self.0.work.lock().activity.compilations += 1;
         let mut cache = self.0.pipelines.0.lock();
         if cache.len() >= MAX_PIPELINES {
             cache.clear();
         }
-        cache.insert(wgsl.into(), pipeline.clone());
+        cache.insert(key, pipeline.clone());
         Ok(pipeline)
     }
 }
 
-fn compile(device: &wgpu::Device, wgsl: &str, bindings: &[Access]) -> Pipeline {
-    let entry = |(binding, access): (u32, &Access)| wgpu::BindGroupLayoutEntry {
+fn compile(
+    device: &wgpu::Device,
+    wgsl: &str,
+    entry_point: Option<&str>,
+    bindings: &[(u32, Access)],
+) -> Pipeline {
+    let entry = |&(binding, access): &(u32, Access)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
         ty: wgpu::BindingType::Buffer {
@@ -59,7 +105,7 @@ fn compile(device: &wgpu::Device, wgsl: &str, bindings: &[Access]) -> Pipeline {
         count: None,
     };
     // Spelled out, because a derived layout leaves out the bindings that a shader never uses.
-    let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
+    let entries: Vec<_> = bindings.iter().map(entry).collect();
     let layout =
         device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
@@ -73,9 +119,9 @@ fn compile(device: &wgpu::Device, wgsl: &str, bindings: &[Access]) -> Pipeline {
             ..Default::default()
         })),
         module: &module,
-        entry_point: None,
+        entry_point,
         compilation_options: Default::default(),
         cache: None,
     });
-    Pipeline { pipeline, layout }
+    Pipeline { pipeline, layout, bindings: bindings.iter().map(|(number, _)| *number).collect() }
 }

@@ -1,7 +1,8 @@
 //! Reuses GPU buffers, so a steady stream allocates none.
 //!
-//! A buffer comes back when its last `Arc` goes. A submission holds one until the GPU has
-//! finished, so an idle buffer can be mapped or overwritten without waiting.
+//! A buffer comes back when its last `Arc` goes. A submission holds those that the host can map
+//! until the GPU has finished, so an idle one maps without waiting. The others come back at once:
+//! the queue runs whatever uses them next after what used them last.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Weak};
@@ -29,6 +30,8 @@ pub(crate) enum Role {
     Upload,
     /// The host reads it.
     Download,
+    /// The host reads and writes it, and so do kernels. Only where memory is unified.
+    Shared,
 }
 
 /// What a device's buffer pool has allocated.
@@ -41,6 +44,10 @@ pub struct MemoryUse {
     pub bytes: u64,
     /// Bytes in buffers that wait to be reused.
     pub idle_bytes: u64,
+    /// The most that `bytes` has been.
+    pub peak_bytes: u64,
+    /// What [`Gpu::set_memory_limit`] set.
+    pub limit: Option<u64>,
 }
 
 #[derive(Default)]
@@ -61,9 +68,31 @@ pub(crate) struct Pooled {
     pool: Weak<Pool>,
 }
 
+impl PoolState {
+    /// Frees the buffers that have idled longest, for as long as `is_too_full` holds.
+    fn shrink(&mut self, is_too_full: impl Fn(&Self) -> bool) {
+        while is_too_full(self) {
+            let Some((oldest, _)) = self.idle.pop_front() else { break };
+            self.memory.idle_bytes -= oldest.size();
+            self.memory.bytes -= oldest.size();
+            // A bind group would keep the buffer's memory alive.
+            self.bind_groups.retain(|(_, buffers), _| !buffers.contains(&oldest));
+        }
+    }
+
+    fn is_past_limit(&self, more_bytes: u64) -> bool {
+        self.memory.limit.is_some_and(|limit| self.memory.bytes + more_bytes > limit)
+    }
+}
+
 impl Pool {
-    pub fn memory_use(&self) -> MemoryUse {
-        self.0.lock().memory
+    /// Counts `size` more bytes, unless the limit forbids it even with idle buffers freed.
+    fn reserve(&self, size: u64) -> bool {
+        let mut state = self.0.lock();
+        state.shrink(|state| state.is_past_limit(size));
+        let fits = !state.is_past_limit(size);
+        state.memory.bytes += if fits { size } else { 0 };
+        fits
     }
 
     fn take_idle(&self, size: u64, role: Role) -> Option<wgpu::Buffer> {
@@ -81,27 +110,50 @@ impl Drop for Pooled {
         let mut state = pool.0.lock();
         state.memory.idle_bytes += self.buffer.size();
         state.idle.push_back((self.buffer.clone(), self.role));
-        while state.memory.idle_bytes > MAX_IDLE_BYTES || state.idle.len() > MAX_IDLE_BUFFERS {
-            let Some((oldest, _)) = state.idle.pop_front() else { break };
-            state.memory.idle_bytes -= oldest.size();
-            state.memory.bytes -= oldest.size();
-            // A bind group would keep the buffer's memory alive.
-            state.bind_groups.retain(|(_, buffers), _| !buffers.contains(&oldest));
-        }
+        state.shrink(|state| {
+            state.memory.idle_bytes > MAX_IDLE_BYTES
+                || state.idle.len() > MAX_IDLE_BUFFERS
+                || state.is_past_limit(0)
+        });
     }
 }
 
 impl Gpu {
-    /// Fails if a kernel could not bind this many bytes.
-    pub(crate) fn check_fits(&self, bytes: usize) -> Result<()> {
+    /// What the buffer pool has allocated.
+    pub fn memory_use(&self) -> MemoryUse {
+        self.0.pool.0.lock().memory
+    }
+
+    /// Caps the bytes that the pool may hold, or with `None` lifts the cap. Work that needs more
+    /// fails with [`Error::OutOfMemory`]; buffers in use are never taken away.
+    pub fn set_memory_limit(&self, bytes: impl Into<Option<u64>>) {
+        let mut state = self.0.pool.0.lock();
+        state.memory.limit = bytes.into();
+        state.shrink(|state| state.is_past_limit(0));
+    }
+
+    /// Waits for the device, then gives every unused buffer back to the driver.
+    pub fn free_idle_memory(&self) -> Result<()> {
+        self.wait()?;
+        self.0.pool.0.lock().shrink(|_| true);
+        // wgpu destroys dropped buffers when it is next polled.
+        self.poll(wgpu::PollType::Poll)
+    }
+
+    /// The most bytes that one array or frame can have on this device.
+    pub fn max_array_bytes(&self) -> u64 {
         let limits = &self.0.limits;
         // Kernels index bytes with 32 bits.
-        let limit = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into())
-            / PADDING
-            * PADDING;
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into()) / PADDING
+            * PADDING
+    }
+
+    /// Fails if a kernel could not bind this many bytes.
+    pub(crate) fn check_fits(&self, bytes: usize) -> Result<()> {
+        let limit = self.max_array_bytes();
         if bytes as u64 > limit {
             return Err(Error::DeviceLimit {
-                what: "the frame's size in bytes",
+                what: "the size in bytes of one frame or array",
                 needed: bytes as u64,
                 limit,
             });
@@ -114,14 +166,24 @@ impl Gpu {
         self.check_fits(bytes)?;
         let size = (bytes.max(1) as u64).next_multiple_of(PADDING);
         let pool = &self.0.pool;
-        let buffer = match pool.take_idle(size, role) {
-            Some(buffer) => buffer,
-            None => self.allocate(size, role)?,
-        };
+        let mut buffer =
+            pool.take_idle(size, role).map_or_else(|| self.allocate(size, role), |idle| Ok(Some(idle)))?;
+        if buffer.is_none() {
+            self.free_idle_memory()?;
+            buffer = self.allocate(size, role)?;
+        }
+        let buffer = buffer.ok_or_else(|| {
+            let MemoryUse { bytes: in_use, limit, .. } = self.memory_use();
+            Error::OutOfMemory { needed: size, in_use, limit: limit.filter(|&limit| in_use + size > limit) }
+        })?;
         Ok(Arc::new(Pooled { buffer, role, pool: Arc::downgrade(pool) }))
     }
 
-    fn allocate(&self, size: u64, role: Role) -> Result<wgpu::Buffer> {
+    /// Gives `None` if there is no room.
+    fn allocate(&self, size: u64, role: Role) -> Result<Option<wgpu::Buffer>> {
+        if !self.0.pool.reserve(size) {
+            return Ok(None);
+        }
         let for_kernels = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC;
         let usage = match (role, self.0.unified) {
             (Role::Device, _) => for_kernels | BufferUsages::COPY_DST,
@@ -129,47 +191,48 @@ impl Gpu {
             (Role::Upload, false) => BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
             (Role::Download, true) => for_kernels | BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             (Role::Download, false) => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+            (Role::Shared, _) => {
+                for_kernels | BufferUsages::MAP_READ | BufferUsages::MAP_WRITE | BufferUsages::COPY_DST
+            }
         };
         let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
-        let buffer = self.guarded(|| self.0.device.create_buffer(&descriptor))?;
+        let created = self.attempt(|| self.0.device.create_buffer(&descriptor))?;
         let memory = &mut self.0.pool.0.lock().memory;
-        memory.allocations += 1;
-        memory.bytes += size;
-        Ok(buffer)
+        match created {
+            Ok(buffer) => {
+                memory.allocations += 1;
+                memory.peak_bytes = memory.peak_bytes.max(memory.bytes);
+                Ok(Some(buffer))
+            }
+            Err(error) => {
+                memory.bytes -= size;
+                if matches!(error, wgpu::Error::OutOfMemory { .. }) {
+                    Ok(None)
+                } else {
+                    Err(Error::device(error))
+                }
+            }
+        }
     }
 
     /// The bind group of these buffers. A stream cycles through few, so they are kept.
     pub(crate) fn bind_group(
         &self,
         layout: &wgpu::BindGroupLayout,
+        numbers: &[u32],
         buffers: &[Arc<Pooled>],
     ) -> Result<wgpu::BindGroup> {
         let key = (layout.clone(), buffers.iter().map(|pooled| pooled.buffer.clone()).collect::<Vec<_>>());
         if let Some(group) = self.0.pool.0.lock().bind_groups.get(&key) {
             return Ok(group.clone());
         }
-        let entries: Vec<_> = (0..)
-            .zip(&key.1)
-            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
-            .collect();
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
-        let group = self.guarded(|| self.0.device.create_bind_group(&descriptor))?;
+        let group =
+            self.create_bind_group(layout, numbers, key.1.iter().map(|buffer| (buffer, buffer.size())))?;
         let mut state = self.0.pool.0.lock();
         if state.bind_groups.len() >= MAX_BIND_GROUPS {
             state.bind_groups.clear();
         }
         state.bind_groups.insert(key, group.clone());
         Ok(group)
-    }
-
-    /// Maps a whole buffer, waiting for the GPU to be done with it.
-    pub(super) fn map(&self, buffer: &wgpu::Buffer, mode: wgpu::MapMode) -> Result<()> {
-        let (sender, mapped) = crossbeam_channel::bounded(1);
-        self.guarded(|| buffer.map_async(mode, .., move |outcome| sender.send(outcome).unwrap_or(())))?;
-        self.poll(wgpu::PollType::Poll)?;
-        if mapped.is_empty() {
-            self.poll(wgpu::PollType::wait_indefinitely())?;
-        }
-        mapped.recv().map_err(Error::device)?.map_err(Error::device)
     }
 }

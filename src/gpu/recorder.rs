@@ -2,19 +2,25 @@
 
 use std::sync::Arc;
 
-use super::{Gpu, Pipeline, Pooled, Role, Storage, Timer};
-use crate::{Error, Result};
+use super::{Gpu, Mapping, Pipeline, Pooled, Role, Storage, Timer};
+use crate::Result;
 
 enum Command {
     Copy { from: Arc<Pooled>, to: Arc<Pooled> },
     Dispatch { pipeline: Arc<Pipeline>, group: wgpu::BindGroup, workgroups: [u32; 3] },
 }
 
+impl Command {
+    fn is_dispatch(&self) -> bool {
+        matches!(self, Self::Dispatch { .. })
+    }
+}
+
 /// Work that waits for one submission.
 pub(crate) struct Recorder {
     gpu: Gpu,
     commands: Vec<Command>,
-    /// Kept out of the pool until the GPU has finished.
+    /// Kept out of the pool until they are submitted, or if mappable until the GPU has finished.
     used: Vec<Arc<Pooled>>,
     /// The buffers that will hold each storage once the commands have run.
     filled: Vec<(Arc<Storage>, Arc<Pooled>)>,
@@ -47,13 +53,29 @@ impl Recorder {
         &self.gpu
     }
 
-    /// Storage for a kernel to fill. With `host_only`, only the host reads it after this
-    /// submission, so on unified memory the kernel writes where the host will read.
-    pub fn allocate(&mut self, bytes: usize, host_only: bool) -> Result<Arc<Storage>> {
-        let role = if host_only && self.gpu.0.unified { Role::Download } else { Role::Device };
+    /// Storage for a kernel to fill.
+    pub fn allocate(&mut self, bytes: usize, role: Role) -> Result<Arc<Storage>> {
+        let pooled = self.gpu.borrow_buffer(bytes, role)?;
+        Ok(self.will_fill(bytes, pooled))
+    }
+
+    /// New storage that starts as a copy of `original`, for a kernel to change.
+    pub fn duplicate(&mut self, original: &Arc<Storage>, role: Role) -> Result<Arc<Storage>> {
+        let source = self.bindable(original)?;
+        let copy = self.copy(source, original.len(), role)?;
+        Ok(self.will_fill(original.len(), copy))
+    }
+
+    /// New storage in the buffer of `spent`, which nothing may use after this submission.
+    pub fn take_over(&mut self, spent: &Arc<Storage>) -> Result<Arc<Storage>> {
+        let pooled = self.bindable(spent)?;
+        Ok(self.will_fill(spent.len(), pooled))
+    }
+
+    fn will_fill(&mut self, bytes: usize, pooled: Arc<Pooled>) -> Arc<Storage> {
         let storage = Storage::pending(bytes);
-        self.filled.push((storage.clone(), self.gpu.borrow_buffer(bytes, role)?));
-        Ok(storage)
+        self.filled.push((storage.clone(), pooled));
+        storage
     }
 
     /// The buffer through which a kernel reaches `storage`, uploading it if need be.
@@ -66,14 +88,7 @@ impl Recorder {
         }
         let bytes = storage.read()?;
         let mut pooled = self.gpu.borrow_buffer(bytes.len(), Role::Upload)?;
-        self.gpu.map(&pooled.buffer, wgpu::MapMode::Write)?;
-        pooled
-            .buffer
-            .get_mapped_range_mut(..)
-            .map_err(Error::device)?
-            .slice(..bytes.len())
-            .copy_from_slice(bytes);
-        self.gpu.guarded(|| pooled.buffer.unmap())?;
+        Mapping::for_writing(&self.gpu, &pooled)?.write(0, bytes);
         if !self.gpu.0.unified {
             pooled = self.copy(pooled, bytes.len(), Role::Device)?;
         }
@@ -99,15 +114,38 @@ impl Recorder {
         buffers: Vec<Arc<Pooled>>,
         workgroups: [u32; 3],
     ) -> Result<()> {
-        let group = self.gpu.bind_group(&pipeline.layout, &buffers)?;
+        let group = self.gpu.bind_group(&pipeline.layout, &pipeline.bindings, &buffers)?;
         self.commands.push(Command::Dispatch { pipeline: pipeline.clone(), group, workgroups });
         self.used.extend(buffers);
+        Ok(())
+    }
+
+    /// Like [`Recorder::dispatch`], showing the kernel only so many bytes of each buffer.
+    pub fn dispatch_exact(
+        &mut self,
+        pipeline: &Arc<Pipeline>,
+        buffers: Vec<(Arc<Pooled>, usize)>,
+        workgroups: [u32; 3],
+    ) -> Result<()> {
+        // wgpu binds whole words, and at least one.
+        let parts =
+            buffers.iter().map(|(pooled, bytes)| (&pooled.buffer, bytes.next_multiple_of(4).max(4) as u64));
+        let group = self.gpu.create_bind_group(&pipeline.layout, &pipeline.bindings, parts)?;
+        self.commands.push(Command::Dispatch { pipeline: pipeline.clone(), group, workgroups });
+        self.used.extend(buffers.into_iter().map(|(pooled, _)| pooled));
         Ok(())
     }
 
     /// Submits what was recorded, if anything was.
     pub fn submit(&mut self) -> Result<Option<Submission>> {
         self.submit_timed(None)
+    }
+
+    /// Submits, then waits if the device has fallen far behind callers who never read a result.
+    pub fn submit_paced(&mut self) -> Result<()> {
+        let Some(Submission { gpu, index }) = self.submit()? else { return Ok(()) };
+        let overdue = gpu.0.work.lock().enqueue(index);
+        overdue.map_or(Ok(()), |index| Submission { gpu, index }.wait())
     }
 
     /// Like [`Recorder::submit`]; the `timer` measures each dispatch.
@@ -121,7 +159,11 @@ impl Recorder {
                 gpu.0.queue.submit([encoded])
             })?;
             used.extend(filled.iter().map(|(_, pooled)| pooled.clone()));
+            used.retain(|pooled| pooled.role != Role::Device);
             gpu.0.queue.on_submitted_work_done(move || drop(used));
+            let activity = &mut gpu.0.work.lock().activity;
+            activity.submissions += 1;
+            activity.dispatches += commands.iter().filter(|command| command.is_dispatch()).count() as u64;
             submission = Some(Submission { gpu: gpu.clone(), index });
         }
         for (storage, pooled) in filled {
@@ -131,7 +173,9 @@ impl Recorder {
                     copies.mappable.get_or_insert((submission.clone(), pooled));
                 }
                 (Role::Download, None) => {}
-                (Role::Device | Role::Upload, _) => copies.bindable = Some((gpu.clone(), pooled)),
+                (Role::Device | Role::Upload | Role::Shared, _) => {
+                    copies.bindable = Some((gpu.clone(), pooled))
+                }
             }
         }
         Ok(submission)
@@ -151,10 +195,10 @@ impl Recorder {
 
 fn encode(gpu: &Gpu, commands: &[Command], mut timer: Option<&mut Timer>) -> wgpu::CommandBuffer {
     let mut encoder = gpu.0.device.create_command_encoder(&Default::default());
-    let is_dispatch = |command: &Command| matches!(command, Command::Dispatch { .. });
+
     // Dispatches share a pass, unless each needs the timestamps of a pass of its own.
     let share_passes = timer.is_none();
-    for run in commands.chunk_by(|a, b| share_passes && is_dispatch(a) && is_dispatch(b)) {
+    for run in commands.chunk_by(|a, b| share_passes && a.is_dispatch() && b.is_dispatch()) {
         if let [Command::Copy { from, to }] = run {
             encoder.copy_buffer_to_buffer(&from.buffer, 0, &to.buffer, 0, to.buffer.size());
             continue;

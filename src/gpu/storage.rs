@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::{Gpu, Pooled, Recorder, Submission};
+use super::{Gpu, Mapping, Pooled, Recorder, Submission};
 use crate::{Error, Result};
 
 pub(crate) struct Storage {
@@ -26,32 +26,26 @@ pub(super) struct DeviceCopies {
 /// Whatever owns bytes on the host.
 pub(crate) trait HostBytes: Send + Sync + 'static {
     fn bytes(&self) -> &[u8];
+
+    /// The bytes, if they are in ordinary memory.
+    fn bytes_mut(&mut self) -> Option<&mut [u8]> {
+        None
+    }
 }
 
 impl<T: bytemuck::Pod + Send + Sync> HostBytes for Vec<T> {
     fn bytes(&self) -> &[u8] {
         bytemuck::cast_slice(self)
     }
-}
 
-/// A download buffer that stays mapped until it goes back to the pool.
-struct Mapped {
-    view: Option<wgpu::BufferView>,
-    pooled: Arc<Pooled>,
-    gpu: Gpu,
-}
-
-impl HostBytes for Mapped {
-    fn bytes(&self) -> &[u8] {
-        self.view.as_deref().unwrap_or_default()
+    fn bytes_mut(&mut self) -> Option<&mut [u8]> {
+        Some(bytemuck::cast_slice_mut(self))
     }
 }
 
-impl Drop for Mapped {
-    fn drop(&mut self) {
-        self.view = None;
-        // This fails only on a lost device, whose buffers are never used again.
-        let _ = self.gpu.guarded(|| self.pooled.buffer.unmap());
+impl HostBytes for Mapping<wgpu::BufferView> {
+    fn bytes(&self) -> &[u8] {
+        self.view().map_or(&[], |view| view)
     }
 }
 
@@ -64,6 +58,26 @@ impl Storage {
 
     pub(super) fn pending(len: usize) -> Arc<Self> {
         Arc::new(Self { len, host: OnceLock::new(), copies: Mutex::default() })
+    }
+
+    /// The bytes to overwrite, if they are in ordinary memory and no one else can see them.
+    pub fn host_mut(self: &mut Arc<Self>) -> Option<&mut [u8]> {
+        let storage = Arc::get_mut(self)?;
+        let bytes = storage.host.get_mut()?.bytes_mut()?.get_mut(..storage.len)?;
+        *storage.copies.get_mut() = DeviceCopies::default();
+        Some(bytes)
+    }
+
+    /// The same buffer without the host's copy, which a change to the buffer would outdate.
+    pub fn without_host_copy(&self) -> Arc<Self> {
+        let storage = Self::pending(self.len);
+        storage.copies.lock().bindable = self.copies.lock().bindable.clone();
+        storage
+    }
+
+    /// The buffer that kernels use, if there is one.
+    pub fn resident(&self) -> Option<(Gpu, Arc<Pooled>)> {
+        self.copies.lock().bindable.clone()
     }
 
     pub fn len(&self) -> usize {
@@ -81,7 +95,9 @@ impl Storage {
         }
         let bytes = self.host.get().and_then(|host| host.bytes().get(..self.len));
         bytes.ok_or_else(|| {
-            Error::invalid("these pixels are not computed yet; call `Context::flush` before reading them")
+            Error::invalid(
+                "these pixels are not computed yet; call `Context::flush` before using them outside a kernel",
+            )
         })
     }
 
@@ -96,10 +112,8 @@ impl Storage {
         let copies = self.copies.lock();
         if let Some((submission, pooled)) = copies.mappable.as_ref().filter(|_| !self.is_on_host()) {
             submission.wait()?;
-            let gpu = submission.gpu().clone();
-            gpu.map(&pooled.buffer, wgpu::MapMode::Read)?;
-            let view = pooled.buffer.get_mapped_range(..).map_err(Error::device)?;
-            self.host.get_or_init(|| Box::new(Mapped { view: Some(view), pooled: pooled.clone(), gpu }));
+            let mapping = Mapping::for_reading(submission.gpu(), pooled)?;
+            self.host.get_or_init(|| Box::new(mapping));
         }
         Ok(())
     }

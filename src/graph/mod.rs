@@ -12,7 +12,7 @@ mod node;
 mod run;
 mod stages;
 
-pub use app::{ForEach, Generate, Map, Pusher, Relay, SlidingWindow, Stream, apply};
+pub use app::{ArrayFn, ForEach, Generate, Map, Pusher, Relay, SlidingWindow, Stream, apply};
 pub use builder::Graph;
 pub use chain::{Chain, Node, Subgraph};
 pub use connection::Connection;

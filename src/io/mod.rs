@@ -6,7 +6,7 @@
 mod format;
 mod listing;
 mod metaimage;
-mod npy;
+
 mod pattern;
 mod picture;
 mod read_ahead;

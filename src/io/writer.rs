@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::pattern::Pattern;
-use super::{format, metaimage, npy, picture};
+use super::{format, metaimage, picture};
+use crate::array::files::header as npy_header;
 use crate::frame::{Frame, Image, ImageOrLabels, ImageSpec, Stamp};
 use crate::graph::{Context, Plan, Process, SinkPorts};
 use crate::staged_file::StagedFile;
@@ -91,7 +92,7 @@ impl FileWriter {
             Format::Npy | Format::MetaImage => StagedFile::create(path)?,
         };
         if self.format == Format::Npy {
-            file.append(&npy::header(&image.spec().shape(), image.spec().dtype()))?;
+            file.append(&npy_header::write(&image.spec().shape(), image.spec().dtype()))?;
         }
         Ok(Stack { file, spec: *image.spec(), frames: 0, stamps: Vec::new() })
     }
@@ -109,7 +110,7 @@ impl FileWriter {
         match self.format {
             Format::MetaImage => return metaimage::complete(stack.file, path, &stack.spec, &stack.stamps),
             Format::Npy if self.pattern.is_none() => {
-                stack.file.rewrite_start(&npy::header(
+                stack.file.rewrite_start(&npy_header::write(
                     &[vec![stack.frames], stack.spec.shape()].concat(),
                     stack.spec.dtype(),
                 ))?;

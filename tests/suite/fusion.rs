@@ -55,7 +55,7 @@ fn the_benchmark_chains_fuse() {
 #[test]
 fn a_group_splits_at_the_binding_limit() {
     let mut graph = Graph::new();
-    graph.set_gpu(crate::kernels::modest_gpu());
+    graph.set_gpu(modest_gpu());
     let source = graph.add(Generate::new(|_| Ok(Some(row(&[1u8, 2])))).length(1));
     // A relay's output is a buffer of its own, so the sum reads 13 where 7 are allowed.
     let terms: Vec<_> = (0..12).map(|_| graph.add(Relay::<Image>::default())).collect();

@@ -107,14 +107,6 @@ fn a_node_may_read_back_and_iterate() {
     assert_eq!(pixels::<u8>(&result), [12, 24]);
 }
 
-/// A device with WebGPU's default limits that, like a discrete GPU, cannot map kernels' buffers.
-pub fn modest_gpu() -> Gpu {
-    let instance = interop::wgpu::Instance::default();
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
-    interop::from_wgpu(instance, adapter, device, queue)
-}
-
 #[test]
 fn a_steady_stream_is_right_and_allocates_nothing_with_or_without_staging() {
     for gpu in [Gpu::open("0").unwrap(), modest_gpu()] {

@@ -1,5 +1,6 @@
 //! Tests of the public API and the command line. One binary, so that wgpu is linked once.
 
+mod arrays;
 mod colormap;
 mod command_line;
 mod faults;
@@ -9,6 +10,7 @@ mod joins;
 mod kernels;
 mod metaimage;
 mod nodes;
+mod numpy;
 mod random_graphs;
 mod real_data;
 mod steering;

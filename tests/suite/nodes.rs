@@ -156,7 +156,7 @@ proptest! {
     #![proptest_config(seeded(16))]
     #[test]
     fn flips_move_whole_pixels_of_any_size(size in [1..9usize, 1..5usize, 1..4usize], channels in 1..=4usize, axis in 0..3usize, width in 0..4usize) {
-        fn check<T: Element + PartialEq + std::fmt::Debug>(size: [usize; 3], channels: usize, axis: usize) {
+        fn check<T: Element + bytemuck::Pod + PartialEq + std::fmt::Debug>(size: [usize; 3], channels: usize, axis: usize) {
             let count = size.iter().product::<usize>() * channels;
             let values: Vec<T> = bytemuck::pod_collect_to_vec(&noise(count * size_of::<T>(), 5));
             let spec = ImageSpec::new(size[0], size[1], T::DTYPE).with_depth(size[2]).with_channels(channels);

@@ -12,6 +12,14 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
 
+/// A device with WebGPU's default limits that, like a discrete GPU, cannot map kernels' buffers.
+pub fn modest_gpu() -> Gpu {
+    let instance = interop::wgpu::Instance::default();
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+    interop::from_wgpu(instance, adapter, device, queue)
+}
+
 pub fn noise(count: usize, seed: u64) -> Vec<u8> {
     let mut state = seed;
     let next = || {

@@ -1,5 +1,6 @@
 //! Generates the functions that read and write packed pixels. WGSL has no type under 32 bits.
 
+use super::cell::Cell;
 use super::convert::channel;
 use super::{Layout, listed};
 use crate::array::DType;
@@ -14,7 +15,7 @@ fn unpack(dtype: DType, word: &str, next: &str, shift: &str) -> String {
         DType::I8 | DType::I16 => {
             format!("(bitcast<i32>(({word} >> {shift}) << {0}u) >> {0}u)", 32 - bits)
         }
-        DType::U8 | DType::U16 => format!("(({word} >> {shift}) & {}u)", (1u32 << bits) - 1),
+        _ => format!("(({word} >> {shift}) & {}u)", (1u32 << bits) - 1),
     }
 }
 
@@ -37,23 +38,20 @@ fn packed_pixel(layout: &Layout, pixel: &str) -> Vec<String> {
     (0..channels).flat_map(|index| pack(dtype, &channel(pixel, dtype, channels, index))).collect()
 }
 
-/// Declares the buffer `name` with its `{name}_get` and `{name}_get4`.
-pub(super) fn reader(name: &str, binding: usize, layout: &Layout) -> String {
+/// Declares the buffer `name` with its `{name}_get` and `{name}_get4`. Unless it is read `singly`,
+/// it is laid out for `get4` alone.
+pub(super) fn reader(
+    name: &str,
+    binding: usize,
+    layout: &Layout,
+    singly: bool,
+    prefers_longs: bool,
+) -> String {
     let Layout { channels, dtype, .. } = *layout;
-    let (pixel, size, words) = (layout.pixel_type(), dtype.size(), layout.pixel_bytes());
-    let one = listed(channels, |index| {
-        let byte = format!("(i * {words}u + {}u)", index * size);
-        let word = |offset: usize| format!("{name}[({byte} >> 2u) + {offset}u]");
-        match size {
-            4 => unpack(dtype, &format!("{name}[i * {channels}u + {index}u]"), "", ""),
-            _ => unpack(dtype, &word(0), &word(1), &format!("(({byte} & 3u) << 3u)")),
-        }
-    });
-    let loads: String =
-        (0..words).map(|word| format!("let w{word} = {name}[q * {words}u + {word}u]; ")).collect();
-    let four = listed(4, |position| {
+    let (pixel, size, bytes) = (layout.pixel_type(), dtype.size(), layout.pixel_bytes());
+    let from_words = |position: usize| {
         let elements = listed(channels, |index| {
-            let byte = position * words + index * size;
+            let byte = position * bytes + index * size;
             unpack(
                 dtype,
                 &format!("w{}", byte / 4),
@@ -62,10 +60,65 @@ pub(super) fn reader(name: &str, binding: usize, layout: &Layout) -> String {
             )
         });
         format!("{pixel}({elements})")
-    });
+    };
+    let whole_words = bytes.is_multiple_of(4).then_some(bytes / 4);
+    let cell = Cell::for_runs_of(if singly { whole_words.unwrap_or(1) } else { bytes }, prefers_longs);
+    let one = match whole_words {
+        _ if !singly => format!("return {name}_get4(i >> 2u)[i & 3u];"),
+        Some(words) => format!("{}return {};", cell.load(name, "i", words), from_words(0)),
+        None => {
+            let elements = listed(channels, |index| {
+                let byte = format!("(i * {bytes}u + {}u)", index * size);
+                unpack(dtype, &format!("{name}[{byte} >> 2u]"), "", &format!("(({byte} & 3u) << 3u)"))
+            });
+            format!("return {pixel}({elements});")
+        }
+    };
     format!(
-        "@group(0) @binding({binding}) var<storage, read> {name}: array<u32>;\n\
-         fn {name}_get(i: u32) -> {pixel} {{ return {pixel}({one}); }}\n\
+        "@group(0) @binding({binding}) var<storage, read> {name}: array<{}>;\n\
+         fn {name}_get(i: u32) -> {pixel} {{ {one} }}\n\
+         fn {name}_get4(q: u32) -> array<{pixel}, 4> {{ {}return array({}); }}\n",
+        cell.wgsl(),
+        cell.load(name, "q", bytes),
+        listed(4, from_words)
+    )
+}
+
+/// Whether [`regrouped`] can present pixels of one layout as those of another.
+pub(super) fn can_regroup(from: &Layout, to: &Layout) -> bool {
+    from.dtype == to.dtype && from.dtype.size() < 8 && from.channels.min(to.channels) == 1
+}
+
+/// `{name}_get` and `{name}_get4`, which give the elements of `source` with other channels: an
+/// array's elements as an image's pixels, or the reverse.
+pub(super) fn regrouped(name: &str, source: &str, from: &Layout, to: &Layout) -> String {
+    let (pixel, channels) = (to.pixel_type(), from.channels.max(to.channels));
+    let (one, loads, four) = if from.channels == 1 {
+        let element = |index: usize| format!("v{}[{}]", index / 4, index % 4);
+        (
+            listed(channels, |index| format!("{source}_get(i * {channels}u + {index}u)")),
+            (0..channels)
+                .map(|quad| format!("let v{quad} = {source}_get4(q * {channels}u + {quad}u); "))
+                .collect(),
+            listed(4, |at| format!("{pixel}({})", listed(channels, |index| element(at * channels + index)))),
+        )
+    } else {
+        // Four elements lie within two pixels.
+        let element = |at: usize| {
+            let channel = format!("(skipped + {at}u) % {channels}u");
+            format!("select(v0[{channel}], v1[{channel}], skipped + {at}u >= {channels}u)")
+        };
+        (
+            format!("{source}_get(i / {channels}u)[i % {channels}u]"),
+            format!(
+                "let first = q * 4u / {channels}u; let skipped = q * 4u % {channels}u; \
+                 let v0 = {source}_get(first); let v1 = {source}_get(first + 1u); "
+            ),
+            listed(4, element),
+        )
+    };
+    format!(
+        "fn {name}_get(i: u32) -> {pixel} {{ return {pixel}({one}); }}\n\
          fn {name}_get4(q: u32) -> array<{pixel}, 4> {{ {loads}return array({four}); }}\n"
     )
 }
@@ -86,46 +139,53 @@ pub(super) fn words_of(layout: &Layout, quad: &str) -> Vec<String> {
     parts.chunks(4 / size).map(word).collect()
 }
 
-/// Declares the buffer `cf_output` with `cf_put4` and, if `singly`, `cf_put`.
+/// How an entry point writes its output.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stores {
+    Quads,
+    Pixels,
+    /// It also updates the words of `cf_output` itself.
+    Atomics,
+}
+
+/// Declares the buffer `cf_output` with `cf_put` and `cf_put4`.
 ///
 /// Single pixels that do not fill whole words share them with their neighbors, so those are
 /// written with atomics, which is several times slower.
-pub(super) fn writer(binding: usize, layout: &Layout, singly: bool) -> String {
-    let (pixel, words) = (layout.pixel_type(), layout.pixel_bytes());
-    let atomic = singly && words % 4 != 0;
-    let store = |index: String, value: &String| match atomic {
-        true => format!("atomicStore(&cf_output[{index}], {value}); "),
-        false => format!("cf_output[{index}] = {value}; "),
+pub(super) fn writer(binding: usize, layout: &Layout, stores: Stores, prefers_longs: bool) -> String {
+    let (pixel, bytes) = (layout.pixel_type(), layout.pixel_bytes());
+    let is_atomic = stores == Stores::Atomics || (stores == Stores::Pixels && bytes % 4 != 0);
+    let cell = Cell::for_runs_of(if stores == Stores::Quads { bytes } else { bytes / 4 }, prefers_longs);
+    let store = |run: &str, words: &[String]| match is_atomic {
+        true => (words.iter().enumerate())
+            .map(|(word, value)| {
+                format!("atomicStore(&cf_output[{run} * {}u + {word}u], {value}); ", words.len())
+            })
+            .collect(),
+        false => cell.store("cf_output", run, words),
     };
-    let four: String = words_of(layout, "v")
-        .iter()
-        .enumerate()
-        .map(|(word, value)| store(format!("q * {words}u + {word}u"), value))
-        .collect();
-    let one: String = if atomic {
+    let quad = words_of(layout, "v");
+    let one: String = if stores == Stores::Quads {
+        String::new()
+    } else if bytes % 4 == 0 {
+        store("i", &quad[..bytes / 4])
+    } else {
         let size = layout.dtype.size();
         let mask = (1u32 << (8 * size)) - 1;
         let replace = |(index, bits): (usize, &String)| {
             format!(
-                "{{ let byte = i * {words}u + {}u; let shift = (byte & 3u) << 3u; \
+                "{{ let byte = i * {bytes}u + {}u; let shift = (byte & 3u) << 3u; \
              atomicAnd(&cf_output[byte >> 2u], ~({mask}u << shift)); atomicOr(&cf_output[byte >> 2u], {bits} << shift); }} ",
                 index * size
             )
         };
         packed_pixel(layout, "v[0]").iter().enumerate().map(replace).collect()
-    } else {
-        let whole = words_of(layout, "v");
-        whole
-            .iter()
-            .take(words / 4)
-            .enumerate()
-            .map(|(word, value)| store(format!("i * {}u + {word}u", words / 4), value))
-            .collect()
     };
-    let word = if atomic { "atomic<u32>" } else { "u32" };
     format!(
-        "@group(0) @binding({binding}) var<storage, read_write> cf_output: array<{word}>;\n\
+        "@group(0) @binding({binding}) var<storage, read_write> cf_output: array<{}>;\n\
          fn cf_put(i: u32, pixel: {pixel}) {{ let v = array(pixel); {one}}}\n\
-         fn cf_put4(q: u32, v: array<{pixel}, 4>) {{ {four}}}\n"
+         fn cf_put4(q: u32, v: array<{pixel}, 4>) {{ {}}}\n",
+        if is_atomic { "atomic<u32>".into() } else { cell.wgsl() },
+        store("q", &quad)
     )
 }

@@ -23,7 +23,7 @@ pub(super) fn pixel_type(dtype: DType, channels: usize) -> String {
 }
 
 impl Layout {
-    pub(super) fn pixel_type(&self) -> String {
+    pub fn pixel_type(&self) -> String {
         pixel_type(self.dtype, self.channels)
     }
 }
@@ -35,11 +35,12 @@ pub(super) fn channel(pixel: &str, dtype: DType, channels: usize, channel: usize
 
 /// The pixel named `name` in another element type. It rounds half to even and saturates.
 pub(super) fn pixel(name: &str, channels: usize, from: DType, to: DType) -> String {
-    let elements = listed(channels, |index| element(&channel(name, from, channels, index), from, to));
+    let elements = listed(channels, |index| converted(&channel(name, from, channels, index), from, to));
     format!("{}({elements})", pixel_type(to, channels))
 }
 
-fn element(value: &str, from: DType, to: DType) -> String {
+/// One element in another type, as [`pixel`] converts it.
+pub(crate) fn converted(value: &str, from: DType, to: DType) -> String {
     use DType::{F16, F32, F64, I32, I64, U32, U64};
     // Each narrow type is held in the 32-bit type of its family.
     let held = match from {
@@ -54,7 +55,7 @@ fn element(value: &str, from: DType, to: DType) -> String {
     };
     match (held, to) {
         _ if from == to => value.into(),
-        (_, F16) => format!("cf_round_to_f16({})", element(value, from, F32)),
+        (_, F16) => format!("cf_round_to_f16({})", converted(value, from, F32)),
         (U32 | I32 | F32, F32) => format!("f32({value})"),
         (F64, F32) => format!("cf_f32_from_f64({value})"),
         (F32, F64) => format!("cf_f64_from_f32({value})"),

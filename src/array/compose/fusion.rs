@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use super::piece::Argument;
-use super::{Form, Piece, Scalar};
+use super::{Form, Layout, Piece, Reach, Scalar, access};
 
 /// Bounds a kernel's size, and with it the driver's compile time.
 const MAX_MEMBERS: usize = 32;
 
 /// Where a step's input comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operand {
     /// A buffer that the caller supplies.
     Given(usize),
@@ -17,15 +16,48 @@ pub(crate) enum Operand {
     Step(usize),
 }
 
-/// One piece, applied.
-pub(crate) struct Step {
+/// A piece with all that may differ from one use to the next without new code.
+#[derive(Clone)]
+pub(crate) struct Call {
     pub piece: Arc<Piece>,
-    pub inputs: Vec<Operand>,
     /// The values of the piece's `params`.
     pub values: Vec<Scalar>,
+    /// How many pixels it makes.
+    pub pixels: usize,
+    /// What its entry point runs on, if it has one.
+    pub workgroups: [u32; 3],
+    /// Nothing else holds the buffer that is given as its [`Reach::Initial`] input.
+    pub may_overwrite: bool,
+}
+
+impl Call {
+    pub fn bytes(&self) -> usize {
+        self.pixels * self.piece.shader.output.pixel_bytes()
+    }
+}
+
+/// One call, with its inputs.
+pub(crate) struct Step {
+    pub call: Call,
+    pub inputs: Vec<Operand>,
     /// The caller needs this result in a buffer.
     pub is_kept: bool,
 }
+
+impl Step {
+    pub(super) fn piece(&self) -> &Piece {
+        &self.call.piece
+    }
+
+    /// Each input as this step would bind it.
+    pub(super) fn reads(&self) -> impl Iterator<Item = (Read, Reach)> {
+        let layouts = self.piece().shader.inputs.iter().map(|(_, layout)| layout.without_size());
+        self.inputs.iter().copied().zip(layouts).zip(self.piece().reach.iter().copied())
+    }
+}
+
+/// A buffer, and the pixels that it is taken to hold.
+pub(super) type Read = (Operand, Layout);
 
 /// Steps that run as one dispatch.
 #[derive(Default)]
@@ -33,9 +65,11 @@ pub(super) struct Group {
     /// In order; the last one's result is stored.
     pub members: Vec<usize>,
     /// The buffers that the members read.
-    pub reads: Vec<Operand>,
+    pub reads: Vec<Read>,
     /// The member that brings its own entry point.
     pub entry: Option<usize>,
+    /// What the output holds before the entry point changes parts of it.
+    pub initial: Option<Operand>,
     /// A member reads several pixels for each one that it makes.
     gathers: bool,
 }
@@ -52,21 +86,30 @@ pub(super) fn group(steps: &[Step], max_reads: usize, fuse: bool) -> Vec<Group> 
     let mut groups: Vec<Option<Group>> = Vec::new();
     for (index, step) in steps.iter().enumerate() {
         let mut group = Group {
-            entry: matches!(step.piece.shader.form, Form::Compute(_)).then_some(index),
-            gathers: (0..step.inputs.len()).any(|input| step.piece.gathers(input)),
+            entry: (step.piece().shader.form == Form::Compute).then_some(index),
+            gathers: step.piece().reach.contains(&Reach::Many),
             ..Group::default()
         };
-        group.read(&step.inputs);
-        for (input, &operand) in step.inputs.iter().enumerate() {
-            let Operand::Step(producer) = operand else { continue };
+        for (read, reach) in step.reads() {
+            match reach {
+                Reach::Initial => group.initial = Some(read.0),
+                _ => group.read(&[read]),
+            }
+        }
+        for (read, reach) in step.reads() {
+            let Operand::Step(producer) = read.0 else { continue };
             let is_private = fuse && uses[producer] == 1 && !steps[producer].is_kept;
+            let made = steps[producer].piece().shader.output.without_size();
             let fits = |upstream: &mut Group| {
+                let is_readable =
+                    made == read.1 || (upstream.entry.is_none() && access::can_regroup(&made, &read.1));
                 is_private
-                    && group.may_absorb(upstream, &step.piece, input)
+                    && is_readable
+                    && group.may_absorb(upstream, reach)
                     && group.reads.len() - 1 + upstream.reads.len() <= max_reads
             };
             if let Some(upstream) = groups[producer].take_if(fits) {
-                group.reads.retain(|read| *read != operand);
+                group.reads.retain(|other| *other != read);
                 group.read(&upstream.reads);
                 group.members.extend(upstream.members);
                 group.entry = group.entry.or(upstream.entry);
@@ -80,27 +123,22 @@ pub(super) fn group(steps: &[Step], max_reads: usize, fuse: bool) -> Vec<Group> 
 }
 
 impl Group {
-    fn read(&mut self, operands: &[Operand]) {
-        for operand in operands {
-            if !self.reads.contains(operand) {
-                self.reads.push(*operand);
+    fn read(&mut self, reads: &[Read]) {
+        for read in reads {
+            if !self.reads.contains(read) {
+                self.reads.push(*read);
             }
         }
     }
 
-    /// Whether `upstream` can be evaluated in place of the `consumer`'s loads of `input`.
-    fn may_absorb(&self, upstream: &Self, consumer: &Piece, input: usize) -> bool {
-        let is_gathered = consumer.gathers(input);
-        let is_argument = consumer
-            .arguments
-            .iter()
-            .any(|argument| matches!(argument, Argument::Input(taken, _) if *taken == input));
-        let is_pointwise = !is_gathered && (is_argument || consumer.shader.form == Form::Convert);
-        let suits = match upstream.entry {
+    /// Whether `upstream` can be evaluated in place of loads that have this `reach`.
+    fn may_absorb(&self, upstream: &Self, reach: Reach) -> bool {
+        let suits = match (upstream.entry, reach) {
+            (_, Reach::Stored | Reach::Initial) => false,
             // An entry point chooses which pixels exist when, so it feeds only the same position.
-            Some(_) => is_pointwise && self.entry.is_none(),
+            (Some(_), _) => reach == Reach::Same && self.entry.is_none() && upstream.initial.is_none(),
             // Gathering from a gather would multiply their loads.
-            None => !(is_gathered && upstream.gathers),
+            (None, _) => !(reach == Reach::Many && upstream.gathers),
         };
         suits && self.members.len() + upstream.members.len() < MAX_MEMBERS
     }

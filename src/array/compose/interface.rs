@@ -5,7 +5,7 @@ use super::{Form, Layout, Shader};
 use crate::array::DType;
 
 /// Conversions that generated code calls.
-pub(super) const LIBRARY: &str = include_str!("../../../shaders/array/convert.wgsl");
+pub(crate) const LIBRARY: &str = include_str!("../../../shaders/array/convert.wgsl");
 
 /// The constants, types and conversions that every image has.
 fn describe(name: &str, layout: &Layout) -> String {
@@ -28,10 +28,30 @@ fn describe(name: &str, layout: &Layout) -> String {
     )
 }
 
+/// All that a generated piece gets, so that its code does not depend on sizes.
+fn plain_loads(shader: &Shader, sources: &[String]) -> String {
+    let inputs = shader.inputs.iter().zip(sources).filter(|(_, source)| !source.is_empty());
+    let loads = inputs.map(|((name, layout), source)| {
+        let exact = layout.pixel_type();
+        format!(
+            "fn load_{name}(i: u32) -> {exact} {{ return {source}_get(i); }}\n\
+             fn load4_{name}(q: u32) -> array<{exact}, 4> {{ return {source}_get4(q); }}\n"
+        )
+    });
+    loads.collect()
+}
+
 /// The interface of `shader`. `sources[k]` is the prefix of input `k`'s `get` functions.
 /// The caller supplies `params` and, for a compute entry point, `cf_store` and `cf_store4`.
 pub(super) fn generate(shader: &Shader, sources: &[String]) -> String {
-    let mut text = describe("output", &shader.output);
+    let members: String =
+        shader.parameters.iter().map(|(name, dtype)| format!("{name}: {dtype}, ")).collect();
+    // WGSL has no empty struct.
+    let mut text = format!("struct Params {{ {members}cf_end: u32 }}\n");
+    if shader.is_generated() {
+        return text + &plain_loads(shader, sources);
+    }
+    text += &describe("output", &shader.output);
     for ((name, layout), source) in shader.inputs.iter().zip(sources) {
         text += &describe(name, layout);
         // naga takes an array of an alias for another type, so arrays spell their element out.
@@ -45,11 +65,7 @@ pub(super) fn generate(shader: &Shader, sources: &[String]) -> String {
     for (name, value) in &shader.constants {
         text += &format!("const {name} = {};\n", value.literal());
     }
-    let members: String =
-        shader.parameters.iter().map(|(name, dtype)| format!("{name}: {dtype}, ")).collect();
-    // WGSL has no empty struct.
-    text += &format!("struct Params {{ {members}cf_end: u32 }}\n");
-    if matches!(shader.form, Form::Compute(_)) {
+    if shader.form == Form::Compute {
         let Layout { channels, dtype, .. } = shader.output;
         let held = match dtype {
             _ if dtype.size() >= 4 => dtype,

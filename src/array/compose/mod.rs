@@ -8,22 +8,29 @@
 //! when it is never stored.
 
 mod access;
+mod cell;
 mod convert;
 mod fusion;
 mod interface;
+mod library;
 mod module;
 mod piece;
 mod program;
 mod shader;
-mod tokens;
+pub(crate) mod tokens;
+mod value;
 
-pub(crate) use fusion::{Operand, Step};
-pub(crate) use piece::Piece;
-pub(crate) use program::Program;
-pub(crate) use shader::{Form, Layout, Shader};
+pub(crate) use convert::converted;
+pub(crate) use fusion::{Call, Operand, Step};
+pub(crate) use interface::LIBRARY as CONVERSIONS;
+pub(crate) use library::linked;
+pub(crate) use module::{WORKGROUP_SIZE, grid};
+pub(crate) use piece::{Piece, shader_module};
+pub(crate) use program::{Program, max_reads};
+pub(crate) use shader::{Form, Layout, Reach, Shader};
 pub use shader::{Scalar, Wgsl};
 
 /// `render(0), render(1), …` with commas between.
-fn listed(count: usize, render: impl FnMut(usize) -> String) -> String {
+pub(crate) fn listed(count: usize, render: impl FnMut(usize) -> String) -> String {
     (0..count).map(render).collect::<Vec<_>>().join(", ")
 }

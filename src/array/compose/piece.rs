@@ -1,13 +1,14 @@
 //! Checks a shader on its own, so that errors give the author's line, and learns what it needs.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, ScalarKind, TypeInner};
 use parking_lot::Mutex;
 
-use super::{Form, Shader, access, interface, tokens};
+use super::{Form, Reach, Shader, Wgsl, access, interface, tokens};
 use crate::array::DType;
 use crate::{Error, Result};
 
@@ -15,7 +16,10 @@ const MAX_CACHED_PIECES: usize = 1024;
 
 /// A shader that is known to be valid.
 pub(crate) struct Piece {
+    /// No other piece has it.
+    pub(super) id: usize,
     pub(super) shader: Shader,
+    pub(super) reach: Vec<Reach>,
     /// The parameters of `fn pixel`.
     pub(super) arguments: Vec<Argument>,
     /// The element type that `fn pixel` returns; `None` for `bool`.
@@ -36,11 +40,24 @@ impl Piece {
         if let Some(piece) = CACHE.lock().get(&shader) {
             return Ok(piece.clone());
         }
-        check_names(&shader)?;
-        let module = parse(&shader)?;
-        let words = tokens::used(&shader.wgsl.text);
-        let mut piece = Self { shader: shader.clone(), arguments: Vec::new(), result: None, words };
-        piece.read_form(&module)?;
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let mut complete = shader.clone();
+        if shader.is_generated() {
+            complete.wgsl.text = super::linked(&shader.wgsl.text).into();
+        }
+        let mut piece = Self {
+            id: COUNT.fetch_add(1, Ordering::Relaxed),
+            words: tokens::used(&complete.wgsl.text),
+            shader: complete,
+            reach: shader.reach.clone().unwrap_or_default(),
+            arguments: Vec::new(),
+            result: None,
+        };
+        if !shader.is_generated() {
+            check_names(&shader)?;
+            piece.read_form(&parse(&shader)?)?;
+            piece.reach = (0..shader.inputs.len()).map(|input| piece.reach_of(input)).collect();
+        }
         let piece = Arc::new(piece);
         let mut cache = CACHE.lock();
         if cache.len() >= MAX_CACHED_PIECES {
@@ -50,18 +67,25 @@ impl Piece {
         Ok(piece)
     }
 
-    pub fn shader(&self) -> &Shader {
-        &self.shader
-    }
-
     pub(super) fn mentions(&self, word: &str) -> bool {
         self.words.contains(word)
     }
 
-    /// Whether the text reads this input at positions of its own choosing.
-    pub(super) fn gathers(&self, input: usize) -> bool {
-        let name = &self.shader.inputs[input].0;
-        ["load", "load4", "sample"].iter().any(|how| self.mentions(&format!("{how}_{name}")))
+    /// Whether the text calls the function `{how}_{input's name}`.
+    pub(super) fn calls(&self, how: &str, input: usize) -> bool {
+        self.mentions(&format!("{how}_{}", self.shader.inputs[input].0))
+    }
+
+    fn reach_of(&self, input: usize) -> Reach {
+        let is_argument =
+            |argument: &Argument| matches!(argument, Argument::Input(taken, _) if *taken == input);
+        if ["load", "load4", "sample"].iter().any(|how| self.calls(how, input)) {
+            Reach::Many
+        } else if self.shader.form == Form::Convert || self.arguments.iter().any(is_argument) {
+            Reach::Same
+        } else {
+            Reach::Once
+        }
     }
 
     fn read_form(&mut self, module: &Module) -> Result<()> {
@@ -74,7 +98,7 @@ impl Piece {
                 .map(|(_, function)| function)
                 .find(|function| function.name.as_deref() == Some(name))
         };
-        let is_compute = matches!(shader.form, Form::Compute(_));
+        let is_compute = shader.form == Form::Compute;
         if module.entry_points.len() != usize::from(is_compute) {
             return fail(
                 "`Kernel::compute` takes exactly one `@compute` function, and other kernels take none",
@@ -103,7 +127,7 @@ impl Piece {
                 });
                 if fits { Ok(()) } else { fail("it needs `fn source(at: vec3<i32>) -> vec3<i32>`") }
             }
-            (Form::Convert | Form::Compute(_), ..) => Ok(()),
+            (Form::Convert | Form::Compute | Form::Elements, ..) => Ok(()),
         }
     }
 
@@ -181,7 +205,6 @@ fn check_names(shader: &Shader) -> Result<()> {
 }
 
 fn parse(shader: &Shader) -> Result<Module> {
-    // The author's text comes first, so its line numbers hold.
     let own = &shader.wgsl.text;
     let sources: Vec<String> = (0..shader.inputs.len()).map(|input| format!("cf_buffer{input}")).collect();
     let mut text = format!(
@@ -194,8 +217,14 @@ fn parse(shader: &Shader) -> Result<Module> {
         shader.output.pixel_type()
     );
     for (binding, (source, (_, layout))) in sources.iter().zip(&shader.inputs).enumerate() {
-        text += &access::reader(source, binding, layout);
+        text += &access::reader(source, binding, layout, true, false);
     }
+    shader_module(&shader.wgsl, &text, Capabilities::empty()).map(|(module, _)| module)
+}
+
+/// Parses and validates `text`, which starts with the `author`'s, so that errors give their line.
+pub(crate) fn shader_module(author: &Wgsl, text: &str, more: Capabilities) -> Result<(Module, ModuleInfo)> {
+    let own = &author.text;
     let error = |location: Option<naga::SourceLocation>, mut problem: String| {
         let line = location
             .filter(|location| location.offset as usize <= own.len())
@@ -203,19 +232,21 @@ fn parse(shader: &Shader) -> Result<Module> {
         if let Some(code) = line.and_then(|line| own.lines().nth(line as usize - 1)) {
             problem += &format!("\n    {}", code.trim());
         }
-        shader.error(line, problem)
+        author.error(line, problem)
     };
-    let module = naga::front::wgsl::parse_str(&text)
-        .map_err(|fault| error(fault.location(&text), fault.message().into()))?;
-    Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
-        .validate(&module)
-        .map_err(|fault| {
-            // The last span and the last cause are the most specific.
-            let location = fault.spans().last().map(|(span, _)| span.location(&text));
-            let causes = std::iter::successors(Some(fault.as_inner() as &dyn std::error::Error), |cause| {
-                cause.source()
-            });
-            error(location, causes.last().map(ToString::to_string).unwrap_or_default())
-        })?;
-    Ok(module)
+    let module = naga::front::wgsl::parse_str(text)
+        .map_err(|fault| error(fault.location(text), fault.message().into()))?;
+    let info = Validator::new(
+        ValidationFlags::all(),
+        Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32 | more,
+    )
+    .validate(&module)
+    .map_err(|fault| {
+        // The last span and the last cause are the most specific.
+        let location = fault.spans().last().map(|(span, _)| span.location(text));
+        let causes =
+            std::iter::successors(Some(fault.as_inner() as &dyn std::error::Error), |cause| cause.source());
+        error(location, causes.last().map(ToString::to_string).unwrap_or_default())
+    })?;
+    Ok((module, info))
 }

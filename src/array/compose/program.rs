@@ -2,108 +2,140 @@
 
 use std::sync::Arc;
 
-use super::{Operand, Step, fusion, module};
-use crate::gpu::{Access, Gpu, Pipeline, Recorder, Storage};
+use super::fusion::{self, Group};
+use super::{Operand, Step, cell, module};
+use crate::gpu::{Access, Gpu, Pipeline, Recorder, Role, Storage};
 use crate::{Error, Result};
 
 pub(crate) struct Program {
     dispatches: Vec<Dispatch>,
-    steps: usize,
+    /// For each step, the dispatch after which its result is no longer needed, unless it is kept.
+    last_reader: Vec<Option<usize>>,
 }
 
 struct Dispatch {
     pipeline: Arc<Pipeline>,
     workgroups: [u32; 3],
-    members: Vec<usize>,
-    reads: Vec<Operand>,
+    group: Group,
     result: usize,
     result_bytes: usize,
     parameters: Arc<Storage>,
+    may_overwrite: bool,
 }
 
-fn parameters(steps: &[Step], members: &[usize]) -> Arc<Storage> {
-    Storage::on_host(module::parameter_words(steps, members), usize::MAX)
+/// The most buffers that a kernel can read. One storage binding is the output's.
+pub(crate) fn max_reads(gpu: &Gpu) -> usize {
+    (gpu.0.limits.max_storage_buffers_per_shader_stage as usize).saturating_sub(1)
+}
+
+impl Dispatch {
+    fn compile(gpu: &Gpu, steps: &[Step], group: Group, result: usize) -> Result<Self> {
+        if group.reads.len() > max_reads(gpu) {
+            return Err(Error::DeviceLimit {
+                what: "the number of a kernel's inputs",
+                needed: group.reads.len() as u64,
+                limit: max_reads(gpu) as u64,
+            });
+        }
+        let workgroups = module::workgroups(steps, &group, result);
+        gpu.check_workgroups(workgroups)?;
+        let reads = std::iter::repeat_n(Access::Read, group.reads.len());
+        let bindings: Vec<_> = (0..).zip([Access::Uniform, Access::Write].into_iter().chain(reads)).collect();
+        let wgsl = module::cached(steps, &group, result, cell::prefers_longs(gpu));
+        Ok(Self {
+            pipeline: gpu.pipeline(&wgsl, None, &bindings)?,
+            workgroups,
+            parameters: Storage::on_host(module::parameter_words(steps, &group, result), usize::MAX),
+            result_bytes: steps[result].call.bytes(),
+            may_overwrite: steps[result].call.may_overwrite,
+            group,
+            result,
+        })
+    }
+
+    fn operands(&self) -> impl Iterator<Item = Operand> {
+        self.group.reads.iter().map(|read| read.0).chain(self.group.initial)
+    }
 }
 
 impl Program {
     /// On failure, also gives the step to blame.
     pub fn compile(gpu: &Gpu, steps: &[Step], fuse: bool) -> Result<Self, (usize, Error)> {
-        let limits = &gpu.0.limits;
-        // One storage binding is the output's.
-        let max_reads = (limits.max_storage_buffers_per_shader_stage as usize).saturating_sub(1);
-        let compile = |group: fusion::Group, result: usize| {
-            if group.reads.len() > max_reads {
-                return Err(Error::DeviceLimit {
-                    what: "the number of a kernel's inputs",
-                    needed: group.reads.len() as u64,
-                    limit: max_reads as u64,
-                });
-            }
-            let module = module::write(steps, &group, result);
-            let (needed, limit) = (
-                module.workgroups.into_iter().max().unwrap_or(0),
-                limits.max_compute_workgroups_per_dimension,
-            );
-            if needed > limit {
-                return Err(Error::DeviceLimit {
-                    what: "the number of workgroups on one axis",
-                    needed: needed.into(),
-                    limit: limit.into(),
-                });
-            }
-            let mut bindings = vec![Access::Uniform, Access::Write];
-            bindings.resize(2 + group.reads.len(), Access::Read);
-            Ok(Dispatch {
-                pipeline: gpu.pipeline(&module.wgsl, &bindings)?,
-                workgroups: module.workgroups,
-                parameters: parameters(steps, &group.members),
-                result_bytes: steps[result].piece.shader.output.bytes(),
-                members: group.members,
-                reads: group.reads,
-                result,
-            })
-        };
-        let dispatches = fusion::group(steps, max_reads, fuse).into_iter().filter_map(|group| {
+        let dispatches = fusion::group(steps, max_reads(gpu), fuse).into_iter().filter_map(|group| {
             let result = *group.members.last()?;
             let blamed = group.entry.unwrap_or(result);
-            Some(compile(group, result).map_err(|error| (blamed, error)))
+            Some(Dispatch::compile(gpu, steps, group, result).map_err(|error| (blamed, error)))
         });
-        Ok(Self { dispatches: dispatches.collect::<Result<_, _>>()?, steps: steps.len() })
-    }
-
-    /// Takes new parameter values from steps that are otherwise the same as those compiled.
-    pub fn update_values(&mut self, steps: &[Step]) {
-        for dispatch in &mut self.dispatches {
-            dispatch.parameters = parameters(steps, &dispatch.members);
+        let dispatches: Vec<Dispatch> = dispatches.collect::<Result<_, _>>()?;
+        let mut last_reader = vec![None; steps.len()];
+        for (position, dispatch) in dispatches.iter().enumerate() {
+            for operand in dispatch.operands() {
+                if let Operand::Step(step) = operand {
+                    last_reader[step] = (!steps[step].is_kept).then_some(position);
+                }
+            }
         }
+        Ok(Self { dispatches, last_reader })
     }
 
     /// The steps in each dispatch.
     pub fn groups(&self) -> impl Iterator<Item = &[usize]> {
-        self.dispatches.iter().map(|dispatch| dispatch.members.as_slice())
+        self.dispatches.iter().map(|dispatch| dispatch.group.members.as_slice())
     }
 
-    /// Records every dispatch, and gives each step's result unless it was fused away.
+    /// Records every dispatch, and gives the result of each step that is kept.
+    ///
+    /// `role_of` says which memory a step's result goes to. A result that has been read for the
+    /// last time gives its buffer to a later one, so many passes need only a few buffers.
     pub fn record(
         &self,
         recorder: &mut Recorder,
         given: &[Arc<Storage>],
-        is_host_only: impl Fn(usize) -> bool,
+        role_of: impl Fn(usize) -> Role,
     ) -> Result<Vec<Option<Arc<Storage>>>> {
-        let mut results = vec![None; self.steps];
-        for dispatch in &self.dispatches {
-            let result = recorder.allocate(dispatch.result_bytes, is_host_only(dispatch.result))?;
-            let reads = dispatch.reads.iter().filter_map(|read| match *read {
+        let mut results: Vec<Option<Arc<Storage>>> = vec![None; self.last_reader.len()];
+        let mut spent: Vec<Arc<Storage>> = Vec::new();
+        for (position, dispatch) in self.dispatches.iter().enumerate() {
+            let storage = |operand: Operand| match operand {
                 Operand::Given(index) => given.get(index),
                 Operand::Step(step) => results[step].as_ref(),
-            });
+            };
+            let role = role_of(dispatch.result);
+            let mut taken_over = None;
+            let result = match dispatch.group.initial.and_then(|initial| Some((initial, storage(initial)?))) {
+                Some((Operand::Given(_), initial)) if dispatch.may_overwrite => {
+                    recorder.take_over(initial)?
+                }
+                Some((operand @ Operand::Step(step), initial))
+                    if self.last_reader[step] == Some(position)
+                        && role == Role::Device
+                        && dispatch.group.reads.iter().all(|read| read.0 != operand) =>
+                {
+                    taken_over = Some(step);
+                    recorder.take_over(initial)?
+                }
+                Some((_, initial)) => recorder.duplicate(initial, role)?,
+                None => match spent.iter().position(|old| old.len() == dispatch.result_bytes) {
+                    Some(fitting) if role == Role::Device => {
+                        recorder.take_over(&spent.swap_remove(fitting))?
+                    }
+                    _ => recorder.allocate(dispatch.result_bytes, role)?,
+                },
+            };
             let buffers = [&dispatch.parameters, &result]
                 .into_iter()
-                .chain(reads)
+                .chain(dispatch.group.reads.iter().filter_map(|read| storage(read.0)))
                 .map(|storage| recorder.bindable(storage))
                 .collect::<Result<_>>()?;
             recorder.dispatch(&dispatch.pipeline, buffers, dispatch.workgroups)?;
             results[dispatch.result] = Some(result);
+            for operand in dispatch.operands() {
+                if let Operand::Step(step) = operand
+                    && self.last_reader[step] == Some(position)
+                {
+                    spent.extend(results[step].take().filter(|_| taken_over != Some(step)));
+                }
+            }
         }
         Ok(results)
     }

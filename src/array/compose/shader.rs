@@ -14,6 +14,11 @@ pub struct Wgsl {
 }
 
 impl Wgsl {
+    /// An error in this text.
+    pub(crate) fn error(&self, line: Option<u32>, problem: impl Into<String>) -> Error {
+        Error::Shader { origin: self.origin.to_string(), line, problem: problem.into() }
+    }
+
     /// Reads a `.wgsl` file. Errors in it will name the file.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
@@ -70,6 +75,11 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    /// The same pixels in no particular number, as in generated pieces.
+    pub fn without_size(&self) -> Self {
+        Self { extent: [0; 3], ..*self }
+    }
+
     pub fn pixels(&self) -> usize {
         self.extent.iter().product()
     }
@@ -93,8 +103,25 @@ pub(crate) enum Form {
     Remap,
     /// Nothing: the only input, in the output's element type.
     Convert,
-    /// A `@compute` entry point, run on this many workgroups.
-    Compute([u32; 3]),
+    /// A `@compute` entry point.
+    Compute,
+    /// `cf_get` and `cf_get4` themselves.
+    Elements,
+}
+
+/// How a piece reads one input. This decides whether the input's producer may be fused into it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reach {
+    /// Each pixel where it makes its own.
+    Same,
+    /// About one pixel, anywhere, for each that it makes.
+    Once,
+    /// Several.
+    Many,
+    /// So many that the input must be in a buffer.
+    Stored,
+    /// Not at all: its output starts as this input, and it changes only some pixels.
+    Initial,
 }
 
 /// Equal shaders give equal code.
@@ -107,10 +134,17 @@ pub(crate) struct Shader {
     pub constants: Vec<(String, Scalar)>,
     /// The members of `params`, whose values come with each dispatch.
     pub parameters: Vec<(String, DType)>,
+    /// How generated text reads each input. An author's text has `None`: it is checked, and this
+    /// is worked out from it.
+    pub reach: Option<Vec<Reach>>,
 }
 
 impl Shader {
+    pub(super) fn is_generated(&self) -> bool {
+        self.reach.is_some()
+    }
+
     pub(super) fn error(&self, line: Option<u32>, problem: impl Into<String>) -> Error {
-        Error::Shader { origin: self.wgsl.origin.to_string(), line, problem: problem.into() }
+        self.wgsl.error(line, problem)
     }
 }

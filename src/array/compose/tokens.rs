@@ -44,12 +44,12 @@ fn block_comment_length(text: &str) -> usize {
 }
 
 /// Every token outside comments.
-pub(super) fn used(text: &str) -> HashSet<String> {
+pub(crate) fn used(text: &str) -> HashSet<String> {
     split(text).filter(|token| is_code(token)).map(String::from).collect()
 }
 
 /// The names declared at module scope.
-pub(super) fn declared(text: &str) -> HashSet<&str> {
+pub(crate) fn declared(text: &str) -> HashSet<&str> {
     let mut names = HashSet::new();
     let mut depth = 0;
     let mut tokens = split(text).filter(|token| is_code(token));
@@ -71,7 +71,7 @@ pub(super) fn declared(text: &str) -> HashSet<&str> {
 }
 
 /// Replaces each name for which `rename` gives another. Members and attributes are left alone.
-pub(super) fn renamed(text: &str, rename: impl Fn(&str) -> Option<String>) -> String {
+pub(crate) fn renamed(text: &str, rename: impl Fn(&str) -> Option<String>) -> String {
     let mut output = String::with_capacity(text.len() * 2);
     let mut tokens: Vec<&str> = split(text).collect();
     tokens.reverse();

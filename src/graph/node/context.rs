@@ -1,17 +1,12 @@
 //! What a node is handed for one frame.
 
-use std::sync::Arc;
-
 use crossbeam_channel::{Receiver, TryRecvError};
 
 use super::{Bound, Input, Kernel, NodeId, OptionalInput, Output, PortId};
-use crate::array::compose::{Operand, Piece, Program, Step};
+use crate::array::compose::{Operand, Program, Step};
 use crate::frame::{Frame, Image, ImageSpec, Kind, Metadata, Payload, Stamp};
-use crate::gpu::Recorder;
+use crate::gpu::{Recorder, Role};
 use crate::{Error, Result};
-
-/// A node that runs more distinct kernels than this composes them anew.
-const MAX_PROGRAMS: usize = 64;
 
 /// A signal that is raised once, by dropping its sender, and can be waited for beside a queue.
 #[derive(Clone)]
@@ -39,7 +34,7 @@ pub struct Context<'a> {
     pub(crate) inputs: Vec<Option<Frame<Payload>>>,
     pub(crate) sent: Vec<(usize, Payload)>,
     pub(crate) device: &'a mut dyn Device,
-    pub(crate) programs: &'a mut Vec<(Arc<Piece>, Program)>,
+
     pub(crate) stop: &'a Interrupt,
 }
 
@@ -85,7 +80,7 @@ impl Context<'_> {
         let checked = kernel.check(&spec, |port| self.image(port).map(|image| *image.spec()))?;
         let storage = |bound: &Bound| match bound {
             Bound::Input(index) => {
-                Ok(self.image(PortId { node: self.node, index: *index })?.array().storage().clone())
+                Ok(self.image(PortId { node: self.node, index: *index })?.storage().clone())
             }
             Bound::Storage(storage) => Ok(storage.clone()),
             Bound::Temporary(_) => Err(Error::invalid(
@@ -94,17 +89,11 @@ impl Context<'_> {
         };
         let given = checked.inputs.iter().map(storage).collect::<Result<Vec<_>>>()?;
         let inputs = (0..given.len()).map(Operand::Given).collect();
-        let steps = [Step { piece: checked.piece.clone(), inputs, values: checked.values, is_kept: true }];
+        let steps = [Step { call: checked.call, inputs, is_kept: true }];
         let recorder = self.device.recorder()?;
-        let known = self.programs.iter().position(|(piece, _)| piece.shader() == checked.piece.shader());
-        let mut program = match known {
-            Some(position) => self.programs.remove(position).1,
-            None => Program::compile(recorder.gpu(), &steps, false).map_err(|(_, error)| error)?,
-        };
-        program.update_values(&steps);
-        let result = program.record(recorder, &given, |_| false)?.pop().flatten();
-        self.programs.truncate(MAX_PROGRAMS);
-        self.programs.insert(0, (checked.piece, program));
+        let program = Program::compile(recorder.gpu(), &steps, false).map_err(|(_, error)| error)?;
+        let result = program.record(recorder, &given, |_| Role::Device)?.pop().flatten();
+
         self.device.count_dispatch(&[self.node.index]);
         Ok(Image::from_storage(spec, result.ok_or_else(|| Error::device("a kernel gave no result"))?))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Input, PortId};
 use crate::Result;
 use crate::array::Array;
-use crate::array::compose::{Form, Layout, Piece, Scalar, Shader, Wgsl};
+use crate::array::compose::{Call, Form, Layout, Piece, Scalar, Shader, Wgsl};
 use crate::frame::{Image, ImageSpec};
 use crate::gpu::Storage;
 
@@ -18,6 +18,7 @@ use crate::gpu::Storage;
 pub struct Kernel {
     wgsl: Wgsl,
     form: Form,
+    workgroups: [u32; 3],
     arguments: Vec<(String, Argument)>,
     constants: Vec<(String, Scalar)>,
     parameters: Vec<(String, Scalar)>,
@@ -31,6 +32,7 @@ pub struct Argument(Supply);
 enum Supply {
     Port(PortId),
     Known(Layout, Bound),
+    Array(Array),
 }
 
 /// An image that one of a node's kernels makes for another.
@@ -50,9 +52,8 @@ pub(crate) enum Bound {
 
 /// A kernel that is known to compile.
 pub(crate) struct Checked {
-    pub piece: Arc<Piece>,
+    pub call: Call,
     pub inputs: Vec<Bound>,
-    pub values: Vec<Scalar>,
 }
 
 impl<K> From<Input<K>> for Argument {
@@ -69,15 +70,14 @@ impl From<Temporary> for Argument {
 
 impl From<&Image> for Argument {
     fn from(image: &Image) -> Self {
-        Self(Supply::Known(image.spec().layout(), Bound::Storage(image.array().storage().clone())))
+        Self(Supply::Known(image.spec().layout(), Bound::Storage(image.storage().clone())))
     }
 }
 
 impl From<&Array> for Argument {
-    /// The elements in C order, as one row.
+    /// The elements in C order, as one row. A complex number is two channels, and a `bool` a `u8`.
     fn from(array: &Array) -> Self {
-        let layout = Layout { extent: [array.size(), 1, 1], channels: 1, dtype: array.dtype() };
-        Self(Supply::Known(layout, Bound::Storage(array.storage().clone())))
+        Self(Supply::Array(array.clone()))
     }
 }
 
@@ -99,7 +99,7 @@ impl Kernel {
     /// WGSL with its own `@compute` entry point. It must write every pixel, with
     /// `store4_output` or `store_output`.
     pub fn compute(wgsl: impl Into<Wgsl>, workgroups: [u32; 3]) -> Self {
-        Self::new(wgsl.into(), Form::Compute(workgroups))
+        Self { workgroups, ..Self::new(wgsl.into(), Form::Compute) }
     }
 
     /// Copies the one bound image into the output's element type.
@@ -108,7 +108,14 @@ impl Kernel {
     }
 
     fn new(wgsl: Wgsl, form: Form) -> Self {
-        Self { wgsl, form, arguments: Vec::new(), constants: Vec::new(), parameters: Vec::new() }
+        Self {
+            wgsl,
+            form,
+            workgroups: [0; 3],
+            arguments: Vec::new(),
+            constants: Vec::new(),
+            parameters: Vec::new(),
+        }
     }
 
     /// Binds an image or array. One that the node keeps is uploaded only once.
@@ -140,6 +147,10 @@ impl Kernel {
             let (layout, bound) = match supply {
                 Supply::Port(port) => (spec_of(port)?.layout(), Bound::Input(port.index)),
                 Supply::Known(layout, bound) => (layout, bound),
+                Supply::Array(array) => (
+                    Layout { extent: [array.size(), 1, 1], ..array.dtype().layout() },
+                    Bound::Storage(array.packed_storage()?),
+                ),
             };
             layouts.push((name, layout));
             inputs.push(bound);
@@ -153,7 +164,13 @@ impl Kernel {
             output: output.layout(),
             constants: self.constants,
             parameters,
+            reach: None,
         };
-        Ok(Checked { piece: Piece::checked(shader)?, inputs, values })
+        let pixels = shader.output.pixels();
+        let piece = Piece::checked(shader)?;
+        Ok(Checked {
+            call: Call { piece, values, pixels, workgroups: self.workgroups, may_overwrite: false },
+            inputs,
+        })
     }
 }

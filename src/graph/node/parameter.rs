@@ -87,11 +87,8 @@ parameter_type!(String, "text", |text| Some(text), |this| this.as_str());
 parameter_type!(PathBuf, "a file", |text| Some(text.into()), |this| this.display().to_string());
 parameter_type!(
     DType,
-    format!("one of {}", DType::ALL.iter().map(|dtype| dtype.name()).collect::<Vec<_>>().join(", ")),
-    |text| DType::ALL
-        .iter()
-        .copied()
-        .find(|dtype| [dtype.name(), dtype.numpy_name()].contains(&text.trim().to_lowercase().as_str())),
+    format!("one of {}", DType::PIXELS.iter().map(|dtype| dtype.name()).collect::<Vec<_>>().join(", ")),
+    |text| text.parse().ok().filter(|dtype| DType::PIXELS.contains(dtype)),
     |this| this.name()
 );
 

@@ -1,7 +1,11 @@
 //! What a node is told, and what it declares, before frames reach it.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use super::kernel::Checked;
-use super::{Input, Kernel, NodeId, OptionalInput, Output, PortId, Temporary};
+use super::{Bound, Input, Kernel, NodeId, OptionalInput, Output, PortId, Temporary};
+use crate::array::compose::Operand;
+use crate::array::{Array, Expression, Given, asarray};
 use crate::frame::{ImageSpec, Kind, KindId};
 use crate::{Error, Result};
 
@@ -40,8 +44,10 @@ impl Planned {
 
 /// A node's view of its inputs' specs, where it says what its outputs will be.
 pub struct Plan {
-    pub(crate) node: NodeId,
-    pub(crate) feeds: Vec<Option<Feed>>,
+    /// No other plan has it.
+    id: u64,
+    node: NodeId,
+    feeds: Vec<Option<Feed>>,
     pub(crate) planned: Planned,
 }
 
@@ -55,6 +61,12 @@ impl NodeId {
 }
 
 impl Plan {
+    pub(crate) fn new(node: NodeId, feeds: Vec<Option<Feed>>, arrivals: Vec<Arrival>) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let planned = Planned { arrivals, ..Planned::default() };
+        Self { id: COUNT.fetch_add(1, Ordering::Relaxed), node, feeds, planned }
+    }
+
     /// The spec of the images that reach `input`.
     pub fn spec<K>(&self, input: Input<K>) -> Result<ImageSpec> {
         self.spec_of(input.0)
@@ -86,15 +98,53 @@ impl Plan {
         Ok(())
     }
 
+    /// An array that stands for each image that reaches `input`, for [`Plan::compute_array`].
+    ///
+    /// It has no values yet, so operations that need them, such as `read` and `nonzero`, fail.
+    pub fn array<K>(&self, input: Input<K>) -> Result<Array> {
+        let spec = self.spec(input)?;
+        Ok(Array::placeholder((self.id, input.0.index), &spec.shape(), spec.dtype()))
+    }
+
+    /// Says that an expression over this plan's [arrays](Plan::array) makes `output`, for every
+    /// frame. It is fused with the nodes around it.
+    ///
+    /// The result becomes an image as in [`Image::from_array`](crate::Image::from_array). If it is
+    /// as large as the first input, it has that input's geometry.
+    pub fn compute_array<K>(&mut self, output: Output<K>, result: impl Into<Expression>) -> Result<()> {
+        let result = asarray(result)?;
+        let like = self.planned.arrivals.iter().find_map(|arrival| match arrival {
+            Arrival::Image(spec) => Some(spec),
+            _ => None,
+        });
+        let spec = ImageSpec::of_array(&result, like)?;
+        let same_size = like.filter(|like| like.layout().extent == spec.layout().extent);
+        let spec = same_size.map_or(spec, |like| spec.with_geometry(*like.geometry()));
+        let (steps, given) = result.traced_steps()?;
+        let first = self.planned.kernels.len();
+        for step in steps {
+            let bound = |operand: &Operand| match *operand {
+                Operand::Step(step) => Ok(Bound::Temporary(first + step)),
+                Operand::Given(index) => match &given[index] {
+                    Given::Storage(storage) => Ok(Bound::Storage(storage.clone())),
+                    Given::Placeholder((plan, input)) if *plan == self.id => Ok(Bound::Input(*input)),
+                    Given::Placeholder(_) => Err(Error::invalid(
+                        "it used an array of another plan; call `Plan::array` in each `plan`",
+                    )),
+                },
+            };
+            let inputs = step.inputs.iter().map(bound).collect::<Result<_>>()?;
+            self.planned.kernels.push(Checked { call: step.call, inputs });
+        }
+        self.planned.outputs.push((self.node.own(output.0)?, spec, Some(self.planned.kernels.len() - 1)));
+        Ok(())
+    }
+
     /// Adds a kernel whose result is for this node's later kernels.
     pub fn temporary(&mut self, spec: ImageSpec, kernel: Kernel) -> Result<Temporary> {
         let checked = kernel.check(&spec, |port| self.spec_of(port))?;
         let step = self.planned.kernels.len();
-        if checked
-            .inputs
-            .iter()
-            .any(|bound| matches!(bound, super::Bound::Temporary(earlier) if *earlier >= step))
-        {
+        if checked.inputs.iter().any(|bound| matches!(bound, Bound::Temporary(earlier) if *earlier >= step)) {
             return Err(Error::invalid(
                 "it bound a temporary of another plan; make temporaries anew in each `plan`",
             ));

@@ -172,7 +172,6 @@ impl Assembled {
                 planned: None,
                 is_stale: false,
                 sent: Vec::new(),
-                programs: Vec::new(),
             });
         }
         let mut delays = Vec::new();

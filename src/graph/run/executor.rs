@@ -129,7 +129,7 @@ impl Executor {
         for (slot, frame) in firsts.chain(outcome.further.iter().map(|(slot, frame)| (*slot, frame))) {
             if let Some(storage) = frame
                 .image()
-                .map(|image| image.array().storage())
+                .map(|image| image.storage())
                 .filter(|storage| self.demands[slot].by_host && !storage.is_on_host())
             {
                 self.gpu.recorder()?.download(storage)?;
@@ -140,7 +140,15 @@ impl Executor {
     }
 
     /// Without a tick, nothing is run.
-    fn pass(&mut self, mut slots: Vec<Slot>, tick: Option<&Tick>) -> Result<Outcome> {
+    fn pass(&mut self, slots: Vec<Slot>, tick: Option<&Tick>) -> Result<Outcome> {
+        // Arrays that nodes use go to the run's device.
+        match self.gpu.gpu.0.get().cloned() {
+            Some(gpu) => gpu.scope(|| self.visit_all(slots, tick)),
+            None => self.visit_all(slots, tick),
+        }
+    }
+
+    fn visit_all(&mut self, mut slots: Vec<Slot>, tick: Option<&Tick>) -> Result<Outcome> {
         slots.resize(self.demands.len(), Slot::Empty);
         for delay in &self.delays {
             slots[delay.slot] = match tick {
@@ -260,7 +268,7 @@ impl Executor {
             inputs,
             sent: Vec::new(),
             device: &mut self.gpu,
-            programs: &mut member.programs,
+
             stop: &control.stop,
         };
         member.sent.clear();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::member::{Member, Slot};
 use crate::array::compose::{Operand, Program, Step};
 use crate::frame::{Image, Payload};
-use crate::gpu::{Gpu, Recorder, Storage};
+use crate::gpu::{Gpu, Recorder, Role, Storage};
 use crate::graph::node::Bound;
 use crate::{Error, Result};
 
@@ -61,8 +61,7 @@ impl Batch {
             let Some(planned) = &member.planned else { continue };
             let first = steps.len();
             for kernel in &planned.kernels {
-                gpu.check_fits(kernel.piece.shader().output.bytes())
-                    .map_err(|error| (member.id.index, error))?;
+                gpu.check_fits(kernel.call.bytes()).map_err(|error| (member.id.index, error))?;
                 let mut give = |what: Given| {
                     given.push(what);
                     Operand::Given(given.len() - 1)
@@ -73,12 +72,7 @@ impl Batch {
                     Bound::Input(input) => member.inputs[*input]
                         .map(|slot| *operands[slot].get_or_insert_with(|| give(Given::Slot(slot)))),
                 });
-                steps.push(Step {
-                    piece: kernel.piece.clone(),
-                    inputs: inputs.collect(),
-                    values: kernel.values.clone(),
-                    is_kept: false,
-                });
+                steps.push(Step { call: kernel.call.clone(), inputs: inputs.collect(), is_kept: false });
                 owners.push(member.id.index);
             }
             for (output, step) in
@@ -115,7 +109,7 @@ impl Batch {
     pub fn record(&self, recorder: &mut Recorder, slots: &mut [Slot]) -> Result<()> {
         let storage = |given: &Given| match given {
             Given::Storage(storage) => Some(storage.clone()),
-            Given::Slot(slot) => Some(slots[*slot].ready()?.image()?.array().storage().clone()),
+            Given::Slot(slot) => Some(slots[*slot].ready()?.image()?.storage().clone()),
         };
         let given: Vec<_> = self
             .given
@@ -123,8 +117,11 @@ impl Batch {
             .map(storage)
             .collect::<Option<_>>()
             .ok_or_else(|| Error::device("a kernel's input is missing"))?;
+        let is_unified = recorder.gpu().0.unified;
         let results = self.program.record(recorder, &given, |step| {
-            self.kept.iter().any(|kept| kept.step == step && kept.is_host_only)
+            // Where memory is unified, the kernel then writes where the host will read.
+            let is_host_only = self.kept.iter().any(|kept| kept.step == step && kept.is_host_only);
+            if is_host_only && is_unified { Role::Download } else { Role::Device }
         })?;
         for kept in &self.kept {
             if let (Slot::Planned(frame), Some(storage)) = (&slots[kept.slot], &results[kept.step]) {

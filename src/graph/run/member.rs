@@ -1,9 +1,7 @@
 //! One node inside a stage, with the slots that it reads and writes.
 
-use std::sync::Arc;
-
 use crate::Result;
-use crate::array::compose::{Piece, Program};
+
 use crate::frame::{Frame, ImageSpec, Payload};
 use crate::graph::NodeId;
 use crate::graph::node::{AnyProcess, Arrival, Feed, Plan, Planned};
@@ -58,7 +56,6 @@ pub(super) struct Member {
     pub is_stale: bool,
     /// What `process` last sent, for repeats that start further on.
     pub sent: Vec<(usize, Frame<Payload>)>,
-    pub programs: Vec<(Arc<Piece>, Program)>,
 }
 
 impl Member {
@@ -72,8 +69,7 @@ impl Member {
         {
             return Ok(false);
         }
-        let planned = Planned { arrivals: arrivals.collect(), ..Planned::default() };
-        let mut plan = Plan { node: self.id, feeds: self.feeds.clone(), planned };
+        let mut plan = Plan::new(self.id, self.feeds.clone(), arrivals.collect());
         self.process.plan(&mut plan)?;
 
         self.planned = Some(plan.planned);

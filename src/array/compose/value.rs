@@ -1,0 +1,85 @@
+//! Writes the functions through which other pieces get one piece's pixels.
+
+use super::convert::{self, pixel_type};
+use super::piece::Argument;
+use super::{Form, Layout, Piece, listed};
+use crate::array::DType;
+
+/// A piece's `cf_get` and `cf_get4`.
+pub(super) fn value(piece: &Piece, is_passed_on: bool) -> String {
+    let shader = &piece.shader;
+    let Layout { channels, dtype, .. } = shader.output;
+    let exact = shader.output.pixel_type();
+    // The compiler may regroup float arithmetic across pieces, which would make a fused result
+    // differ from a stored one. It cannot see through a zero that it only learns at run time.
+    let sealed = match is_passed_on && dtype == DType::F32 {
+        true => format!(
+            "bitcast<{exact}>(bitcast<{0}>(v) ^ {0}(cf_params.zero))",
+            pixel_type(DType::U32, channels)
+        ),
+        false => "v".into(),
+    };
+    let quad = format!("array<{exact}, 4>");
+    let seal = format!("fn cf_seal(v: {exact}) -> {exact} {{ return {sealed}; }}\n");
+    let (taken, body): (Vec<usize>, String) = match shader.form {
+        Form::Elements => return String::new(),
+        Form::Compute => {
+            return seal
+                + &format!(
+                    "var<private> cf_held: {exact}; var<private> cf_held4: {quad};\n\
+                 fn cf_get(i: u32) -> {exact} {{ return cf_seal(cf_held); }}\n\
+                 fn cf_get4(q: u32) -> {quad} {{ return {quad}({}); }}\n",
+                    listed(4, |position| format!("cf_seal(cf_held4[{position}])"))
+                );
+        }
+        Form::Convert => (
+            vec![0],
+            format!("return cf_seal({});", convert::pixel("in0", channels, shader.inputs[0].1.dtype, dtype)),
+        ),
+        Form::Remap => {
+            let (name, input) = &shader.inputs[0];
+            let converted = convert::pixel("v", channels, input.dtype, dtype);
+            (
+                vec![],
+                format!(
+                    "let v = load_{name}({name}_index(source(output_position(i)))); return cf_seal({converted});"
+                ),
+            )
+        }
+        Form::Pixel => call_pixel(piece),
+    };
+    let each = |render: &dyn Fn(usize, &str) -> String| -> String {
+        taken.iter().map(|&input| render(input, &shader.inputs[input].0)).collect()
+    };
+    let parameters = each(&|input, name| format!(", in{input}: {name}_exact"));
+    let loads = each(&|_, name| format!(", load_{name}(i)"));
+    let quads = each(&|input, name| format!("let in{input} = load4_{name}(q); "));
+    let four = listed(4, |position| {
+        format!("cf_apply(q * 4u + {position}u{})", each(&|input, _| format!(", in{input}[{position}]")))
+    });
+    seal + &format!(
+        "fn cf_apply(i: u32{parameters}) -> {exact} {{ {body} }}\n\
+         fn cf_get(i: u32) -> {exact} {{ return cf_apply(i{loads}); }}\n\
+         fn cf_get4(q: u32) -> {quad} {{ {quads}return {quad}({four}); }}\n"
+    )
+}
+
+/// The inputs that `fn pixel` takes, and the statements that call it.
+fn call_pixel(piece: &Piece) -> (Vec<usize>, String) {
+    let Layout { channels, dtype, .. } = piece.shader.output;
+    let mut taken = Vec::new();
+    let arguments = listed(piece.arguments.len(), |argument| match piece.arguments[argument] {
+        Argument::Position => "output_position(i)".into(),
+        Argument::Input(input, wanted) => {
+            taken.push(input);
+            let layout = piece.shader.inputs[input].1;
+            convert::pixel(&format!("in{input}"), layout.channels, layout.dtype, wanted)
+        }
+    });
+    let result = piece.result.unwrap_or(DType::U32);
+    let converted = convert::pixel("v", channels, result, dtype);
+    (
+        taken,
+        format!("let v = {}(pixel({arguments})); return cf_seal({converted});", pixel_type(result, channels)),
+    )
+}

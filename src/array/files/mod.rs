@@ -1,0 +1,5 @@
+//! NumPy's files: `.npy` for one array, and `.npz`, a zip archive of those.
+
+pub(crate) mod header;
+pub(super) mod npy;
+pub(super) mod npz;

@@ -1,0 +1,245 @@
+//! Arrays in memory that the host and the device can both reach.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use super::dense::no_host_memory;
+use super::shape::checked_size;
+use super::{Array, DType, Element, Expression, asarray};
+use crate::gpu::{Gpu, HostBytes, Mapping, Recorder, Role, Storage};
+use crate::{Error, Result};
+
+/// An array that the host fills and reads in place.
+///
+/// Where memory is [unified](HostArray::is_unified), the host and kernels use the same bytes.
+/// Elsewhere the host has its own, and they are copied when the other side needs them.
+///
+/// A guard borrows the array exclusively, so no kernel can be given it meanwhile, and work that
+/// was submitted earlier is waited for. It is also an [`Array`]: use it in expressions, and
+/// [`set`](Array::set) results into it. While clones or unevaluated expressions still hold its old
+/// values, taking a guard costs a copy.
+///
+/// ```
+/// use cineflow::{DType, array::HostArray};
+///
+/// let mut input = HostArray::new(DType::F32, 2, 3, 1)?;
+/// input.map_write::<f32>()?.fill_with(|k| k as f32);
+/// let mut output = HostArray::zeros(input.shape(), DType::F32)?;
+/// output.set(&[], &*input * 2)?;
+/// assert_eq!(*output.map_read::<f32>()?, [0.0, 2.0, 4.0, 6.0, 8.0, 10.0]);
+/// # Ok::<(), cineflow::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct HostArray {
+    array: Array,
+    gpu: Gpu,
+}
+
+impl HostArray {
+    /// Zeros in `height` rows of `width` pixels of 1 to 4 components. The shape is
+    /// `[height, width, components]`, without the last axis for one component.
+    pub fn new(dtype: DType, components: usize, width: usize, height: usize) -> Result<Self> {
+        if !(1..=4).contains(&components) {
+            return Err(Error::shape(format!("a pixel cannot have {components} components; give it 1 to 4")));
+        }
+        Self::zeros(&[height, width, components][..2 + usize::from(components > 1)], dtype)
+    }
+
+    /// Zeros of any shape, for the [current](Gpu::current) device.
+    pub fn zeros(shape: &[usize], dtype: DType) -> Result<Self> {
+        Self::from_array(super::zeros(shape, dtype))
+    }
+
+    /// The values of an expression, such as `ones(…)`, computed straight into host-visible memory.
+    pub fn from_array(value: impl Into<Expression>) -> Result<Self> {
+        let mut host = Self { array: asarray(value)?, gpu: Gpu::current()? };
+        host.own_storage()?;
+        Ok(host)
+    }
+
+    /// Whether the host and kernels use the same bytes, so that nothing is copied between them.
+    pub fn is_unified(&self) -> bool {
+        self.gpu.0.unified
+    }
+
+    /// The bytes from one entry of the first axis to the next. Rows have no padding.
+    pub fn row_pitch(&self) -> usize {
+        self.shape().iter().skip(1).product::<usize>() * self.dtype().size()
+    }
+
+    /// Waits for the device, and lends the elements for reading. `T` must be the array's type.
+    pub fn map_read<T: Element + Pod>(&mut self) -> Result<MappedSlice<'_, T>> {
+        self.dtype().expect::<T>()?;
+        let resident = self.own_storage()?.resident().filter(|(_, pooled)| pooled.role == Role::Shared);
+        let memory = match resident {
+            Some((gpu, pooled)) => Readable::Mapped(Mapping::for_reading(&gpu, &pooled)?),
+            None => Readable::Host(self.array.node.storage()?.read()?),
+        };
+        Ok(MappedSlice { memory, shape: self.array.shape(), size: self.array.size(), element: PhantomData })
+    }
+
+    /// Waits for the device, and lends the elements for writing. `T` must be the array's type.
+    pub fn map_write<T: Element>(&mut self) -> Result<MappedSliceMut<'_, T>> {
+        self.dtype().expect::<T>()?;
+        let (size, is_unified) = (self.size(), self.is_unified());
+        let (shape, dtype) = (self.shape().to_vec(), self.dtype());
+        let storage = self.own_storage()?;
+        if let Some((gpu, pooled)) = storage.resident().filter(|_| is_unified) {
+            *storage = storage.without_host_copy();
+            return Ok(MappedSliceMut {
+                memory: Writable::Mapped(Mapping::for_writing(&gpu, &pooled)?),
+                size,
+                element: PhantomData,
+            });
+        }
+        if storage.host_mut().is_none() {
+            *storage = host_copy(storage, &shape, dtype)?;
+        }
+        Ok(MappedSliceMut {
+            memory: Writable::Host(storage.host_mut().unwrap_or_default()),
+            size,
+            element: PhantomData,
+        })
+    }
+
+    /// Moves the elements to where the host can reach them and nothing else can see them.
+    fn own_storage(&mut self) -> Result<&mut Arc<Storage>> {
+        let (array, gpu) = (&mut self.array, &self.gpu);
+        let is_settled = array.is_whole()
+            && array.node.exclusive_storage().is_some()
+            && (!gpu.0.unified || (array.role() == Role::Shared && array.is_exclusive_on(gpu)));
+        if !is_settled {
+            let copy = gpu.scope(|| array.copy())?;
+            let role = if gpu.0.unified { Role::Shared } else { Role::Device };
+            let mut storage = copy.node.storage_in(role)?.clone();
+            // An empty array, or one that a long chain has already computed elsewhere.
+            if gpu.0.unified && copy.role() != Role::Shared {
+                let mut recorder = Recorder::new(gpu);
+                storage = recorder.duplicate(&storage, role)?;
+                recorder.submit()?;
+            }
+            drop(copy);
+            *array = Array::from_storage(storage, array.shape(), array.dtype());
+        }
+        array.node.exclusive_storage().ok_or_else(|| Error::device("a new buffer is already in use"))
+    }
+}
+
+fn host_copy(storage: &Arc<Storage>, shape: &[usize], dtype: DType) -> Result<Arc<Storage>> {
+    let bytes = checked_size(shape)? * dtype.size();
+    let mut words =
+        bytemuck::try_zeroed_vec::<u64>(bytes.div_ceil(8)).map_err(|()| no_host_memory(shape, dtype))?;
+    bytemuck::cast_slice_mut(&mut words)[..bytes].copy_from_slice(storage.read()?);
+    Ok(Storage::on_host(words, bytes))
+}
+
+impl Deref for HostArray {
+    type Target = Array;
+
+    fn deref(&self) -> &Array {
+        &self.array
+    }
+}
+
+impl DerefMut for HostArray {
+    fn deref_mut(&mut self) -> &mut Array {
+        &mut self.array
+    }
+}
+
+impl From<&HostArray> for Expression {
+    fn from(host: &HostArray) -> Self {
+        (&host.array).into()
+    }
+}
+
+enum Readable<'a> {
+    Mapped(Mapping<wgpu::BufferView>),
+    Host(&'a [u8]),
+}
+
+/// The elements of a [`HostArray`], as a slice in C order.
+pub struct MappedSlice<'a, T> {
+    memory: Readable<'a>,
+    #[cfg_attr(not(feature = "ndarray"), expect(dead_code))]
+    shape: &'a [usize],
+    size: usize,
+    element: PhantomData<T>,
+}
+
+impl<T: Pod> Deref for MappedSlice<'_, T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        let bytes = match &self.memory {
+            Readable::Mapped(mapping) => mapping.bytes(),
+            Readable::Host(bytes) => bytes,
+        };
+        // Only an empty vector's address can be misaligned.
+        bytemuck::try_cast_slice(&bytes[..self.size * size_of::<T>()]).unwrap_or_default()
+    }
+}
+
+#[cfg(feature = "ndarray")]
+impl<T: Pod> MappedSlice<'_, T> {
+    /// The same elements in the array's shape, as a view of the `ndarray` crate, version 0.17.
+    pub fn as_ndarray(&self) -> Result<ndarray::ArrayViewD<'_, T>> {
+        ndarray::ArrayView::from_shape(self.shape, self).map_err(Error::other)
+    }
+}
+
+enum Writable<'a> {
+    Mapped(Mapping<wgpu::BufferViewMut>),
+    Host(&'a mut [u8]),
+}
+
+/// The elements of a [`HostArray`] in C order, as a slice that can only be written.
+///
+/// A device's memory may be write-combining, where Rust's `&mut` references are not sound.
+pub struct MappedSliceMut<'a, T> {
+    memory: Writable<'a>,
+    size: usize,
+    element: PhantomData<T>,
+}
+
+impl<T: Element> MappedSliceMut<'_, T> {
+    /// The number of elements.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Overwrites the elements from number `start` on. The others keep their values.
+    pub fn write(&mut self, start: usize, values: &[T]) -> Result<()> {
+        if start.checked_add(values.len()).is_none_or(|end| end > self.size) {
+            return Err(Error::index(format!(
+                "{} elements from number {start} on do not fit in {}; write fewer, or start earlier",
+                values.len(),
+                self.size
+            )));
+        }
+        self.write_within(start, values);
+        Ok(())
+    }
+
+    /// Sets each element from its number.
+    pub fn fill_with(&mut self, mut value: impl FnMut(usize) -> T) {
+        const BLOCK: usize = 4096;
+        let mut block = Vec::with_capacity(BLOCK);
+        for start in (0..self.size).step_by(BLOCK) {
+            block.clear();
+            block.extend((start..self.size.min(start + BLOCK)).map(&mut value));
+            self.write_within(start, &block);
+        }
+    }
+
+    fn write_within(&mut self, start: usize, values: &[T]) {
+        let (start, bytes) = (start * size_of::<T>(), bytemuck::cast_slice(values));
+        match &mut self.memory {
+            Writable::Mapped(mapping) => mapping.write(start, bytes),
+            Writable::Host(memory) => memory[start..][..bytes.len()].copy_from_slice(bytes),
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Writes a region of element-wise nodes as one piece for the composer.
+//!
+//! The piece's `apply` computes one element from the loaded ones, each value once. `cf_get` and
+//! `cf_get4` load those, singly or by fours, and call it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::node::{Function, Node, Pending, Work};
+use super::wgsl::{pixel_of, raw_loads};
+use super::{Addressing, Parameters, words_type};
+use crate::Result;
+use crate::array::Array;
+use crate::array::compose::{Call, Form, Reach, listed};
+use crate::array::view::View;
+
+struct Writer<'a> {
+    inlined: &'a HashMap<u64, Arc<Pending>>,
+    declarations: String,
+    /// The statements of `apply`.
+    body: String,
+    variables: usize,
+    /// The variable that holds a node's element at an index.
+    computed: HashMap<(u64, String), String>,
+    functions: Vec<String>,
+    preambles: Vec<Arc<str>>,
+    addresses: Vec<(Vec<(usize, isize)>, usize)>,
+    parameters: Parameters,
+    /// The piece's inputs.
+    sources: Vec<(Array, Reach)>,
+    /// The parameters of `apply`: a source, and the view that it is loaded through.
+    loads: Vec<(usize, View)>,
+}
+
+/// The call that computes `node`, and the arrays that it reads.
+pub(super) fn call(
+    node: &Node,
+    pending: &Pending,
+    inlined: &HashMap<u64, Arc<Pending>>,
+) -> Result<(Call, Vec<Array>)> {
+    let mut writer = Writer {
+        inlined,
+        declarations: String::new(),
+        body: String::new(),
+        variables: 0,
+        computed: HashMap::new(),
+        functions: Vec::new(),
+        preambles: Vec::new(),
+        addresses: Vec::new(),
+        parameters: Parameters::default(),
+        sources: Vec::new(),
+        loads: Vec::new(),
+    };
+    let result = writer.compute(pending, "i");
+    let text = writer.finish(&pixel_of(&result, node.dtype), &node.dtype.layout().pixel_type());
+    let Writer { parameters, sources, .. } = writer;
+    let inputs = sources.iter().enumerate().map(|(source, (array, reach))| {
+        // An entry point that feeds this piece decides its positions, so it must have as many.
+        let is_partial = *reach == Reach::Same && node.len * array.dtype.size() != array.node.bytes();
+        (format!("s{source}"), array.dtype, if is_partial { Reach::Once } else { *reach })
+    });
+    let (piece, values) = parameters.into_piece(text, Form::Elements, inputs, node.dtype)?;
+    let call = Call { piece, values, pixels: node.len, workgroups: [0; 3], may_overwrite: false };
+    Ok((call, sources.into_iter().map(|(array, _)| array).collect()))
+}
+
+impl Writer<'_> {
+    /// The WGSL of the words of `array`'s element `index`.
+    fn element(&mut self, array: &Array, index: &str) -> String {
+        let work = self.inlined.get(&array.node.id).cloned();
+        if let Some(pending) = work.or_else(|| array.is_trivial().then(|| array.node.pending())?) {
+            let key = (array.node.id, format!("{}({index})", self.address(&array.view)));
+            if !self.computed.contains_key(&key) {
+                let index = if array.view.is_identity() { index.into() } else { self.assign(key.1.clone()) };
+                let variable = self.compute(&pending, &index);
+                self.computed.insert(key.clone(), variable);
+            }
+            return self.computed[&key].clone();
+        }
+        if let Some(bytes) = array.constant() {
+            return self.parameters.element(bytes, array.dtype);
+        }
+        // Only trivial nodes are asked for other indices, and they load nothing.
+        let is_same = |(source, view): &(usize, View)| self.is_source(*source, array) && *view == array.view;
+        let load = self.loads.iter().position(is_same).unwrap_or_else(|| {
+            let source = self.source(array, if array.view.is_identity() { Reach::Same } else { Reach::Once });
+            self.loads.push((source, array.view.clone()));
+            self.loads.len() - 1
+        });
+        format!("loaded{load}")
+    }
+
+    fn compute(&mut self, pending: &Pending, index: &str) -> String {
+        let value = match (&pending.work, pending.inputs.as_slice()) {
+            (Work::Gather { stride }, [table, steps]) => {
+                let (steps, stride) = (self.element(steps, index), self.parameters.word(*stride as u32));
+                let (source, address) = (self.source(table, Reach::Once), self.address(&table.view));
+                format!("raw_s{source}({address}({index}) + {steps} * {stride})")
+            }
+            (Work::Map(function), inputs) => {
+                let arguments: String =
+                    inputs.iter().map(|input| format!(", {}", self.element(input, index))).collect();
+                format!("{}({index}{arguments})", self.function(function))
+            }
+            // Lowering makes these steps of their own.
+            _ => String::new(),
+        };
+        self.assign(value)
+    }
+
+    fn assign(&mut self, value: String) -> String {
+        self.variables += 1;
+        self.body += &format!("let v{} = {value};\n", self.variables);
+        format!("v{}", self.variables)
+    }
+
+    fn function(&mut self, function: &Function) -> String {
+        if let Some(preamble) =
+            function.preamble.as_ref().filter(|preamble| !self.preambles.contains(preamble))
+        {
+            self.declarations += preamble;
+            self.preambles.push(preamble.clone());
+        }
+        let number = self.functions.iter().position(|known| *known == function.text).unwrap_or_else(|| {
+            self.declarations += &format!("fn operation{}{}\n", self.functions.len(), function.text);
+            self.functions.push(function.text.clone());
+            self.functions.len() - 1
+        });
+        format!("operation{number}")
+    }
+
+    /// The name of the function that maps an index through `view`; empty if it changes nothing.
+    fn address(&mut self, view: &View) -> String {
+        if view.is_identity() {
+            return String::new();
+        }
+        let key = (view.merged_axes(), view.offset);
+        let number = self.addresses.iter().position(|known| *known == key).unwrap_or_else(|| {
+            let name = format!("address{}", self.addresses.len());
+            self.declarations += &Addressing::new(view).function(&name, &mut self.parameters);
+            self.addresses.push(key);
+            self.addresses.len() - 1
+        });
+        format!("address{number}")
+    }
+
+    fn is_source(&self, source: usize, array: &Array) -> bool {
+        let known = &self.sources[source].0;
+        known.shares_memory(array) && known.dtype == array.dtype
+    }
+
+    /// Notes one more way in which the piece reads `array`'s node.
+    fn source(&mut self, array: &Array, reach: Reach) -> usize {
+        match (0..self.sources.len()).find(|&source| self.is_source(source, array)) {
+            Some(source) => {
+                self.sources[source].1 = Reach::Many;
+                source
+            }
+            None => {
+                self.sources.push((array.clone(), reach));
+                self.sources.len() - 1
+            }
+        }
+    }
+
+    fn finish(&mut self, result: &str, pixel: &str) -> String {
+        let (mut declared, mut singles, mut quads) = (String::new(), String::new(), String::new());
+        let loads = std::mem::take(&mut self.loads);
+        for (load, (source, view)) in loads.iter().enumerate() {
+            let (name, address) = (format!("loaded{load}"), self.address(view));
+            declared += &format!(", {name}: {}", words_type(self.sources[*source].0.dtype));
+            singles += &format!(", raw_s{source}({address}(i))");
+            quads += &match view.is_identity() {
+                true => format!("let {name} = raw4_s{source}(q);\n"),
+                false => Addressing::new(view).load_quad(
+                    &name,
+                    &format!("s{source}"),
+                    &address,
+                    &mut self.parameters,
+                ),
+            };
+        }
+        let mut text = std::mem::take(&mut self.declarations);
+        for (source, (array, _)) in self.sources.iter().enumerate() {
+            text += &raw_loads(&format!("s{source}"), array.dtype, true, true);
+        }
+        let four = listed(4, |position| {
+            let arguments: String =
+                (0..loads.len()).map(|load| format!(", loaded{load}[{position}]")).collect();
+            format!("apply(q * 4u + {position}u{arguments})")
+        });
+        text + &format!(
+            "fn apply(i: u32{declared}) -> {pixel} {{\n{}return {result}; }}\n\
+             fn cf_get(i: u32) -> {pixel} {{ return apply(i{singles}); }}\n\
+             fn cf_get4(q: u32) -> array<{pixel}, 4> {{\n{quads}return array({four}); }}\n",
+            self.body
+        )
+    }
+}

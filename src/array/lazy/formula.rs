@@ -1,0 +1,87 @@
+//! An element-wise operation, given as WGSL.
+
+use std::sync::Arc;
+
+use super::node::{Function, Work};
+use super::{family, value_type, words_type};
+use crate::array::{Array, DType, broadcast_shapes};
+use crate::{Gpu, Result};
+
+/// An expression over `a`, `b`, `c`, … (one element of each input) and the flat index `i`.
+/// A `$` stands for the first input's [`family`], as in `sin_$(a)`.
+pub(crate) struct Formula<'a> {
+    expression: &'a str,
+    is_on_values: bool,
+    is_cheap: bool,
+    shape: &'a [usize],
+    preamble: Option<Arc<str>>,
+}
+
+impl<'a> Formula<'a> {
+    /// Arithmetic, which needs a device that supports the types.
+    pub fn on_values(expression: &'a str) -> Self {
+        Self { expression, is_on_values: true, is_cheap: false, shape: &[], preamble: None }
+    }
+
+    /// Work on the bits, which every device can do.
+    pub fn on_words(expression: &'a str) -> Self {
+        Self { is_on_values: false, ..Self::on_values(expression) }
+    }
+
+    /// Broadcasts the inputs to at least `shape`.
+    pub fn over(self, shape: &'a [usize]) -> Self {
+        Self { shape, ..self }
+    }
+
+    /// Says that computing it again is cheaper than loading it, if its inputs are numbers.
+    pub fn cheap(self) -> Self {
+        Self { is_cheap: true, ..self }
+    }
+
+    /// Adds declarations, whose names no other preamble has.
+    pub fn with_preamble(self, preamble: Arc<str>) -> Self {
+        Self { preamble: Some(preamble), ..self }
+    }
+
+    pub fn apply(self, inputs: &[&Array], dtype: DType) -> Result<Array> {
+        let shapes: Vec<&[usize]> = inputs.iter().map(|input| input.shape()).collect();
+        let shape = broadcast_shapes(&[&broadcast_shapes(&shapes)?, self.shape])?;
+        let mut expression =
+            self.expression.replace('$', family(inputs.first().map_or(dtype, |first| first.dtype())));
+        let (mut parameters, mut values) = (String::new(), String::new());
+        for (position, input) in inputs.iter().enumerate() {
+            let (name, dtype) = (Self::name_of(position), input.dtype());
+            parameters += &format!(", {name}_words: {}", words_type(dtype));
+            values += &match self.is_on_values {
+                true => format!("let {name}: {} = value_{dtype}({name}_words); ", value_type(dtype)),
+                false => format!("let {name} = {name}_words; "),
+            };
+        }
+        if self.is_on_values {
+            let gpu = Gpu::current()?;
+            inputs
+                .iter()
+                .map(|input| input.dtype())
+                .chain([dtype])
+                .try_for_each(|dtype| gpu.require(dtype))?;
+            expression = format!("words_{dtype}({expression})");
+        }
+        let text =
+            format!("(i: u32{parameters}) -> {} {{ {values}return {expression}; }}", words_type(dtype));
+        let inputs = inputs.iter().map(|input| input.broadcast_to(&shape)).collect::<Result<_>>()?;
+        Array::lazy(
+            Work::Map(Function { text, preamble: self.preamble }),
+            inputs,
+            &shape,
+            dtype,
+            self.is_cheap,
+        )
+    }
+
+    /// What an expression calls input number `position`.
+    pub fn name_of(position: usize) -> String {
+        ["a", "b", "c", "d", "e", "f", "g", "h"]
+            .get(position)
+            .map_or(format!("input{position}"), |name| name.to_string())
+    }
+}

@@ -1,0 +1,125 @@
+//! Splits the work behind an array into steps for the composer.
+//!
+//! Element-wise nodes that feed one step at the same index are written into that step's piece,
+//! each value once. Any other node is a step of its own, which the composer may still fuse.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use super::elements;
+use super::node::{Node, Pending, Placeholder, Work};
+use crate::Result;
+use crate::array::Array;
+use crate::array::compose::{Operand, Step, max_reads};
+use crate::gpu::{Gpu, Storage};
+
+/// Bounds a piece's size, and with it the driver's compile time.
+const MAX_OPERATIONS: usize = 96;
+
+/// A buffer that steps read.
+pub(crate) enum Given {
+    Storage(Arc<Storage>),
+    Placeholder(Placeholder),
+}
+
+/// Nodes that have yet to be computed, by id, and so each after its inputs.
+type Unfinished = BTreeMap<u64, (Arc<Node>, Arc<Pending>)>;
+
+/// A step's piece, as it takes in the nodes that feed it.
+#[derive(Default)]
+struct Region {
+    inlined: HashMap<u64, Arc<Pending>>,
+    /// The nodes that it loads.
+    loaded: HashSet<(u64, crate::DType)>,
+}
+
+/// The steps that compute `root`, which is the last one's result.
+pub(super) fn lower(root: &Arc<Node>, pending: &Arc<Pending>, gpu: &Gpu) -> Result<(Vec<Step>, Vec<Given>)> {
+    let unfinished = collect(root, pending, gpu);
+    let regions = regions(&unfinished, max_reads(gpu));
+    let (mut steps, mut given, mut operands) = (Vec::new(), Vec::new(), HashMap::new());
+    for (id, region) in regions {
+        let (node, pending) = &unfinished[&id];
+        let (call, sources) = match &pending.work {
+            Work::Kernel(call) => (call.clone(), pending.inputs.clone()),
+            _ => elements::call(node, pending, &region.inlined)?,
+        };
+        let mut inputs = Vec::new();
+        for Array { node: source, .. } in sources {
+            if !operands.contains_key(&source.id) {
+                given.push(match source.pending().as_ref().map(|pending| &pending.work) {
+                    Some(Work::Placeholder(placeholder)) => Given::Placeholder(*placeholder),
+                    _ => Given::Storage(source.storage()?.clone()),
+                });
+            }
+            inputs.push(*operands.entry(source.id).or_insert_with(|| Operand::Given(given.len() - 1)));
+        }
+        operands.insert(id, Operand::Step(steps.len()));
+        steps.push(Step { call, inputs, is_kept: id == root.id });
+    }
+    Ok((steps, given))
+}
+
+/// The inputs that a node needs as buffers or steps. A piece writes the others out where it uses them.
+fn needed(pending: &Pending) -> impl Iterator<Item = (&Array, bool)> {
+    pending.inputs.iter().enumerate().filter_map(|(position, input)| {
+        let is_elementwise =
+            matches!((&pending.work, position), (Work::Map(_), _) | (Work::Gather { .. }, 1));
+        let is_free = is_elementwise && (input.is_trivial() || input.constant().is_some());
+        (!is_free)
+            .then(|| (input, is_elementwise && input.view.is_identity() && input.dtype == input.node.dtype))
+    })
+}
+
+/// Leaves out what is computed beforehand: nodes of another device, and in a graph's node whatever
+/// is the same for every frame.
+fn collect(root: &Arc<Node>, pending: &Arc<Pending>, gpu: &Gpu) -> Unfinished {
+    let (mut unfinished, mut waiting) = (Unfinished::new(), vec![(root.clone(), pending.clone())]);
+    while let Some((node, pending)) = waiting.pop() {
+        if unfinished.contains_key(&node.id) {
+            continue;
+        }
+        for (Array { node: input, .. }, _) in needed(&pending) {
+            let is_here = |pending: &Arc<Pending>| {
+                pending
+                    .gpu
+                    .as_ref()
+                    .is_some_and(|other| input.is_traced || (other.is(gpu) && !root.is_traced))
+            };
+            let work = input.pending().filter(|pending| is_here(pending) && input.if_stored().is_none());
+            waiting.extend(work.map(|pending| (input.clone(), pending)));
+        }
+        unfinished.insert(node.id, (node, pending));
+    }
+    unfinished
+}
+
+/// Goes from the result back, and puts each node into its consumers' region or starts one for it.
+fn regions(unfinished: &Unfinished, max_reads: usize) -> BTreeMap<u64, Region> {
+    let mut regions = BTreeMap::<u64, Region>::new();
+    // The one region that could take each node in, as far as its consumers so far allow.
+    let mut hosts = HashMap::<u64, Option<u64>>::new();
+    for (&id, (node, pending)) in unfinished.iter().rev() {
+        let loads: HashSet<_> = needed(pending).map(|(input, _)| (input.node.id, input.dtype)).collect();
+        let has_room = |host: &u64| {
+            let region = &regions[host];
+            region.inlined.len() < MAX_OPERATIONS && region.loaded.union(&loads).count() - 1 <= max_reads
+        };
+        let is_kernel = matches!(pending.work, Work::Kernel(_));
+        let host = hosts.get(&id).copied().flatten().filter(|host| !is_kernel && has_room(host));
+        let region = regions.entry(host.unwrap_or(id)).or_default();
+        if host.is_some() {
+            region.loaded.remove(&(id, node.dtype));
+            region.inlined.insert(id, pending.clone());
+        }
+        region.loaded.extend(loads);
+        for (input, is_at_same_index) in needed(pending) {
+            let wanted = is_at_same_index.then_some(host.unwrap_or(id));
+            hosts
+                .entry(input.node.id)
+                .and_modify(|host| *host = host.filter(|_| *host == wanted))
+                .or_insert(wanted);
+        }
+    }
+    regions
+}

@@ -1,0 +1,21 @@
+//! Records what arrays are to be, and turns that into the composer's steps when one is needed.
+//!
+//! A node never changes its value, so an expression keeps the values that its inputs had when it
+//! was written. Generated code holds no size, stride or number; those are uniforms, so a kernel is
+//! compiled once for each structure and set of types.
+
+mod addressing;
+mod elements;
+mod evaluate;
+mod formula;
+mod launch;
+mod lowering;
+mod node;
+mod wgsl;
+
+pub(crate) use addressing::Addressing;
+pub(crate) use formula::Formula;
+pub(crate) use launch::{Launch, shader};
+pub(crate) use lowering::Given;
+pub(super) use node::Node;
+pub(crate) use wgsl::{Parameters, family, value_type, words_type};

@@ -1,0 +1,125 @@
+//! The kernel of a matrix product.
+//!
+//! An invocation holds a tile of the result in registers, so each loaded element serves a whole row
+//! or column of it. The invocations of a workgroup lie side by side: they load neighboring columns
+//! of the right matrix, and all the same elements of the left, which the device loads once.
+
+use crate::array::compose::{Reach, WORKGROUP_SIZE, listed};
+use crate::array::lazy::{Addressing, Launch};
+use crate::array::ops::reduce::{Monoid, Reduction};
+use crate::array::view::View;
+use crate::array::{Array, Pad, pad};
+use crate::{Gpu, Result};
+
+/// Each invocation sums at most this many products. A small result takes shorter parts, to have
+/// enough invocations.
+const LONGEST_PART: usize = 1 << 15;
+const SHORT_PART: usize = 1 << 9;
+const FEW_TILES: usize = 1 << 10;
+
+/// Rows, and columns in fours.
+fn tile_size(gpu: &Gpu, rows: usize, columns: usize, element_bytes: usize) -> (usize, usize) {
+    // Loads cost a software driver far more than spilled registers do (the `arrays` benchmark).
+    let (most_rows, quads) = if gpu.adapter().is_software() { (16, 2) } else { (8, 1) };
+    let is_large = rows >= 64 && columns >= 4 * quads * WORKGROUP_SIZE / 2 && element_bytes <= 8;
+    if is_large { (most_rows * 4 / element_bytes, quads) } else { (4, 1) }
+}
+
+fn wgsl(rows: usize, quads: usize, is_wide: bool) -> String {
+    let each = |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let cells = |line: &dyn Fn(usize, usize) -> String| each(rows, &|r| each(4 * quads, &|c| line(r, c)));
+    let sums = cells(&|r, c| format!("var sum{r}_{c} = VALUE(); "));
+    let starts =
+        each(rows, &|r| format!("let row{r} = left + min(row + {r}u, params.rows - 1u) * params.depth; "));
+    let right_loads = each(4, &|k| {
+        each(quads, &|q| {
+            format!("let b{k}_{q} = get4_right(right + (4u * k + {k}u) * params.columns + column{q}); ")
+        })
+    });
+    let products = each(rows, &|r| {
+        let term = |c: usize, k: usize| format!("multiply_FAMILY(a{r}[{k}], b{k}_{}[{}])", c / 4, c % 4);
+        let add = |c| format!("sum{r}_{c} = sum{r}_{c}{}; ", each(4, &|k| format!(" + {}", term(c, k))));
+        format!("let a{r} = get4_left(row{r} + k); {}\n", each(4 * quads, &add))
+    });
+    let columns = each(quads, &|q| {
+        format!("let column{q} = min(column + {q}u * params.across, params.columns - 1u); ")
+    });
+    let stores = each(rows, &|r| {
+        each(quads, &|q| {
+            format!(
+                "if row + {r}u < params.rows && column + {q}u * params.across < params.columns {{ \
+                 put4((result + {r}u) * params.columns + column{q}, array({})); }}\n",
+                listed(4, |c| format!("sum{r}_{}", 4 * q + c))
+            )
+        })
+    });
+    // Only if the row does not depend on the lane can a driver see that the left loads are shared.
+    let (down, lane) = match is_wide {
+        true => ("group / params.blocks".to_string(), "lane"),
+        false => (format!("(group * {WORKGROUP_SIZE}u + lane) / params.across"), "lane % params.across"),
+    };
+    // `depth` and `columns` count groups of four elements.
+    format!(
+        "@compute @workgroup_size({WORKGROUP_SIZE})\n\
+         fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) lane: u32) {{\n\
+         let group = id.y * params.groups_per_row + id.x;\nlet down = {down};\n\
+         if down >= params.all_bands {{ return; }}\n\
+         let column = group % params.blocks * params.across * {quads}u + {lane};\n\
+         let row = down % params.bands * {rows}u;\nlet layer = down / params.bands;\n\
+         let left = left_start(layer / params.parts);\nlet right = right_start(layer / params.parts);\n\
+         let result = layer * params.rows + row;\nlet first = layer % params.parts * params.part;\n\
+         {sums}\n{starts}\n{columns}\n\
+         for (var k = first; k < min(first + params.part, params.depth); k++) {{\n{right_loads}\n{products}}}\n{stores}}}\n"
+    )
+}
+
+/// `left` is `[…, rows, depth]` and `right` is `[…, depth, columns]`, of one type of at least 32
+/// bits. Their leading axes broadcast to `batch`.
+pub(super) fn product(left: &Array, right: &Array, batch: &[usize]) -> Result<Array> {
+    let (rows, columns) = (left.shape()[left.ndim() - 2], right.shape()[right.ndim() - 1]);
+    let spare = |length: usize| (0, length.next_multiple_of(4) - length);
+    let padded = |matrices: &Array, widths: [(usize, usize); 2]| {
+        pad(matrices, &[&vec![(0, 0); matrices.ndim() - 2], &widths[..]].concat(), Pad::ZEROS)
+    };
+    let inner = left.shape()[left.ndim() - 1];
+    let (left, right) =
+        (padded(left, [(0, 0), spare(inner)])?, padded(right, [spare(inner), spare(columns)])?);
+    let (depth, column_quads, dtype) = (inner.div_ceil(4), columns.div_ceil(4), left.dtype());
+
+    let (tile_rows, tile_quads) = tile_size(&Gpu::current()?, rows, columns, dtype.size());
+    let across = column_quads.div_ceil(tile_quads).next_power_of_two().min(WORKGROUP_SIZE);
+    let (bands, blocks) = (rows.div_ceil(tile_rows), column_quads.div_ceil(across * tile_quads));
+    let matrices: usize = batch.iter().product();
+    let part = if matrices * bands * blocks * across < FEW_TILES { SHORT_PART } else { LONGEST_PART } / 4;
+    let parts = depth.div_ceil(part);
+    let all_bands = matrices * parts * bands;
+
+    let mut launch = Launch::new(wgsl(tile_rows, tile_quads, across == WORKGROUP_SIZE))
+        .computing_in(dtype)
+        .input("left", &left, Reach::Stored)
+        .input("right", &right, Reach::Stored);
+    let sizes =
+        [("rows", rows), ("depth", depth), ("columns", column_quads), ("across", across), ("blocks", blocks)];
+    for (name, value) in sizes.into_iter().chain([
+        ("bands", bands),
+        ("all_bands", all_bands),
+        ("part", part),
+        ("parts", parts),
+    ]) {
+        launch = launch.parameter(name, value);
+    }
+    for (name, operand) in [("left_start", &left), ("right_start", &right)] {
+        let packed = View::packed(operand.shape());
+        let starts = View::from_axes(
+            packed.axes().take(operand.ndim() - 2).map(|(length, stride)| (length, stride / 4)),
+            0,
+        );
+        let function = Addressing::new(&starts.broadcast(batch).unwrap_or(starts))
+            .function(name, &mut launch.parameters);
+        launch = launch.append(&function);
+    }
+    let workgroups = (all_bands * across).div_ceil(WORKGROUP_SIZE) * blocks;
+    let partial = launch.on_workgroups(workgroups, &[matrices, parts, rows, 4 * column_quads], dtype)?;
+    let summed = Reduction::new(&partial, 1)?.apply(&partial, &Monoid::sum())?;
+    summed.narrow(3, 0..columns).reshaped(&[batch, &[rows, columns]].concat())?.packed()
+}

@@ -1,0 +1,67 @@
+//! Running totals.
+
+use super::reduce::{CHUNK, Monoid};
+use super::totals::without_nan;
+use crate::Result;
+use crate::array::compose::Reach;
+use crate::array::lazy::shader;
+use crate::array::shape::axis_of;
+use crate::array::{Array, DType, Expression, asarray};
+
+/// The running totals along `axis`, in the array's type, which has at least 32 bits.
+pub(super) fn scanned(array: &Array, axis: usize, monoid: &Monoid) -> Result<Array> {
+    let shape = array.shape();
+    let [outer, length, inner] =
+        [&shape[..axis], &shape[axis..=axis], &shape[axis + 1..]].map(|axes| axes.iter().product());
+    let parts = usize::div_ceil(length, CHUNK);
+    let launch = if parts > 1 {
+        let totals = scanned(&monoid.pass(array, [outer, length, inner], true)?, 1, monoid)?;
+        let text = [shader!("scan.wgsl"), "fn before(t: u32) -> VALUE { return get_totals(t); }\n"].concat();
+        monoid.launch(&text, array).input("totals", &totals, Reach::Stored)
+    } else {
+        monoid.launch(
+            &[shader!("scan.wgsl"), "fn before(t: u32) -> VALUE { return identity(); }\n"].concat(),
+            array,
+        )
+    };
+    launch
+        .define("CHUNK", format!("{CHUNK}u"))
+        .parameter("length", length)
+        .parameter("inner", inner)
+        .parameter("parts", parts)
+        .on_threads(outer * parts * inner, shape, array.dtype())
+}
+
+/// For each element of a mask in C order, how many are `true` up to it, and how many in all.
+pub(super) fn running_count(mask: &Array) -> Result<(Array, usize)> {
+    let so_far = scanned(&mask.ravel()?.astype(DType::U32)?, 0, &Monoid::sum())?.started()?;
+    let count = mask.size().checked_sub(1).map_or(Ok(0), |last| so_far.at(0, last).item::<u32>())?;
+    Ok((so_far, count as usize))
+}
+
+fn cumulative(array: Array, axis: isize, monoid: &Monoid) -> Result<Array> {
+    let dtype = array.dtype().for_total()?;
+    scanned(&array.astype(dtype.widened())?, axis_of(axis, array.ndim())?, monoid)?.astype(dtype)?.started()
+}
+
+/// The running sum along `axis`, in the type that `sum` gives.
+pub fn cumsum(array: impl Into<Expression>, axis: isize) -> Result<Array> {
+    cumulative(asarray(array)?, axis, &Monoid::sum())
+}
+
+/// The running product along `axis`, in the type that `prod` gives.
+pub fn cumprod(array: impl Into<Expression>, axis: isize) -> Result<Array> {
+    let array = asarray(array)?;
+    let monoid = Monoid::product(array.dtype().is_complex());
+    cumulative(array, axis, &monoid)
+}
+
+/// The running sum, with NaN as 0.
+pub fn nancumsum(array: impl Into<Expression>, axis: isize) -> Result<Array> {
+    cumsum(without_nan(array, 0), axis)
+}
+
+/// The running product, with NaN as 1.
+pub fn nancumprod(array: impl Into<Expression>, axis: isize) -> Result<Array> {
+    cumprod(without_nan(array, 1), axis)
+}

@@ -1,0 +1,9 @@
+//! Users' own kernels: element-wise, reductions, and whole modules.
+
+mod arguments;
+pub(super) mod elementwise;
+pub(super) mod raw;
+pub(super) mod reduction;
+pub(crate) mod snippet;
+
+pub use arguments::Arguments;

@@ -1,0 +1,110 @@
+//! Checks a user's WGSL, and renames what it declares so that it can join generated code.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Arc, LazyLock};
+
+use naga::valid::Capabilities;
+use parking_lot::Mutex;
+
+use crate::array::DType;
+use crate::array::compose::{CONVERSIONS, Wgsl, linked, shader_module, tokens};
+use crate::array::lazy::{family, value_type};
+use crate::{Error, Gpu, Result};
+
+const MAX_CACHED: usize = 1024;
+
+/// Declarations that are known to compile.
+#[derive(Clone)]
+pub(crate) struct Snippet {
+    pub text: Arc<str>,
+    /// What each declared name now starts with.
+    pub prefix: Arc<str>,
+}
+
+pub(crate) fn capabilities(gpu: &Gpu) -> Capabilities {
+    let mut capabilities = Capabilities::empty();
+    capabilities.set(Capabilities::FLOAT64, gpu.has_f64());
+    capabilities.set(Capabilities::SHADER_INT64, gpu.has_int64());
+    capabilities
+}
+
+/// Names are pasted into generated code, so they must be names and nothing more.
+pub(crate) fn check_name(name: &str) -> Result<()> {
+    let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if !is_name || name.starts_with("cf_") || ["i", "T", "params"].contains(&name) {
+        return Err(Error::invalid(format!(
+            "`{name}` cannot name a kernel's argument; use letters, digits and `_`, and avoid `i`, `T`, `params` and `cf_…`"
+        )));
+    }
+    Ok(())
+}
+
+/// `fn {signature} -> … { return expression; }`, converted to `result`.
+pub(super) fn function(signature: &str, expression: &str, result: DType) -> Result<String> {
+    if expression.trim().is_empty() || expression.contains([';', '{', '}']) || expression.contains("/*") {
+        let expected = "one expression; statements belong in a function of the preamble".into();
+        return Err(Error::Parameter { name: "expression".into(), value: expression.into(), expected });
+    }
+    Ok(format!("fn {signature} -> {0} {{ return {0}({expression}\n); }}\n", value_type(result)))
+}
+
+impl Snippet {
+    /// The author's `own` text, then `generated` functions, which hold the `expressions`. In both,
+    /// `T` is the type `generic`. `stubs` declare what only the finished kernel will have.
+    pub fn checked(
+        own: &Wgsl,
+        generated: &str,
+        expressions: &str,
+        stubs: &str,
+        generic: DType,
+    ) -> Result<Self> {
+        static CACHE: LazyLock<Mutex<HashMap<(String, u64), Snippet>>> = LazyLock::new(Mutex::default);
+        let gpu = Gpu::current()?;
+        gpu.require(generic)?;
+        let specialized = |text: &str| {
+            tokens::renamed(text, |word| match word {
+                "T" => Some(value_type(generic).into()),
+                _ => word.strip_suffix("_T").map(|name| format!("{name}_{}", family(generic))),
+            })
+        };
+        let own = Wgsl { text: specialized(&own.text).into(), origin: own.origin.clone() };
+        let text = format!("{}\n{}", own.text, specialized(generated));
+        let key = (format!("{text}{stubs}"), capabilities(&gpu).bits());
+        if let Some(snippet) = CACHE.lock().get(&key) {
+            return Ok(snippet.clone());
+        }
+        let whole = linked(&key.0)
+            + CONVERSIONS
+            + "struct cf_Params { zero: u32 }\nvar<private> cf_params: cf_Params;\n";
+        let (module, _) = shader_module(&own, &whole, capabilities(&gpu)).map_err(|error| match error {
+            Error::Shader { line: None, problem, .. } if !expressions.is_empty() => Error::Shader {
+                origin: format!("{expressions} with T = {}", value_type(generic)),
+                line: None,
+                problem,
+            },
+            other => other,
+        })?;
+        if !module.entry_points.is_empty()
+            || module.global_variables.iter().any(|(_, variable)| variable.binding.is_some())
+        {
+            return Err(
+                own.error(None, "it has an entry point or a binding; remove that, or use a `RawModule`")
+            );
+        }
+        // From the text, so that equal kernels share their compiled code.
+        let mut hasher = DefaultHasher::new();
+        text.hash(&mut hasher);
+        let (prefix, declared) = (format!("user{:x}_", hasher.finish()), tokens::declared(&text));
+        let is_own = |word: &str| declared.contains(word) || word == "params";
+        let text = tokens::renamed(&text, |word| is_own(word).then(|| format!("{prefix}{word}")));
+        let snippet = Self { text: text.into(), prefix: prefix.into() };
+        let mut cache = CACHE.lock();
+        if cache.len() >= MAX_CACHED {
+            cache.clear();
+        }
+        cache.insert(key, snippet.clone());
+        Ok(snippet)
+    }
+}

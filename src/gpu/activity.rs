@@ -1,0 +1,48 @@
+//! Counts the work that a device is given, and bounds how far callers run ahead of it.
+
+use std::collections::VecDeque;
+
+use super::Gpu;
+use crate::Result;
+
+/// Enough to keep the device busy; each submission holds its uploads until it is done.
+const MAX_PACED_SUBMISSIONS: usize = 16;
+
+/// What a device has been asked to do since it was opened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Activity {
+    /// Kernels compiled.
+    pub compilations: u64,
+    /// Kernels run.
+    pub dispatches: u64,
+    /// Command buffers submitted.
+    pub submissions: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Work {
+    pub activity: Activity,
+    paced: VecDeque<wgpu::SubmissionIndex>,
+}
+
+impl Work {
+    /// Notes a submission, and gives the one that should be finished by now.
+    pub fn enqueue(&mut self, index: wgpu::SubmissionIndex) -> Option<wgpu::SubmissionIndex> {
+        self.paced.push_back(index);
+        let is_full = self.paced.len() > MAX_PACED_SUBMISSIONS;
+        self.paced.pop_front_if(|_| is_full)
+    }
+}
+
+impl Gpu {
+    /// What this device has been asked to do so far, by every graph and array that uses it.
+    pub fn activity(&self) -> Activity {
+        self.0.work.lock().activity
+    }
+
+    /// Waits until all submitted work is done.
+    pub fn wait(&self) -> Result<()> {
+        self.poll(wgpu::PollType::wait_indefinitely())
+    }
+}
