@@ -1,6 +1,27 @@
 // One pass of a merge sort: joins each two sorted runs of `params.run` keys within a row.
 // An invocation writes up to `params.share` keys of the result. It first finds, by bisection, how many of
 // the keys before its share come from the left run, so that no invocation waits for another.
+// The host picks STORE: four keys at a time if rows allow it, which is a third faster.
+
+struct Runs {
+    left: u32,
+    right: u32,
+    left_end: u32,
+    right_end: u32,
+    left_key: KEY,
+    right_key: KEY,
+}
+
+fn least(runs: ptr<function, Runs>) -> KEY {
+    let old = *runs;
+    let is_right = (old.right < old.right_end) & ((old.left >= old.left_end) | IS_BEFORE(old.right_key, old.left_key));
+    runs.left += u32(!is_right);
+    runs.right += u32(is_right);
+    let next = raw_keys(select(runs.left, runs.right, is_right));
+    runs.left_key = select(next, old.left_key, is_right);
+    runs.right_key = select(old.right_key, next, is_right);
+    return select(old.left_key, old.right_key, is_right);
+}
 
 fn thread(t: u32) {
     let row = t / params.shares * params.length;
@@ -20,15 +41,9 @@ fn thread(t: u32) {
         low = select(guess + 1u, low, is_past);
     }
 
-    var left = low;
-    var right = opposite + 1u - low;
-    var heads = array(raw_keys(left), raw_keys(right));
-    for (var at = row + start; at < min(row + start + params.share, end); at++) {
-        let is_right = (right < end) & ((left >= middle) | IS_BEFORE(heads[1], heads[0]));
-        put_raw(at, select(heads[0], heads[1], is_right));
-        left += u32(!is_right);
-        right += u32(is_right);
-        let next = raw_keys(select(left, right, is_right));
-        heads = array(select(next, heads[0], is_right), select(heads[1], next, is_right));
+    let right = opposite + 1u - low;
+    var runs = Runs(low, right, middle, end, raw_keys(low), raw_keys(right));
+    for (var at = row + start; at < min(row + start + params.share, end); at += STEP) {
+        STORE;
     }
 }

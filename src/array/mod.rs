@@ -19,6 +19,7 @@ pub(crate) mod compose;
 mod dense;
 mod dtype;
 mod expression;
+pub mod fft;
 pub(crate) mod files;
 mod host_visible;
 mod index;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser};
+use clap::{Args, Parser, Subcommand};
 
 /// Streams images through GPU kernels into a window or a file.
 #[derive(Parser)]
@@ -32,6 +32,31 @@ pub(super) enum Command {
     },
     /// Play a simulated heart. With no display, write pictures of it.
     Demo(Demo),
+    /// Measure a device.
+    #[command(subcommand)]
+    Bench(Bench),
+}
+
+#[derive(Subcommand)]
+pub(super) enum Bench {
+    /// Time complex Fourier transforms, and give their error.
+    Fft(FftCases),
+}
+
+#[derive(Args)]
+pub(super) struct FftCases {
+    /// One shape, such as 4x1024x1024, in place of the usual cases.
+    #[arg(long)]
+    pub shape: Option<String>,
+    /// The axes of --shape to transform, such as 1,2. Without it, all.
+    #[arg(long, value_delimiter = ',', allow_hyphen_values = true, requires = "shape")]
+    pub axes: Vec<isize>,
+    /// Use double precision.
+    #[arg(long)]
+    pub double: bool,
+    /// A number or part of a name from `cineflow devices`.
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
 }
 
 #[derive(Args)]

@@ -3,6 +3,7 @@
 //! Results go to standard output; messages and progress go to standard error.
 
 mod arguments;
+mod bench_fft;
 mod inspect;
 mod play;
 mod progress;
@@ -12,8 +13,8 @@ use std::io::Write;
 
 use clap::Parser;
 
-use self::arguments::Command;
-use crate::Error;
+use self::arguments::{Bench, Command};
+use crate::{Error, Gpu};
 
 /// Why a command did not succeed.
 enum Failure {
@@ -45,6 +46,13 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
         Command::Demo(demo) => play::demo(&demo).map(|()| String::new()),
         Command::Graph(graph) => play::graph(&graph),
         Command::Info { input, json } => inspect::info(&input, json).map_err(Failure::from),
+        Command::Bench(Bench::Fft(cases)) => {
+            let gpu = cases.device.as_deref().map_or_else(Gpu::shared, Gpu::open);
+            let print = |line: &str| _ = std::io::stdout().write_all(line.as_bytes());
+            gpu.and_then(|gpu| bench_fft::run(&cases, &gpu, print))
+                .map(|()| String::new())
+                .map_err(Failure::from)
+        }
         Command::Devices => inspect::devices().map_err(Failure::from),
         Command::Nodes { name } => inspect::nodes(name.as_deref()).map_err(Failure::from),
     };

@@ -21,7 +21,7 @@ impl AdapterInfo {
         self.0.device_type == DeviceType::Cpu
     }
 
-    pub(super) fn shares_host_memory(&self) -> bool {
+    pub(crate) fn shares_host_memory(&self) -> bool {
         matches!(self.0.device_type, DeviceType::Cpu | DeviceType::IntegratedGpu)
     }
 }

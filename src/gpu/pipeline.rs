@@ -68,12 +68,15 @@ impl Gpu {
         wgsl: &Arc<str>,
         entry: Option<&str>,
         bindings: &[(u32, Access)],
+        zeroes_workgroup_memory: bool,
     ) -> Result<Arc<Pipeline>> {
         let key = (wgsl.clone(), entry.map(String::from));
         if let Some(pipeline) = self.0.pipelines.0.lock().get(&key) {
             return Ok(pipeline.clone());
         }
-        let pipeline = Arc::new(self.guarded(|| compile(&self.0.device, wgsl, entry, bindings))?);
+        let pipeline = Arc::new(
+            self.guarded(|| compile(&self.0.device, wgsl, entry, bindings, zeroes_workgroup_memory))?,
+        );
         self.0.work.lock().activity.compilations += 1;
         let mut cache = self.0.pipelines.0.lock();
         if cache.len() >= MAX_PIPELINES {
@@ -89,6 +92,7 @@ fn compile(
     wgsl: &str,
     entry_point: Option<&str>,
     bindings: &[(u32, Access)],
+    zero_initialize_workgroup_memory: bool,
 ) -> Pipeline {
     let entry = |&(binding, access): &(u32, Access)| wgpu::BindGroupLayoutEntry {
         binding,
@@ -120,7 +124,10 @@ fn compile(
         })),
         module: &module,
         entry_point,
-        compilation_options: Default::default(),
+        compilation_options: wgpu::PipelineCompilationOptions {
+            zero_initialize_workgroup_memory,
+            ..Default::default()
+        },
         cache: None,
     });
     Pipeline { pipeline, layout, bindings: bindings.iter().map(|(number, _)| *number).collect() }

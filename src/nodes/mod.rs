@@ -7,6 +7,7 @@ mod color {
 mod filters {
     pub mod gaussian;
 }
+mod frequency;
 mod geometry {
     pub mod flip;
 }
@@ -23,6 +24,9 @@ mod sources {
 
 pub use color::colormap::Colormap;
 pub use filters::gaussian::Gaussian;
+pub use frequency::filter::FrequencyFilter;
+pub use frequency::hilbert::Hilbert;
+pub use frequency::spectrum::Spectrum;
 pub use geometry::flip::Flip;
 pub use intensity::cast::Cast;
 pub use intensity::clip::Clip;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use crate::frame::KindId;
 use crate::graph::PortInfo;
 use crate::{
-    Cast, Clip, Colormap, DType, Error, Expr, Flip, Gaussian, Graph, NodeId, NodeInfo, Ports, Process,
-    Result, Threshold,
+    Cast, Clip, Colormap, DType, Error, Expr, Flip, FrequencyFilter, Gaussian, Graph, Hilbert, NodeId,
+    NodeInfo, Ports, Process, Result, Spectrum, Threshold,
 };
 
 struct Registered {
@@ -32,7 +32,10 @@ impl Default for Registry {
             .register(|| Expr::new("v"))
             .register(|| Flip::x().labels())
             .register(Flip::x)
+            .register(|| FrequencyFilter::band_pass(None, None))
             .register(|| Gaussian::new(1.0))
+            .register(Hilbert::y)
+            .register(Spectrum::new)
             .register(|| Threshold::new(None, None));
         registry
     }

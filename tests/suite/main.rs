@@ -4,6 +4,7 @@ mod arrays;
 mod colormap;
 mod command_line;
 mod faults;
+mod fft;
 mod files;
 mod fusion;
 mod joins;

@@ -8,7 +8,7 @@ import sys
 import warnings
 
 import numpy as np
-import scipy
+import scipy.signal
 
 rng = np.random.default_rng(7)
 

@@ -134,13 +134,13 @@ fn asinh_REAL(x: REAL) -> REAL {
     let size = abs(x);
     let is_huge = size > 268435456;
     let moderate = size + size * size / (1 + sqrt(1 + size * size));
-    return copysign_REAL(log1p_REAL(select(moderate, size, is_huge)) + REAL(u32(is_huge)) * 0.6931471805599453, x);
+    return copysign_REAL(log1p_REAL(select(moderate, size - 1, is_huge)) + REAL(u32(is_huge)) * 0.6931471805599453, x);
 }
 
 fn acosh_REAL(x: REAL) -> REAL {
     let t = opaque_REAL(x - 1);
     let is_huge = x > 268435456;
-    let logarithm = log1p_REAL(select(t + sqrt_REAL(t * (t + 2)), x, is_huge));
+    let logarithm = log1p_REAL(select(t + sqrt_REAL(t * (t + 2)), t, is_huge));
     return nan_if_REAL(logarithm + REAL(u32(is_huge)) * 0.6931471805599453, x < 1);
 }
 

@@ -148,7 +148,8 @@ pub(super) enum Stores {
     Atomics,
 }
 
-/// Declares the buffer `cf_output` with `cf_put` and `cf_put4`.
+/// Declares the buffer `cf_output` with `cf_put` and `cf_put4`. On a software driver, `cf_touch`
+/// brings an eight-byte pixel into the cache; its result means nothing.
 ///
 /// Single pixels that do not fill whole words share them with their neighbors, so those are
 /// written with atomics, which is several times slower.
@@ -184,8 +185,10 @@ pub(super) fn writer(binding: usize, layout: &Layout, stores: Stores, prefers_lo
     format!(
         "@group(0) @binding({binding}) var<storage, read_write> cf_output: array<{}>;\n\
          fn cf_put(i: u32, pixel: {pixel}) {{ let v = array(pixel); {one}}}\n\
-         fn cf_put4(q: u32, v: array<{pixel}, 4>) {{ {}}}\n",
+         fn cf_put4(q: u32, v: array<{pixel}, 4>) {{ {}}}\n\
+         fn cf_touch(i: u32) -> u32 {{ return {}; }}\n",
         if is_atomic { "atomic<u32>".into() } else { cell.wgsl() },
-        store("q", &quad)
+        store("q", &quad),
+        if cell == Cell::Long && bytes == 8 && !is_atomic { "u32(cf_output[i])" } else { "0u" }
     )
 }

@@ -1,7 +1,7 @@
 //! Appends to generated WGSL the library functions that it calls, and no others: a device without
 //! f64 refuses any module that mentions it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::tokens;
@@ -38,16 +38,25 @@ static DECLARATIONS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
         .collect()
 });
 
+/// Roughly how long `text` is once a driver has inlined every library function that it calls.
+pub(crate) fn inlined_length(text: &str) -> usize {
+    static LENGTHS: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
+        fn length(name: &str, text: &str) -> usize {
+            let calls = tokens::words(text).filter(|word| *word != name);
+            text.len() + calls.filter_map(|word| Some(length(word, DECLARATIONS.get(word)?))).sum::<usize>()
+        }
+        DECLARATIONS.iter().map(|(name, text)| (name.as_str(), length(name, text))).collect()
+    });
+    text.len() + tokens::words(text).filter_map(|word| LENGTHS.get(word)).sum::<usize>()
+}
+
 /// `text`, followed by what it needs. Its own declarations take precedence.
 pub(crate) fn linked(text: &str) -> String {
-    let mut present: HashSet<String> = tokens::declared(text).into_iter().map(String::from).collect();
+    let mut present = tokens::declared(text);
     let (mut linked, mut unread) = (format!("{text}\n"), vec![text]);
     while let Some(part) = unread.pop() {
-        // Sorted, so that equal texts stay equal and the driver's disk cache finds them.
-        let mut words: Vec<String> = tokens::used(part).into_iter().collect();
-        words.sort();
-        for word in words {
-            if let Some(declaration) = DECLARATIONS.get(&word).filter(|_| present.insert(word)) {
+        for word in tokens::words(part) {
+            if let Some(declaration) = DECLARATIONS.get(word).filter(|_| present.insert(word)) {
                 linked += declaration;
                 unread.push(declaration);
             }

@@ -23,7 +23,7 @@ mod value;
 pub(crate) use convert::converted;
 pub(crate) use fusion::{Call, Operand, Step};
 pub(crate) use interface::LIBRARY as CONVERSIONS;
-pub(crate) use library::linked;
+pub(crate) use library::{inlined_length, linked};
 pub(crate) use module::{WORKGROUP_SIZE, grid};
 pub(crate) use piece::{Piece, shader_module};
 pub(crate) use program::{Program, max_reads};

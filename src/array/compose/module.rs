@@ -150,12 +150,13 @@ fn read_singly<'a>(
     buffers
 }
 
-/// Light work takes as many pixels as fill whole 16-byte stores. Work with loops takes four,
-/// because each pixel's code is inlined.
+/// Light work takes as many pixels as fill whole 16-byte stores. Work with loops or strided loads
+/// takes four, because each pixel's code is inlined.
 fn quads_per_run(steps: &[Step], group: &Group, last: usize) -> usize {
-    let has_loop =
-        |&member: &usize| ["for", "while", "loop"].iter().any(|word| steps[member].piece().mentions(word));
-    if group.members.iter().any(has_loop) {
+    let is_heavy = |&member: &usize| {
+        ["for", "while", "loop", "divide_index"].iter().any(|word| steps[member].piece().mentions(word))
+    };
+    if group.members.iter().any(is_heavy) {
         1
     } else {
         [1, 4, 2, 4][steps[last].piece().shader.output.pixel_bytes() % 4]

@@ -47,7 +47,7 @@ impl Piece {
         }
         let mut piece = Self {
             id: COUNT.fetch_add(1, Ordering::Relaxed),
-            words: tokens::used(&complete.wgsl.text),
+            words: tokens::words(&complete.wgsl.text).map(String::from).collect(),
             shader: complete,
             reach: shader.reach.clone().unwrap_or_default(),
             arguments: Vec::new(),

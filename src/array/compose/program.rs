@@ -42,8 +42,10 @@ impl Dispatch {
         let reads = std::iter::repeat_n(Access::Read, group.reads.len());
         let bindings: Vec<_> = (0..).zip([Access::Uniform, Access::Write].into_iter().chain(reads)).collect();
         let wgsl = module::cached(steps, &group, result, cell::prefers_longs(gpu));
+        // WGSL promises authors zeroed workgroup memory. Generated code writes it before reading.
+        let is_authored = group.entry.is_some_and(|entry| !steps[entry].piece().shader.is_generated());
         Ok(Self {
-            pipeline: gpu.pipeline(&wgsl, None, &bindings)?,
+            pipeline: gpu.pipeline(&wgsl, None, &bindings, is_authored)?,
             workgroups,
             parameters: Storage::on_host(module::parameter_words(steps, &group, result), usize::MAX),
             result_bytes: steps[result].call.bytes(),

@@ -44,15 +44,15 @@ fn block_comment_length(text: &str) -> usize {
 }
 
 /// Every token outside comments.
-pub(crate) fn used(text: &str) -> HashSet<String> {
-    split(text).filter(|token| is_code(token)).map(String::from).collect()
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    split(text).filter(|token| is_code(token))
 }
 
 /// The names declared at module scope.
 pub(crate) fn declared(text: &str) -> HashSet<&str> {
     let mut names = HashSet::new();
     let mut depth = 0;
-    let mut tokens = split(text).filter(|token| is_code(token));
+    let mut tokens = words(text);
     while let Some(token) = tokens.next() {
         match token {
             "{" => depth += 1,

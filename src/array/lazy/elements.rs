@@ -6,13 +6,17 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::node::{Function, Node, Pending, Work};
+use super::node::{Function, Node, Pending, Snippet, Work};
 use super::wgsl::{pixel_of, raw_loads};
-use super::{Addressing, Parameters, words_type};
+use super::{Addressing, Parameters, value_type, words_type};
 use crate::Result;
 use crate::array::Array;
 use crate::array::compose::{Call, Form, Reach, listed};
 use crate::array::view::View;
+
+/// Longer code goes through its four elements in a loop. Drivers inline every call, and four copies
+/// of `sin` take them 0.4 s to compile.
+const MAX_UNROLLED_LENGTH: usize = 12_000;
 
 struct Writer<'a> {
     inlined: &'a HashMap<u64, Arc<Pending>>,
@@ -20,10 +24,12 @@ struct Writer<'a> {
     /// The statements of `apply`.
     body: String,
     variables: usize,
+    inlined_length: usize,
     /// The variable that holds a node's element at an index.
     computed: HashMap<(u64, String), String>,
     functions: Vec<String>,
-    preambles: Vec<Arc<str>>,
+    /// The prefixes of those declared.
+    snippets: Vec<String>,
     addresses: Vec<(Vec<(usize, isize)>, usize)>,
     parameters: Parameters,
     /// The piece's inputs.
@@ -43,9 +49,10 @@ pub(super) fn call(
         declarations: String::new(),
         body: String::new(),
         variables: 0,
+        inlined_length: 0,
         computed: HashMap::new(),
         functions: Vec::new(),
-        preambles: Vec::new(),
+        snippets: Vec::new(),
         addresses: Vec::new(),
         parameters: Parameters::default(),
         sources: Vec::new(),
@@ -98,9 +105,10 @@ impl Writer<'_> {
                 format!("raw_s{source}({address}({index}) + {steps} * {stride})")
             }
             (Work::Map(function), inputs) => {
+                let (inputs, tables) = inputs.split_at(inputs.len() - function.tables.len());
                 let arguments: String =
                     inputs.iter().map(|input| format!(", {}", self.element(input, index))).collect();
-                format!("{}({index}{arguments})", self.function(function))
+                format!("{}({index}{arguments})", self.function(function, tables))
             }
             // Lowering makes these steps of their own.
             _ => String::new(),
@@ -114,16 +122,30 @@ impl Writer<'_> {
         format!("v{}", self.variables)
     }
 
-    fn function(&mut self, function: &Function) -> String {
-        if let Some(preamble) =
-            function.preamble.as_ref().filter(|preamble| !self.preambles.contains(preamble))
-        {
-            self.declarations += preamble;
-            self.preambles.push(preamble.clone());
+    /// Declares `function`, once, and gives its name.
+    fn function(&mut self, function: &Function, tables: &[Array]) -> String {
+        self.inlined_length += function.inlined_length;
+        let mut text = function.text.clone();
+        if let Some(Snippet { text: declarations, prefix }) = &function.snippet {
+            // With other tables it is another function.
+            let (mut declarations, mut renamed) = (declarations.to_string(), prefix.to_string());
+            for (name, table) in function.tables.iter().zip(tables) {
+                let (source, dtype) = (self.source(table, Reach::Once), table.dtype);
+                declarations += &format!(
+                    "fn {prefix}load_{name}(i: u32) -> {} {{ return value_{dtype}(raw_s{source}(i)); }}\n",
+                    value_type(dtype)
+                );
+                renamed += &format!("s{source}_");
+            }
+            text = text.replace(&**prefix, &renamed);
+            if !self.snippets.contains(&renamed) {
+                self.declarations += &declarations.replace(&**prefix, &renamed);
+                self.snippets.push(renamed);
+            }
         }
-        let number = self.functions.iter().position(|known| *known == function.text).unwrap_or_else(|| {
-            self.declarations += &format!("fn operation{}{}\n", self.functions.len(), function.text);
-            self.functions.push(function.text.clone());
+        let number = self.functions.iter().position(|known| *known == text).unwrap_or_else(|| {
+            self.declarations += &format!("fn operation{}{text}\n", self.functions.len());
+            self.functions.push(text);
             self.functions.len() - 1
         });
         format!("operation{number}")
@@ -184,15 +206,30 @@ impl Writer<'_> {
         for (source, (array, _)) in self.sources.iter().enumerate() {
             text += &raw_loads(&format!("s{source}"), array.dtype, true, true);
         }
-        let four = listed(4, |position| {
-            let arguments: String =
-                (0..loads.len()).map(|load| format!(", loaded{load}[{position}]")).collect();
-            format!("apply(q * 4u + {position}u{arguments})")
-        });
+        let each_load = |render: &dyn Fn(usize) -> String| (0..loads.len()).map(render).collect::<String>();
+        let four = if self.inlined_length <= MAX_UNROLLED_LENGTH {
+            let call =
+                |k| format!("apply(q * 4u + {k}u{})", each_load(&|load| format!(", loaded{load}[{k}]")));
+            format!("return array({});", listed(4, call))
+        } else {
+            // Rotating keeps them in registers; an index that varies would put them in memory.
+            let rotated = |name: String, last: &str| {
+                format!("{name} = array({name}[1], {name}[2], {name}[3], {last}); ")
+            };
+            format!(
+                "{}var made = array<{pixel}, 4>();\nfor (var k = 0u; k < 4u; k++) {{ {}{}}}\nreturn made;",
+                each_load(&|load| format!("var left{load} = loaded{load}; ")),
+                rotated(
+                    "made".into(),
+                    &format!("apply(q * 4u + k{})", each_load(&|load| format!(", left{load}[0]")))
+                ),
+                each_load(&|load| rotated(format!("left{load}"), &format!("left{load}[0]")))
+            )
+        };
         text + &format!(
             "fn apply(i: u32{declared}) -> {pixel} {{\n{}return {result}; }}\n\
              fn cf_get(i: u32) -> {pixel} {{ return apply(i{singles}); }}\n\
-             fn cf_get4(q: u32) -> array<{pixel}, 4> {{\n{quads}return array({four}); }}\n",
+             fn cf_get4(q: u32) -> array<{pixel}, 4> {{\n{quads}{four} }}\n",
             self.body
         )
     }

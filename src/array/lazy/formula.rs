@@ -1,9 +1,8 @@
 //! An element-wise operation, given as WGSL.
 
-use std::sync::Arc;
-
-use super::node::{Function, Work};
+use super::node::{Function, Snippet, Work};
 use super::{family, value_type, words_type};
+use crate::array::compose::inlined_length;
 use crate::array::{Array, DType, broadcast_shapes};
 use crate::{Gpu, Result};
 
@@ -14,13 +13,21 @@ pub(crate) struct Formula<'a> {
     is_on_values: bool,
     is_cheap: bool,
     shape: &'a [usize],
-    preamble: Option<Arc<str>>,
+    snippet: Option<Snippet>,
+    tables: Vec<(String, Array)>,
 }
 
 impl<'a> Formula<'a> {
     /// Arithmetic, which needs a device that supports the types.
     pub fn on_values(expression: &'a str) -> Self {
-        Self { expression, is_on_values: true, is_cheap: false, shape: &[], preamble: None }
+        Self {
+            expression,
+            is_on_values: true,
+            is_cheap: false,
+            shape: &[],
+            snippet: None,
+            tables: Vec::new(),
+        }
     }
 
     /// Work on the bits, which every device can do.
@@ -38,9 +45,9 @@ impl<'a> Formula<'a> {
         Self { is_cheap: true, ..self }
     }
 
-    /// Adds declarations, whose names no other preamble has.
-    pub fn with_preamble(self, preamble: Arc<str>) -> Self {
-        Self { preamble: Some(preamble), ..self }
+    /// Adds a user's declarations, and the packed arrays that they read as `load_NAME(i)`.
+    pub fn with_snippet(self, snippet: Snippet, tables: Vec<(String, Array)>) -> Self {
+        Self { snippet: Some(snippet), tables, ..self }
     }
 
     pub fn apply(self, inputs: &[&Array], dtype: DType) -> Result<Array> {
@@ -68,14 +75,12 @@ impl<'a> Formula<'a> {
         }
         let text =
             format!("(i: u32{parameters}) -> {} {{ {values}return {expression}; }}", words_type(dtype));
-        let inputs = inputs.iter().map(|input| input.broadcast_to(&shape)).collect::<Result<_>>()?;
-        Array::lazy(
-            Work::Map(Function { text, preamble: self.preamble }),
-            inputs,
-            &shape,
-            dtype,
-            self.is_cheap,
-        )
+        let (tables, whole): (Vec<String>, Vec<Array>) = self.tables.into_iter().unzip();
+        let inputs = inputs.iter().map(|input| input.broadcast_to(&shape)).chain(whole.into_iter().map(Ok));
+        let inlined_length =
+            inlined_length(&text) + self.snippet.as_ref().map_or(0, |snippet| inlined_length(&snippet.text));
+        let function = Function { text, snippet: self.snippet, tables, inlined_length };
+        Array::lazy(Work::Map(function), inputs.collect::<Result<_>>()?, &shape, dtype, self.is_cheap)
     }
 
     /// What an expression calls input number `position`.

@@ -63,8 +63,11 @@ pub(super) fn lower(root: &Arc<Node>, pending: &Arc<Pending>, gpu: &Gpu) -> Resu
 /// The inputs that a node needs as buffers or steps. A piece writes the others out where it uses them.
 fn needed(pending: &Pending) -> impl Iterator<Item = (&Array, bool)> {
     pending.inputs.iter().enumerate().filter_map(|(position, input)| {
-        let is_elementwise =
-            matches!((&pending.work, position), (Work::Map(_), _) | (Work::Gather { .. }, 1));
+        let is_elementwise = match &pending.work {
+            Work::Map(function) => position + function.tables.len() < pending.inputs.len(),
+            Work::Gather { .. } => position == 1,
+            Work::Kernel(_) | Work::Placeholder(_) => false,
+        };
         let is_free = is_elementwise && (input.is_trivial() || input.constant().is_some());
         (!is_free)
             .then(|| (input, is_elementwise && input.view.is_identity() && input.dtype == input.node.dtype))

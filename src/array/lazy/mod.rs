@@ -17,5 +17,5 @@ pub(crate) use addressing::Addressing;
 pub(crate) use formula::Formula;
 pub(crate) use launch::{Launch, shader};
 pub(crate) use lowering::Given;
-pub(super) use node::Node;
+pub(super) use node::{Node, Snippet};
 pub(crate) use wgsl::{Parameters, family, value_type, words_type};

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use crate::array::compose::Call;
+use crate::array::compose::{Call, Reach};
 use crate::array::shape::checked_size;
 use crate::array::view::View;
 use crate::array::{Array, DType};
@@ -16,6 +16,8 @@ use crate::{Error, Result};
 const MAX_DEPTH: usize = 48;
 /// A node's body cannot be computed early. This bounds the recursion that drops it.
 const MAX_TRACED_DEPTH: usize = 1000;
+/// Enough for arithmetic and a conversion, but not for `exp` or random numbers.
+const MAX_COPIED_LENGTH: usize = 2500;
 /// Kernels divide indices by a method that needs the top bit free.
 const MAX_ELEMENTS: usize = (1 << 31) - 1024;
 
@@ -28,6 +30,8 @@ pub(crate) struct Node {
     pub(super) dtype: DType,
     pub(super) len: usize,
     depth: usize,
+    /// The code of the element-wise work behind it, while that is not done.
+    inlined_length: usize,
     /// It depends on a placeholder, so it has values only in a running graph.
     pub(super) is_traced: bool,
     /// It is made from its index and a few numbers, which is cheaper than loading it.
@@ -44,7 +48,7 @@ pub(super) struct Pending {
 }
 
 pub(super) enum Work {
-    /// A function of the index and of one element of each input. All have the node's shape.
+    /// A function of the index and of one element of each input that has the node's shape.
     Map(Function),
     /// The element of the first input that lies `stride` times the second input further on.
     Gather {
@@ -55,12 +59,23 @@ pub(super) enum Work {
     Placeholder(Placeholder),
 }
 
-#[derive(PartialEq)]
 pub(super) struct Function {
     /// All of its WGSL after the name.
     pub text: String,
-    /// Declarations that it needs, whose names no other preamble has.
-    pub preamble: Option<Arc<str>>,
+    /// A user's declarations, which it calls.
+    pub snippet: Option<Snippet>,
+    /// What the snippet calls the node's last inputs, which it reads as it likes.
+    pub tables: Vec<String>,
+    /// Roughly how much code a driver makes of it.
+    pub inlined_length: usize,
+}
+
+/// A user's declarations, which are known to compile.
+#[derive(Clone)]
+pub(crate) struct Snippet {
+    pub text: Arc<str>,
+    /// What each declared name starts with, and no other snippet's.
+    pub prefix: Arc<str>,
 }
 
 impl Node {
@@ -71,6 +86,7 @@ impl Node {
             dtype,
             len,
             depth: 0,
+            inlined_length: 0,
             is_traced: false,
             is_trivial: false,
             stored: OnceLock::new(),
@@ -139,6 +155,12 @@ impl Array {
             return Err(Error::DeviceLimit { what: "the number of an array's elements", needed, limit });
         }
         let unfinished = inputs.iter().filter(|input| input.node.stored.get().is_none());
+        let inlined_length = match &work {
+            Work::Map(function) => unfinished
+                .clone()
+                .fold(function.inlined_length, |sum, input| sum.saturating_add(input.node.inlined_length)),
+            _ => 0,
+        };
         let depth = 1 + unfinished.map(|input| input.node.depth).max().unwrap_or(0);
         let is_traced = inputs.iter().any(Self::is_traced);
         if is_traced && depth > MAX_TRACED_DEPTH {
@@ -149,6 +171,7 @@ impl Array {
         let is_free = |input: &Self| input.is_trivial() || input.constant().is_some();
         let node = Arc::new(Node {
             depth,
+            inlined_length,
             is_traced,
             is_trivial: is_cheap && depth <= 4 && inputs.iter().all(is_free),
             pending: Mutex::new(Some(Arc::new(Pending { gpu: Some(Gpu::current()?), inputs, work }))),
@@ -173,6 +196,15 @@ impl Array {
         let storage =
             self.node.stored.get().filter(|storage| storage.is_on_host() && self.view.is_uniform())?;
         storage.read().ok()?.get(self.view.offset * self.dtype.size()..)?.get(..self.dtype.size())
+    }
+
+    /// How a kernel that loads it in many places should take it. Fusing copies its code into each.
+    pub(crate) fn reach_when_unrolled(&self) -> Reach {
+        if self.node.stored.get().is_none() && self.node.inlined_length > MAX_COPIED_LENGTH {
+            Reach::Stored
+        } else {
+            Reach::Many
+        }
     }
 
     /// Whether its elements are all of its node's, in order.

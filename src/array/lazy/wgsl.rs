@@ -90,7 +90,7 @@ impl Parameters {
     }
 
     /// Adds one element, and gives the WGSL of its words.
-    pub(super) fn element(&mut self, bytes: &[u8], dtype: DType) -> String {
+    pub fn element(&mut self, bytes: &[u8], dtype: DType) -> String {
         let number = Number::from_bytes(bytes, dtype);
         let words = match dtype {
             DType::F16 => vec![(number.real() as f32).to_bits()],

@@ -216,7 +216,11 @@ pub fn eigh(matrices: impl Into<Expression>) -> Result<Eigh> {
         let (mut values, mut vectors) = (Vec::new(), Vec::new());
         for mut matrix in stack.matrices::<T>()? {
             // As in NumPy, the diagonal is taken to be real.
-            matrix.diagonal_mut().column_vector_mut().iter_mut().for_each(|value| *value = T::of(real_part(value).into()));
+            matrix
+                .diagonal_mut()
+                .column_vector_mut()
+                .iter_mut()
+                .for_each(|value| *value = T::of(real_part(value).into()));
             let found = matrix.self_adjoint_eigen(faer::Side::Lower).map_err(diverged)?;
             values.extend(found.S().column_vector().iter().map(real_part).map(Number::Float));
             vectors.extend(by_rows(found.U()));

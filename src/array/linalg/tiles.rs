@@ -17,41 +17,33 @@ const LONGEST_PART: usize = 1 << 15;
 const SHORT_PART: usize = 1 << 9;
 const FEW_TILES: usize = 1 << 10;
 
-/// Rows, and columns in fours.
-fn tile_size(gpu: &Gpu, rows: usize, columns: usize, element_bytes: usize) -> (usize, usize) {
-    // Loads cost a software driver far more than spilled registers do (the `arrays` benchmark).
-    let (most_rows, quads) = if gpu.adapter().is_software() { (16, 2) } else { (8, 1) };
-    let is_large = rows >= 64 && columns >= 4 * quads * WORKGROUP_SIZE / 2 && element_bytes <= 8;
-    if is_large { (most_rows * 4 / element_bytes, quads) } else { (4, 1) }
+/// The rows of a tile, which has four columns.
+fn tile_rows(gpu: &Gpu, rows: usize, columns: usize, element_bytes: usize) -> usize {
+    // Loads cost a software driver more than spilled registers do. In the `matmul` benchmark, taller
+    // or wider tiles gained nothing there, and took longer to compile.
+    let most = if gpu.adapter().is_software() { 16 } else { 8 };
+    if rows >= 64 && columns >= 128 { (most * 4 / element_bytes).max(4) } else { 4 }
 }
 
-fn wgsl(rows: usize, quads: usize, is_wide: bool) -> String {
+fn wgsl(rows: usize, is_wide: bool) -> String {
     let each = |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
-    let cells = |line: &dyn Fn(usize, usize) -> String| each(rows, &|r| each(4 * quads, &|c| line(r, c)));
-    let sums = cells(&|r, c| format!("var sum{r}_{c} = VALUE(); "));
+    let sums = each(rows, &|r| each(4, &|c| format!("var sum{r}_{c} = VALUE(); ")));
     let starts =
         each(rows, &|r| format!("let row{r} = left + min(row + {r}u, params.rows - 1u) * params.depth; "));
-    let right_loads = each(4, &|k| {
-        each(quads, &|q| {
-            format!("let b{k}_{q} = get4_right(right + (4u * k + {k}u) * params.columns + column{q}); ")
-        })
-    });
+    let loads =
+        each(4, &|k| format!("let b{k} = get4_right(right + (4u * k + {k}u) * params.columns + column); "));
     let products = each(rows, &|r| {
-        let term = |c: usize, k: usize| format!("multiply_FAMILY(a{r}[{k}], b{k}_{}[{}])", c / 4, c % 4);
-        let add = |c| format!("sum{r}_{c} = sum{r}_{c}{}; ", each(4, &|k| format!(" + {}", term(c, k))));
-        format!("let a{r} = get4_left(row{r} + k); {}\n", each(4 * quads, &add))
-    });
-    let columns = each(quads, &|q| {
-        format!("let column{q} = min(column + {q}u * params.across, params.columns - 1u); ")
+        let terms = |c: usize| each(4, &|k| format!(" + multiply_FAMILY(a{r}[{k}], b{k}[{c}])"));
+        format!(
+            "let a{r} = get4_left(row{r} + k); {}\n",
+            each(4, &|c| format!("sum{r}_{c} = sum{r}_{c}{}; ", terms(c)))
+        )
     });
     let stores = each(rows, &|r| {
-        each(quads, &|q| {
-            format!(
-                "if row + {r}u < params.rows && column + {q}u * params.across < params.columns {{ \
-                 put4((result + {r}u) * params.columns + column{q}, array({})); }}\n",
-                listed(4, |c| format!("sum{r}_{}", 4 * q + c))
-            )
-        })
+        let four = listed(4, |c| format!("sum{r}_{c}"));
+        format!(
+            "if row + {r}u < params.rows {{ put4((result + {r}u) * params.columns + column, array({four})); }}\n"
+        )
     });
     // Only if the row does not depend on the lane can a driver see that the left loads are shared.
     let (down, lane) = match is_wide {
@@ -64,12 +56,13 @@ fn wgsl(rows: usize, quads: usize, is_wide: bool) -> String {
          fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) lane: u32) {{\n\
          let group = id.y * params.groups_per_row + id.x;\nlet down = {down};\n\
          if down >= params.all_bands {{ return; }}\n\
-         let column = group % params.blocks * params.across * {quads}u + {lane};\n\
+         let column = group % params.blocks * params.across + {lane};\n\
          let row = down % params.bands * {rows}u;\nlet layer = down / params.bands;\n\
          let left = left_start(layer / params.parts);\nlet right = right_start(layer / params.parts);\n\
          let result = layer * params.rows + row;\nlet first = layer % params.parts * params.part;\n\
-         {sums}\n{starts}\n{columns}\n\
-         for (var k = first; k < min(first + params.part, params.depth); k++) {{\n{right_loads}\n{products}}}\n{stores}}}\n"
+         {sums}\n{starts}\n\
+         for (var k = first; k < min(first + params.part, params.depth); k++) {{\n{loads}\n{products}}}\n\
+         if column < params.columns {{\n{stores}}}\n}}\n"
     )
 }
 
@@ -86,15 +79,15 @@ pub(super) fn product(left: &Array, right: &Array, batch: &[usize]) -> Result<Ar
         (padded(left, [(0, 0), spare(inner)])?, padded(right, [spare(inner), spare(columns)])?);
     let (depth, column_quads, dtype) = (inner.div_ceil(4), columns.div_ceil(4), left.dtype());
 
-    let (tile_rows, tile_quads) = tile_size(&Gpu::current()?, rows, columns, dtype.size());
-    let across = column_quads.div_ceil(tile_quads).next_power_of_two().min(WORKGROUP_SIZE);
-    let (bands, blocks) = (rows.div_ceil(tile_rows), column_quads.div_ceil(across * tile_quads));
+    let tile_rows = tile_rows(&Gpu::current()?, rows, columns, dtype.size());
+    let across = column_quads.next_power_of_two().min(WORKGROUP_SIZE);
+    let (bands, blocks) = (rows.div_ceil(tile_rows), column_quads.div_ceil(across));
     let matrices: usize = batch.iter().product();
     let part = if matrices * bands * blocks * across < FEW_TILES { SHORT_PART } else { LONGEST_PART } / 4;
     let parts = depth.div_ceil(part);
     let all_bands = matrices * parts * bands;
 
-    let mut launch = Launch::new(wgsl(tile_rows, tile_quads, across == WORKGROUP_SIZE))
+    let mut launch = Launch::new(wgsl(tile_rows, across == WORKGROUP_SIZE))
         .computing_in(dtype)
         .input("left", &left, Reach::Stored)
         .input("right", &right, Reach::Stored);

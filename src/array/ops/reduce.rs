@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::Result;
 use crate::array::compose::{Reach, WORKGROUP_SIZE};
 use crate::array::lazy::{Launch, shader};
 use crate::array::{Array, Axes};
+use crate::{Gpu, Result};
 
-/// The units that one invocation of `reduce.wgsl` combines.
+/// The units that one invocation of `reduce/pass.wgsl` combines.
 pub(super) const CHUNK: usize = 64;
 
 /// WGSL over `a` and `b` whose order and grouping do not matter, and the value that changes nothing.
@@ -57,21 +57,24 @@ impl Monoid {
         [outer, length, inner]: [usize; 3],
         in_order: bool,
     ) -> Result<Array> {
-        let by_fours = !in_order && inner == 1 && (outer == 1 || length.is_multiple_of(4));
-        let (unit, units) = match by_fours {
-            true => (shader!("reduce_quad.wgsl"), length.div_ceil(4)),
-            false => ("fn unit(index: u32, at: u32) -> VALUE { return get_x(index); }\n", length),
+        let (unit, units, columns) = match inner {
+            1 if !in_order && (outer == 1 || length.is_multiple_of(4)) => {
+                (shader!("reduce/along.wgsl"), length.div_ceil(4), 1)
+            }
+            _ if inner.is_multiple_of(4) => (shader!("reduce/across.wgsl"), length, inner / 4),
+            _ => (shader!("reduce/single.wgsl"), length, inner),
         };
-        let lanes =
-            if !in_order && inner == 1 && units >= WORKGROUP_SIZE * CHUNK { WORKGROUP_SIZE } else { 1 };
+        // A software driver runs a few lanes to their end before it starts the next few.
+        let together = if Gpu::current()?.adapter().is_software() { 8 } else { WORKGROUP_SIZE };
+        let lanes = if !in_order && inner == 1 && units >= together * CHUNK { together } else { 1 };
         let parts = units.div_ceil(lanes * CHUNK).max(1) * lanes;
-        self.launch(&[shader!("reduce.wgsl"), unit].concat(), array)
+        self.launch(&[shader!("reduce/pass.wgsl"), unit].concat(), array)
             .parameter("length", length)
             .parameter("units", units)
-            .parameter("inner", inner)
+            .parameter("inner", columns)
             .parameter("lanes", lanes)
             .parameter("parts", parts)
-            .on_threads(outer * parts * inner, &[outer, parts, inner], array.dtype())
+            .on_threads(outer * parts * columns, &[outer, parts, inner], array.dtype())
     }
 }
 

@@ -87,16 +87,23 @@ fn sorted_keys(keys: &Array) -> Result<Array> {
     let length = shape.last().copied().unwrap_or(1);
     let (rows, runs) = (keys.size() / length.max(1), length.div_ceil(FIRST_RUN));
     let mut sorted = Launch::new(first_runs(keys))
-        .input("keys", keys, Reach::Many)
+        .input("keys", keys, keys.reach_when_unrolled())
         .parameter("length", length)
         .parameter("runs", runs)
         .on_threads(rows * runs, shape, dtype)?;
+    let (step, store) = match rows == 1 || length.is_multiple_of(4) {
+        true => ("4u", "put4_raw(at >> 2u, array(least(&runs), least(&runs), least(&runs), least(&runs)))"),
+        false => ("1u", "put_raw(at, least(&runs))"),
+    };
     // Long shares spend less on bisection, but a GPU needs many invocations.
     let longest_share = if Gpu::current()?.adapter().is_software() { 256 } else { 16 };
     for run in (FIRST_RUN.ilog2()..).map(|level| 1 << level).take_while(|&run| run < length) {
         let share = usize::min(2 * run, longest_share);
         sorted = Launch::new(shader!("merge.wgsl"))
             .define("IS_BEFORE", comparison(keys))
+            .define("KEY", words_type(dtype))
+            .define("STEP", step)
+            .define("STORE", store)
             .input("keys", &sorted, Reach::Stored)
             .parameter("length", length)
             .parameter("run", run)

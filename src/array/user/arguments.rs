@@ -1,9 +1,23 @@
 //! The arguments of a user's kernel.
 
+use crate::Result;
+use crate::array::expression::Term;
 use crate::array::{Array, Expression};
 
 /// One array, a tuple of up to twelve arrays and numbers, or a `Vec<Expression>`.
-pub struct Arguments(pub(super) Vec<Expression>);
+pub struct Arguments(Vec<Expression>);
+
+impl Arguments {
+    pub(in crate::array) fn terms(self) -> Result<Vec<Term>> {
+        self.0.into_iter().map(|argument| argument.0).collect()
+    }
+}
+
+impl From<()> for Arguments {
+    fn from((): ()) -> Self {
+        Self(Vec::new())
+    }
+}
 
 impl From<Vec<Expression>> for Arguments {
     fn from(arguments: Vec<Expression>) -> Self {

@@ -4,6 +4,6 @@ mod arguments;
 pub(super) mod elementwise;
 pub(super) mod raw;
 pub(super) mod reduction;
-pub(crate) mod snippet;
+mod snippet;
 
 pub use arguments::Arguments;

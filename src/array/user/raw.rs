@@ -151,7 +151,7 @@ impl<'a> RawKernel<'a> {
             return Ok(());
         }
         recorder.dispatch_exact(
-            &gpu.pipeline(&wgsl.text, Some(&self.entry), &bindings)?,
+            &gpu.pipeline(&wgsl.text, Some(&self.entry), &bindings, true)?,
             buffers,
             workgroups,
         )?;

@@ -2,10 +2,10 @@
 
 use super::Arguments;
 use super::elementwise::ElementwiseKernel;
-use super::snippet::{self, Snippet};
+use super::snippet;
 use crate::Result;
 use crate::array::compose::Wgsl;
-use crate::array::lazy::value_type;
+use crate::array::lazy::{Snippet, value_type};
 use crate::array::ops::reduce::{Monoid, Reduction};
 use crate::array::{Array, Axes, DType};
 
@@ -47,14 +47,18 @@ impl ReductionKernel {
 
     /// Broadcasts the arguments and reduces over `axes`.
     pub fn call(&self, arguments: impl Into<Arguments>, axes: impl Into<Axes>) -> Result<Array> {
-        let (shares, generic) = self.map.apply(arguments.into())?;
+        let bound = self.map.bind(&arguments.into().terms()?, None)?;
+        let (generic, stubs) = (bound.generic, bound.stubs());
+        let shares = bound.apply(None)?;
         let (dtype, value) = (shares.dtype(), value_type(shares.dtype()));
         let functions =
             snippet::function(&format!("cf_combine(a: {value}, b: {value})"), &self.combine, dtype)?
                 + &snippet::function("cf_identity()", &self.identity, dtype)?;
         let expressions = format!("`{}` or `{}`", self.combine, self.identity);
         let Snippet { text, prefix } =
-            Snippet::checked(&self.map.preamble, &functions, &expressions, "", generic)?;
+            Snippet::checked(&self.map.preamble, &functions, &expressions, &stubs, generic)?;
+        // The preamble may read tables, which only the map is given.
+        let text = format!("{text}{}", stubs.replace("load_", &format!("{prefix}load_"))).into();
         let monoid = Monoid {
             preamble: Some(text),
             ..Monoid::new(&format!("{prefix}cf_combine(a, b)"), &format!("{prefix}cf_identity()"))

@@ -2,27 +2,19 @@
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use naga::valid::Capabilities;
 use parking_lot::Mutex;
 
 use crate::array::DType;
 use crate::array::compose::{CONVERSIONS, Wgsl, linked, shader_module, tokens};
-use crate::array::lazy::{family, value_type};
+use crate::array::lazy::{Snippet, family, value_type};
 use crate::{Error, Gpu, Result};
 
 const MAX_CACHED: usize = 1024;
 
-/// Declarations that are known to compile.
-#[derive(Clone)]
-pub(crate) struct Snippet {
-    pub text: Arc<str>,
-    /// What each declared name now starts with.
-    pub prefix: Arc<str>,
-}
-
-pub(crate) fn capabilities(gpu: &Gpu) -> Capabilities {
+fn capabilities(gpu: &Gpu) -> Capabilities {
     let mut capabilities = Capabilities::empty();
     capabilities.set(Capabilities::FLOAT64, gpu.has_f64());
     capabilities.set(Capabilities::SHADER_INT64, gpu.has_int64());
@@ -30,7 +22,7 @@ pub(crate) fn capabilities(gpu: &Gpu) -> Capabilities {
 }
 
 /// Names are pasted into generated code, so they must be names and nothing more.
-pub(crate) fn check_name(name: &str) -> Result<()> {
+pub(super) fn check_name(name: &str) -> Result<()> {
     let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     if !is_name || name.starts_with("cf_") || ["i", "T", "params"].contains(&name) {
@@ -95,8 +87,8 @@ impl Snippet {
         }
         // From the text, so that equal kernels share their compiled code.
         let mut hasher = DefaultHasher::new();
-        text.hash(&mut hasher);
-        let (prefix, declared) = (format!("user{:x}_", hasher.finish()), tokens::declared(&text));
+        key.0.hash(&mut hasher);
+        let (prefix, declared) = (format!("user{:x}_", hasher.finish()), tokens::declared(&key.0));
         let is_own = |word: &str| declared.contains(word) || word == "params";
         let text = tokens::renamed(&text, |word| is_own(word).then(|| format!("{prefix}{word}")));
         let snippet = Self { text: text.into(), prefix: prefix.into() };

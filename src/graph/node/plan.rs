@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::kernel::Checked;
 use super::{Bound, Input, Kernel, NodeId, OptionalInput, Output, PortId, Temporary};
 use crate::array::compose::Operand;
-use crate::array::{Array, Expression, Given, asarray};
+use crate::array::{Array, DType, Expression, Given, asarray};
 use crate::frame::{ImageSpec, Kind, KindId};
 use crate::{Error, Result};
 
@@ -119,7 +119,29 @@ impl Plan {
         });
         let spec = ImageSpec::of_array(&result, like)?;
         let same_size = like.filter(|like| like.layout().extent == spec.layout().extent);
-        let spec = same_size.map_or(spec, |like| spec.with_geometry(*like.geometry()));
+        self.compute_array_as(
+            output,
+            same_size.map_or(spec, |like| spec.with_geometry(*like.geometry())),
+            result,
+        )
+    }
+
+    /// Like [`Plan::compute_array`], for an image of `spec`, which has as many elements. If its type
+    /// is another, they round half to even and saturate.
+    pub fn compute_array_as<K>(
+        &mut self,
+        output: Output<K>,
+        spec: ImageSpec,
+        result: impl Into<Expression>,
+    ) -> Result<()> {
+        let result = asarray(result)?;
+        let made = spec.with_dtype(if result.dtype() == DType::Bool { DType::U8 } else { result.dtype() });
+        if made.checked_bytes()? != result.size() * result.dtype().size() {
+            return Err(Error::shape(format!(
+                "{result:?} does not fill an image of {spec}; give it the shape {:?}",
+                spec.shape()
+            )));
+        }
         let (steps, given) = result.traced_steps()?;
         let first = self.planned.kernels.len();
         for step in steps {
@@ -136,7 +158,15 @@ impl Plan {
             let inputs = step.inputs.iter().map(bound).collect::<Result<_>>()?;
             self.planned.kernels.push(Checked { call: step.call, inputs });
         }
-        self.planned.outputs.push((self.node.own(output.0)?, spec, Some(self.planned.kernels.len() - 1)));
+        let step = self.planned.kernels.len() - 1;
+        if made != spec {
+            return self.compute(
+                output,
+                spec,
+                Kernel::convert().bind("value", Temporary { step, layout: made.layout() }),
+            );
+        }
+        self.planned.outputs.push((self.node.own(output.0)?, spec, Some(step)));
         Ok(())
     }
 

@@ -23,7 +23,9 @@ fn npy_files_are_read_however_numpy_wrote_them() {
 fn npz_archives_go_both_ways() {
     let mut numpy = NumPy::start();
     let [a, b] = numpy.given(["sample('c8', 300, 500)", "array(True)"]);
-    for (save, name) in [(np::savez as fn(_, &[(&str, &Array)]) -> _, "savez"), (np::savez_compressed, "savez_compressed")] {
+    for (save, name) in
+        [(np::savez as fn(_, &[(&str, &Array)]) -> _, "savez"), (np::savez_compressed, "savez_compressed")]
+    {
         numpy.run(&format!("{name}('theirs.npz', a, größe=b)"));
         let loaded = np::load_npz(numpy.path("theirs.npz")).unwrap();
         assert_eq!(loaded.keys().collect::<Vec<_>>(), ["arr_0", "größe"]);

@@ -16,7 +16,7 @@ mod reductions;
 mod shapes;
 mod signals;
 
-mod prelude {
+pub mod prelude {
     pub use cineflow::array::{self as np, Expression, index, keepdims};
     pub use cineflow::{Array, Complex, DType, Error, Gpu, Result};
 

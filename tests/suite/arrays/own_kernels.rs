@@ -24,6 +24,9 @@ fn an_elementwise_kernel_is_generic_broadcasts_and_fuses() {
         4.0,
     );
 
+    let lookup = ElementwiseKernel::new("k, table: array", "load_table(u32(k))").returns(DType::F64);
+    numpy.same(lookup.call(([3, 49], &a)) + lookup.call(([0, 1], a.flip(0))), "a[[3, 49]] + a[[49, 48]]");
+
     let gpu = Gpu::open("0").unwrap();
     for length in [5, 900] {
         let result = gpu.scope(|| np::asarray(kernel.call((vec![3f32; length], 1, length)) + 1)).unwrap();

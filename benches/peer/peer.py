@@ -1,0 +1,88 @@
+"""Times NumPy and its like for the Rust benchmarks. Each line of input is a JSON list: a function
+of this file and its arguments. Each is answered with a number, or null."""
+
+import functools
+import json
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+Names = dict[str, Any]
+arrays: Names = {}
+
+
+def with_numpy() -> tuple[Names, Callable[[], object]]:
+    return {"xp": np, **arrays}, lambda: None
+
+
+def with_cupy() -> tuple[Names, Callable[[], object]]:
+    import cupy
+
+    return {"xp": cupy, **{name: cupy.asarray(a) for name, a in arrays.items()}}, cupy.cuda.Device().synchronize
+
+
+def with_scipy() -> tuple[Names, Callable[[], object]]:
+    import scipy.fft
+
+    return {"scipy": scipy, **arrays}, lambda: None
+
+
+def with_gpyfft() -> tuple[Names, Callable[[], object]]:
+    """`transform(*axes)` transforms `x`. Its first call makes the plan, and is not timed."""
+    import gpyfft
+    import pyopencl.array
+
+    queue = opencl_queue()
+    source = pyopencl.array.to_device(queue, arrays["x"])
+    result = pyopencl.array.empty_like(source)
+    # clFFT is fastest with the innermost axis first.
+    plan = functools.cache(lambda axes: gpyfft.FFT(queue.context, queue, source, result, axes=axes[::-1]))
+    return {"transform": lambda *axes: plan(axes).enqueue()}, queue.finish
+
+
+@functools.cache
+def opencl_queue() -> Any:
+    import pyopencl
+
+    return pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))
+
+
+LIBRARIES = {"numpy": with_numpy, "cupy": with_cupy, "scipy": with_scipy, "gpyfft": with_gpyfft}
+
+
+def load(name: str) -> None:
+    arrays[name] = np.load("shared.npy")
+
+
+def median_seconds(library: str, code: str, seconds: float) -> float | None:
+    try:
+        names, wait = LIBRARIES[library]()
+    except ImportError:
+        return None
+    compiled = compile(code, library, "eval")
+    eval(compiled, names)
+    wait()
+    times: list[float] = []
+    while len(times) < 3 or sum(times) < seconds:
+        start = time.perf_counter()
+        eval(compiled, names)
+        wait()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def error(code: str) -> float:
+    wide = {name: a.astype(np.result_type(a, np.float64)) for name, a in arrays.items()}
+    expected = eval(code, {"xp": np, **wide})
+    return float(np.linalg.norm(wide["result"] - expected) / np.linalg.norm(expected))
+
+
+FUNCTIONS: dict[str, Callable[..., float | None]] = {"load": load, "time": median_seconds, "error": error}
+
+for line in sys.stdin:
+    function, *arguments = json.loads(line)
+    print(json.dumps(FUNCTIONS[function](*arguments)), flush=True)

@@ -1,0 +1,6 @@
+// A unit is one element.
+
+fn unit(index: u32, at: u32) -> VALUE { return get_x(index); }
+fn nothing() -> VALUE { return identity(); }
+fn join(a: VALUE, b: VALUE) -> VALUE { return combine(a, b); }
+fn finish(t: u32, total: VALUE) { put(t, total); }

@@ -1,0 +1,130 @@
+//! Splits a length into passes over memory, and each pass into stages that fit in registers.
+
+use crate::array::compose::WORKGROUP_SIZE;
+use crate::{DType, Gpu};
+
+/// Larger primes go through Bluestein's method.
+const PRIMES: [usize; 6] = [13, 11, 7, 5, 3, 2];
+/// Transforms side by side that make a load of at least one 32-byte sector.
+const LEAST_COLUMNS: usize = 4;
+const MOST_COLUMNS: usize = 16;
+/// More than this would leave each invocation too few registers.
+const MOST_INVOCATIONS: usize = 512;
+
+/// What a device lets one pass do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Capacity {
+    /// The points that an invocation transforms in registers.
+    pub registers: usize,
+    /// The points that a workgroup's memory holds.
+    pub shared: usize,
+    /// Those that it may hold for transforms that lie side by side.
+    pub shared_across: usize,
+    pub invocations: usize,
+    /// Loads are what costs. Single-precision points move as one `u64`, cache lines are touched
+    /// early, and twiddle factors are powers of one loaded `f64`.
+    pub spares_loads: bool,
+}
+
+impl Capacity {
+    pub fn of(gpu: &Gpu, dtype: DType) -> Self {
+        let limits = &gpu.0.limits;
+        let invocations =
+            limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x) as usize;
+        let (invocations, shared) = (
+            invocations.min(MOST_INVOCATIONS),
+            limits.max_compute_workgroup_storage_size as usize / dtype.size(),
+        );
+        if gpu.adapter().is_software() {
+            // Its workgroup memory costs as many instructions as any other. In the `fft` benchmark
+            // it pays only along rows, whose passes would jump about within each page.
+            let spares_loads = dtype == DType::Complex64 && gpu.has_f64();
+
+            return Self {
+                registers: 256 / dtype.size(),
+                shared,
+                shared_across: 0,
+                invocations,
+                spares_loads,
+            };
+        }
+        Self {
+            registers: 128 / dtype.size(),
+            shared,
+            shared_across: shared,
+            invocations,
+            spares_loads: false,
+        }
+    }
+
+    /// The pass of `radix` points with up to `most` transforms in a workgroup, if `least` fit.
+    fn pass(&self, radix: usize, least: usize, most: usize, is_along: bool) -> Option<Pass> {
+        let stages = split(radix, |stage| stage <= self.registers || PRIMES.contains(&stage))?;
+        if stages.len() == 1 {
+            return Some(Pass { stages, columns: WORKGROUP_SIZE, is_along: false });
+        }
+        let threads = radix / stages[0];
+        let wanted = most.max(WORKGROUP_SIZE / threads);
+        let shared = if is_along { self.shared } else { self.shared_across };
+        let fits =
+            |&columns: &usize| padded(radix * columns) <= shared && threads * columns <= self.invocations;
+        let columns = (0..=wanted.ilog2())
+            .rev()
+            .map(|power| 1 << power)
+            .find(fits)
+            .filter(|&columns| columns >= least)?;
+        Some(Pass { stages, columns, is_along })
+    }
+
+    /// The passes of a transform, unless its length has a large prime factor. If it `is_strided`,
+    /// neighbors in memory belong to different transforms.
+    pub fn passes(&self, length: usize, is_strided: bool) -> Option<Vec<Pass>> {
+        if let Some(only) = self.pass(length, 1, 1, true).filter(|_| !is_strided) {
+            return Some(vec![only]);
+        }
+        let pass = |radix| self.pass(radix, LEAST_COLUMNS, MOST_COLUMNS, false);
+        split(length, |radix| pass(radix).is_some())?.into_iter().map(pass).collect()
+    }
+}
+
+/// One kernel: transforms of as many points as the product of its stages.
+#[derive(Debug)]
+pub(super) struct Pass {
+    /// The largest first. Between two, the points go through workgroup memory.
+    pub stages: Vec<usize>,
+    /// The transforms in a workgroup.
+    pub columns: usize,
+    /// Neighboring invocations work on one transform, and not on neighboring ones.
+    pub is_along: bool,
+}
+
+/// Workgroup memory skips a place after every 16, so that strides of a power of two use all banks.
+pub(super) fn padded(points: usize) -> usize {
+    points + points / 16
+}
+
+/// The prime factors, falling, unless one is large.
+pub(super) fn small_factors(mut length: usize) -> Option<Vec<usize>> {
+    let mut factors = Vec::new();
+    for prime in PRIMES {
+        while length > 1 && length.is_multiple_of(prime) {
+            factors.push(prime);
+            length /= prime;
+        }
+    }
+    (length == 1).then_some(factors)
+}
+
+/// Few factors of about equal size that are all `allowed`, falling.
+fn split(length: usize, allowed: impl Fn(usize) -> bool) -> Option<Vec<usize>> {
+    let primes = small_factors(length)?;
+    let balanced = |count: usize| {
+        let mut factors = vec![1; count];
+        for prime in &primes {
+            factors[count - 1] *= prime;
+            factors.sort_by(|a, b| b.cmp(a));
+        }
+        factors
+    };
+    (1..=primes.len().max(1)).map(balanced).find(|factors| factors.iter().all(|&factor| allowed(factor)))
+}

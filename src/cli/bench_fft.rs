@@ -1,0 +1,122 @@
+//! `cineflow bench fft`: times transforms, and checks them against direct sums on the host.
+
+use std::f64::consts::TAU;
+use std::fmt::Write;
+use std::time::{Duration, Instant};
+
+use super::arguments::FftCases;
+use crate::array::{self as np, Array, Axes, Generator, fft};
+use crate::{Complex, DType, Error, Gpu, Result};
+
+const TIME_PER_CASE: Duration = Duration::from_millis(300);
+/// The points of a result that are checked. Each costs a sum over a whole transform.
+const CHECKED_POINTS: usize = 32;
+
+const CASES: &[(&[usize], &[isize])] = &[
+    (&[1024, 1024], &[0, 1]),
+    (&[4, 1024, 1024], &[1, 2]),
+    (&[256, 2048], &[1]),
+    (&[256, 2048], &[0, 1]),
+    (&[480, 640], &[0, 1]),
+    (&[1024, 256, 13], &[0]),
+    (&[1024, 256, 13], &[1, 2]),
+    (&[256, 1009], &[1]),
+    (&[1 << 20], &[0]),
+];
+
+/// Hands `print` each line as soon as it is known.
+pub(super) fn run(wanted: &FftCases, gpu: &Gpu, mut print: impl FnMut(&str)) -> Result<()> {
+    let dtype = if wanted.double { DType::Complex128 } else { DType::Complex64 };
+    gpu.require(dtype)?;
+    let cases = match &wanted.shape {
+        Some(text) => {
+            let shape = parse_shape(text)?;
+            let axes = if wanted.axes.is_empty() {
+                (0..shape.len() as isize).collect()
+            } else {
+                wanted.axes.clone()
+            };
+            vec![(shape, axes)]
+        }
+        None => CASES.iter().map(|(shape, axes)| (shape.to_vec(), axes.to_vec())).collect(),
+    };
+    print(&format!(
+        "{dtype} on {}\nshape             axes         ms   GFLOP/s      GB/s     error\n",
+        gpu.adapter()
+    ));
+    cases
+        .iter()
+        .try_for_each(|(shape, axes)| gpu.scope(|| line(gpu, shape, axes, dtype)).map(|line| print(&line)))
+}
+
+fn parse_shape(text: &str) -> Result<Vec<usize>> {
+    let lengths = text
+        .split(['x', 'X', '×', ','])
+        .map(|length| length.trim().parse().ok().filter(|&length| length > 0));
+    lengths.collect::<Option<_>>().ok_or_else(|| Error::Parameter {
+        name: "--shape".into(),
+        value: text.into(),
+        expected: "lengths from 1 up, such as 4x1024x1024".into(),
+    })
+}
+
+fn line(gpu: &Gpu, shape: &[usize], axes: &[isize], dtype: DType) -> Result<String> {
+    let mut random = Generator::new(1);
+    let mut part = || random.uniform(-1.0, 1.0, shape, dtype.real());
+    let input = np::asarray(np::complex(part(), part()))?.started()?;
+    let plan = fft::Plan::new(&input, &input, axes)?;
+    let axes = Axes::from(axes).resolve(shape.len())?;
+    let error = sampled_error(&input, &plan.run(&input)?, &axes)?;
+
+    let (mut times, started) = (Vec::new(), Instant::now());
+    while times.len() < 5 || started.elapsed() < TIME_PER_CASE {
+        let start = Instant::now();
+        plan.run(&input).and_then(|_| gpu.wait())?;
+        times.push(start.elapsed());
+    }
+    times.sort();
+    let seconds = times[times.len() / 2].as_secs_f64();
+    // The usual measures: 5 N log2 N operations, and one read and one write of the array.
+    let (size, points) = (input.size() as f64, axes.iter().map(|&axis| shape[axis] as f64).product::<f64>());
+    let (operations, bytes) = (5.0 * size * points.log2(), 2.0 * size * dtype.size() as f64);
+    let joined = |numbers: &[usize], between: &str| {
+        numbers.iter().map(usize::to_string).collect::<Vec<_>>().join(between)
+    };
+    let mut line = format!("{:18}{:6}{:9.3}", joined(shape, "x"), joined(&axes, ","), seconds * 1e3);
+    let _ = writeln!(line, "{:10.1}{:10.2}{error:10.1e}", operations / seconds / 1e9, bytes / seconds / 1e9);
+    Ok(line)
+}
+
+/// The relative L2 error over some points of `output`.
+fn sampled_error(input: &Array, output: &Array, axes: &[usize]) -> Result<f64> {
+    let (values, results) = (input.numbers(np::Number::complex)?, output.numbers(np::Number::complex)?);
+    let axes: Vec<(usize, usize)> =
+        axes.iter().map(|&axis| (input.shape()[axis], input.strides()[axis] as usize)).collect();
+    let (mut wrong, mut whole) = (0.0, 0.0);
+    for sample in 0..CHECKED_POINTS {
+        // Multiples of the golden ratio spread evenly and share no pattern with the lengths.
+        let point = ((sample as f64 * 0.618_033_988_749_895).fract() * values.len() as f64) as usize;
+        let first =
+            axes.iter().fold(point, |first, (length, stride)| first - point / stride % length * stride);
+        let phases = axes.iter().map(|&(length, stride)| {
+            let phase = |k: usize| {
+                Complex::cis(-TAU * (k * (point / stride % length) % length) as f64 / length as f64)
+            };
+            (stride, (0..length).map(phase).collect())
+        });
+        let expected = direct_sum(&values[first..], &phases.collect::<Vec<_>>());
+        wrong += (results[point] - expected).norm_sqr();
+        whole += expected.norm_sqr();
+    }
+    Ok((wrong / whole).sqrt())
+}
+
+/// `axes` has the stride and the phase factors of each.
+fn direct_sum(values: &[Complex<f64>], axes: &[(usize, Vec<Complex<f64>>)]) -> Complex<f64> {
+    let Some(((stride, phases), rest)) = axes.split_first() else { return values[0] };
+    // In blocks, or the reference would round more than a double-precision transform does.
+    let block = |(number, phases): (usize, &[Complex<f64>])| -> Complex<f64> {
+        (number * 256..).zip(phases).map(|(k, phase)| phase * direct_sum(&values[k * stride..], rest)).sum()
+    };
+    phases.chunks(256).enumerate().map(block).sum()
+}

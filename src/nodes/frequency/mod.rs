@@ -1,0 +1,17 @@
+//! Nodes that work in the frequency domain.
+
+pub mod filter;
+pub mod hilbert;
+pub mod spectrum;
+
+use crate::{Array, DType, ImageSpec, Result};
+
+/// In single precision, unless it is in double already.
+fn floats(image: &Array) -> Result<Array> {
+    image.astype(if image.dtype() == DType::F64 { DType::F64 } else { DType::F32 })
+}
+
+/// All axes of an image's array but the channels.
+fn spatial_axes(spec: &ImageSpec) -> Vec<isize> {
+    (0..2 + isize::from(spec.depth().is_some())).collect()
+}
