@@ -58,6 +58,11 @@ fn notice(message: std::fmt::Arguments) {
 #[doc = include_str!("../README.md")]
 struct Readme;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/arrays.md")]
+#[doc = include_str!("../docs/fft.md")]
+struct ArrayGuides;
+
 #[cfg(test)]
 mod testing {
     use proptest::test_runner::{Config, RngSeed};

@@ -22,7 +22,10 @@ def with_numpy() -> tuple[Names, Callable[[], object]]:
 def with_cupy() -> tuple[Names, Callable[[], object]]:
     import cupy
 
-    return {"xp": cupy, **{name: cupy.asarray(a) for name, a in arrays.items()}}, cupy.cuda.Device().synchronize
+    return {
+        "xp": cupy,
+        **{name: cupy.asarray(a) for name, a in arrays.items()},
+    }, cupy.cuda.Device().synchronize
 
 
 def with_scipy() -> tuple[Names, Callable[[], object]]:

@@ -25,10 +25,10 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) l
     let is_live = wanted < params.transforms;
     let transform = min(wanted, params.transforms - 1u);
 
-    let row = transform / params.inner;
-    let line = row / params.per_line;
+    let row = over_inner(transform);
+    let line = over_per_line(row);
     let number = row - line * params.per_line;
-    let phase = number % params.done;
+    let phase = number - over_done(number) * params.done;
     let start = line * params.per_line * RADIX * params.inner + transform - row * params.inner;
     let source = start + number * params.inner;
     let source_step = params.per_line * params.inner;

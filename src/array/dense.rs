@@ -72,6 +72,9 @@ impl Array {
         dtype: DType,
     ) -> Result<Self> {
         let mut bytes = Vec::new();
+        bytes
+            .try_reserve_exact(checked_size(shape)? * dtype.size())
+            .map_err(|_| no_host_memory(shape, dtype))?;
         numbers.into_iter().try_for_each(|number| number.into().append_to(&mut bytes, dtype))?;
         Ok(Self::on_host(bytemuck::pod_collect_to_vec::<u8, u64>(&bytes), shape, dtype))
     }

@@ -8,7 +8,7 @@ use bytemuck::Pod;
 
 use super::dense::no_host_memory;
 use super::shape::checked_size;
-use super::{Array, DType, Element, Expression, asarray};
+use super::{Array, DType, Element, Expression, ReadGuard, asarray};
 use crate::gpu::{Gpu, HostBytes, Mapping, Recorder, Role, Storage};
 use crate::{Error, Result};
 
@@ -76,9 +76,9 @@ impl HostArray {
         let resident = self.own_storage()?.resident().filter(|(_, pooled)| pooled.role == Role::Shared);
         let memory = match resident {
             Some((gpu, pooled)) => Readable::Mapped(Mapping::for_reading(&gpu, &pooled)?),
-            None => Readable::Host(self.array.node.storage()?.read()?),
+            None => Readable::Host(self.array.read()?),
         };
-        Ok(MappedSlice { memory, shape: self.array.shape(), size: self.array.size(), element: PhantomData })
+        Ok(MappedSlice { memory, shape: self.array.shape(), size: self.array.size() })
     }
 
     /// Waits for the device, and lends the elements for writing. `T` must be the array's type.
@@ -156,30 +156,28 @@ impl From<&HostArray> for Expression {
     }
 }
 
-enum Readable<'a> {
+enum Readable<'a, T: Clone> {
     Mapped(Mapping<wgpu::BufferView>),
-    Host(&'a [u8]),
+    Host(ReadGuard<'a, T>),
 }
 
 /// The elements of a [`HostArray`], as a slice in C order.
-pub struct MappedSlice<'a, T> {
-    memory: Readable<'a>,
+pub struct MappedSlice<'a, T: Clone> {
+    memory: Readable<'a, T>,
     #[cfg_attr(not(feature = "ndarray"), expect(dead_code))]
     shape: &'a [usize],
     size: usize,
-    element: PhantomData<T>,
 }
 
 impl<T: Pod> Deref for MappedSlice<'_, T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        let bytes = match &self.memory {
-            Readable::Mapped(mapping) => mapping.bytes(),
-            Readable::Host(bytes) => bytes,
-        };
-        // Only an empty vector's address can be misaligned.
-        bytemuck::try_cast_slice(&bytes[..self.size * size_of::<T>()]).unwrap_or_default()
+        match &self.memory {
+            // wgpu aligns a mapping to eight bytes, which is enough for every element type.
+            Readable::Mapped(mapping) => bytemuck::cast_slice(&mapping.bytes()[..self.size * size_of::<T>()]),
+            Readable::Host(elements) => elements,
+        }
     }
 }
 

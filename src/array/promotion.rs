@@ -36,6 +36,11 @@ impl DType {
         if self.is_inexact() { Ok(self) } else { default_float() }
     }
 
+    /// The type of what NumPy always computes in double precision, such as `cov`.
+    pub(crate) fn at_least_default_float(self) -> Result<Self> {
+        Ok(self.for_fraction()?.promote(default_float()?))
+    }
+
     /// The type of a sum or a product: for integers, one as wide as the default integer.
     pub(crate) fn for_total(self) -> Result<Self> {
         if self.is_inexact() {

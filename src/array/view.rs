@@ -23,8 +23,9 @@ impl View {
         Self { shape, strides, offset }
     }
 
+    /// It saturates, so that an impossible shape gets as far as the check that names it.
     pub fn size(&self) -> usize {
-        self.shape.iter().product()
+        self.shape.iter().fold(1, |size, &length| length.saturating_mul(size))
     }
 
     /// Each axis's length and stride.

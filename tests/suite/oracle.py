@@ -20,7 +20,9 @@ def sample(dtype, *shape):
         return (rng.normal(size=shape) + 1j * rng.normal(size=shape)).astype(dtype)
     if dtype.kind == "f":
         return np.asarray(rng.normal(size=shape)).astype(dtype)
-    return np.asarray(rng.integers(-9 if dtype.kind == "i" else 0, 2 if dtype.kind == "b" else 10, shape), dtype)
+    return np.asarray(
+        rng.integers(-9 if dtype.kind == "i" else 0, 2 if dtype.kind == "b" else 10, shape), dtype
+    )
 
 
 def edges(dtype):
@@ -30,7 +32,9 @@ def edges(dtype):
         return np.array([0, -0.0, 1, -1, 0.5, -0.5, -1.5, 2.5, -2, 3, 77.25, np.inf, -np.inf, np.nan], dtype)
     if dtype.kind in "iu":
         info = np.iinfo(dtype)
-        return np.array([0, 1, 2, 7, 33, 64, info.max, info.min, info.max // 3, info.min // 3, info.min % -3], dtype)
+        return np.array(
+            [0, 1, 2, 7, 33, 64, info.max, info.min, info.max // 3, info.min // 3, info.min % -3], dtype
+        )
     return np.array([False, True] if dtype.kind == "b" else [0, 1, -4, 2j, -1.5j], dtype)
 
 
@@ -48,7 +52,7 @@ def difference(actual, expected, ulps, measure):
         return f"got {actual.shape} {actual.dtype}, not {expected.shape} {expected.dtype}"
     if actual.shape != expected.shape:
         return f"got the shape {actual.shape}, not {expected.shape}"
-    wrong = (actual != expected) & ~((actual != actual) & (expected != expected))
+    wrong = (actual != expected) & ~(np.isnan(actual) & np.isnan(expected))
     if actual.dtype.kind in "fc":
         wide = np.result_type(expected, np.longdouble)
         error, size = np.abs(actual.astype(wide) - expected), np.abs(expected.astype(wide))

@@ -15,6 +15,16 @@ fn multiply_complex_REAL(a: vec2<REAL>, b: vec2<REAL>) -> vec2<REAL> {
     return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
+// These two are for long sums. Software drivers fuse a product with a sum only when told to.
+
+fn fused_product_complex_REAL(a: vec2<REAL>, b: vec2<REAL>) -> vec2<REAL> {
+    return fma(a, b.xx, vec2(-a.y, a.x) * b.y);
+}
+
+fn add_product_complex_REAL(sum: vec2<REAL>, a: vec2<REAL>, b: vec2<REAL>) -> vec2<REAL> {
+    return fma(a, b.xx, fma(vec2(-a.y, a.x), b.yy, sum));
+}
+
 // Scales the divisor first, so that its square neither overflows nor vanishes.
 fn divide_complex_REAL(a: vec2<REAL>, b: vec2<REAL>) -> vec2<REAL> {
     let size = max(abs(b.x), abs(b.y));

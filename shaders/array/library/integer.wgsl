@@ -2,6 +2,7 @@
 // The host makes one copy of this file for each of u32, i32, u64 and i64.
 
 fn multiply_INT(a: INT, b: INT) -> INT { return a * b; }
+fn add_product_INT(sum: INT, a: INT, b: INT) -> INT { return sum + a * b; }
 fn maximum_INT(a: INT, b: INT) -> INT { return max(a, b); }
 fn minimum_INT(a: INT, b: INT) -> INT { return min(a, b); }
 fn sign_INT(v: INT) -> INT { return INT(u32(v > 0)) - INT(u32(v < 0)); }

@@ -13,6 +13,7 @@ fn less_REAL(a: REAL, b: REAL) -> bool { return (a < b) & !either_nan_REAL(a, b)
 fn less_equal_REAL(a: REAL, b: REAL) -> bool { return (a <= b) & !either_nan_REAL(a, b); }
 
 fn multiply_REAL(a: REAL, b: REAL) -> REAL { return a * b; }
+fn add_product_REAL(sum: REAL, a: REAL, b: REAL) -> REAL { return fma(a, b, sum); }
 fn maximum_REAL(a: REAL, b: REAL) -> REAL { return nan_if_REAL(max(a, b), either_nan_REAL(a, b)); }
 fn minimum_REAL(a: REAL, b: REAL) -> REAL { return nan_if_REAL(min(a, b), either_nan_REAL(a, b)); }
 fn fmax_REAL(a: REAL, b: REAL) -> REAL { return select(select(max(a, b), a, is_nan_REAL(b)), b, is_nan_REAL(a)); }

@@ -1,4 +1,4 @@
-//! Writes a small forward transform as straight-line WGSL over `vec2` values.
+//! Writes a small forward transform as straight-line WGSL over complex numbers of the type `VALUE`.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -35,7 +35,9 @@ impl Code {
         let radix = match small_factors(count).unwrap_or_default()[..] {
             [] => return points,
             [2] => {
-                return ["+", "-"].map(|sign| self.name(format!("{} {sign} {}", points[0], points[1]))).into();
+                return ["+", "-"]
+                    .map(|sign| self.name(format!("{} {sign} {}", points[0], points[1])))
+                    .into();
             }
             [_] => return self.odd_prime(&points),
             [.., 2, 2] if count > 4 => 4,
@@ -69,7 +71,7 @@ impl Code {
             Some(6) => format!("vec2(-{z}.y, {z}.x)"),
             Some(1 | 5) => format!("vec2({z}.x + {z}.y, {z}.y - {z}.x) * ({re:e})"),
             Some(_) => format!("vec2({z}.x - {z}.y, {z}.y + {z}.x) * ({re:e})"),
-            None => format!("{z} * ({re:e}) + vec2(-{z}.y, {z}.x) * ({im:e})"),
+            None => format!("fma({z}, VALUE({re:e}), vec2(-{z}.y, {z}.x) * ({im:e}))"),
         })
     }
 
@@ -84,14 +86,13 @@ impl Code {
         let (sums, differences) = (paired("+"), paired("-"));
         let mut result = vec![self.name(format!("{first} + {}", sums.join(" + "))); n];
         for k in 1..=n / 2 {
-            let weighted = |values: &[String], part: fn(Complex<f64>) -> f64| {
-                let terms = (1..)
-                    .zip(values)
-                    .map(|(j, value)| format!("{value} * ({:e})", part(root(j * k as u64, n as u64))));
-                terms.collect::<Vec<_>>().join(" + ")
+            let mut weighted = |start: &str, values: &[String], part: fn(Complex<f64>) -> f64| {
+                let weight = |j: u64| part(root(j * k as u64, n as u64));
+                let add = |sum, (j, value)| self.name(format!("fma({value}, VALUE({:e}), {sum})", weight(j)));
+                (1..).zip(values).fold(start.to_string(), add)
             };
-            let even = self.name(format!("{first} + {}", weighted(&sums, |root| root.re)));
-            let odd = self.name(weighted(&differences, |root| root.im));
+            let (even, odd) =
+                (weighted(first, &sums, |root| root.re), weighted("VALUE()", &differences, |root| root.im));
             result[k] = self.name(format!("{even} + vec2(-{odd}.y, {odd}.x)"));
             result[n - k] = self.name(format!("{even} - vec2(-{odd}.y, {odd}.x)"));
         }

@@ -59,9 +59,9 @@ impl PassKernel {
         let mut launch = Launch::new(&self.wgsl)
             .input("points", array, reach)
             .parameter("transforms", transforms)
-            .parameter("per_line", array.shape()[axis] / self.radix)
-            .parameter("inner", array.shape()[axis + 1..].iter().product())
-            .parameter("done", self.done);
+            .divisor("per_line", array.shape()[axis] / self.radix)
+            .divisor("inner", array.shape()[axis + 1..].iter().product())
+            .divisor("done", self.done);
         for (name, table) in &self.tables {
             launch = launch.input(name, table, Reach::Stored);
         }
@@ -103,7 +103,7 @@ impl Writer<'_> {
             let mut powers = vec![String::new(), self.code.name(first.clone())];
             for k in 2..size {
                 powers.push(self.code.name(format!(
-                    "multiply_complex_f64({}, {})",
+                    "fused_product_complex_f64({}, {})",
                     powers[k / 2],
                     powers[k - k / 2]
                 )));
@@ -120,7 +120,8 @@ impl Writer<'_> {
                 _ => format!("fetch(place({}, column))", at(k)),
             };
             self.code.name(
-                twiddle.map_or(stored.clone(), |twiddle| format!("multiply_{family}({stored}, {twiddle})")),
+                twiddle
+                    .map_or(stored.clone(), |twiddle| format!("fused_product_{family}({stored}, {twiddle})")),
             )
         };
         twiddles.into_iter().enumerate().map(point).collect()
@@ -158,7 +159,8 @@ impl Writer<'_> {
 
     fn finish(mut self) -> String {
         let Pass { stages, columns, is_along } = self.pass;
-        let lines = if self.spares_loads { stages[0].div_ceil(8) } else { 0 };
+        let lines =
+            if self.spares_loads && (*is_along || stages.len() == 1) { stages[0].div_ceil(8) } else { 0 };
         let touch = |round: usize| {
             let source = format!("bitcast<u32>(get_points(ahead(source, source_step, lane, {round}u)).x)");
             format!(" ^ {source} ^ cf_touch(ahead(start_of_result, result_step, lane, {round}u))")
@@ -184,7 +186,7 @@ impl Writer<'_> {
              fn leave(at: u32, v: {value}) {{ exchange[at] = {left}; }}\n{}",
             radix / stages[0],
             if stages.len() > 1 { padded(radix * columns) } else { 1 },
-            shader!("fft_pass.wgsl").replace("STAGES;", &self.code.text)
+            shader!("fft_pass.wgsl").replace("STAGES;", &self.code.text.replace("VALUE", value))
         )
     }
 }

@@ -4,7 +4,7 @@ use crate::array::compose::WORKGROUP_SIZE;
 use crate::{DType, Gpu};
 
 /// Larger primes go through Bluestein's method.
-const PRIMES: [usize; 6] = [13, 11, 7, 5, 3, 2];
+const PRIMES: [usize; 11] = [31, 29, 23, 19, 17, 13, 11, 7, 5, 3, 2];
 /// Transforms side by side that make a load of at least one 32-byte sector.
 const LEAST_COLUMNS: usize = 4;
 const MOST_COLUMNS: usize = 16;
@@ -18,8 +18,9 @@ pub(super) struct Capacity {
     pub registers: usize,
     /// The points that a workgroup's memory holds.
     pub shared: usize,
-    /// Those that it may hold for transforms that lie side by side.
-    pub shared_across: usize,
+    /// Workgroup memory costs as many instructions as any other, as on a software driver. It then
+    /// pays only where it makes a transform one pass.
+    pub is_shared_slow: bool,
     pub invocations: usize,
     /// Loads are what costs. Single-precision points move as one `u64`, cache lines are touched
     /// early, and twiddle factors are powers of one loaded `f64`.
@@ -35,25 +36,13 @@ impl Capacity {
             invocations.min(MOST_INVOCATIONS),
             limits.max_compute_workgroup_storage_size as usize / dtype.size(),
         );
-        if gpu.adapter().is_software() {
-            // Its workgroup memory costs as many instructions as any other. In the `fft` benchmark
-            // it pays only along rows, whose passes would jump about within each page.
-            let spares_loads = dtype == DType::Complex64 && gpu.has_f64();
-
-            return Self {
-                registers: 256 / dtype.size(),
-                shared,
-                shared_across: 0,
-                invocations,
-                spares_loads,
-            };
-        }
+        let is_software = gpu.adapter().is_software();
         Self {
-            registers: 128 / dtype.size(),
+            registers: if is_software { 256 } else { 128 } / dtype.size(),
             shared,
-            shared_across: shared,
+            is_shared_slow: is_software,
             invocations,
-            spares_loads: false,
+            spares_loads: is_software && dtype == DType::Complex64 && gpu.has_f64(),
         }
     }
 
@@ -65,9 +54,9 @@ impl Capacity {
         }
         let threads = radix / stages[0];
         let wanted = most.max(WORKGROUP_SIZE / threads);
-        let shared = if is_along { self.shared } else { self.shared_across };
-        let fits =
-            |&columns: &usize| padded(radix * columns) <= shared && threads * columns <= self.invocations;
+        let fits = |&columns: &usize| {
+            padded(radix * columns) <= self.shared && threads * columns <= self.invocations
+        };
         let columns = (0..=wanted.ilog2())
             .rev()
             .map(|power| 1 << power)
@@ -79,10 +68,17 @@ impl Capacity {
     /// The passes of a transform, unless its length has a large prime factor. If it `is_strided`,
     /// neighbors in memory belong to different transforms.
     pub fn passes(&self, length: usize, is_strided: bool) -> Option<Vec<Pass>> {
-        if let Some(only) = self.pass(length, 1, 1, true).filter(|_| !is_strided) {
+        let only = match (is_strided, self.is_shared_slow) {
+            (false, _) => self.pass(length, 1, 1, true),
+            // A processor loads whole cache lines.
+            (true, true) => self.pass(length, 2 * LEAST_COLUMNS, MOST_COLUMNS, false),
+            (true, false) => None,
+        };
+        if let Some(only) = only {
             return Some(vec![only]);
         }
-        let pass = |radix| self.pass(radix, LEAST_COLUMNS, MOST_COLUMNS, false);
+        let capacity = if self.is_shared_slow { Self { shared: 0, ..*self } } else { *self };
+        let pass = |radix| capacity.pass(radix, LEAST_COLUMNS, MOST_COLUMNS, false);
         split(length, |radix| pass(radix).is_some())?.into_iter().map(pass).collect()
     }
 }

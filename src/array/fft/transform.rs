@@ -227,7 +227,7 @@ mod tests {
     use crate::array::{Generator, asarray, complex};
 
     fn hardware(registers: usize, shared: usize, invocations: usize) -> Capacity {
-        Capacity { registers, shared, shared_across: shared, invocations, spares_loads: false }
+        Capacity { registers, shared, is_shared_slow: false, invocations, spares_loads: false }
     }
 
     /// A software driver would get other kernels.
@@ -244,6 +244,7 @@ mod tests {
                 (256, 1),
                 (256, 13),
                 (280, 1),
+                (348, 6),
                 (1001, 3),
                 (1024, 1),
                 (1024, 8),

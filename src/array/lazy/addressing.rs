@@ -78,7 +78,7 @@ impl Addressing {
 
 /// The multiplier and shift with which `divide_index` divides by `divisor`, exactly for every
 /// index under 2^31. A division by a uniform is many times slower.
-pub(crate) fn reciprocal(divisor: usize) -> [u32; 2] {
+pub(super) fn reciprocal(divisor: usize) -> [u32; 2] {
     let shift = divisor.next_power_of_two().trailing_zeros();
     [(1u128 << (31 + shift)).div_ceil(divisor.max(1) as u128) as u32, shift]
 }

@@ -7,6 +7,7 @@
 //! Software drivers end an invocation's loops after 65,535 rounds in all, without a word, and
 //! others reset the device after a few seconds. So no invocation's work may grow with the array.
 
+use super::addressing::reciprocal;
 use super::node::Work;
 use super::wgsl::{pixel_of, raw_loads};
 use super::{Parameters, family, value_type, words_type};
@@ -71,6 +72,14 @@ impl Launch {
     pub fn parameter(mut self, name: &str, value: usize) -> Self {
         self.parameters.set(name, (value as u32).into());
         self
+    }
+
+    /// Like [`Launch::parameter`], and declares `over_NAME(i)`, which divides an index by it quickly.
+    pub fn divisor(mut self, name: &str, value: usize) -> Self {
+        let [multiplier, shift] = reciprocal(value).map(|word| self.parameters.word(word));
+        let function =
+            format!("fn over_{name}(i: u32) -> u32 {{ return divide_index(i, {multiplier}, {shift}); }}\n");
+        self.parameter(name, value).append(&function)
     }
 
     /// Calls the text's `fn thread(t: u32)` for each `t` under `threads`.

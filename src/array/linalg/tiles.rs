@@ -33,11 +33,10 @@ fn wgsl(rows: usize, is_wide: bool) -> String {
     let loads =
         each(4, &|k| format!("let b{k} = get4_right(right + (4u * k + {k}u) * params.columns + column); "));
     let products = each(rows, &|r| {
-        let terms = |c: usize| each(4, &|k| format!(" + multiply_FAMILY(a{r}[{k}], b{k}[{c}])"));
-        format!(
-            "let a{r} = get4_left(row{r} + k); {}\n",
-            each(4, &|c| format!("sum{r}_{c} = sum{r}_{c}{}; ", terms(c)))
-        )
+        let add = |k: usize| {
+            each(4, &|c| format!("sum{r}_{c} = add_product_FAMILY(sum{r}_{c}, a{r}[{k}], b{k}[{c}]); "))
+        };
+        format!("let a{r} = get4_left(row{r} + k); {}\n", each(4, &add))
     });
     let stores = each(rows, &|r| {
         let four = listed(4, |c| format!("sum{r}_{c}"));

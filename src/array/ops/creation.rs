@@ -60,7 +60,7 @@ fn progression(start: Number, step: Number, count: usize, dtype: DType) -> Resul
     check_storable(&[count], dtype)?;
     let (working, start, step) = match (start, step) {
         (Number::Integer(start), Number::Integer(step)) if dtype.is_integer() => {
-            let last = start + step * count.saturating_sub(1) as i128;
+            let last = step.saturating_mul(count.saturating_sub(1) as i128).saturating_add(start);
             [start, last]
                 .into_iter()
                 .try_for_each(|end| Array::scalar(Number::Integer(end), dtype).map(drop))?;
@@ -88,7 +88,7 @@ pub fn arange(
     let numbers @ [start, stop, step] = [start.into(), stop.into(), step.into()];
     let count = match numbers {
         [Number::Integer(start), Number::Integer(stop), Number::Integer(step)] if step != 0 => {
-            (stop.saturating_sub(start).saturating_add(step - step.signum()) / step) as f64
+            stop.saturating_sub(start).saturating_add(step - step.signum()).saturating_div(step) as f64
         }
         _ => ((stop.real() - start.real()) / step.real()).ceil(),
     };

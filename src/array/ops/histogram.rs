@@ -10,7 +10,7 @@ use crate::array::compose::Reach;
 use crate::array::expression::promoted;
 use crate::array::lazy::Launch;
 use crate::array::linalg::segments::Segments;
-use crate::array::promotion::{default_float, default_integer};
+use crate::array::promotion::default_integer;
 use crate::array::{Array, DType, Expression, Number, asarray};
 use crate::{Error, Result};
 
@@ -104,11 +104,7 @@ pub fn bincount_weighted(
             numbers.size()
         )));
     }
-    let dtype = if weights.dtype().is_inexact() {
-        weights.dtype().promote(default_float()?)
-    } else {
-        default_float()?
-    };
+    let dtype = weights.dtype().at_least_default_float()?;
     let counts = counted(&numbers, bins)?;
     let segments = Segments::new(counts.read::<u32>()?.iter().map(|&count| count as usize));
     segments.sum_rows(&weights.picked(0, &sorting_order(&numbers)?)?.astype(dtype)?, 1)?.ravel()?.started()

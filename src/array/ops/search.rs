@@ -6,7 +6,7 @@ use super::{expect_real, length_of};
 use crate::array::compose::Reach;
 use crate::array::expression::promoted;
 use crate::array::lazy::{Formula, Launch, shader};
-use crate::array::promotion::{default_float, default_integer};
+use crate::array::promotion::default_integer;
 use crate::array::{Array, DType, Expression, asarray};
 use crate::{Error, Result};
 
@@ -51,13 +51,10 @@ pub fn interp(
     known_x: impl Into<Expression>,
     known_y: impl Into<Expression>,
 ) -> Result<Array> {
-    let (float, known_y) = (default_float()?, asarray(known_y)?);
-    let as_float = |array: Array| {
-        array.astype(if array.dtype().is_inexact() { array.dtype().promote(float) } else { float })
-    };
+    let as_float = |array: Array| array.astype(array.dtype().at_least_default_float()?);
     let (x, known_x) = promoted(as_float(asarray(x)?), as_float(asarray(known_x)?))?;
     expect_real("interp", &x)?;
-    let (known_x, known_y) = (known_x.started()?, as_float(known_y)?.started()?);
+    let (known_x, known_y) = (known_x.started()?, as_float(asarray(known_y)?)?.started()?);
     let count = length_of("`known_x`", &known_x)?;
     if count == 0 || known_y.shape() != [count] {
         return Err(Error::shape(format!(

@@ -104,8 +104,7 @@ pub fn cov(variables: impl Into<Expression>, correction: f64) -> Result<Array> {
             )));
         }
     };
-    let dtype = variables.dtype().promote(DType::Bool.for_fraction()?);
-    let dtype = if variables.dtype().is_inexact() { dtype } else { DType::Bool.for_fraction()? };
+    let dtype = variables.dtype().at_least_default_float()?;
     let variables = variables.reshaped(&[rows, count])?.astype(dtype)?;
     let centered = asarray(&variables - mean(&variables, keepdims(1)))?.started()?;
     let products = matmul(&centered, conj(centered.transpose()))?;

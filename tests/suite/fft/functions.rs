@@ -11,7 +11,7 @@ macro_rules! named {
 #[test]
 fn lengths_axes_and_norms_mean_what_they_do_in_numpy() {
     let mut numpy = NumPy::start();
-    for input in ["sample('f4', 6, 5, 8)", "sample('c8', 7, 17, 9)"] {
+    for input in ["sample('f4', 6, 5, 8)", "sample('c8', 7, 37, 9)"] {
         for [a] in numpy.both_ways([input]) {
             let mut check = |(name, function): (&str, Function), options, text: &str| {
                 // Points near 1, and sums of up to a thousand of them.
@@ -21,7 +21,7 @@ fn lengths_axes_and_norms_mean_what_they_do_in_numpy() {
                 check(function, over(..), "");
                 check(function, over(0).norm(Norm::Ortho), "axis=0, norm='ortho'");
                 check(function, over(1).lengths([3]).norm(Norm::Forward), "3, 1, 'forward'");
-                check(function, over(-1).lengths([34]), "34");
+                check(function, over(-1).lengths([82]), "82");
                 check(function, over(0).lengths([2]), "2, 0");
                 check(function, over(0).lengths([1]), "1, 0");
                 check(function, over(0).lengths([0]), "0, 0");

@@ -84,12 +84,12 @@ fn the_benchmark_reports_each_figure() {
     let folder = tempfile::tempdir().unwrap();
     let table = cineflow(
         folder.path(),
-        &["bench", "fft", "--shape", "3x20x17", "--axes", "-1,0", "--device", "0"],
+        &["bench", "fft", "--shape", "3x20x37", "--axes", "-1,0", "--device", "0"],
         0,
         &[],
     );
     let fields: Vec<&str> = table.lines().last().unwrap().split_whitespace().collect();
-    assert_eq!(fields[..2], ["3x20x17", "2,0"]);
+    assert_eq!(fields[..2], ["3x20x37", "2,0"]);
     let error: f64 = fields[5].parse().unwrap();
     assert!(error > 1e-9 && error < 5e-6, "{table}");
     cineflow(folder.path(), &["bench", "fft", "--shape", "3x0"], 2, &["`--shape`", "4x1024x1024"]);
