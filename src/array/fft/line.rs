@@ -102,7 +102,12 @@ impl Line {
             let mut taps = roots(size as usize, conjugate, 2 * length, dtype)?;
             // Zeros there keep the filter's spectrum, and with it the rounding errors, small.
             taps.set(crate::index![length..size as usize + 1 - length], 0)?;
-            let filter = longer.transform(&taps, run)?.started()?;
+            // Kept on the host, as the other tables are, so that it outlives a lost device.
+            let filter = Array::from_numbers(
+                longer.transform(&taps, run)?.numbers(|number| number)?,
+                taps.shape(),
+                dtype,
+            )?;
             Method::Chirp { chirp: roots(length, |k| k * k, 2 * length, dtype)?, filter, longer }
         };
         Ok(Self { key, method, real_twiddles: OnceLock::new() })

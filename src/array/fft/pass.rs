@@ -5,7 +5,7 @@
 //! do the same to its `r` points, through workgroup memory. Only radices are baked into the code.
 
 use super::butterfly::{Code, root};
-use super::schedule::{Pass, padded};
+use super::schedule::{Pass, places};
 use crate::array::compose::Reach;
 use crate::array::lazy::{Launch, family, shader, value_type};
 use crate::array::{Array, DType};
@@ -113,10 +113,13 @@ impl Writer<'_> {
                 .map(|power| (!power.is_empty()).then(|| format!("vec2<f32>({power})")))
                 .collect();
         }
+        let first = self.code.name(format!("source + {number} * source_step"));
         let point = |(k, twiddle): (usize, Option<String>)| {
             let stored = match done {
-                1 if self.is_first_pass => format!("get_points(source + {} * source_step) * before()", at(k)),
-                1 => format!("get_points(source + {} * source_step)", at(k)),
+                1 if self.is_first_pass => {
+                    format!("get_points({first} + {}u * source_step) * before()", k * count)
+                }
+                1 => format!("get_points({first} + {}u * source_step)", k * count),
                 _ => format!("fetch(place({}, column))", at(k)),
             };
             self.code.name(
@@ -145,7 +148,10 @@ impl Writer<'_> {
             let start = self.code.name(format!("{number} / {done}u * {}u + {number} % {done}u", done * size));
             let store = |(k, value): (usize, &String)| match is_last {
                 true => {
-                    format!("put(result + ({start} + {}u) * result_step, {value} * after());\n", k * done)
+                    format!(
+                        "put(result + {start} * result_step + {}u * result_step, {value} * after());\n",
+                        k * done
+                    )
                 }
                 false => format!("leave(place({start} + {}u, column), {value});\n", k * done),
             };
@@ -158,7 +164,7 @@ impl Writer<'_> {
     }
 
     fn finish(mut self) -> String {
-        let Pass { stages, columns, is_along } = self.pass;
+        let Pass { stages, columns, is_along, has_gaps } = self.pass;
         let lines =
             if self.spares_loads && (*is_along || stages.len() == 1) { stages[0].div_ceil(8) } else { 0 };
         let touch = |round: usize| {
@@ -180,12 +186,13 @@ impl Writer<'_> {
             false => (value, "exchange[at]", "v"),
         };
         format!(
-            "const RADIX = {radix}u; const THREADS = {}u; const COLUMNS = {columns}u; const IS_ALONG = {is_along};\n\
+            "const RADIX = {radix}u; const THREADS = {}u; const COLUMNS = {columns}u;\n\
+             const IS_ALONG = {is_along}; const HAS_GAPS = {has_gaps};\n\
              var<workgroup> exchange: array<{cell}, {}>;\n\
              fn fetch(at: u32) -> {value} {{ return {fetched}; }}\n\
              fn leave(at: u32, v: {value}) {{ exchange[at] = {left}; }}\n{}",
             radix / stages[0],
-            if stages.len() > 1 { padded(radix * columns) } else { 1 },
+            if stages.len() > 1 { places(radix * columns, *has_gaps) } else { 1 },
             shader!("fft_pass.wgsl").replace("STAGES;", &self.code.text.replace("VALUE", value))
         )
     }

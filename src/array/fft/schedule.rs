@@ -50,19 +50,20 @@ impl Capacity {
     fn pass(&self, radix: usize, least: usize, most: usize, is_along: bool) -> Option<Pass> {
         let stages = split(radix, |stage| stage <= self.registers || PRIMES.contains(&stage))?;
         if stages.len() == 1 {
-            return Some(Pass { stages, columns: WORKGROUP_SIZE, is_along: false });
+            return Some(Pass { stages, columns: WORKGROUP_SIZE, is_along: false, has_gaps: false });
         }
         let threads = radix / stages[0];
+        let has_gaps = !self.is_shared_slow;
         let wanted = most.max(WORKGROUP_SIZE / threads);
         let fits = |&columns: &usize| {
-            padded(radix * columns) <= self.shared && threads * columns <= self.invocations
+            places(radix * columns, has_gaps) <= self.shared && threads * columns <= self.invocations
         };
         let columns = (0..=wanted.ilog2())
             .rev()
             .map(|power| 1 << power)
             .find(fits)
             .filter(|&columns| columns >= least)?;
-        Some(Pass { stages, columns, is_along })
+        Some(Pass { stages, columns, is_along, has_gaps })
     }
 
     /// The passes of a transform, unless its length has a large prime factor. If it `is_strided`,
@@ -92,11 +93,14 @@ pub(super) struct Pass {
     pub columns: usize,
     /// Neighboring invocations work on one transform, and not on neighboring ones.
     pub is_along: bool,
+    /// Workgroup memory skips a place after every 16, so that strides of a power of two use all of
+    /// a GPU's banks.
+    pub has_gaps: bool,
 }
 
-/// Workgroup memory skips a place after every 16, so that strides of a power of two use all banks.
-pub(super) fn padded(points: usize) -> usize {
-    points + points / 16
+/// The length of the workgroup memory that holds `points`.
+pub(super) fn places(points: usize, has_gaps: bool) -> usize {
+    points + if has_gaps { points / 16 } else { 0 }
 }
 
 /// The prime factors, falling, unless one is large.
