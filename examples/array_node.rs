@@ -1,7 +1,7 @@
 //! An array expression as a streaming node: gain that rises with depth, then log compression.
 //!
-//! The flip, the expression and the colormap run as one kernel; it prints the counts when
-//! the window is closed.
+//! The flip, the expression and the colormap run as one kernel. The counts printed at the end show
+//! two dispatches for each frame: that one, and the window's own.
 //!
 //! `cargo run --release --example array_node [RECORDING]`
 

@@ -8,6 +8,8 @@ const PRIMES: [usize; 11] = [31, 29, 23, 19, 17, 13, 11, 7, 5, 3, 2];
 /// Transforms side by side that make a load of at least one 32-byte sector.
 const LEAST_COLUMNS: usize = 4;
 const MOST_COLUMNS: usize = 16;
+/// In the `fft` benchmark, narrow passes win at 8 MiB and lose at 32.
+const CACHED_BYTES: usize = 8 << 20;
 /// More than this would leave each invocation too few registers.
 const MOST_INVOCATIONS: usize = 512;
 
@@ -21,6 +23,8 @@ pub(super) struct Capacity {
     /// Workgroup memory costs as many instructions as any other, as on a software driver. It then
     /// pays only where it makes a transform one pass.
     pub is_shared_slow: bool,
+    /// The array stays in a processor's cache, so loading half of each line costs little.
+    pub is_cached: bool,
     pub invocations: usize,
     /// Loads are what costs. Single-precision points move as one `u64`, cache lines are touched
     /// early, and twiddle factors are powers of one loaded `f64`.
@@ -28,7 +32,7 @@ pub(super) struct Capacity {
 }
 
 impl Capacity {
-    pub fn of(gpu: &Gpu, dtype: DType) -> Self {
+    pub fn of(gpu: &Gpu, dtype: DType, points: usize) -> Self {
         let limits = &gpu.0.limits;
         let invocations =
             limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x) as usize;
@@ -41,6 +45,7 @@ impl Capacity {
             registers: if is_software { 256 } else { 128 } / dtype.size(),
             shared,
             is_shared_slow: is_software,
+            is_cached: is_software && points <= CACHED_BYTES / dtype.size(),
             invocations,
             spares_loads: is_software && dtype == DType::Complex64 && gpu.has_f64(),
         }
@@ -71,6 +76,7 @@ impl Capacity {
     pub fn passes(&self, length: usize, is_strided: bool) -> Option<Vec<Pass>> {
         let only = match (is_strided, self.is_shared_slow) {
             (false, _) => self.pass(length, 1, 1, true),
+            (true, true) if self.is_cached => self.pass(length, LEAST_COLUMNS, MOST_COLUMNS, false),
             // A processor loads whole cache lines.
             (true, true) => self.pass(length, 2 * LEAST_COLUMNS, MOST_COLUMNS, false),
             (true, false) => None,

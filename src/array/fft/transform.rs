@@ -9,7 +9,7 @@ use super::schedule::Capacity;
 use crate::array::compose::Reach;
 use crate::array::expression::Term;
 use crate::array::ops::creation::{check_storable, iota};
-use crate::array::shape::with_length;
+use crate::array::shape::{checked_size, with_length};
 use crate::array::{Array, DType, ElementwiseKernel, concatenate, zeros};
 use crate::{Error, Gpu, Result};
 
@@ -81,7 +81,13 @@ pub(super) fn working_type(dtype: DType) -> Result<DType> {
 
 impl Transform {
     pub fn new(shape: &[usize], axes: Vec<usize>, dtype: DType, direction: Direction) -> Result<Self> {
-        Self::within(Capacity::of(&Gpu::current()?, dtype), shape, axes, dtype, direction)
+        Self::within(
+            Capacity::of(&Gpu::current()?, dtype, checked_size(shape)?),
+            shape,
+            axes,
+            dtype,
+            direction,
+        )
     }
 
     pub fn within(
@@ -227,7 +233,14 @@ mod tests {
     use crate::array::{Generator, asarray, complex};
 
     fn hardware(registers: usize, shared: usize, invocations: usize) -> Capacity {
-        Capacity { registers, shared, is_shared_slow: false, invocations, spares_loads: false }
+        Capacity {
+            registers,
+            shared,
+            is_shared_slow: false,
+            is_cached: false,
+            invocations,
+            spares_loads: false,
+        }
     }
 
     /// A software driver would get other kernels.
