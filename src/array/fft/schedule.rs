@@ -8,7 +8,7 @@ const PRIMES: [usize; 11] = [31, 29, 23, 19, 17, 13, 11, 7, 5, 3, 2];
 /// Transforms side by side that make a load of at least one 32-byte sector.
 const LEAST_COLUMNS: usize = 4;
 const MOST_COLUMNS: usize = 16;
-/// In the `fft` benchmark, narrow passes win at 8 MiB and lose at 32.
+/// In the `fft` benchmark, one narrow pass is a little faster at 8 MiB, and slower at 32.
 const CACHED_BYTES: usize = 8 << 20;
 /// More than this would leave each invocation too few registers.
 const MOST_INVOCATIONS: usize = 512;
