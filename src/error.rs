@@ -190,14 +190,23 @@ impl Error {
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
-        let likeness = |candidate: &str| strsim::jaro_winkler(&name.to_lowercase(), candidate);
-        let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let hint = match nearest {
-            Some(nearest) if likeness(nearest) > 0.8 => format!("did you mean `{nearest}`?"),
-            Some(_) => format!("choose from {}", known.join(", ")),
-            None => "there are none to choose from".into(),
+        let hint = match Self::nearest(name, known.iter().copied()) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None if known.is_empty() => "there are none to choose from".into(),
+            None => format!("choose from {}", known.join(", ")),
         };
         Self::UnknownName { what, name: name.into(), hint }
+    }
+
+    /// The one of `known` that `name` most likely misspells.
+    pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+        let name = name.to_lowercase();
+        let likeness = |candidate: &str| strsim::jaro_winkler(&name, candidate);
+        known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|nearest| likeness(nearest) > 0.8)
+    }
+
+    pub(crate) fn parameter(name: &str, value: impl ToString, expected: impl Into<String>) -> Self {
+        Self::Parameter { name: name.into(), value: value.to_string(), expected: expected.into() }
     }
 
     /// Names the node at fault, unless one is named already.

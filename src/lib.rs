@@ -37,13 +37,16 @@ mod staged_file;
 pub use array::compose::{Scalar, Wgsl};
 pub use array::{Array, DType, Element, ReadGuard};
 #[cfg(feature = "window")]
-pub use display::{Color, Window};
+pub use display::Window;
 pub use error::{Error, Result};
-pub use frame::{Accepts, Frame, Geometry, Image, ImageOrLabels, ImageSpec, Kind, Labels, Metadata, Stamp};
+pub use frame::{
+    Accepts, AnyImage, Color, Frame, Geometry, Image, ImageOrLabels, ImageSpec, Kind, Labels, Measurements,
+    Metadata, Stamp, Value, VectorField,
+};
 pub use gpu::{Activity, AdapterInfo, Gpu, MemoryUse};
 pub use graph::*;
 pub use half::f16;
-pub use io::{FileStreamer, FileWriter};
+pub use io::{FileStreamer, FileWriter, TableWriter};
 pub use nodes::*;
 pub use num_complex::Complex;
 pub use pipeline::{Pipeline, Registry};

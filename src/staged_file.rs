@@ -70,6 +70,20 @@ impl StagedFile {
     }
 }
 
+/// Where a run's frames go. Those of a failed run do not replace a file that is there.
+pub(crate) fn destination_after(path: &Path, has_failed: bool) -> PathBuf {
+    if !(has_failed && path.exists()) {
+        return path.into();
+    }
+    let partial = path.with_extension(format!("partial.{}", path.extension().unwrap_or_default().display()));
+    crate::notice(format_args!(
+        "the run failed, so `{}` is kept and the frames so far go to `{}`",
+        path.display(),
+        partial.display()
+    ));
+    partial
+}
+
 /// The folder that holds `path`; `.` for a bare name.
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))

@@ -149,6 +149,11 @@ impl DType {
         Layout { extent: [0; 3], channels: 1 + usize::from(self.is_complex()), dtype }
     }
 
+    /// The type that an image holds these values in.
+    pub(crate) fn as_pixel(self) -> Self {
+        if self == Self::Bool { Self::U8 } else { self }
+    }
+
     /// The least and greatest value of an integer type.
     pub(crate) fn integer_range(self) -> Option<(i128, i128)> {
         self.is_integer().then(|| {

@@ -41,6 +41,18 @@ pub(super) enum Command {
 pub(super) enum Bench {
     /// Time complex Fourier transforms, and give their error.
     Fft(FftCases),
+    /// Time each node on simulated frames of 640x480.
+    Nodes(NodeCases),
+}
+
+#[derive(Args)]
+pub(super) struct NodeCases {
+    /// A node's name, for its example; or steps in one argument, of which the last is timed.
+    #[arg(value_name = "STEPS")]
+    pub steps: Vec<String>,
+    /// A number or part of a name from `cineflow devices`.
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
 }
 
 #[derive(Args)]
@@ -96,8 +108,8 @@ pub(super) struct Drawing {
 
 #[derive(Args, Clone)]
 pub(super) struct Options {
-    /// Write .npy, .png, .mha or .mhd and open no window. With # in the name, one file for each
-    /// frame. `null` reads frames back and discards them.
+    /// Write .npy, .png, .mha or .mhd, or measurements as .csv or .jsonl, and open no window. With #
+    /// in the name, one file for each frame. `null` reads frames back and discards them.
     #[arg(short, long)]
     pub output: Option<PathBuf>,
     /// Frames per second. Without it, a window plays at the recording's rate and -o is unpaced.

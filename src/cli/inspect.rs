@@ -37,7 +37,14 @@ pub(super) fn devices() -> Result<String> {
 pub(super) fn nodes(name: Option<&str>) -> Result<String> {
     let registry = Registry::default();
     match name {
-        Some(name) => registry.help(&name.to_lowercase()),
-        None => Ok(registry.nodes().map(|node| format!("{:12}{}\n", node.name(), node.help())).collect()),
+        Some(name) => registry.help(name),
+        None => {
+            let nodes: Vec<_> = registry.nodes().collect();
+            let themes = nodes.chunk_by(|a, b| a.0 == b.0).map(|nodes| {
+                let lines = nodes.iter().map(|(_, node)| format!("  {:23}{}\n", node.name(), node.help()));
+                format!("{}\n{}", nodes[0].0, lines.collect::<String>())
+            });
+            Ok(themes.collect::<Vec<_>>().join("\n"))
+        }
     }
 }

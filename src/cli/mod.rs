@@ -4,9 +4,11 @@
 
 mod arguments;
 mod bench_fft;
+mod bench_nodes;
 mod inspect;
 mod play;
 mod progress;
+mod sinks;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -31,6 +33,16 @@ impl From<Error> for Failure {
     }
 }
 
+/// Benchmarks print as they go.
+fn print(line: &str) {
+    let _ = std::io::stdout().write_all(line.as_bytes());
+}
+
+fn on_device(name: Option<&str>, bench: impl FnOnce(&Gpu) -> Result<(), Error>) -> Result<String, Failure> {
+    bench(&name.map_or_else(Gpu::shared, Gpu::open)?)?;
+    Ok(String::new())
+}
+
 /// Runs a command, given with the program's name first, and returns the exit status:
 /// 0 if it is done, 1 if it failed, and 2 if it was used wrongly.
 pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
@@ -47,11 +59,10 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
         Command::Graph(graph) => play::graph(&graph),
         Command::Info { input, json } => inspect::info(&input, json).map_err(Failure::from),
         Command::Bench(Bench::Fft(cases)) => {
-            let gpu = cases.device.as_deref().map_or_else(Gpu::shared, Gpu::open);
-            let print = |line: &str| _ = std::io::stdout().write_all(line.as_bytes());
-            gpu.and_then(|gpu| bench_fft::run(&cases, &gpu, print))
-                .map(|()| String::new())
-                .map_err(Failure::from)
+            on_device(cases.device.as_deref(), |gpu| bench_fft::run(&cases, gpu, print))
+        }
+        Command::Bench(Bench::Nodes(cases)) => {
+            on_device(cases.device.as_deref(), |gpu| bench_nodes::run(&cases, gpu, print))
         }
         Command::Devices => inspect::devices().map_err(Failure::from),
         Command::Nodes { name } => inspect::nodes(name.as_deref()).map_err(Failure::from),

@@ -3,12 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Demo, Drawing, Options, Run};
-use super::{Failure, progress};
+use super::{Failure, progress, sinks};
 use crate::staged_file::StagedFile;
-use crate::{
-    FileStreamer, FileWriter, ForEach, Frame, Gpu, Graph, ImageOrLabels, Pace, Pipeline, Registry, Result,
-    SimulatedHeart, Source,
-};
+use crate::{FileStreamer, Gpu, Measurements, Pace, Pipeline, Registry, SimulatedHeart, Source};
 
 const DEMO_PICTURES: &str = "cineflow-demo/simulated_##.png";
 
@@ -27,17 +24,21 @@ pub(super) fn run(run: &Run) -> Result<(), Failure> {
 
 pub(super) fn demo(demo: &Demo) -> Result<(), Failure> {
     let mut options = demo.options.clone();
-    let is_headless = options.output.is_none() && !has_display();
+    let steps =
+        if demo.steps.is_empty() { vec!["colormap:name=red-blue".into()] } else { demo.steps.clone() };
+    let is_printed = with_steps(Pipeline::new(SimulatedHeart::new()), &steps)?.sends::<Measurements>();
+    let is_headless = options.output.is_none() && !is_printed && !sinks::has_display();
     if is_headless {
         options.output = Some(DEMO_PICTURES.into());
     }
     let mut heart = SimulatedHeart::new().pace(pace(&options)).limit(options.frames.unwrap_or(u64::MAX));
-    let available = heart.playback().length.filter(|_| options.output.is_some() && options.frames.is_none());
+    let available = heart
+        .playback()
+        .length
+        .filter(|_| (is_printed || options.output.is_some()) && options.frames.is_none());
     if available.is_none() {
         heart = heart.looping();
     }
-    let steps =
-        if demo.steps.is_empty() { vec!["colormap:name=red-blue".into()] } else { demo.steps.clone() };
     play(with_steps(Pipeline::new(heart), &steps)?, &options, "simulated heart", &[], available)?;
     if is_headless {
         let pictures = std::path::absolute(DEMO_PICTURES).unwrap_or(DEMO_PICTURES.into());
@@ -51,7 +52,7 @@ pub(super) fn demo(demo: &Demo) -> Result<(), Failure> {
 
 pub(super) fn graph(drawing: &Drawing) -> Result<String, Failure> {
     let pipeline = with_steps(Pipeline::new(FileStreamer::open(&drawing.input)?), &drawing.steps)?;
-    let diagram = discarding(pipeline)?.check()?;
+    let diagram = sinks::discarding(pipeline)?.check()?;
     Ok(if drawing.dot { diagram.to_dot() } else { diagram.to_mermaid() })
 }
 
@@ -78,13 +79,9 @@ fn play(
     available: Option<u64>,
 ) -> Result<(), Failure> {
     let mut graph = match options.output.as_deref() {
-        Some(output) if output == Path::new("null") => discarding(pipeline)?,
-        Some(output) => {
-            let writer =
-                FileWriter::create(output).and_then(|writer| writer.check_spares(inputs).map(|()| writer));
-            pipeline.end(writer.map_err(Failure::Usage)?)?
-        }
-        None => showing(pipeline, title, options.frames.is_some())?,
+        Some(output) if output == Path::new("null") => sinks::discarding(pipeline)?,
+        Some(output) => sinks::writing(pipeline, output, inputs).map_err(Failure::Usage)?,
+        None => sinks::showing(pipeline, title, options.frames.is_some())?,
     };
     if let Some(name) = &options.device {
         graph.set_gpu(Gpu::open(name)?);
@@ -102,32 +99,4 @@ fn play(
     let written = report_file
         .map_or(Ok(()), |mut file| file.append(report.to_json().as_bytes()).and_then(|()| file.commit()));
     Ok(outcome.and(written)?)
-}
-
-/// A sink's images are brought to the host before it sees them.
-fn discarding(pipeline: Pipeline) -> Result<Graph> {
-    pipeline.end(ForEach::new(|_: Frame<ImageOrLabels>| Ok(())))
-}
-
-#[cfg(feature = "window")]
-fn has_display() -> bool {
-    crate::Window::is_available()
-}
-
-#[cfg(feature = "window")]
-fn showing(pipeline: Pipeline, title: &str, closes_at_end: bool) -> Result<Graph> {
-    let window = crate::Window::new().title(format!("{title} - cineflow"));
-    pipeline.end(if closes_at_end { window.close_at_end() } else { window })
-}
-
-#[cfg(not(feature = "window"))]
-fn has_display() -> bool {
-    false
-}
-
-#[cfg(not(feature = "window"))]
-fn showing(_: Pipeline, _: &str, _: bool) -> Result<Graph> {
-    Err(crate::Error::Window {
-        problem: "this build lacks the `window` feature; write to a file with `-o`".into(),
-    })
 }

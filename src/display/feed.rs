@@ -4,9 +4,10 @@ use crossbeam_channel::{bounded, select};
 
 use super::event_loop::{Link, Message};
 use super::surface::Picture;
+use crate::frame::Reindex;
 use crate::{
-    Context, DType, Description, Error, Image, ImageOrLabels, Kernel, Labels, Plan, Process, Result,
-    SinkPorts,
+    Context, DType, Description, Error, Image, ImageOrLabels, ImageSpec, Kernel, Labels, Plan, Process,
+    Result, SinkPorts,
 };
 
 pub(super) struct Feed {
@@ -20,6 +21,14 @@ impl Feed {
     }
 }
 
+/// The upright image, or an upright volume's middle slice, unless the frame is that already.
+fn shown(spec: &ImageSpec) -> Option<(Reindex, ImageSpec)> {
+    let upright = Reindex::upright(spec);
+    let slice = upright.sliced(upright.extent[2] / 2);
+    let is_as_stored = spec.depth().is_none() && slice == Reindex::permuting(spec, [0, 1, 2]);
+    (!is_as_stored).then(|| (slice, slice.spec(spec).with_depth(None)))
+}
+
 impl Process for Feed {
     type Ports = SinkPorts<ImageOrLabels>;
 
@@ -31,7 +40,10 @@ impl Process for Feed {
         let spec = plan.spec(ports.input)?;
         let (black, white) = spec.dtype().display_range();
         let kernel = if plan.carries::<Labels>(ports.input) {
-            Kernel::pixel(include_str!("../../shaders/display/labels_to_rgba.wgsl"))
+            Kernel::pixel(concat!(
+                include_str!("../../shaders/display/labels_to_rgba.wgsl"),
+                include_str!("../../shaders/frame/label_color.wgsl")
+            ))
         } else {
             let color = match spec.channels() {
                 1 => "vec3(v)",
@@ -43,16 +55,15 @@ impl Process for Feed {
                 .parameter("scale", (255.0 / (white - black)) as f32)
         };
         self.to_rgba = Some(kernel);
-        self.link.send(Message::Planned(spec));
+        self.link.send(Message::Planned(shown(&spec).map_or(spec, |(_, shown)| shown)));
         Ok(())
     }
 
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
         let Some(to_rgba) = self.to_rgba.clone() else { return Ok(()) };
         let mut image = Image::clone(&*context.input(ports.input)?);
-        if image.spec().depth().is_some() {
-            let middle = Kernel::remap(include_str!("../../shaders/display/middle_slice.wgsl"));
-            image = context.compute(image.spec().with_depth(None), middle.bind("volume", &image))?;
+        if let Some((reindex, spec)) = shown(image.spec()) {
+            image = context.compute(spec, Kernel::reindex(&reindex, &image))?;
         }
         let spec = image.spec().with_dtype(DType::U8).with_channels(4);
         let rgba = context.compute(spec, to_rgba.bind("v", &image))?;

@@ -9,7 +9,7 @@ mod fit;
 mod surface;
 mod window;
 
-pub use window::{Color, Window};
+pub use window::Window;
 
 fn failure(problem: impl ToString) -> crate::Error {
     crate::Error::Window { problem: problem.to_string() }

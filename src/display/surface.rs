@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
 
-use super::{Color, failure, fit};
+use super::{failure, fit};
+use crate::Color;
 use crate::gpu::{Pooled, Role};
 use crate::{Gpu, ImageSpec, Result};
 

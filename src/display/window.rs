@@ -4,27 +4,7 @@ use std::any::Any;
 
 use super::event_loop::{self, Windows};
 use super::feed::Feed;
-use crate::{Graph, ImageOrLabels, Node, SinkPorts};
-
-/// An sRGB color.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Color([u8; 3]);
-
-impl Color {
-    /// Black.
-    pub const BLACK: Self = Self::rgb(0, 0, 0);
-    /// White.
-    pub const WHITE: Self = Self::rgb(255, 255, 255);
-
-    /// From red, green and blue.
-    pub const fn rgb(red: u8, green: u8, blue: u8) -> Self {
-        Self([red, green, blue])
-    }
-
-    pub(super) fn word(self) -> u32 {
-        u32::from_le_bytes([self.0[0], self.0[1], self.0[2], 255])
-    }
-}
+use crate::{Color, Graph, ImageOrLabels, Node, SinkPorts};
 
 /// Shows frames straight from the device, at the aspect that their spacing gives.
 ///

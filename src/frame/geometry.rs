@@ -56,4 +56,36 @@ impl Geometry {
     pub fn with_direction(self, direction: [[f64; 3]; 3]) -> Self {
         Self { direction, ..self }
     }
+
+    /// Where a position in pixels lies, if the spacing is known.
+    pub fn position(&self, pixel: [f64; 3]) -> Option<[f64; 3]> {
+        let spacing = self.spacing?;
+        let along = |world: usize, axis: usize| pixel[axis] * spacing[axis] * self.direction[axis][world];
+        Some(std::array::from_fn(|world| {
+            self.origin[world] + (0..3).map(|axis| along(world, axis)).sum::<f64>()
+        }))
+    }
+
+    /// The geometry of a grid whose first pixel is at `first` of this one, and whose pixels are
+    /// `steps` of these apart. With unknown spacing the origin cannot follow, and stays.
+    pub(crate) fn regridded(self, first: [f64; 3], steps: [f64; 3]) -> Self {
+        Self {
+            origin: self.position(first).unwrap_or(self.origin),
+            spacing: self
+                .spacing
+                .map(|spacing| std::array::from_fn(|axis| spacing[axis] * steps[axis].abs())),
+            direction: std::array::from_fn(|axis| {
+                self.direction[axis].map(|part| part * steps[axis].signum() + 0.0)
+            }),
+        }
+    }
+
+    /// The geometry of an image whose axes are these of this one.
+    pub(crate) fn permuted(self, axes: [usize; 3]) -> Self {
+        Self {
+            spacing: self.spacing.map(|spacing| axes.map(|axis| spacing[axis])),
+            direction: axes.map(|axis| self.direction[axis]),
+            ..self
+        }
+    }
 }

@@ -1,11 +1,11 @@
-//! Images, and the kinds of data that are images underneath.
+//! Pixels with their spec.
 
 use std::fmt;
-use std::ops::Deref;
+
 use std::sync::Arc;
 
 use super::scratch::Scratch;
-use super::{Accepts, Geometry, ImageSpec, Kind, Payload};
+use super::{Geometry, ImageSpec, Kind, Payload};
 use crate::array::{Array, Element, Expression, ReadGuard, asarray};
 use crate::gpu::Storage;
 use crate::{Error, Result};
@@ -106,30 +106,6 @@ impl From<&Image> for Expression {
     }
 }
 
-/// An image whose pixels name regions: one channel of integers, with 0 for the background.
-#[derive(Clone, Debug)]
-pub struct Labels(Image);
-
-impl Labels {
-    /// Treats an image of one integer channel as labels.
-    pub fn new(image: Image) -> Result<Self> {
-        let spec = image.spec();
-        if spec.channels() != 1 || spec.dtype().is_float() {
-            return Err(Error::invalid(format!(
-                "labels cannot be {spec}; give them one channel of integers"
-            )));
-        }
-        Ok(Self(image))
-    }
-}
-
-/// The kind of an input that takes both [`Image`] and [`Labels`].
-#[derive(Clone, Debug)]
-pub struct ImageOrLabels(Image);
-
-impl Accepts<Image> for ImageOrLabels {}
-impl Accepts<Labels> for ImageOrLabels {}
-
 impl Kind for Image {
     fn into_payload(self) -> Payload {
         Payload::Image(self)
@@ -143,37 +119,3 @@ impl Kind for Image {
         self.storage().len()
     }
 }
-
-/// Such kinds travel as plain images, so kernels and sinks need not tell them apart.
-macro_rules! image_underneath {
-    ($kind:ident $(, also accepts $($other:ty),*)?) => {
-        impl Deref for $kind {
-            type Target = Image;
-
-            fn deref(&self) -> &Image {
-                &self.0
-            }
-        }
-
-        impl Kind for $kind {
-            fn into_payload(self) -> Payload {
-                Payload::Image(self.0)
-            }
-
-            fn from_payload(payload: &Payload) -> Option<Self> {
-                payload.image().cloned().map(Self)
-            }
-
-            fn byte_size(&self) -> usize {
-                self.0.byte_size()
-            }
-
-            $(fn also_accepts(kind: std::any::TypeId) -> bool {
-                [$(std::any::TypeId::of::<$other>()),*].contains(&kind)
-            })?
-        }
-    };
-}
-
-image_underneath!(Labels);
-image_underneath!(ImageOrLabels, also accepts Image, Labels);

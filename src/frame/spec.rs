@@ -31,7 +31,7 @@ impl ImageSpec {
     /// The axes are height and width, after a depth and before channels if there are such. Of three
     /// axes, a last one of 2 to 4 is channels, unless `like` is a volume without channels.
     pub(crate) fn of_array(array: &Array, like: Option<&Self>) -> Result<Self> {
-        let dtype = if array.dtype() == DType::Bool { DType::U8 } else { array.dtype() };
+        let dtype = array.dtype().as_pixel();
         let is_plain_volume = like.is_some_and(|like| like.depth.is_some() && like.channels == 1);
         let (depth, height, width, channels) = match *array.shape() {
             [] => (None, 1, 1, 1),
@@ -116,9 +116,33 @@ impl ImageSpec {
         Self { geometry, ..self }
     }
 
+    /// 2, or 3 for a volume.
+    pub(crate) fn axes(&self) -> usize {
+        2 + usize::from(self.depth.is_some())
+    }
+
+    /// Width, height and depth; a 2D image has one slice.
+    pub(crate) fn extent(&self) -> [usize; 3] {
+        [self.width, self.height, self.depth.unwrap_or(1)]
+    }
+
+    /// A 2D image stays one.
+    pub(crate) fn with_extent(self, [width, height, depth]: [usize; 3]) -> Self {
+        Self { width, height, depth: self.depth.map(|_| depth), ..self }
+    }
+
+    pub(crate) fn pixels(&self) -> usize {
+        self.layout().pixels()
+    }
+
+    /// The same memory as one channel, with each pixel's values side by side in its row.
+    pub(crate) fn elements(self) -> Self {
+        Self { width: self.width * self.channels, channels: 1, ..self }
+    }
+
     /// The spacing along the axes that this image has.
     pub(crate) fn spacing(&self) -> Option<Vec<f64>> {
-        self.geometry.spacing().map(|spacing| spacing[..2 + usize::from(self.depth.is_some())].to_vec())
+        self.geometry.spacing().map(|spacing| spacing[..self.axes()].to_vec())
     }
 
     /// The size of the pixels in bytes, or why no image can be like this.
@@ -143,11 +167,7 @@ impl ImageSpec {
     }
 
     pub(crate) fn layout(&self) -> Layout {
-        Layout {
-            extent: [self.width, self.height, self.depth.unwrap_or(1)],
-            channels: self.channels,
-            dtype: self.dtype,
-        }
+        Layout { extent: self.extent(), channels: self.channels, dtype: self.dtype }
     }
 }
 

@@ -10,9 +10,9 @@ use super::node::{AnyProcess, AnySource, Described};
 use super::run::{Foreground, Settings};
 use super::{
     Clock, Connection, Input, Node, NodeId, NodeInfo, Output, Playback, PortId, PortList, Ports, Process,
-    Source, SourcePorts, Value,
+    Source, SourcePorts,
 };
-use crate::frame::{Accepts, ImageSpec, Kind};
+use crate::frame::{Accepts, ImageSpec, Kind, Value};
 use crate::{Error, Gpu, Result};
 
 /// Each node may need a thread.
@@ -218,6 +218,11 @@ impl Graph {
 
     pub(crate) fn ports(&self, node: NodeId) -> &PortList {
         &self.entries[node.index].ports
+    }
+
+    /// The name that errors and reports use.
+    pub(crate) fn name(&self, node: NodeId) -> &str {
+        &self.entries[node.index].name
     }
 
     pub(crate) fn info(&self, node: NodeId) -> &NodeInfo {

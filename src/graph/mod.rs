@@ -20,7 +20,7 @@ pub use diagram::Diagram;
 pub use node::{
     Argument, Context, Description, FilterPorts, Input, Kernel, NodeId, NodeInfo, OptionalInput, Output,
     Pace, Parameter, ParameterInfo, ParameterType, Plan, Playback, Port, PortList, Ports, Process, SinkPorts,
-    Source, SourceContext, SourcePorts, Temporary, Value,
+    Source, SourceContext, SourcePorts, Temporary,
 };
 pub(crate) use node::{PortId, PortInfo, playback_builders};
 #[cfg(feature = "window")]

@@ -9,9 +9,12 @@ mod metaimage;
 
 mod pattern;
 mod picture;
+mod plus;
 mod read_ahead;
 mod streamer;
+mod table_writer;
 mod writer;
 
 pub use streamer::FileStreamer;
+pub use table_writer::TableWriter;
 pub use writer::FileWriter;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::pattern::Pattern;
 use super::{format, metaimage, picture};
 use crate::array::files::header as npy_header;
-use crate::frame::{Frame, Image, ImageOrLabels, ImageSpec, Stamp};
+use crate::frame::{AnyImage, Frame, Image, ImageSpec, Stamp};
 use crate::graph::{Context, Plan, Process, SinkPorts};
-use crate::staged_file::StagedFile;
+use crate::staged_file::{StagedFile, destination_after};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -97,7 +97,7 @@ impl FileWriter {
         Ok(Stack { file, spec: *image.spec(), frames: 0, stamps: Vec::new() })
     }
 
-    fn add(&self, stack: &mut Stack, frame: &Frame<ImageOrLabels>) -> Result<()> {
+    fn add(&self, stack: &mut Stack, frame: &Frame<AnyImage>) -> Result<()> {
         if self.format != Format::Png {
             stack.file.append(&frame.array().read_bytes()?)?;
         }
@@ -122,7 +122,7 @@ impl FileWriter {
 }
 
 impl Process for FileWriter {
-    type Ports = SinkPorts<ImageOrLabels>;
+    type Ports = SinkPorts<AnyImage>;
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
@@ -170,15 +170,6 @@ impl Process for FileWriter {
 
     fn finish(&mut self, has_failed: bool) -> Result<()> {
         let Some(stack) = self.stack.take() else { return Ok(()) };
-        let mut path = self.path.clone();
-        if has_failed && path.exists() {
-            path.set_extension(format!("partial.{}", format::extension(&self.path)));
-            crate::notice(format_args!(
-                "the run failed, so `{}` is kept and the frames so far go to `{}`",
-                self.path.display(),
-                path.display()
-            ));
-        }
-        self.complete(stack, &path)
+        self.complete(stack, &destination_after(&self.path, has_failed))
     }
 }

@@ -1,42 +1,36 @@
 //! Nodes by name.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use crate::frame::KindId;
 use crate::graph::PortInfo;
-use crate::{
-    Cast, Clip, Colormap, DType, Error, Expr, Flip, FrequencyFilter, Gaussian, Graph, Hilbert, NodeId,
-    NodeInfo, Ports, Process, Result, Spectrum, Threshold,
-};
+use crate::{Error, Graph, NodeId, NodeInfo, Ports, Process, Result};
 
-struct Registered {
+struct Variant {
     info: NodeInfo,
     inputs: Vec<PortInfo>,
     outputs: Vec<PortInfo>,
     add: Box<dyn Fn(&mut Graph) -> NodeId + Send + Sync>,
 }
 
+/// A name may have one node for each kind of input, latest first.
+struct Named {
+    theme: String,
+    variants: Vec<Variant>,
+}
+
 /// The nodes that steps can name. The default has the built-in ones.
 pub struct Registry {
-    /// A name may have one node for each kind of input.
-    nodes: BTreeMap<String, Vec<Registered>>,
+    nodes: Vec<Named>,
+    by_name: HashMap<String, usize>,
+    theme: String,
 }
 
 impl Default for Registry {
     fn default() -> Self {
-        let mut registry = Self { nodes: BTreeMap::new() };
-        registry
-            .register(|| Cast::to(DType::F32))
-            .register(|| Clip::new(None, None))
-            .register(Colormap::default)
-            .register(|| Expr::new("v"))
-            .register(|| Flip::x().labels())
-            .register(Flip::x)
-            .register(|| FrequencyFilter::band_pass(None, None))
-            .register(|| Gaussian::new(1.0))
-            .register(Hilbert::y)
-            .register(Spectrum::new)
-            .register(|| Threshold::new(None, None));
+        let mut registry = Self { nodes: Vec::new(), by_name: HashMap::new(), theme: String::new() };
+        super::built_in::register(&mut registry);
+        registry.theme("Other");
         registry
     }
 }
@@ -50,59 +44,69 @@ impl Registry {
         let mut scratch = Graph::new();
         let node = add(&mut scratch);
         let (info, ports) = (scratch.info(node).clone(), scratch.ports(node).clone());
-        self.nodes
-            .entry(info.name().into())
-            .or_default()
-            .insert(0, Registered { info, inputs: ports.inputs, outputs: ports.outputs, add });
+        let position = *self.by_name.entry(info.name().into()).or_insert_with(|| {
+            self.nodes.push(Named { theme: self.theme.clone(), variants: Vec::new() });
+            self.nodes.len() - 1
+        });
+        self.nodes[position]
+            .variants
+            .insert(0, Variant { info, inputs: ports.inputs, outputs: ports.outputs, add });
         self
     }
 
-    /// Every node, sorted by name.
-    pub fn nodes(&self) -> impl Iterator<Item = &NodeInfo> {
-        self.nodes.values().map(|variants| &variants[0].info)
+    /// Sets the heading under which the nodes that are registered next are listed.
+    pub fn theme(&mut self, theme: &str) -> &mut Self {
+        self.theme = theme.into();
+        self
     }
 
-    /// A node's help: what it does, its ports and its parameters.
-    pub fn help(&self, name: &str) -> Result<String> {
-        let variants = self.variants(name)?;
-        let ports = |ports: &[PortInfo]| {
-            ports
-                .iter()
-                .map(|port| format!("{}: {}", port.name, port.kind.name()))
-                .collect::<Vec<_>>()
-                .join(", ")
+    /// Every node with its theme, in the order of registration.
+    pub fn nodes(&self) -> impl Iterator<Item = (&str, &NodeInfo)> {
+        self.nodes.iter().map(|named| (named.theme.as_str(), &named.variants[0].info))
+    }
+
+    /// A node's ports, such as `input: Image -> output: Labels`, for each kind of input that it has.
+    pub fn signatures(&self, name: &str) -> Result<Vec<String>> {
+        let port = |port: &PortInfo| {
+            format!("{}{}: {}", port.name, if port.is_optional { "?" } else { "" }, port.kind.name())
         };
-        let mut text = format!("{name}: {}\n", variants[0].info.help());
-        text.extend(
-            variants
-                .iter()
-                .map(|variant| format!("  {} -> {}\n", ports(&variant.inputs), ports(&variant.outputs))),
-        );
-        for parameter in variants[0].info.parameters() {
-            text += &format!(
-                "\n  {} (default: {})\n      {}\n      Takes {}\n",
-                parameter.name(),
+        let ports = |ports: &[PortInfo]| ports.iter().map(port).collect::<Vec<_>>().join(", ");
+        let signature =
+            |variant: &Variant| format!("{} -> {}", ports(&variant.inputs), ports(&variant.outputs));
+        Ok(self.variants(name)?.iter().map(signature).collect())
+    }
+
+    /// A node's help: what it does, its ports, its parameters and an example.
+    pub fn help(&self, name: &str) -> Result<String> {
+        let info = &self.variants(name)?[0].info;
+        let mut paragraphs = vec![format!("{}: {}", info.name(), info.help())];
+        paragraphs.extend(Some(info.details().into()).filter(|details: &String| !details.is_empty()));
+        paragraphs.push(format!("  {}", self.signatures(name)?.join("\n  ")));
+        paragraphs.extend(info.parameters().iter().map(|parameter| {
+            let (name, help) = (parameter.name(), parameter.help());
+            format!(
+                "  {name} (default: {})\n      {help}\n      Takes {}",
                 parameter.initial(),
-                parameter.help(),
                 parameter.expected()
-            );
-        }
-        Ok(text)
+            )
+        }));
+        paragraphs.extend(info.example().map(|steps| format!("Example: {steps}")));
+        Ok(paragraphs.join("\n\n") + "\n")
     }
 
-    pub(super) fn add(&self, graph: &mut Graph, name: &str, input: &KindId) -> Result<NodeId> {
+    /// Adds the variant that takes the first of the `offered` kinds that any takes.
+    pub(super) fn add(&self, graph: &mut Graph, name: &str, offered: &[KindId]) -> Result<NodeId> {
         let variants = self.variants(name)?;
-        let accepting = variants
-            .iter()
-            .find(|variant| variant.inputs.first().is_some_and(|port| port.kind.accepts(input)));
-        // If none accepts it, connecting says why.
-        Ok((accepting.unwrap_or(&variants[0]).add)(graph))
+        let taking =
+            |kind| variants.iter().find(|variant| variant.inputs.iter().any(|port| port.kind.accepts(kind)));
+        // If none takes any, connecting says why.
+        Ok((offered.iter().find_map(taking).unwrap_or(&variants[0]).add)(graph))
     }
 
-    fn variants(&self, name: &str) -> Result<&[Registered]> {
-        self.nodes
-            .get(name)
-            .map(Vec::as_slice)
-            .ok_or_else(|| Error::unknown("node", name, self.nodes.keys().map(String::as_str)))
+    fn variants(&self, name: &str) -> Result<&[Variant]> {
+        let position = self.by_name.get(&super::step::normalized(name));
+        let position = position
+            .ok_or_else(|| Error::unknown("node", name, self.nodes().map(|(_, info)| info.name())))?;
+        Ok(&self.nodes[*position].variants)
     }
 }

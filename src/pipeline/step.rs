@@ -9,7 +9,7 @@ pub(super) struct Step {
     pub settings: Vec<(Option<String>, String)>,
 }
 
-fn normalized(name: &str) -> String {
+pub(super) fn normalized(name: &str) -> String {
     name.trim().to_lowercase().replace('_', "-")
 }
 

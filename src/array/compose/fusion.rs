@@ -75,16 +75,23 @@ pub(super) struct Group {
 }
 
 /// Groups `steps`, in an order in which they can run. No group reads more than `max_reads` buffers
-/// unless one step alone does.
+/// unless one step alone does. A step whose result nothing needs is left out.
 pub(super) fn group(steps: &[Step], max_reads: usize, fuse: bool) -> Vec<Group> {
     let mut uses = vec![0; steps.len()];
-    for operand in steps.iter().flat_map(|step| &step.inputs) {
-        if let Operand::Step(producer) = operand {
-            uses[*producer] += 1;
+    for (index, step) in steps.iter().enumerate().rev() {
+        let is_needed = step.is_kept || uses[index] > 0;
+        for operand in step.inputs.iter().filter(|_| is_needed) {
+            if let Operand::Step(producer) = operand {
+                uses[*producer] += 1;
+            }
         }
     }
     let mut groups: Vec<Option<Group>> = Vec::new();
     for (index, step) in steps.iter().enumerate() {
+        if !step.is_kept && uses[index] == 0 {
+            groups.push(None);
+            continue;
+        }
         let mut group = Group {
             entry: (step.piece().shader.form == Form::Compute).then_some(index),
             gathers: step.piece().reach.contains(&Reach::Many),

@@ -52,7 +52,8 @@ pub(super) fn generate(shader: &Shader, sources: &[String]) -> String {
         return text + &plain_loads(shader, sources);
     }
     text += &describe("output", &shader.output);
-    for ((name, layout), source) in shader.inputs.iter().zip(sources) {
+    for ((name, layout), source) in shader.inputs.iter().zip(sources).filter(|(_, source)| !source.is_empty())
+    {
         text += &describe(name, layout);
         // naga takes an array of an alias for another type, so arrays spell their element out.
         let exact = layout.pixel_type();

@@ -18,6 +18,7 @@ mod piece;
 mod program;
 mod shader;
 pub(crate) mod tokens;
+mod unroll;
 mod value;
 
 pub(crate) use convert::converted;
@@ -29,6 +30,7 @@ pub(crate) use piece::{Piece, shader_module};
 pub(crate) use program::{Program, max_reads};
 pub(crate) use shader::{Form, Layout, Reach, Shader};
 pub use shader::{Scalar, Wgsl};
+pub(crate) use unroll::unrolled;
 
 /// `render(0), render(1), …` with commas between.
 pub(crate) fn listed(count: usize, render: impl FnMut(usize) -> String) -> String {

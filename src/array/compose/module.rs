@@ -14,6 +14,8 @@ use super::{Form, Layout, Operand, Piece, Reach, Step, interface, tokens};
 /// Larger workgroups were no faster in the `lut-1080` benchmark.
 pub(crate) const WORKGROUP_SIZE: usize = 64;
 const MAX_WORKGROUPS_PER_AXIS: usize = 65_535;
+/// An author's text that is longer does too much for each pixel to gain from longer runs.
+const MAX_LIGHT_LENGTH: usize = 800;
 const MAX_CACHED_MODULES: usize = 1024;
 
 /// Where a member's input is, within its group.
@@ -150,11 +152,13 @@ fn read_singly<'a>(
     buffers
 }
 
-/// Light work takes as many pixels as fill whole 16-byte stores. Work with loops or strided loads
-/// takes four, because each pixel's code is inlined.
+/// Light work takes as many pixels as fill whole 16-byte stores. Long work, or work with loops or
+/// strided loads, takes four, because each pixel's code is inlined.
 fn quads_per_run(steps: &[Step], group: &Group, last: usize) -> usize {
     let is_heavy = |&member: &usize| {
-        ["for", "while", "loop", "divide_index"].iter().any(|word| steps[member].piece().mentions(word))
+        let piece = steps[member].piece();
+        let is_long = !piece.shader.is_generated() && piece.shader.wgsl.text.len() > MAX_LIGHT_LENGTH;
+        is_long || ["for", "while", "loop", "divide_index"].iter().any(|word| piece.mentions(word))
     };
     if group.members.iter().any(is_heavy) {
         1

@@ -79,7 +79,9 @@ impl Piece {
     fn reach_of(&self, input: usize) -> Reach {
         let is_argument =
             |argument: &Argument| matches!(argument, Argument::Input(taken, _) if *taken == input);
-        if ["load", "load4", "sample"].iter().any(|how| self.calls(how, input)) {
+        if let Some((_, reach)) = self.shader.pinned.iter().find(|(pinned, _)| *pinned == input) {
+            *reach
+        } else if ["load", "load4", "sample"].iter().any(|how| self.calls(how, input)) {
             Reach::Many
         } else if self.shader.form == Form::Convert || self.arguments.iter().any(is_argument) {
             Reach::Same
@@ -192,11 +194,11 @@ fn check_names(shader: &Shader) -> Result<()> {
     let inputs = shader.inputs.iter().map(|(name, _)| name);
     let numbers =
         shader.constants.iter().map(|(name, _)| name).chain(shader.parameters.iter().map(|(name, _)| name));
-    let is_name = |name: &str| {
-        name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    };
-    match inputs.chain(numbers).find(|name| !is_name(name) || *name == "output" || name.starts_with("cf_")) {
+
+    match inputs
+        .chain(numbers)
+        .find(|name| !tokens::is_name(name) || *name == "output" || name.starts_with("cf_"))
+    {
         Some(name) => Err(Error::invalid(format!(
             "`{name}` cannot name a kernel's argument; use letters, digits and `_`, and avoid `output` and `cf_…`"
         ))),
@@ -216,6 +218,9 @@ fn parse(shader: &Shader) -> Result<Module> {
         "fn cf_store(i: u32, v: {0}) {{}}\nfn cf_store4(q: u32, v: array<{0}, 4>) {{}}\n",
         shader.output.pixel_type()
     );
+    if shader.pinned.iter().any(|(_, reach)| *reach == Reach::Initial) {
+        text += "@group(1) @binding(0) var<storage, read_write> cf_output: array<atomic<u32>>;\n";
+    }
     for (binding, (source, (_, layout))) in sources.iter().zip(&shader.inputs).enumerate() {
         text += &access::reader(source, binding, layout, true, false);
     }

@@ -59,6 +59,7 @@ impl Scalar {
     pub(super) fn literal(self) -> String {
         match self.dtype {
             DType::F32 => format!("{:e}f", f32::from_bits(self.bits)),
+            DType::Bool => (self.bits != 0).to_string(),
             DType::I32 => format!("i32({})", self.bits.cast_signed()),
             _ => format!("{}u", self.bits),
         }
@@ -137,6 +138,8 @@ pub(crate) struct Shader {
     /// How generated text reads each input. An author's text has `None`: it is checked, and this
     /// is worked out from it.
     pub reach: Option<Vec<Reach>>,
+    /// Inputs of an author's text whose reach is not to be worked out.
+    pub pinned: Vec<(usize, Reach)>,
 }
 
 impl Shader {

@@ -43,6 +43,17 @@ fn block_comment_length(text: &str) -> usize {
     text.len()
 }
 
+/// Whether `text` can be pasted into code as a name and nothing more.
+pub(crate) fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+/// Whether `text` can be pasted into code as an expression: it can end no statement or block.
+pub(crate) fn is_expression(text: &str) -> bool {
+    !(text.trim().is_empty() || text.contains([';', '{', '}']) || text.contains("/*"))
+}
+
 /// Every token outside comments.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     split(text).filter(|token| is_code(token))

@@ -21,7 +21,7 @@ const MAX_COPIED_LENGTH: usize = 2500;
 /// Kernels divide indices by a method that needs the top bit free.
 const MAX_ELEMENTS: usize = (1 << 31) - 1024;
 
-/// A plan's number, and one of its node's inputs.
+/// A plan's number, and that of one of its arrays.
 pub(crate) type Placeholder = (u64, usize);
 
 pub(crate) struct Node {

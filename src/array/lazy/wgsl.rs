@@ -114,6 +114,7 @@ impl Parameters {
     ) -> Result<(Arc<Piece>, Vec<Scalar>)> {
         let (inputs, reach) = inputs.map(|(name, dtype, reach)| ((name, dtype.layout()), reach)).unzip();
         let shader = Shader {
+            pinned: Vec::new(),
             wgsl: Wgsl::from(text),
             form,
             inputs,

@@ -23,9 +23,7 @@ fn capabilities(gpu: &Gpu) -> Capabilities {
 
 /// Names are pasted into generated code, so they must be names and nothing more.
 pub(super) fn check_name(name: &str) -> Result<()> {
-    let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    if !is_name || name.starts_with("cf_") || ["i", "T", "params"].contains(&name) {
+    if !tokens::is_name(name) || name.starts_with("cf_") || ["i", "T", "params"].contains(&name) {
         return Err(Error::invalid(format!(
             "`{name}` cannot name a kernel's argument; use letters, digits and `_`, and avoid `i`, `T`, `params` and `cf_…`"
         )));
@@ -35,7 +33,7 @@ pub(super) fn check_name(name: &str) -> Result<()> {
 
 /// `fn {signature} -> … { return expression; }`, converted to `result`.
 pub(super) fn function(signature: &str, expression: &str, result: DType) -> Result<String> {
-    if expression.trim().is_empty() || expression.contains([';', '{', '}']) || expression.contains("/*") {
+    if !tokens::is_expression(expression) {
         let expected = "one expression; statements belong in a function of the preamble".into();
         return Err(Error::Parameter { name: "expression".into(), value: expression.into(), expected });
     }
@@ -71,7 +69,7 @@ impl Snippet {
             + CONVERSIONS
             + "struct cf_Params { zero: u32 }\nvar<private> cf_params: cf_Params;\n";
         let (module, _) = shader_module(&own, &whole, capabilities(&gpu)).map_err(|error| match error {
-            Error::Shader { line: None, problem, .. } if !expressions.is_empty() => Error::Shader {
+            Error::Shader { line: None, problem, .. } => Error::Shader {
                 origin: format!("{expressions} with T = {}", value_type(generic)),
                 line: None,
                 problem,

@@ -106,6 +106,13 @@ impl Context<'_> {
         self.device.submit()
     }
 
+    /// Like [`Context::flush`], but the same submission also brings these images to the host.
+    pub(crate) fn fetch<'i>(&mut self, images: impl IntoIterator<Item = &'i Image>) -> Result<()> {
+        let recorder = self.device.recorder()?;
+        images.into_iter().try_for_each(|image| recorder.download(image.storage()))?;
+        self.flush()
+    }
+
     fn frame(&self, port: PortId) -> Result<&Frame<Payload>> {
         let frame = self.inputs.get(self.node.own(port)?).and_then(Option::as_ref);
         frame.ok_or_else(|| {

@@ -24,6 +24,8 @@ pub struct Description<N> {
 pub struct NodeInfo {
     name: String,
     help: String,
+    details: String,
+    example: Option<String>,
     pub(super) parameters: Vec<ParameterInfo>,
     pub(crate) is_on_cpu: bool,
     pub(crate) emits_many: bool,
@@ -40,6 +42,16 @@ impl NodeInfo {
     /// What it does.
     pub fn help(&self) -> &str {
         &self.help
+    }
+
+    /// What else a user should know, in Markdown; it may be empty.
+    pub fn details(&self) -> &str {
+        &self.details
+    }
+
+    /// Steps, parted by spaces, that end with this node and show it at work on a gray image.
+    pub fn example(&self) -> Option<&str> {
+        self.example.as_deref()
     }
 
     /// Its settings.
@@ -63,6 +75,29 @@ impl<N> Description<N> {
             info: NodeInfo { name: name.into(), help: help.into(), ..NodeInfo::default() },
             parameters: Vec::new(),
         }
+    }
+
+    /// Adds what the one line of help leaves out, such as units, borders and rounding.
+    #[must_use]
+    pub fn details(mut self, details: &str) -> Self {
+        self.info.details = details.into();
+        self
+    }
+
+    /// Adds an example; see [`NodeInfo::example`].
+    #[must_use]
+    pub fn example(mut self, steps: &str) -> Self {
+        self.info.example = Some(steps.into());
+        self
+    }
+
+    /// The same description, of a node that holds this one.
+    pub(crate) fn nested<Outer: 'static>(self, inner: fn(&mut Outer) -> &mut N) -> Description<Outer>
+    where
+        N: 'static,
+    {
+        let parameters = self.parameters.into_iter().map(|parameter| parameter.nested(inner)).collect();
+        Description { info: self.info, parameters }
     }
 
     /// Adds a setting.

@@ -2,9 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Context, NodeInfo, Parameter, Plan, Process, Source, SourceContext, Value};
+use super::{Context, NodeInfo, Parameter, Plan, Process, Source, SourceContext};
 use crate::frame::{Frame, Kind, Payload};
-use crate::{Error, Result};
+use crate::{Error, Result, Value};
 
 pub(crate) trait AnyProcess: Send {
     /// Sets a parameter and returns its old value.

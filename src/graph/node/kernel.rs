@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::{Input, PortId};
 use crate::Result;
-use crate::array::Array;
-use crate::array::compose::{Call, Form, Layout, Piece, Scalar, Shader, Wgsl};
-use crate::frame::{Image, ImageSpec};
+use crate::array::compose::{Call, Form, Layout, Piece, Reach, Scalar, Shader, Wgsl, unrolled};
+use crate::array::{Array, DType};
+use crate::frame::{Image, ImageSpec, Reindex};
 use crate::gpu::Storage;
 
 /// WGSL that makes one image, with its arguments bound by name.
@@ -22,6 +22,8 @@ pub struct Kernel {
     arguments: Vec<(String, Argument)>,
     constants: Vec<(String, Scalar)>,
     parameters: Vec<(String, Scalar)>,
+    /// Arguments whose reach is given, not worked out from the text.
+    pinned: Vec<(usize, Reach)>,
 }
 
 /// What [`Kernel::bind`] takes: an [`Input`], a [`Temporary`], an [`Image`] or an [`Array`].
@@ -38,8 +40,38 @@ enum Supply {
 /// An image that one of a node's kernels makes for another.
 #[derive(Clone, Copy, Debug)]
 pub struct Temporary {
-    pub(super) step: usize,
-    pub(super) layout: Layout,
+    pub(super) place: Place,
+    pub(super) spec: ImageSpec,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Place {
+    Input(usize),
+    Step(usize),
+}
+
+impl Temporary {
+    /// Its size, type and geometry.
+    pub fn spec(&self) -> ImageSpec {
+        self.spec
+    }
+
+    /// The same bytes, as an image of `spec`.
+    pub(crate) fn viewed(self, spec: ImageSpec) -> Self {
+        Self { spec, ..self }
+    }
+
+    /// See [`ImageSpec::elements`].
+    pub(crate) fn elements(self) -> Self {
+        self.viewed(self.spec.elements())
+    }
+
+    pub(super) fn bound(&self) -> Bound {
+        match self.place {
+            Place::Input(input) => Bound::Input(input),
+            Place::Step(step) => Bound::Temporary(step),
+        }
+    }
 }
 
 /// Where a kernel's input comes from, within its node.
@@ -64,7 +96,7 @@ impl<K> From<Input<K>> for Argument {
 
 impl From<Temporary> for Argument {
     fn from(temporary: Temporary) -> Self {
-        Self(Supply::Known(temporary.layout, Bound::Temporary(temporary.step)))
+        Self(Supply::Known(temporary.spec.layout(), temporary.bound()))
     }
 }
 
@@ -107,6 +139,16 @@ impl Kernel {
         Self::new("".into(), Form::Convert)
     }
 
+    /// Copies the pixels that `reindex` picks from `image`.
+    pub(crate) fn reindex(reindex: &Reindex, image: impl Into<Argument>) -> Self {
+        let kernel = Self::remap(include_str!("../../../shaders/frame/reindex.wgsl"));
+        let kernel = (0..3).fold(kernel, |kernel, axis| {
+            let step = if reindex.is_reversed[axis] { -1 } else { 1 };
+            kernel.count(&format!("AXIS{axis}"), reindex.axes[axis]).constant(&format!("STEP{axis}"), step)
+        });
+        kernel.parameters("first", reindex.first.map(|index| index as i32)).bind("image", image)
+    }
+
     fn new(wgsl: Wgsl, form: Form) -> Self {
         Self {
             wgsl,
@@ -115,6 +157,7 @@ impl Kernel {
             arguments: Vec::new(),
             constants: Vec::new(),
             parameters: Vec::new(),
+            pinned: Vec::new(),
         }
     }
 
@@ -133,6 +176,43 @@ impl Kernel {
     /// Declares `const NAME`. Each value compiles a kernel of its own.
     pub fn constant(mut self, name: &str, value: impl Into<Scalar>) -> Self {
         self.constants.push((name.into(), value.into()));
+        self
+    }
+
+    /// Sets `params.NAME0`, `params.NAME1` and so on.
+    pub(crate) fn parameters<T: Into<Scalar>>(self, name: &str, values: impl IntoIterator<Item = T>) -> Self {
+        (0..)
+            .zip(values)
+            .fold(self, |kernel, (number, value)| kernel.parameter(&format!("{name}{number}"), value))
+    }
+
+    /// Declares `const NAME`, an `i32`.
+    pub(crate) fn count(self, name: &str, value: usize) -> Self {
+        self.constant(name, value as i32)
+    }
+
+    /// Declares `const NAME`, a `bool`.
+    pub(crate) fn flag(self, name: &str, value: bool) -> Self {
+        self.constant(name, Scalar { dtype: DType::Bool, bits: value.into() })
+    }
+
+    /// Binds an image that is read so often that computing it at each load would cost more than
+    /// storing it.
+    pub(crate) fn bind_stored(mut self, name: &str, argument: impl Into<Argument>) -> Self {
+        self.pinned.push((self.arguments.len(), Reach::Stored));
+        self.bind(name, argument)
+    }
+
+    /// Starts the output as `initial`, for an entry point that changes the atomic words of `cf_output`.
+    pub(crate) fn updating(mut self, initial: impl Into<Argument>) -> Self {
+        self.pinned.push((self.arguments.len(), Reach::Initial));
+        self.bind("initial", initial)
+    }
+
+    /// Writes out the loops that are marked for it. Their bounds may use the constants so far.
+    pub(crate) fn unrolled(mut self) -> Self {
+        let constants = self.constants.iter().map(|(name, value)| (name.as_str(), value.bits.cast_signed()));
+        self.wgsl.text = unrolled(&self.wgsl.text, &mut constants.collect()).into();
         self
     }
 
@@ -165,6 +245,7 @@ impl Kernel {
             constants: self.constants,
             parameters,
             reach: None,
+            pinned: self.pinned,
         };
         let pixels = shader.output.pixels();
         let piece = Piece::checked(shader)?;

@@ -5,6 +5,7 @@ mod description;
 mod erased;
 mod kernel;
 mod parameter;
+mod parameter_type;
 mod plan;
 mod port;
 mod process;
@@ -16,7 +17,8 @@ pub use description::{Description, NodeInfo};
 pub(crate) use erased::{AnyProcess, AnySource, Described, caught};
 pub(crate) use kernel::Bound;
 pub use kernel::{Argument, Kernel, Temporary};
-pub use parameter::{Parameter, ParameterInfo, ParameterType, Value};
+pub use parameter::{Parameter, ParameterInfo};
+pub use parameter_type::ParameterType;
 pub use plan::Plan;
 pub(crate) use plan::{Arrival, Feed, Planned};
 pub use port::{

@@ -1,110 +1,7 @@
 //! A node's settings: each has a type, a unit, a range and a field that holds it.
 
-use std::fmt;
-use std::path::PathBuf;
-
-use crate::array::DType;
-use crate::{Error, Result};
-
-/// A parameter's value. Text is parsed as the parameter's type requires.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Value {
-    /// No value, for a parameter that may be left out.
-    Unset,
-    /// True or false.
-    Bool(bool),
-    /// A number, whole or not.
-    Number(f64),
-    /// A name, a path or any other value as it was typed.
-    Text(String),
-}
-
-macro_rules! value_from {
-    ($($type:ty => $variant:ident),*) => {$(
-        impl From<$type> for Value {
-            fn from(value: $type) -> Self {
-                Self::$variant(value.into())
-            }
-        }
-    )*};
-}
-
-value_from!(bool => Bool, f64 => Number, f32 => Number, i32 => Number, u32 => Number, &str => Text, String => Text);
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unset => f.write_str("unset"),
-            Self::Bool(value) => value.fmt(f),
-            Self::Number(value) => value.fmt(f),
-            Self::Text(value) => value.fmt(f),
-        }
-    }
-}
-
-/// A type that a parameter's field can have.
-pub trait ParameterType: Sized + 'static {
-    /// What to give, such as `a whole number`.
-    fn expected() -> String;
-
-    /// `None` if `value` is not of this type.
-    fn from_value(value: &Value) -> Option<Self>;
-
-    /// The inverse of [`ParameterType::from_value`].
-    fn to_value(&self) -> Value;
-}
-
-macro_rules! parameter_type {
-    ($type:ty, $expected:expr, |$text:ident| $parse:expr, |$this:ident| $show:expr) => {
-        impl ParameterType for $type {
-            fn expected() -> String {
-                $expected.into()
-            }
-
-            fn from_value(value: &Value) -> Option<Self> {
-                let $text = Some(value).filter(|value| **value != Value::Unset)?.to_string();
-                $parse
-            }
-
-            fn to_value(&self) -> Value {
-                let $this = self;
-                $show.into()
-            }
-        }
-    };
-}
-
-parameter_type!(
-    f64,
-    "a number",
-    |text| text.trim().parse().ok().filter(|number: &f64| number.is_finite()),
-    |this| *this
-);
-parameter_type!(u32, "a whole number", |text| text.trim().parse().ok(), |this| *this);
-parameter_type!(bool, "true or false", |text| text.trim().to_lowercase().parse().ok(), |this| *this);
-parameter_type!(String, "text", |text| Some(text), |this| this.as_str());
-parameter_type!(PathBuf, "a file", |text| Some(text.into()), |this| this.display().to_string());
-parameter_type!(
-    DType,
-    format!("one of {}", DType::PIXELS.iter().map(|dtype| dtype.name()).collect::<Vec<_>>().join(", ")),
-    |text| text.parse().ok().filter(|dtype| DType::PIXELS.contains(dtype)),
-    |this| this.name()
-);
-
-impl<T: ParameterType> ParameterType for Option<T> {
-    fn expected() -> String {
-        T::expected()
-    }
-
-    fn from_value(value: &Value) -> Option<Self> {
-        if *value == Value::Unset { Some(None) } else { T::from_value(value).map(Some) }
-    }
-
-    fn to_value(&self) -> Value {
-        self.as_ref().map_or(Value::Unset, T::to_value)
-    }
-}
+use super::ParameterType;
+use crate::{Error, Result, Value};
 
 /// What a user is told about a parameter.
 #[derive(Clone, Debug)]
@@ -115,6 +12,7 @@ pub struct ParameterInfo {
     unit: Option<String>,
     range: Option<(f64, f64)>,
     choices: Vec<String>,
+    is_odd: bool,
     pub(super) initial: Value,
 }
 
@@ -145,7 +43,9 @@ impl ParameterInfo {
     }
 
     fn refuse(&self, value: &Value) -> Error {
-        Error::Parameter { name: self.name.clone(), value: value.to_string(), expected: self.expected() }
+        let nearest = Error::nearest(&value.to_string(), self.choices.iter().map(String::as_str));
+        let hint = nearest.map(|nearest| format!("; did you mean `{nearest}`?")).unwrap_or_default();
+        Error::parameter(&self.name, value, self.expected() + &hint)
     }
 }
 
@@ -175,6 +75,23 @@ impl<N, T: ParameterType> Field<N> for fn(&mut N) -> &mut T {
     }
 }
 
+/// A field of a node that is inside another.
+struct Nested<Outer, N>(fn(&mut Outer) -> &mut N, Box<dyn Field<N>>);
+
+impl<Outer, N> Field<Outer> for Nested<Outer, N> {
+    fn get(&self, node: &mut Outer) -> Value {
+        self.1.get(self.0(node))
+    }
+
+    fn set(&self, node: &mut Outer, value: &Value) -> Option<()> {
+        self.1.set(self.0(node), value)
+    }
+
+    fn normalize(&self, value: &Value) -> Option<Value> {
+        self.1.normalize(value)
+    }
+}
+
 impl<N: 'static> Parameter<N> {
     /// A parameter whose type is that of the `field`.
     pub fn new<T: ParameterType>(name: &str, help: &str, field: fn(&mut N) -> &mut T) -> Self {
@@ -184,10 +101,16 @@ impl<N: 'static> Parameter<N> {
             kind: T::expected(),
             unit: None,
             range: None,
-            choices: Vec::new(),
+            choices: T::choices(),
+            is_odd: false,
             initial: Value::Unset,
         };
         Self { info, field: Box::new(field) }
+    }
+
+    pub(crate) fn named(mut self, name: &str) -> Self {
+        self.info.name = name.into();
+        self
     }
 
     /// Names the unit.
@@ -204,11 +127,22 @@ impl<N: 'static> Parameter<N> {
         self
     }
 
+    /// Limits a whole number to odd ones, as a window with a middle needs.
+    #[must_use]
+    pub fn odd(mut self) -> Self {
+        (self.info.is_odd, self.info.kind) = (true, "an odd number".into());
+        self
+    }
+
     /// Limits text to these lower-case names. Users may type them in any case.
     #[must_use]
     pub fn choices<'a>(mut self, choices: impl IntoIterator<Item = &'a str>) -> Self {
         self.info.choices = choices.into_iter().map(String::from).collect();
         self
+    }
+
+    pub(super) fn nested<Outer: 'static>(self, inner: fn(&mut Outer) -> &mut N) -> Parameter<Outer> {
+        Parameter { info: self.info, field: Box::new(Nested(inner, self.field)) }
     }
 
     pub(super) fn get(&self, node: &mut N) -> Value {
@@ -220,6 +154,9 @@ impl<N: 'static> Parameter<N> {
         let mut value = self.field.normalize(given).ok_or_else(|| info.refuse(given))?;
         match (&mut value, info.range) {
             (Value::Number(number), Some((least, most))) if !(least..=most).contains(number) => {
+                return Err(info.refuse(given));
+            }
+            (Value::Number(number), _) if info.is_odd && *number % 2.0 == 0.0 => {
                 return Err(info.refuse(given));
             }
             (Value::Text(text), _) if !info.choices.is_empty() => {

@@ -1,8 +1,9 @@
 //! What a node is told, and what it declares, before frames reach it.
 
+use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::kernel::Checked;
+use super::kernel::{Checked, Place};
 use super::{Bound, Input, Kernel, NodeId, OptionalInput, Output, PortId, Temporary};
 use crate::array::compose::Operand;
 use crate::array::{Array, DType, Expression, Given, asarray};
@@ -48,6 +49,10 @@ pub struct Plan {
     id: u64,
     node: NodeId,
     feeds: Vec<Option<Feed>>,
+    /// Whether each output is connected.
+    taken: Vec<bool>,
+    /// What each of this plan's arrays stands for.
+    stand_ins: RefCell<Vec<Bound>>,
     pub(crate) planned: Planned,
 }
 
@@ -61,10 +66,22 @@ impl NodeId {
 }
 
 impl Plan {
-    pub(crate) fn new(node: NodeId, feeds: Vec<Option<Feed>>, arrivals: Vec<Arrival>) -> Self {
+    pub(crate) fn new(
+        node: NodeId,
+        feeds: Vec<Option<Feed>>,
+        taken: Vec<bool>,
+        arrivals: Vec<Arrival>,
+    ) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let planned = Planned { arrivals, ..Planned::default() };
-        Self { id: COUNT.fetch_add(1, Ordering::Relaxed), node, feeds, planned }
+        Self {
+            id: COUNT.fetch_add(1, Ordering::Relaxed),
+            node,
+            feeds,
+            taken,
+            stand_ins: RefCell::default(),
+            planned,
+        }
     }
 
     /// The spec of the images that reach `input`.
@@ -83,6 +100,11 @@ impl Plan {
         self.feed(input.0).is_some_and(|feed| feed.kind.is::<C>())
     }
 
+    /// Whether anything is connected to `output`.
+    pub fn is_connected<K>(&self, output: Output<K>) -> bool {
+        self.node.own(output.0).is_ok_and(|output| self.taken.get(output) == Some(&true))
+    }
+
     /// An error that names both ends of the connection. `needed` completes "the input needs …".
     pub fn mismatch<K>(&self, input: Input<K>, needed: impl Into<String>) -> Error {
         let (output, name) =
@@ -93,17 +115,43 @@ impl Plan {
 
     /// Says that `kernel` makes `output`, for every frame.
     pub fn compute<K>(&mut self, output: Output<K>, spec: ImageSpec, kernel: Kernel) -> Result<()> {
-        let step = self.temporary(spec, kernel)?.step;
-        self.planned.outputs.push((self.node.own(output.0)?, spec, Some(step)));
+        let result = self.temporary(spec, kernel)?;
+        self.send(output, result)
+    }
+
+    /// The images that reach `input`, for code that takes them and temporaries alike.
+    pub(crate) fn image<K>(&self, input: Input<K>) -> Result<Temporary> {
+        Ok(Temporary { spec: self.spec(input)?, place: Place::Input(input.0.index) })
+    }
+
+    /// Says that `image` is `output`, for every frame.
+    pub(crate) fn send<K>(&mut self, output: Output<K>, image: Temporary) -> Result<()> {
+        let Place::Step(step) = image.place else {
+            return self.compute(output, image.spec, Kernel::convert().bind("value", image));
+        };
+        self.planned.outputs.push((self.node.own(output.0)?, image.spec, Some(step)));
         Ok(())
+    }
+
+    /// `image` in another element type. Values round half to even and saturate.
+    pub(crate) fn converted(&mut self, image: Temporary, dtype: DType) -> Result<Temporary> {
+        if image.spec.dtype() == dtype {
+            return Ok(image);
+        }
+        self.temporary(image.spec.with_dtype(dtype), Kernel::convert().bind("value", image))
     }
 
     /// An array that stands for each image that reaches `input`, for [`Plan::compute_array`].
     ///
     /// It has no values yet, so operations that need them, such as `read` and `nonzero`, fail.
     pub fn array<K>(&self, input: Input<K>) -> Result<Array> {
-        let spec = self.spec(input)?;
-        Ok(Array::placeholder((self.id, input.0.index), &spec.shape(), spec.dtype()))
+        self.image(input).map(|image| self.array_of(image))
+    }
+
+    pub(crate) fn array_of(&self, image: Temporary) -> Array {
+        let mut stand_ins = self.stand_ins.borrow_mut();
+        stand_ins.push(image.bound());
+        Array::placeholder((self.id, stand_ins.len() - 1), &image.spec.shape(), image.spec.dtype())
     }
 
     /// Says that an expression over this plan's [arrays](Plan::array) makes `output`, for every
@@ -134,8 +182,17 @@ impl Plan {
         spec: ImageSpec,
         result: impl Into<Expression>,
     ) -> Result<()> {
+        let image = self.temporary_array(spec, result)?;
+        self.send(output, image)
+    }
+
+    pub(crate) fn temporary_array(
+        &mut self,
+        spec: ImageSpec,
+        result: impl Into<Expression>,
+    ) -> Result<Temporary> {
         let result = asarray(result)?;
-        let made = spec.with_dtype(if result.dtype() == DType::Bool { DType::U8 } else { result.dtype() });
+        let made = spec.with_dtype(result.dtype().as_pixel());
         if made.checked_bytes()? != result.size() * result.dtype().size() {
             return Err(Error::shape(format!(
                 "{result:?} does not fill an image of {spec}; give it the shape {:?}",
@@ -149,7 +206,9 @@ impl Plan {
                 Operand::Step(step) => Ok(Bound::Temporary(first + step)),
                 Operand::Given(index) => match &given[index] {
                     Given::Storage(storage) => Ok(Bound::Storage(storage.clone())),
-                    Given::Placeholder((plan, input)) if *plan == self.id => Ok(Bound::Input(*input)),
+                    Given::Placeholder((plan, array)) if *plan == self.id => {
+                        Ok(self.stand_ins.borrow()[*array].clone())
+                    }
                     Given::Placeholder(_) => Err(Error::invalid(
                         "it used an array of another plan; call `Plan::array` in each `plan`",
                     )),
@@ -158,16 +217,10 @@ impl Plan {
             let inputs = step.inputs.iter().map(bound).collect::<Result<_>>()?;
             self.planned.kernels.push(Checked { call: step.call, inputs });
         }
-        let step = self.planned.kernels.len() - 1;
-        if made != spec {
-            return self.compute(
-                output,
-                spec,
-                Kernel::convert().bind("value", Temporary { step, layout: made.layout() }),
-            );
-        }
-        self.planned.outputs.push((self.node.own(output.0)?, spec, Some(step)));
-        Ok(())
+        self.converted(
+            Temporary { place: Place::Step(self.planned.kernels.len() - 1), spec: made },
+            spec.dtype(),
+        )
     }
 
     /// Adds a kernel whose result is for this node's later kernels.
@@ -180,7 +233,7 @@ impl Plan {
             ));
         }
         self.planned.kernels.push(checked);
-        Ok(Temporary { step, layout: spec.layout() })
+        Ok(Temporary { place: Place::Step(step), spec })
     }
 
     /// Says what `process` will send, so that later nodes are checked before the run.

@@ -66,6 +66,14 @@ macro_rules! port_type {
             }
         }
 
+        impl<K> $name<K> {
+            /// The same port, for a node that works on it as another kind of image.
+            #[allow(dead_code, reason = "optional inputs do not need it")]
+            pub(crate) fn cast<Other>(self) -> $name<Other> {
+                $name(self.0, PhantomData)
+            }
+        }
+
         impl<K> Clone for $name<K> {
             fn clone(&self) -> Self {
                 *self

@@ -1,6 +1,6 @@
 //! Turns a wired graph into executors, and checks them against what the sources will send.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
@@ -158,6 +158,7 @@ impl Assembled {
         let nodes = &stages.stages[stage].nodes;
         let mut demands = vec![Demand::default(); stages.stages[stage].inlets.len()];
         let mut members = Vec::new();
+        let taken: HashSet<PortId> = stages.edge_into.values().map(|edge| edge.from).collect();
         for (&node, process) in nodes.iter().zip(processes) {
             let (id, first) = (entries[node].ports.node, demands.len());
             demands.resize(first + entries[node].ports.outputs.len(), Demand::default());
@@ -169,6 +170,9 @@ impl Assembled {
                 feeds: Vec::new(),
                 inputs: Vec::new(),
                 outputs: first..demands.len(),
+                taken: (0..demands.len() - first)
+                    .map(|index| taken.contains(&PortId { node: id, index }))
+                    .collect(),
                 planned: None,
                 is_stale: false,
                 sent: Vec::new(),

@@ -12,9 +12,9 @@ use super::kernels::{Batch, Demand};
 use super::ledger::{DropReason, Fate};
 use super::member::{Member, Slot};
 use super::section_gpu::SectionGpu;
-use crate::frame::{Frame, Payload};
+use crate::frame::{Frame, Payload, Value};
+use crate::graph::Context;
 use crate::graph::node::{Arrival, Device};
-use crate::graph::{Context, Value};
 use crate::{Error, Result};
 
 /// A slot that shows what another had for the frame before.

@@ -9,7 +9,8 @@ use super::Report;
 use super::control::{Activity, Control};
 use super::executor::Executor;
 use super::section_gpu::LazyGpu;
-use crate::graph::{Ports, Value};
+use crate::frame::Value;
+use crate::graph::Ports;
 use crate::{Error, Result};
 
 /// How long `set` waits for a node to finish its current frame.

@@ -51,6 +51,8 @@ pub(super) struct Member {
     pub inputs: Vec<Option<usize>>,
     /// Its outputs have consecutive slots.
     pub outputs: std::ops::Range<usize>,
+    /// Whether each output is connected.
+    pub taken: Vec<bool>,
     pub planned: Option<Planned>,
     /// A parameter changed since it last ran.
     pub is_stale: bool,
@@ -69,7 +71,7 @@ impl Member {
         {
             return Ok(false);
         }
-        let mut plan = Plan::new(self.id, self.feeds.clone(), arrivals.collect());
+        let mut plan = Plan::new(self.id, self.feeds.clone(), self.taken.clone(), arrivals.collect());
         self.process.plan(&mut plan)?;
 
         self.planned = Some(plan.planned);

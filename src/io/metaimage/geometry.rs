@@ -3,6 +3,7 @@
 use super::fields::Fields;
 use crate::Result;
 use crate::frame::Geometry;
+use crate::io::plus;
 
 /// `dimensions` counts all the file's axes, and `spatial` the first ones, which a frame has.
 pub(super) fn read(fields: &Fields, dimensions: usize, spatial: usize, is_plus: bool) -> Result<Geometry> {
@@ -39,6 +40,11 @@ pub(super) fn read(fields: &Fields, dimensions: usize, spatial: usize, is_plus: 
         for (axis, values) in direction.iter_mut().zip(matrix.chunks(matrix.len().isqrt())) {
             axis.iter_mut().zip(values).for_each(|(component, value)| *component = *value);
         }
+    }
+    if let Some(code) =
+        fields.get(&["UltrasoundImageOrientation"])?.filter(|_| direction == geometry.direction())
+    {
+        direction = plus::direction(&code.value).unwrap_or(direction);
     }
     if let Some(stated) = finite(&["ElementSpacing", "ElementSize"], &lengths)? {
         let stated = &stated[..spatial];

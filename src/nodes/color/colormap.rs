@@ -1,32 +1,38 @@
+use super::table::{self, Table};
+use crate::nodes::shader;
+use crate::nodes::shared::{checks, node};
+use crate::{
+    DType, Description, Error, FilterPorts, Image, ImageOrLabels, Kernel, Labels, Plan, Process, Result,
+};
 use std::path::PathBuf;
 
-use super::table::{self, Table};
-use crate::nodes::{require_one_channel, shader};
-use crate::{
-    DType, Description, Error, FilterPorts, Image, ImageOrLabels, Kernel, Labels, Parameter, Plan, Process,
-    Result,
-};
-
-/// Colors one channel through a table of 256 entries, giving u8 RGB with the same geometry.
-///
-/// A value takes entry `round(255 (v - min) / (max - min))`, clamped to the table. By default
-/// `min` and `max` span an integer type and are 0 and 1 for floats, so a u8 value, like a label,
-/// is its own entry. The arithmetic is in f32.
-///
-/// ```
-/// let heat = cineflow::Colormap::named("inferno")?.range(-60.0, 0.0);
-/// let two_tone = cineflow::Colormap::from_fn(|i| if i > 128 { [i, 0, 0] } else { [0, 0, i] });
-/// # Ok::<(), cineflow::Error>(())
-/// ```
-#[derive(Default)]
-pub struct Colormap {
-    name: Option<String>,
-    file: Option<PathBuf>,
-    custom: Option<Table>,
-    min: Option<f64>,
-    max: Option<f64>,
-    /// The table last read from `file`.
-    loaded: Option<(PathBuf, Table)>,
+node! {
+    /// Colors one channel, or labels, through a table of 256 entries.
+    ///
+    /// The result is u8 RGB. A value takes entry `round(255 (v − min) / (max − min))`, clamped to the table.
+    /// By default a u8 value, like a label, is its own entry.
+    ///
+    /// ```
+    /// let heat = cineflow::Colormap::named("inferno")?.range(-60.0, 0.0);
+    /// let two_tone = cineflow::Colormap::from_fn(|i| if i > 128 { [i, 0, 0] } else { [0, 0, i] });
+    /// # Ok::<(), cineflow::Error>(())
+    /// ```
+    #[step("colormap", example = "colormap:name=viridis")]
+    pub struct Colormap {
+        /// A built-in map; gray if no table is given.
+        name: String => choices(table::names()),
+        /// 256 rows of red, green and blue.
+        table: PathBuf,
+        /// The value of the first entry; else black.
+        min: f64,
+        /// The value of the last entry; else white.
+        max: f64,
+    }
+    state {
+        custom: Option<Table>,
+        /// The table last read from a file.
+        loaded: Option<(PathBuf, Table)>,
+    }
 }
 
 impl Colormap {
@@ -43,17 +49,16 @@ impl Colormap {
     /// Reads 256 rows of red, green and blue from a text file.
     pub fn from_file(path: impl Into<PathBuf>) -> Result<Self> {
         let path = path.into();
-        Ok(Self { loaded: Some((path.clone(), Table::read(&path)?)), file: Some(path), ..Self::default() })
+        Ok(Self { loaded: Some((path.clone(), Table::read(&path)?)), table: Some(path), ..Self::default() })
     }
 
     /// Sets the values that take the first and the last entry.
-    #[must_use]
     pub fn range(self, min: f64, max: f64) -> Self {
         Self { min: Some(min), max: Some(max), ..self }
     }
 
-    fn table(&mut self) -> Result<Table> {
-        match (&self.name, &self.file, &self.loaded) {
+    fn entries(&mut self) -> Result<Table> {
+        match (&self.name, &self.table, &self.loaded) {
             (Some(_), Some(_), _) => Err(Error::invalid("both `name` and `table` are set; give one of them")),
             (Some(name), None, _) => Table::named(name),
             (None, Some(file), Some((read, table))) if read == file => Ok(table.clone()),
@@ -67,29 +72,12 @@ impl Process for Colormap {
     type Ports = FilterPorts<ImageOrLabels, Image>;
 
     fn describe(&self) -> Description<Self> {
-        Description::new("colormap", "Colors one channel of an image, or labels, through a table")
-            .parameter(
-                Parameter::new("name", "A built-in map; gray if no table is given", |node: &mut Self| {
-                    &mut node.name
-                })
-                .choices(table::names()),
-            )
-            .parameter(Parameter::new("table", "256 rows of r,g,b", |node: &mut Self| &mut node.file))
-            .parameter(Parameter::new(
-                "min",
-                "The value of the first entry; else the type's least, or 0 for floats",
-                |node: &mut Self| &mut node.min,
-            ))
-            .parameter(Parameter::new(
-                "max",
-                "The value of the last entry; else the type's greatest, or 1 for floats",
-                |node: &mut Self| &mut node.max,
-            ))
+        Self::description()
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
-        require_one_channel(plan, ports.input)?;
+        checks::one_channel(plan, ports.input)?;
         let (least, most) =
             if plan.carries::<Labels>(ports.input) { (0.0, 255.0) } else { spec.dtype().display_range() };
         let (min, max) = (self.min.unwrap_or(least), self.max.unwrap_or(most));
@@ -105,7 +93,7 @@ impl Process for Colormap {
                 .parameter("min", min as f32)
                 .parameter("scale", scale),
         };
-        let kernel = kernel.bind("value", ports.input).bind("table", &self.table()?.0);
+        let kernel = kernel.bind("value", ports.input).bind("table", &self.entries()?.0);
         plan.compute(ports.output, spec.with_dtype(DType::U8).with_channels(3), kernel)
     }
 }

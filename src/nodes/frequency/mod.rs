@@ -1,8 +1,12 @@
 //! Nodes that work in the frequency domain.
 
-pub mod filter;
-pub mod hilbert;
-pub mod spectrum;
+mod filter;
+mod hilbert;
+mod spectrum;
+
+pub use filter::FrequencyFilter;
+pub use hilbert::Hilbert;
+pub use spectrum::Spectrum;
 
 use crate::{Array, DType, ImageSpec, Result};
 

@@ -1,64 +1,52 @@
-use std::marker::PhantomData;
-
 use crate::nodes::shader;
-use crate::{Description, FilterPorts, Image, Kernel, Kind, Labels, Parameter, Plan, Process, Result};
+use crate::nodes::shared::{Axis, also_for_labels, node};
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
-const AXES: [&str; 3] = ["x", "y", "z"];
-
-/// Mirrors the pixels along one axis. Values are copied exactly.
-///
-/// Spacing, origin and direction are kept, so the content is mirrored in space too.
-///
-/// ```
-/// let left_to_right = cineflow::Flip::x();
-/// let upside_down_mask = cineflow::Flip::y().labels();
-/// ```
-pub struct Flip<K = Image> {
-    axis: String,
-    kind: PhantomData<fn() -> K>,
+node! {
+    /// Mirrors along one axis.
+    ///
+    /// Values are exact. Spacing, origin and direction are kept, so the content is mirrored in space too.
+    ///
+    /// ```
+    /// let left_to_right = cineflow::Flip::x();
+    /// let upside_down_mask = cineflow::Flip::y().labels();
+    /// ```
+    #[step("flip", example = "flip:axis=y")]
+    pub struct Flip {
+        /// x swaps left and right.
+        axis: Axis = Axis::X,
+    }
 }
+
+also_for_labels!(Flip);
 
 impl Flip {
     /// Swaps left and right.
     pub fn x() -> Self {
-        Self { axis: "x".into(), kind: PhantomData }
+        Self::default().axis(Axis::X)
     }
 
     /// Swaps top and bottom.
     pub fn y() -> Self {
-        Self { axis: "y".into(), kind: PhantomData }
+        Self::default().axis(Axis::Y)
     }
 
     /// Reverses a volume's slices.
     pub fn z() -> Self {
-        Self { axis: "z".into(), kind: PhantomData }
-    }
-
-    /// The same flip, for labels.
-    pub fn labels(self) -> Flip<Labels> {
-        Flip { axis: self.axis, kind: PhantomData }
+        Self::default().axis(Axis::Z)
     }
 }
 
-impl<K: Kind> Process for Flip<K> {
-    type Ports = FilterPorts<K>;
+impl Process for Flip {
+    type Ports = FilterPorts<Image>;
 
     fn describe(&self) -> Description<Self> {
-        Description::new("flip", "Mirrors an image, or labels, along one axis").parameter(
-            Parameter::new("axis", "x swaps left and right", |node: &mut Self| &mut node.axis).choices(AXES),
-        )
+        Self::description()
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let spec = plan.spec(ports.input)?;
-        if self.axis == "z" && spec.depth().is_none() {
-            return Err(plan.mismatch(ports.input, "a volume to flip along z"));
-        }
-        let axis = AXES.iter().position(|axis| *axis == self.axis).unwrap_or_default() as u32;
-        plan.compute(
-            ports.output,
-            spec,
-            Kernel::remap(shader!("geometry/flip.wgsl")).constant("AXIS", axis).bind("image", ports.input),
-        )
+        let kernel =
+            Kernel::remap(shader!("geometry/flip.wgsl")).count("AXIS", self.axis.of(plan, ports.input)?);
+        plan.compute(ports.output, plan.spec(ports.input)?, kernel.bind("image", ports.input))
     }
 }

@@ -1,21 +1,30 @@
-use super::bounds::Bounds;
-use crate::nodes::{narrow_spec, shader};
-use crate::{Description, FilterPorts, Image, Kernel, Parameter, Plan, Process, Result};
+use crate::nodes::shader;
+use crate::nodes::shared::bounds;
+use crate::nodes::shared::{checks, node};
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
-/// Limits each value to a range. The type is kept, and NaN stays NaN.
-///
-/// For an integer image, the bounds move inward to whole numbers.
-///
-/// ```
-/// let clip = cineflow::Clip::new(20.0, 200.0);
-/// let at_most_200 = cineflow::Clip::new(None, 200.0);
-/// ```
-pub struct Clip(Bounds);
+node! {
+    /// Limits each value to a range.
+    ///
+    /// The type is kept, and NaN stays NaN. For an integer image, the bounds move inward to whole numbers.
+    ///
+    /// ```
+    /// let clip = cineflow::Clip::new(20.0, 200.0);
+    /// let at_most_200 = cineflow::Clip::new(None, 200.0);
+    /// ```
+    #[step("clip", example = "clip:min=60,max=160")]
+    pub struct Clip {
+        /// Lower values become this.
+        min: f64,
+        /// Higher values become this.
+        max: f64,
+    }
+}
 
 impl Clip {
     /// `None` leaves that side open.
     pub fn new(min: impl Into<Option<f64>>, max: impl Into<Option<f64>>) -> Self {
-        Self(Bounds { min: min.into(), max: max.into() })
+        Self { min: min.into(), max: max.into() }
     }
 }
 
@@ -23,14 +32,13 @@ impl Process for Clip {
     type Ports = FilterPorts<Image>;
 
     fn describe(&self) -> Description<Self> {
-        Description::new("clip", "Limits each value to a range")
-            .parameter(Parameter::new("min", "Lower values become this", |node: &mut Self| &mut node.0.min))
-            .parameter(Parameter::new("max", "Higher values become this", |node: &mut Self| &mut node.0.max))
+        Self::description()
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let spec = narrow_spec(plan, ports.input)?;
+        checks::narrow(plan, ports.input)?;
+        let spec = plan.spec(ports.input)?;
         let kernel = Kernel::pixel(shader!("intensity/clip.wgsl")).bind("value", ports.input);
-        plan.compute(ports.output, spec, self.0.pass(kernel, spec.dtype())?)
+        plan.compute(ports.output, spec, bounds::pass(kernel, self.min, self.max, spec.dtype())?)
     }
 }

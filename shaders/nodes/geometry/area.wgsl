@@ -1,0 +1,13 @@
+// The mean along AXIS of what a new pixel covers, which is `params.step` old ones.
+
+fn pixel(at: vec3<i32>) -> output_float {
+    let start = f32(at[AXIS]) * params.step;
+    let end = start + params.step;
+    var place = at;
+    var sum = output_float();
+    for (var edge = floor(start); edge < end; edge += 1.0) {
+        place[AXIS] = i32(edge);
+        sum += (min(edge + 1.0, end) - max(edge, start)) * sample_image(place);
+    }
+    return sum / (end - start);
+}

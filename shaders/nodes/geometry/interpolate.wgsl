@@ -1,0 +1,35 @@
+// Blends TAPS pixels along each axis: 2 linearly, or 4 by the Catmull-Rom spline.
+
+fn weights(t: f32) -> vec4<f32> {
+    if TAPS == 2 {
+        return vec4(1.0 - t, t, 0.0, 0.0);
+    }
+    let u = 1.0 - t;
+    return vec4(-0.5 * t * u * u, 1.0 + t * t * (1.5 * t - 2.5), 1.0 + u * u * (1.5 * u - 2.5), -0.5 * u * t * t);
+}
+
+fn within_slice(first: vec3<i32>, across: vec4<f32>, down: vec4<f32>) -> image_float {
+    var sum = image_float();
+    for /* unrolled */ (var y = 0; y < TAPS; y++) {
+        var row = image_float();
+        for /* unrolled */ (var x = 0; x < TAPS; x++) {
+            row += across[x] * tap(first + vec3(x, y, 0));
+        }
+        sum += down[y] * row;
+    }
+    return sum;
+}
+
+fn pixel(at: vec3<i32>) -> output_float {
+    let place = mapped(at);
+    let first = vec3<i32>(floor(place)) + 1 - TAPS / 2;
+    let share = place - floor(place);
+    if STAYS_IN_SLICES {
+        return within_slice(vec3(first.xy, at.z), weights(share.x), weights(share.y));
+    }
+    var sum = image_float();
+    for (var z = 0; z < TAPS; z++) {
+        sum += weights(share.z)[z] * within_slice(first + vec3(0, 0, z), weights(share.x), weights(share.y));
+    }
+    return sum;
+}

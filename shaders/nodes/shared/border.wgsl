@@ -1,0 +1,28 @@
+// Where a position beyond the edge of `image` finds its pixel.
+// BORDER is 0 to repeat, 1 to mirror, 2 to reflect, 3 to wrap and 4 to fill.
+
+const EXTENT = vec3<i32>(vec3(image_width, image_height, image_depth));
+
+// Some back ends leave the remainder of a negative number undefined.
+fn wrapped(at: vec3<i32>, period: vec3<i32>) -> vec3<i32> {
+    let is_before = at < vec3(0);
+    let rest = vec3<i32>(vec3<u32>(select(at, -1 - at, is_before)) % vec3<u32>(period));
+    return select(rest, period - 1 - rest, is_before);
+}
+
+fn folded(at: vec3<i32>) -> vec3<i32> {
+    if BORDER == 1 {
+        let place = wrapped(at, max(2 * EXTENT - 2, vec3(1)));
+        return min(place, 2 * EXTENT - 2 - place);
+    } else if BORDER == 2 {
+        let place = wrapped(at, 2 * EXTENT);
+        return min(place, 2 * EXTENT - 1 - place);
+    } else if BORDER == 3 {
+        return wrapped(at, EXTENT);
+    }
+    return clamp(at, vec3(0), EXTENT - 1);
+}
+
+fn is_filled(at: vec3<i32>) -> bool {
+    return BORDER == 4 && any((at < vec3(0)) | (at >= EXTENT));
+}

@@ -1,0 +1,19 @@
+// Calls `take(values, weight, counts)` for each weight of a window, with the four pixels that lie
+// under it for one quad. `counts` is false for a weight of zero, whose pixels may be NaN.
+// A row of the window is loaded once for SPAN taps.
+
+fn walk(place: vec3<i32>) {
+    const SPANS = weights_width / u32(SPAN);
+    for (var part = 0u; part < SPANS * weights_height * weights_depth; part++) {
+        let row = part / SPANS;
+        load_line(vec3(
+            place.x - QUADS_BEFORE + i32(part % SPANS) * (SPAN / 4),
+            place.y + i32(row % weights_height) - i32(weights_height / 2u),
+            plane_at(place.z, i32(row / weights_height) - i32(weights_depth / 2u)),
+        ));
+        for /* unrolled */ (var k = 0; k < SPAN; k++) {
+            let weight = load_weights(part * u32(SPAN) + u32(k));
+            take(along(FIRST_TAP + k), weight, !HAS_HOLES || weight != 0.0);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! `cineflow bench nodes`: times each node's example on the simulated heart.
+//!
+//! The steps before the node run beforehand, and their results are replayed. The time is that of a
+//! steady stream into host memory, as with `-o null`.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::arguments::NodeCases;
+use super::sinks;
+use crate::{
+    AnyImage, Context, DType, Error, FilterPorts, ForEach, Frame, Generate, Gpu, Image, ImageSpec, Kind,
+    Labels, Node, NodeInfo, Pipeline, Process, Registry, Resize, Result, SimulatedHeart, VectorField,
+};
+
+const SIZE: [u32; 2] = [640, 480];
+const FRAMES: u64 = 12;
+const TIME_PER_NODE: Duration = Duration::from_millis(500);
+
+/// Hands `print` each line as soon as it is known.
+pub(super) fn run(wanted: &NodeCases, gpu: &Gpu, mut print: impl FnMut(&str)) -> Result<()> {
+    let registry = Registry::default();
+    let examples = registry.nodes().filter_map(|(_, node)| node.example());
+    let mut cases: Vec<&str> = wanted.steps.iter().map(String::as_str).collect();
+    for case in &mut cases {
+        let named = registry.nodes().map(|(_, node)| node).find(|node| node.name() == *case);
+        *case = named.and_then(NodeInfo::example).unwrap_or(case);
+    }
+    cases.extend(examples.filter(|_| wanted.steps.is_empty()));
+    let heart = SimulatedHeart::new().limit(FRAMES).then(Resize::new(SIZE[0], SIZE[1]));
+    let frames = collected(Pipeline::new(heart), gpu)?;
+    print(&format!("{} on {}\n      ms  dispatches  step\n", frames[0].spec(), gpu.adapter()));
+    cases.into_iter().try_for_each(|case| {
+        let outcome = match line(case, &frames, gpu) {
+            // Some nodes take only volumes.
+            Err(error) if matches!(error.cause(), Error::PortMismatch { .. }) => {
+                line(case, &[stacked(&frames)?], gpu).or(Err(error))
+            }
+            outcome => outcome,
+        };
+        outcome.map(|line| print(&line))
+    })
+}
+
+fn stacked(frames: &[Image]) -> Result<Image> {
+    let pixels = frames.iter().map(|frame| Ok(frame.read::<u8>()?.to_vec())).collect::<Result<Vec<_>>>()?;
+    Image::new(
+        ImageSpec::new(SIZE[0] as usize, SIZE[1] as usize, DType::U8).with_depth(frames.len()),
+        pixels.concat(),
+    )
+}
+
+/// The frames in turn, for at least [`FRAMES`] of them and this `time`.
+fn replay(frames: &[Image], time: Duration) -> Generate<Image> {
+    let (frames, mut started) = (frames.to_vec(), None);
+    Generate::new(move |index| {
+        let goes_on = started.get_or_insert_with(Instant::now).elapsed() < time || index < FRAMES;
+        Ok(goes_on.then(|| frames[index as usize % frames.len()].clone()))
+    })
+}
+
+/// Copies of the results, because a buffer that the host has mapped cannot be bound again.
+fn collected(pipeline: Pipeline, gpu: &Gpu) -> Result<Vec<Image>> {
+    let frames = Arc::new(Mutex::new(Vec::new()));
+    let kept = frames.clone();
+    let mut graph = pipeline.end(ForEach::new(move |frame: Frame<AnyImage>| {
+        let bytes = frame.array().read_bytes()?;
+        kept.lock().push(Image::filled(*frame.spec(), |copy| {
+            copy.copy_from_slice(&bytes);
+            Ok(())
+        })?);
+        Ok(())
+    }))?;
+    graph.set_gpu(gpu.clone());
+    graph.run()?;
+    Ok(std::mem::take(&mut frames.lock()))
+}
+
+/// Sends these results in turn, as the kind that the function makes.
+struct Replay<K>(Vec<Image>, fn(Image) -> Result<K>);
+
+impl<K: Kind> Process for Replay<K> {
+    type Ports = FilterPorts<Image, K>;
+
+    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        context.send(ports.output, self.1(self.0[context.stamp().index() as usize % self.0.len()].clone())?)
+    }
+}
+
+fn line(case: &str, frames: &[Image], gpu: &Gpu) -> Result<String> {
+    let mut registry = Registry::default();
+    let (before, step) = case.trim().rsplit_once(' ').unwrap_or(("", case));
+    let mut steps = vec![step];
+    if !before.is_empty() {
+        let source = Pipeline::new(replay(frames, Duration::ZERO));
+        let earlier =
+            before.split_whitespace().try_fold(source, |pipeline, step| pipeline.step(&registry, step))?;
+        let (is_labels, is_vectors) = (earlier.sends::<Labels>(), earlier.sends::<VectorField>());
+        match collected(earlier, gpu)? {
+            results if is_labels => registry.register(move || Replay(results.clone(), Labels::new)),
+            results if is_vectors => registry.register(move || Replay(results.clone(), VectorField::new)),
+            results => registry.register(move || Replay(results.clone(), Ok)),
+        };
+        steps.insert(0, "replay");
+    }
+    let run = |time: Duration| {
+        let pipeline = steps
+            .iter()
+            .try_fold(Pipeline::new(replay(frames, time)), |pipeline, step| pipeline.step(&registry, step))?;
+        let mut graph = sinks::discarding(pipeline)?;
+        graph.set_gpu(gpu.clone());
+        graph.run()
+    };
+    // The first run compiles the kernels and fills the pool.
+    let report = run(Duration::ZERO).and_then(|_| run(TIME_PER_NODE))?;
+    Ok(format!("{:8.2}{:12.0}  {step}\n", 1e3 / report.fps, report.dispatches as f64 / report.frames as f64))
+}

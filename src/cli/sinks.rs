@@ -1,0 +1,63 @@
+//! Ends a pipeline with the sink that suits what it sends and where that is to go.
+
+use std::path::{Path, PathBuf};
+
+use crate::{
+    AnyImage, Error, FileWriter, ForEach, Frame, Graph, Measurements, Pipeline, Result, TableWriter,
+};
+
+/// A sink's images are brought to the host before it sees them.
+pub(super) fn discarding(pipeline: Pipeline) -> Result<Graph> {
+    if pipeline.sends::<Measurements>() {
+        return pipeline.end(ForEach::new(|_: Frame<Measurements>| Ok(())));
+    }
+    pipeline.end(ForEach::new(|_: Frame<AnyImage>| Ok(())))
+}
+
+/// `inputs` are the files that must not be overwritten.
+pub(super) fn writing(pipeline: Pipeline, output: &Path, inputs: &[PathBuf]) -> Result<Graph> {
+    if pipeline.sends::<Measurements>() {
+        return pipeline.end(TableWriter::create(output)?);
+    }
+    if TableWriter::writes(output) {
+        return Err(Error::file(
+            output,
+            "a table holds measurements, not images; end the steps with one such as `statistics`",
+        ));
+    }
+    let writer = FileWriter::create(output)?;
+    writer.check_spares(inputs)?;
+    pipeline.end(writer)
+}
+
+/// Measurements are printed, and all else goes to a window.
+pub(super) fn showing(pipeline: Pipeline, title: &str, closes_at_end: bool) -> Result<Graph> {
+    if pipeline.sends::<Measurements>() {
+        return pipeline.end(TableWriter::standard_output());
+    }
+    in_window(pipeline, title, closes_at_end)
+}
+
+#[cfg(feature = "window")]
+pub(super) fn has_display() -> bool {
+    crate::Window::is_available()
+}
+
+#[cfg(feature = "window")]
+fn in_window(mut pipeline: Pipeline, title: &str, closes_at_end: bool) -> Result<Graph> {
+    if pipeline.sends::<crate::VectorField>() {
+        pipeline = pipeline.step(&crate::Registry::default(), "vector-color")?;
+    }
+    let window = crate::Window::new().title(format!("{title} - cineflow"));
+    pipeline.end(if closes_at_end { window.close_at_end() } else { window })
+}
+
+#[cfg(not(feature = "window"))]
+pub(super) fn has_display() -> bool {
+    false
+}
+
+#[cfg(not(feature = "window"))]
+fn in_window(_: Pipeline, _: &str, _: bool) -> Result<Graph> {
+    Err(Error::Window { problem: "this build lacks the `window` feature; write to a file with `-o`".into() })
+}

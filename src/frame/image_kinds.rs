@@ -1,0 +1,95 @@
+//! The kinds of data that are images underneath.
+
+use std::ops::Deref;
+
+use super::{Accepts, Image, Kind, Payload};
+use crate::{DType, Error, Result};
+
+/// An image whose pixels name regions: one channel of integers, with 0 for the background.
+#[derive(Clone, Debug)]
+pub struct Labels(Image);
+
+impl Labels {
+    /// Treats an image of one integer channel as labels.
+    pub fn new(image: Image) -> Result<Self> {
+        let spec = image.spec();
+        if spec.channels() != 1 || spec.dtype().is_float() {
+            return Err(Error::invalid(format!(
+                "labels cannot be {spec}; give them one channel of integers"
+            )));
+        }
+        Ok(Self(image))
+    }
+}
+
+/// An image whose pixels are vectors, such as motion or a gradient.
+///
+/// It holds `f32`, with a channel for each of its axes, x first. Lengths are in the pixels of the
+/// image that it was made from.
+#[derive(Clone, Debug)]
+pub struct VectorField(Image);
+
+impl VectorField {
+    /// Treats an image of `f32`, with two channels or for a volume three, as vectors.
+    pub fn new(image: Image) -> Result<Self> {
+        let spec = image.spec();
+        if spec.dtype() != DType::F32 || spec.channels() != spec.axes() {
+            return Err(Error::invalid(format!(
+                "a vector field cannot be {spec}; give it {} channels of f32",
+                spec.axes()
+            )));
+        }
+        Ok(Self(image))
+    }
+}
+
+/// The kind of an input that takes whatever is an image underneath.
+#[derive(Clone, Debug)]
+pub struct AnyImage(Image);
+
+impl Accepts<Image> for AnyImage {}
+impl Accepts<Labels> for AnyImage {}
+impl Accepts<VectorField> for AnyImage {}
+
+/// The kind of an input that takes both [`Image`] and [`Labels`].
+#[derive(Clone, Debug)]
+pub struct ImageOrLabels(Image);
+
+impl Accepts<Image> for ImageOrLabels {}
+impl Accepts<Labels> for ImageOrLabels {}
+
+/// Such kinds travel as plain images, so kernels and sinks need not tell them apart.
+macro_rules! image_underneath {
+    ($kind:ident $(, also accepts $($other:ty),*)?) => {
+        impl Deref for $kind {
+            type Target = Image;
+
+            fn deref(&self) -> &Image {
+                &self.0
+            }
+        }
+
+        impl Kind for $kind {
+            fn into_payload(self) -> Payload {
+                Payload::Image(self.0)
+            }
+
+            fn from_payload(payload: &Payload) -> Option<Self> {
+                payload.image().cloned().map(Self)
+            }
+
+            fn byte_size(&self) -> usize {
+                self.0.byte_size()
+            }
+
+            $(fn also_accepts(kind: std::any::TypeId) -> bool {
+                [$(std::any::TypeId::of::<$other>()),*].contains(&kind)
+            })?
+        }
+    };
+}
+
+image_underneath!(Labels);
+image_underneath!(ImageOrLabels, also accepts Image, Labels);
+image_underneath!(VectorField);
+image_underneath!(AnyImage, also accepts Image, Labels, VectorField);

@@ -1,0 +1,160 @@
+//! The sink that writes measurements.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::format::extension;
+use crate::array::compose::tokens::is_name;
+use crate::staged_file::{StagedFile, destination_after};
+use crate::{Context, Error, Measurements, Process, Result, SinkPorts, Value};
+
+/// The columns that every row starts with.
+const STAMP_COLUMNS: [&str; 2] = ["frame", "time_s"];
+
+/// Writes measurements as CSV or JSON Lines, with a line for each row of each frame.
+///
+/// A line starts with `frame` and `time_s`, which is empty if the recording has no times. So is a
+/// number that is not finite. In CSV, text is quoted, and gets a leading `'` if a spreadsheet could
+/// take it for a formula, a number or a date. The file appears as [`FileWriter`](crate::FileWriter)'s do.
+///
+/// ```
+/// let table = cineflow::TableWriter::create("brightness.csv")?;
+/// # Ok::<(), cineflow::Error>(())
+/// ```
+pub struct TableWriter {
+    /// `None` for standard output.
+    path: Option<PathBuf>,
+    is_json: bool,
+    file: Option<StagedFile>,
+    columns: Option<Vec<String>>,
+}
+
+impl TableWriter {
+    /// Checks that the name ends with `.csv` or `.jsonl`. Nothing is written until a frame comes.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        if !Self::writes(path) {
+            return Err(Error::file(
+                path,
+                "measurements cannot be written to this kind of file; end the name with .csv or .jsonl",
+            ));
+        }
+        Ok(Self { path: Some(path.into()), is_json: extension(path) == "jsonl", ..Self::standard_output() })
+    }
+
+    /// Prints CSV as the frames come.
+    pub fn standard_output() -> Self {
+        Self { path: None, is_json: false, file: None, columns: None }
+    }
+
+    pub(crate) fn writes(path: &Path) -> bool {
+        matches!(extension(path).as_str(), "csv" | "jsonl")
+    }
+
+    /// The heading, if `columns` are the first.
+    fn heading(&mut self, columns: &[String]) -> Result<String> {
+        let names = || STAMP_COLUMNS.into_iter().chain(columns.iter().map(String::as_str));
+        let is_new = self.columns.as_deref() != Some(columns);
+        let mut seen = std::collections::HashSet::new();
+        if let Some(twice) = names().find(|name| is_new && !seen.insert(*name)) {
+            return Err(Error::invalid(format!("two columns are named `{twice}`; rename one")));
+        }
+        match self.columns.replace(columns.into()) {
+            _ if self.is_json || !is_new => Ok(String::new()),
+            Some(earlier) => Err(Error::invalid(format!(
+                "the columns changed from {earlier:?} to {columns:?}; write .jsonl, which allows that"
+            ))),
+            None => Ok(csv_line(names().map(|name| match is_name(name) {
+                true => name.into(),
+                false => csv_text(name),
+            }))),
+        }
+    }
+}
+
+fn csv_line(cells: impl Iterator<Item = String>) -> String {
+    cells.collect::<Vec<_>>().join(",") + "\n"
+}
+
+/// Quotes keep separators in, but a spreadsheet still interprets what is between them.
+fn csv_text(text: &str) -> String {
+    const MONTHS: [&str; 12] = [
+        "january",
+        "february",
+        "march",
+        "april",
+        "may",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
+        "december",
+    ];
+    let word = text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_lowercase();
+    let is_date = word.len() >= 3
+        && MONTHS.iter().any(|month| month.starts_with(&word))
+        && text.contains(char::is_numeric);
+    let is_truth = ["true", "false"].contains(&text.trim().to_lowercase().as_str());
+    let guard = if !text.is_empty() && (word.is_empty() || is_date || is_truth) { "'" } else { "" };
+    format!("\"{guard}{}\"", text.replace('"', "\"\""))
+}
+
+fn json(cell: &Value) -> serde_json::Value {
+    match *cell {
+        Value::Number(number) if number as i64 as f64 == number => (number as i64).into(),
+        Value::Number(number) => number.into(),
+        Value::Bool(truth) => truth.into(),
+        Value::Text(ref text) => text.as_str().into(),
+        Value::Unset => serde_json::Value::Null,
+    }
+}
+
+fn csv_cell(cell: &Value) -> String {
+    match json(cell) {
+        serde_json::Value::Null => String::new(),
+        serde_json::Value::String(text) => csv_text(&text),
+        other => other.to_string(),
+    }
+}
+
+impl Process for TableWriter {
+    type Ports = SinkPorts<Measurements>;
+
+    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        if context.is_repeat() {
+            return Ok(());
+        }
+        let (table, stamp) = (context.input(ports.input)?, context.stamp());
+        let stamp: [Value; 2] =
+            [(stamp.index() as f64).into(), stamp.is_timed().then(|| stamp.time().as_secs_f64()).into()];
+        let mut text = self.heading(table.columns())?;
+        for row in table.rows() {
+            let cells = stamp.iter().chain(row);
+            text += &if self.is_json {
+                let names = STAMP_COLUMNS.into_iter().chain(table.columns().iter().map(String::as_str));
+                let members =
+                    names.zip(cells).map(|(name, cell)| format!("{}:{}", json(&name.into()), json(cell)));
+                format!("{{{}}}\n", members.collect::<Vec<_>>().join(","))
+            } else {
+                csv_line(cells.map(csv_cell))
+            };
+        }
+        let Some(path) = &self.path else {
+            return std::io::stdout()
+                .write_all(text.as_bytes())
+                .map_err(Error::writing("standard output".as_ref()));
+        };
+        // Taken out, so that a write that fails halfway discards the file.
+        let mut file = self.file.take().map_or_else(|| StagedFile::create(path), Ok)?;
+        file.append(text.as_bytes())?;
+        self.file = Some(file);
+        Ok(())
+    }
+
+    fn finish(&mut self, has_failed: bool) -> Result<()> {
+        let Some((file, path)) = self.file.take().zip(self.path.as_ref()) else { return Ok(()) };
+        file.commit_as(&destination_after(path, has_failed))
+    }
+}

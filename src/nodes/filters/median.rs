@@ -1,0 +1,62 @@
+use super::median_network;
+use crate::nodes::shader;
+use crate::nodes::shared::{Border, Planes, Values, also_for_labels, checks, node, window};
+use crate::{Description, FilterPorts, Image, Plan, Process, Result};
+
+/// Larger networks take the driver seconds to compile, and outgrow a GPU's registers.
+const MAX_NETWORK_SIZE: usize = 9;
+const STRIP_ROWS: usize = 16;
+
+node! {
+    /// Replaces each pixel with the median of the square around it.
+    ///
+    /// Values are exact. It removes speckle and keeps edges. Sizes up to 9 are much the fastest.
+    ///
+    /// ```
+    /// let despeckle = cineflow::Median::new(5);
+    /// ```
+    #[step("median", example = "median:size=5")]
+    pub struct Median {
+        /// The square's width.
+        size: u32 = 3 => odd().unit("pixels").range(1.0, 63.0),
+        /// What lies beyond the edge.
+        pub border: Border = Border::Repeat,
+    }
+}
+
+also_for_labels!(Median);
+
+impl Median {
+    /// `size` is an odd number of pixels.
+    pub fn new(size: u32) -> Self {
+        Self::default().size(size)
+    }
+}
+
+impl Process for Median {
+    type Ports = FilterPorts<Image>;
+
+    fn describe(&self) -> Description<Self> {
+        Self::description()
+    }
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        checks::narrow(plan, ports.input)?;
+        let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
+        let (size, radius) = (self.size as usize, self.size as usize / 2);
+        let median = Planes::filter(plan, image, [radius, radius, 0], self.border, |plan, planes| {
+            let kernel = if size <= MAX_NETWORK_SIZE {
+                let text = [shader!("filters/median_network.wgsl"), &median_network::wgsl(size)].concat();
+                planes
+                    .kernel(&text, Values::Ranks, STRIP_ROWS, 8 * radius.div_ceil(4) + 4)
+                    .count("RADIUS", radius)
+            } else {
+                let text = shader!("filters/median_bits.wgsl");
+                window::kernel(planes, text, Values::Ranks, [size, size, 1], |_| 1.0)?
+                    .count("BELOW", size * size / 2)
+            };
+            planes.run(plan, kernel, spec.dtype())
+        })?;
+        plan.send(ports.output, median)
+    }
+}

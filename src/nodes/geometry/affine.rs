@@ -1,0 +1,88 @@
+use super::warp::{self, Interpolation, Matrix};
+use crate::ParameterType;
+use crate::nodes::shared::{Border, Numbers, also_for_labels, node};
+use crate::{Description, Error, FilterPorts, Image, Plan, Process, Result};
+
+node! {
+    /// Moves the content by an affine map.
+    ///
+    /// With the matrix `a,b,c,d,e,f`, the pixel at `x`, `y` goes to `a x + b y + c`, `d x + e y + f`, as in
+    /// OpenCV's `warpAffine`. Twelve numbers move a volume in 3D. The grid keeps its spacing, origin and
+    /// direction.
+    ///
+    /// ```
+    /// let half_a_pixel_right = cineflow::Affine::new([[1.0, 0.0, 0.5], [0.0, 1.0, 0.0]]);
+    /// ```
+    #[step("affine", example = "affine:matrix=1,0.4,-60,0,0.8,20,border=0")]
+    pub struct Affine {
+        /// Two rows of 3 numbers, or three rows of 4, in pixels.
+        matrix: Numbers = Numbers(vec![vec![1.0, 0.0, 0.0], vec![0.0, 1.0, 0.0]]),
+        /// The result's width; else the input's.
+        pub width: u32 => unit("pixels").range(1.0, 65536.0),
+        /// The result's height; else the input's.
+        pub height: u32 => unit("pixels").range(1.0, 65536.0),
+        /// How values between pixels are found.
+        pub interpolation: Interpolation = Interpolation::Linear => choices(["nearest", "linear", "cubic"]),
+        /// What lies beyond the edge.
+        pub border: Border = Border::Repeat,
+    }
+}
+
+also_for_labels!(Affine);
+
+impl Affine {
+    /// A map of each slice, from the input to the output.
+    pub fn new(matrix: [[f64; 3]; 2]) -> Self {
+        Self::default().matrix(Numbers(matrix.map(Vec::from).into()))
+    }
+
+    /// A map of a volume, from the input to the output.
+    pub fn in_3d(matrix: [[f64; 4]; 3]) -> Self {
+        Self::default().matrix(Numbers(matrix.map(Vec::from).into()))
+    }
+}
+
+impl Process for Affine {
+    type Ports = FilterPorts<Image>;
+
+    fn describe(&self) -> Description<Self> {
+        Self::description()
+    }
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let spec = plan.spec(ports.input)?;
+        let refuse = |expected: &str| Error::parameter("matrix", self.matrix.to_value(), expected);
+        let forward = match self.matrix.0.concat()[..] {
+            [a, b, c, d, e, f] | [a, b, c, d, e, f, 0.0, 0.0, 1.0] => {
+                [[a, b, 0.0, c], [d, e, 0.0, f], [0.0, 0.0, 1.0, 0.0]]
+            }
+            ref all
+                if spec.depth().is_some()
+                    && (all.len() == 12 || all.get(12..) == Some(&[0.0, 0.0, 0.0, 1.0])) =>
+            {
+                [0, 4, 8].map(|row| [0, 1, 2, 3].map(|column| all[row + column]))
+            }
+            _ => return Err(refuse("two rows of 3 numbers, or for a volume three rows of 4")),
+        };
+        let matrix = inverse(forward)
+            .ok_or_else(|| refuse("a map that can be undone; this one flattens the image"))?;
+        let [width, height] = [(self.width, spec.width()), (self.height, spec.height())]
+            .map(|(new, old)| new.map_or(old, |new| new as usize));
+        let output = spec.with_size(width, height);
+        let kernel = warp::kernel(plan, ports.input, &output, matrix, self.interpolation, self.border)?;
+        plan.compute(ports.output, output, kernel)
+    }
+}
+
+fn inverse(m: Matrix) -> Option<Matrix> {
+    let cofactor = |row: usize, column: usize| {
+        let ([a, b], [c, d]) = ([1, 2].map(|next| (row + next) % 3), [1, 2].map(|next| (column + next) % 3));
+        m[a][c] * m[b][d] - m[a][d] * m[b][c]
+    };
+    let determinant: f64 = (0..3).map(|column| m[0][column] * cofactor(0, column)).sum();
+    let undone = [0, 1, 2].map(|row| {
+        let [x, y, z] = [0, 1, 2].map(|column| cofactor(column, row) / determinant);
+        [x, y, z, -(x * m[0][3] + y * m[1][3] + z * m[2][3])]
+    });
+    undone.as_flattened().iter().all(|factor| factor.abs() < 1e9).then_some(undone)
+}

@@ -1,0 +1,60 @@
+use crate::nodes::shared::{also_for_labels, node};
+use crate::{
+    Context, Description, Error, FilterPorts, Geometry, Image, ImageSpec, Plan, Process, Result, Value,
+};
+
+node! {
+    /// Says how far apart the pixels are, to calibrate an image.
+    ///
+    /// No pixel changes. A spacing that is left out stays as it is, or if it is unknown becomes that of `x`.
+    ///
+    /// ```
+    /// let calibrated = cineflow::Spacing::new(0.3, 0.25);
+    /// ```
+    #[step("spacing", example = "spacing:x=0.3,y=0.3")]
+    pub struct Spacing {
+        /// From one column to the next.
+        x: f64 => unit("mm").range(1e-9, 1e9),
+        /// From one row to the next.
+        y: f64 => unit("mm").range(1e-9, 1e9),
+        /// From one slice to the next.
+        pub z: f64 => unit("mm").range(1e-9, 1e9),
+    }
+}
+
+also_for_labels!(Spacing);
+
+impl Spacing {
+    /// In millimetres.
+    pub fn new(x: f64, y: f64) -> Self {
+        Self::default().x(x).y(y)
+    }
+
+    fn calibrated(&self, spec: &ImageSpec) -> Result<Geometry> {
+        let known = spec
+            .geometry()
+            .spacing()
+            .or(self.x.map(|x| [x, x, if spec.depth().is_some() { x } else { 1.0 }]));
+        let [x, y, z] = known
+            .ok_or_else(|| Error::parameter("x", Value::Unset, "the spacing in mm, as the image has none"))?;
+        Ok(spec.geometry().with_spacing([self.x.unwrap_or(x), self.y.unwrap_or(y), self.z.unwrap_or(z)]))
+    }
+}
+
+impl Process for Spacing {
+    type Ports = FilterPorts<Image>;
+
+    fn describe(&self) -> Description<Self> {
+        Self::description()
+    }
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let spec = plan.spec(ports.input)?;
+        plan.declare(ports.output, spec.with_geometry(self.calibrated(&spec)?))
+    }
+
+    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        let image = context.input(ports.input)?;
+        context.send(ports.output, image.with_geometry(self.calibrated(image.spec())?))
+    }
+}

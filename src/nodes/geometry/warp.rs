@@ -1,0 +1,125 @@
+//! Samples an image at positions that are an affine function of the output's.
+
+use crate::nodes::shader;
+use crate::nodes::shared::{Border, checks, choices};
+use crate::{DType, Error, FilterPorts, Image, ImageSpec, Input, Kernel, Labels, Plan, Result};
+
+choices! {
+    /// How a value between pixels is found. Labels always take the nearest.
+    pub enum Interpolation {
+        /// The nearest pixel, exactly.
+        Nearest,
+        /// From the two nearest along each axis.
+        Linear,
+        /// From the four nearest along each axis, by the Catmull-Rom spline. It may overshoot.
+        Cubic,
+        /// The mean of the area that the new pixel covers, which is best for shrinking.
+        Area,
+    }
+}
+
+/// Positions are computed in f32, which beyond this is coarser than a hundredth of a pixel.
+const MAX_SIDE: usize = 1 << 16;
+/// Keeps a thread's loops short.
+const MAX_AREA_STEP: f64 = 4096.0;
+
+/// For each of the source's axes, the factors of the output's x, y and z, and then a constant.
+pub(in crate::nodes) type Matrix = [[f64; 4]; 3];
+
+/// A kernel that copies the pixel at the text's `fn picked(at)`, which may lie beyond the edge.
+pub(super) fn picking(plan: &Plan, input: Input<Image>, text: &str, border: Border) -> Result<Kernel> {
+    let kernel = if border.is_constant() {
+        checks::narrow(plan, input)?;
+        border.kernel(
+            Kernel::pixel,
+            &[text, "fn pixel(at: vec3<i32>) -> output_exact { return exact_tap(picked(at)); }\n"].concat(),
+        )
+    } else {
+        border.kernel(
+            Kernel::remap,
+            &[text, "fn source(at: vec3<i32>) -> vec3<i32> { return folded(picked(at)); }\n"].concat(),
+        )
+    };
+    Ok(kernel.bind("image", input))
+}
+
+pub(in crate::nodes) fn kernel(
+    plan: &Plan,
+    input: Input<Image>,
+    output: &ImageSpec,
+    matrix: Matrix,
+    interpolation: Interpolation,
+    border: Border,
+) -> Result<Kernel> {
+    let spec = plan.spec(input)?;
+    check_sides(&spec, output)?;
+    let interpolating = |taps: usize| {
+        let stays_in_slices = matrix[2] == [0.0, 0.0, 1.0, 0.0];
+        let text = [shader!("geometry/interpolate.wgsl"), shader!("geometry/mapped.wgsl")].concat();
+        border
+            .kernel(Kernel::pixel, &text)
+            .count("TAPS", taps)
+            .flag("STAYS_IN_SLICES", stays_in_slices)
+            .unrolled()
+            .bind("image", input)
+    };
+    let kernel = match if plan.carries::<Labels>(input) { Interpolation::Nearest } else { interpolation } {
+        Interpolation::Nearest => picking(plan, input, shader!("geometry/mapped.wgsl"), border)?,
+        Interpolation::Linear => interpolating(2),
+        Interpolation::Cubic => interpolating(4),
+        Interpolation::Area => {
+            return Err(Error::parameter(
+                "interpolation",
+                "area",
+                "nearest, linear or cubic; area is for `resize` and `resample`",
+            ));
+        }
+    };
+    Ok(kernel.parameters("m", matrix.as_flattened().iter().map(|&factor| factor as f32)))
+}
+
+fn check_sides(input: &ImageSpec, output: &ImageSpec) -> Result<()> {
+    match [input, output].into_iter().find(|spec| spec.extent().iter().any(|&side| side > MAX_SIDE)) {
+        Some(spec) => Err(Error::invalid(format!(
+            "an image of {spec} has a side over {MAX_SIDE} pixels; crop it, or ask for a smaller one"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Sends the image on a grid of this `extent`, whose pixels are `steps` of the input's wide and
+/// which starts at the same outer corner.
+pub(super) fn scale(
+    plan: &mut Plan,
+    ports: FilterPorts<Image>,
+    extent: [usize; 3],
+    steps: [f64; 3],
+    interpolation: Interpolation,
+) -> Result<()> {
+    let (mut image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
+    let first = steps.map(|step| (step - 1.0) / 2.0);
+    let output = spec.with_extent(extent).with_geometry(spec.geometry().regridded(first, steps));
+    if interpolation != Interpolation::Area || plan.carries::<Labels>(ports.input) {
+        let matrix =
+            [[steps[0], 0.0, 0.0, first[0]], [0.0, steps[1], 0.0, first[1]], [0.0, 0.0, steps[2], first[2]]];
+        let kernel = kernel(plan, ports.input, &output, matrix, interpolation, Border::Repeat)?;
+        return plan.compute(ports.output, output, kernel);
+    }
+    check_sides(&spec, &output)?;
+    if steps.iter().any(|&step| step > MAX_AREA_STEP) {
+        return Err(Error::invalid(format!(
+            "`area` shrinks at most {MAX_AREA_STEP} times at once; do it in two steps"
+        )));
+    }
+    for axis in 0..spec.axes() {
+        let mut so_far = image.spec().extent();
+        so_far[axis] = extent[axis];
+        let made =
+            if axis + 1 == spec.axes() { output } else { spec.with_extent(so_far).with_dtype(DType::F32) };
+        let kernel = Kernel::pixel(shader!("geometry/area.wgsl"))
+            .count("AXIS", axis)
+            .parameter("step", steps[axis] as f32);
+        image = plan.temporary(made, kernel.bind("image", image))?;
+    }
+    plan.send(ports.output, image)
+}

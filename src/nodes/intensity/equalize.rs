@@ -1,0 +1,36 @@
+use super::tone_curves;
+use crate::nodes::shader;
+use crate::nodes::shared::{histogram, kernels, node};
+use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result};
+
+node! {
+    /// Spreads each frame's values so that every brightness is about equally common.
+    ///
+    /// For u8 it equals OpenCV's `equalizeHist`. Other types are counted in 256 bins between the frame's
+    /// extremes, and the result runs from black to white. Of a color image only the luma changes.
+    ///
+    /// ```
+    /// let even = cineflow::Equalize::default();
+    /// ```
+    #[step("equalize", example = "equalize")]
+    pub struct Equalize {}
+}
+
+impl Process for Equalize {
+    type Ports = FilterPorts<Image>;
+
+    fn describe(&self) -> Description<Self> {
+        Self::description()
+    }
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
+        let even = tone_curves::apply(plan, image, None, |plan, levels| {
+            let counts = histogram::of_frame(plan, levels)?;
+            let kernel = kernels::threads(shader!("intensity/equalize.wgsl"), 1)
+                .flag("IS_CONTINUOUS", spec.dtype() != DType::U8);
+            plan.temporary(counts.spec().with_dtype(DType::F32), kernel.bind("counts", counts))
+        })?;
+        plan.send(ports.output, even)
+    }
+}

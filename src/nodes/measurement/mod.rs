@@ -1,0 +1,8 @@
+//! Nodes that turn images into numbers.
+
+mod region_properties;
+mod region_sums;
+mod statistics;
+
+pub use region_properties::RegionProperties;
+pub use statistics::{Statistics, StatisticsPorts};

@@ -1,0 +1,126 @@
+use crate::nodes::shader;
+use crate::nodes::shared::{checks, moments, node};
+use crate::{
+    Array, Context, DType, Description, Image, ImageSpec, Input, Kernel, Labels, Measurements, OptionalInput,
+    Output, Plan, Process, Result, ports,
+};
+
+ports! {
+    /// The ports of [`Statistics`].
+    pub struct StatisticsPorts {
+        /// What is measured.
+        image: Input<Image>,
+        /// Labels of the same size; pixels with label 0 do not count.
+        mask: OptionalInput<Labels>,
+        /// A row for each channel.
+        output: Output<Measurements>,
+    }
+}
+
+node! {
+    /// Measures the values in a region of each frame.
+    ///
+    /// The region is a rectangle, or the whole frame, and of that only what `mask` labels if it is connected.
+    /// Each channel gets a row of `name`, `channel`, `count`, `mean`, `std`, `min` and `max`. NaN and infinities
+    /// do not count. `std` divides by the count, as NumPy does.
+    ///
+    /// ```
+    /// let septum = cineflow::Statistics::new(120, 60, 32, 64).name("septum".into());
+    /// ```
+    #[step("statistics", example = "statistics:x=150,y=90,width=40,height=60")]
+    pub struct Statistics {
+        /// The first column.
+        x: u32 = 0,
+        /// The first row.
+        y: u32 = 0,
+        /// How many columns; else all that are left.
+        width: u32,
+        /// How many rows; else all that are left.
+        height: u32,
+        /// The first slice.
+        pub z: u32 = 0,
+        /// How many slices; else all that are left.
+        pub depth: u32,
+        /// What the region is called in the table.
+        pub name: String = "region".into(),
+    }
+    state {
+        /// For each channel, what copies the region's values out, unless they are the image itself.
+        gathers: Vec<Option<(ImageSpec, Kernel)>>,
+    }
+}
+
+impl Statistics {
+    /// Of the rectangle whose top left pixel is at `x`, `y`.
+    pub fn new(x: u32, y: u32, width: u32, height: u32) -> Self {
+        Self::default().x(x).y(y).width(width).height(height)
+    }
+}
+
+impl Process for Statistics {
+    type Ports = StatisticsPorts;
+
+    fn describe(&self) -> Description<Self> {
+        Self::description()
+    }
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let (spec, first) = (plan.spec(ports.image)?, [self.x, self.y, self.z]);
+        let extent = checks::region(first, [self.width, self.height, self.depth], &spec)?;
+        let mask = plan.present(ports.mask);
+        mask.map_or(Ok(()), |mask| checks::same_size(plan, mask, &spec))?;
+        let values = spec.with_extent(extent).with_channels(1).with_dtype(DType::F32);
+        let gather = |channel: usize| {
+            let picked = if spec.channels() == 1 { "v".into() } else { format!("v[{channel}]") };
+            let text = format!(
+                "{}fn channel(v: image_float) -> f32 {{ return {picked}; }}",
+                shader!("measurement/region_values.wgsl")
+            );
+            let kernel = Kernel::pixel(text)
+                .flag("HAS_MASK", mask.is_some())
+                .parameters("first", first)
+                .parameter("nan", f32::NAN)
+                .bind("image", ports.image);
+            match mask {
+                Some(mask) => kernel.bind("mask", mask),
+                None => kernel.bind("mask", &Array::from_iter([1u32])),
+            }
+        };
+        let is_whole = values.extent() == spec.extent() && spec.channels() == 1 && mask.is_none();
+        self.gathers =
+            (0..spec.channels()).map(|channel| (!is_whole).then(|| (values, gather(channel)))).collect();
+        Ok(())
+    }
+
+    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        let mut summaries = Vec::new();
+        for gather in &self.gathers {
+            let values = match gather {
+                Some((spec, kernel)) => context.compute(*spec, kernel.clone())?,
+                None => context.input(ports.image)?.into_data(),
+            };
+            let (spec, kernel) = moments::of_chunks(values.spec());
+            summaries.push(context.compute(spec, kernel.bind("image", &values))?);
+        }
+        context.fetch(&summaries)?;
+        let mut table = Measurements::new(["name", "channel", "count", "mean", "std", "min", "max"]);
+        for (channel, summaries) in (0u32..).zip(&summaries) {
+            let (count, numbers) = joined(&summaries.read()?);
+            let numbers = numbers.map(|number| (count > 0.0).then_some(number).into());
+            table
+                .push([self.name.as_str().into(), channel.into(), count.into()].into_iter().chain(numbers))?;
+        }
+        context.send(ports.output, table)
+    }
+}
+
+/// The count, and the mean, standard deviation and extremes. It is done here for the sake of f64.
+fn joined(summaries: &[f32]) -> (f64, [f64; 4]) {
+    let parts = || summaries.as_chunks::<{ moments::SUMMARY }>().0.iter().map(|part| part.map(f64::from));
+    let count: f64 = parts().map(|[count, ..]| count).sum();
+    let mean = parts().map(|[count, mean, ..]| count * mean).sum::<f64>() / count;
+    let squares: f64 = parts().map(|[count, own, squares, ..]| squares + count * (own - mean).powi(2)).sum();
+    let (least, most) =
+        parts().fold((f64::MAX, f64::MIN), |(least, most), part| (least.min(part[3]), most.max(part[4])));
+    (count, [mean, (squares / count).sqrt(), least, most])
+}

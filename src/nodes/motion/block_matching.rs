@@ -1,0 +1,109 @@
+use super::metric::Metric;
+use crate::frame::Reindex;
+use crate::nodes::shader;
+use crate::nodes::shared::{History, checks, node};
+use crate::{
+    Context, DType, Description, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result, VectorField,
+};
+
+/// The most shifts along x that share one loading of a row.
+const MAX_SPAN: usize = 13;
+
+node! {
+    /// Finds how the tissue has moved since an earlier frame.
+    ///
+    /// The block around every `step`th pixel of one channel is sought in the earlier frame. A vector is the
+    /// motion from there to here, in the input's pixels, refined between pixels by a quadratic fit. The field
+    /// has one pixel for each block, and lies over the image in space. The first frame stands in for those
+    /// before it, so its own field is zero. Cost grows with `(block × window / step)²`.
+    ///
+    /// ```
+    /// use cineflow::{BlockMatching, Metric};
+    ///
+    /// let motion = BlockMatching::new(Metric::Ncc).block(15).window(11).step(4);
+    /// ```
+    #[step("block-matching", example = "block-matching:block=15,lag=2")]
+    pub struct BlockMatching {
+        /// How blocks are compared.
+        metric: Metric = Metric::Ncc,
+        /// The blocks' width.
+        pub block: u32 = 11 => odd().unit("pixels").range(3.0, 41.0),
+        /// The width of the square of shifts that are tried.
+        pub window: u32 = 11 => odd().unit("pixels").range(3.0, 65.0),
+        /// The distance between blocks.
+        pub step: u32 = 8 => unit("pixels").range(1.0, 256.0),
+        /// How far back the earlier frame is.
+        pub lag: u32 = 1 => unit("frames").range(1.0, 256.0),
+        /// A block whose mean is under this does not move.
+        pub min: f64,
+    }
+    state {
+        matching: Option<(ImageSpec, Kernel)>,
+        history: History,
+    }
+}
+
+impl BlockMatching {
+    /// Compares blocks by `metric`.
+    pub fn new(metric: Metric) -> Self {
+        Self::default().metric(metric)
+    }
+}
+
+impl Process for BlockMatching {
+    type Ports = FilterPorts<Image, VectorField>;
+
+    fn describe(&self) -> Description<Self> {
+        Self::description()
+    }
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        checks::one_channel(plan, ports.input)?;
+        checks::flat(plan, ports.input)?;
+        let (spec, step) = (plan.spec(ports.input)?, self.step as usize);
+        let (first, apart) = (((step - 1) / 2) as f64, step as f64);
+        let field = ImageSpec::new(spec.width().div_ceil(step), spec.height().div_ceil(step), DType::F32)
+            .with_channels(2)
+            .with_geometry(spec.geometry().regridded([first, first, 0.0], [apart, apart, 1.0]));
+        let (block, window) = (self.block as usize, self.window as usize);
+        let span = window.div_ceil(window.div_ceil(MAX_SPAN));
+        let kernel = self
+            .metric
+            .kernel(shader!("motion/block_matching.wgsl"), field.pixels())
+            .count("BLOCK", block)
+            .count("REACH", window / 2)
+            .count("SPAN", span)
+            .count("STEP", step)
+            .count("OWN_QUADS", (block + 3).div_ceil(4))
+            .count("OTHER_QUADS", (block + span + 2).div_ceil(4))
+            .parameter("min", self.min.map_or(f32::MIN, |min| min as f32));
+        self.matching = Some((field, kernel.unrolled()));
+        plan.declare(ports.output, field)
+    }
+
+    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        let Some((field, kernel)) = self.matching.clone() else { return Ok(()) };
+        let mut image = context.input(ports.input)?.into_data();
+        let spec = *image.spec();
+        if !spec.width().is_multiple_of(4) {
+            // The kernel loads whole quads.
+            let widened = Kernel::reindex(&Reindex::permuting(&spec, [0, 1, 2]), &image);
+            image =
+                context.compute(spec.with_size(spec.width().next_multiple_of(4), spec.height()), widened)?;
+        }
+        self.history.push(context, image.clone(), self.lag as usize + 1);
+        let vectors = context.compute(
+            field,
+            kernel.bind("image", &image).bind("earlier", self.history.before(self.lag as usize)),
+        )?;
+        context.send(ports.output, VectorField::new(vectors)?)
+    }
+
+    fn reset(&mut self) {
+        self.history = History::default();
+    }
+
+    fn history(&self) -> u64 {
+        self.lag.into()
+    }
+}

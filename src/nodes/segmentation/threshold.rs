@@ -1,0 +1,53 @@
+use crate::nodes::shader;
+use crate::nodes::shared::bounds;
+use crate::nodes::shared::{checks, node};
+use crate::{DType, Description, FilterPorts, Image, Kernel, Labels, Plan, Process, Result};
+
+node! {
+    /// Labels the pixels of one channel: 1 within a range, and 0 elsewhere.
+    ///
+    /// The bounds are included and compared exactly. NaN gets 0.
+    ///
+    /// ```
+    /// let bright = cineflow::Threshold::at_least(100.0);
+    /// ```
+    #[step("threshold", example = "threshold:min=120")]
+    pub struct Threshold {
+        /// The least value that is labeled.
+        min: f64,
+        /// The greatest value that is labeled.
+        max: f64,
+    }
+}
+
+impl Threshold {
+    /// `None` leaves that side open.
+    pub fn new(min: impl Into<Option<f64>>, max: impl Into<Option<f64>>) -> Self {
+        Self { min: min.into(), max: max.into() }
+    }
+
+    /// Labels `min` and above.
+    pub fn at_least(min: f64) -> Self {
+        Self::new(min, None)
+    }
+}
+
+impl Process for Threshold {
+    type Ports = FilterPorts<Image, Labels>;
+
+    fn describe(&self) -> Description<Self> {
+        Self::description()
+    }
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        checks::narrow(plan, ports.input)?;
+        checks::one_channel(plan, ports.input)?;
+        let spec = plan.spec(ports.input)?;
+        let kernel = Kernel::pixel(shader!("segmentation/threshold.wgsl")).bind("value", ports.input);
+        plan.compute(
+            ports.output,
+            spec.with_dtype(DType::U8),
+            bounds::pass(kernel, self.min, self.max, spec.dtype())?,
+        )
+    }
+}

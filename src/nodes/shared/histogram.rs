@@ -1,0 +1,64 @@
+//! Histograms of 256 bins, of a frame or of its tiles.
+
+use super::{Border, moments};
+use crate::array::compose::grid;
+use crate::nodes::shader;
+use crate::{DType, ImageSpec, Kernel, Plan, Result, Temporary};
+
+pub const BINS: usize = 256;
+/// What one workgroup counts. Adding up the parts costs as much again if they are much smaller.
+const PIXELS_PER_PART: usize = 16_384;
+
+/// Each pixel's place among the bins. A u8 value is its own bin. Any other type is spread from 0 to
+/// 256 between the frame's finite extremes, as `f32`, with -1 for NaN.
+pub fn levels(plan: &mut Plan, image: Temporary) -> Result<Temporary> {
+    if image.spec().dtype() == DType::U8 {
+        return Ok(image);
+    }
+    let summary = moments::of_frame(plan, image)?;
+    let kernel = Kernel::pixel(shader!("shared/levels.wgsl")).bind("value", image).bind("summary", summary);
+    plan.temporary(image.spec().with_dtype(DType::F32), kernel)
+}
+
+/// One row of counts for the whole of `levels`.
+pub fn of_frame(plan: &mut Plan, levels: Temporary) -> Result<Temporary> {
+    let row = levels.viewed(ImageSpec::new(levels.spec().pixels(), 1, levels.spec().dtype()));
+    of_tiles(plan, row, [1, 1], Border::Repeat)
+}
+
+/// The size of each of so many tiles. The last ones may reach past the edge.
+pub fn tile_size(image: &ImageSpec, tiles: [usize; 2]) -> [usize; 2] {
+    [image.width().div_ceil(tiles[0]), image.height().div_ceil(tiles[1])]
+}
+
+/// A row of counts for each tile of each slice, x first.
+pub fn of_tiles(plan: &mut Plan, levels: Temporary, tiles: [usize; 2], border: Border) -> Result<Temporary> {
+    let [width, height] = tile_size(&levels.spec(), tiles);
+    let (count, parts) =
+        (tiles[0] * tiles[1] * levels.spec().extent()[2], (width * height).div_ceil(PIXELS_PER_PART));
+    let workgroups = grid(count * parts);
+    let kernel = border
+        .kernel(|text| Kernel::compute(text, workgroups), shader!("shared/count_levels.wgsl"))
+        .flag(
+            "IS_IN_QUADS",
+            width.is_multiple_of(4)
+                && width * tiles[0] == levels.spec().width()
+                && height * tiles[1] == levels.spec().height(),
+        )
+        .constant("GROUPS_PER_ROW", workgroups[0]);
+    let sizes = [
+        ("TILES_X", tiles[0]),
+        ("TILES_Y", tiles[1]),
+        ("TILE_WIDTH", width),
+        ("TILE_HEIGHT", height),
+        ("PARTS", parts),
+        ("PART", PIXELS_PER_PART),
+    ];
+    let kernel = sizes.into_iter().fold(kernel, |kernel, (name, size)| kernel.constant(name, size as u32));
+    let counted = ImageSpec::new(BINS, parts, DType::U32).with_depth(count);
+    let counted = plan.temporary(counted, kernel.unrolled().bind("image", levels))?;
+    plan.temporary(
+        ImageSpec::new(BINS, count, DType::U32),
+        Kernel::pixel(shader!("shared/add_parts.wgsl")).bind("parts", counted),
+    )
+}

@@ -1,0 +1,41 @@
+//! Small pieces from which nodes build their kernels.
+
+use crate::array::compose::{WORKGROUP_SIZE, grid};
+use crate::nodes::shader;
+use crate::{ImageSpec, Kernel};
+
+/// A kernel that calls the text's `fn thread(t: u32)` for each `t` under `count`.
+///
+/// Software drivers silently end a thread's loops after 65,535 rounds in all. Parameters' ranges
+/// keep every node under that.
+pub fn threads(text: &str, count: usize) -> Kernel {
+    let workgroups = grid(count.div_ceil(WORKGROUP_SIZE));
+    Kernel::compute([text, shader!("shared/threads.wgsl")].concat(), workgroups)
+        .constant("THREADS", count as u32)
+        .constant("THREADS_PER_ROW", workgroups[0] * WORKGROUP_SIZE as u32)
+        .constant("WORKGROUP_SIZE", WORKGROUP_SIZE as u32)
+}
+
+/// `text`, with `fn rgb(v: image_float) -> vec3<f32>` for the image bound as `image`.
+///
+/// Of one or two channels the first is gray, and of three or four the first three are the color.
+pub fn with_rgb(text: &str, image: &ImageSpec) -> String {
+    let color = match image.channels() {
+        1 => "vec3(v)",
+        2 => "v.xxx",
+        _ => "v.xyz",
+    };
+    format!("{text}fn rgb(v: image_float) -> vec3<f32> {{ return {color}; }}\n")
+}
+
+/// `text`, with `IS_ALPHA`, which selects the fourth channel of a pixel that has one.
+pub fn with_alpha_mask(text: &str, image: &ImageSpec) -> String {
+    let mask = if image.channels() == 4 { "vec4(false, false, false, true)" } else { "false" };
+    format!("{text}const IS_ALPHA = {mask};\n")
+}
+
+/// Sets `params.black` and `params.range`: the value of black in this type, and how far white is.
+pub fn with_range(kernel: Kernel, spec: &ImageSpec) -> Kernel {
+    let (black, white) = spec.dtype().display_range();
+    kernel.parameter("black", black as f32).parameter("range", (white - black) as f32)
+}

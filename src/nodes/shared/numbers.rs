@@ -1,0 +1,68 @@
+//! Rows of numbers, as a parameter.
+
+use crate::{ParameterType, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::nodes) struct Numbers(pub Vec<Vec<f64>>);
+
+fn number(word: &str) -> Option<f64> {
+    let (above, below) = word.split_once('/').unwrap_or((word, "1"));
+    Some(above.parse::<f64>().ok()? / below.parse::<f64>().ok()?)
+        .filter(|number| (*number as f32).is_finite())
+}
+
+impl ParameterType for Numbers {
+    fn expected() -> String {
+        "rows of equal length, such as `1,2,1;2,4,2;1,2,1`".into()
+    }
+
+    /// Also takes spaces between numbers, line ends between rows, NumPy's brackets, and fractions.
+    fn from_value(value: &Value) -> Option<Self> {
+        let text = String::from_value(value)?;
+        let row = |row: &str| -> Option<Vec<f64>> {
+            row.split(|c: char| c.is_whitespace() || ",[".contains(c))
+                .filter(|word| !word.is_empty())
+                .map(number)
+                .collect()
+        };
+        let mut rows = text.split([';', '\n', '\r', ']']).map(row).collect::<Option<Vec<_>>>()?;
+        rows.retain(|row| !row.is_empty());
+        let width = rows.first()?.len();
+        rows.iter().all(|row| row.len() == width).then_some(Self(rows))
+    }
+
+    fn to_value(&self) -> Value {
+        let row = |row: &Vec<f64>| row.iter().map(f64::to_string).collect::<Vec<_>>().join(",");
+        self.0.iter().map(row).collect::<Vec<_>>().join(";").into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn rows_read_the_same_however_they_are_typed() {
+        for text in ["1,-2;0.5,4", "1 -2; 1/2 4;", "[[1, -2],\r\n [.5, 4e0]]", "\n1\t-2\n\n0.5\t+4\n"] {
+            assert_eq!(
+                Numbers::from_value(&text.into()),
+                Some(Numbers(vec![vec![1.0, -2.0], vec![0.5, 4.0]]))
+            );
+        }
+        for text in ["", ";", "1,2;3", "1,x", "1/0", "nan", "1e39"] {
+            assert_eq!(Numbers::from_value(&text.into()), None, "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+        #[test]
+        fn whatever_is_read_is_written_back_the_same(text in "[-0-9.,;/e \\[\\]]{0,14}") {
+            if let Some(rows) = Numbers::from_value(&text.into()) {
+                prop_assert_eq!(Numbers::from_value(&rows.to_value()), Some(rows));
+            }
+        }
+    }
+}

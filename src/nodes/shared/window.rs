@@ -1,0 +1,49 @@
+//! A table of weights around each pixel, and the walk over it.
+
+use super::{Planes, Values};
+use crate::nodes::shader;
+use crate::{DType, Image, ImageSpec, Kernel, Result};
+
+/// The most taps of a row that are written out. A multiple of 4, so that longer rows go on in step.
+const MAX_SPAN: usize = 16;
+
+/// A kernel that may call `walk` of `shared/window.wgsl`, and so defines `fn take`.
+///
+/// The window has this `extent`, with the pixel at `extent / 2`. `weight` is given offsets from there.
+pub(in crate::nodes) fn kernel(
+    planes: Planes,
+    text: &str,
+    values: Values,
+    extent: [usize; 3],
+    weight: impl Fn([isize; 3]) -> f64,
+) -> Result<Kernel> {
+    let span = extent[0].min(MAX_SPAN);
+    let [width, height, depth] = [extent[0].next_multiple_of(span), extent[1], extent[2]];
+    let weight_at = |index: usize| {
+        let at = [index % width, index / width % height, index / width / height];
+        let offset = [0, 1, 2].map(|axis| at[axis] as isize - (extent[axis] / 2) as isize);
+        if at[0] < extent[0] { weight(offset) as f32 } else { 0.0 }
+    };
+    let weights: Vec<f32> = (0..width * height * depth).map(weight_at).collect();
+    let has_holes = weights.contains(&0.0);
+    let weights = Image::new(ImageSpec::new(width, height, DType::F32).with_depth(depth), weights)?;
+    let quads_before = (extent[0] / 2).div_ceil(4);
+    let first = 4 * quads_before - extent[0] / 2;
+    Ok(planes
+        .kernel(&[text, shader!("shared/window.wgsl")].concat(), values, 1, first + span + 3)
+        .count("SPAN", span)
+        .count("QUADS_BEFORE", quads_before)
+        .count("FIRST_TAP", first)
+        .flag("HAS_HOLES", has_holes)
+        .bind("weights", &weights))
+}
+
+/// The extent of a window that is `size` wide along each of the image's axes.
+pub(in crate::nodes) fn cube(size: usize, image: &ImageSpec) -> [usize; 3] {
+    [size, size, if image.depth().is_some() { size } else { 1 }]
+}
+
+/// Whether an offset is within `radius` of the middle.
+pub(in crate::nodes) fn is_within(offset: [isize; 3], radius: usize) -> bool {
+    offset.iter().map(|along| along.unsigned_abs().pow(2)).sum::<usize>() <= radius * radius
+}
