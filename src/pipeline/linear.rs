@@ -40,7 +40,7 @@ impl Pipeline {
 
     /// Appends `name` or `name:key=value,key=value`. The first parameter's key may be left out.
     pub fn step(mut self, registry: &Registry, step: &str) -> Result<Self> {
-        let Step { name, settings } = Step::parse(step)?;
+        let Step { name, settings } = Step::parse(step, |node, key| registry.has_parameter(node, key))?;
         let offered: Vec<KindId> = self.outputs(self.last()).map(|output| self.kind(output)).collect();
         let node = registry.add(&mut self.graph, &name, &offered)?;
         let ports = self.graph.ports(node).clone();
@@ -49,17 +49,24 @@ impl Pipeline {
                 "`{name}` cannot be a step; a step needs an input and an output"
             )));
         }
-        let first = self.graph.info(node).parameters().first().map(|parameter| parameter.name().to_string());
+        let parameters: Vec<String> =
+            self.graph.info(node).parameters().iter().map(|parameter| parameter.name().into()).collect();
         let (mut seen, mut feeds) = (HashSet::new(), vec![None; ports.inputs.len()]);
         for (key, value) in settings {
-            let key = key.or(first.clone()).ok_or_else(|| {
+            let key = key.or(parameters.first().cloned()).ok_or_else(|| {
                 Error::invalid(format!(
                     "`{name}` has no parameter that could be `{value}`; write it without `:`"
                 ))
             })?;
             match ports.inputs.iter().position(|input| input.name == key) {
                 Some(input) => feeds[input] = Some(self.named(&value, &ports.inputs[input].kind)?),
-                None => self.graph.set_parameter(node, &key, &value.into())?,
+                None if parameters.contains(&key) => self.graph.set_parameter(node, &key, &value.into())?,
+                None => {
+                    let inputs =
+                        ports.inputs.iter().map(|input| input.name).filter(|_| ports.inputs.len() > 1);
+                    let known = parameters.iter().map(String::as_str).chain(inputs);
+                    return Err(Error::unknown("parameter", &key, known).in_node(self.graph.name(node), None));
+                }
             }
             if let Some(key) = seen.replace(key) {
                 return Err(Error::invalid(format!("the step `{step}` sets `{key}` twice; remove one")));

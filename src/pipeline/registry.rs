@@ -103,6 +103,11 @@ impl Registry {
         Ok((offered.iter().find_map(taking).unwrap_or(&variants[0]).add)(graph))
     }
 
+    pub(super) fn has_parameter(&self, node: &str, name: &str) -> bool {
+        self.variants(node)
+            .is_ok_and(|variants| variants[0].info.parameters().iter().any(|known| known.name() == name))
+    }
+
     fn variants(&self, name: &str) -> Result<&[Variant]> {
         let position = self.by_name.get(&super::step::normalized(name));
         let position = position

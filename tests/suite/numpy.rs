@@ -97,6 +97,12 @@ impl NumPy {
         self.compare(actual.into(), code, error, "l2");
     }
 
+    /// Within this share of the reference's greatest value, or of 1, after any rounding to integers.
+    #[track_caller]
+    pub fn same_picture(&mut self, actual: impl Into<Expression>, code: &str, tolerance: f64) {
+        self.compare(actual.into(), code, tolerance, "pixels");
+    }
+
     #[track_caller]
     fn compare(&mut self, actual: Expression, code: &str, ulps: f64, measure: &str) {
         let answer = match np::save(self.path("actual.npy"), actual) {

@@ -4,6 +4,7 @@ Each line of input is a JSON request, and is answered with one line: empty, or w
 """
 
 import json
+import runpy
 import sys
 import warnings
 
@@ -47,11 +48,33 @@ def holed(dtype, *shape):
     return np.where(rng.random(shape) < 0.15, np.nan, sample(dtype, *shape))
 
 
+def use(path):
+    """Makes a file's functions known to later code."""
+    names.update(runpy.run_path(path))
+
+
+def pixel_difference(actual, expected, tolerance):
+    """An integer image may differ from a float reference by its rounding and saturation, too."""
+    allowed = tolerance * max(np.abs(expected[np.isfinite(expected)].astype(float)).max(initial=0), 1)
+    if actual.dtype.kind in "iu" and expected.dtype.kind == "f":
+        expected = np.clip(expected, np.iinfo(actual.dtype).min, np.iinfo(actual.dtype).max)
+        allowed += 0.5
+    error = np.abs(actual.astype(np.longdouble) - expected)
+    wrong = ~((error <= allowed) | (actual == expected) | (np.isnan(actual) & np.isnan(expected)))
+    if not wrong.any():
+        return ""
+    at = np.unravel_index(np.argmax(np.where(wrong, np.nan_to_num(error, nan=np.inf), -1)), wrong.shape)
+    return f"{wrong.sum()} of {wrong.size} differ; {[int(i) for i in at]} is {actual[at]}, not {expected[at]}"
+
+
 def difference(actual, expected, ulps, measure):
+
     if (actual.shape, actual.dtype) != (expected.shape, expected.dtype) and measure == "each":
         return f"got {actual.shape} {actual.dtype}, not {expected.shape} {expected.dtype}"
     if actual.shape != expected.shape:
         return f"got the shape {actual.shape}, not {expected.shape}"
+    if measure == "pixels":
+        return pixel_difference(actual, expected, ulps)
     wrong = (actual != expected) & ~(np.isnan(actual) & np.isnan(expected))
     if actual.dtype.kind in "fc":
         wide = np.result_type(expected, np.longdouble)
@@ -93,6 +116,7 @@ def answer(code, name=None, save=None, actual=None, error=None, ulps=0, measure=
 
 
 names = dict(vars(np), np=np, scipy=scipy, rng=rng, sample=sample, edges=edges, spiked=spiked, holed=holed)
+names.update(use=use)
 warnings.simplefilter("ignore")
 for line in sys.stdin:
     print(answer(**json.loads(line)).replace("\n", " "), flush=True)

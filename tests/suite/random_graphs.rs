@@ -43,7 +43,7 @@ impl Mix {
 }
 
 impl Process for Mix {
-    type Ports = PairPorts<u64, u64>;
+    type Ports = JoinPorts<u64, u64>;
 
     fn describe(&self) -> Description<Self> {
         if self.is_on_cpu { Description::default().on_cpu() } else { Description::default() }

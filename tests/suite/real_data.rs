@@ -2,17 +2,10 @@
 //!
 //! Run with `CINEFLOW_DATA=FOLDER scripts/test`; the folder holds the files and `expected.json`.
 
-use std::path::PathBuf;
-
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::support::*;
-
-fn data() -> PathBuf {
-    std::path::absolute(std::env::var_os("CINEFLOW_DATA").expect("set CINEFLOW_DATA to the data folder"))
-        .unwrap()
-}
 
 #[test]
 #[ignore = "needs the public data"]

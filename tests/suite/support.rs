@@ -20,6 +20,12 @@ pub fn modest_gpu() -> Gpu {
     interop::from_wgpu(instance, adapter, device, queue)
 }
 
+/// The folder of public recordings.
+pub fn data() -> std::path::PathBuf {
+    std::path::absolute(std::env::var_os("CINEFLOW_DATA").expect("set CINEFLOW_DATA to the data folder"))
+        .unwrap()
+}
+
 pub fn noise(count: usize, seed: u64) -> Vec<u8> {
     let mut state = seed;
     let next = || {
@@ -151,7 +157,7 @@ pub fn cineflow(folder: &Path, arguments: &[&str], status: i32, words: &[&str]) 
 }
 
 ports! {
-    pub struct PairPorts<K, O> {
+    pub struct JoinPorts<K, O> {
         lead: Input<K>,
         other: OptionalInput<K>,
         output: Output<O>,
@@ -162,7 +168,7 @@ ports! {
 pub struct Pair;
 
 impl Process for Pair {
-    type Ports = PairPorts<u64, Vec<u64>>;
+    type Ports = JoinPorts<u64, Vec<u64>>;
 
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
         let inputs = [Some(ports.lead), context.present(ports.other)].into_iter().flatten();
@@ -175,7 +181,7 @@ impl Process for Pair {
 pub struct Add;
 
 impl Process for Add {
-    type Ports = PairPorts<Image, Image>;
+    type Ports = JoinPorts<Image, Image>;
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let kernel = match plan.present(ports.other) {

@@ -19,7 +19,7 @@ node! {
     #[step("convolve", example = "convolve:kernel=-2,-1,0;-1,1,1;0,1,2")]
     pub struct Convolve {
         /// The weights, row by row.
-        kernel: Numbers = Numbers(vec![vec![1.0]]),
+        kernel: Numbers = Numbers::new([[1.0]]),
         /// Divide the weights by their sum.
         pub normalize: bool = false,
         /// The result's type; else the input's.
@@ -32,7 +32,7 @@ node! {
 impl Convolve {
     /// A kernel of these rows, which are equally long.
     pub fn new(rows: impl IntoIterator<Item = impl IntoIterator<Item = f64>>) -> Self {
-        Self::default().kernel(Numbers(rows.into_iter().map(Vec::from_iter).collect()))
+        Self::default().kernel(Numbers::new(rows))
     }
 }
 
@@ -45,7 +45,7 @@ impl Process for Convolve {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
-        let rows = &self.kernel.0;
+        let rows = &self.kernel.rows;
         let [width, height] = [rows.first().map_or(0, Vec::len), rows.len()];
         if width.max(height) > MAX_SIZE {
             return Err(Error::parameter(
@@ -53,6 +53,12 @@ impl Process for Convolve {
                 format!("{width}x{height} numbers"),
                 format!("at most {MAX_SIZE} rows and columns"),
             ));
+        }
+        let side = width.isqrt();
+        if self.kernel.is_plain_list && side > 2 && side * side == width {
+            let expected =
+                format!("{side} rows of {side} with `;` between them, or one row with `;` at its end");
+            return Err(Error::parameter("kernel", format!("a plain list of {width}"), expected));
         }
         let total: f64 = if self.normalize { rows.iter().flatten().sum() } else { 1.0 };
         if total.abs() < 1e-12 {

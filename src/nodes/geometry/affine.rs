@@ -16,7 +16,7 @@ node! {
     #[step("affine", example = "affine:matrix=1,0.4,-60,0,0.8,20,border=0")]
     pub struct Affine {
         /// Two rows of 3 numbers, or three rows of 4, in pixels.
-        matrix: Numbers = Numbers(vec![vec![1.0, 0.0, 0.0], vec![0.0, 1.0, 0.0]]),
+        matrix: Numbers = Numbers::new([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]),
         /// The result's width; else the input's.
         pub width: u32 => unit("pixels").range(1.0, 65536.0),
         /// The result's height; else the input's.
@@ -33,12 +33,12 @@ also_for_labels!(Affine);
 impl Affine {
     /// A map of each slice, from the input to the output.
     pub fn new(matrix: [[f64; 3]; 2]) -> Self {
-        Self::default().matrix(Numbers(matrix.map(Vec::from).into()))
+        Self::default().matrix(Numbers::new(matrix))
     }
 
     /// A map of a volume, from the input to the output.
     pub fn in_3d(matrix: [[f64; 4]; 3]) -> Self {
-        Self::default().matrix(Numbers(matrix.map(Vec::from).into()))
+        Self::default().matrix(Numbers::new(matrix))
     }
 }
 
@@ -52,7 +52,7 @@ impl Process for Affine {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
         let refuse = |expected: &str| Error::parameter("matrix", self.matrix.to_value(), expected);
-        let forward = match self.matrix.0.concat()[..] {
+        let forward = match self.matrix.rows.concat()[..] {
             [a, b, c, d, e, f] | [a, b, c, d, e, f, 0.0, 0.0, 1.0] => {
                 [[a, b, 0.0, c], [d, e, 0.0, f], [0.0, 0.0, 1.0, 0.0]]
             }

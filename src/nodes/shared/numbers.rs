@@ -3,7 +3,19 @@
 use crate::{ParameterType, Value};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::nodes) struct Numbers(pub Vec<Vec<f64>>);
+pub(in crate::nodes) struct Numbers {
+    pub rows: Vec<Vec<f64>>,
+    /// It was typed as a plain list, with nothing that ends a row.
+    pub is_plain_list: bool,
+}
+
+const ROW_ENDS: [char; 4] = [';', '\n', '\r', ']'];
+
+impl Numbers {
+    pub fn new(rows: impl IntoIterator<Item = impl IntoIterator<Item = f64>>) -> Self {
+        Self { rows: rows.into_iter().map(Vec::from_iter).collect(), is_plain_list: false }
+    }
+}
 
 fn number(word: &str) -> Option<f64> {
     let (above, below) = word.split_once('/').unwrap_or((word, "1"));
@@ -25,15 +37,18 @@ impl ParameterType for Numbers {
                 .map(number)
                 .collect()
         };
-        let mut rows = text.split([';', '\n', '\r', ']']).map(row).collect::<Option<Vec<_>>>()?;
+        let mut rows = text.split(ROW_ENDS).map(row).collect::<Option<Vec<_>>>()?;
         rows.retain(|row| !row.is_empty());
         let width = rows.first()?.len();
-        rows.iter().all(|row| row.len() == width).then_some(Self(rows))
+        rows.iter()
+            .all(|row| row.len() == width)
+            .then_some(Self { rows, is_plain_list: !text.contains(ROW_ENDS) })
     }
 
     fn to_value(&self) -> Value {
         let row = |row: &Vec<f64>| row.iter().map(f64::to_string).collect::<Vec<_>>().join(",");
-        self.0.iter().map(row).collect::<Vec<_>>().join(";").into()
+        let end = if self.rows.len() == 1 && !self.is_plain_list { ";" } else { "" };
+        (self.rows.iter().map(row).collect::<Vec<_>>().join(";") + end).into()
     }
 }
 
@@ -46,10 +61,7 @@ mod tests {
     #[test]
     fn rows_read_the_same_however_they_are_typed() {
         for text in ["1,-2;0.5,4", "1 -2; 1/2 4;", "[[1, -2],\r\n [.5, 4e0]]", "\n1\t-2\n\n0.5\t+4\n"] {
-            assert_eq!(
-                Numbers::from_value(&text.into()),
-                Some(Numbers(vec![vec![1.0, -2.0], vec![0.5, 4.0]]))
-            );
+            assert_eq!(Numbers::from_value(&text.into()), Some(Numbers::new([[1.0, -2.0], [0.5, 4.0]])));
         }
         for text in ["", ";", "1,2;3", "1,x", "1/0", "nan", "1e39"] {
             assert_eq!(Numbers::from_value(&text.into()), None, "{text}");

@@ -3,7 +3,7 @@
 use cineflow::*;
 
 use super::prelude::{NumPy, assert_mentions, index, keepdims, modest_gpu, np};
-use crate::support::{PairPorts, collector, row, values};
+use crate::support::{JoinPorts, collector, row, values};
 
 type Body = fn(&Array) -> Result<Array>;
 
@@ -85,7 +85,7 @@ fn a_node_with_two_inputs_uses_arrays_on_its_graphs_device() {
     struct Ratio;
 
     impl Process for Ratio {
-        type Ports = PairPorts<Image, Image>;
+        type Ports = JoinPorts<Image, Image>;
 
         fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
             let (lead, other) = (plan.array(ports.lead)?, plan.array(plan.present(ports.other).unwrap())?);

@@ -17,15 +17,15 @@ fn the_spectrum_matches_numpy() {
     ] {
         let [a] = numpy.given([input]);
         let levels = format!("fft.fftshift(log1p(abs(fft.fftn(a.astype('f8'), axes={axes}))), {axes})");
-        numpy.within_l2(&apply(Spectrum::new().normalize(false), image(&a)).unwrap(), &levels, 5e-6);
+        numpy.within_l2(&apply(Spectrum::default().normalize(false), image(&a)).unwrap(), &levels, 5e-6);
         numpy.within_l2(
-            &apply(Spectrum::new(), image(&a)).unwrap(),
+            &apply(Spectrum::default(), image(&a)).unwrap(),
             &format!("{levels} / {levels}.max()"),
             5e-6,
         );
     }
     numpy.same(
-        &apply(Spectrum::new(), image(&np::zeros(&[2, 2], DType::U8).unwrap())).unwrap(),
+        &apply(Spectrum::default(), image(&np::zeros(&[2, 2], DType::U8).unwrap())).unwrap(),
         "zeros((2, 2), 'f4')",
     );
 }

@@ -1,0 +1,107 @@
+//! Naming nodes and their parameters, and what a mistake is told.
+
+use super::*;
+
+/// No frame may have been read by the time of the error.
+#[track_caller]
+fn assert_refused(steps: &str, words: &[&str]) {
+    let registry = Registry::default();
+    let source = Pipeline::new(SimulatedHeart::new());
+    let pipeline = steps.split_whitespace().try_fold(source, |pipeline, step| pipeline.step(&registry, step));
+    let checked = pipeline.and_then(|pipeline| match pipeline.sends::<Measurements>() {
+        true => pipeline.end(sink::<Measurements>(drop))?.check(),
+        false => pipeline.end(sink::<AnyImage>(drop))?.check(),
+    });
+    assert_mentions(checked, words);
+}
+
+#[test]
+fn a_wrong_name_is_told_the_nearest() {
+    assert_refused("medain", &["no node `medain`", "`median`"]);
+    assert_refused("nonlocal-means", &["`non-local-means`"]);
+    assert_refused("normalise", &["`normalize`"]);
+    assert_refused("median:sise=3", &["node `median`", "no parameter `sise`", "`size`"]);
+    assert_refused("resize:interpolation=qubic", &["nearest, linear, cubic, area", "did you mean `cubic`"]);
+    assert_refused("gamma blend:other=inptu", &["`inptu`", "`input`"]);
+    assert_refused("gamma blend:othr=input", &["`othr`", "`other`"]);
+    assert_refused("transpose:3", &["`transpose` has no parameter"]);
+}
+
+#[test]
+fn a_value_out_of_range_is_told_the_range() {
+    assert_refused("median:4", &["`size` cannot be `4`", "an odd number from 1 to 63"]);
+    assert_refused("non-local-means:patch=13", &["from 1 to 11"]);
+    assert_refused("persistence:1", &["from 0 to 0.99"]);
+    assert_refused("gaussian:border=edgy", &["repeat, mirror, reflect, wrap"]);
+    assert_refused(
+        "gaussian crop:x=300,width=61",
+        &["node `crop`", "`width` cannot be `61`", "from 1 to 60", "360x300"],
+    );
+    assert_refused("moving-average statistics:y=300", &["from 0 to 299"]);
+    assert_refused("m-mode:x2=360", &["`x2`", "from 0 to 359"]);
+    assert_refused("region-growing:x=360", &["from 0 to 359"]);
+    assert_refused("track-template:x=350", &["`width`", "from 1 to 10"]);
+    assert_refused("channel:1", &["from 0 to 0"]);
+    assert_refused("affine:1,2,0,2,4,0", &["flattens"]);
+    assert_refused("affine:1,0,0,1", &["two rows of 3"]);
+    assert_refused("convolve:1,2;3", &["equal length"]);
+    assert_refused("convolve:0,1,0,1,1,1,0,1,0", &["3 rows of 3", "`;`"]);
+    assert_refused("convolve:kernel=1,-1,normalize=true", &["sum to 0"]);
+    assert_refused("otsu overlay:colors=255,0,0", &["`#ffa500`"]);
+    assert_refused("resample:0.0001", &["over 65536"]);
+    assert_mentions(apply(Median::new(2), row(&[1u8])), &["an odd number"]);
+    assert_mentions(apply(Convolve::new([vec![1.0], vec![1.0, 2.0]]), row(&[1u8])), &["equal length"]);
+}
+
+#[test]
+fn the_wrong_kind_of_data_is_told_the_mend() {
+    assert_refused("rgb otsu", &["`otsu.input`", "`gray`"]);
+    assert_refused("slice", &["a volume"]);
+    assert_refused("otsu gaussian", &["`gaussian.input` needs Image", "Labels"]);
+    assert_refused("overlay", &["`overlay.labels` needs Labels"]);
+    assert_refused("statistics invert", &["Measurements"]);
+    assert_refused("cast:f64 median", &["cast:to=f32"]);
+}
+
+#[test]
+fn settings_are_read_as_users_type_them() {
+    let frame = noise_image(12, 9, 1);
+    let clean =
+        pixels::<u8>(&through(&frame, "resize:width=5,interpolation=cubic median:size=3,border=0").unwrap());
+    let typed = through(&frame, "Resize:WIDTH=5.0,Interpolation=Cubic, MEDIAN:+3,border=Zero").unwrap();
+    assert_eq!(pixels::<u8>(&typed), clean);
+}
+
+#[test]
+fn every_parameter_takes_its_own_default_and_changes_while_running() {
+    let registry = Registry::default();
+    for (_, node) in registry.nodes() {
+        for parameter in node.parameters().iter().filter(|parameter| *parameter.initial() != Value::Unset) {
+            let before = node.example().unwrap().rsplit_once(' ').map_or("", |(before, _)| before);
+            let steps = format!("{before} {}:{}={}", node.name(), parameter.name(), parameter.initial());
+            assert!(pipeline(Vec::new(), &steps).is_ok(), "{steps}");
+        }
+    }
+    let (frame, mut graph) = (noise_image(16, 9, 1), Graph::new());
+    let expected = ["median:3", "median:5"].map(|step| pixels::<u8>(&through(&frame, step).unwrap()));
+    let (source, median) =
+        (graph.add(Generate::new(move |_| Ok(Some(frame.clone()))).length(2)), graph.add(Median::new(3)));
+    graph.connect(source.output, median.input).unwrap();
+    graph.set_paused(true);
+    let mut stream = graph.stream(median.output).unwrap();
+    let handle = stream.handle();
+    handle.step();
+    assert_eq!(pixels::<u8>(&stream.next().unwrap().unwrap()), expected[0]);
+    assert_mentions(handle.set(median, "size", 4), &["odd"]);
+    handle.set(median, "size", 5).unwrap();
+    assert_eq!(pixels::<u8>(&stream.next().unwrap().unwrap()), expected[1]);
+}
+
+#[test]
+fn the_benchmark_times_the_nodes_that_it_is_given() {
+    let listing = cineflow(".".as_ref(), &["bench", "nodes", "slice", "otsu erode:5"], 0, &[]);
+    let rows: Vec<Vec<&str>> =
+        listing.lines().skip(2).map(|line| line.split_whitespace().collect()).collect();
+    assert_eq!(rows.iter().map(|row| row[2]).collect::<Vec<_>>(), ["slice:axis=y", "erode:5"]);
+    assert!(rows.iter().all(|row| row[0].parse::<f64>().unwrap().is_finite() && row[1] == "1"), "{listing}");
+}
