@@ -1,11 +1,7 @@
 // Blends TAPS pixels along each axis: 2 linearly, or 4 by the Catmull-Rom spline.
 
 fn weights(t: f32) -> vec4<f32> {
-    if TAPS == 2 {
-        return vec4(1.0 - t, t, 0.0, 0.0);
-    }
-    let u = 1.0 - t;
-    return vec4(-0.5 * t * u * u, 1.0 + t * t * (1.5 * t - 2.5), 1.0 + u * u * (1.5 * u - 2.5), -0.5 * u * t * t);
+    return select(cubic_weights(t), vec4(1.0 - t, t, 0.0, 0.0), TAPS == 2);
 }
 
 fn within_slice(first: vec3<i32>, across: vec4<f32>, down: vec4<f32>) -> image_float {

@@ -1,5 +1,5 @@
 // A thread matches one block. It tries SPAN shifts along x at once, from one loading of each row
-// into registers. Three last rounds go over the best shift's surroundings again, for the fit.
+// into registers.
 // The host ensures one channel and a width that is a multiple of 4. Edge pixels repeat.
 
 const COLUMNS = i32(image_width / 4u);
@@ -25,15 +25,20 @@ fn skewed(a: vec4<f32>, b: vec4<f32>, skew: i32) -> vec4<f32> {
     return select(even, vec4(even.yzw, select(b.x, b.z, skew >= 2)), (skew & 1) == 1);
 }
 
+// Where a shifted block starts within a quad. With some steps that is known when compiling.
+fn skew_of(corner: i32, shift: i32) -> i32 {
+    return (select(corner, (STEP - 1) / 2 - BLOCK / 2, STEP % 4 == 0) + shift) & 3;
+}
+
 // Values are taken from `base`, which keeps the sums of NCC small.
-fn load_rows(at: vec2<i32>, there: vec2<i32>, base: f32) {
+fn load_rows(at: vec2<i32>, there: vec2<i32>, there_skew: i32, base: f32) {
     var a = quad(false, at.x >> 2u, at.y) - base;
     for /* unrolled */ (var q = 1; q <= OWN_QUADS; q++) {
         var b = a;
         if q < OWN_QUADS {
             b = quad(false, (at.x >> 2u) + q, at.y) - base;
         }
-        let v = skewed(a, b, select(at.x, (STEP - 1) / 2 - BLOCK / 2, STEP % 4 == 0) & 3);
+        let v = skewed(a, b, skew_of(at.x, 0));
         for /* unrolled */ (var k = 0; k < 4; k++) {
             own[4 * q - 4 + k] = v[k];
         }
@@ -45,7 +50,7 @@ fn load_rows(at: vec2<i32>, there: vec2<i32>, base: f32) {
         if q < OTHER_QUADS {
             b = quad(true, (there.x >> 2u) + q, there.y) - base;
         }
-        let v = skewed(a, b, there.x & 3);
+        let v = skewed(a, b, there_skew);
         for /* unrolled */ (var k = 0; k < 4; k++) {
             other[4 * q - 4 + k] = v[k];
         }
@@ -59,7 +64,7 @@ fn compare(corner: vec2<i32>, shift: vec2<i32>, base: f32) {
     var of_own = vec2(0.0);
     var of_columns = array<vec2<f32>, BLOCK + SPAN - 1>();
     for (var y = 0; y < BLOCK; y++) {
-        load_rows(corner + vec2(0, y), corner + shift + vec2(0, y), base);
+        load_rows(corner + vec2(0, y), corner + shift + vec2(0, y), skew_of(corner.x, shift.x), base);
         for /* unrolled */ (var x = 0; x < BLOCK; x++) {
             of_own = fma(vec2(own[x]), vec2(1.0, own[x]), of_own);
             for /* unrolled */ (var s = 0; s < SPAN; s++) {
@@ -81,26 +86,52 @@ fn compare(corner: vec2<i32>, shift: vec2<i32>, base: f32) {
     }
 }
 
+// The block against the earlier frame at `shift + offset`. Each row of that is interpolated along x
+// as it is loaded, and the last four are kept.
+fn fit_at(corner: vec2<i32>, shift: vec2<i32>, offset: vec2<f32>, base: f32) -> Fit {
+    let first = corner + shift + vec2<i32>(floor(offset)) - 1;
+    let share = offset - floor(offset);
+    let across = mat2x4(cubic_weights(share.x), cubic_slopes(share.x));
+    let down = mat2x4(cubic_weights(share.y), cubic_slopes(share.y));
+    var values: array<vec4<f32>, BLOCK>;
+    var slopes: array<vec4<f32>, BLOCK>;
+    var fit = Fit();
+    for (var y = -3; y < BLOCK; y++) {
+        load_rows(corner + vec2(0, y), first + vec2(0, y + 3), first.x & 3, base);
+        for /* unrolled */ (var x = 0; x < BLOCK; x++) {
+            let in_row = vec4(other[x], other[x + 1], other[x + 2], other[x + 3]) * across;
+            values[x] = vec4(values[x].yzw, in_row.x);
+            slopes[x] = vec4(slopes[x].yzw, in_row.y);
+        }
+        if y >= 0 {
+            for /* unrolled */ (var x = 0; x < BLOCK; x++) {
+                fit = fitted(fit, vec4(dot(slopes[x], down[0]), (values[x] * down).yx, own[x]));
+            }
+        }
+    }
+    return fit;
+}
+
 fn thread(t: u32) {
-    const SPANS = (2 * REACH + SPAN) / SPAN;
-    const SEARCHES = SPANS * (2 * REACH + 1);
+    const SPANS = u32((2 * REACH + SPAN) / SPAN);
     let middle = output_position(t).xy * STEP + (STEP - 1) / 2;
     let base = select(0.0, sample_image(vec3(middle, 0)), IS_NCC);
     var best = 0x1.fffffep127f;
     var best_shift = vec2(0);
-    var around: array<vec3<f32>, 3>;
-    for (var turn = 0; turn < SEARCHES + 3; turn++) {
-        let searched = vec2<i32>(vec2(u32(turn) % u32(SPANS) * u32(SPAN), u32(turn) / u32(SPANS))) - REACH;
-        let shift = select(searched, best_shift + vec2(-1, turn - SEARCHES - 1), turn >= SEARCHES);
+    for (var turn = 0u; turn < SPANS * u32(2 * REACH + 1); turn++) {
+        let shift = vec2<i32>(vec2(turn % SPANS * u32(SPAN), turn / SPANS)) - REACH;
         compare(middle - BLOCK / 2, shift, base);
-        around = array(around[1], around[2], vec3(costs[0], costs[1], costs[2]));
         for /* unrolled */ (var s = 0; s < SPAN; s++) {
             let tried = shift + vec2(s, 0);
-            let wins = turn < SEARCHES && tried.x <= REACH && is_better(costs[s], tried, best, best_shift);
+            let wins = tried.x <= REACH && is_better(costs[s], tried, best, best_shift);
             best = select(best, costs[s], wins);
             best_shift = select(best_shift, tried, wins);
         }
     }
-    let back = vec2<f32>(best_shift) + between_pixels(around[0], around[1], around[2]);
-    store_output(t, select(vec2(0.0), 0.0 - back, mean >= params.min && !(IS_NCC && best >= 1.0)));
+    var offset = vec2(0.0);
+    for (var turn = 0; turn < REFINEMENTS; turn++) {
+        offset = refined(offset, fit_at(middle - BLOCK / 2, best_shift, offset, base), f32(BLOCK * BLOCK));
+    }
+    let is_matched = mean >= params.min && !(IS_NCC && best >= 1.0);
+    store_output(t, select(vec2(0.0), 0.0 - (vec2<f32>(best_shift) + offset), is_matched));
 }

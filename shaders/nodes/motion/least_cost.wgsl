@@ -1,26 +1,63 @@
-// One thread gives the best shift and its cost. The outermost costs serve only the fit.
+// One workgroup finds the best shift, refines it, and stores it with its cost. Its lanes share out
+// the costs and then the template's pixels, and each adds up what all of them found.
 
-const REACH = i32(costs_width / 2u) - 1;
+const LANES = 64u;
 
-fn cost_at(shift: vec2<i32>) -> f32 {
-    return sample_costs(vec3(shift + REACH + 1, 0));
+var<workgroup> bests: array<u32, LANES>;
+var<workgroup> fits: array<Fit, LANES>;
+
+fn shift_of(i: u32) -> vec2<i32> {
+    return costs_position(i).xy - i32(costs_width / 2u);
 }
 
-fn three_at(shift: vec2<i32>) -> vec3<f32> {
-    return vec3(cost_at(shift - vec2(1, 0)), cost_at(shift), cost_at(shift + vec2(1, 0)));
+fn better(a: u32, b: u32) -> u32 {
+    return select(a, b, is_better(load_costs(b), shift_of(b), load_costs(a), shift_of(a)));
 }
 
-fn thread(t: u32) {
-    var best = 0x1.fffffep127f;
-    var at = vec2(0);
-    for (var y = -REACH; y <= REACH; y++) {
-        for (var x = -REACH; x <= REACH; x++) {
-            if is_better(cost_at(vec2(x, y)), vec2(x, y), best, at) {
-                best = cost_at(vec2(x, y));
-                at = vec2(x, y);
-            }
+fn fit_part(lane: u32, shift: vec2<i32>, offset: vec2<f32>) -> Fit {
+    let first = vec3(vec2(params.last0, params.last1) + shift + vec2<i32>(floor(offset)) - 1, 0);
+    let share = offset - floor(offset);
+    let across = mat2x4(cubic_weights(share.x), cubic_slopes(share.x));
+    let down = mat2x4(cubic_weights(share.y), cubic_slopes(share.y));
+    let base = sample_sought(vec3<i32>(vec3(sought_width, sought_height, 0u) / 2u));
+    var fit = Fit();
+    for (var i = lane; i < sought_pixels; i += LANES) {
+        var around: mat4x4<f32>;
+        for /* unrolled */ (var k = 0; k < 16; k++) {
+            around[k % 4][k / 4] = sample_image(first + sought_position(i) + vec3(k % 4, k / 4, 0)) - base;
         }
+        let in_rows = around * across;
+        let own = sought_to_float(load_sought(i)) - base;
+        fit = fitted(fit, vec4(dot(in_rows[1], down[0]), (in_rows[0] * down).yx, own));
     }
-    let shift = vec2<f32>(at) + between_pixels(three_at(at - vec2(0, 1)), three_at(at), three_at(at + vec2(0, 1)));
-    store4_output(0u, shift.x, shift.y, cost_at(at), 0.0);
+    return fit;
+}
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(local_invocation_index) lane: u32) {
+    var best = costs_pixels / 2u;
+    for (var i = lane; i < costs_pixels; i += LANES) {
+        best = better(best, i);
+    }
+    bests[lane] = best;
+    workgroupBarrier();
+    best = bests[0];
+    for (var other = 1u; other < LANES; other++) {
+        best = better(best, bests[other]);
+    }
+    var offset = vec2(0.0);
+    for (var turn = 0; turn < REFINEMENTS; turn++) {
+        fits[lane] = fit_part(lane, shift_of(best), offset);
+        workgroupBarrier();
+        var whole = Fit();
+        for (var other = 0u; other < LANES; other++) {
+            whole = Fit(whole.sums + fits[other].sums, whole.products + fits[other].products);
+        }
+        workgroupBarrier();
+        offset = refined(offset, whole, f32(sought_pixels));
+    }
+    if lane == 0u {
+        let shift = vec2<f32>(shift_of(best)) + offset;
+        store4_output(0u, shift.x, shift.y, load_costs(best), 0.0);
+    }
 }

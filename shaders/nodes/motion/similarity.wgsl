@@ -1,4 +1,4 @@
-// The cost of a match, which is 0 for a perfect one, and its minimum between pixels.
+// The cost of a match, which is 0 for a perfect one, and how a match is refined between pixels.
 
 // Adds one pair of pixels to a sum: of differences, of their squares, or for NCC of products.
 fn compared(sum: f32, a: f32, b: f32) -> f32 {
@@ -23,21 +23,37 @@ fn is_better(value: f32, at: vec2<i32>, best: f32, best_at: vec2<i32>) -> bool {
     return value < best || (value == best && dot(at, at) < dot(best_at, best_at));
 }
 
-// How far the minimum is from the middle of three rows of three costs. It is that of the quadratic
-// surface through them, whose cross term matters because speckle is often slanted. SAD is a cone
-// about its minimum, so its square is fitted.
-fn between_pixels(above: vec3<f32>, level: vec3<f32>, below: vec3<f32>) -> vec2<f32> {
-    let scale = 1.0 / max(max(level.x + level.z, above.y + below.y), 1e-30);
-    let a = above * scale * select(vec3(1.0), above * scale, IS_SAD);
-    let b = level * scale * select(vec3(1.0), level * scale, IS_SAD);
-    let c = below * scale * select(vec3(1.0), below * scale, IS_SAD);
-    let slope = 0.5 * vec2(b.z - b.x, c.y - a.y);
-    let curvature = vec2(b.x + b.z, a.y + c.y) - 2.0 * b.y;
-    let twist = 0.25 * (c.z + a.x - c.x - a.z);
-    let determinant = curvature.x * curvature.y - twist * twist;
-    let together = (twist * slope.yx - curvature.yx * slope) / determinant;
-    let apart = select(vec2(0.0), clamp(-slope / curvature, vec2(-0.5), vec2(0.5)), curvature > vec2(0.0));
-    let is_bowl = determinant > 0.0 && curvature.x > 0.0 && all(abs(together) <= vec2(1.0));
-    // A perfect match is at the pixel, however lopsided its surroundings are.
-    return select(select(apart, together, is_bowl), vec2(0.0), level.y * scale < 1e-4);
+// Refining takes Gauss-Newton steps on the squared difference from a cubic interpolation. Speckle is
+// barely sampled along the beam, so a parabola through the costs is off by 0.3 pixels where this is
+// off by 0.05.
+const REFINEMENTS = 2;
+
+// Sums over a block of `v` and of its products, where `v` is the interpolation's slopes along x and
+// y, its value, and the block's own.
+struct Fit {
+    sums: vec4<f32>,
+    products: mat4x4<f32>,
+}
+
+fn fitted(fit: Fit, v: vec4<f32>) -> Fit {
+    let m = fit.products;
+    return Fit(fit.sums + v, mat4x4(fma(v, v.xxxx, m[0]), fma(v, v.yyyy, m[1]), fma(v, v.zzzz, m[2]), fma(v, v.wwww, m[3])));
+}
+
+// The next offset from the best whole shift. It stays within a pixel of that.
+fn refined(offset: vec2<f32>, fit: Fit, count: f32) -> vec2<f32> {
+    var m = fit.products;
+    var gain = 1.0;
+    if IS_NCC {
+        let means = fit.sums / count;
+        m -= mat4x4(fit.sums * means.x, fit.sums * means.y, fit.sums * means.z, fit.sums * means.w);
+        gain = select(sqrt(m[2].z / m[3].w), 1.0, m[2].z == m[3].w);
+    }
+    let size = m[0].x + m[1].y;
+    let pull = (gain * m[3].xy - m[2].xy) / size;
+    // A little more on the diagonal holds a block still along a straight edge.
+    let diagonal = vec2(m[0].x, m[1].y) / size + 1e-4;
+    let twist = m[0].y / size;
+    let step = (diagonal.yx * pull - twist * pull.yx) / (diagonal.x * diagonal.y - twist * twist);
+    return select(offset, clamp(offset + step, vec2(-1.0), vec2(1.0)), size > 0.0 && m[3].w > 0.0);
 }

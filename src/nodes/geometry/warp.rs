@@ -55,7 +55,12 @@ pub(in crate::nodes) fn kernel(
     check_sides(&spec, output)?;
     let interpolating = |taps: usize| {
         let stays_in_slices = matrix[2] == [0.0, 0.0, 1.0, 0.0];
-        let text = [shader!("geometry/interpolate.wgsl"), shader!("geometry/mapped.wgsl")].concat();
+        let text = [
+            shader!("geometry/interpolate.wgsl"),
+            shader!("geometry/mapped.wgsl"),
+            shader!("shared/cubic.wgsl"),
+        ]
+        .concat();
         border
             .kernel(Kernel::pixel, &text)
             .count("TAPS", taps)

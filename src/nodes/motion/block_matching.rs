@@ -1,7 +1,7 @@
 use super::metric::Metric;
 use crate::frame::Reindex;
 use crate::nodes::shader;
-use crate::nodes::shared::{History, checks, node};
+use crate::nodes::shared::{History, checks, kernels, node};
 use crate::{
     Context, DType, Description, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result, VectorField,
 };
@@ -13,7 +13,7 @@ node! {
     /// Finds how the tissue has moved since an earlier frame.
     ///
     /// The block around every `step`th pixel of one channel is sought in the earlier frame. A vector is the
-    /// motion from there to here, in the input's pixels, refined between pixels by a quadratic fit. The field
+    /// motion from there to here, in the input's pixels, refined between pixels by cubic interpolation. The field
     /// has one pixel for each block, and lies over the image in space. The first frame stands in for those
     /// before it, so its own field is zero. Cost grows with `(block × window / step)²`.
     ///
@@ -69,13 +69,13 @@ impl Process for BlockMatching {
         let span = window.div_ceil(window.div_ceil(MAX_SPAN));
         let kernel = self
             .metric
-            .kernel(shader!("motion/block_matching.wgsl"), field.pixels())
+            .kernel(|text| kernels::threads(text, field.pixels()), shader!("motion/block_matching.wgsl"))
             .count("BLOCK", block)
             .count("REACH", window / 2)
             .count("SPAN", span)
             .count("STEP", step)
             .count("OWN_QUADS", (block + 3).div_ceil(4))
-            .count("OTHER_QUADS", (block + span + 2).div_ceil(4))
+            .count("OTHER_QUADS", (block + span.max(4) + 2).div_ceil(4))
             .parameter("min", self.min.map_or(f32::MIN, |min| min as f32));
         self.matching = Some((field, kernel.unrolled()));
         plan.declare(ports.output, field)

@@ -1,6 +1,6 @@
 use crate::Kernel;
 use crate::nodes::shader;
-use crate::nodes::shared::{choices, kernels};
+use crate::nodes::shared::choices;
 
 choices! {
     /// How two pieces of image are compared.
@@ -15,9 +15,9 @@ choices! {
 }
 
 impl Metric {
-    /// A kernel of `count` threads, which may use the names of `motion/similarity.wgsl`.
-    pub(super) fn kernel(self, text: &str, count: usize) -> Kernel {
-        kernels::threads(&[text, shader!("motion/similarity.wgsl")].concat(), count)
+    /// The kernel that `form` makes of `text`, which may use the names of `motion/similarity.wgsl`.
+    pub(super) fn kernel(self, form: impl FnOnce(&str) -> Kernel, text: &str) -> Kernel {
+        form(&[text, shader!("motion/similarity.wgsl"), shader!("shared/cubic.wgsl")].concat())
             .flag("IS_SAD", self == Self::Sad)
             .flag("IS_NCC", self == Self::Ncc)
     }

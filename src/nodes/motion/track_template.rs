@@ -1,7 +1,7 @@
 use super::metric::Metric;
 use crate::frame::Reindex;
 use crate::nodes::shader;
-use crate::nodes::shared::{checks, node};
+use crate::nodes::shared::{checks, kernels, node};
 use crate::{
     Context, DType, Description, Image, ImageSpec, Input, Kernel, Labels, Measurements, Output, Plan,
     Process, Result, ports,
@@ -88,16 +88,17 @@ impl TrackTemplate {
         template: &Image,
         last: [f64; 2],
     ) -> Result<([f64; 2], f64)> {
-        // One more on each side, for the fit.
-        let side = self.window as usize + 2;
+        let side = self.window as usize;
+        let bound = |kernel: Kernel| {
+            kernel.parameters("last", last.map(|at| at as i32)).bind("image", image).bind("sought", template)
+        };
         let kernel = self
             .metric
-            .kernel(shader!("motion/template_costs.wgsl"), side * side)
-            .parameters("last", last.map(|at| at as i32))
-            .bind("image", image)
-            .bind("sought", template);
-        let costs = context.compute(ImageSpec::new(side, side, DType::F32), kernel)?;
-        let kernel = self.metric.kernel(shader!("motion/least_cost.wgsl"), 1).bind("costs", &costs);
+            .kernel(|text| kernels::threads(text, side * side), shader!("motion/template_costs.wgsl"));
+        let costs = context.compute(ImageSpec::new(side, side, DType::F32), bound(kernel))?;
+        let kernel =
+            self.metric.kernel(|text| Kernel::compute(text, [1; 3]), shader!("motion/least_cost.wgsl"));
+        let kernel = bound(kernel.unrolled()).bind("costs", &costs);
         let best = context.compute(ImageSpec::new(4, 1, DType::F32), kernel)?;
         context.fetch([&best])?;
         let best = best.read::<f32>()?;

@@ -1,6 +1,6 @@
 use super::*;
 
-const SHIFTS: [[f64; 2]; 4] = [[0.3, -0.4], [2.5, 1.25], [-1.7, 3.1], [-0.1, 0.85]];
+const SHIFTS: [[f64; 2]; 4] = [[0.3, -0.4], [2.5, 1.25], [-1.7, 3.1], [0.5, 0.5]];
 
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
