@@ -24,6 +24,16 @@ fn cf_i32_from_f32(v: f32) -> i32 {
     return select(select(i32(round(v)), 0x7fffffff, v >= 2147483648.0), 0, cf_is_nan(v));
 }
 
+// A whole number within ±2²², read from the low bits of a sum. A software driver does `i32(v)` one
+// lane at a time, at ten times the cost.
+fn cf_whole(v: f32) -> i32 {
+    return bitcast<i32>(v + 0x1.8p23f) - 0x4b400000;
+}
+
+fn cf_narrow_from_f32(v: f32, least: f32, most: f32) -> i32 {
+    return select(cf_whole(round(clamp(v, least, most))), 0, cf_is_nan(v));
+}
+
 // By hand, because drivers differ in how `pack2x16float` rounds.
 fn cf_round_to_f16(v: f32) -> f32 {
     let bits = bitcast<u32>(v);

@@ -47,7 +47,8 @@ fn the_benchmark_chains_fuse() {
     let chain =
         ["cast:to=f32", "gaussian:sigma=1.5,size=7", "clip:min=20,max=200", "threshold:min=100", "colormap"];
     assert_eq!(run_steps(&noise_image(64, 8, 1), &chain, true).1.dispatches, 1);
-    assert_eq!(run_steps(&noise_image(63, 8, 1), &chain, true).1.dispatches, 2);
+    // Ragged rows are copied into whole quads before the blur, and back after it.
+    assert_eq!(run_steps(&noise_image(63, 8, 1), &chain, true).1.dispatches, 3);
     let (flipped, report) = run_steps(&row(&[1u8, 2, 3]), &["flip:axis=x"; 9], true);
     assert_eq!((flipped, report.dispatches, report.submissions), (vec![3, 2, 1], 1, 1));
 }

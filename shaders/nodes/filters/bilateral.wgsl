@@ -8,7 +8,7 @@ var<private> total: Quad;
 fn take(values: Quad, nearness: f32, counts: bool) {
     let difference = select(Quad(), values - middle, counts);
     let scaled = difference * params.scale;
-    let weight = nearness * exp2(-scaled * scaled);
+    let weight = nearness * falloff(scaled * scaled);
     sum = fma(weight, difference, sum);
     total += weight;
 }

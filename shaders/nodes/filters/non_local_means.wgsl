@@ -43,7 +43,7 @@ fn weigh(first: i32) {
         for /* unrolled */ (var k = 1; k <= 2 * PATCH; k++) {
             distance += across[y + k];
         }
-        let weight = exp2(-distance);
+        let weight = falloff(distance);
         let x = first + PATCH;
         let values = Quad(other[y + PATCH][x], other[y + PATCH][x + 1], other[y + PATCH][x + 2], other[y + PATCH][x + 3]);
         sums[y] = fma(weight, values, sums[y]);

@@ -16,12 +16,13 @@ fn row_at(place: vec3<i32>) -> Row {
 }
 
 fn conductance(value: f32, neighbors: vec4<f32>) -> f32 {
-    let rises = (neighbors - value) / params.range;
+    let rises = neighbors - value;
     let curvature = 0.25 * dot(rises, vec4(1.0));
-    let mean = max((value - params.black) / params.range + curvature, 0.0) + 1.0 / 255.0;
-    let contrast = (0.5 * dot(rises, rises) - curvature * curvature) / (mean * mean);
-    let speckle = params.speckle;
-    return min(speckle * (1.0 + speckle) / (contrast + speckle * speckle), 1.0);
+    let mean = max(value - params.black + curvature, 0.0) + params.range / 255.0;
+    // The paper's formula, times the squared mean above and below, which leaves one division.
+    let variance = 0.5 * dot(rises, rises) - curvature * curvature;
+    let expected = params.speckle * mean * mean;
+    return min(expected * (1.0 + params.speckle) / (variance + expected * params.speckle), 1.0);
 }
 
 fn strip(place: vec3<i32>) {

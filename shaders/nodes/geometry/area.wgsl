@@ -6,7 +6,7 @@ fn pixel(at: vec3<i32>) -> output_float {
     var place = at;
     var sum = output_float();
     for (var edge = floor(start); edge < end; edge += 1.0) {
-        place[AXIS] = i32(edge);
+        place[AXIS] = cf_whole(edge);
         sum += (min(edge + 1.0, end) - max(edge, start)) * sample_image(place);
     }
     return sum / (end - start);

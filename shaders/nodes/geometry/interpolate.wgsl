@@ -18,7 +18,7 @@ fn within_slice(first: vec3<i32>, across: vec4<f32>, down: vec4<f32>) -> image_f
 
 fn pixel(at: vec3<i32>) -> output_float {
     let place = mapped(at);
-    let first = vec3<i32>(floor(place)) + 1 - TAPS / 2;
+    let first = floored(place) + 1 - TAPS / 2;
     let share = place - floor(place);
     if STAYS_IN_SLICES {
         return within_slice(vec3(first.xy, at.z), weights(share.x), weights(share.y));

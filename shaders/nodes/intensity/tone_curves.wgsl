@@ -6,7 +6,7 @@ fn entry(tile: i32, bin: i32) -> f32 {
 }
 
 fn toned(tile: i32, level: f32) -> f32 {
-    let bin = clamp(i32(level), 0, 255);
+    let bin = cf_whole(clamp(floor(level), 0.0, 255.0));
     if IS_CONTINUOUS {
         return mix(select(entry(tile, max(bin - 1, 0)), 0.0, bin == 0), entry(tile, bin), saturate(level - f32(bin))) * params.range;
     }
@@ -19,8 +19,9 @@ fn pixel(level: f32, at: vec3<i32>) -> f32 {
     }
     let place = vec2<f32>(at.xy) / vec2(f32(TILE_WIDTH), f32(TILE_HEIGHT)) - 0.5;
     let share = fract(place);
-    let near = max(vec2<i32>(floor(place)), vec2(0));
-    let far = min(vec2<i32>(floor(place)) + 1, vec2(TILES_X, TILES_Y) - 1);
+    let before = vec2(cf_whole(floor(place.x)), cf_whole(floor(place.y)));
+    let near = max(before, vec2(0));
+    let far = min(before + 1, vec2(TILES_X, TILES_Y) - 1);
     let upper = (at.z * TILES_Y + near.y) * TILES_X;
     let lower = (at.z * TILES_Y + far.y) * TILES_X;
     return params.black + mix(

@@ -3,11 +3,11 @@
 // The host ensures one channel and a width that is a multiple of 4. Edge pixels repeat.
 
 const COLUMNS = i32(image_width / 4u);
+const PIXELS = f32(BLOCK * BLOCK);
 
 var<private> own: array<f32, 4 * OWN_QUADS>;
 var<private> other: array<f32, 4 * OTHER_QUADS>;
 var<private> costs: array<f32, SPAN>;
-var<private> mean: f32;
 
 fn quad(is_earlier: bool, column: i32, y: i32) -> vec4<f32> {
     let q = u32(clamp(y, 0, i32(image_height) - 1) * COLUMNS + clamp(column, 0, COLUMNS - 1));
@@ -16,7 +16,8 @@ fn quad(is_earlier: bool, column: i32, y: i32) -> vec4<f32> {
         v = load4_earlier(q);
     }
     let inside = vec4(image_to_float(v[0]), image_to_float(v[1]), image_to_float(v[2]), image_to_float(v[3]));
-    return select(select(inside, inside.xxxx, column < 0), inside.wwww, column >= COLUMNS);
+    let edge = select(inside.w, inside.x, column < 0);
+    return select(inside, vec4(edge), u32(column) >= u32(COLUMNS));
 }
 
 // The four pixels that start `skew` into `a`.
@@ -58,25 +59,25 @@ fn load_rows(at: vec2<i32>, there: vec2<i32>, there_skew: i32, base: f32) {
     }
 }
 
+fn tallied(sums: vec2<f32>, value: f32) -> vec2<f32> {
+    return vec2(sums.x + value, fma(value, value, sums.y));
+}
+
 // The costs of SPAN shifts, from `shift` on, for the block whose first pixel is `corner`.
-fn compare(corner: vec2<i32>, shift: vec2<i32>, base: f32) {
+fn compare(corner: vec2<i32>, shift: vec2<i32>, base: f32, of_own: vec2<f32>) {
     var sums = array<f32, SPAN>();
-    var of_own = vec2(0.0);
     var of_columns = array<vec2<f32>, BLOCK + SPAN - 1>();
     for (var y = 0; y < BLOCK; y++) {
         load_rows(corner + vec2(0, y), corner + shift + vec2(0, y), skew_of(corner.x, shift.x), base);
         for /* unrolled */ (var x = 0; x < BLOCK; x++) {
-            of_own = fma(vec2(own[x]), vec2(1.0, own[x]), of_own);
             for /* unrolled */ (var s = 0; s < SPAN; s++) {
                 sums[s] = compared(sums[s], own[x], other[x + s]);
             }
         }
         for /* unrolled */ (var x = 0; x < BLOCK + SPAN - 1; x++) {
-            of_columns[x] = fma(vec2(other[x]), vec2(1.0, other[x]), of_columns[x]);
+            of_columns[x] = tallied(of_columns[x], other[x]);
         }
     }
-    const PIXELS = f32(BLOCK * BLOCK);
-    mean = base + of_own.x / PIXELS;
     for /* unrolled */ (var s = 0; s < SPAN; s++) {
         var of_other = vec2(0.0);
         for /* unrolled */ (var x = 0; x < BLOCK; x++) {
@@ -115,12 +116,26 @@ fn fit_at(corner: vec2<i32>, shift: vec2<i32>, offset: vec2<f32>, base: f32) -> 
 fn thread(t: u32) {
     const SPANS = u32((2 * REACH + SPAN) / SPAN);
     let middle = output_position(t).xy * STEP + (STEP - 1) / 2;
-    let base = select(0.0, sample_image(vec3(middle, 0)), IS_NCC);
+    let corner = middle - BLOCK / 2;
+    let level = sample_image(vec3(middle, 0));
+    var of_own = vec2(0.0);
+    for (var y = 0; y < BLOCK; y++) {
+        load_rows(corner + vec2(0, y), corner, 0, level);
+        for /* unrolled */ (var x = 0; x < BLOCK; x++) {
+            of_own = tallied(of_own, own[x]);
+        }
+    }
+    // That spares the search all around a sector.
+    if of_own.y == 0.0 || level + of_own.x / PIXELS < params.min {
+        store_output(t, vec2(0.0));
+        return;
+    }
+    let base = select(0.0, level, IS_NCC);
     var best = 0x1.fffffep127f;
     var best_shift = vec2(0);
     for (var turn = 0u; turn < SPANS * u32(2 * REACH + 1); turn++) {
         let shift = vec2<i32>(vec2(turn % SPANS * u32(SPAN), turn / SPANS)) - REACH;
-        compare(middle - BLOCK / 2, shift, base);
+        compare(corner, shift, base, of_own);
         for /* unrolled */ (var s = 0; s < SPAN; s++) {
             let tried = shift + vec2(s, 0);
             let wins = tried.x <= REACH && is_better(costs[s], tried, best, best_shift);
@@ -130,8 +145,7 @@ fn thread(t: u32) {
     }
     var offset = vec2(0.0);
     for (var turn = 0; turn < REFINEMENTS; turn++) {
-        offset = refined(offset, fit_at(middle - BLOCK / 2, best_shift, offset, base), f32(BLOCK * BLOCK));
+        offset = refined(offset, fit_at(corner, best_shift, offset, base), PIXELS);
     }
-    let is_matched = mean >= params.min && !(IS_NCC && best >= 1.0);
-    store_output(t, select(vec2(0.0), 0.0 - (vec2<f32>(best_shift) + offset), is_matched));
+    store_output(t, select(0.0 - (vec2<f32>(best_shift) + offset), vec2(0.0), IS_NCC && best >= 1.0));
 }

@@ -1,7 +1,7 @@
 // Where a position beyond the edge of `image` finds its pixel.
 // BORDER is 0 to repeat, 1 to mirror, 2 to reflect, 3 to wrap and 4 to fill.
 
-const EXTENT = vec3<i32>(vec3(image_width, image_height, image_depth));
+const EXTENT = vec3<i32>(vec3(image_width / u32(SIDE_BY_SIDE), image_height, image_depth));
 
 // Some back ends leave the remainder of a negative number undefined.
 fn wrapped(at: vec3<i32>, period: vec3<i32>) -> vec3<i32> {

@@ -5,7 +5,7 @@ var<workgroup> counts: array<atomic<u32>, 256>;
 
 fn count(level: f32) {
     if level >= 0.0 {
-        atomicAdd(&counts[min(u32(level), 255u)], 1u);
+        atomicAdd(&counts[cf_whole(min(floor(level), 255.0))], 1u);
     }
 }
 

@@ -11,7 +11,8 @@ fn quad(place: vec3<i32>) -> Quad {
     let row = place.z * HEIGHT + clamp(place.y, 0, HEIGHT - 1);
     let v = load4_image(u32(row * COLUMNS + clamp(place.x, 0, COLUMNS - 1)));
     let inside = Quad(to_value(v[0]), to_value(v[1]), to_value(v[2]), to_value(v[3]));
-    return select(select(inside, inside.xxxx, place.x < 0), inside.wwww, place.x >= COLUMNS);
+    let edge = select(inside.w, inside.x, place.x < 0);
+    return select(inside, Quad(edge), u32(place.x) >= u32(COLUMNS));
 }
 
 fn load_line(place: vec3<i32>) {

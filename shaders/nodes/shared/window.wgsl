@@ -1,16 +1,34 @@
 // Calls `take(values, weight, counts)` for each weight of a window, with the four pixels that lie
 // under it for one quad. `counts` is false for a weight of zero, whose pixels may be NaN.
-// A row of the window is loaded once for SPAN taps.
+// A row of the window is loaded once for SPAN taps, which make a part.
+// A small window has all its WRITTEN parts written out, and the host appends `fn counts_in`, which
+// gives a part's `counts` as bits. So its holes cost nothing.
+
+const SPANS = weights_width / u32(SPAN);
+
+fn load_part(place: vec3<i32>, part: u32) {
+    let row = part / SPANS;
+    load_line(vec3(
+        place.x - QUADS_BEFORE + i32(part % SPANS) * (SPAN / 4),
+        place.y + i32(row % weights_height) - i32(weights_height / 2u),
+        plane_at(place.z, i32(row / weights_height) - i32(weights_depth / 2u)),
+    ));
+}
 
 fn walk(place: vec3<i32>) {
-    const SPANS = weights_width / u32(SPAN);
+    for /* unrolled */ (var part = 0; part < WRITTEN; part++) {
+        load_part(place, u32(part));
+        for /* unrolled */ (var k = 0; k < SPAN; k++) {
+            if ((counts_in(part) >> u32(k)) & 1u) == 1u {
+                take(along(FIRST_TAP + k), load_weights(u32(part * SPAN + k)), true);
+            }
+        }
+    }
+    if WRITTEN > 0 {
+        return;
+    }
     for (var part = 0u; part < SPANS * weights_height * weights_depth; part++) {
-        let row = part / SPANS;
-        load_line(vec3(
-            place.x - QUADS_BEFORE + i32(part % SPANS) * (SPAN / 4),
-            place.y + i32(row % weights_height) - i32(weights_height / 2u),
-            plane_at(place.z, i32(row / weights_height) - i32(weights_depth / 2u)),
-        ));
+        load_part(place, part);
         for /* unrolled */ (var k = 0; k < SPAN; k++) {
             let weight = load_weights(part * u32(SPAN) + u32(k));
             take(along(FIRST_TAP + k), weight, !HAS_HOLES || weight != 0.0);

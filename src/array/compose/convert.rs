@@ -60,6 +60,10 @@ pub(crate) fn converted(value: &str, from: DType, to: DType) -> String {
         (F64, F32) => format!("cf_f32_from_f64({value})"),
         (F32, F64) => format!("cf_f64_from_f32({value})"),
         (_, F32 | U64 | I64 | F64) => format!("cf_{to}_from_wide({})", wide()),
+        (F32, _) if to.size() < 4 => {
+            let (least, most) = to.integer_range().unwrap_or_default();
+            format!("{}(cf_narrow_from_f32({value}, {least}.0, {most}.0))", element_type(to))
+        }
         _ => {
             let target = element_type(to);
             let whole = match held {

@@ -1,5 +1,5 @@
 use crate::nodes::shader;
-use crate::nodes::shared::{Border, Planes, Values, node, window};
+use crate::nodes::shared::{Border, Planes, Values, kernels, node, window};
 use crate::{Description, FilterPorts, Image, Plan, Process, Result};
 use std::f64::consts::LOG2_E;
 
@@ -50,8 +50,13 @@ impl Process for Bilateral {
         };
         let smooth = Planes::filter(plan, image, [radius, radius, 0], self.border, |plan, planes| {
             let extent = [2 * radius + 1, 2 * radius + 1, 1];
-            let kernel =
-                window::kernel(planes, shader!("filters/bilateral.wgsl"), Values::Floats, extent, nearness)?;
+            let kernel = window::kernel(
+                planes,
+                &kernels::with_falloff(shader!("filters/bilateral.wgsl"))?,
+                Values::Floats,
+                extent,
+                nearness,
+            )?;
             planes.run(
                 plan,
                 kernel.parameter("scale", ((0.5 * LOG2_E).sqrt() / sigma_value) as f32),

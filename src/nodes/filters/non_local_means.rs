@@ -1,9 +1,9 @@
 use crate::nodes::shader;
-use crate::nodes::shared::{Border, Planes, Values, node};
+use crate::nodes::shared::{Border, Planes, Values, kernels, node};
 use crate::{Description, FilterPorts, Image, Plan, Process, Result};
 use std::f64::consts::LOG2_E;
 
-/// The rows of a thread's block. Its pixels share their patches' differences.
+/// The rows of a thread's block. Its pixels share their patches' differences; 8 is no faster.
 const ROWS: usize = 4;
 
 node! {
@@ -52,7 +52,12 @@ impl Process for NonLocalMeans {
         let first = reach.next_multiple_of(4) - reach;
         let smooth = Planes::filter(plan, image, [reach, reach, 0], self.border, |plan, planes| {
             let kernel = planes
-                .kernel(shader!("filters/non_local_means.wgsl"), Values::Floats, ROWS, first + 7 + 2 * patch)
+                .kernel(
+                    &kernels::with_falloff(shader!("filters/non_local_means.wgsl"))?,
+                    Values::Floats,
+                    ROWS,
+                    first + 7 + 2 * patch,
+                )
                 .count("PATCH", patch)
                 .count("SEARCH", search)
                 .count("FIRST", first)

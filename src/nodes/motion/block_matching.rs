@@ -34,7 +34,7 @@ node! {
         pub step: u32 = 8 => unit("pixels").range(1.0, 256.0),
         /// How far back the earlier frame is.
         pub lag: u32 = 1 => unit("frames").range(1.0, 256.0),
-        /// A block whose mean is under this does not move.
+        /// A block whose mean is under this does not move. Nor does a flat one.
         pub min: f64,
     }
     state {

@@ -29,12 +29,25 @@ const NAMED: [(&str, Border); 4] = [
 impl Border {
     /// The kernel that `form` makes of `text`, which may call the functions of `shared/border.wgsl`.
     pub(in crate::nodes) fn kernel(self, form: impl FnOnce(String) -> Kernel, text: &str) -> Kernel {
+        self.kernel_of_elements(form, text, 1)
+    }
+
+    /// The same, for an `image` that is bound with so many channels side by side.
+    pub(super) fn kernel_of_elements(
+        self,
+        form: impl FnOnce(String) -> Kernel,
+        text: &str,
+        channels: usize,
+    ) -> Kernel {
         let rule = NAMED.iter().position(|(_, border)| *border == self).unwrap_or(NAMED.len());
         let fill = if let Self::Constant(fill) = self { fill as f32 } else { 0.0 };
         let (positions, taps) = (shader!("shared/border.wgsl"), shader!("shared/taps.wgsl"));
         // A kernel that names no load can be fused more freely.
         let taps = if text.contains("tap(") { taps } else { "" };
-        form([text, positions, taps].concat()).count("BORDER", rule).parameter("fill", fill)
+        form([text, positions, taps].concat())
+            .count("BORDER", rule)
+            .count("SIDE_BY_SIDE", channels)
+            .parameter("fill", fill)
     }
 
     pub(in crate::nodes) fn is_constant(self) -> bool {

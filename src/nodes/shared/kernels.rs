@@ -2,7 +2,7 @@
 
 use crate::array::compose::{WORKGROUP_SIZE, grid};
 use crate::nodes::shader;
-use crate::{ImageSpec, Kernel};
+use crate::{Gpu, ImageSpec, Kernel, Result};
 
 /// A kernel that calls the text's `fn thread(t: u32)` for each `t` under `count`.
 ///
@@ -32,6 +32,12 @@ pub fn with_rgb(text: &str, image: &ImageSpec) -> String {
 pub fn with_alpha_mask(text: &str, image: &ImageSpec) -> String {
     let mask = if image.channels() == 4 { "vec4(false, false, false, true)" } else { "false" };
     format!("{text}const IS_ALPHA = {mask};\n")
+}
+
+/// `text`, with `fn falloff` of `shared/falloff.wgsl`.
+pub fn with_falloff(text: &str) -> Result<String> {
+    let is_software = Gpu::current()?.adapter().is_software();
+    Ok(format!("{text}{}const IS_SOFTWARE = {is_software};\n", shader!("shared/falloff.wgsl")))
 }
 
 /// Sets `params.black` and `params.range`: the value of black in this type, and how far white is.

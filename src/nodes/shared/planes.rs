@@ -50,9 +50,8 @@ impl Planes {
         };
         let image = if spec.dtype().size() == 8 { plan.converted(image, DType::F32)? } else { image };
         let split = border
-            .kernel(Kernel::pixel, shader!("shared/split_planes.wgsl"))
-            .bind("image", image)
-            .bind("elements", image.elements());
+            .kernel_of_elements(Kernel::pixel, shader!("shared/split_planes.wgsl"), channels)
+            .bind("image", image.elements());
         let split = plan.temporary(padded.with_dtype(image.spec().dtype()), placed(split))?;
         let result = filter(plan, Self { image: split, slices })?;
         let output = spec.with_dtype(result.spec().dtype());

@@ -5,7 +5,7 @@ use crate::nodes::shader;
 use crate::{Array, DType, ImageSpec, Plan, Result, Temporary};
 
 /// Up to here, the rows that the one-pass kernel keeps fit in a GPU's registers.
-const ONE_PASS_RADIUS: usize = 8;
+const ONE_PASS_RADIUS: usize = 16;
 /// Each strip filters `2 × radius` extra rows, so taller ones waste less but leave a GPU idle.
 /// In the `chain` benchmark, 16 is slower and more than 32 gains little.
 const STRIP_ROWS: usize = 32;
@@ -37,7 +37,8 @@ pub(in crate::nodes) fn filter(
     if done > 0 {
         let weights = Array::from_iter(halves[..2].concat().iter().map(|&weight| weight as f32));
         let line = 8 * radius.div_ceil(4) + 4;
-        let kernel = planes.kernel(shader!("shared/separable.wgsl"), Values::Floats, STRIP_ROWS, line);
+        let kernel =
+            planes.kernel(shader!("shared/separable.wgsl"), Values::Floats, STRIP_ROWS.max(6 * radius), line);
         planes.image = planes.run(plan, kernel.count("RADIUS", radius).bind("weights", &weights), made(1))?;
     }
     for (axis, half) in halves.iter().enumerate().skip(done) {

@@ -7,6 +7,9 @@ use crate::{DType, Image, ImageSpec, Kernel, Result};
 /// The most taps of a row that are written out. A multiple of 4, so that longer rows go on in step.
 const MAX_SPAN: usize = 16;
 
+/// Larger windows take a software driver seconds to compile if they are written out.
+const MAX_WRITTEN_TAPS: usize = 81;
+
 /// A kernel that may call `walk` of `shared/window.wgsl`, and so defines `fn take`.
 ///
 /// The window has this `extent`, with the pixel at `extent / 2`. `weight` is given offsets from there.
@@ -26,12 +29,18 @@ pub(in crate::nodes) fn kernel(
     };
     let weights: Vec<f32> = (0..width * height * depth).map(weight_at).collect();
     let has_holes = weights.contains(&0.0);
+    let written: Vec<_> = weights.chunks(span).filter(|_| weights.len() <= MAX_WRITTEN_TAPS).collect();
+    let bits = |part: &[f32]| part.iter().rfold(0, |bits, &weight| 2 * bits + u32::from(weight != 0.0));
+    let counts: String = written.iter().map(|part| format!("{}u, ", bits(part))).collect();
+    let counts = format!("fn counts_in(part: i32) -> u32 {{ return array({counts}0u)[part]; }}\n");
+    let written = written.len();
     let weights = Image::new(ImageSpec::new(width, height, DType::F32).with_depth(depth), weights)?;
     let quads_before = (extent[0] / 2).div_ceil(4);
     let first = 4 * quads_before - extent[0] / 2;
     Ok(planes
-        .kernel(&[text, shader!("shared/window.wgsl")].concat(), values, 1, first + span + 3)
+        .kernel(&[text, shader!("shared/window.wgsl"), &counts].concat(), values, 1, first + span + 3)
         .count("SPAN", span)
+        .count("WRITTEN", written)
         .count("QUADS_BEFORE", quads_before)
         .count("FIRST_TAP", first)
         .flag("HAS_HOLES", has_holes)

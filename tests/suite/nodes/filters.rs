@@ -92,7 +92,7 @@ fn filters_match_on_the_real_heart() {
         (
             "bilateral:sigma=2,sigma-value=30,size=9",
             "cv2.bilateralFilter(a, 9, 30, 2, borderType=cv2.BORDER_REPLICATE)",
-            1.0 / 250.0,
+            1.0 / 200.0,
         ),
     ];
     check(&[&heart("7")], &[ANY_IMAGE, ONE_CHANNEL, OTHER_SIZES, &opencv].concat());
