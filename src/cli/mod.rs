@@ -73,6 +73,9 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
             (1, Error::writing("standard output".as_ref())(cause))
         }
         Ok(_) => return 0,
+        Err(Failure::Run(error)) if matches!(error.cause(), Error::Io { cause, .. } if cause.kind() == std::io::ErrorKind::BrokenPipe) => {
+            return 0;
+        }
         Err(Failure::Run(error)) => (1, error),
         Err(Failure::Usage(error)) => (2, error),
     };

@@ -128,7 +128,7 @@ impl Process for FileWriter {
         let spec = plan.spec(ports.input)?;
         let needed = match (self.format, &self.stack) {
             (Format::Png, _) if picture::png_color(&spec).is_none() => {
-                "2D frames of u8 or u16 for PNG (add `colormap` or `cast`, or write .npy)".into()
+                "2D frames of u8 or u16 for PNG (add `window-level`, `colormap` or `vector-color`, or write .npy)".into()
             }
             (Format::MetaImage, _) if spec.dtype() == crate::DType::F16 => {
                 "a type that MetaImage has (add `cast:to=f32`)".into()

@@ -6,7 +6,9 @@ use super::Registry;
 use super::step::{Step, normalized};
 use crate::frame::KindId;
 use crate::graph::PortId;
-use crate::{Error, Graph, Kind, Node, NodeId, Ports, Result, SinkPorts, SourcePorts};
+use crate::{
+    Error, Graph, Image, Kind, Labels, Node, NodeId, Ports, Result, SinkPorts, SourcePorts, VectorField,
+};
 
 /// What steps call the source.
 const SOURCE: &str = "input";
@@ -29,6 +31,21 @@ pub struct Pipeline {
     graph: Graph,
     /// The source and the steps, latest last.
     nodes: Vec<NodeId>,
+}
+
+/// How to get from one kind to the other, if a step does that.
+fn mend(sent: &KindId, needed: &KindId) -> &'static str {
+    match () {
+        () if sent.is::<Image>() && needed.is::<Labels>() => {
+            " (put `threshold`, `otsu` or `as-labels` before it)"
+        }
+        () if sent.is::<Image>() && needed.is::<VectorField>() => {
+            " (put `block-matching` or `gradient` before it)"
+        }
+        () if sent.is::<Labels>() && needed.is::<Image>() => " (put `cast` or `colormap` before it)",
+        () if sent.is::<VectorField>() => " (put `magnitude` or `vector-color` before it)",
+        () => "",
+    }
 }
 
 impl Pipeline {
@@ -111,7 +128,13 @@ impl Pipeline {
                     })?);
             }
             if let Some(feed) = feeds[index] {
-                self.graph.connect_ids(feed, PortId { node, index })?;
+                let mend = mend(&self.kind(feed), &input.kind);
+                self.graph.connect_ids(feed, PortId { node, index }).map_err(|mut error| {
+                    if let Error::PortMismatch { needed, .. } = &mut error {
+                        *needed += mend;
+                    }
+                    error
+                })?;
             }
         }
         self.nodes.push(node);

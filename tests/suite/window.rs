@@ -132,6 +132,18 @@ fn the_window_shows_exact_moving_pixels_at_their_true_aspect_and_esc_exits_with_
 }
 
 #[test]
+fn the_window_turns_a_plus_image_upright() {
+    let (display, folder) = (Display::start(), tempfile::tempdir().unwrap());
+    // Stored with depth along its rows, and the far end first.
+    let upright = noise(800, 0);
+    let stored: Vec<u8> = (0..800).map(|index| upright[(19 - index % 20) * 40 + index / 20]).collect();
+    let header = "ElementSpacing = 0.4 0.2\nUltrasoundImageOrientation = NM\n";
+    write_mhd(&folder.path().join("f.mhd"), 20, 40, &stored, header);
+    let _program = display.spawn(&mut command(folder.path(), &["run", "f.mhd", "colormap:name=red-blue"]));
+    display.wait_for(&display.find("cineflow"), &expected(0, [800, 800], [20, 40]));
+}
+
+#[test]
 fn the_window_closes_by_itself_after_frames_or_an_error() {
     let (display, folder) = (Display::start(), tempfile::tempdir().unwrap());
     [0, 1, 3]

@@ -146,7 +146,7 @@ impl Process for TrackTemplate {
         let [dx, dy] = [x - rectangle.first[0] as f64, y - rectangle.first[1] as f64];
         self.track = Some(Track { shift: [dx, dy], ..track });
 
-        let score = if self.metric == Metric::Ncc { 1.0 - cost } else { cost };
+        let score = if self.metric == Metric::Ncc { 1.0 - cost.clamp(0.0, 2.0) } else { cost };
         let middle = [x + f64::from(self.width - 1) / 2.0, y + f64::from(self.height - 1) / 2.0];
         let mut row = vec![("x", middle[0]), ("y", middle[1]), ("dx", dx), ("dy", dy), ("score", score)];
         row.extend(
