@@ -4,14 +4,19 @@ fn weights(t: f32) -> vec4<f32> {
     return select(cubic_weights(t), vec4(1.0 - t, t, 0.0, 0.0), TAPS == 2);
 }
 
+// A pixel without weight must not spread its NaN or infinity.
+fn weighed(weight: f32, value: image_float) -> image_float {
+    return weight * select(value, image_float(), weight == 0.0);
+}
+
 fn within_slice(first: vec3<i32>, across: vec4<f32>, down: vec4<f32>) -> image_float {
     var sum = image_float();
     for /* unrolled */ (var y = 0; y < TAPS; y++) {
         var row = image_float();
         for /* unrolled */ (var x = 0; x < TAPS; x++) {
-            row += across[x] * tap(first + vec3(x, y, 0));
+            row += weighed(across[x], tap(first + vec3(x, y, 0)));
         }
-        sum += down[y] * row;
+        sum += weighed(down[y], row);
     }
     return sum;
 }
@@ -25,7 +30,8 @@ fn pixel(at: vec3<i32>) -> output_float {
     }
     var sum = image_float();
     for (var z = 0; z < TAPS; z++) {
-        sum += weights(share.z)[z] * within_slice(first + vec3(0, 0, z), weights(share.x), weights(share.y));
+        let slice = within_slice(first + vec3(0, 0, z), weights(share.x), weights(share.y));
+        sum += weighed(weights(share.z)[z], slice);
     }
     return sum;
 }

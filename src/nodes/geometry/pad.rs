@@ -6,7 +6,7 @@ use crate::{Description, FilterPorts, Image, Plan, Process, Result};
 node! {
     /// Adds a margin.
     ///
-    /// Values are exact, and each pixel keeps its place in space. `border=0` gives a black margin.
+    /// Values are exact, and each pixel keeps its place in space. `border=0` gives a margin of zeros.
     ///
     /// ```
     /// use cineflow::{Border, Pad};

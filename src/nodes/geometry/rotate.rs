@@ -6,7 +6,7 @@ node! {
     /// Turns the content about the image's middle.
     ///
     /// Shapes keep their proportions in millimetres, also where pixels are not square. Spacing and direction
-    /// are kept, and the middle stays in place. A volume turns about z. `border=0` gives black corners.
+    /// are kept, and the middle stays in place. A volume turns about z. `border=0` fills the corners with zeros.
     ///
     /// ```
     /// let quarter_turn = cineflow::Rotate::new(90.0).expand(true);

@@ -8,7 +8,8 @@ node! {
     ///
     /// Each tile's histogram is cut at `limit` times its mean height, and the excess is shared out. A pixel
     /// blends the curves of the four nearest tiles. Types and colors are treated as by `equalize`. With
-    /// `border=mirror` a u8 result is OpenCV's, unless just one side is a multiple of `tiles`.
+    /// `border=mirror` a u8 result is within one level of OpenCV's, unless just one side is a multiple of
+    /// `tiles`.
     ///
     /// ```
     /// let local_contrast = cineflow::Clahe::new(3.0).tiles(8);

@@ -6,8 +6,8 @@ use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result};
 node! {
     /// Spreads each frame's values so that every brightness is about equally common.
     ///
-    /// For u8 it equals OpenCV's `equalizeHist`. Other types are counted in 256 bins between the frame's
-    /// extremes, and the result runs from black to white. Of a color image only the luma changes.
+    /// For u8 it is within one level of OpenCV's `equalizeHist`. Other types are counted in 256 bins between
+    /// the frame's extremes, and the result runs from black to white. Of a color image only the luma changes.
     ///
     /// ```
     /// let even = cineflow::Equalize::default();

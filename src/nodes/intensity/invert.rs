@@ -1,5 +1,5 @@
 use crate::nodes::shader;
-use crate::nodes::shared::{kernels, node};
+use crate::nodes::shared::{checks, kernels, node};
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
 node! {
@@ -29,7 +29,8 @@ impl Process for Invert {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
         let (black, white) = spec.dtype().display_range();
-        let is_exact = self.max.is_none() && spec.dtype().is_integer() && spec.dtype().size() < 8;
+        let is_exact = self.max.is_none() && spec.dtype().is_integer();
+if is_exact { checks::narrow(plan, ports.input)?; }
         let kernel = Kernel::pixel(kernels::with_alpha_mask(shader!("intensity/invert.wgsl"), &spec));
         let kernel = match self.max.unwrap_or(black + white) {
             sum if !is_exact => kernel.parameter("sum", sum as f32),

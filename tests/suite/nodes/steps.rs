@@ -105,3 +105,18 @@ fn the_benchmark_times_the_nodes_that_it_is_given() {
     assert_eq!(rows.iter().map(|row| row[2]).collect::<Vec<_>>(), ["slice:axis=y", "erode:5"]);
     assert!(rows.iter().all(|row| row[0].parse::<f64>().unwrap().is_finite() && row[1] == "1"), "{listing}");
 }
+
+#[test]
+fn extreme_values_and_sizes_are_exact_or_refused() {
+    let holed = row(&[1.0, f32::INFINITY, 3.0]);
+    for steps in ["resize:width=3,height=1", "rotate:angle=0,interpolation=cubic"] {
+        assert_eq!(pixels::<f32>(&through(&holed, steps).unwrap()), pixels::<f32>(&holed), "{steps}");
+    }
+    // The first two are one number in f32.
+    let close = row(&[1 << 30, (1 << 30) + 1, i32::MIN]);
+    assert_eq!(pixels::<u8>(&through(&close, "region-growing:x=0").unwrap()), [1, 0, 0]);
+    assert_eq!(pixels::<u8>(&through(&close, "region-growing:x=0,tolerance=2e9").unwrap()), [1, 1, 0]);
+    assert_eq!(pixels::<u8>(&through(&holed, "region-growing:x=1,min=2").unwrap()), [0, 1, 1]);
+    assert_mentions(through(&row(&[1u64]), "invert"), &["32 bits"]);
+    assert_mentions(through(&holed, "pad:65535"), &["pad", "4 GiB"]);
+}
