@@ -27,6 +27,11 @@ pub enum Error {
     #[non_exhaustive]
     File { path: PathBuf, problem: String },
 
+    /// A connection cannot be made or used.
+    #[error("`{address}`: {problem}")]
+    #[non_exhaustive]
+    Network { address: String, problem: String },
+
     /// The machine has no usable graphics driver.
     #[error(
         "no GPU adapter was found{filter}; install your GPU's driver, or on Linux the software \

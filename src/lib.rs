@@ -46,7 +46,9 @@ pub use frame::{
 pub use gpu::{Activity, AdapterInfo, Gpu, MemoryUse};
 pub use graph::*;
 pub use half::f16;
-pub use io::{FileStreamer, FileWriter, TableWriter};
+pub use io::{
+    Camera, FileStreamer, FileWriter, IgtlAddress, IgtlSink, IgtlSource, IgtlTracking, TableWriter,
+};
 pub use nodes::*;
 pub use num_complex::Complex;
 pub use pipeline::{Pipeline, Registry};

@@ -40,6 +40,16 @@ impl StagedFile {
         &mut self.writer
     }
 
+    /// For another process to write.
+    pub fn hidden_path(&self) -> &Path {
+        &self.hidden
+    }
+
+    /// Writes out what is buffered, and gives the size.
+    pub fn len(&mut self) -> Result<u64> {
+        self.writer.seek(SeekFrom::End(0)).map_err(Error::writing(&self.destination))
+    }
+
     /// Replaces the first bytes, for a header whose counts are known last.
     pub fn rewrite_start(&mut self, bytes: &[u8]) -> Result<()> {
         self.writer.seek(SeekFrom::Start(0)).map_err(Error::writing(&self.destination))?;
@@ -70,12 +80,25 @@ impl StagedFile {
     }
 }
 
+impl Write for StagedFile {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.writer.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.writer.flush()
+    }
+}
+
 /// Where a run's frames go. Those of a failed run do not replace a file that is there.
 pub(crate) fn destination_after(path: &Path, has_failed: bool) -> PathBuf {
     if !(has_failed && path.exists()) {
         return path.into();
     }
-    let partial = path.with_extension(format!("partial.{}", path.extension().unwrap_or_default().display()));
+    let is_packed = path.extension().is_some_and(|last| last.eq_ignore_ascii_case("gz"));
+    let (plain, gz) = if is_packed { (path.with_extension(""), ".gz") } else { (path.into(), "") };
+    let partial =
+        plain.with_extension(format!("partial.{}{gz}", plain.extension().unwrap_or_default().display()));
     crate::notice(format_args!(
         "the run failed, so `{}` is kept and the frames so far go to `{}`",
         path.display(),

@@ -14,13 +14,7 @@ pub(super) enum Command {
     )]
     Run(Run),
     /// Describe a recording.
-    Info {
-        /// A file, a folder, or a pattern in which # stands for the frame number.
-        input: PathBuf,
-        /// Print JSON.
-        #[arg(long)]
-        json: bool,
-    },
+    Info(Info),
     /// Print what `run` would do, with its fused groups, as a Mermaid flowchart.
     Graph(Drawing),
     /// List the GPUs, best first.
@@ -72,9 +66,30 @@ pub(super) struct FftCases {
 }
 
 #[derive(Args)]
-pub(super) struct Run {
-    /// A file, a folder, or a pattern in which # stands for the frame number.
+pub(super) struct Input {
+    /// A file, a folder, a pattern in which # stands for the frame number, igtl://HOST:PORT, or camera:DEVICE.
     pub input: PathBuf,
+    /// Take each slice of a volume as a frame.
+    #[arg(long)]
+    pub slices: bool,
+}
+
+#[derive(Args)]
+pub(super) struct Info {
+    #[command(flatten)]
+    pub input: Input,
+    /// Print JSON, with each frame's time and transforms.
+    #[arg(long)]
+    pub json: bool,
+    /// Print all metadata, with names and dates.
+    #[arg(long)]
+    pub keep_patient_fields: bool,
+}
+
+#[derive(Args)]
+pub(super) struct Run {
+    #[command(flatten)]
+    pub input: Input,
     /// name, or name:key=value,key=value. `cineflow nodes` lists them.
     #[arg(value_name = "STEP")]
     pub steps: Vec<String>,
@@ -96,8 +111,8 @@ pub(super) struct Demo {
 
 #[derive(Args)]
 pub(super) struct Drawing {
-    /// A file, a folder, or a pattern in which # stands for the frame number.
-    pub input: PathBuf,
+    #[command(flatten)]
+    pub input: Input,
     /// As for `run`.
     #[arg(value_name = "STEP")]
     pub steps: Vec<String>,
@@ -108,10 +123,17 @@ pub(super) struct Drawing {
 
 #[derive(Args, Clone)]
 pub(super) struct Options {
-    /// Write .npy, .png, .mha or .mhd, or measurements as .csv or .jsonl, and open no window. With #
-    /// in the name, one file for each frame. `null` reads frames back and discards them.
+    /// Write .npy, .png, .mha, .mhd, .nrrd, .nhdr, .nii, .nii.gz, .dcm, .mp4 or .gif, or measurements as
+    /// .csv or .jsonl, and open no window. With # in the name, one file for each frame. igtl://HOST:PORT
+    /// sends frames, and igtl://:PORT serves them. `null` reads frames back and discards them.
     #[arg(short, long)]
     pub output: Option<PathBuf>,
+    /// Compress MetaImage and NRRD.
+    #[arg(long, requires = "output")]
+    pub compress: bool,
+    /// Copy all metadata to the output, with names and dates.
+    #[arg(long, requires = "output")]
+    pub keep_patient_fields: bool,
     /// Frames per second. Without it, a window plays at the recording's rate and -o is unpaced.
     #[arg(long, value_name = "N")]
     pub fps: Option<f64>,

@@ -5,6 +5,8 @@
 mod arguments;
 mod bench_fft;
 mod bench_nodes;
+mod info;
+mod input;
 mod inspect;
 mod play;
 mod progress;
@@ -57,7 +59,7 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
         Command::Run(run) => play::run(&run).map(|()| String::new()),
         Command::Demo(demo) => play::demo(&demo).map(|()| String::new()),
         Command::Graph(graph) => play::graph(&graph),
-        Command::Info { input, json } => inspect::info(&input, json).map_err(Failure::from),
+        Command::Info(info) => info::describe(&info).map_err(Failure::from),
         Command::Bench(Bench::Fft(cases)) => {
             on_device(cases.device.as_deref(), |gpu| bench_fft::run(&cases, gpu, print))
         }
@@ -73,7 +75,8 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
             (1, Error::writing("standard output".as_ref())(cause))
         }
         Ok(_) => return 0,
-        Err(Failure::Run(error)) if matches!(error.cause(), Error::Io { cause, .. } if cause.kind() == std::io::ErrorKind::BrokenPipe) => {
+        Err(Failure::Run(error)) if matches!(error.cause(), Error::Io { cause, .. } if cause.kind() == std::io::ErrorKind::BrokenPipe) =>
+        {
             return 0;
         }
         Err(Failure::Run(error)) => (1, error),

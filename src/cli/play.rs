@@ -1,25 +1,26 @@
 //! The commands that build a pipeline: `run`, `demo` and `graph`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::arguments::{Demo, Drawing, Options, Run};
+use super::input::{self, Use};
 use super::{Failure, progress, sinks};
 use crate::staged_file::StagedFile;
-use crate::{FileStreamer, Gpu, Measurements, Pace, Pipeline, Registry, SimulatedHeart, Source};
+use crate::{Error, Gpu, Measurements, Pace, Pipeline, Registry, SimulatedHeart, Source, TableWriter};
 
 const DEMO_PICTURES: &str = "cineflow-demo/simulated_##.png";
 
 pub(super) fn run(run: &Run) -> Result<(), Failure> {
-    let options = &run.options;
-    let mut source =
-        FileStreamer::open(&run.input)?.pace(pace(options)).limit(options.frames.unwrap_or(u64::MAX));
-    if run.is_looping {
-        source = source.looping();
-    }
-    let available = (!run.is_looping).then_some(source.frame_count());
-    let files = source.files().to_vec();
-    let pipeline = with_steps(Pipeline::new(source), &run.steps)?;
-    play(pipeline, options, &run.input.display().to_string(), &files, available)
+    let (options, output) = (&run.options, run.options.output.as_deref());
+    let usage = Use {
+        pace: pace(options),
+        limit: options.frames,
+        is_looping: run.is_looping,
+        is_recorded: output.is_some_and(|output| !sinks::is_link(output)),
+        is_tabulated: run.steps.is_empty() && output.is_some_and(TableWriter::writes),
+    };
+    let (pipeline, available) = input::open(&run.input, &usage)?;
+    play(with_steps(pipeline, &run.steps)?, options, &run.input.input.display().to_string(), available)
 }
 
 pub(super) fn demo(demo: &Demo) -> Result<(), Failure> {
@@ -39,7 +40,7 @@ pub(super) fn demo(demo: &Demo) -> Result<(), Failure> {
     if available.is_none() {
         heart = heart.looping();
     }
-    play(with_steps(Pipeline::new(heart), &steps)?, &options, "simulated heart", &[], available)?;
+    play(with_steps(Pipeline::new(heart), &steps)?, &options, "simulated heart", available)?;
     if is_headless {
         let pictures = std::path::absolute(DEMO_PICTURES).unwrap_or(DEMO_PICTURES.into());
         crate::notice(format_args!(
@@ -51,13 +52,16 @@ pub(super) fn demo(demo: &Demo) -> Result<(), Failure> {
 }
 
 pub(super) fn graph(drawing: &Drawing) -> Result<String, Failure> {
-    let pipeline = with_steps(Pipeline::new(FileStreamer::open(&drawing.input)?), &drawing.steps)?;
+    let pipeline = with_steps(input::open(&drawing.input, &Use::default())?.0, &drawing.steps)?;
     let diagram = sinks::discarding(pipeline)?.check()?;
     Ok(if drawing.dot { diagram.to_dot() } else { diagram.to_mermaid() })
 }
 
 fn pace(options: &Options) -> Pace {
-    options.fps.map_or(Pace::Automatic, Pace::Fps)
+    // A peer, like a window, wants frames on time.
+    let usual =
+        if options.output.as_deref().is_some_and(sinks::is_link) { Pace::Recorded } else { Pace::Automatic };
+    options.fps.map_or(usual, Pace::Fps)
 }
 
 fn with_steps(pipeline: Pipeline, steps: &[String]) -> Result<Pipeline, Failure> {
@@ -65,22 +69,19 @@ fn with_steps(pipeline: Pipeline, steps: &[String]) -> Result<Pipeline, Failure>
     if let Some(file) = steps.first().filter(|step| step.contains('.') && Path::new(step).is_file()) {
         let problem =
             format!("`{file}` is a file, not a step; give one input, with `#` where the frame number is");
-        return Err(Failure::Usage(crate::Error::invalid(problem)));
+        return Err(Failure::Usage(Error::invalid(problem)));
     }
     steps.iter().try_fold(pipeline, |pipeline, step| pipeline.step(&registry, step)).map_err(Failure::Usage)
 }
 
 /// `available` is the number of frames that the source has, unless it loops.
-fn play(
-    pipeline: Pipeline,
-    options: &Options,
-    title: &str,
-    inputs: &[PathBuf],
-    available: Option<u64>,
-) -> Result<(), Failure> {
+fn play(pipeline: Pipeline, options: &Options, title: &str, available: Option<u64>) -> Result<(), Failure> {
     let mut graph = match options.output.as_deref() {
         Some(output) if output == Path::new("null") => sinks::discarding(pipeline)?,
-        Some(output) => sinks::writing(pipeline, output, inputs).map_err(Failure::Usage)?,
+        Some(output) => sinks::writing(pipeline, output, options).map_err(|error| match error {
+            Error::Network { .. } => Failure::Run(error),
+            error => Failure::Usage(error),
+        })?,
         None => sinks::showing(pipeline, title, options.frames.is_some())?,
     };
     if let Some(name) = &options.device {
@@ -90,6 +91,11 @@ fn play(
         graph.set_trace(trace);
     }
     graph.set_fusion(!options.no_fusion);
+    [&options.report, &options.trace]
+        .into_iter()
+        .flatten()
+        .try_for_each(|path| crate::io::check_spares(path))
+        .map_err(Failure::Usage)?;
     // Made first, so that a long run does not end by finding that it cannot be.
     let report_file = options.report.as_deref().map(StagedFile::create).transpose()?;
     let running = graph.start()?;

@@ -1,9 +1,11 @@
 //! Ends a pipeline with the sink that suits what it sends and where that is to go.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::arguments::Options;
 use crate::{
-    AnyImage, Error, FileWriter, ForEach, Frame, Graph, Measurements, Pipeline, Result, TableWriter,
+    AnyImage, Error, FileWriter, ForEach, Frame, Graph, IgtlAddress, IgtlSink, Measurements, Pipeline,
+    Result, TableWriter,
 };
 
 /// A sink's images are brought to the host before it sees them.
@@ -14,8 +16,15 @@ pub(super) fn discarding(pipeline: Pipeline) -> Result<Graph> {
     pipeline.end(ForEach::new(|_: Frame<AnyImage>| Ok(())))
 }
 
-/// `inputs` are the files that must not be overwritten.
-pub(super) fn writing(pipeline: Pipeline, output: &Path, inputs: &[PathBuf]) -> Result<Graph> {
+pub(super) fn is_link(output: &Path) -> bool {
+    output.to_str().is_some_and(IgtlAddress::is_one)
+}
+
+pub(super) fn writing(pipeline: Pipeline, output: &Path, options: &Options) -> Result<Graph> {
+    if is_link(output) {
+        let sink = IgtlSink::open(output.to_string_lossy().parse()?)?.wait_for_peer();
+        return pipeline.end(if options.keep_patient_fields { sink.keep_patient_fields() } else { sink });
+    }
     if pipeline.sends::<Measurements>() {
         return pipeline.end(TableWriter::create(output)?);
     }
@@ -26,8 +35,8 @@ pub(super) fn writing(pipeline: Pipeline, output: &Path, inputs: &[PathBuf]) -> 
         ));
     }
     let writer = FileWriter::create(output)?;
-    writer.check_spares(inputs)?;
-    pipeline.end(writer)
+    let writer = if options.compress { writer.compressed() } else { writer };
+    pipeline.end(if options.keep_patient_fields { writer.keep_patient_fields() } else { writer })
 }
 
 /// Measurements are printed, and all else goes to a window.

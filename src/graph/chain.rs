@@ -133,6 +133,16 @@ impl<First, Next, Markers> Chain<First, Next, Markers> {
         graph.run()
     }
 
+    /// Starts a chain from a source to a sink, as [`Graph::start`] does.
+    pub fn start(self) -> Result<super::Running>
+    where
+        Self: Node<AsGroup, Ports = Closed>,
+    {
+        let mut graph = Graph::new();
+        graph.add(self);
+        graph.start()
+    }
+
     /// Runs a chain that starts at a source and yields its frames, as [`Graph::stream`] does.
     pub fn stream<K: Kind>(self) -> Result<Stream<K>>
     where

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::format;
+use super::format::{self, Format};
 use super::pattern::Pattern;
 use crate::staged_file::folder_of;
 use crate::{Error, Result};
@@ -62,8 +62,12 @@ impl Listing {
     fn of_folder(folder: &Path) -> Result<Self> {
         let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         // Hidden files include the `._` companions that macOS leaves on other disks.
-        let is_frame =
-            |path: &PathBuf| format::is_readable(path) && !name(path).starts_with('.') && !path.is_dir();
+        let is_frame = |path: &PathBuf| {
+            !name(path).starts_with('.')
+                && !name(path).eq_ignore_ascii_case("DICOMDIR")
+                && !path.is_dir()
+                && Format::of(path).is_some()
+        };
         let mut files: Vec<_> = entries(folder)?.into_iter().filter(is_frame).collect();
         files.sort_by_cached_key(|path| (natural_key(&name(path)), path.clone()));
         let first = files.first().ok_or_else(|| {
@@ -75,8 +79,8 @@ impl Listing {
                 ),
             )
         })?;
-        let family = |path: &Path| format::extension(path).replace("jpeg", "jpg").replace("tiff", "tif");
-        if let Some(other) = files.iter().find(|path| family(path) != family(first)) {
+        let format = Format::of(first);
+        if let Some(other) = files.iter().find(|path| Format::of(path) != format) {
             let (one, other) = (name(first), name(other));
             return Err(Error::file(
                 folder,
@@ -86,8 +90,9 @@ impl Listing {
             ));
         }
         // Names that differ only by one number are a sequence, so a gap in them is a lost frame.
+        // DICOM's order is in the files.
         let pattern = numbered_pattern(&name(first)).map(|pattern| first.with_file_name(pattern));
-        if let Some(path) = pattern
+        if let Some(path) = pattern.filter(|_| format != Some(Format::Dicom))
             && let Some(pattern) = Pattern::of(&path)
             && is_mostly_consecutive(&files, &pattern)
             && let Ok(listing) = Self::of_pattern(&path, &pattern)

@@ -1,20 +1,38 @@
-//! File formats, and the source and sink that stream them.
+//! File formats and protocols, and the sources and sinks that stream them.
 //!
 //! Readers give stored values in stored order, and check a header's sizes against the file
 //! before they allocate anything for it.
 
+#[cfg(feature = "dicom")]
+mod dicom;
 mod format;
+mod igtl;
+mod inputs;
 mod listing;
 mod metaimage;
-
+mod nifti;
+mod npy;
+mod nrrd;
 mod pattern;
 mod picture;
+mod planar;
 mod plus;
+mod privacy;
+mod raster;
 mod read_ahead;
+mod rescale;
+mod sequence;
+mod slices;
 mod streamer;
 mod table_writer;
+mod tiff;
+mod video;
 mod writer;
 
+pub use igtl::{IgtlAddress, IgtlSink, IgtlSource, IgtlTracking};
 pub use streamer::FileStreamer;
 pub use table_writer::TableWriter;
+pub use video::Camera;
 pub use writer::FileWriter;
+#[cfg(feature = "cli")]
+pub(crate) use {inputs::check_spares, privacy::Privacy};

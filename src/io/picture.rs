@@ -1,4 +1,4 @@
-//! PNG, JPEG and TIFF, through the `image` crate.
+//! PNG and JPEG, through the `image` crate.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -59,22 +59,12 @@ fn check_jpeg_is_whole(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The decoder would give the first page and say nothing of the rest.
-fn check_tiff_has_one_page(path: &Path) -> Result<()> {
-    if tiff::decoder::Decoder::new(reader(path)?.into_inner()).is_ok_and(|tiff| tiff.more_images()) {
-        return Err(Error::file(path, "this TIFF has several pages; save each as a numbered file"));
-    }
-    Ok(())
-}
-
 pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     let reader = reader(path)?;
     let format = reader.format();
     let spec = decoder(reader, path)?.1;
-    match format {
-        Some(ImageFormat::Jpeg) => check_jpeg_is_whole(path)?,
-        Some(ImageFormat::Tiff) => check_tiff_has_one_page(path)?,
-        _ => {}
+    if format == Some(ImageFormat::Jpeg) {
+        check_jpeg_is_whole(path)?;
     }
     Ok(Box::new(Picture { path: path.into(), spec }))
 }
@@ -91,10 +81,6 @@ impl Recording for Picture {
     fn read(&mut self, _: u64) -> Result<Frame<Image>> {
         let (decoder, spec) = decoder(reader(&self.path)?, &self.path)?;
         Image::filled(spec, |bytes| decoder.read_image(bytes).map_err(damaged(&self.path))).map(Frame::new)
-    }
-
-    fn is_compressed(&self) -> bool {
-        true
     }
 }
 

@@ -1,75 +1,85 @@
-//! Decodes the next few files of a sequence on other threads.
+//! Decodes the next few frames on other threads, where each can be decoded on its own.
 
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
-use super::format;
 use crate::frame::{Frame, Image};
 use crate::{Error, Result};
 
 const MAX_THREADS: usize = 8;
 const MAX_BYTES_AHEAD: usize = 64 << 20;
+/// A plain frame under this size is read in about the time that handing it over would take.
+const MIN_BYTES: usize = 64 << 10;
 
 type Decoded = Result<Frame<Image>>;
 
-/// Reads a file that must hold exactly one frame.
-pub(super) fn read_single(path: &Path) -> Decoded {
-    let mut recording = format::open(path)?;
-    match recording.frames() {
-        1 => recording.read(0),
-        frames => Err(Error::file(
-            path,
-            format!("this holds {frames} frames, but a file in a sequence must hold one; open it by itself"),
-        )),
-    }
-}
-
-/// Its threads end when it is dropped.
+/// Its threads start with the first frame, and end when it is dropped.
 pub(super) struct ReadAhead {
-    jobs: Sender<(PathBuf, Sender<Decoded>)>,
-    /// Replies for consecutive files, starting with file `next`.
+    decode: Arc<dyn Fn(u64) -> Decoded + Send + Sync>,
+    frames: u64,
+    threads: usize,
+    depth: u64,
+    jobs: Option<Sender<(u64, Sender<Decoded>)>>,
+    /// Replies for consecutive frames, starting with frame `next`.
     replies: VecDeque<Receiver<Decoded>>,
-    next: usize,
-    depth: usize,
+    next: u64,
 }
 
 impl ReadAhead {
-    /// Plain files need one thread to hide the disk; compressed ones get one for each core.
-    pub fn new(frame_bytes: usize, is_compressed: bool) -> Result<Self> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = if is_compressed { cores.min(MAX_THREADS) } else { 1 };
-        let (jobs, queue) = unbounded::<(PathBuf, Sender<Decoded>)>();
-        for queue in std::iter::repeat_n(queue, threads) {
-            // Nobody waits for the reply after a seek.
-            let work = move || queue.iter().for_each(|(path, reply)| drop(reply.send(read_single(&path))));
-            std::thread::Builder::new().name("read-ahead".into()).spawn(work).map_err(Error::other)?;
-        }
-        Ok(Self {
-            jobs,
+    /// Plain frames need one thread to hide the disk; compressed ones get one for each core.
+    pub fn new(
+        frames: u64,
+        frame_bytes: usize,
+        is_compressed: bool,
+        decode: impl Fn(u64) -> Decoded + Send + Sync + 'static,
+    ) -> Self {
+        let threads = match is_compressed {
+            _ if frames == 1 => 0,
+            true => std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS),
+            false => usize::from(frame_bytes >= MIN_BYTES),
+        };
+        let depth = (MAX_BYTES_AHEAD / frame_bytes.max(1)).clamp(1, threads + 1) as u64;
+        Self {
+            decode: Arc::new(decode),
+            frames,
+            threads,
+            depth,
+            jobs: None,
             replies: VecDeque::new(),
             next: 0,
-            depth: (MAX_BYTES_AHEAD / frame_bytes.max(1)).clamp(1, threads + 1),
-        })
+        }
     }
 
-    pub fn read(&mut self, files: &[PathBuf], index: usize) -> Decoded {
+    fn start(&self) -> Result<Sender<(u64, Sender<Decoded>)>> {
+        let (jobs, queue) = unbounded::<(u64, Sender<Decoded>)>();
+        for (queue, decode) in std::iter::repeat_n((queue, self.decode.clone()), self.threads) {
+            // Nobody waits for the reply after a seek.
+            let work = move || queue.iter().for_each(|(index, reply)| drop(reply.send(decode(index))));
+            std::thread::Builder::new().name("read-ahead".into()).spawn(work).map_err(Error::other)?;
+        }
+        Ok(jobs)
+    }
+
+    pub fn read(&mut self, index: u64) -> Decoded {
+        if self.threads == 0 {
+            return (self.decode)(index);
+        }
+        let jobs = self.jobs.take().map_or_else(|| self.start(), Ok)?;
         if std::mem::replace(&mut self.next, index + 1) != index {
             self.replies.clear();
         }
-        for path in files.iter().take(index + self.depth).skip(index + self.replies.len()) {
+        for ahead in index + self.replies.len() as u64..self.frames.min(index + self.depth) {
             let (reply, decoded) = bounded(1);
             // If the threads are gone, so is the reply's sender, which shows below.
-            drop(self.jobs.send((path.clone(), reply)));
+            drop(jobs.send((ahead, reply)));
             self.replies.push_back(decoded);
         }
+        self.jobs = Some(jobs);
         let decoded = self.replies.pop_front().and_then(|reply| reply.recv().ok());
         decoded.unwrap_or_else(|| {
-            Err(Error::file(
-                &files[index],
-                "the decoder broke down on this file; restore it or save it again",
-            ))
+            Err(Error::invalid("the decoder broke down on this frame; restore its file or save it again"))
         })
     }
 }

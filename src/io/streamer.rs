@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::format::{self, Recording};
+use super::format::{self, Format, Recording};
+use super::inputs::Inputs;
 use super::listing::Listing;
-use super::read_ahead::{ReadAhead, read_single};
+use super::sequence;
+use super::slices::Slices;
 use crate::Result;
 use crate::frame::{Frame, Image, ImageSpec};
 use crate::graph::{Playback, Source, SourceContext};
-
-/// A plain frame under this size is read in about the time that handing it over would take.
-const MIN_BYTES_TO_READ_AHEAD: usize = 64 << 10;
 
 /// Plays a file, a folder of frames in natural order, or a pattern in which `#` stands for the
 /// frame number.
@@ -24,79 +23,80 @@ const MIN_BYTES_TO_READ_AHEAD: usize = 64 << 10;
 /// ```
 pub struct FileStreamer {
     listing: Listing,
-    first: Box<dyn Recording>,
-    read_ahead: Option<ReadAhead>,
+    recording: Box<dyn Recording>,
     position: u64,
     playback: Playback,
+    _protected: Inputs,
 }
 
 impl FileStreamer {
     /// Finds the files and reads the first header.
     pub fn open(input: impl AsRef<Path>) -> Result<Self> {
         let listing = Listing::new(input.as_ref())?;
-        let first = format::open(&listing.files[0])?;
-        let this = Self { listing, first, read_ahead: None, position: 0, playback: Playback::default() };
-        // A gap counts as a frame that fails, so that the run comes to it.
-        let length = this.frame_count() + u64::from(this.listing.gap_error().is_some());
-        Ok(Self { playback: this.playback.length(length), ..this })
+        let recording = match &listing.files[..] {
+            [file] => format::open(file),
+            files if input.as_ref().is_dir() && Format::of(&files[0]) == Some(Format::Dicom) => {
+                format::open_dicom(files)
+            }
+            files => sequence::open(files.into()),
+        }?;
+        let _protected = Inputs::protect(listing.files.iter().cloned().chain(recording.data_files()));
+        Ok(Self { listing, recording, position: 0, playback: Playback::default(), _protected })
+    }
+
+    /// Plays each slice of a volume as a frame. Other recordings stay as they are.
+    #[must_use]
+    pub fn slices(self) -> Self {
+        Self { recording: Slices::of(self.recording), ..self }
     }
 
     /// The number of frames, up to any gap.
     pub fn frame_count(&self) -> u64 {
-        if self.is_one_file() { self.first.frames() } else { self.listing.files.len() as u64 }
+        self.recording.frames()
     }
 
-    /// The first frame's size, type and geometry.
+    /// The first frame's size, type and geometry. The size is 0 if the file holds only tracking.
     pub fn first_spec(&self) -> ImageSpec {
-        self.first.spec()
+        self.recording.spec()
     }
 
-    /// The files that it will open, in order.
+    /// A frame's time and metadata without its pixels, if one header has them for all frames.
+    pub fn fields(&self, index: u64) -> Option<Frame<()>> {
+        self.recording.fields(index.min(self.frame_count() - 1)).filter(|_| index < self.frame_count())
+    }
+
+    /// The files that it will open.
     pub fn files(&self) -> &[PathBuf] {
         &self.listing.files
     }
 
-    /// Fails now if the numbering has a gap.
-    pub(crate) fn check_numbering(&self) -> Result<()> {
-        self.listing.gap_error().map_or(Ok(()), Err)
+    /// Fails now if the numbering has a gap, or a file is too short for its frames.
+    pub fn check(&mut self) -> Result<()> {
+        self.listing.gap_error().map_or_else(|| self.recording.check(), Err)
     }
 
     crate::graph::playback_builders!();
-
-    fn is_one_file(&self) -> bool {
-        self.listing.files.len() == 1
-    }
 }
 
 impl Source for FileStreamer {
     type Kind = Image;
 
     fn playback(&self) -> Playback {
-        self.playback
+        // A gap counts as a frame that fails, so that the run comes to it.
+        self.playback.length(self.frame_count().saturating_add(self.listing.gap_error().is_some().into()))
     }
 
     fn spec(&self) -> Option<ImageSpec> {
-        Some(self.first_spec())
+        // Reading says what is wrong with any other.
+        Some(self.first_spec()).filter(|spec| format::frame_bytes(Path::new(""), spec).is_ok())
     }
 
     fn next(&mut self, _: &SourceContext) -> Result<Option<Frame<Image>>> {
-        let index = self.position;
-        if index >= self.frame_count() {
-            return self.check_numbering().map(|()| None);
+        if self.position >= self.frame_count() {
+            return self.listing.gap_error().map_or(Ok(None), Err);
         }
         self.position += 1;
-        if self.is_one_file() {
-            return self.first.read(index).map(Some);
-        }
-        let (bytes, is_compressed) = (self.first.spec().layout().bytes(), self.first.is_compressed());
-        if self.read_ahead.is_none() && (is_compressed || bytes >= MIN_BYTES_TO_READ_AHEAD) {
-            self.read_ahead = Some(ReadAhead::new(bytes, is_compressed)?);
-        }
-        match &mut self.read_ahead {
-            Some(read_ahead) => read_ahead.read(&self.listing.files, index as usize),
-            None => read_single(&self.listing.files[index as usize]),
-        }
-        .map(Some)
+        self.recording.read(self.position - 1).map(Some)
     }
 
     fn seek(&mut self, index: u64) -> Result<()> {

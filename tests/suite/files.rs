@@ -88,7 +88,7 @@ fn pictures_agree_with_the_image_crate() {
     let deep: Vec<u16> = (0..15).map(|index| 4000 * index + 1).collect();
     write(&folder.path().join("deep_#.png"), vec![Image::from_vec(5, 3, deep.clone()).unwrap()]).unwrap();
     assert_eq!(image::open(folder.path().join("deep_0.png")).unwrap().into_luma16().into_raw(), deep);
-    for name in ["a.png", "b.TIF", "c.jpg"] {
+    for name in ["a.png", "c.jpg"] {
         let path = folder.path().join(name);
         image::RgbImage::from_raw(5, 3, noise(45, 1)).unwrap().save(&path).unwrap();
         let (frames, _) = read_all(&path);
@@ -100,15 +100,6 @@ fn pictures_agree_with_the_image_crate() {
         std::fs::write(&path, &bytes[..bytes.len() - 30]).unwrap();
         assert_mentions(read_all(&path).1, &[name]);
     }
-}
-
-#[test]
-fn a_tiff_of_several_pages_is_not_cut_short() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("stack.tif");
-    let mut stack = tiff::encoder::TiffEncoder::new(std::fs::File::create(&path).unwrap()).unwrap();
-    (0..2).for_each(|page| stack.write_image::<tiff::encoder::colortype::Gray8>(1, 1, &[page]).unwrap());
-    assert_mentions(read_all(&path).1, &["stack.tif", "several pages"]);
 }
 
 #[test]

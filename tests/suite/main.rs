@@ -6,6 +6,7 @@ mod command_line;
 mod faults;
 mod fft;
 mod files;
+mod formats;
 mod fusion;
 mod joins;
 mod kernels;

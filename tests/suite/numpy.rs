@@ -13,6 +13,11 @@ pub const REALS: [&str; 12] = ["bool", "u1", "i1", "u2", "i2", "u4", "i4", "u8",
 pub const ALL: [&str; 14] =
     ["bool", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8", "c8", "c16"];
 
+pub fn interpreter() -> PathBuf {
+    let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/python/bin/python");
+    std::env::var_os("CINEFLOW_PYTHON").map_or(own, PathBuf::from)
+}
+
 /// Collects every difference, and fails the test with them when it is dropped.
 pub struct NumPy {
     process: Child,
@@ -24,10 +29,9 @@ pub struct NumPy {
 impl NumPy {
     pub fn start() -> Self {
         let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-        let python =
-            std::env::var_os("CINEFLOW_PYTHON").map_or(root.join("target/python/bin/python"), PathBuf::from);
+
         let folder = tempfile::tempdir().unwrap();
-        let process = Command::new(python)
+        let process = Command::new(interpreter())
             .arg(root.join("tests/suite/oracle.py"))
             .current_dir(&folder)
             .stdin(Stdio::piped())

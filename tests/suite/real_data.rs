@@ -9,34 +9,46 @@ use crate::support::*;
 
 #[test]
 #[ignore = "needs the public data"]
-fn metaimage_files_match_simpleitk() {
+fn every_file_matches_an_independent_reader() {
     let expected: serde_json::Map<String, Value> =
         serde_json::from_slice(&std::fs::read(data().join("expected.json")).unwrap()).unwrap();
-    let files: Vec<_> =
-        expected.iter().filter(|(name, file)| name.contains(".mh") && !file["mean"].is_null()).collect();
-    assert!(files.len() >= 8);
-    for (name, file) in files {
-        let (frames, outcome) = read_all(data().join(name));
-        outcome.unwrap();
-        let bytes: Vec<u8> =
-            frames.iter().flat_map(|frame| frame.array().read_bytes().unwrap().to_vec()).collect();
-        let digest: String = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
-        let spec = frames[0].spec();
+    assert!(expected.len() >= 24);
+    let folder = tempfile::tempdir().unwrap();
+    for (name, file) in &expected {
+        let path = data().join(name).display().to_string();
+        let info: Value =
+            serde_json::from_str(&cineflow(folder.path(), &["info", &path, "--json"], 0, &[])).unwrap();
+        let numbers = |list: &Value| -> Vec<f64> {
+            list.as_array().into_iter().flatten().filter_map(Value::as_f64).collect()
+        };
         let long_axes =
-            |shape: Vec<usize>| shape.into_iter().filter(|&length| length > 1).collect::<Vec<_>>();
-        assert_eq!(digest, file["sha256"], "{name}");
+            |shape: Vec<f64>| shape.into_iter().filter(|&length| length != 1.0).collect::<Vec<_>>();
         assert_eq!(
-            long_axes([vec![frames.len()], spec.shape()].concat()),
-            long_axes(serde_json::from_value(file["shape"].clone()).unwrap()),
+            long_axes([vec![info["frames"].as_f64().unwrap()], numbers(&info["shape"])].concat()),
+            long_axes(numbers(&file["shape"])),
             "{name}"
         );
-        assert_eq!(spec.dtype().numpy_name(), file["dtype"], "{name}");
-        // Where SimpleITK gives a PLUS file's placeholder of 1, the spacing is unknown.
-        assert_eq!(
-            spec.geometry().spacing().map_or(1.0, |spacing| spacing[0]),
-            file["spacing_mm"][0],
-            "{name}"
-        );
+        assert_eq!(info["dtype"], file["dtype"], "{name}");
+        // Where other readers give a PLUS file's placeholder of 1, the spacing is unknown.
+        let (ours, theirs) = (numbers(&info["spacing_mm"]), numbers(&file["spacing_mm"]));
+        let is_placeholder =
+            ours.is_empty() && name.contains(".igs.") && theirs.iter().all(|step| *step == 1.0);
+        assert!(is_placeholder || ours.is_empty() == theirs.is_empty(), "{name}");
+        assert!(ours.iter().zip(&theirs).all(|(a, b)| (a - b).abs() < 1e-6), "{name}: {ours:?}");
+        if file["mean"].is_null() {
+            assert_eq!(info["transforms"]["StylusToTracker"][0][0][3], 19.58);
+            continue;
+        }
+        cineflow(folder.path(), &["run", &path, "-o", "out.npy"], 0, &[]);
+        let array = cineflow::array::load(folder.path().join("out.npy")).unwrap();
+        let bytes = array.read_bytes().unwrap();
+        if file["lossy"] == true {
+            let mean = bytes.iter().map(|&byte| f64::from(byte)).sum::<f64>() / bytes.len() as f64;
+            assert_within(&[mean], &[file["mean"].as_f64().unwrap()], 0.1);
+        } else {
+            let digest: String = Sha256::digest(&*bytes).iter().map(|byte| format!("{byte:02x}")).collect();
+            assert_eq!(digest, file["sha256"], "{name}");
+        }
     }
 }
 

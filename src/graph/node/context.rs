@@ -6,7 +6,7 @@ use super::{Bound, Input, Kernel, NodeId, OptionalInput, Output, PortId};
 use crate::array::compose::{Operand, Program, Step};
 use crate::frame::{Frame, Image, ImageSpec, Kind, Metadata, Payload, Stamp};
 use crate::gpu::{Recorder, Role};
-use crate::{Error, Result};
+use crate::{DropReason, Error, Result};
 
 /// A signal that is raised once, by dropping its sender, and can be waited for beside a queue.
 #[derive(Clone)]
@@ -33,8 +33,9 @@ pub struct Context<'a> {
     pub(crate) metadata: Metadata,
     pub(crate) inputs: Vec<Option<Frame<Payload>>>,
     pub(crate) sent: Vec<(usize, Payload)>,
+    /// Frames that a sink took, but that did not reach all whom it serves.
+    pub(crate) dropped: Vec<(DropReason, u64)>,
     pub(crate) device: &'a mut dyn Device,
-
     pub(crate) stop: &'a Interrupt,
 }
 

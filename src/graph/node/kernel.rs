@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{Input, PortId};
-use crate::{Error, Result};
 use crate::array::compose::{Call, Form, Layout, Piece, Reach, Scalar, Shader, Wgsl, unrolled};
 use crate::array::{Array, DType};
 use crate::frame::{Image, ImageSpec, Reindex};
 use crate::gpu::Storage;
+use crate::{Error, Result};
 
 /// WGSL that makes one image, with its arguments bound by name.
 ///
@@ -222,8 +222,10 @@ impl Kernel {
         spec_of: impl Fn(PortId) -> Result<ImageSpec>,
     ) -> Result<Checked> {
         if u32::try_from(output.checked_bytes()?).is_err() {
-return Err(Error::invalid(format!("an image of {output} is over the limit of 4 GiB; ask for a smaller one")));
-}
+            return Err(Error::invalid(format!(
+                "an image of {output} is over the limit of 4 GiB; ask for a smaller one"
+            )));
+        }
         let (mut layouts, mut inputs) = (Vec::new(), Vec::new());
         for (name, Argument(supply)) in self.arguments {
             let (layout, bound) = match supply {

@@ -2,7 +2,7 @@
 
 use super::{Description, Interrupt};
 use crate::frame::{Frame, ImageSpec, Kind};
-use crate::{Error, Result};
+use crate::{DropReason, Error, Result};
 
 /// Where frames come from. The graph stamps, paces and loops them.
 pub trait Source: Sized + Send + 'static {
@@ -38,12 +38,18 @@ pub trait Source: Sized + Send + 'static {
 /// What a source may ask while it waits for a frame.
 pub struct SourceContext {
     pub(crate) halt: Interrupt,
+    pub(crate) count_drops: Box<dyn Fn(DropReason, u64) + Send + Sync>,
 }
 
 impl SourceContext {
     /// Whether the run is ending. A source that blocks should look several times a second.
     pub fn is_ending(&self) -> bool {
         self.halt.is_raised()
+    }
+
+    /// Adds frames that were lost before the source could send them to the run's report.
+    pub fn count_drops(&self, reason: DropReason, frames: u64) {
+        (self.count_drops)(reason, frames);
     }
 }
 

@@ -267,13 +267,14 @@ impl Executor {
             metadata: header.metadata,
             inputs,
             sent: Vec::new(),
+            dropped: Vec::new(),
             device: &mut self.gpu,
-
             stop: &control.stop,
         };
         member.sent.clear();
         member.process.process(&mut context)?;
-        let Context { sent, metadata, .. } = context;
+        let Context { sent, metadata, dropped, .. } = context;
+        control.ledger.count_losses(node, &dropped, false);
         if !entry.info.emits_many
             && sent
                 .iter()

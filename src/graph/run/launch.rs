@@ -76,10 +76,13 @@ impl Assembled {
                     let outlets = outlets
                         .remove(&PortId { node: control.entries[head].ports.node, index: 0 })
                         .unwrap_or_default();
+                    let ledger = control.ledger.clone();
+                    let count_drops =
+                        Box::new(move |reason, count| ledger.count_losses(head, &[(reason, count)], true));
                     let reader = Reader::new(
                         source,
                         playback,
-                        SourceContext { halt: control.halt.clone() },
+                        SourceContext { halt: control.halt.clone(), count_drops },
                         self.settings.byte_budget,
                     );
                     let gate = self.gate(head, playback, followers[index], spare_frames);

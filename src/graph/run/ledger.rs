@@ -29,6 +29,8 @@ pub enum DropReason {
     Stale,
     /// It was read after a seek only to warm nodes up.
     WarmUp,
+    /// It reached a live source damaged.
+    Damaged,
 }
 
 impl fmt::Display for DropReason {
@@ -105,6 +107,19 @@ impl Ledger {
 
     pub fn count_drop(&self, node: usize, reason: DropReason) {
         *self.node(node).dropped.entry(reason).or_default() += 1;
+    }
+
+    /// For frames that a node lost by itself.
+    pub fn count_losses(&self, node: usize, losses: &[(DropReason, u64)], is_source: bool) {
+        for &(reason, count) in losses.iter().filter(|(_, count)| *count > 0) {
+            *self.node(node).dropped.entry(reason).or_default() += count;
+            if is_source {
+                self.node(node).frames_out += count;
+                let mut totals = self.totals();
+                totals.produced += count;
+                *totals.fates.entry(Fate::Dropped(reason)).or_default() += count;
+            }
+        }
     }
 
     pub fn issue(self: &Arc<Self>, source: usize) -> Arc<Ticket> {

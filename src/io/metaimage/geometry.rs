@@ -1,12 +1,11 @@
 //! Spacing, origin and direction from a header.
 
-use super::fields::Fields;
 use crate::Result;
 use crate::frame::Geometry;
-use crate::io::plus;
+use crate::io::raster::Fields;
 
 /// `dimensions` counts all the file's axes, and `spatial` the first ones, which a frame has.
-pub(super) fn read(fields: &Fields, dimensions: usize, spatial: usize, is_plus: bool) -> Result<Geometry> {
+pub(super) fn read(fields: &Fields, dimensions: usize, spatial: usize) -> Result<Geometry> {
     // FAST gives 2D images three offsets and nine matrix values.
     let lengths = [dimensions, dimensions.max(3)];
     let finite = |keys: &[&str], counts: &[usize]| -> Result<Option<Vec<f64>>> {
@@ -41,11 +40,7 @@ pub(super) fn read(fields: &Fields, dimensions: usize, spatial: usize, is_plus: 
             axis.iter_mut().zip(values).for_each(|(component, value)| *component = *value);
         }
     }
-    if let Some(code) =
-        fields.get(&["UltrasoundImageOrientation"])?.filter(|_| direction == geometry.direction())
-    {
-        direction = plus::direction(&code.value).unwrap_or(direction);
-    }
+
     if let Some(stated) = finite(&["ElementSpacing", "ElementSize"], &lengths)? {
         let stated = &stated[..spatial];
         if stated.contains(&0.0) {
@@ -59,12 +54,9 @@ pub(super) fn read(fields: &Fields, dimensions: usize, spatial: usize, is_plus: 
             .zip(stated)
             .filter(|(_, step)| **step < 0.0)
             .for_each(|(axis, _)| *axis = axis.map(|component| 0.0 - component));
-        // PLUS writes 1 when it does not know.
-        if !(is_plus && stated.iter().all(|step| *step == 1.0)) {
-            geometry = geometry.with_spacing(std::array::from_fn(|axis| {
-                stated.get(axis).map_or(1.0, |step| step.abs() * to_mm)
-            }));
-        }
+        geometry = geometry.with_spacing(std::array::from_fn(|axis| {
+            stated.get(axis).map_or(1.0, |step| step.abs() * to_mm)
+        }));
     }
     Ok(geometry.with_direction(direction))
 }

@@ -1,14 +1,12 @@
 //! MetaImage (`.mhd`, `.mha`): a text header of `Key = Value` lines, and the pixels.
 
-mod data;
-mod fields;
 mod geometry;
-mod location;
+mod header;
 mod read;
 mod write;
 
 pub(super) use read::open;
-pub(super) use write::{check_name, complete};
+pub(super) use write::header;
 
 use crate::array::DType;
 

@@ -30,7 +30,9 @@ impl Process for Invert {
         let spec = plan.spec(ports.input)?;
         let (black, white) = spec.dtype().display_range();
         let is_exact = self.max.is_none() && spec.dtype().is_integer();
-if is_exact { checks::narrow(plan, ports.input)?; }
+        if is_exact {
+            checks::narrow(plan, ports.input)?;
+        }
         let kernel = Kernel::pixel(kernels::with_alpha_mask(shader!("intensity/invert.wgsl"), &spec));
         let kernel = match self.max.unwrap_or(black + white) {
             sum if !is_exact => kernel.parameter("sum", sum as f32),

@@ -53,11 +53,11 @@ impl Process for RegionGrowing {
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let [x, y, z] = checks::pixel([self.x, self.y, self.z], &spec)?;
         let seed = ((z * spec.height() + y) * spec.width() + x) as u32;
-        let tolerance =
-            self.tolerance.unwrap_or(if self.min.or(self.max).is_some() { -1.0 } else { 0.0 });
+        let tolerance = self.tolerance.unwrap_or(if self.min.or(self.max).is_some() { -1.0 } else { 0.0 });
         let alike = Kernel::pixel(shader!("segmentation/like_seed.wgsl"))
             .parameter("seed", seed)
-            .parameter("tolerance", tolerance as f32).flag("IS_FLOAT", spec.dtype().is_float())
+            .parameter("tolerance", tolerance as f32)
+            .flag("IS_FLOAT", spec.dtype().is_float())
             .bind("value", image);
         let labels = spec.with_dtype(DType::U8);
         let alike = plan.temporary(labels, bounds::pass(alike, self.min, self.max, spec.dtype())?)?;

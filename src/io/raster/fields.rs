@@ -1,86 +1,45 @@
-//! Splits a header into fields, and reads their values. Keys match in any letter case.
+//! A text header's fields, and their values. Keys match in any letter case.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use crate::io::plus::FrameFields;
 use crate::{Error, Result};
 
-/// A tracked sequence has about a kilobyte of fields for each frame.
-const MAX_HEADER_BYTES: u64 = 128 << 20;
-const MAX_LINE_BYTES: u64 = 1 << 20;
+/// For the fields that belong to no frame, and for the lines that list data files.
+const MAX_ENTRIES: usize = 100_000;
 
-pub(super) struct Field {
+pub struct Field {
     pub key: String,
     pub value: String,
     /// Another value that the same key was given.
     rival: Option<String>,
 }
 
-pub(super) struct Fields {
+pub struct Fields {
     pub path: PathBuf,
     /// By lower-case key.
     fields: HashMap<String, Field>,
-    /// The lines after `ElementDataFile = LIST`.
+    /// The lines after `LIST`.
     pub listed: Vec<String>,
-    /// Where the header ends, and `LOCAL` data starts.
-    pub length: u64,
+    pub per_frame: FrameFields,
 }
 
 impl Fields {
-    pub fn read(path: &Path) -> Result<Self> {
-        let mut reader = BufReader::new(File::open(path).map_err(Error::reading(path))?);
-        let mut this = Self { path: path.into(), fields: HashMap::new(), listed: Vec::new(), length: 0 };
-        // The first line's end is every line's. It matters, because `LOCAL` data may start with either byte.
-        let start = reader.fill_buf().map_err(Error::reading(path))?;
-        let line_end = match start.iter().position(|byte| b"\r\n".contains(byte)).map(|at| &start[at..]) {
-            Some([b'\r', next, ..]) if *next != b'\n' && *next != b'\r' => b'\r',
-            _ => b'\n',
-        };
-        let (mut bytes, mut is_listing) = (Vec::new(), false);
-        for number in 1.. {
-            bytes.clear();
-            let length = reader
-                .by_ref()
-                .take(MAX_LINE_BYTES)
-                .read_until(line_end, &mut bytes)
-                .map_err(Error::reading(path))? as u64;
-            this.length += length;
-            if length == 0 {
-                break;
-            }
-            if length == MAX_LINE_BYTES || this.length > MAX_HEADER_BYTES {
-                return Err(this.error("the header is over 128 MiB or has a line over 1 MiB; check that this is a MetaImage file"));
-            }
-            let line = String::from_utf8_lossy(&bytes);
-            let line = line.trim_start_matches('\u{feff}').trim();
-            if line.is_empty() || (!is_listing && (line.starts_with('#') || line.starts_with("//"))) {
-                continue;
-            }
-            if is_listing {
-                this.listed.push(line.into());
-                continue;
-            }
-            let Some((key, value)) = line.split_once(['=', ':']).filter(|_| !line.contains(['\0', '\r']))
-            else {
-                let shown: String = line.chars().take(40).flat_map(char::escape_debug).collect();
-                return Err(this.error(format!("line {number} is `{shown}`, not `Key = Value`; check that this is a MetaImage header, saved as UTF-8  text with one kind of line end")));
-            };
-            let (key, value) = (key.trim(), value.trim_start_matches('=').trim());
-            this.insert(key, value);
-            if key.eq_ignore_ascii_case("ElementDataFile") {
-                if value.eq_ignore_ascii_case("LOCAL") {
-                    break;
-                }
-                is_listing = super::location::list_dimensions(value).is_some();
-            }
+    pub fn new(path: &Path) -> Self {
+        Self {
+            path: path.into(),
+            fields: HashMap::new(),
+            listed: Vec::new(),
+            per_frame: FrameFields::default(),
         }
-        Ok(this)
     }
 
-    fn insert(&mut self, key: &str, value: &str) {
+    pub fn insert(&mut self, key: &str, value: &str) -> Result<()> {
+        if self.per_frame.take(key, value) {
+            return Ok(());
+        }
         let field = self.fields.entry(key.to_lowercase()).or_insert_with(|| Field {
             key: key.into(),
             value: value.into(),
@@ -89,6 +48,21 @@ impl Fields {
         if field.value != value {
             field.rival = Some(value.into());
         }
+        self.check_size()
+    }
+
+    pub fn list(&mut self, file: String) -> Result<()> {
+        self.listed.push(file);
+        self.check_size()
+    }
+
+    fn check_size(&self) -> Result<()> {
+        if self.fields.len().max(self.listed.len()) > MAX_ENTRIES {
+            return Err(self.error(format!(
+                "the header has over {MAX_ENTRIES} fields or data files; split the recording"
+            )));
+        }
+        Ok(())
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Field> {

@@ -1,11 +1,11 @@
-//! Which files hold the pixels, from `ElementDataFile`.
+//! Which files hold the pixels.
 
 use std::path::PathBuf;
 
-use super::fields::Fields;
+use super::fields::{Field, Fields};
 use crate::Result;
 
-pub(super) enum Location {
+pub enum Location {
     /// In the header's own file, from this offset.
     Local(PathBuf, u64),
     Files(Vec<PathBuf>),
@@ -22,7 +22,7 @@ pub(super) enum Location {
 }
 
 /// For `LIST` or `LIST 2D`, the dimensions of each file, if they are given.
-pub(super) fn list_dimensions(value: &str) -> Option<Option<usize>> {
+pub fn list_dimensions(value: &str) -> Option<Option<usize>> {
     let value = value.to_lowercase();
     match value.strip_prefix("list")? {
         "" => Some(None),
@@ -34,36 +34,42 @@ pub(super) fn list_dimensions(value: &str) -> Option<Option<usize>> {
 }
 
 impl Location {
-    pub fn read(fields: &Fields, sizes: &[usize]) -> Result<Self> {
-        let field = fields.require("ElementDataFile")?;
+    /// From the field that names the data files. Unless it says otherwise, each of several has all
+    /// the axes of `sizes` but the last.
+    pub fn read(fields: &Fields, field: &Field, sizes: &[usize]) -> Result<Self> {
         let folder = fields.path.parent().map(PathBuf::from).unwrap_or_default();
         // Headers that were written on Windows travel to other systems.
         let resolve = |name: &str| folder.join(name.trim_matches('"').replace('\\', "/"));
-        if field.value.eq_ignore_ascii_case("LOCAL") {
-            return Ok(Self::Local(fields.path.clone(), fields.length));
-        }
+        let count = |axes_in_each: Option<usize>| {
+            let each =
+                axes_in_each.filter(|each| (1..=sizes.len()).contains(each)).unwrap_or(sizes.len() - 1);
+            sizes[each..].iter().product::<usize>()
+        };
         if let Some(given) = list_dimensions(&field.value) {
-            let each = given.filter(|each| (1..=sizes.len()).contains(each)).unwrap_or(sizes.len() - 1);
-            let needed: usize = sizes[each..].iter().product();
-            if fields.listed.len() != needed {
+            let (needed, listed) = (count(given), fields.listed.len());
+            // Files with every axis are slabs of equal thickness.
+            let is_slabs =
+                given == Some(sizes.len()) && listed > 0 && sizes[sizes.len() - 1].is_multiple_of(listed);
+            if listed != needed && !is_slabs {
                 return Err(fields.error(format!(
-                    "`DimSize` needs {needed} data files, but {} are listed; list one on each line",
-                    fields.listed.len()
+                    "the size needs {needed} data files, but {listed} are listed; list one on each line"
                 )));
             }
             return Ok(Self::Files(fields.listed.iter().map(|name| resolve(name)).collect()));
         }
         if field.value.is_empty() {
-            return Err(fields.refuse(field, "a file's name, LOCAL or LIST"));
+            return Err(fields.refuse(field, "a file's name, or LIST"));
         }
         let single = resolve(&field.value);
-        let count = sizes[sizes.len() - 1] as u64;
         match numbered(&field.value, folder.clone(), count) {
             Some((location, reaches_end)) if !single.exists() => match reaches_end {
                 true => Ok(location),
                 false => Err(fields.refuse(
                     field,
-                    &format!("a pattern, then a first number, last number and step that give {count} files"),
+                    &format!(
+                        "a pattern, then a first number, last number and step that give {} files",
+                        location.count()
+                    ),
                 )),
             },
             _ => Ok(Self::Files(vec![single])),
@@ -78,7 +84,7 @@ impl Location {
         }
     }
 
-    /// A file, and where its data would start if the header gives no `HeaderSize`.
+    /// A file, and where its data would start if nothing is skipped.
     pub fn file(&self, index: u64) -> (PathBuf, u64) {
         match self {
             Self::Local(path, offset) => (path.clone(), *offset),
@@ -92,7 +98,11 @@ impl Location {
 }
 
 /// Also says whether the stated range has enough numbers.
-fn numbered(value: &str, folder: PathBuf, count: u64) -> Option<(Location, bool)> {
+fn numbered(
+    value: &str,
+    folder: PathBuf,
+    count: impl Fn(Option<usize>) -> usize,
+) -> Option<(Location, bool)> {
     let (before, rest) = value.split_once('%')?;
     let (width, mut after) = rest.split_once(['d', 'i'])?;
     let width = if width.is_empty() { 0 } else { width.trim_start_matches('.').parse::<u8>().ok()?.into() };
@@ -104,6 +114,8 @@ fn numbered(value: &str, folder: PathBuf, count: u64) -> Option<(Location, bool)
         range.insert(0, i64::from(number));
         after = start.trim_end();
     }
+    // NRRD allows a fourth number: the axes in each file.
+    let count = count(range.get(3).and_then(|&axes| usize::try_from(axes).ok())) as u64;
     let steps = i64::try_from(count - 1).ok()?;
     let first = range.first().copied().unwrap_or(1);
     let step = range

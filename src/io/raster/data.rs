@@ -7,30 +7,36 @@ use std::path::{Path, PathBuf};
 use flate2::bufread::{GzDecoder, ZlibDecoder};
 
 use super::location::Location;
+use super::numbers::Numbers;
 use crate::array::DType;
 use crate::{Error, Result};
 
 /// Deflate cannot shrink data by more than this.
 const MAX_COMPRESSION: u64 = 1032;
+const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Encoding {
+pub enum Encoding {
     Raw,
-    /// With `CompressedDataSize`, if it is stated.
+    /// zlib or gzip, with its stored size if that is stated.
     Zlib(Option<u64>),
     Text(DType),
 }
 
-pub(super) struct Data {
+pub struct Data {
     pub location: Location,
     pub encoding: Encoding,
-    /// `HeaderSize`: bytes to skip in each file, or -1 if the data ends the file.
-    pub skip: i64,
-    pub bytes_per_file: u64,
-    pub open: Option<OpenFile>,
+    /// Lines to skip in each file.
+    pub skipped_lines: u64,
+    /// Bytes to skip after those, or -1 if the data ends the file.
+    pub skipped_bytes: i64,
+    /// Bytes to skip after unpacking.
+    pub skipped_unpacked: u64,
+    bytes_per_file: u64,
+    open: Option<OpenFile>,
 }
 
-pub(super) struct OpenFile {
+struct OpenFile {
     index: u64,
     path: PathBuf,
     stream: Box<dyn Read + Send>,
@@ -41,6 +47,20 @@ pub(super) struct OpenFile {
 }
 
 impl Data {
+    /// `bytes` is the size of the pixels in all the files together.
+    pub fn new(location: Location, encoding: Encoding, bytes: u64) -> Self {
+        let bytes_per_file = (bytes / location.count()).max(1);
+        Self {
+            location,
+            encoding,
+            skipped_lines: 0,
+            skipped_bytes: 0,
+            skipped_unpacked: 0,
+            bytes_per_file,
+            open: None,
+        }
+    }
+
     /// Fails if the files cannot hold this range, before anything is allocated for it.
     pub fn check(&mut self, start: u64, length: u64) -> Result<()> {
         let wanted = (start % self.bytes_per_file).saturating_add(length).min(self.bytes_per_file);
@@ -50,6 +70,12 @@ impl Data {
             return Err(too_short(&file.path, needed));
         }
         Ok(())
+    }
+
+    /// Fails if a file is missing, or too small for its share of these bytes.
+    pub fn check_whole(&mut self, bytes: u64) -> Result<()> {
+        (0..bytes / self.bytes_per_file)
+            .try_for_each(|file| self.check(file * self.bytes_per_file, self.bytes_per_file))
     }
 
     pub fn read(&mut self, mut start: u64, mut buffer: &mut [u8]) -> Result<()> {
@@ -67,7 +93,7 @@ impl Data {
                 return Err(Error::file(
                     &file.path,
                     format!(
-                        "the data unpacks to more than the {needed} bytes that the header describes; correct `DimSize` or `ElementType`"
+                        "the data unpacks to more than the {needed} bytes that the header describes; correct the size or type in the header"
                     ),
                 ));
             }
@@ -92,34 +118,40 @@ impl Data {
     }
 
     fn open_file(&self, index: u64, position: u64) -> Result<OpenFile> {
-        let (path, earliest) = self.location.file(index);
+        let (path, mut earliest) = self.location.file(index);
         let failed = Error::reading(&path);
         let mut file = File::open(&path).map_err(&failed)?;
         let length = file.metadata().map_err(&failed)?.len();
-        let start = match (self.skip, self.encoding) {
-            (0.., _) => earliest.max(self.skip as u64),
+        if self.skipped_lines > 0 {
+            file.seek(SeekFrom::Start(earliest)).map_err(&failed)?;
+            let mut lines = BufReader::new(&file);
+            for _ in 0..self.skipped_lines {
+                match lines.skip_until(b'\n').map_err(&failed)? {
+                    0 => break,
+                    skipped => earliest += skipped as u64,
+                }
+            }
+        }
+        let start = match (self.skipped_bytes, self.encoding) {
+            (skipped @ 0.., _) => earliest.saturating_add(skipped as u64),
             (_, Encoding::Raw) => length.saturating_sub(self.bytes_per_file).max(earliest),
             (_, Encoding::Zlib(Some(stored))) => length.saturating_sub(stored).max(earliest),
             _ => earliest,
         };
         let (stored, position) =
             (length.saturating_sub(start), if self.encoding == Encoding::Raw { position } else { 0 });
-        if start > 0 || position > 0 {
+        if start > 0 || position > 0 || self.skipped_lines > 0 {
             file.seek(SeekFrom::Start(start.saturating_add(position).min(length))).map_err(&failed)?;
         }
-        let (stream, capacity): (Box<dyn Read + Send>, u64) = match self.encoding {
+        let (mut stream, capacity): (Box<dyn Read + Send>, u64) = match self.encoding {
             Encoding::Raw => (Box::new(file), stored),
-            Encoding::Text(dtype) => (
-                Box::new(Numbers { text: BufReader::new(file), dtype, parsed: Vec::new() }),
-                stored.saturating_mul(8),
-            ),
+            Encoding::Text(dtype) => (Box::new(Numbers::new(file, dtype)), stored.saturating_mul(8)),
             Encoding::Zlib(_) => {
                 let mut packed = BufReader::with_capacity(128 << 10, file);
-                // The reference reader takes gzip here too.
-                let is_gzip = packed.fill_buf().map_err(&failed)?.starts_with(&[0x1f, 0x8b]);
+                let is_gzip = packed.fill_buf().map_err(&failed)?.starts_with(&GZIP);
                 (
                     if is_gzip {
-                        Box::new(GzDecoder::new(packed))
+                        Box::new(Members(Some(GzDecoder::new(packed))))
                     } else {
                         Box::new(ZlibDecoder::new(packed))
                     },
@@ -128,7 +160,26 @@ impl Data {
             }
         };
         drop(failed);
+        let skipped = io::copy(&mut stream.by_ref().take(self.skipped_unpacked), &mut io::sink());
+        skipped.map_err(|cause| explain(&path, cause, self.bytes_per_file))?;
         Ok(OpenFile { index, path, stream, position, capacity })
+    }
+}
+
+/// gzip streams in a row. Unlike flate2's reader of those, it takes a line end after the last.
+struct Members(Option<GzDecoder<BufReader<File>>>);
+
+impl Read for Members {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            match member.read(buffer)? {
+                0 if !buffer.is_empty() && member.get_mut().fill_buf()?.starts_with(&GZIP[..1]) => {
+                    self.0 = self.0.take().map(|member| GzDecoder::new(member.into_inner()));
+                }
+                count => return Ok(count),
+            }
+        }
+        Ok(0)
     }
 }
 
@@ -136,7 +187,7 @@ fn too_short(path: &Path, needed: u64) -> Error {
     Error::file(
         path,
         format!(
-            "the data is truncated: it ends before the {needed} bytes that the header describes; restore the file, or correct `DimSize` or `ElementType`"
+            "the data is truncated: it ends before the {needed} bytes that the header describes; restore the file, or correct the size or type in its header"
         ),
     )
 }
@@ -146,64 +197,8 @@ fn explain(path: &Path, cause: io::Error, needed: u64) -> Error {
         io::ErrorKind::UnexpectedEof => too_short(path, needed),
         io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => Error::file(
             path,
-            format!(
-                "the data is damaged ({cause}); restore the file, or correct `CompressedData` or `BinaryData`"
-            ),
+            format!("the data is damaged ({cause}); restore the file, or correct the encoding in its header"),
         ),
         _ => Error::reading(path)(cause),
-    }
-}
-
-/// Numbers in text, as the bytes of their type.
-struct Numbers {
-    text: BufReader<File>,
-    dtype: DType,
-    /// The rest of the last number, reversed.
-    parsed: Vec<u8>,
-}
-
-impl Read for Numbers {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.parsed.is_empty() {
-            let is_space = |byte: &io::Result<u8>| {
-                byte.as_ref().is_ok_and(|byte| byte.is_ascii_whitespace() || *byte == b',')
-            };
-            let word: Vec<u8> = self
-                .text
-                .by_ref()
-                .bytes()
-                .skip_while(is_space)
-                .take_while(|byte| !is_space(byte))
-                .take(400)
-                .collect::<io::Result<_>>()?;
-            if word.is_empty() {
-                return Ok(0);
-            }
-            let word = String::from_utf8_lossy(&word);
-            let shown = || {
-                io::Error::new(
-                    io::ErrorKind::InvalidData,
-                    format!("`{:.20}` is not a {}", word.escape_debug().to_string(), self.dtype),
-                )
-            };
-            self.parsed = little_endian(&word, self.dtype).ok_or_else(shown)?;
-            self.parsed.reverse();
-        }
-        Ok(buffer.iter_mut().map_while(|byte| self.parsed.pop().map(|parsed| *byte = parsed)).count())
-    }
-}
-
-fn little_endian(word: &str, dtype: DType) -> Option<Vec<u8>> {
-    match dtype.integer_range() {
-        Some((least, most)) => {
-            // The reference writer prints every type as a float, so a million is `1e+06`.
-            let as_float =
-                || word.parse::<f64>().ok().filter(|value| value.fract() == 0.0).map(|value| value as i128);
-            let value =
-                word.parse::<i128>().ok().or_else(as_float).filter(|value| (least..=most).contains(value))?;
-            Some(value.to_le_bytes()[..dtype.size()].to_vec())
-        }
-        None if dtype == DType::F32 => Some(word.parse::<f32>().ok()?.to_le_bytes().to_vec()),
-        None => Some(word.parse::<f64>().ok()?.to_le_bytes().to_vec()),
     }
 }

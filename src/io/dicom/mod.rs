@@ -1,0 +1,25 @@
+//! DICOM: stills, cines and series. The dicom crates parse and write the attributes; pixels are
+//! found in the file and decoded one frame at a time.
+
+mod attributes;
+mod calibration;
+mod clip;
+mod codec;
+mod color;
+mod fragments;
+mod jpeg;
+mod jpeg_ls;
+mod palette;
+mod samples;
+mod series;
+mod write;
+
+pub(super) use series::open;
+pub(super) use write::{MAX_PIXEL_BYTES, can_hold, header};
+
+/// The problem with a file and its mend. Callers add the name.
+type Problem = String;
+
+fn damaged(what: impl std::fmt::Display) -> Problem {
+    format!("{what}; restore the file, or export it again")
+}

@@ -1,0 +1,134 @@
+//! Color look-up tables, plain and segmented.
+
+use dicom_core::{PrimitiveValue, Tag};
+use dicom_dictionary_std::tags;
+
+use super::attributes::{Attributes, keyword};
+use super::samples::Samples;
+use super::{Problem, damaged};
+use crate::Result;
+use crate::array::DType;
+use crate::frame::Image;
+
+const MAX_ENTRIES: usize = 1 << 16;
+
+pub(super) struct Palette {
+    /// Red, green and blue, none empty.
+    tables: [Vec<u16>; 3],
+    /// The stored value of the first entry.
+    first: i32,
+    pub dtype: DType,
+}
+
+impl Palette {
+    pub fn read(attributes: &Attributes, samples: &Samples) -> Result<Self, Problem> {
+        let descriptor = tags::RED_PALETTE_COLOR_LOOKUP_TABLE_DESCRIPTOR;
+        let [entries, first, bits] = attributes.numbers(descriptor)[..] else {
+            return Err(damaged(format!("the palette has no valid `{}`", keyword(descriptor))));
+        };
+        // The count is unsigned even where the element is signed, and 0 stands for 65,536.
+        let entries = usize::from((entries as i32 as u16).wrapping_sub(1)) + 1;
+        let table = |color: u16| {
+            let (plain, segmented) = (Tag(0x0028, 0x1201 + color), Tag(0x0028, 0x1221 + color));
+            let table = match (attributes.value(plain), attributes.value(segmented)) {
+                // Entries of 8 bits should be packed, but some writers give each a word.
+                (Some(value), _) => {
+                    Some(words(value)).filter(|words| words.len() >= entries).or_else(|| Some(bytes(value)))
+                }
+                (None, Some(value)) if bits == 8.0 => expand(&bytes(value), 1),
+                (None, value) => expand(&words(value?), 2),
+            };
+            Some(table?.get(..entries)?.to_vec())
+        };
+        let [Some(red), Some(green), Some(blue)] = [0, 1, 2].map(table) else {
+            return Err(damaged(format!("the palette does not have the {entries} entries that it claims")));
+        };
+        let is_narrow = bits == 8.0 && [&red, &green, &blue].into_iter().flatten().all(|entry| *entry < 256);
+        Ok(Self {
+            tables: [red, green, blue],
+            first: if samples.spec.dtype().is_signed_integer() {
+                (first as i32 as i16).into()
+            } else {
+                (first as i32 as u16).into()
+            },
+            dtype: if is_narrow { DType::U8 } else { DType::U16 },
+        })
+    }
+
+    pub fn apply(&self, indices: &Image) -> Result<Image> {
+        let last = self.tables[0].len() as i32 - 1;
+        let color = |value: i32| {
+            self.tables.each_ref().map(|table| table[(value - self.first).clamp(0, last) as usize])
+        };
+        let colors: Vec<[u16; 3]> = match indices.spec().dtype() {
+            DType::U8 => indices.read::<u8>()?.iter().map(|&value| color(value.into())).collect(),
+            _ => indices.array().numbers(|value| color(value.integer() as i32))?,
+        };
+        let spec = indices.spec().with_channels(3).with_dtype(self.dtype);
+        match self.dtype {
+            DType::U8 => Image::new(spec, colors.as_flattened().iter().map(|&entry| entry as u8).collect()),
+            _ => Image::new(spec, colors.into_flattened()),
+        }
+    }
+}
+
+fn words(value: &PrimitiveValue) -> Vec<u16> {
+    value.to_bytes().as_chunks().0.iter().map(|word| u16::from_le_bytes(*word)).collect()
+}
+
+fn bytes(value: &PrimitiveValue) -> Vec<u16> {
+    value.to_bytes().iter().map(|&byte| byte.into()).collect()
+}
+
+/// The table that these segments describe. Each code took `code_bytes` in the file.
+fn expand(codes: &[u16], code_bytes: usize) -> Option<Vec<u16>> {
+    let (mut table, mut rest) = (Vec::new(), codes);
+    while rest.len() > 1 && table.len() < MAX_ENTRIES {
+        if let [2, count, ref after @ ..] = *rest {
+            // An indirect segment repeats others, from an offset in bytes.
+            let (offset, after) = after.split_at_checked(4 / code_bytes)?;
+            let offset =
+                offset.iter().rev().fold(0, |offset, &part| offset << (8 * code_bytes) | usize::from(part));
+            let mut repeated = codes.get(offset / code_bytes..)?;
+            for _ in 0..count {
+                let before = table.len();
+                repeated = append_segment(repeated, &mut table)
+                    .filter(|_| (before + 1..=MAX_ENTRIES).contains(&table.len()))?;
+            }
+            rest = after;
+        } else {
+            rest = append_segment(rest, &mut table)?;
+        }
+    }
+    Some(table)
+}
+
+/// Appends a discrete or a linear segment, and gives the codes after it.
+fn append_segment<'a>(codes: &'a [u16], table: &mut Vec<u16>) -> Option<&'a [u16]> {
+    match *codes {
+        [0, length, ref rest @ ..] => {
+            let (entries, rest) = rest.split_at_checked(length.into())?;
+            table.extend(entries);
+            Some(rest)
+        }
+        [1, length, to, ref rest @ ..] => {
+            let from = f64::from(*table.last()?);
+            let slope = (f64::from(to) - from) / f64::from(length);
+            table.extend((1..=length).map(|step| (from + slope * f64::from(step)).round_ties_even() as u16));
+            Some(rest)
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn segments_are_discrete_linear_or_repeats_of_others() {
+        let codes = [0, 2, 10, 20, 1, 4, 40, 0, 1, 0, 2, 1, 8, 0];
+        assert_eq!(expand(&codes, 2).unwrap(), [10, 20, 25, 30, 35, 40, 0, 10, 20, 30, 40]);
+        assert_eq!(expand(&[2, 1, 0, 0], 2), None);
+    }
+}

@@ -1,0 +1,192 @@
+//! The sink that sends OpenIGTLink.
+
+use std::io::{self, Write};
+use std::net::{Shutdown, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::link::{Link, POLL};
+use super::mailbox::Mailbox;
+use super::message::{Content, Message};
+use super::{IgtlAddress, STRING_ENDING, image};
+use crate::io::privacy::Privacy;
+use crate::{AnyImage, Context, DropReason, Error, Frame, Image, Metadata, Plan, Process, Result, SinkPorts};
+
+/// For each peer. Every frame counts as at least a 64th of this.
+const MAX_QUEUED_BYTES: usize = 32 << 20;
+/// How long the end of a run waits for slow peers.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// Sends frames over OpenIGTLink: each as an IMAGE, after a TRANSFORM for each valid `NAMETransform`
+/// in its metadata and a STRING for each `NAMEString`.
+///
+/// Every peer has a queue of its own, so a slow one loses its oldest frames and holds nobody back.
+/// Those, and frames that find no peer, are counted as this node's drops.
+///
+/// ```
+/// let server = cineflow::IgtlSink::open(cineflow::IgtlAddress::listen(0))?;
+/// assert_ne!(server.port(), 0);
+/// # Ok::<(), cineflow::Error>(())
+/// ```
+pub struct IgtlSink {
+    link: Link,
+    peers: Arc<Peers>,
+    privacy: Privacy,
+    waits_for_peer: bool,
+}
+
+#[derive(Default)]
+struct Peers {
+    queues: Mutex<Vec<Arc<Peer>>>,
+    /// Frames that were queued for a peer that then left.
+    abandoned: AtomicU64,
+}
+
+struct Peer {
+    frames: Mailbox<Arc<Vec<u8>>>,
+    /// Those in the queue, and the one on its way.
+    unsent: AtomicUsize,
+}
+
+impl Peers {
+    fn feed(&self, mut stream: &TcpStream) {
+        let peer = Arc::new(Peer { frames: Mailbox::new(MAX_QUEUED_BYTES), unsent: AtomicUsize::new(0) });
+        self.queues.lock().push(peer.clone());
+        std::thread::scope(|scope| {
+            // Peers may send requests. Reading them also shows when one leaves.
+            let reader = std::thread::Builder::new()
+                .spawn_scoped(scope, move || io::copy(&mut stream, &mut io::sink()));
+            while reader.as_ref().is_ok_and(|reader| !reader.is_finished()) {
+                match peer.frames.take_if(POLL, |_| true).map(|frame| stream.write_all(&frame)) {
+                    Some(Ok(())) => drop(peer.unsent.fetch_sub(1, Ordering::Relaxed)),
+                    Some(Err(_)) => break,
+                    None => {}
+                }
+            }
+            let _ = stream.shutdown(Shutdown::Both);
+        });
+        self.queues.lock().retain(|other| !Arc::ptr_eq(other, &peer));
+        self.abandoned.fetch_add(peer.unsent.load(Ordering::Relaxed) as u64, Ordering::Relaxed);
+    }
+
+    fn unsent(&self) -> usize {
+        self.queues.lock().iter().map(|peer| peer.unsent.load(Ordering::Relaxed)).sum()
+    }
+}
+
+impl IgtlSink {
+    /// Starts to connect or to listen.
+    pub fn open(address: IgtlAddress) -> Result<Self> {
+        if !(1..=3).contains(&address.version) {
+            return Err(Error::parameter("version", address.version, "1, 2 or 3"));
+        }
+        let peers = Arc::new(Peers::default());
+        let fed = peers.clone();
+        Ok(Self {
+            link: Link::open(address, move |_, stream| fed.feed(stream))?,
+            peers,
+            privacy: Privacy::default(),
+            waits_for_peer: false,
+        })
+    }
+
+    /// The port, which a server that asked for 0 has been given.
+    pub fn port(&self) -> u16 {
+        self.link.0.address.port
+    }
+
+    /// Holds the first frame until there is a peer.
+    #[must_use]
+    pub fn wait_for_peer(self) -> Self {
+        Self { waits_for_peer: true, ..self }
+    }
+
+    /// As [`FileWriter::keep_patient_fields`](crate::FileWriter::keep_patient_fields).
+    #[must_use]
+    pub fn keep_patient_fields(mut self) -> Self {
+        self.privacy.keeps_patient_fields = true;
+        self
+    }
+
+    fn encode(&mut self, frame: &Frame<AnyImage>) -> Result<Vec<u8>> {
+        let (address, metadata, mut bytes) =
+            (&self.link.0.address, self.privacy.filter(frame.metadata()), Vec::new());
+        let mut write = |device: &str, content, metadata| {
+            Message { device: device.into(), time: frame.stamp().time(), metadata, content }
+                .write(address.version == 3, &mut bytes)
+        };
+        for (name, pose) in metadata.transforms() {
+            write(name, Content::Transform(pose), Metadata::default())?;
+        }
+        for (name, text) in
+            metadata.iter().filter_map(|(name, text)| Some((name.strip_suffix(STRING_ENDING)?, text)))
+        {
+            write(name, Content::Text(text.into()), Metadata::default())?;
+        }
+        write(address.device.as_deref().unwrap_or("Image"), Content::Image(Image::clone(frame)), metadata)?;
+        Ok(bytes)
+    }
+
+    fn wait(&self, context: &Context) -> Result<()> {
+        let (link, since) = (&self.link.0, Instant::now());
+        while self.peers.queues.lock().is_empty() && !context.stop.is_raised() {
+            if let Some(timeout) = link.address.timeout.filter(|timeout| since.elapsed() > *timeout) {
+                return Err(link
+                    .address
+                    .error(format!("no peer came in {timeout:?}; check the address, and start the peer")));
+            }
+            if link.address.listens {
+                link.tell("waiting for a client");
+            }
+            std::thread::sleep(POLL);
+        }
+        Ok(())
+    }
+}
+
+impl Process for IgtlSink {
+    type Ports = SinkPorts<AnyImage>;
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        if !image::can_hold(&plan.spec(ports.input)?) {
+            return Err(plan.mismatch(
+                ports.input,
+                "sides of at most 65535, and no f16 or 64-bit integers (add `cast` or `resize`)",
+            ));
+        }
+        Ok(())
+    }
+
+    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        if std::mem::take(&mut self.waits_for_peer) {
+            self.wait(context)?;
+        }
+        context.dropped.push((DropReason::Unused, self.peers.abandoned.swap(0, Ordering::Relaxed)));
+        if self.peers.queues.lock().is_empty() {
+            context.dropped.push((DropReason::Unused, 1));
+            return Ok(());
+        }
+        let bytes = Arc::new(self.encode(&context.input(ports.input)?)?);
+        for peer in self.peers.queues.lock().iter() {
+            peer.unsent.fetch_add(1, Ordering::Relaxed);
+            let evicted = peer.frames.post(bytes.clone(), bytes.len().max(MAX_QUEUED_BYTES / 64)).len();
+            peer.unsent.fetch_sub(evicted, Ordering::Relaxed);
+            context.dropped.push((DropReason::Replaced, evicted as u64));
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, _: bool) -> Result<()> {
+        let since = Instant::now();
+        while self.peers.unsent() > 0 && since.elapsed() < LINGER {
+            std::thread::sleep(POLL);
+        }
+        if let unsent @ 1.. = self.peers.unsent() {
+            self.link.0.tell(format_args!("a slow peer did not take its last {unsent} frames"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! The header for pixels that are already staged.
+
+use super::TYPES;
+use crate::io::plus;
+use crate::io::writer::Contents;
+
+/// `data_file` is the data's name if it is detached.
+pub(in crate::io) fn header(contents: &Contents, is_compressed: bool, data_file: Option<&str>) -> String {
+    let (spec, geometry) = (&contents.spec, contents.spec.geometry());
+    let (origin, direction) = (geometry.origin(), geometry.direction());
+    // ITK wants as many dimensions of space as there are axes in it.
+    let is_flat = spec.axes() == 2 && origin[2] == 0.0 && direction[0][2] == 0.0 && direction[1][2] == 0.0;
+    let vector = |parts: [f64; 3]| {
+        let parts = parts.map(|part| part.to_string());
+        format!("({})", parts[..if is_flat { 2 } else { 3 }].join(","))
+    };
+    let mut axes = Vec::new();
+    axes.extend((spec.channels() > 1).then(|| (spec.channels(), "vector", "none".to_string())));
+    for (axis, size) in contents.sizes().into_iter().enumerate() {
+        let step = |axis: usize| {
+            direction[axis].map(|part| part * geometry.spacing().map_or(1.0, |spacing| spacing[axis]))
+        };
+        axes.push(if axis < spec.axes() {
+            (size, "domain", vector(step(axis)))
+        } else {
+            (size, "list", "none".into())
+        });
+    }
+    let listed =
+        |part: fn(&(usize, &str, String)) -> String| axes.iter().map(part).collect::<Vec<_>>().join(" ");
+    let type_name =
+        TYPES.iter().find(|(dtype, _)| *dtype == spec.dtype()).map_or("block", |(_, names)| names[0]);
+    let mut lines = vec![
+        format!("NRRD0004\ntype: {type_name}\ndimension: {}", axes.len()),
+        format!("sizes: {}\nkinds: {}", listed(|axis| axis.0.to_string()), listed(|axis| axis.1.into())),
+        format!("endian: little\nencoding: {}", if is_compressed { "gzip" } else { "raw" }),
+    ];
+    // In a PLUS file, a spacing of 1 stands for none.
+    if geometry.spacing().is_some() || contents.is_plus() {
+        lines.push(if is_flat { "space dimension: 2" } else { "space: left-posterior-superior" }.into());
+        lines.push(format!(
+            "space directions: {}\nspace origin: {}",
+            listed(|axis| axis.2.clone()),
+            vector(origin)
+        ));
+    }
+    lines.extend(data_file.map(|name| format!("data file: {name}")));
+    lines.extend(contents.plus_fields().map(|(key, value)| {
+        let key = match key.as_str() {
+            plus::ORIENTATION => "ultrasound image orientation",
+            plus::IMAGE_TYPE => "ultrasound image type",
+            key => key,
+        };
+        format!("{key}:={}", value.replace('\\', "\\\\"))
+    }));
+    lines.join("\n") + "\n\n"
+}

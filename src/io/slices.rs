@@ -1,0 +1,61 @@
+//! Plays volumes one slice at a time.
+
+use super::format::Recording;
+use crate::frame::{Frame, Image, ImageSpec};
+use crate::{Error, Result};
+
+pub(super) struct Slices {
+    volumes: Box<dyn Recording>,
+    depth: usize,
+    /// The last volume, of a recording that cannot read less.
+    held: Option<(u64, Frame<Image>)>,
+}
+
+impl Slices {
+    pub fn of(volumes: Box<dyn Recording>) -> Box<dyn Recording> {
+        match volumes.spec().depth() {
+            Some(depth @ 1..) => Box::new(Self { volumes, depth, held: None }),
+            _ => volumes,
+        }
+    }
+
+    fn cut(&mut self, index: u64, z: usize) -> Result<Frame<Image>> {
+        let held = self.held.take().filter(|(held, _)| *held == index);
+        let volume = held.map_or_else(|| self.volumes.read(index), |(_, volume)| Ok(volume))?;
+        let volume = &self.held.insert((index, volume)).1;
+        if volume.spec().depth() != Some(self.depth) {
+            return Err(Error::invalid(format!(
+                "volume {index} is {}, but the first has {} slices; play it by itself",
+                volume.spec(),
+                self.depth
+            )));
+        }
+        let slice = Image::filled(volume.spec().with_depth(None), |bytes| {
+            bytes.copy_from_slice(&volume.array().read_bytes()?[z * bytes.len()..][..bytes.len()]);
+            Ok(())
+        });
+        Ok(volume.carrying(slice?))
+    }
+}
+
+impl Recording for Slices {
+    fn frames(&self) -> u64 {
+        self.volumes.frames().saturating_mul(self.depth as u64)
+    }
+
+    fn spec(&self) -> ImageSpec {
+        self.volumes.spec().with_depth(None)
+    }
+
+    fn read(&mut self, index: u64) -> Result<Frame<Image>> {
+        let (volume, z) = (index / self.depth as u64, (index % self.depth as u64) as usize);
+        let slice = self.volumes.read_slice(volume, z).unwrap_or_else(|| self.cut(volume, z))?;
+        let placed = slice.with_geometry(slice.spec().geometry().regridded([0.0, 0.0, z as f64], [1.0; 3]));
+        // A volume's time is not its slices'.
+        Ok(Frame::new(placed).with_metadata(slice.metadata().clone()))
+    }
+
+    fn check(&mut self) -> Result<()> {
+        self.volumes.check()
+    }
+}

@@ -1,0 +1,96 @@
+//! What a header must say about the frames in a file.
+
+use std::time::Duration;
+
+use uuid::Uuid;
+
+use crate::frame::{ImageSpec, Metadata, Stamp};
+use crate::io::plus;
+
+pub struct Contents {
+    /// The first frame's.
+    pub spec: ImageSpec,
+    pub metadata: Metadata,
+    pub frames: usize,
+    /// Empty for a format that keeps no times.
+    pub stamps: Vec<Stamp>,
+    /// The file's place among those of the run, and what names that run.
+    #[cfg_attr(not(feature = "dicom"), expect(dead_code))]
+    pub number: u64,
+    #[cfg_attr(not(feature = "dicom"), expect(dead_code))]
+    pub run: Uuid,
+    /// Whether even one frame gets a list axis.
+    pub is_sequence: bool,
+    /// The frames' own fields, as lines of `key` and `value` with a tab between.
+    pub frame_fields: String,
+}
+
+impl Contents {
+    /// The lines for the next frame's fields. Names and values cannot break out of their line.
+    pub(super) fn lines_for(&self, metadata: &Metadata) -> String {
+        let is_own =
+            |(name, _): &(&str, &str)| ![plus::TIMESTAMP, plus::ORIENTATION, plus::IMAGE_TYPE].contains(name);
+        let line = |(name, value): (&str, &str)| {
+            let name = name.replace(|c: char| !c.is_alphanumeric() && !"-_.|".contains(c), "_");
+            format!("{}\t{}\n", plus::frame_key(self.frames, &name), one_line(value))
+        };
+        metadata.iter().filter(is_own).map(line).collect()
+    }
+
+    /// Width, height, any depth, and any number of frames.
+    pub fn sizes(&self) -> Vec<usize> {
+        let frames = (self.frames > 1 || self.is_sequence).then_some(self.frames);
+        [Some(self.spec.width()), Some(self.spec.height()), self.spec.depth(), frames]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    pub fn pixel_bytes(&self) -> u64 {
+        self.spec.layout().bytes() as u64 * self.frames as u64
+    }
+
+    /// If every frame's time is known.
+    pub fn times(&self) -> Option<Vec<Duration>> {
+        self.stamps.iter().map(|stamp| stamp.is_timed().then_some(stamp.time())).collect()
+    }
+
+    pub fn mean_step(&self) -> Option<Duration> {
+        let times = self.times()?;
+        times.last()?.saturating_sub(times[0]).checked_div(times.len() as u32 - 1)
+    }
+
+    /// Whether the header is that of a PLUS sequence. One plain image stays one.
+    pub fn is_plus(&self) -> bool {
+        let is_tracked =
+            self.metadata.iter().any(|(name, _)| name.ends_with("Transform") || name == plus::IMAGE_TYPE);
+        self.frames > 1 || self.is_sequence || is_tracked
+    }
+
+    pub fn plus_fields(&self) -> impl Iterator<Item = (String, String)> {
+        let shared = [
+            (plus::ORIENTATION, plus::orientation(self.spec.geometry().direction())),
+            (plus::IMAGE_TYPE, self.metadata.get(plus::IMAGE_TYPE).map(one_line)),
+        ];
+        let timed = self.stamps.iter().enumerate().filter(|(_, stamp)| stamp.is_timed());
+        let times = timed.map(|(frame, stamp)| {
+            (plus::frame_key(frame, plus::TIMESTAMP), plus::seconds_text(stamp.time()))
+        });
+        let own = self
+            .frame_fields
+            .lines()
+            .filter_map(|line| line.split_once('\t'))
+            .map(|(key, value)| (key.into(), value.into()));
+        shared
+            .into_iter()
+            .filter_map(|(key, value)| Some((key.into(), value?)))
+            .chain(times)
+            .chain(own)
+            .filter(|_| self.is_plus())
+    }
+}
+
+/// Short enough for the line limit of any reader here.
+fn one_line(value: &str) -> String {
+    value.chars().take(1 << 16).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}

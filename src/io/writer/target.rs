@@ -1,0 +1,87 @@
+//! The formats that can be written, and what each can hold.
+
+use std::path::{Path, PathBuf};
+
+use crate::array::DType;
+use crate::frame::ImageSpec;
+use crate::io::format::extension;
+use crate::io::{nifti, picture};
+use crate::{Error, Result};
+
+const TO_BYTES: &str = "add `window-level`, `colormap`, `vector-color` or `slice`, or write .npy";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    Png,
+    Npy,
+    MetaImage,
+    Nrrd,
+    Nifti,
+    #[cfg(feature = "dicom")]
+    Dicom,
+    Mp4,
+    Gif,
+}
+
+impl Target {
+    pub fn of(path: &Path) -> Result<Self> {
+        // A header names its data file, and that name must be read back as nothing but a name.
+        let is_plain = |name: &str| !name.contains(|c: char| c.is_control() || "%\\\"".contains(c));
+        if data_file(path, false).is_some()
+            && !path.file_name().and_then(|name| name.to_str()).is_some_and(is_plain)
+        {
+            return Err(Error::file(
+                path,
+                "a header cannot name a data file with `%`, `\\`, `\"` or a control character; rename it, or write .mha or .nrrd",
+            ));
+        }
+        Ok(match extension(path).as_str() {
+            "png" => Self::Png,
+            "npy" => Self::Npy,
+            "mhd" | "mha" => Self::MetaImage,
+            "nrrd" | "nhdr" => Self::Nrrd,
+            "nii" | "nii.gz" => Self::Nifti,
+            #[cfg(feature = "dicom")]
+            "dcm" => Self::Dicom,
+            #[cfg(not(feature = "dicom"))]
+            "dcm" => return Err(crate::io::format::no_dicom(path)),
+            "mp4" => Self::Mp4,
+            "gif" => Self::Gif,
+            _ => {
+                return Err(Error::file(
+                    path,
+                    "this kind of file cannot be written; end the name with .npy, .png, .mha, .mhd, .nrrd, .nhdr, .nii, .nii.gz, .dcm, .mp4 or .gif",
+                ));
+            }
+        })
+    }
+
+    /// What the format needs, if it cannot hold an image like this.
+    pub fn need(self, spec: &ImageSpec) -> Option<String> {
+        let [width, height, depth] = spec.extent();
+        let is_picture = |types: &[DType]| {
+            depth == 1 && spec.channels() != 2 && types.contains(&spec.dtype()) && width.max(height) <= 16384
+        };
+        Some(match self {
+            Self::Png if picture::png_color(spec).is_none() => format!("2D frames of u8 or u16 for PNG ({TO_BYTES})"),
+            Self::MetaImage | Self::Nrrd if spec.dtype() == DType::F16 => "a type that the format has (add `cast:to=f32`)".into(),
+            Self::Nifti if nifti::datatype(spec).is_none() => "one channel that is not f16, color of u8, or two channels of floats for NIfTI (add `cast` or `gray`, or write .nrrd)".into(),
+            #[cfg(feature = "dicom")]
+            Self::Dicom if !crate::io::dicom::can_hold(spec) => format!("2D gray or RGB frames of u8 for DICOM ultrasound ({TO_BYTES})"),
+            Self::Mp4 if !is_picture(&[DType::U8, DType::U16]) => format!("2D gray or color frames of u8 or u16, at most 16384 pixels long, for MP4 ({TO_BYTES})"),
+            Self::Gif if !is_picture(&[DType::U8]) => format!("2D gray or color frames of u8, at most 16384 pixels long, for GIF ({TO_BYTES})"),
+            _ => return None,
+        })
+    }
+}
+
+/// The file for the pixels, if `header` is a detached one.
+pub(super) fn data_file(header: &Path, is_compressed: bool) -> Option<PathBuf> {
+    // The two formats' names differ, so that `a.mhd` and `a.nhdr` can stand side by side.
+    let endings = match extension(header).as_str() {
+        "mhd" => ["raw", "zraw"],
+        "nhdr" => ["nhdr.raw", "nhdr.raw.gz"],
+        _ => return None,
+    };
+    Some(header.with_extension(endings[usize::from(is_compressed)]))
+}
