@@ -46,6 +46,8 @@ pub use frame::{
 pub use gpu::{Activity, AdapterInfo, Gpu, MemoryUse};
 pub use graph::*;
 pub use half::f16;
+#[cfg(fuzzing)]
+pub use io::fuzzing;
 pub use io::{
     Camera, FileStreamer, FileWriter, IgtlAddress, IgtlSink, IgtlSource, IgtlTracking, TableWriter,
 };

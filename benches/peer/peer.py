@@ -34,6 +34,12 @@ def with_scipy() -> tuple[Names, Callable[[], object]]:
     return {"scipy": scipy, **arrays}, lambda: None
 
 
+def with_pydicom() -> tuple[Names, Callable[[], object]]:
+    from pydicom.pixels import pixel_array
+
+    return {"pixel_array": pixel_array}, lambda: None
+
+
 def with_gpyfft() -> tuple[Names, Callable[[], object]]:
     """`transform(*axes)` transforms `x`. Its first call makes the plan, and is not timed."""
     import gpyfft
@@ -54,7 +60,7 @@ def opencl_queue() -> Any:
     return pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))
 
 
-LIBRARIES = {"numpy": with_numpy, "cupy": with_cupy, "scipy": with_scipy, "gpyfft": with_gpyfft}
+LIBRARIES = {"numpy": with_numpy, "cupy": with_cupy, "scipy": with_scipy, "gpyfft": with_gpyfft, "pydicom": with_pydicom}
 
 
 def load(name: str) -> None:

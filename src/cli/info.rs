@@ -89,7 +89,7 @@ pub(super) fn describe(info: &Info) -> Result<String> {
         ("frames", Some(frames.map_or("live".into(), |frames| frames.to_string()))),
         ("frame", Some(if spec.pixels() == 0 { "none; tracking only".into() } else { spec.to_string() })),
         ("spacing", spacing.or(Some("unknown".into()))),
-        ("rate", fps.map(|fps| format!("{fps:.2} frames/s"))),
+        ("rate", fps.map(|fps| format!("{fps:.*} frames/s", if fps < 1.0 { 4 } else { 2 }))),
         ("tracking", (!tools.is_empty()).then(|| tools.join(", "))),
     ];
     Ok(lines.into_iter().filter_map(|(name, value)| Some(format!("{name:9}{}\n", value?))).collect())

@@ -6,6 +6,9 @@
 #[cfg(feature = "dicom")]
 mod dicom;
 mod format;
+#[cfg(fuzzing)]
+#[allow(missing_docs)]
+pub mod fuzzing;
 mod igtl;
 mod inputs;
 mod listing;

@@ -142,9 +142,13 @@ pub(super) fn read_syntax(file: &mut BufReader<File>) -> Result<&'static Transfe
 /// Reads on from where [`read_syntax`] ended. A file such as a report has no pixels.
 pub(super) fn read(
     file: &mut BufReader<File>,
-    syntax: &TransferSyntax,
+    stated: &TransferSyntax,
 ) -> Result<(Attributes, Option<PixelData>), Problem> {
-    let mut reader = LazyDataSetReader::new_with_ts(&mut *file, syntax).map_err(unreadable)?;
+    // Some writers claim explicit types and then leave them out.
+    let lacks_types =
+        file.fill_buf().map_err(unreadable)?.get(4).is_some_and(|byte| !byte.is_ascii_uppercase());
+    let stated = if lacks_types { syntax(uids::IMPLICIT_VR_LITTLE_ENDIAN)? } else { stated };
+    let mut reader = LazyDataSetReader::new_with_ts(&mut *file, stated).map_err(unreadable)?;
     // The sequences that are open, each with the item that holds it.
     let (mut open, mut current, mut kept) = (Vec::<(Attributes, Tag)>::new(), Attributes::default(), 0);
     let stray = || damaged("the DICOM header has an item or delimiter outside its sequence");

@@ -104,6 +104,10 @@ impl Clip {
             }
         };
         let own_groups = attributes.items(tags::PER_FRAME_FUNCTIONAL_GROUPS_SEQUENCE).len();
+        let mut metadata = attributes.metadata();
+        if samples.spec.channels() == 3 || matches!(color, Color::Palette(_)) {
+            metadata.insert("PhotometricInterpretation", "RGB");
+        }
         let is_gray = samples.spec.channels() == 1 && matches!(color, Color::AsStored);
         Ok(Some(Self {
             path: path.into(),
@@ -113,7 +117,7 @@ impl Clip {
             color,
             storage,
             timing: Timing::read(&attributes, frames),
-            metadata: attributes.metadata(),
+            metadata,
             is_rescaled: is_gray
                 && (0..own_groups.max(1)).any(|frame| calibration::rescale(&attributes, frame).is_some()),
             attributes,

@@ -21,20 +21,20 @@ const LONG_NAME: &str = "IGTL_DEVICE_NAME";
 
 static CHECKSUM: Crc<u64, Table<16>> = Crc::<u64, Table<16>>::new(&CRC_64_ECMA_182);
 
-pub(super) struct Message {
+pub struct Message {
     pub device: String,
     pub time: Duration,
     pub metadata: Metadata,
     pub content: Content,
 }
 
-pub(super) enum Content {
+pub enum Content {
     Image(Image),
     Transform([[f64; 4]; 4]),
     Text(String),
 }
 
-pub(super) enum Incoming {
+pub enum Incoming {
     Message(Message),
     /// Of a type that is not read here.
     Skipped,
@@ -81,7 +81,7 @@ fn text(bytes: &[u8], encoding: usize) -> String {
 }
 
 /// An error ends the connection, because nothing marks where the next message starts.
-pub(super) fn read(stream: &mut impl Read) -> io::Result<Incoming> {
+pub fn read(stream: &mut impl Read) -> io::Result<Incoming> {
     let mut header = [0; HEADER_BYTES];
     stream.read_exact(&mut header)?;
     let number = |range: std::ops::Range<usize>| {
@@ -106,7 +106,7 @@ pub(super) fn read(stream: &mut impl Read) -> io::Result<Incoming> {
     };
     if received < size {
         return if is_wanted {
-            Ok(Incoming::Damaged(format!("the connection ended inside a {kind} message")))
+            Ok(Incoming::Damaged(format!("the connection ended inside a message of type {kind}")))
         } else {
             Err(io::ErrorKind::UnexpectedEof.into())
         };
@@ -114,8 +114,9 @@ pub(super) fn read(stream: &mut impl Read) -> io::Result<Incoming> {
     if !is_wanted {
         return Ok(Incoming::Skipped);
     }
-    if CHECKSUM.checksum(&body) != number(50..58) {
-        return Ok(Incoming::Damaged(format!("a {kind} message has the wrong checksum")));
+    // A fuzzer would never get past this.
+    if CHECKSUM.checksum(&body) != number(50..58) && !cfg!(fuzzing) {
+        return Ok(Incoming::Damaged(format!("a message of type {kind} has the wrong checksum")));
     }
     let time = Duration::from_secs(number(34..38))
         + Duration::from_nanos((number(38..42) * 1_000_000_000 + (1 << 31)) >> 32);
@@ -126,7 +127,7 @@ pub(super) fn read(stream: &mut impl Read) -> io::Result<Incoming> {
         content,
     });
     Ok(message.map_or_else(
-        || Incoming::Damaged(format!("a {kind} message contradicts itself, or has over 4 channels")),
+        || Incoming::Damaged(format!("a message of type {kind} contradicts itself, or has over 4 channels")),
         Incoming::Message,
     ))
 }

@@ -4,7 +4,7 @@ mod address;
 mod image;
 mod link;
 mod mailbox;
-mod message;
+pub(super) mod message;
 mod sink;
 mod source;
 

@@ -86,6 +86,7 @@ fn palettes_and_pydicoms_own_samples_agree_with_it() {
     ];
     let lossy = [
         "SC_jpeg_no_color_transform",
+        "SC_rgb_jpeg",
         "SC_rgb_dcmtk_+eb+cr",
         "SC_rgb_dcmtk_+eb+cy+n1",
         "SC_rgb_gdcm_KY",
