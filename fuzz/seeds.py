@@ -21,7 +21,11 @@ image.SetMetaData("UltrasoundImageOrientation", "UF")
 for is_compressed in (False, True):
     sitk.WriteImage(image, f"mha/{is_compressed}.mha", is_compressed)
     sitk.WriteImage(image, f"nrrd/{is_compressed}.nrrd", is_compressed)
-axes = {"kinds": ["list", "space", "space", "vector"], "spacings": [1, 2, 3, 4], "units": ["s", "mm", "m", ""]}
+axes = {
+    "kinds": ["list", "space", "space", "vector"],
+    "spacings": [1, 2, 3, 4],
+    "units": ["s", "mm", "m", ""],
+}
 nrrd.write("nrrd/text.nrrd", color, {**axes, "encoding": "ascii"})
 make["nifti"]("nii/1.nii", gray[:, None], scaling=(2, 1))
 make["nifti"]("nii/2.nii", gray, nibabel.Nifti2Image, ">")
@@ -30,7 +34,9 @@ np.save("npy/fortran.npy", np.asfortranarray(color))
 
 regions = [make["region"]((3, 3), 1, 1)]
 for syntax in (None, uid.RLELossless, uid.JPEGLSLossless):
-    dataset = make["dataset"](gray, SequenceOfUltrasoundRegions=regions, FrameTimeVector=[0, 1], RescaleSlope=2)
+    dataset = make["dataset"](
+        gray, SequenceOfUltrasoundRegions=regions, FrameTimeVector=[0, 1], RescaleSlope=2
+    )
     make["save"](f"dcm/{syntax}.dcm", dataset, syntax)
 for mode in range(3):
     make["save_jpeg_ls"](f"dcm/ls-{mode}.dcm", color, mode, mode)

@@ -40,8 +40,8 @@ pub use array::{Array, DType, Element, ReadGuard};
 pub use display::Window;
 pub use error::{Error, Result};
 pub use frame::{
-    Accepts, AnyImage, Color, Frame, Geometry, Image, ImageOrLabels, ImageSpec, Kind, Labels, Measurements,
-    Metadata, Stamp, Value, VectorField,
+    Accepts, Acquisition, AnyImage, BeamData, ChannelData, Color, Frame, Geometry, Image, ImageOrLabels,
+    ImageSpec, Kind, Labels, Measurements, Metadata, Stamp, Value, VectorField,
 };
 pub use gpu::{Activity, AdapterInfo, Gpu, MemoryUse};
 pub use graph::*;

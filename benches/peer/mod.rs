@@ -40,6 +40,11 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
 pub struct Figure(Option<f64>);
 
 impl Figure {
+    #[allow(dead_code, reason = "not every benchmark needs it")]
+    pub fn of(value: f64) -> Self {
+        Self(Some(value))
+    }
+
     pub fn over(self, other: Self) -> Self {
         Self(self.0.zip(other.0).map(|(one, other)| one / other))
     }

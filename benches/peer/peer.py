@@ -7,6 +7,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,42 @@ def with_pydicom() -> tuple[Names, Callable[[], object]]:
     return {"pixel_array": pixel_array}, lambda: None
 
 
+class Disk:
+    """PyMUST's own chain for the rotating disk."""
+
+    def __init__(self, path: str) -> None:
+        import pymust
+
+        self.pymust, self.rf = pymust, np.load(path).transpose(1, 2, 0).astype(float)
+        stated = json.loads(Path(path).with_suffix(".json").read_text())
+        self.param = param = pymust.utils.Param()
+        param.fs, param.fc = stated["sampling_frequency_hz"], stated["center_frequency_hz"]
+        param.bandwidth, param.c = stated["fractional_bandwidth_percent"], stated["speed_of_sound_m_s"]
+        param.t0, param.PRF = np.array([stated["first_sample_time_s"]]), stated["prf_hz"]
+        param.Nelements, param.pitch, param.fnumber = stated["elements"], stated["pitch_m"], 1
+        param.TXdelay = np.array([stated["tx_delays_s"]], float)
+        self.iq = self.demodulated()
+        x, z = np.meshgrid(np.linspace(-12.5e-3, 12.5e-3, 251), np.linspace(10e-3, 35e-3, 251))
+        self.matrix = pymust.dasmtx(1j * np.array(self.rf.shape[:2]), x, z, param).tocsr()
+
+    def demodulated(self) -> Any:
+        return np.ascontiguousarray(self.pymust.rf2iq(self.rf, self.param).reshape(-1, 32, order="F"))
+
+    def product(self) -> Any:
+        return self.matrix @ self.iq
+
+    def chain(self) -> Any:
+        beams = (self.matrix @ self.demodulated()).reshape(251, 251, 32, order="F")
+        return self.pymust.iq2doppler(beams, self.param, 5)
+
+
+disk = functools.cache(Disk)
+
+
+def with_pymust() -> tuple[Names, Callable[[], object]]:
+    return {"disk": disk}, lambda: None
+
+
 def with_gpyfft() -> tuple[Names, Callable[[], object]]:
     """`transform(*axes)` transforms `x`. Its first call makes the plan, and is not timed."""
     import gpyfft
@@ -60,7 +97,14 @@ def opencl_queue() -> Any:
     return pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))
 
 
-LIBRARIES = {"numpy": with_numpy, "cupy": with_cupy, "scipy": with_scipy, "gpyfft": with_gpyfft, "pydicom": with_pydicom}
+LIBRARIES = {
+    "numpy": with_numpy,
+    "cupy": with_cupy,
+    "scipy": with_scipy,
+    "gpyfft": with_gpyfft,
+    "pydicom": with_pydicom,
+    "pymust": with_pymust,
+}
 
 
 def load(name: str) -> None:

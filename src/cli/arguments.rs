@@ -24,7 +24,8 @@ pub(super) enum Command {
         /// The node to describe.
         name: Option<String>,
     },
-    /// Play a simulated heart. With no display, write pictures of it.
+    /// Play a simulated heart, or a vessel's channel data if the first step takes that. With no display,
+    /// write pictures.
     Demo(Demo),
     /// Measure a device.
     #[command(subcommand)]

@@ -1,4 +1,4 @@
-//! `cineflow bench nodes`: times each node's example on the simulated heart.
+//! `cineflow bench nodes`: times each node's example on the simulated heart or vessel.
 //!
 //! The steps before the node run beforehand, and their results are replayed. The time is that of a
 //! steady stream into host memory, as with `-o null`.
@@ -11,12 +11,15 @@ use parking_lot::Mutex;
 use super::arguments::NodeCases;
 use super::sinks;
 use crate::{
-    AnyImage, Context, DType, Error, FilterPorts, ForEach, Frame, Generate, Gpu, Image, ImageSpec, Kind,
-    Labels, Node, NodeInfo, Pipeline, Process, Registry, Resize, Result, SimulatedHeart, VectorField,
+    AnyImage, BeamData, ChannelData, Context, DType, Error, FilterPorts, ForEach, Frame, Generate, Gpu,
+    Image, ImageSpec, Kind, Labels, Node, NodeInfo, Pipeline, Process, Registry, Resize, Result,
+    SimulatedEchoes, SimulatedHeart, VectorField,
 };
 
 const SIZE: [u32; 2] = [640, 480];
 const FRAMES: u64 = 12;
+/// Enough for two ensembles of any example.
+const PULSES: u64 = 64;
 const TIME_PER_NODE: Duration = Duration::from_millis(500);
 
 /// Hands `print` each line as soon as it is known.
@@ -31,8 +34,13 @@ pub(super) fn run(wanted: &NodeCases, gpu: &Gpu, mut print: impl FnMut(&str)) ->
     cases.extend(examples.filter(|_| wanted.steps.is_empty()));
     let heart = SimulatedHeart::new().limit(FRAMES).then(Resize::new(SIZE[0], SIZE[1]));
     let frames = collected(Pipeline::new(heart), gpu)?;
-    print(&format!("{} on {}\n      ms  dispatches  step\n", frames[0].spec(), gpu.adapter()));
+    let echoes = collected(Pipeline::new(SimulatedEchoes::vessel().limit(PULSES)), gpu)?;
+    let inputs = format!("{}, or channel data of {}", frames[0].spec(), echoes[0].spec());
+    print(&format!("{inputs}, on {}\n      ms  dispatches  step\n", gpu.adapter()));
     cases.into_iter().try_for_each(|case| {
+        if registry.takes::<ChannelData>(case.trim().split([' ', ':']).next().unwrap_or_default()) {
+            return line(case, &echoes, gpu).map(|line| print(&line));
+        }
         let outcome = match line(case, &frames, gpu) {
             // Some nodes take only volumes.
             Err(error) if matches!(error.cause(), Error::PortMismatch { .. }) => {
@@ -52,13 +60,18 @@ fn stacked(frames: &[Image]) -> Result<Image> {
     )
 }
 
-/// The frames in turn, for at least [`FRAMES`] of them and this `time`.
-fn replay(frames: &[Image], time: Duration) -> Generate<Image> {
-    let (frames, mut started) = (frames.to_vec(), None);
-    Generate::new(move |index| {
-        let goes_on = started.get_or_insert_with(Instant::now).elapsed() < time || index < FRAMES;
-        Ok(goes_on.then(|| frames[index as usize % frames.len()].clone()))
-    })
+/// The frames in turn, for at least [`FRAMES`] of them, all of them, and this `time`.
+fn replay(frames: &[Image], time: Duration) -> Pipeline {
+    let (is_raw, frames, mut started) = (frames[0].spec().acquisition().is_some(), frames.to_vec(), None);
+    let mut next = move |index: u64| {
+        let goes_on = started.get_or_insert_with(Instant::now).elapsed() < time
+            || index < FRAMES.max(frames.len() as u64);
+        goes_on.then(|| frames[index as usize % frames.len()].clone())
+    };
+    match is_raw {
+        true => Pipeline::new(Generate::new(move |index| next(index).map(ChannelData::of).transpose())),
+        false => Pipeline::new(Generate::new(move |index| Ok(next(index)))),
+    }
 }
 
 /// Copies of the results, because a buffer that the host has mapped cannot be bound again.
@@ -82,7 +95,7 @@ fn collected(pipeline: Pipeline, gpu: &Gpu) -> Result<Vec<Image>> {
 struct Replay<K>(Vec<Image>, fn(Image) -> Result<K>);
 
 impl<K: Kind> Process for Replay<K> {
-    type Ports = FilterPorts<Image, K>;
+    type Ports = FilterPorts<AnyImage, K>;
 
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
         context.send(ports.output, self.1(self.0[context.stamp().index() as usize % self.0.len()].clone())?)
@@ -93,12 +106,18 @@ fn line(case: &str, frames: &[Image], gpu: &Gpu) -> Result<String> {
     let mut registry = Registry::default();
     let (before, step) = case.trim().rsplit_once(' ').unwrap_or(("", case));
     let mut steps = vec![step];
-    if !before.is_empty() {
-        let source = Pipeline::new(replay(frames, Duration::ZERO));
+    // Its inputs are all made from the same frames, so the whole chain is timed.
+    if step.starts_with("color-flow") {
+        steps = case.split_whitespace().collect();
+    } else if !before.is_empty() {
+        let source = replay(frames, Duration::ZERO);
         let earlier =
             before.split_whitespace().try_fold(source, |pipeline, step| pipeline.step(&registry, step))?;
         let (is_labels, is_vectors) = (earlier.sends::<Labels>(), earlier.sends::<VectorField>());
+        let (is_channels, is_beams) = (earlier.sends::<ChannelData>(), earlier.sends::<BeamData>());
         match collected(earlier, gpu)? {
+            results if is_channels => registry.register(move || Replay(results.clone(), ChannelData::of)),
+            results if is_beams => registry.register(move || Replay(results.clone(), BeamData::new)),
             results if is_labels => registry.register(move || Replay(results.clone(), Labels::new)),
             results if is_vectors => registry.register(move || Replay(results.clone(), VectorField::new)),
             results => registry.register(move || Replay(results.clone(), Ok)),
@@ -106,9 +125,8 @@ fn line(case: &str, frames: &[Image], gpu: &Gpu) -> Result<String> {
         steps.insert(0, "replay");
     }
     let run = |time: Duration| {
-        let pipeline = steps
-            .iter()
-            .try_fold(Pipeline::new(replay(frames, time)), |pipeline, step| pipeline.step(&registry, step))?;
+        let pipeline =
+            steps.iter().try_fold(replay(frames, time), |pipeline, step| pipeline.step(&registry, step))?;
         let mut graph = sinks::discarding(pipeline)?;
         graph.set_gpu(gpu.clone());
         graph.run()

@@ -34,7 +34,12 @@ pub(super) fn open(input: &Input, usage: &Use) -> Result<(Pipeline, Option<u64>)
     if !is_live(&input.input) {
         let source = recording(input)?.pace(usage.pace).limit(limit);
         let frames = (!usage.is_looping).then_some(source.frame_count());
-        return Ok((Pipeline::new(if usage.is_looping { source.looping() } else { source }), frames));
+        let pipeline = match if usage.is_looping { source.looping() } else { source } {
+            source if source.holds_channel_data() => Pipeline::new(source.channel_data()?),
+            source if source.holds_beam_data() => Pipeline::new(source.beam_data()),
+            source => Pipeline::new(source),
+        };
+        return Ok((pipeline, frames));
     }
     if usage.is_looping || input.slices || matches!(usage.pace, Pace::Fps(_)) {
         return Err(Error::parameter(

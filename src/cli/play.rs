@@ -6,9 +6,14 @@ use super::arguments::{Demo, Drawing, Options, Run};
 use super::input::{self, Use};
 use super::{Failure, progress, sinks};
 use crate::staged_file::StagedFile;
-use crate::{Error, Gpu, Measurements, Pace, Pipeline, Registry, SimulatedHeart, Source, TableWriter};
+use crate::{
+    ChannelData, Error, Gpu, Measurements, Pace, Pipeline, Registry, SimulatedEchoes, SimulatedHeart,
+    TableWriter,
+};
 
 const DEMO_PICTURES: &str = "cineflow-demo/simulated_##.png";
+
+const DEMO_PULSES: u64 = 64;
 
 pub(super) fn run(run: &Run) -> Result<(), Failure> {
     let (options, output) = (&run.options, run.options.output.as_deref());
@@ -27,20 +32,28 @@ pub(super) fn demo(demo: &Demo) -> Result<(), Failure> {
     let mut options = demo.options.clone();
     let steps =
         if demo.steps.is_empty() { vec!["colormap:name=red-blue".into()] } else { demo.steps.clone() };
-    let is_printed = with_steps(Pipeline::new(SimulatedHeart::new()), &steps)?.sends::<Measurements>();
+    let first = steps[0].split(':').next().unwrap_or_default();
+    let is_raw = Registry::default().takes::<ChannelData>(first);
+    let simulated = |pace: Pace, limit: u64, is_looping: bool| {
+        let (heart, vessel) =
+            (SimulatedHeart::new().pace(pace).limit(limit), || SimulatedEchoes::vessel().pace(pace));
+        let source = match is_looping {
+            _ if is_raw => {
+                Pipeline::new(vessel().limit(if is_looping { limit } else { limit.min(DEMO_PULSES) }))
+            }
+            true => Pipeline::new(heart.looping()),
+            false => Pipeline::new(heart),
+        };
+        with_steps(source, &steps)
+    };
+    let is_printed = simulated(Pace::Automatic, 1, false)?.sends::<Measurements>();
     let is_headless = options.output.is_none() && !is_printed && !sinks::has_display();
     if is_headless {
         options.output = Some(DEMO_PICTURES.into());
     }
-    let mut heart = SimulatedHeart::new().pace(pace(&options)).limit(options.frames.unwrap_or(u64::MAX));
-    let available = heart
-        .playback()
-        .length
-        .filter(|_| (is_printed || options.output.is_some()) && options.frames.is_none());
-    if available.is_none() {
-        heart = heart.looping();
-    }
-    play(with_steps(Pipeline::new(heart), &steps)?, &options, "simulated heart", available)?;
+    let is_looping = !(is_printed || options.output.is_some()) || options.frames.is_some();
+    let pipeline = simulated(pace(&options), options.frames.unwrap_or(u64::MAX), is_looping)?;
+    play(pipeline, &options, if is_raw { "simulated vessel" } else { "simulated heart" }, None)?;
     if is_headless {
         let pictures = std::path::absolute(DEMO_PICTURES).unwrap_or(DEMO_PICTURES.into());
         crate::notice(format_args!(

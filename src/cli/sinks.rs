@@ -54,9 +54,16 @@ pub(super) fn has_display() -> bool {
 
 #[cfg(feature = "window")]
 fn in_window(mut pipeline: Pipeline, title: &str, closes_at_end: bool) -> Result<Graph> {
-    if pipeline.sends::<crate::VectorField>() {
-        pipeline = pipeline.step(&crate::Registry::default(), "vector-color")?;
+    let registry = crate::Registry::default();
+    if pipeline.sends::<crate::ChannelData>() {
+        pipeline = pipeline.step(&registry, "demodulate")?.step(&registry, "beamform")?;
     }
+    let to_picture: &[&str] = match () {
+        () if pipeline.sends::<crate::BeamData>() => &["envelope", "log-compress", "dynamic-range:gain=0"],
+        () if pipeline.sends::<crate::VectorField>() => &["vector-color"],
+        () => &[],
+    };
+    let pipeline = to_picture.iter().try_fold(pipeline, |pipeline, step| pipeline.step(&registry, step))?;
     let window = crate::Window::new().title(format!("{title} - cineflow"));
     pipeline.end(if closes_at_end { window.close_at_end() } else { window })
 }

@@ -1,5 +1,7 @@
 //! Where an image's pixels lie in space.
 
+use super::{Fan, Scan};
+
 /// An image's spacing, origin and direction, in millimetres, x first.
 ///
 /// The centre of pixel `(x, y, z)` lies at `origin + x·spacing[0]·direction[0] + …`.
@@ -9,6 +11,7 @@ pub struct Geometry {
     spacing: Option<[f64; 3]>,
     origin: [f64; 3],
     direction: [[f64; 3]; 3],
+    pub(crate) scan: Scan,
 }
 
 impl Default for Geometry {
@@ -18,6 +21,7 @@ impl Default for Geometry {
             spacing: None,
             origin: [0.0; 3],
             direction: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
+            scan: Scan::Unstated,
         }
     }
 }
@@ -70,6 +74,14 @@ impl Geometry {
     /// `steps` of these apart. With unknown spacing the origin cannot follow, and stays.
     pub(crate) fn regridded(self, first: [f64; 3], steps: [f64; 3]) -> Self {
         Self {
+            scan: match self.scan {
+                Scan::Fan(fan) => Scan::Fan(Fan {
+                    first: fan.at([first[0], first[1]]),
+                    steps: [0, 1].map(|axis| fan.steps[axis] * steps[axis]),
+                    ..fan
+                }),
+                other => other,
+            },
             origin: self.position(first).unwrap_or(self.origin),
             spacing: self
                 .spacing
@@ -85,6 +97,11 @@ impl Geometry {
         Self {
             spacing: self.spacing.map(|spacing| axes.map(|axis| spacing[axis])),
             direction: axes.map(|axis| self.direction[axis]),
+            scan: if axes[..2] == [0, 1] || self.scan == Scan::Converted {
+                self.scan
+            } else {
+                Scan::Unstated
+            },
             ..self
         }
     }

@@ -87,10 +87,15 @@ impl Image {
         self.array().read()
     }
 
+    /// The same bytes, as `spec` describes them.
+    pub(crate) fn viewed(&self, spec: ImageSpec) -> Self {
+        Self::from_storage(spec, self.storage().clone())
+    }
+
     /// The same pixels in another place.
     #[must_use]
     pub fn with_geometry(&self, geometry: Geometry) -> Self {
-        Self::from_storage(self.spec().with_geometry(geometry), self.storage().clone())
+        self.viewed(self.spec().with_geometry(geometry))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Accepts, Image, Kind, Payload};
+use super::{Accepts, Acquisition, Form, Image, Kind, Payload};
 use crate::{DType, Error, Result};
 
 /// An image whose pixels name regions: one channel of integers, with 0 for the background.
@@ -43,6 +43,45 @@ impl VectorField {
     }
 }
 
+/// What a probe's elements received: a column for each element, a row for each sample, and with
+/// several transmits a slice for each. RF has one channel, and IQ two.
+#[derive(Clone, Debug)]
+pub struct ChannelData(Image);
+
+impl ChannelData {
+    /// Fails if the image's shape contradicts the acquisition. IQ is the RF times `exp(−2πi·f·t)`,
+    /// for the center frequency and the time since the transmit.
+    pub fn new(image: Image, acquisition: &Acquisition) -> Result<Self> {
+        Ok(Self(image.viewed(image.spec().acquired(acquisition)?)))
+    }
+
+    /// An image that has its acquisition already.
+    pub(crate) fn of(image: Image) -> Result<Self> {
+        match image.spec().signal.form {
+            Form::Channels => Ok(Self(image)),
+            _ => Err(Error::invalid("a frame has no acquisition; put a .json beside each file")),
+        }
+    }
+}
+
+/// Beamformed echoes that still have their phase: RF in one channel, or IQ in two. Slices are the
+/// frames of an ensemble.
+#[derive(Clone, Debug)]
+pub struct BeamData(Image);
+
+impl BeamData {
+    /// Treats an image with a column for each beam and depth downward as beam data.
+    pub fn new(image: Image) -> Result<Self> {
+        match image.spec() {
+            spec if spec.channels() > 2 => Err(Error::invalid(format!(
+                "beam data cannot be {spec}; give it one channel of RF or two of IQ"
+            ))),
+            spec if matches!(spec.signal.form, Form::Lines(_)) => Ok(Self(image)),
+            spec => Ok(Self(image.viewed(spec.with_form(Form::Beamformed)))),
+        }
+    }
+}
+
 /// The kind of an input that takes whatever is an image underneath.
 #[derive(Clone, Debug)]
 pub struct AnyImage(Image);
@@ -50,6 +89,8 @@ pub struct AnyImage(Image);
 impl Accepts<Image> for AnyImage {}
 impl Accepts<Labels> for AnyImage {}
 impl Accepts<VectorField> for AnyImage {}
+impl Accepts<ChannelData> for AnyImage {}
+impl Accepts<BeamData> for AnyImage {}
 
 /// The kind of an input that takes both [`Image`] and [`Labels`].
 #[derive(Clone, Debug)]
@@ -92,4 +133,6 @@ macro_rules! image_underneath {
 image_underneath!(Labels);
 image_underneath!(ImageOrLabels, also accepts Image, Labels);
 image_underneath!(VectorField);
-image_underneath!(AnyImage, also accepts Image, Labels, VectorField);
+image_underneath!(ChannelData);
+image_underneath!(BeamData);
+image_underneath!(AnyImage, also accepts Image, Labels, VectorField, ChannelData, BeamData);

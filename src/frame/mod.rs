@@ -1,5 +1,6 @@
 //! What flows through a graph: frames, and the kinds of data that they carry.
 
+mod acquisition;
 mod color;
 mod geometry;
 mod image;
@@ -9,19 +10,23 @@ mod measurements;
 mod metadata;
 mod reindex;
 mod scratch;
+mod signal;
 mod spec;
 mod stamped;
 mod value;
 
+pub use acquisition::Acquisition;
+pub(crate) use acquisition::{AcquisitionFile, Interned};
 pub use color::Color;
 pub use geometry::Geometry;
 pub use image::Image;
-pub use image_kinds::{AnyImage, ImageOrLabels, Labels, VectorField};
+pub use image_kinds::{AnyImage, BeamData, ChannelData, ImageOrLabels, Labels, VectorField};
 pub use kind::{Accepts, Kind};
 pub(crate) use kind::{KindId, Payload};
 pub use measurements::Measurements;
 pub use metadata::Metadata;
 pub(crate) use reindex::Reindex;
+pub(crate) use signal::{Fan, Form, RfLayout, Scan, Signal};
 pub use spec::ImageSpec;
 pub use stamped::{Frame, Stamp};
 pub use value::Value;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Geometry;
+use super::{Acquisition, Form, Geometry, Interned, Signal};
 use crate::array::compose::Layout;
 use crate::array::{Array, DType, byte_size};
 use crate::{Error, Result};
@@ -18,12 +18,21 @@ pub struct ImageSpec {
     channels: usize,
     dtype: DType,
     geometry: Geometry,
+    pub(crate) signal: Signal,
 }
 
 impl ImageSpec {
     /// A 2D image with one channel and unknown spacing.
     pub fn new(width: usize, height: usize, dtype: DType) -> Self {
-        Self { width, height, depth: None, channels: 1, dtype, geometry: Geometry::default() }
+        Self {
+            width,
+            height,
+            depth: None,
+            channels: 1,
+            dtype,
+            geometry: Geometry::default(),
+            signal: Signal::default(),
+        }
     }
 
     /// The spec of an image that holds `array`, without geometry.
@@ -80,6 +89,11 @@ impl ImageSpec {
         &self.geometry
     }
 
+    /// How the channel data that this comes from was acquired.
+    pub fn acquisition(&self) -> Option<&'static Acquisition> {
+        self.signal.acquisition.map(|interned| interned.0)
+    }
+
     /// The array's shape: depth for a volume, height, width, and channels if more than one.
     pub fn shape(&self) -> Vec<usize> {
         let channels = (self.channels > 1).then_some(self.channels);
@@ -114,6 +128,32 @@ impl ImageSpec {
     #[must_use]
     pub fn with_geometry(self, geometry: Geometry) -> Self {
         Self { geometry, ..self }
+    }
+
+    pub(crate) fn with_form(self, form: Form) -> Self {
+        Self { signal: Signal { form, ..self.signal }, ..self }
+    }
+
+    /// This as channel data, if it has the shape for that.
+    pub(crate) fn acquired(self, acquisition: &Acquisition) -> Result<Self> {
+        let signal = Signal { acquisition: Some(Interned::new(acquisition)?), form: Form::Channels };
+        let ([elements, samples, slices], repeats) = (self.extent(), acquisition.ensemble);
+        let problem = match () {
+            () if elements != acquisition.elements => {
+                format!("has {elements} elements, but the acquisition has {}", acquisition.elements)
+            }
+            () if slices != acquisition.transmits() * repeats => {
+                format!(
+                    "has {slices} transmits in a frame, but `tx_delays_s` has {} and `ensemble` is {repeats}",
+                    acquisition.transmits()
+                )
+            }
+            () if self.channels > 2 || samples < 2 => format!("is {self}"),
+            () => return Ok(Self { signal, geometry: Geometry::default(), ..self }),
+        };
+        Err(Error::shape(format!(
+            "the channel data {problem}; give it the axes (transmit, sample, element), real or complex, or correct the acquisition"
+        )))
     }
 
     /// 2, or 3 for a volume.

@@ -3,6 +3,7 @@
 //! Readers give stored values in stored order, and check a header's sizes against the file
 //! before they allocate anything for it.
 
+mod channel_data;
 #[cfg(feature = "dicom")]
 mod dicom;
 mod format;

@@ -11,7 +11,7 @@ use crate::array::files::header::{self, Header};
 use crate::{Error, Result};
 
 /// The header, and where the elements start.
-pub(super) fn read_header(path: &Path) -> Result<(Header, u64)> {
+fn read_header(path: &Path) -> Result<(Header, u64)> {
     let mut file = BufReader::new(File::open(path).map_err(Error::reading(path))?);
     let header = header::read(&mut file).map_err(|problem| Error::file(path, problem))?;
     Ok((header, file.stream_position().map_err(Error::reading(path))?))
@@ -19,6 +19,9 @@ pub(super) fn read_header(path: &Path) -> Result<(Header, u64)> {
 
 pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     let (header, start) = read_header(path)?;
+    if let Some(raster) = super::channel_data::open(path, &header, start)? {
+        return raster.finish();
+    }
     let has_channels = !header.dtype.is_complex() && header.shape.last().is_some_and(|&last| last <= 4);
     let axes: &[Axis] = match header.shape.len() {
         1 => &[X],

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::time::Duration;
 
-use crate::frame::{Geometry, Metadata};
+use crate::frame::{Form, Geometry, ImageSpec, Metadata, RfLayout};
 
 /// A tracked sequence has about a kilobyte of fields for each frame.
 pub(super) const MAX_HEADER_BYTES: u64 = 512 << 20;
@@ -78,6 +78,26 @@ pub(super) fn geometry(geometry: Geometry, shared: &Metadata, per_frame: &FrameF
     let geometry = if is_placeholder { geometry.with_spacing([0.0; 3]) } else { geometry };
     let coded = code.filter(|_| geometry.direction() == plain.direction()).and_then(direction);
     coded.map_or(geometry, |direction| geometry.with_direction(direction))
+}
+
+/// The form of a sequence whose image type is one of RF.
+pub(super) fn rf_form(shared: &Metadata, spec: &ImageSpec) -> Option<Form> {
+    let name = shared.get(IMAGE_TYPE).filter(|_| spec.channels() == 1 && spec.extent()[2] == 1)?;
+    RfLayout::NAMES
+        .iter()
+        .find(|(_, known)| known.eq_ignore_ascii_case(name))
+        .map(|(layout, _)| Form::Lines(*layout))
+}
+
+/// The type to write. What is made of RF lines is no longer laid out as they were.
+pub(super) fn image_type<'a>(metadata: &'a Metadata, spec: &ImageSpec) -> Option<&'a str> {
+    let kept = RfLayout::NAMES.iter().find(|(layout, _)| spec.signal.form == Form::Lines(*layout));
+    let stated = metadata.get(IMAGE_TYPE).map(|name| match name.to_uppercase().starts_with("RF_") {
+        true if spec.channels() == 3 => "RGB_COLOR",
+        true => "BRIGHTNESS",
+        false => name,
+    });
+    kept.map(|(_, name)| *name).or(stated)
 }
 
 /// The code of a direction, if it has one.

@@ -7,9 +7,9 @@ use super::inputs::Inputs;
 use super::listing::Listing;
 use super::sequence;
 use super::slices::Slices;
-use crate::Result;
-use crate::frame::{Frame, Image, ImageSpec};
+use crate::frame::{BeamData, ChannelData, Form, Frame, Image, ImageSpec, Kind};
 use crate::graph::{Playback, Source, SourceContext};
+use crate::{Error, Result};
 
 /// Plays a file, a folder of frames in natural order, or a pattern in which `#` stands for the
 /// frame number.
@@ -21,12 +21,13 @@ use crate::graph::{Playback, Source, SourceContext};
 /// let heart = cineflow::FileStreamer::open("heart/US-2D_#.mhd")?.looping().fps(40.0);
 /// # Ok::<(), cineflow::Error>(())
 /// ```
-pub struct FileStreamer {
+pub struct FileStreamer<K = Image> {
     listing: Listing,
     recording: Box<dyn Recording>,
     position: u64,
     playback: Playback,
     _protected: Inputs,
+    as_kind: fn(Image) -> Result<K>,
 }
 
 impl FileStreamer {
@@ -41,7 +42,7 @@ impl FileStreamer {
             files => sequence::open(files.into()),
         }?;
         let _protected = Inputs::protect(listing.files.iter().cloned().chain(recording.data_files()));
-        Ok(Self { listing, recording, position: 0, playback: Playback::default(), _protected })
+        Ok(Self { listing, recording, position: 0, playback: Playback::default(), _protected, as_kind: Ok })
     }
 
     /// Plays each slice of a volume as a frame. Other recordings stay as they are.
@@ -50,6 +51,39 @@ impl FileStreamer {
         Self { recording: Slices::of(self.recording), ..self }
     }
 
+    /// Whether this is a `.npy` file with its acquisition beside it.
+    pub fn holds_channel_data(&self) -> bool {
+        self.first_spec().signal.form == Form::Channels
+    }
+
+    /// Whether this is a PLUS sequence of RF lines.
+    pub fn holds_beam_data(&self) -> bool {
+        matches!(self.first_spec().signal.form, Form::Lines(_))
+    }
+
+    /// Sends the frames as channel data, with the acquisition in the `.json` beside the file.
+    pub fn channel_data(self) -> Result<FileStreamer<ChannelData>> {
+        if !self.holds_channel_data() {
+            return Err(Error::file(
+                &self.files()[0],
+                "this is no channel data; give a .npy file with a .json of the same name that describes the acquisition",
+            ));
+        }
+        Ok(self.sending(ChannelData::of))
+    }
+
+    /// Sends the frames as beam data: a PLUS sequence's RF lines, or else columns of RF or IQ.
+    pub fn beam_data(self) -> FileStreamer<BeamData> {
+        self.sending(BeamData::new)
+    }
+
+    fn sending<K>(self, as_kind: fn(Image) -> Result<K>) -> FileStreamer<K> {
+        let Self { listing, recording, position, playback, _protected, .. } = self;
+        FileStreamer { listing, recording, position, playback, _protected, as_kind }
+    }
+}
+
+impl<K> FileStreamer<K> {
     /// The number of frames, up to any gap.
     pub fn frame_count(&self) -> u64 {
         self.recording.frames()
@@ -78,8 +112,8 @@ impl FileStreamer {
     crate::graph::playback_builders!();
 }
 
-impl Source for FileStreamer {
-    type Kind = Image;
+impl<K: Kind> Source for FileStreamer<K> {
+    type Kind = K;
 
     fn playback(&self) -> Playback {
         // A gap counts as a frame that fails, so that the run comes to it.
@@ -91,12 +125,13 @@ impl Source for FileStreamer {
         Some(self.first_spec()).filter(|spec| format::frame_bytes(Path::new(""), spec).is_ok())
     }
 
-    fn next(&mut self, _: &SourceContext) -> Result<Option<Frame<Image>>> {
+    fn next(&mut self, _: &SourceContext) -> Result<Option<Frame<K>>> {
         if self.position >= self.frame_count() {
             return self.listing.gap_error().map_or(Ok(None), Err);
         }
         self.position += 1;
-        self.recording.read(self.position - 1).map(Some)
+        let frame = self.recording.read(self.position - 1)?;
+        Ok(Some(frame.carrying((self.as_kind)(frame.data().clone())?)))
     }
 
     fn seek(&mut self, index: u64) -> Result<()> {

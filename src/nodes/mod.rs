@@ -1,6 +1,7 @@
 //! The built-in nodes, one to a file, in folders by theme.
 
 mod color;
+mod doppler;
 mod filters;
 mod frequency;
 mod geometry;
@@ -10,11 +11,14 @@ mod motion;
 mod segmentation;
 mod shared;
 mod temporal;
+mod ultrasound;
 mod sources {
+    pub mod simulated_echoes;
     pub mod simulated_heart;
 }
 
 pub use color::*;
+pub use doppler::*;
 pub use filters::*;
 pub use frequency::*;
 pub use geometry::*;
@@ -23,8 +27,10 @@ pub use measurement::*;
 pub use motion::*;
 pub use segmentation::*;
 pub use shared::{Axis, Border, OnLabels};
+pub use sources::simulated_echoes::{Scatterer, SimulatedEchoes};
 pub use sources::simulated_heart::SimulatedHeart;
 pub use temporal::*;
+pub use ultrasound::*;
 
 /// The text of a file in `shaders/nodes/`.
 macro_rules! shader {

@@ -3,7 +3,7 @@
 use super::Registry;
 use crate::nodes::*;
 
-/// `+ labels` marks a node that also works on labels.
+/// `+ labels` and `+ beams` mark a node that also works on those kinds.
 macro_rules! register {
     ($registry:ident: $($theme:literal => [$($node:ident $(+ $labels:ident)?),+ $(,)?],)+) => {$(
         $registry.theme($theme);
@@ -35,6 +35,10 @@ pub(super) fn register(registry: &mut Registry) {
             ConnectedComponents, RegionGrowing, Overlay,
         ],
         "Motion" => [BlockMatching, VectorMedian, Magnitude, VectorColor, TrackTemplate],
+        "Ultrasound" => [
+            Demodulate, Tgc + beams, Ensemble, Beamform, Envelope, LogCompress, DynamicRange, ScanConvert,
+        ],
+        "Doppler" => [WallFilter, Doppler, PowerDoppler, SpectralDoppler, ColorFlow],
         "Measurements" => [Statistics, RegionProperties],
     }
 }

@@ -7,7 +7,8 @@ use super::step::{Step, normalized};
 use crate::frame::KindId;
 use crate::graph::PortId;
 use crate::{
-    Error, Graph, Image, Kind, Labels, Node, NodeId, Ports, Result, SinkPorts, SourcePorts, VectorField,
+    BeamData, ChannelData, Error, Graph, Image, Kind, Labels, Node, NodeId, Ports, Result, SinkPorts,
+    SourcePorts, VectorField,
 };
 
 /// What steps call the source.
@@ -36,6 +37,15 @@ pub struct Pipeline {
 /// How to get from one kind to the other, if a step does that.
 fn mend(sent: &KindId, needed: &KindId) -> &'static str {
     match () {
+        () if sent.is::<ChannelData>() && needed.is::<BeamData>() => " (put `beamform` before it)",
+        () if sent.is::<ChannelData>() => " (put `demodulate beamform envelope` before it)",
+        () if needed.is::<ChannelData>() => {
+            " (put it before `beamform`, on a .npy file with its .json beside it)"
+        }
+        () if sent.is::<BeamData>() => " (put `envelope` or `doppler` before it)",
+        () if needed.is::<BeamData>() => {
+            " (put it right after `beamform` or `wall-filter`, or add `input=beamform`)"
+        }
         () if sent.is::<Image>() && needed.is::<Labels>() => {
             " (put `threshold`, `otsu` or `as-labels` before it)"
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::frame::KindId;
 use crate::graph::PortInfo;
-use crate::{Error, Graph, NodeId, NodeInfo, Ports, Process, Result};
+use crate::{Error, Graph, Kind, NodeId, NodeInfo, Ports, Process, Result};
 
 struct Variant {
     info: NodeInfo,
@@ -74,6 +74,13 @@ impl Registry {
         let signature =
             |variant: &Variant| format!("{} -> {}", ports(&variant.inputs), ports(&variant.outputs));
         Ok(self.variants(name)?.iter().map(signature).collect())
+    }
+
+    /// Whether there is a node of this name with an input for kind `K` itself.
+    pub fn takes<K: Kind>(&self, name: &str) -> bool {
+        self.variants(name).is_ok_and(|variants| {
+            variants.iter().flat_map(|variant| &variant.inputs).any(|port| port.kind.is::<K>())
+        })
     }
 
     /// A node's help: what it does, its ports, its parameters and an example.

@@ -17,6 +17,7 @@ mod random_graphs;
 mod real_data;
 mod steering;
 mod support;
+mod ultrasound;
 #[cfg(target_os = "linux")]
 mod window;
 mod wiring;

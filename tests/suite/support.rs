@@ -14,9 +14,14 @@ pub fn seeded(cases: u32) -> Config {
 
 /// A device with WebGPU's default limits that, like a discrete GPU, cannot map kernels' buffers.
 pub fn modest_gpu() -> Gpu {
+    gpu_with(Default::default())
+}
+
+pub fn gpu_with(required_limits: interop::wgpu::Limits) -> Gpu {
     let instance = interop::wgpu::Instance::default();
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+    let descriptor = interop::wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
     interop::from_wgpu(instance, adapter, device, queue)
 }
 

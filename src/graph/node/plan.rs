@@ -7,11 +7,12 @@ use super::kernel::{Checked, Place};
 use super::{Bound, Input, Kernel, NodeId, OptionalInput, Output, PortId, Temporary};
 use crate::array::compose::Operand;
 use crate::array::{Array, DType, Expression, Given, asarray};
-use crate::frame::{ImageSpec, Kind, KindId};
+use crate::frame::{Form, ImageSpec, Kind, KindId};
 use crate::{Error, Result};
 
 /// What reaches an input.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "most are images, and a box would be allocated for each frame")]
 pub(crate) enum Arrival {
     Nothing,
     Image(ImageSpec),
@@ -86,7 +87,12 @@ impl Plan {
 
     /// The spec of the images that reach `input`.
     pub fn spec<K>(&self, input: Input<K>) -> Result<ImageSpec> {
-        self.spec_of(input.0)
+        self.spec_of(input.0).map(|spec| spec.with_form(Form::Unknown))
+    }
+
+    /// What the values are. [`Plan::spec`] leaves it out, so that no node passes it on unawares.
+    pub(crate) fn form<K>(&self, input: Input<K>) -> Result<Form> {
+        self.spec_of(input.0).map(|spec| spec.signal.form)
     }
 
     /// The input, if frames have it. The node is planned again when that changes.

@@ -8,6 +8,7 @@ use crate::graph::node::{AnyProcess, Arrival, Feed, Plan, Planned};
 
 /// What one output, or one of the stage's queues, has for the current frame.
 #[derive(Clone, Default)]
+#[expect(clippy::large_enum_variant, reason = "a box would be allocated for each frame")]
 pub(super) enum Slot {
     #[default]
     Empty,

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use super::{Axis, Data, Encoding, Location, Order};
 use crate::array::DType;
-use crate::frame::{Frame, Geometry, Image, ImageSpec, Metadata};
+use crate::frame::{Form, Frame, Geometry, Image, ImageSpec, Metadata, Signal};
 use crate::io::format::{Recording, frame_bytes};
-use crate::io::plus::FrameFields;
+use crate::io::plus::{self, FrameFields};
 use crate::io::rescale::Rescale;
 use crate::{Error, Result};
 
@@ -23,6 +23,7 @@ pub struct Raster {
     batch: (usize, Vec<u8>),
     pub data: Data,
     pub geometry: Geometry,
+    pub(crate) signal: Signal,
     pub is_big_endian: bool,
     pub rescale: Option<Rescale>,
     /// The first frame's time and the step to the next, unless the frames have their own.
@@ -60,6 +61,7 @@ impl Raster {
             batch: (0, Vec::new()),
             data: Data::new(location, encoding, bytes),
             geometry: Geometry::default(),
+            signal: Signal::default(),
             is_big_endian: false,
             rescale: None,
             times: None,
@@ -69,7 +71,8 @@ impl Raster {
     }
 
     /// Refuses a file without pixels, unless its frames have fields.
-    pub fn finish(self) -> Result<Box<dyn Recording>> {
+    pub fn finish(mut self) -> Result<Box<dyn Recording>> {
+        self.signal.form = plus::rf_form(&self.shared, &self.stored()).unwrap_or(self.signal.form);
         let (is_empty, frames) = (self.stored().pixels() == 0, self.frames());
         if is_empty && frames > self.per_frame.count().saturating_mul(2) {
             return Err(Error::file(
@@ -81,7 +84,9 @@ impl Raster {
     }
 
     fn stored(&self) -> ImageSpec {
-        self.order.spec(self.dtype).with_geometry(self.geometry)
+        let mut spec = self.order.spec(self.dtype).with_geometry(self.geometry);
+        spec.signal = self.signal;
+        spec
     }
 
     /// The pixels of `spec`, from byte `offset` of a frame.
@@ -145,7 +150,7 @@ impl Recording for Raster {
     }
 
     fn read_slice(&mut self, index: u64, z: usize) -> Option<Result<Frame<Image>>> {
-        let slice = self.stored().with_depth(None);
+        let slice = self.stored().with_depth(None).with_form(Form::Unknown);
         Some(self.part(index, z * slice.layout().bytes(), slice))
     }
 

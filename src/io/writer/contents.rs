@@ -70,7 +70,7 @@ impl Contents {
     pub fn plus_fields(&self) -> impl Iterator<Item = (String, String)> {
         let shared = [
             (plus::ORIENTATION, plus::orientation(self.spec.geometry().direction())),
-            (plus::IMAGE_TYPE, self.metadata.get(plus::IMAGE_TYPE).map(one_line)),
+            (plus::IMAGE_TYPE, plus::image_type(&self.metadata, &self.spec).map(one_line)),
         ];
         let timed = self.stamps.iter().enumerate().filter(|(_, stamp)| stamp.is_timed());
         let times = timed.map(|(frame, stamp)| {

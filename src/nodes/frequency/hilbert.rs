@@ -67,6 +67,13 @@ impl Hilbert {
     }
 }
 
+pub(in crate::nodes) fn hilbert_transform(signal: &np::Array, axis: usize) -> Result<np::Array> {
+    // Every frequency turns back a quarter. Zero and the highest become imaginary by that, which
+    // the inverse real transform drops.
+    let options = || fft::over(axis as isize).lengths([signal.shape()[axis]]);
+    fft::irfft(fft::rfft(signal, options())? * crate::Complex::new(0.0, -1.0), options())
+}
+
 impl Process for Hilbert {
     type Ports = FilterPorts<Image>;
 
@@ -78,11 +85,7 @@ impl Process for Hilbert {
         checks::one_channel(plan, ports.input)?;
         let (spec, signal) = (plan.spec(ports.input)?, floats(&plan.array(ports.input)?)?);
         let axis = signal.ndim() - 1 - self.axis.of(plan, ports.input)?;
-        // Every frequency turns back a quarter. Zero and the highest become imaginary by that, which
-        // the inverse real transform drops.
-        let options = || fft::over(axis as isize).lengths([signal.shape()[axis]]);
-        let turned = fft::rfft(&signal, options())? * crate::Complex::new(0.0, -1.0);
-        let imaginary = fft::irfft(turned, options())?;
+        let imaginary = hilbert_transform(&signal, axis)?;
         let (channels, result) = match self.part {
             Part::Envelope => (1, np::hypot(&signal, imaginary)),
             Part::Phase => (1, np::atan2(imaginary, &signal) * 1f64.to_degrees()),

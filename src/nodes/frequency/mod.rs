@@ -6,6 +6,7 @@ mod spectrum;
 
 pub use filter::FrequencyFilter;
 pub use hilbert::Hilbert;
+pub(super) use hilbert::hilbert_transform;
 pub use spectrum::Spectrum;
 
 use crate::{Array, DType, ImageSpec, Result};

@@ -5,7 +5,8 @@
 
 use std::collections::VecDeque;
 
-use crate::{Context, Image, ImageSpec};
+use crate::nodes::shader;
+use crate::{Context, Image, ImageSpec, Kernel};
 
 fn is_alike(a: &ImageSpec, b: &ImageSpec) -> bool {
     a.layout() == b.layout()
@@ -43,6 +44,14 @@ pub(in crate::nodes) struct Carried {
 }
 
 impl Carried {
+    /// A trace of `spec`, which moves left to take the `newest` column.
+    pub fn scroll(&mut self, context: &mut Context, spec: ImageSpec, newest: &Image) -> crate::Result<Image> {
+        self.advance(context, &spec, |context, before| {
+            let kernel = Kernel::pixel(shader!("shared/scroll.wgsl")).flag("IS_FIRST", before.is_none());
+            context.compute(spec, kernel.bind("newest", newest).bind("before", before.unwrap_or(newest)))
+        })
+    }
+
     /// Calls `next` with the last frame's result, if there is one like `spec`, and keeps what it gives.
     pub fn advance(
         &mut self,

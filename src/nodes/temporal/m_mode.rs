@@ -1,5 +1,4 @@
 use crate::nodes::geometry::warp::{self, Interpolation};
-use crate::nodes::shader;
 use crate::nodes::shared::{Border, Carried, checks, node};
 use crate::{
     Context, Description, Error, FilterPorts, Geometry, Image, ImageSpec, Kernel, Plan, Process, Result,
@@ -79,10 +78,7 @@ impl Process for MMode {
         let Some(line) = &self.line else { return Ok(()) };
         let newest = context.compute(line.column, line.kernel.clone())?;
         let spec = line.column.with_size(self.frames as usize, line.column.height());
-        let trace = self.trace.advance(context, &spec, |context, before| {
-            let kernel = Kernel::pixel(shader!("temporal/scroll.wgsl")).flag("IS_FIRST", before.is_none());
-            context.compute(spec, kernel.bind("newest", &newest).bind("before", before.unwrap_or(&newest)))
-        })?;
+        let trace = self.trace.scroll(context, spec, &newest)?;
         if let Some(spacing) = line.row_spacing {
             context.metadata_mut().insert("RowSpacing", spacing.to_string());
         }

@@ -133,10 +133,7 @@ fn volumes_play_as_slices_and_any_frame_can_be_sought() {
     for name in ["a.nii.gz", "b#.nii"] {
         let slices = seek_through(FileStreamer::open(numpy.path(name)).unwrap().slices(), &[7, 2, 9]);
         assert_eq!(slices[0].spec().geometry().origin(), [0.0, 0.0, 8.0]);
-        numpy.same(
-            np::stack(&slices.iter().map(|slice| slice.array().clone()).collect::<Vec<_>>(), 0),
-            "a.reshape(10, 6, 7)[[7, 2, 9]]",
-        );
+        numpy.same(np::stack(slices.iter().map(|slice| slice.array()), 0), "a.reshape(10, 6, 7)[[7, 2, 9]]");
     }
 }
 

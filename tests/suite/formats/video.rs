@@ -13,7 +13,7 @@ fn videos_play_and_seek_as_ffmpeg_decodes_them() {
         let sought = seek_through(FileStreamer::open(numpy.path(name)).unwrap(), &[50, 13, 99, 0]);
         assert_within(&seconds(&sought), &[2.0, 0.52, 3.96, 0.0], 1e-6);
         numpy.same(
-            np::stack(&sought.iter().map(|frame| frame.array().clone()).collect::<Vec<_>>(), 0),
+            np::stack(sought.iter().map(|frame| frame.array()), 0),
             &format!("a[[50, 13, 99, 0]] # {name}"),
         );
     }

@@ -30,7 +30,12 @@ fn heart_frames(count: usize) -> Vec<Image> {
 
 /// What an example sends last. Beats pass until a trace is full, and `slice` gets frames as a volume.
 fn shown<K: Kind>(node: &NodeInfo, more: &str) -> K {
-    let mut frames = heart_frames(if node.name() == "m-mode" { 200 } else { SHOWN_FRAME });
+    let mut frames = heart_frames(match node.name() {
+        "m-mode" => 200,
+        "spectral-doppler" => 680,
+        "ensemble" | "wall-filter" | "doppler" | "power-doppler" | "color-flow" => 16,
+        _ => SHOWN_FRAME,
+    });
     if node.name() == "slice" {
         let pixels = heart_frames(200).iter().flat_map(pixels::<u8>).collect();
         frames = vec![Image::new(frames[0].spec().with_depth(200), pixels).unwrap()];
@@ -44,6 +49,12 @@ fn picture(node: &NodeInfo) -> Option<image::RgbImage> {
     let example = pipeline(Vec::new(), node.example().unwrap()).unwrap();
     let more = match node.name() {
         "track-template" => "overlay",
+        "ensemble" => "demodulate beamform envelope slice log-compress dynamic-range:gain=0",
+        "demodulate" | "tgc" => "cast:to=f32 channel:0 resize:width=240,height=200 clip:min=-9,max=9",
+        "beamform" => "envelope log-compress dynamic-range:gain=0",
+        "wall-filter" => "envelope slice",
+        "log-compress" => "clip:min=-70",
+        "spectral-doppler" => "log-compress dynamic-range:gain=0,range=45",
         _ if example.sends::<Measurements>() => return None,
         _ if example.sends::<VectorField>() => "vector-color",
         _ if example.sends::<Labels>() => "overlay:opacity=0.7,outline=0,image=input",

@@ -47,10 +47,16 @@ fn heart(frames: &str) -> String {
     format!("heart({:?}, {frames})", data())
 }
 
+/// Steps that start with channel data get as many frames of the simulated vessel instead.
 fn pipeline(frames: Vec<Image>, steps: &str) -> Result<Pipeline> {
     let (registry, count) = (Registry::default(), frames.len() as u64);
-    let source = Generate::new(move |index| Ok(Some(frames[index as usize].clone()))).length(count);
-    steps.split_whitespace().try_fold(Pipeline::new(source), |pipeline, step| pipeline.step(&registry, step))
+    let source = match registry.takes::<ChannelData>(steps.trim().split([' ', ':']).next().unwrap()) {
+        true => Pipeline::new(SimulatedEchoes::vessel().limit(count)),
+        false => {
+            Pipeline::new(Generate::new(move |index| Ok(Some(frames[index as usize].clone()))).length(count))
+        }
+    };
+    steps.split_whitespace().try_fold(source, |pipeline, step| pipeline.step(&registry, step))
 }
 
 fn results<K: Kind>(frames: Vec<Image>, steps: &str) -> Result<Vec<Frame<K>>> {

@@ -1,0 +1,3 @@
+fn pixel(total: total_float, part: part_float) -> output_float {
+    return total + part;
+}

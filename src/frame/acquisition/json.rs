@@ -1,0 +1,137 @@
+//! An acquisition as a JSON file.
+
+use std::path::Path;
+
+use serde_json::{Map, Value};
+
+use super::Acquisition;
+use crate::{Error, Result};
+
+const MAX_BYTES: u64 = 64 << 20;
+/// Each with its unit.
+const KEYS: &[(&str, &str)] = &[
+    ("sampling_frequency_hz", "hertz"),
+    ("center_frequency_hz", "hertz"),
+    ("speed_of_sound_m_s", "metres per second"),
+    ("first_sample_time_s", "seconds"),
+    ("pitch_m", "metres"),
+    ("tx_delays_s", "seconds"),
+    ("fractional_bandwidth_percent", "percent"),
+    ("prf_hz", "hertz"),
+    ("radius_m", "metres"),
+    ("elements", "elements"),
+    ("ensemble", "repeats"),
+    ("element_width_m", "metres"),
+];
+
+/// A file's keys, in one spelling.
+pub(crate) struct Description(Map<String, Value>);
+
+impl Description {
+    /// `None` if the file is about something else.
+    pub fn read(path: &Path) -> Result<Option<Self>> {
+        if path.metadata().map_err(Error::reading(path))?.len() > MAX_BYTES {
+            return Err(Error::file(
+                path,
+                "this is over the limit of 64 MiB for an acquisition; move it, if it is something else",
+            ));
+        }
+        let bytes = std::fs::read(path).map_err(Error::reading(path))?;
+        // Python writes these two, though JSON has neither.
+        let text = String::from_utf8_lossy(&bytes).replace("NaN", "null").replace("Infinity", "null");
+        let lower = text.to_lowercase();
+        if !["_frequency", "pitch", "tx_delays"].iter().any(|word| lower.contains(word)) {
+            return Ok(None);
+        }
+        let keys: Map<String, Value> =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| {
+                Error::file(path, format!("this is no JSON object ({cause}); correct it there"))
+            })?;
+        let spelled =
+            |key: String| key.trim().to_lowercase().replace([' ', '-'], "_").replace("centre", "center");
+        Ok(Some(Self(keys.into_iter().map(|(key, value)| (spelled(key), value)).collect())))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.0.get(key).filter(|value| !value.is_null())
+    }
+
+    /// The problem is without the file's name.
+    pub fn acquisition(&self) -> Result<Acquisition, String> {
+        let unit = |key: &str| KEYS.iter().find(|(known, _)| *known == key).map_or("", |(_, unit)| unit);
+        // Other keys are free, but one that looks like an absent one of ours is a slip.
+        for key in self.0.keys().filter(|key| unit(key).is_empty()) {
+            let stem = |key: &str| key.split('_').next().unwrap_or_default().to_string();
+            let is_meant = |known: &str| {
+                strsim::damerau_levenshtein(key, known) <= 2
+                    || (["radius_m", "prf_hz"].contains(&known) && stem(key) == stem(known))
+            };
+            if let Some((known, unit)) =
+                KEYS.iter().find(|(known, _)| !self.0.contains_key(*known) && is_meant(known))
+            {
+                return Err(format!(
+                    "`{}` is not known; did you mean `{known}`, in {unit}?",
+                    key.escape_debug()
+                ));
+            }
+        }
+        let number = |key: &str, value: &Value| {
+            value.as_f64().ok_or_else(|| {
+                format!(
+                    "`{key}` has {:.40}; give a number of {}, without quotes",
+                    value.to_string(),
+                    unit(key)
+                )
+            })
+        };
+        let missing = |key: &str| format!("the acquisition has no `{key}`; add it, in {}", unit(key));
+        let optional = |key: &str| self.get(key).map(|value| number(key, value)).transpose();
+        let needed = |key: &str| optional(key)?.ok_or_else(|| missing(key));
+        let count = |key: &str| match optional(key)? {
+            Some(count) if count.fract() != 0.0 || count < 0.0 => {
+                Err(format!("`{key}` is {count}; give a whole number of {}", unit(key)))
+            }
+            count => Ok(count.map(|count| count as usize)),
+        };
+        let all = self.get("tx_delays_s").ok_or_else(|| missing("tx_delays_s"))?;
+        let rows = all
+            .as_array()
+            .filter(|rows| rows.first().is_some_and(Value::is_array))
+            .map_or(std::slice::from_ref(all), Vec::as_slice);
+        let row = |row: &Value| -> Result<Vec<f64>, String> {
+            let delays = row
+                .as_array()
+                .ok_or("`tx_delays_s` must be a list of seconds for each element, or a list of such lists")?;
+            delays
+                .iter()
+                .map(|delay| if delay.is_null() { Ok(f64::NAN) } else { number("tx_delays_s", delay) })
+                .collect()
+        };
+        let delays: Vec<Vec<f64>> = rows.iter().map(row).collect::<Result<_, _>>()?;
+        let acquisition = Acquisition {
+            elements: count("elements")?.unwrap_or(delays[0].len()),
+            pitch: needed("pitch_m")?,
+            radius: optional("radius_m")?,
+            center_frequency: needed("center_frequency_hz")?,
+            bandwidth_percent: optional("fractional_bandwidth_percent")?,
+            sampling_frequency: needed("sampling_frequency_hz")?,
+            speed_of_sound: needed("speed_of_sound_m_s")?,
+            first_sample_time: needed("first_sample_time_s")?,
+            prf: optional("prf_hz")?,
+            delays,
+            ensemble: count("ensemble")?.unwrap_or(1),
+        };
+        acquisition.check().map(|()| acquisition).map_err(|error| error.to_string())
+    }
+}
+
+impl Acquisition {
+    /// Reads the JSON file that `docs/ultrasound.md` describes.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Description::read(path)?
+            .unwrap_or(Description(Map::new()))
+            .acquisition()
+            .map_err(|problem| Error::file(path, problem))
+    }
+}

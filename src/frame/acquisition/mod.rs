@@ -1,0 +1,242 @@
+//! How channel data was acquired.
+
+mod json;
+
+use std::collections::BTreeMap;
+use std::f64::consts::PI;
+
+use parking_lot::Mutex;
+
+pub(crate) use self::json::Description as AcquisitionFile;
+use crate::{Error, Result};
+
+const MAX_ELEMENTS: usize = 4096;
+const MAX_TRANSMITS: usize = 4096;
+
+/// A probe, what it transmitted, and how the echoes were sampled. All values are in SI units.
+///
+/// x runs along the array from its middle, and z into the tissue. A curved array bulges into
+/// z > 0, with its two end elements at z = 0. Time counts from where the transmit delays do.
+///
+/// ```
+/// let acquisition = cineflow::Acquisition::new(128, 0.3e-3, 5e6, 20e6).prf(5e3).plane_waves(&[-5.0, 0.0, 5.0]);
+/// assert_eq!(acquisition.transmits(), 3);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Acquisition {
+    pub(crate) elements: usize,
+    pub(crate) pitch: f64,
+    pub(crate) radius: Option<f64>,
+    pub(crate) center_frequency: f64,
+    pub(crate) bandwidth_percent: Option<f64>,
+    pub(crate) sampling_frequency: f64,
+    pub(crate) speed_of_sound: f64,
+    pub(crate) first_sample_time: f64,
+    pub(crate) prf: Option<f64>,
+    /// For each transmit and element; NaN where it is silent.
+    pub(crate) delays: Vec<Vec<f64>>,
+    pub(crate) ensemble: usize,
+}
+
+impl Acquisition {
+    /// A flat array that sends one unsteered plane wave at 1540 m/s, and samples from time 0.
+    pub fn new(elements: usize, pitch: f64, center_frequency: f64, sampling_frequency: f64) -> Self {
+        Self {
+            elements,
+            pitch,
+            radius: None,
+            center_frequency,
+            bandwidth_percent: None,
+            sampling_frequency,
+            speed_of_sound: 1540.0,
+            first_sample_time: 0.0,
+            prf: None,
+            delays: vec![vec![0.0; elements.min(MAX_ELEMENTS)]],
+            ensemble: 1,
+        }
+    }
+
+    /// Curves the array. The pitch is then the straight distance between elements.
+    pub fn radius(self, radius: f64) -> Self {
+        Self { radius: Some(radius), ..self }
+    }
+
+    /// The echoes' bandwidth, in percent of the center frequency.
+    pub fn bandwidth_percent(self, percent: f64) -> Self {
+        Self { bandwidth_percent: Some(percent), ..self }
+    }
+
+    /// Sets the speed of sound.
+    pub fn speed_of_sound(self, speed_of_sound: f64) -> Self {
+        Self { speed_of_sound, ..self }
+    }
+
+    /// Sets the time of the first sample.
+    pub fn first_sample_time(self, first_sample_time: f64) -> Self {
+        Self { first_sample_time, ..self }
+    }
+
+    /// Transmits per second, which Doppler needs.
+    pub fn prf(self, prf: f64) -> Self {
+        Self { prf: Some(prf), ..self }
+    }
+
+    /// A frame holds all its transmits this many times over.
+    pub fn ensemble(self, ensemble: usize) -> Self {
+        Self { ensemble, ..self }
+    }
+
+    /// When each element fires, for each transmit of a frame. NaN keeps an element silent.
+    pub fn transmit_delays(self, delays: Vec<Vec<f64>>) -> Self {
+        Self { delays, ..self }
+    }
+
+    /// A plane wave for each angle, in degrees toward +x. Set the radius and the speed of sound first.
+    pub fn plane_waves(self, angles: &[f64]) -> Self {
+        self.with_paths(angles, |angle, [x, z]| x * angle.to_radians().sin() + z * angle.to_radians().cos())
+    }
+
+    /// A transmit for each `[x, z]`, which converges on that point or, if z < 0, spreads from it.
+    /// Set the radius and the speed of sound first.
+    pub fn focused_waves(self, foci: &[[f64; 2]]) -> Self {
+        self.with_paths(foci, |focus, [x, z]| -focus[1].signum() * (x - focus[0]).hypot(z - focus[1]))
+    }
+
+    /// How many transmits make one image.
+    pub fn transmits(&self) -> usize {
+        self.delays.len()
+    }
+
+    /// The speed at which Doppler wraps around, if the pulse rate is known.
+    pub fn nyquist_velocity(&self) -> Option<f64> {
+        Some(self.wavelength() * self.prf? / self.transmits() as f64 / 4.0)
+    }
+
+    fn with_paths<W>(self, waves: &[W], path: impl Fn(&W, [f64; 2]) -> f64) -> Self {
+        let delays = |wave| {
+            let paths: Vec<f64> = self.positions().map(|position| path(wave, position)).collect();
+            let first = paths.iter().copied().fold(f64::INFINITY, f64::min);
+            paths.iter().map(|path| (path - first) / self.speed_of_sound).collect()
+        };
+        Self { delays: waves.iter().map(delays).collect(), ..self }
+    }
+
+    pub(crate) fn wavelength(&self) -> f64 {
+        self.speed_of_sound / self.center_frequency
+    }
+
+    /// The angle between neighbors' normals.
+    pub(crate) fn angle_step(&self) -> f64 {
+        self.radius.map_or(0.0, |radius| 2.0 * (self.pitch / 2.0 / radius).asin())
+    }
+
+    /// The angle of an element's normal, toward +x.
+    pub(crate) fn angle(&self, element: usize) -> f64 {
+        (element as f64 - (self.elements as f64 - 1.0) / 2.0) * self.angle_step()
+    }
+
+    /// The z of the point that beams fan out from.
+    pub(crate) fn apex(&self) -> f64 {
+        self.radius.map_or(0.0, |radius| -radius * self.angle(0).cos())
+    }
+
+    /// Each element's `[x, z]`.
+    pub(crate) fn positions(&self) -> impl Iterator<Item = [f64; 2]> {
+        (0..self.elements.min(MAX_ELEMENTS)).map(|element| match self.radius {
+            Some(radius) => {
+                [radius * self.angle(element).sin(), radius * self.angle(element).cos() + self.apex()]
+            }
+            None => [(element as f64 - (self.elements as f64 - 1.0) / 2.0) * self.pitch, 0.0],
+        })
+    }
+
+    /// The depth from which an echo comes straight back at this sample.
+    pub(crate) fn depth_at(&self, sample: f64) -> f64 {
+        (self.first_sample_time + sample / self.sampling_frequency) * self.speed_of_sound / 2.0
+    }
+
+    /// Fails on a value that no scanner has, which is most often one in the wrong unit.
+    pub(crate) fn check(&self) -> Result<()> {
+        let ranges = [
+            ("elements", Some(self.elements as f64), 1.0, MAX_ELEMENTS as f64, "elements"),
+            ("pitch_m", Some(self.pitch), 1e-6, 0.02, "metres"),
+            ("radius_m", self.radius, self.pitch * self.elements as f64 / PI, 2.0, "metres"),
+            ("center_frequency_hz", Some(self.center_frequency), 1e4, 1e9, "hertz"),
+            ("fractional_bandwidth_percent", self.bandwidth_percent, 1.0, 199.0, "percent"),
+            ("sampling_frequency_hz", Some(self.sampling_frequency), 1e4, 1e10, "hertz"),
+            ("speed_of_sound_m_s", Some(self.speed_of_sound), 100.0, 2e4, "metres per second"),
+            ("first_sample_time_s", Some(self.first_sample_time), -0.01, 0.01, "seconds"),
+            ("prf_hz", self.prf, 1.0, 1e6, "hertz"),
+            ("ensemble", Some(self.ensemble as f64), 1.0, 4096.0, "repeats"),
+        ];
+        let delays = self.delays.iter().flatten().filter(|delay| !delay.is_nan());
+        for (name, value, least, most, unit) in ranges
+            .into_iter()
+            .chain(delays.map(|delay| ("tx_delays_s", Some(*delay), -0.01, 0.01, "seconds")))
+        {
+            if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
+                return Err(Error::invalid(format!(
+                    "`{name}` is {value}; it must be from {} to {most} {unit}",
+                    least as f32
+                )));
+            }
+        }
+        let is_whole = |row: &Vec<f64>| row.len() == self.elements && row.iter().any(|delay| !delay.is_nan());
+        if !(1..=MAX_TRANSMITS).contains(&self.transmits()) || !self.delays.iter().all(is_whole) {
+            return Err(Error::invalid(format!(
+                "`tx_delays_s` must have 1 to {MAX_TRANSMITS} transmits, each with {} delays in seconds, of which at least one is a number",
+                self.elements
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// An acquisition that is checked, and kept for the life of the process so that a spec can be
+/// `Copy`. Equal ones are kept once.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Interned(pub &'static Acquisition);
+
+impl Interned {
+    pub fn new(acquisition: &Acquisition) -> Result<Self> {
+        static KEPT: Mutex<BTreeMap<Vec<u64>, &'static Acquisition>> = Mutex::new(BTreeMap::new());
+        acquisition.check()?;
+        let Acquisition {
+            elements,
+            pitch,
+            radius,
+            center_frequency,
+            bandwidth_percent,
+            sampling_frequency,
+            speed_of_sound,
+            first_sample_time,
+            prf,
+            ref delays,
+            ensemble,
+        } = *acquisition;
+        let numbers = [
+            elements as f64,
+            pitch,
+            center_frequency,
+            sampling_frequency,
+            speed_of_sound,
+            first_sample_time,
+            ensemble as f64,
+        ];
+        let optional = [radius, bandwidth_percent, prf].map(|value| value.unwrap_or(0.0));
+        let key = numbers
+            .iter()
+            .chain(&optional)
+            .chain(delays.iter().flatten())
+            .map(|number| number.to_bits())
+            .collect();
+        Ok(Self(KEPT.lock().entry(key).or_insert_with(|| Box::leak(Box::new(acquisition.clone())))))
+    }
+}
+
+impl PartialEq for Interned {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}

@@ -1,0 +1,71 @@
+//! What an image's values and axes are, on the way from channel data to a picture.
+
+use super::acquisition::Interned;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Signal {
+    pub acquisition: Option<Interned>,
+    pub form: Form,
+}
+
+/// Only the ultrasound nodes know how they change this. After any other node it is `Unknown`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Form {
+    #[default]
+    Unknown,
+    Channels,
+    /// A scanner's RF lines, as they are stored.
+    Lines(RfLayout),
+    Beamformed,
+    Amplitude,
+    Power,
+    Decibels,
+    Velocity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum RfLayout {
+    Real,
+    /// I and Q take turns along a line.
+    Pairs,
+    /// A line of I, and then one of Q.
+    Lines,
+}
+
+impl RfLayout {
+    /// As PLUS names the image types.
+    pub const NAMES: [(Self, &str); 3] =
+        [(Self::Real, "RF_REAL"), (Self::Pairs, "RF_IQ_LINE"), (Self::Lines, "RF_I_LINE_Q_LINE")];
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Scan {
+    #[default]
+    Unstated,
+    /// Columns are beams that fan out, and rows are depths along them.
+    Fan(Fan),
+    Converted,
+}
+
+/// The first column and row, and the steps to the next, in degrees and in millimetres from the probe.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Fan {
+    pub first: [f64; 2],
+    pub steps: [f64; 2],
+    /// Of the probe, and the z of its center.
+    pub radius: f64,
+    pub apex: f64,
+}
+
+impl Fan {
+    /// The angle and the depth at a column and a row.
+    pub fn at(&self, pixel: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|axis| self.first[axis] + pixel[axis] * self.steps[axis])
+    }
+
+    /// The `[x, z]` of an angle and a depth.
+    pub fn position(&self, [angle, depth]: [f64; 2]) -> [f64; 2] {
+        let (sine, cosine) = angle.to_radians().sin_cos();
+        [(self.radius + depth) * sine, (self.radius + depth) * cosine + self.apex]
+    }
+}

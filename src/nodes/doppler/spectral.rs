@@ -1,0 +1,121 @@
+use super::slow_time::{SlowTime, gathers, nyquist_velocity};
+use crate::frame::{Form, Reindex};
+use crate::nodes::shader;
+use crate::nodes::shared::{Carried, node};
+use crate::nodes::ultrasound::grid;
+use crate::{BeamData, Context, DType, Error, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result};
+
+/// The gate's pixels times its frames.
+const MAX_VALUES: usize = 60_000;
+
+node! {
+    /// Shows the velocities in a gate as time passes.
+    ///
+    /// Each ensemble adds a column on the right: the power spectrum under a Hann window, averaged over the
+    /// gate. The top row is the Nyquist velocity toward the probe, and row `height / 2` is rest. The result is
+    /// `f32`, for `log-compress`; the metadata field `NyquistVelocity` gives its scale in m/s.
+    ///
+    /// ```
+    /// let trace = cineflow::SpectralDoppler::new(0.0, 18.0).ensemble(64).step(8);
+    /// ```
+    #[step("spectral-doppler", example = "demodulate beamform spectral-doppler:x=0,z=15,ensemble=32,step=4,width=160")]
+    pub struct SpectralDoppler {
+        /// The gate's middle; else the image's.
+        x: f64 => unit("mm").range(-1e4, 1e4),
+        /// Its depth; else the image's middle.
+        z: f64 => unit("mm").range(-1e4, 1e4),
+        /// Its side.
+        pub size: u32 = 5 => unit("pixels").range(1.0, 15.0).odd(),
+        /// How many frames make a spectrum; else 16, or those of a stack.
+        pub ensemble: u32 => unit("frames").range(2.0, 1024.0),
+        /// Frames from one column to the next; else a whole ensemble.
+        pub step: u32 => unit("frames").range(1.0, 1024.0),
+        /// Columns.
+        pub width: u32 = 256 => unit("pixels").range(1.0, 8192.0),
+        /// Rows, which are frequencies.
+        pub height: u32 = 128 => unit("pixels").range(2.0, 4096.0),
+    }
+    state {
+        slow_time: SlowTime,
+        gate: Option<Reindex>,
+        trace: Carried,
+    }
+}
+
+impl SpectralDoppler {
+    /// With its gate here, in millimetres.
+    pub fn new(x: f64, z: f64) -> Self {
+        Self::default().x(x).z(z)
+    }
+
+    fn gate(&self, spec: &ImageSpec) -> Result<Reindex> {
+        let [width, height, depth] = spec.extent();
+        let at = |column: usize, row: usize| {
+            grid::position(spec.geometry(), [column as f64, row as f64]).unwrap_or_default()
+        };
+        let middle = at(width / 2, height / 2);
+        let wanted = [self.x.unwrap_or(middle[0]), self.z.unwrap_or(middle[1])];
+        let apart = |a: [f64; 2], b: [f64; 2]| (a[0] - b[0]).hypot(a[1] - b[1]);
+        let pixels = (0..width * height).map(|pixel| (pixel % width, pixel / width));
+        let nearest = pixels
+            .map(|(column, row)| (apart(at(column, row), wanted), column, row))
+            .min_by(|a, b| a.0.total_cmp(&b.0));
+        let (off, column, row) = nearest.unwrap_or_default();
+        if off > apart(at(column, row), at(column + 1, row + 1)) {
+            let [x, z] = at(column, row);
+            return Err(Error::invalid(format!(
+                "the gate at x={}, z={} mm is outside the image, whose nearest point is x={x:.1}, z={z:.1}; move it",
+                wanted[0], wanted[1]
+            )));
+        }
+        let extent = [width.min(self.size as usize), height.min(self.size as usize), depth];
+        let first = |axis: usize, middle: usize| {
+            middle.saturating_sub(extent[axis] / 2).min(spec.extent()[axis] - extent[axis])
+        };
+        Ok(Reindex {
+            first: [first(0, column), first(1, row), 0],
+            extent,
+            ..Reindex::permuting(spec, [0, 1, 2])
+        })
+    }
+
+    fn output(&self) -> ImageSpec {
+        ImageSpec::new(self.width as usize, self.height as usize, DType::F32).with_form(Form::Power)
+    }
+}
+
+impl Process for SpectralDoppler {
+    type Ports = FilterPorts<BeamData, Image>;
+
+    gathers!(trace);
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let spec = SlowTime::iq(plan, ports.input)?;
+        nyquist_velocity(&spec)?;
+        let gate = self.gate(&spec)?;
+        let stack = self.slow_time.plan_for(gate.spec(&spec), self.ensemble, self.step)?;
+        if stack.pixels() > MAX_VALUES {
+            return Err(Error::invalid(format!(
+                "the gate's pixels times its frames are over {MAX_VALUES}; make `size` or `ensemble` smaller"
+            )));
+        }
+        self.gate = Some(gate);
+        plan.declare(ports.output, self.output())
+    }
+
+    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        let (Some(gate), spec, output) = (&self.gate, *context.input(ports.input)?.spec(), self.output())
+        else {
+            return Ok(());
+        };
+        let gate = context.compute(gate.spec(&spec), Kernel::reindex(gate, ports.input))?;
+        let Some(gate) = self.slow_time.gatherer.add(context, &gate)? else { return Ok(()) };
+        let newest = context.compute(
+            output.with_size(1, output.height()),
+            Kernel::pixel(shader!("doppler/spectrum.wgsl")).bind("gate", &gate),
+        )?;
+        let trace = self.trace.scroll(context, output, &newest)?;
+        context.metadata_mut().insert("NyquistVelocity", nyquist_velocity(&spec)?.to_string());
+        context.send(ports.output, trace)
+    }
+}

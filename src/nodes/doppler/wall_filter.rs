@@ -1,0 +1,127 @@
+use super::slow_time::{SlowTime, gathers};
+use crate::array as np;
+use crate::frame::Form;
+use crate::nodes::shader;
+use crate::nodes::shared::{choices, kernels, node};
+use crate::nodes::ultrasound::table;
+use crate::{BeamData, Complex, Context, DType, Error, FilterPorts, Image, Plan, Process, Result};
+
+choices! {
+    /// What a wall filter takes for clutter.
+    pub enum Clutter {
+        /// Each pixel's best polynomial in time.
+        Polynomial,
+        /// The strongest singular vectors of the whole ensemble, which follow moving tissue.
+        Svd,
+    }
+}
+
+node! {
+    /// Takes the echoes of slow tissue out of each ensemble.
+    ///
+    /// It gathers ensembles as `doppler` does, and sends each as one stack for the Doppler nodes. `svd` reads a
+    /// small matrix back for each.
+    ///
+    /// ```
+    /// use cineflow::{Clutter, WallFilter};
+    ///
+    /// let adaptive = WallFilter::new(Clutter::Svd, 2).ensemble(32);
+    /// ```
+    #[step("wall-filter", example = "demodulate beamform wall-filter:method=svd,order=1")]
+    pub struct WallFilter {
+        /// What counts as clutter.
+        method: Clutter = Clutter::Polynomial,
+        /// The polynomial's degree, or how many singular vectors go.
+        order: u32 = 1 => range(0.0, 64.0),
+        /// How many frames make an ensemble; else 16, or those of a stack.
+        pub ensemble: u32 => unit("frames").range(2.0, 1024.0),
+        /// Frames from one ensemble to the next; else a whole one.
+        pub step: u32 => unit("frames").range(1.0, 1024.0),
+    }
+    state {
+        slow_time: SlowTime,
+        polynomials: Option<Image>,
+    }
+}
+
+impl WallFilter {
+    /// Removes polynomials up to this degree, or so many singular vectors.
+    pub fn new(method: Clutter, order: u32) -> Self {
+        Self::default().method(method).order(order)
+    }
+
+    fn rank(&self) -> usize {
+        self.order as usize + usize::from(self.method == Clutter::Polynomial)
+    }
+}
+
+/// Orthonormal ones. Each is the one before times the time, less what the others hold of that.
+fn polynomials(rank: usize, frames: usize) -> Result<Image> {
+    let mut rows: Vec<Vec<f64>> = Vec::new();
+    for _ in 0..rank {
+        let time = |frame: usize| frame as f64 / frames as f64 - 0.5;
+        let mut row: Vec<f64> =
+            (0..frames).map(|frame| rows.last().map_or(1.0, |last| last[frame] * time(frame))).collect();
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        for other in &rows {
+            let shared = dot(&row, other);
+            row.iter_mut().zip(other).for_each(|(value, other)| *value -= shared * other);
+        }
+        let length = dot(&row, &row).sqrt();
+        rows.push(row.iter().map(|value| value / length).collect());
+    }
+    table(rows.concat().iter().map(|&value| [value as f32, 0.0]).collect())
+}
+
+/// The strongest eigenvectors of the frames' covariance.
+fn singular_vectors(rank: usize, stack: &Image) -> Result<Image> {
+    let frames = stack.spec().extent()[2];
+    let rows = stack.array().astype(DType::F32)?.reshape(&[frames as isize, -1])?.view(DType::Complex64)?;
+    let vectors = np::eigh(np::matmul(&rows, np::conj(rows.transpose())))?.eigenvectors;
+    let vectors = vectors.read::<Complex<f32>>()?;
+    table(
+        (0..rank * frames)
+            .map(|cell| vectors[cell % frames * frames + frames - 1 - cell / frames])
+            .map(|value| [value.re, value.im])
+            .collect(),
+    )
+}
+
+impl Process for WallFilter {
+    type Ports = FilterPorts<BeamData>;
+
+    gathers!();
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let stack = self.slow_time.plan(plan, ports.input, self.ensemble, self.step)?;
+        let (frames, rank) = (stack.extent()[2], self.rank());
+        if !(1..frames).contains(&rank) {
+            let least = usize::from(self.method == Clutter::Svd);
+            return Err(Error::parameter(
+                "order",
+                self.order,
+                format!(
+                    "a whole number from {least} to {}, as an ensemble has {frames} frames",
+                    frames - 2 + least
+                ),
+            ));
+        }
+        self.polynomials =
+            (self.method == Clutter::Polynomial).then(|| polynomials(rank, frames)).transpose()?;
+        plan.declare(ports.output, stack.with_dtype(DType::F32))
+    }
+
+    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        let Some(stack) = self.slow_time.next(context, ports.input)? else { return Ok(()) };
+        let basis = self
+            .polynomials
+            .clone()
+            .map_or_else(|| context.flush().and_then(|()| singular_vectors(self.rank(), &stack)), Ok)?;
+        let spec = stack.spec().with_dtype(DType::F32).with_form(Form::Beamformed);
+        let kernel = kernels::threads(shader!("doppler/project.wgsl"), spec.width() * spec.height())
+            .count("RANK", self.rank());
+        let filtered =
+            context.compute(spec, kernel.unrolled().bind("stack", &stack).bind("basis", &basis))?;
+        context.send(ports.output.cast(), filtered)
+    }
+}

@@ -1,0 +1,66 @@
+//! The `.json` beside channel data.
+
+use proptest::prelude::*;
+
+use super::*;
+
+const JSON: &str = r#"{"note": "any", "sampling_frequency_hz": 2e7, "center_frequency_hz": 5e6, "speed_of_sound_m_s": 1540,
+"first_sample_time_s": 0, "pitch_m": 0.0003, "prf_hz": 100, "tx_delays_s": [[0, NaN, 1e-7], [0, 0, 0]]}"#;
+
+fn read(json: &str, shape: &[usize]) -> Result<Vec<Frame<Image>>> {
+    let folder = tempfile::tempdir().unwrap();
+    let values: Vec<i16> = (0..shape.iter().product::<usize>() as i16).collect();
+    np::save(folder.path().join("a.npy"), Array::from_vec(values, shape)?)?;
+    std::fs::write(folder.path().join("a.json"), json).unwrap();
+    let (frames, outcome) = read_all(folder.path().join("a.npy"));
+    outcome.map(|()| frames)
+}
+
+#[test]
+fn channel_data_opens_with_its_acquisition_and_times() {
+    let frames = read(&format!("\u{feff}{}", JSON.replace("center", "Centre")), &[2, 2, 5, 3]).unwrap();
+    assert_eq!((frames[1].spec().shape(), frames[1].stamp().time().as_millis()), (vec![2, 5, 3], 20));
+    assert_within(
+        &[frames[1].spec().acquisition().unwrap().nyquist_velocity().unwrap()],
+        &[1540.0 / 5e6 * 50.0 / 4.0],
+        1e-12,
+    );
+    let turned = read(
+        &JSON.replace(r#""note": "any""#, r#""axes": ["samples", "elements", "transmits"]"#),
+        &[5, 3, 2],
+    )
+    .unwrap();
+    assert_eq!(pixels::<i16>(&turned[0])[..4], [0, 2, 4, 6]);
+    assert!(read(r#"{"frames": 2, "fps": 30}"#, &[2, 5, 6]).unwrap()[0].spec().acquisition().is_none());
+}
+
+#[test]
+fn a_missing_or_impossible_value_is_named_with_its_unit() {
+    for (old, new, words) in [
+        (r#""pitch_m": 0.0003,"#, "", ["a.json", "no `pitch_m`", "metres"]),
+        ("0.0003", "0.3", ["a.json", "`pitch_m` is 0.3", "metres"]),
+        ("2e7", "20", ["a.json", "`sampling_frequency_hz` is 20", "hertz"]),
+        ("1540", "\"1540\"", ["a.json", "`speed_of_sound_m_s`", "metres per second"]),
+        ("1e-7", "0.1", ["a.json", "`tx_delays_s`", "seconds"]),
+        ("[0, 0, 0]", "[0, 0]", ["a.json", "`tx_delays_s`", "3 delays"]),
+        ("note", "radius_mm", ["a.json", "did you mean `radius_m`", "metres"]),
+        ("100,", "100,,", ["a.json", "no JSON", "line 2"]),
+        (r#""note": "any""#, r#""shape": [2, 2, 5, 4]"#, ["a.json", "`shape`", "[2, 2, 5, 3]"]),
+    ] {
+        assert_mentions(read(&JSON.replace(old, new), &[2, 2, 5, 3]), &words);
+    }
+    assert_mentions(read(JSON, &[2, 2, 3, 5]), &["a.npy", "5 elements", "has 3"]);
+    assert_mentions(read(JSON, &[2, 5, 3]), &["a.npy", "1 transmits", "has 2"]);
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+    #[test]
+    fn a_mangled_description_is_read_or_refused_by_name(changes in prop::collection::vec((0..JSON.len(), prop::sample::select(&b"09-e.,[]\" "[..])), 1..4)) {
+        let mut bytes = JSON.as_bytes().to_vec();
+        changes.into_iter().for_each(|(at, byte)| bytes[at] = byte);
+        if let Err(error) = read(std::str::from_utf8(&bytes).unwrap(), &[1, 2, 5, 3]) {
+            prop_assert!(matches!(error.cause(), Error::File { .. }), "{error}");
+        }
+    }
+}
