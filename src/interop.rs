@@ -29,3 +29,16 @@ pub fn device(gpu: &Gpu) -> &wgpu::Device {
 pub fn queue(gpu: &Gpu) -> &wgpu::Queue {
     &gpu.0.queue
 }
+
+/// Adds a sink that draws a viewer's views into an application's texture, for each frame.
+///
+/// The texture must be of the graph's device, with `RENDER_ATTACHMENT`. With a format that is not
+/// sRGB, it gets the frames' exact values. Recordings play at their own rate, as into a window.
+#[cfg(feature = "window")]
+pub fn render_to_texture(
+    viewer: crate::Viewer,
+    graph: &mut crate::Graph,
+    texture: wgpu::Texture,
+) -> crate::Result<()> {
+    viewer.render_into(graph, texture)
+}

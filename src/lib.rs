@@ -22,7 +22,6 @@
 pub mod array;
 #[cfg(feature = "cli")]
 pub mod cli;
-#[cfg(feature = "window")]
 mod display;
 mod error;
 mod frame;
@@ -36,8 +35,9 @@ mod staged_file;
 
 pub use array::compose::{Scalar, Wgsl};
 pub use array::{Array, DType, Element, ReadGuard};
+pub use display::{Layer, View};
 #[cfg(feature = "window")]
-pub use display::Window;
+pub use display::{Viewer, Window};
 pub use error::{Error, Result};
 pub use frame::{
     Accepts, Acquisition, AnyImage, BeamData, ChannelData, Color, Frame, Geometry, Image, ImageOrLabels,
@@ -53,7 +53,7 @@ pub use io::{
 };
 pub use nodes::*;
 pub use num_complex::Complex;
-pub use pipeline::{Pipeline, Registry};
+pub use pipeline::{Pipeline, PipelineFile, Registry, SourceOptions};
 
 /// Tells the user something that is no error. Unlike `eprintln!`, it cannot panic.
 fn notice(message: std::fmt::Arguments) {

@@ -1,14 +1,15 @@
 //! The commands and their flags.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 /// Streams images through GPU kernels into a window or a file.
 #[derive(Parser)]
 #[command(name = "cineflow", version)]
 pub(super) enum Command {
-    /// Play a recording through a row of steps.
+    /// Play a recording through a row of steps, or run a pipeline file.
     #[command(
         after_help = "Example:\n  cineflow run 'heart/US-2D_#.mhd' gaussian:sigma=1 colormap:name=viridis --loop"
     )]
@@ -17,6 +18,15 @@ pub(super) enum Command {
     Info(Info),
     /// Print what `run` would do, with its fused groups, as a Mermaid flowchart.
     Graph(Drawing),
+    /// Check a pipeline without running it.
+    Check(Described),
+    /// Turn one of FAST's pipeline files into TOML.
+    Convert(Conversion),
+    /// Print a script that completes these commands in a shell.
+    Completions {
+        /// The shell.
+        shell: clap_complete::Shell,
+    },
     /// List the GPUs, best first.
     Devices,
     /// List the nodes that steps can name, or describe one.
@@ -68,7 +78,8 @@ pub(super) struct FftCases {
 
 #[derive(Args)]
 pub(super) struct Input {
-    /// A file, a folder, a pattern in which # stands for the frame number, igtl://HOST:PORT, or camera:DEVICE.
+    /// A file, a folder, a pattern in which # stands for the frame number, igtl://HOST:PORT,
+    /// camera:DEVICE, simulated:heart, simulated:vessel, or a pipeline file (.toml, .fpl).
     pub input: PathBuf,
     /// Take each slice of a volume as a frame.
     #[arg(long)]
@@ -88,17 +99,38 @@ pub(super) struct Info {
 }
 
 #[derive(Args)]
-pub(super) struct Run {
+pub(super) struct Described {
     #[command(flatten)]
     pub input: Input,
     /// name, or name:key=value,key=value. `cineflow nodes` lists them.
     #[arg(value_name = "STEP")]
     pub steps: Vec<String>,
+    /// Give a pipeline file's variable a value. FAST's --NAME VALUE works too.
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = variable)]
+    pub variables: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+pub(super) struct Run {
+    #[command(flatten)]
+    pub described: Described,
     /// Start again at the end.
     #[arg(long = "loop")]
     pub is_looping: bool,
     #[command(flatten)]
     pub options: Options,
+}
+
+#[derive(Args)]
+pub(super) struct Conversion {
+    /// One of FAST's pipeline files.
+    pub file: PathBuf,
+    /// The TOML file to write, in place of printing it.
+    #[arg(short, long)]
+    pub output: Option<PathBuf>,
+    /// Give a variable a value.
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = variable)]
+    pub variables: Vec<(String, String)>,
 }
 
 #[derive(Args)]
@@ -113,10 +145,7 @@ pub(super) struct Demo {
 #[derive(Args)]
 pub(super) struct Drawing {
     #[command(flatten)]
-    pub input: Input,
-    /// As for `run`.
-    #[arg(value_name = "STEP")]
-    pub steps: Vec<String>,
+    pub described: Described,
     /// Print Graphviz's DOT language.
     #[arg(long)]
     pub dot: bool,
@@ -126,9 +155,19 @@ pub(super) struct Drawing {
 pub(super) struct Options {
     /// Write .npy, .png, .mha, .mhd, .nrrd, .nhdr, .nii, .nii.gz, .dcm, .mp4 or .gif, or measurements as
     /// .csv or .jsonl, and open no window. With # in the name, one file for each frame. igtl://HOST:PORT
-    /// sends frames, and igtl://:PORT serves them. `null` reads frames back and discards them.
+    /// sends frames, and igtl://:PORT serves them. `null` reads frames back and discards them, and `-`
+    /// prints measurements.
     #[arg(short, long)]
     pub output: Option<PathBuf>,
+    /// Write the views as the viewer draws them, in place of the frames.
+    #[arg(long, requires = "output")]
+    pub render: bool,
+    /// Open a window without controls, or print measurements.
+    #[arg(long, conflicts_with = "output")]
+    pub plain: bool,
+    /// The size of the window, or of what --render writes.
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
+    pub size: Option<[u32; 2]>,
     /// Compress MetaImage and NRRD.
     #[arg(long, requires = "output")]
     pub compress: bool,
@@ -153,4 +192,40 @@ pub(super) struct Options {
     /// Give each node its own kernel.
     #[arg(long)]
     pub no_fusion: bool,
+}
+
+pub(super) fn variable(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("write NAME=VALUE")
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (16..=8192).contains(side));
+    text.split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]))
+        .ok_or("write WIDTHxHEIGHT, each from 16 to 8192")
+}
+
+/// Turns FAST's `--name value` after one of its files into `--set name=value`.
+pub(super) fn with_fast_variables(arguments: Vec<OsString>) -> Vec<OsString> {
+    let command = Command::command();
+    let own = arguments.get(1).and_then(|name| command.find_subcommand(name));
+    let is_ours = |name: &str| {
+        name == "help" || own.is_none_or(|own| own.get_arguments().any(|flag| flag.get_long() == Some(name)))
+    };
+    let is_fast =
+        arguments.iter().any(|argument| argument.to_string_lossy().to_lowercase().ends_with(".fpl"));
+    let (mut rest, mut changed) = (arguments.into_iter(), Vec::new());
+    while let Some(argument) = rest.next() {
+        let flag = argument.to_str().and_then(|text| text.strip_prefix("--"));
+        match flag.filter(|flag| {
+            is_fast && !flag.is_empty() && !is_ours(flag.split('=').next().unwrap_or_default())
+        }) {
+            Some(both) if both.contains('=') => changed.push(format!("--set={both}").into()),
+            Some(name) if let Some(value) = rest.next() => {
+                changed.push([format!("--set={name}=").into(), value].into_iter().collect())
+            }
+            _ => changed.push(argument),
+        }
+    }
+    changed
 }

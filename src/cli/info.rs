@@ -7,9 +7,8 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use super::arguments::Info;
-use super::input::{self, Use};
 use crate::io::Privacy;
-use crate::{Error, ForEach, Frame, Image, ImageSpec, Result};
+use crate::{AnyImage, Error, FileStreamer, ForEach, Frame, ImageSpec, Pipeline, Result, SourceOptions};
 
 struct Facts {
     /// `None` for a live input.
@@ -23,18 +22,19 @@ struct Facts {
 const MAX_LISTED_FRAMES: u64 = 1 << 20;
 
 fn facts(info: &Info) -> Result<Facts> {
-    if input::is_live(&info.input.input) {
+    if !SourceOptions::names_a_file(&info.input.input) {
         let first = Arc::new(Mutex::new(None));
         let kept = first.clone();
-        let keep = ForEach::new(move |frame: Frame<Image>| {
+        let keep = ForEach::new(move |frame: Frame<AnyImage>| {
             *kept.lock() = Some(frame);
             Ok(())
         });
-        input::open(&info.input, &Use { limit: Some(1), ..Use::default() })?.0.end(keep)?.run()?;
+        Pipeline::open(&info.input.input, &SourceOptions::default().limit(1))?.end(keep)?.run()?;
         let frame = first.lock().take().ok_or(Error::Ended)?;
         return Ok(Facts { frames: None, spec: *frame.spec(), fields: vec![frame.carrying(())] });
     }
-    let mut recording = input::recording(&info.input)?;
+    let recording = FileStreamer::open(&info.input.input)?;
+    let mut recording = if info.input.slices { recording.slices() } else { recording };
     recording.check()?;
     let frames = recording.frame_count();
     let fields = (0..frames.min(MAX_LISTED_FRAMES)).map_while(|index| recording.fields(index)).collect();

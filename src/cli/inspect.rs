@@ -10,8 +10,7 @@ pub(super) fn devices() -> Result<String> {
         .collect())
 }
 
-pub(super) fn nodes(name: Option<&str>) -> Result<String> {
-    let registry = Registry::default();
+pub(super) fn nodes(name: Option<&str>, registry: &Registry) -> Result<String> {
     match name {
         Some(name) => registry.help(name),
         None => {

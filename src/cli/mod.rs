@@ -6,7 +6,6 @@ mod arguments;
 mod bench_fft;
 mod bench_nodes;
 mod info;
-mod input;
 mod inspect;
 mod play;
 mod progress;
@@ -15,10 +14,10 @@ mod sinks;
 use std::ffi::OsString;
 use std::io::Write;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use self::arguments::{Bench, Command};
-use crate::{Error, Gpu};
+use crate::{Error, Gpu, Registry};
 
 /// Why a command did not succeed.
 enum Failure {
@@ -47,8 +46,15 @@ fn on_device(name: Option<&str>, bench: impl FnOnce(&Gpu) -> Result<(), Error>) 
 
 /// Runs a command, given with the program's name first, and returns the exit status:
 /// 0 if it is done, 1 if it failed, and 2 if it was used wrongly.
-pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let command = match Command::try_parse_from(arguments) {
+pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    main_with(arguments, &Registry::default())
+}
+
+/// Like [`main`], for a program that has added its own nodes to the registry.
+pub fn main_with(arguments: impl IntoIterator<Item = impl Into<OsString>>, registry: &Registry) -> u8 {
+    let command = match Command::try_parse_from(arguments::with_fast_variables(
+        arguments.into_iter().map(Into::into).collect(),
+    )) {
         Ok(command) => command,
         Err(error) => {
             let _ = error.print();
@@ -56,9 +62,18 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
         }
     };
     let printed = match command {
-        Command::Run(run) => play::run(&run).map(|()| String::new()),
-        Command::Demo(demo) => play::demo(&demo).map(|()| String::new()),
-        Command::Graph(graph) => play::graph(&graph),
+        Command::Run(run) => play::run(&run, registry).map(|()| String::new()),
+        Command::Demo(demo) => play::demo(&demo, registry).map(|()| String::new()),
+        Command::Graph(graph) => play::check(&graph.described, registry)
+            .map(|diagram| if graph.dot { diagram.to_dot() } else { diagram.to_mermaid() }),
+        Command::Check(described) => play::check(&described, registry)
+            .map(|_| format!("`{}` is ready to run\n", described.input.input.display())),
+        Command::Convert(conversion) => play::convert(&conversion),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "cineflow", &mut script);
+            Ok(String::from_utf8_lossy(&script).into())
+        }
         Command::Info(info) => info::describe(&info).map_err(Failure::from),
         Command::Bench(Bench::Fft(cases)) => {
             on_device(cases.device.as_deref(), |gpu| bench_fft::run(&cases, gpu, print))
@@ -67,7 +82,7 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
             on_device(cases.device.as_deref(), |gpu| bench_nodes::run(&cases, gpu, print))
         }
         Command::Devices => inspect::devices().map_err(Failure::from),
-        Command::Nodes { name } => inspect::nodes(name.as_deref()).map_err(Failure::from),
+        Command::Nodes { name } => inspect::nodes(name.as_deref(), registry).map_err(Failure::from),
     };
     let (status, error) = match printed.map(|text| std::io::stdout().write_all(text.as_bytes())) {
         // A reader such as `head` may leave early.

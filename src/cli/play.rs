@@ -1,60 +1,92 @@
-//! The commands that build a pipeline: `run`, `demo` and `graph`.
+//! The commands that build a pipeline: `run`, `demo`, `graph`, `check` and `convert`.
 
 use std::path::Path;
 
-use super::arguments::{Demo, Drawing, Options, Run};
-use super::input::{self, Use};
+use super::arguments::{Conversion, Demo, Described, Input, Options, Run};
 use super::{Failure, progress, sinks};
 use crate::staged_file::StagedFile;
 use crate::{
-    ChannelData, Error, Gpu, Measurements, Pace, Pipeline, Registry, SimulatedEchoes, SimulatedHeart,
+    ChannelData, Diagram, Error, Gpu, Measurements, Pace, Pipeline, PipelineFile, Registry, SourceOptions,
     TableWriter,
 };
 
 const DEMO_PICTURES: &str = "cineflow-demo/simulated_##.png";
 
-const DEMO_PULSES: u64 = 64;
-
-pub(super) fn run(run: &Run) -> Result<(), Failure> {
-    let (options, output) = (&run.options, run.options.output.as_deref());
-    let usage = Use {
-        pace: pace(options),
-        limit: options.frames,
-        is_looping: run.is_looping,
-        is_recorded: output.is_some_and(|output| !sinks::is_link(output)),
-        is_tabulated: run.steps.is_empty() && output.is_some_and(TableWriter::writes),
-    };
-    let (pipeline, available) = input::open(&run.input, &usage)?;
-    play(with_steps(pipeline, &run.steps)?, options, &run.input.input.display().to_string(), available)
+pub(super) fn pipeline_file(path: &Path, variables: &[(String, String)]) -> Result<PipelineFile, Error> {
+    Ok(variables.iter().fold(PipelineFile::open(path)?, |file, (name, value)| file.set(name, value)))
 }
 
-pub(super) fn demo(demo: &Demo) -> Result<(), Failure> {
-    let mut options = demo.options.clone();
+/// Also gives the file that it comes from, if it does.
+fn open(
+    described: &Described,
+    options: SourceOptions,
+    registry: &Registry,
+) -> Result<(Pipeline, Option<PipelineFile>), Failure> {
+    let Described { input: Input { input, slices }, steps, variables } = described;
+    let options = SourceOptions { slices: *slices, ..options };
+    let file = PipelineFile::is_one(input).then(|| pipeline_file(input, variables)).transpose()?;
+    let pipeline = match (&file, variables.first()) {
+        (Some(file), _) => file.build(registry, &options)?,
+        (None, Some((name, _))) => return Err(Error::unknown("variable", name, []).into()),
+        (None, None) => Pipeline::open(input, &options)?,
+    };
+    if let Some(file) = steps.first().filter(|step| step.contains('.') && Path::new(step).is_file()) {
+        let problem =
+            format!("`{file}` is a file, not a step; give one input, with `#` where the frame number is");
+        return Err(Failure::Usage(Error::invalid(problem)));
+    }
+    Ok((
+        steps
+            .iter()
+            .try_fold(pipeline, |pipeline, step| pipeline.step(registry, step))
+            .map_err(Failure::Usage)?,
+        file,
+    ))
+}
+
+pub(super) fn run(run: &Run, registry: &Registry) -> Result<(), Failure> {
+    let (options, output) = (&run.options, run.options.output.as_deref());
+    // A file's own loop and rate are for watching. A peer, like a window, wants frames on time.
+    let is_recorded = output.is_some_and(|output| !sinks::is_link(output));
+    let usual = match output {
+        Some(_) if is_recorded => Pace::Unpaced,
+        Some(_) => Pace::Recorded,
+        None => Pace::Automatic,
+    };
+    let sources = SourceOptions {
+        pace: options.fps.map_or(usual, Pace::Fps),
+        limit: options.frames,
+        is_looping: (run.is_looping || is_recorded).then_some(run.is_looping),
+        is_buffered: is_recorded,
+        wants_tracking: run.described.steps.is_empty()
+            && !PipelineFile::is_one(&run.described.input.input)
+            && output.is_some_and(TableWriter::writes),
+        ..SourceOptions::default()
+    };
+    let (pipeline, file) = open(&run.described, sources, registry)?;
+    play(pipeline, options, &run.described.input.input.display().to_string(), file.as_ref())
+}
+
+pub(super) fn demo(demo: &Demo, registry: &Registry) -> Result<(), Failure> {
     let steps =
         if demo.steps.is_empty() { vec!["colormap:name=red-blue".into()] } else { demo.steps.clone() };
-    let first = steps[0].split(':').next().unwrap_or_default();
-    let is_raw = Registry::default().takes::<ChannelData>(first);
-    let simulated = |pace: Pace, limit: u64, is_looping: bool| {
-        let (heart, vessel) =
-            (SimulatedHeart::new().pace(pace).limit(limit), || SimulatedEchoes::vessel().pace(pace));
-        let source = match is_looping {
-            _ if is_raw => {
-                Pipeline::new(vessel().limit(if is_looping { limit } else { limit.min(DEMO_PULSES) }))
-            }
-            true => Pipeline::new(heart.looping()),
-            false => Pipeline::new(heart),
-        };
-        with_steps(source, &steps)
-    };
-    let is_printed = simulated(Pace::Automatic, 1, false)?.sends::<Measurements>();
-    let is_headless = options.output.is_none() && !is_printed && !sinks::has_display();
-    if is_headless {
-        options.output = Some(DEMO_PICTURES.into());
-    }
-    let is_looping = !(is_printed || options.output.is_some()) || options.frames.is_some();
-    let pipeline = simulated(pace(&options), options.frames.unwrap_or(u64::MAX), is_looping)?;
-    play(pipeline, &options, if is_raw { "simulated vessel" } else { "simulated heart" }, None)?;
-    if is_headless {
+    let is_raw = registry.takes::<ChannelData>(steps[0].split(':').next().unwrap_or_default());
+    let input =
+        Input { input: if is_raw { "simulated:vessel" } else { "simulated:heart" }.into(), slices: false };
+    let (described, mut options) = (Described { input, steps, variables: Vec::new() }, demo.options.clone());
+    let is_watched = options.output.is_none() && sinks::has_display();
+    let is_measured = open(&described, SourceOptions::default(), registry)?.0.sends::<Measurements>();
+    let writes_pictures = options.output.is_none() && !is_watched && !is_measured;
+    options.output = options.output.or(writes_pictures.then(|| DEMO_PICTURES.into()));
+    run(
+        &Run {
+            described,
+            is_looping: options.frames.is_some() || (is_watched && !(is_measured && options.plain)),
+            options,
+        },
+        registry,
+    )?;
+    if writes_pictures {
         let pictures = std::path::absolute(DEMO_PICTURES).unwrap_or(DEMO_PICTURES.into());
         crate::notice(format_args!(
             "there is no display, so the simulated frames were written to `{}`",
@@ -64,38 +96,39 @@ pub(super) fn demo(demo: &Demo) -> Result<(), Failure> {
     Ok(())
 }
 
-pub(super) fn graph(drawing: &Drawing) -> Result<String, Failure> {
-    let pipeline = with_steps(input::open(&drawing.input, &Use::default())?.0, &drawing.steps)?;
-    let diagram = sinks::discarding(pipeline)?.check()?;
-    Ok(if drawing.dot { diagram.to_dot() } else { diagram.to_mermaid() })
+pub(super) fn check(described: &Described, registry: &Registry) -> Result<Diagram, Failure> {
+    let (pipeline, file) = open(described, SourceOptions::default(), registry)?;
+    Ok(sinks::discarding(pipeline)?
+        .check()
+        .map_err(|error| file.iter().fold(error, |error, file| file.locate(error)))?)
 }
 
-fn pace(options: &Options) -> Pace {
-    // A peer, like a window, wants frames on time.
-    let usual =
-        if options.output.as_deref().is_some_and(sinks::is_link) { Pace::Recorded } else { Pace::Automatic };
-    options.fps.map_or(usual, Pace::Fps)
-}
-
-fn with_steps(pipeline: Pipeline, steps: &[String]) -> Result<Pipeline, Failure> {
-    let registry = Registry::default();
-    if let Some(file) = steps.first().filter(|step| step.contains('.') && Path::new(step).is_file()) {
-        let problem =
-            format!("`{file}` is a file, not a step; give one input, with `#` where the frame number is");
-        return Err(Failure::Usage(Error::invalid(problem)));
+pub(super) fn convert(conversion: &Conversion) -> Result<String, Failure> {
+    let text = pipeline_file(&conversion.file, &conversion.variables)?.to_toml()?;
+    let Some(output) = &conversion.output else { return Ok(text) };
+    if output.exists() {
+        return Err(Failure::Usage(Error::file(
+            output,
+            "this is there already; remove it, or choose another name",
+        )));
     }
-    steps.iter().try_fold(pipeline, |pipeline, step| pipeline.step(&registry, step)).map_err(Failure::Usage)
+    let mut file = StagedFile::create(output)?;
+    Ok(file.append(text.as_bytes()).and_then(|()| file.commit()).map(|()| String::new())?)
 }
 
-/// `available` is the number of frames that the source has, unless it loops.
-fn play(pipeline: Pipeline, options: &Options, title: &str, available: Option<u64>) -> Result<(), Failure> {
+fn play(
+    pipeline: Pipeline,
+    options: &Options,
+    title: &str,
+    file: Option<&PipelineFile>,
+) -> Result<(), Failure> {
+    let available = pipeline.frame_count();
     let mut graph = match options.output.as_deref() {
-        Some(output) if output == Path::new("null") => sinks::discarding(pipeline)?,
         Some(output) => sinks::writing(pipeline, output, options).map_err(|error| match error {
             Error::Network { .. } => Failure::Run(error),
             error => Failure::Usage(error),
         })?,
-        None => sinks::showing(pipeline, title, options.frames.is_some())?,
+        None => sinks::showing(pipeline, title, options)?,
     };
     if let Some(name) = &options.device {
         graph.set_gpu(Gpu::open(name)?);
@@ -111,9 +144,9 @@ fn play(pipeline: Pipeline, options: &Options, title: &str, available: Option<u6
         .map_err(Failure::Usage)?;
     // Made first, so that a long run does not end by finding that it cannot be.
     let report_file = options.report.as_deref().map(StagedFile::create).transpose()?;
-    let running = graph.start()?;
+    let running = graph.start().map_err(|error| file.iter().fold(error, |error, file| file.locate(error)))?;
     let handle = running.handle();
-    let outcome = progress::watch(running, available.into_iter().chain(options.frames).min());
+    let outcome = progress::watch(running, available);
     let report = outcome.as_ref().map_or_else(|_| handle.report(), Clone::clone);
     let written = report_file
         .map_or(Ok(()), |mut file| file.append(report.to_json().as_bytes()).and_then(|()| file.commit()));

@@ -21,6 +21,13 @@ pub(super) fn is_link(output: &Path) -> bool {
 }
 
 pub(super) fn writing(pipeline: Pipeline, output: &Path, options: &Options) -> Result<Graph> {
+    let pipeline = if options.render { display::rendered(pipeline, options)? } else { pipeline };
+    if output == Path::new("null") {
+        return discarding(pipeline);
+    }
+    if output == Path::new("-") {
+        return pipeline.end(TableWriter::standard_output());
+    }
     if is_link(output) {
         let sink = IgtlSink::open(output.to_string_lossy().parse()?)?.wait_for_peer();
         return pipeline.end(if options.keep_patient_fields { sink.keep_patient_fields() } else { sink });
@@ -39,41 +46,81 @@ pub(super) fn writing(pipeline: Pipeline, output: &Path, options: &Options) -> R
     pipeline.end(if options.keep_patient_fields { writer.keep_patient_fields() } else { writer })
 }
 
-/// Measurements are printed, and all else goes to a window.
-pub(super) fn showing(pipeline: Pipeline, title: &str, closes_at_end: bool) -> Result<Graph> {
-    if pipeline.sends::<Measurements>() {
+/// Without a viewer to plot them in, measurements are printed.
+pub(super) fn showing(pipeline: Pipeline, title: &str, options: &Options) -> Result<Graph> {
+    if pipeline.sends::<Measurements>() && (options.plain || !has_display()) {
         return pipeline.end(TableWriter::standard_output());
     }
-    in_window(pipeline, title, closes_at_end)
+    display::in_window(pipeline, title, options)
 }
 
-#[cfg(feature = "window")]
-pub(super) fn has_display() -> bool {
-    crate::Window::is_available()
-}
+pub(super) use display::has_display;
 
 #[cfg(feature = "window")]
-fn in_window(mut pipeline: Pipeline, title: &str, closes_at_end: bool) -> Result<Graph> {
-    let registry = crate::Registry::default();
-    if pipeline.sends::<crate::ChannelData>() {
-        pipeline = pipeline.step(&registry, "demodulate")?.step(&registry, "beamform")?;
+mod display {
+    use super::*;
+    use crate::{BeamData, ChannelData, Registry, VectorField, Viewer, Window};
+
+    pub fn has_display() -> bool {
+        Window::is_available()
     }
-    let to_picture: &[&str] = match () {
-        () if pipeline.sends::<crate::BeamData>() => &["envelope", "log-compress", "dynamic-range:gain=0"],
-        () if pipeline.sends::<crate::VectorField>() => &["vector-color"],
-        () => &[],
-    };
-    let pipeline = to_picture.iter().try_fold(pipeline, |pipeline, step| pipeline.step(&registry, step))?;
-    let window = crate::Window::new().title(format!("{title} - cineflow"));
-    pipeline.end(if closes_at_end { window.close_at_end() } else { window })
+
+    fn viewer(options: &Options) -> Viewer {
+        options.size.into_iter().fold(Viewer::new(), |viewer, [width, height]| viewer.size(width, height))
+    }
+
+    /// Adds the usual steps from raw data to a picture.
+    fn as_picture(pipeline: Pipeline, is_plain: bool) -> Result<Pipeline> {
+        const B_MODE: [&str; 5] =
+            ["demodulate", "beamform", "envelope", "log-compress", "dynamic-range:gain=0"];
+        let steps: &[&str] = match () {
+            () if pipeline.has_views() && !is_plain => &[],
+            () if pipeline.sends::<ChannelData>() => &B_MODE,
+            () if pipeline.sends::<BeamData>() => &B_MODE[2..],
+            () if pipeline.sends::<VectorField>() && is_plain => &["vector-color"],
+            () => &[],
+        };
+        steps.iter().try_fold(pipeline, |pipeline, step| pipeline.step(&Registry::default(), step))
+    }
+
+    pub fn in_window(pipeline: Pipeline, title: &str, options: &Options) -> Result<Graph> {
+        let (pipeline, title, closes) =
+            (as_picture(pipeline, options.plain)?, format!("{title} - cineflow"), options.frames.is_some());
+        if options.plain {
+            let window = options
+                .size
+                .into_iter()
+                .fold(Window::new().title(title), |window, [width, height]| window.size(width, height));
+            return pipeline.end(if closes { window.close_at_end() } else { window });
+        }
+        let viewer = viewer(options).title(title);
+        pipeline.show(if closes { viewer.close_at_end() } else { viewer })
+    }
+
+    pub fn rendered(pipeline: Pipeline, options: &Options) -> Result<Pipeline> {
+        as_picture(pipeline, false)?.render(viewer(options))
+    }
 }
 
 #[cfg(not(feature = "window"))]
-pub(super) fn has_display() -> bool {
-    false
-}
+mod display {
+    use super::*;
 
-#[cfg(not(feature = "window"))]
-fn in_window(_: Pipeline, _: &str, _: bool) -> Result<Graph> {
-    Err(Error::Window { problem: "this build lacks the `window` feature; write to a file with `-o`".into() })
+    fn lacking() -> Error {
+        Error::Window {
+            problem: "this build lacks the `window` feature; write frames to a file with `-o`".into(),
+        }
+    }
+
+    pub fn has_display() -> bool {
+        false
+    }
+
+    pub fn in_window(_: Pipeline, _: &str, _: &Options) -> Result<Graph> {
+        Err(lacking())
+    }
+
+    pub fn rendered(_: Pipeline, _: &Options) -> Result<Pipeline> {
+        Err(lacking())
+    }
 }

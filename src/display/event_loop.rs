@@ -96,13 +96,20 @@ pub(super) fn with_event_loop(work: impl FnOnce(&mut EventLoop<()>) -> Result<()
     }
 }
 
+pub(super) fn run(event_loop: &mut EventLoop<()>, app: &mut impl ApplicationHandler) -> Result<()> {
+    // winit panics if X11 destroys a window while it is being drawn.
+    let ran = catch_unwind(AssertUnwindSafe(|| event_loop.run_app_on_demand(app)));
+    ran.map_err(|_| failure("the display took it away; close it with Esc or its close button"))?
+        .map_err(failure)
+}
+
 impl Foreground for Windows {
     fn run(self: Box<Self>, handle: &Handle, gpu: &Gpu) -> Result<()> {
         with_event_loop(|event_loop| {
             *self.link.waker.lock() = Some(event_loop.create_proxy());
             let (link, watched) = (self.link.clone(), handle.clone());
             let watch = move || {
-                watched.wait_for_stop();
+                watched.wait_for_stop(None);
                 link.send(Message::Stopped);
             };
             std::thread::Builder::new().name("window-stop".into()).spawn(watch).map_err(failure)?;
@@ -115,11 +122,7 @@ impl Foreground for Windows {
                 gpu,
                 outcome: Ok(()),
             };
-            // winit panics if X11 destroys a window while it is being drawn.
-            let ran = catch_unwind(AssertUnwindSafe(|| event_loop.run_app_on_demand(&mut app)));
-            ran.map_err(|_| failure("the display took it away; close it with Esc or its close button"))?
-                .map_err(failure)?;
-            app.outcome
+            run(event_loop, &mut app).and(app.outcome)
         })
     }
 }
@@ -218,7 +221,7 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
-        let Some(surface) = self.surfaces.iter_mut().find(|surface| surface.window.id() == id) else {
+        let Some(surface) = self.surfaces.iter_mut().find(|surface| surface.canvas.window.id() == id) else {
             return;
         };
         let is_closing = match event {
@@ -228,7 +231,7 @@ impl ApplicationHandler for App<'_> {
                 event.state.is_pressed() && event.logical_key == NamedKey::Escape
             }
             WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => {
-                return surface.window.request_redraw();
+                return surface.canvas.window.request_redraw();
             }
             WindowEvent::RedrawRequested => {
                 let outcome = surface.draw();

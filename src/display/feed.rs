@@ -3,11 +3,11 @@
 use crossbeam_channel::{bounded, select};
 
 use super::event_loop::{Link, Message};
+use super::fit::{is_inverted, shown};
 use super::surface::Picture;
-use crate::frame::Reindex;
 use crate::{
-    Context, DType, Description, Error, Image, ImageOrLabels, ImageSpec, Kernel, Labels, Plan, Process,
-    Result, SinkPorts,
+    Context, DType, Description, Error, Image, ImageOrLabels, Kernel, Labels, Plan, Process, Result,
+    SinkPorts,
 };
 
 pub(super) struct Feed {
@@ -21,14 +21,6 @@ impl Feed {
     }
 }
 
-/// The upright image, or an upright volume's middle slice, unless the frame is that already.
-fn shown(spec: &ImageSpec) -> Option<(Reindex, ImageSpec)> {
-    let upright = Reindex::upright(spec);
-    let slice = upright.sliced(upright.extent[2] / 2);
-    let is_as_stored = spec.depth().is_none() && slice == Reindex::permuting(spec, [0, 1, 2]);
-    (!is_as_stored).then(|| (slice, slice.spec(spec).with_depth(None)))
-}
-
 impl Process for Feed {
     type Ports = SinkPorts<ImageOrLabels>;
 
@@ -38,7 +30,6 @@ impl Process for Feed {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
-        let (black, white) = spec.dtype().display_range();
         let kernel = if plan.carries::<Labels>(ports.input) {
             Kernel::pixel(concat!(
                 include_str!("../../shaders/display/labels_to_rgba.wgsl"),
@@ -51,8 +42,6 @@ impl Process for Feed {
                 _ => "v.xyz",
             };
             Kernel::pixel(include_str!("../../shaders/display/to_rgba.wgsl").replace("COLOR_OF_V", color))
-                .parameter("black", black as f32)
-                .parameter("scale", (255.0 / (white - black)) as f32)
         };
         self.to_rgba = Some(kernel);
         self.link.send(Message::Planned(shown(&spec).map_or(spec, |(_, shown)| shown)));
@@ -65,6 +54,12 @@ impl Process for Feed {
         if let Some((reindex, spec)) = shown(image.spec()) {
             image = context.compute(spec, Kernel::reindex(&reindex, &image))?;
         }
+        let (mut black, mut white) = image.spec().dtype().display_range();
+        if is_inverted(context.metadata_mut(), image.spec()) {
+            (black, white) = (white, black);
+        }
+        let to_rgba =
+            to_rgba.parameter("black", black as f32).parameter("scale", (255.0 / (white - black)) as f32);
         let spec = image.spec().with_dtype(DType::U8).with_channels(4);
         let rgba = context.compute(spec, to_rgba.bind("v", &image))?;
         let pixels = context.device.recorder()?.bindable(rgba.storage())?;

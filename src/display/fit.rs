@@ -1,6 +1,7 @@
-//! Where a frame goes in a window, and how large a window it gets.
+//! How a frame stands in a window, and how large a window it gets.
 
-use crate::ImageSpec;
+use crate::frame::Reindex;
+use crate::{ImageSpec, Metadata};
 
 /// Small frames are enlarged by a whole factor toward this size.
 const COMFORTABLE: f64 = 800.0;
@@ -27,4 +28,17 @@ pub(super) fn rectangle(spec: &ImageSpec, window: [u32; 2]) -> ([f64; 2], [f64; 
     let scale = (window[0] / extent[0]).min(window[1] / extent[1]);
     let size = extent.map(|length| (length * scale).round().max(1.0));
     ([0, 1].map(|axis| ((window[axis] - size[axis]) / 2.0).floor()), size)
+}
+
+/// The upright image, or an upright volume's middle slice, unless the frame is that already.
+pub(super) fn shown(spec: &ImageSpec) -> Option<(Reindex, ImageSpec)> {
+    let upright = Reindex::upright(spec);
+    let slice = upright.sliced(upright.extent[2] / 2);
+    let is_as_stored = spec.depth().is_none() && slice == Reindex::permuting(spec, [0, 1, 2]);
+    (!is_as_stored).then(|| (slice, slice.spec(spec).with_depth(None)))
+}
+
+/// Whether the least value is white, as DICOM can say.
+pub(super) fn is_inverted(metadata: &Metadata, spec: &ImageSpec) -> bool {
+    spec.channels() == 1 && metadata.get("PhotometricInterpretation") == Some("MONOCHROME1")
 }

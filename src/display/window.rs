@@ -75,11 +75,15 @@ impl Node<AsWindow> for Window {
     type Ports = SinkPorts<ImageOrLabels>;
 
     fn add_to(self, graph: &mut Graph) -> Self::Ports {
-        let existing = graph
-            .foreground
-            .take()
-            .and_then(|foreground| (foreground as Box<dyn Any>).downcast::<Windows>().ok());
-        let mut windows = existing.unwrap_or_default();
+        let existing =
+            graph.foreground.take().map(|foreground| (foreground as Box<dyn Any>).downcast::<Windows>());
+        let mut windows = existing
+            .transpose()
+            .unwrap_or_else(|_| {
+                graph.defer(super::viewer::second_foreground());
+                None
+            })
+            .unwrap_or_default();
         let feed = Feed::new(windows.add(self));
         graph.foreground = Some(windows);
         graph.add_process(feed)

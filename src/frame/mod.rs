@@ -2,6 +2,7 @@
 
 mod acquisition;
 mod color;
+pub(crate) mod color_table;
 mod geometry;
 mod image;
 mod image_kinds;

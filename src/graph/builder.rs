@@ -231,13 +231,28 @@ impl Graph {
 
     pub(crate) fn set_parameter(&mut self, node: NodeId, name: &str, value: &Value) -> Result<()> {
         let outcome = match &mut self.bodies[node.index] {
-            Body::Process(process) => process.set(name, value).map(drop),
+            // Setting gives the value before, so the second time gives it as the node keeps it.
+            Body::Process(process) => process.set(name, value).and_then(|_| process.set(name, value)),
             Body::Source { .. } => Err(Error::unknown("parameter", name, [])),
         };
-        outcome.map_err(|error| error.in_node(&self.entries[node.index].name, None))
+        let entry = &mut self.entries[node.index];
+        let now = outcome.map_err(|error| error.in_node(&entry.name, None))?;
+        entry
+            .info
+            .parameters
+            .iter_mut()
+            .filter(|known| known.name() == name)
+            .for_each(|known| known.initial = now.clone());
+        Ok(())
     }
 
-    pub(super) fn defer(&mut self, error: Error) {
+    /// Gives a node this very name.
+    pub(crate) fn rename(&mut self, node: NodeId, name: &str) {
+        self.names.entry(name.into()).or_insert(1);
+        self.entries[node.index].name = name.into();
+    }
+
+    pub(crate) fn defer(&mut self, error: Error) {
         self.deferred.get_or_insert(error);
     }
 

@@ -11,6 +11,8 @@ mod diagram;
 mod node;
 mod run;
 mod stages;
+#[cfg(feature = "window")]
+mod taps;
 
 pub use app::{ArrayFn, ForEach, Generate, Map, Pusher, Relay, SlidingWindow, Stream, apply};
 pub use builder::Graph;
@@ -19,10 +21,13 @@ pub use connection::Connection;
 pub use diagram::Diagram;
 pub use node::{
     Argument, Context, Description, FilterPorts, Input, Kernel, NodeId, NodeInfo, OptionalInput, Output,
-    Pace, Parameter, ParameterInfo, ParameterType, Plan, Playback, Port, PortList, Ports, Process, SinkPorts,
-    Source, SourceContext, SourcePorts, Temporary,
+    Pace, Parameter, ParameterInfo, ParameterKind, ParameterType, Plan, Playback, Port, PortList, Ports,
+    Process, SinkPorts, Source, SourceContext, SourcePorts, Temporary,
 };
 pub(crate) use node::{PortId, PortInfo, playback_builders};
-#[cfg(feature = "window")]
-pub(crate) use run::Foreground;
 pub use run::{Clock, DropReason, Handle, Latency, NodeReport, Report, Running, SimulatedClock};
+#[cfg(feature = "window")]
+pub(crate) use {
+    run::Foreground,
+    taps::{Tap, TapPorts},
+};

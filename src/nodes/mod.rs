@@ -1,6 +1,7 @@
 //! The built-in nodes, one to a file, in folders by theme.
 
 mod color;
+mod custom;
 mod doppler;
 mod filters;
 mod frequency;
@@ -18,6 +19,7 @@ mod sources {
 }
 
 pub use color::*;
+pub use custom::{CustomKernel, CustomKernelPorts};
 pub use doppler::*;
 pub use filters::*;
 pub use frequency::*;

@@ -40,5 +40,6 @@ pub(super) fn register(registry: &mut Registry) {
         ],
         "Doppler" => [WallFilter, Doppler, PowerDoppler, SpectralDoppler, ColorFlow],
         "Measurements" => [Statistics, RegionProperties],
+        "Your own" => [CustomKernel],
     }
 }

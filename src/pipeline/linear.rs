@@ -1,18 +1,13 @@
 //! A pipeline that grows by steps.
 
-use std::collections::HashSet;
+use std::path::Path;
 
-use super::Registry;
-use super::step::{Step, normalized};
-use crate::frame::KindId;
+use super::recipe::{PATH, Part, SOURCE, Setting};
+use super::saving::{self, Made};
+use super::step::Step;
+use super::{Registry, SourceOptions};
 use crate::graph::PortId;
-use crate::{
-    BeamData, ChannelData, Error, Graph, Image, Kind, Labels, Node, NodeId, Ports, Result, SinkPorts,
-    SourcePorts, VectorField,
-};
-
-/// What steps call the source.
-const SOURCE: &str = "input";
+use crate::{Graph, Kind, Node, Pace, Ports, Result, SinkPorts, SourcePorts, View};
 
 /// A source followed by steps in the command line's form. Kinds are checked as each is added.
 ///
@@ -29,154 +24,161 @@ const SOURCE: &str = "input";
 /// # Ok::<(), cineflow::Error>(())
 /// ```
 pub struct Pipeline {
-    graph: Graph,
-    /// The source and the steps, latest last.
-    nodes: Vec<NodeId>,
-}
-
-/// How to get from one kind to the other, if a step does that.
-fn mend(sent: &KindId, needed: &KindId) -> &'static str {
-    match () {
-        () if sent.is::<ChannelData>() && needed.is::<BeamData>() => " (put `beamform` before it)",
-        () if sent.is::<ChannelData>() => " (put `demodulate beamform envelope` before it)",
-        () if needed.is::<ChannelData>() => {
-            " (put it before `beamform`, on a .npy file with its .json beside it)"
-        }
-        () if sent.is::<BeamData>() => " (put `envelope` or `doppler` before it)",
-        () if needed.is::<BeamData>() => {
-            " (put it right after `beamform` or `wall-filter`, or add `input=beamform`)"
-        }
-        () if sent.is::<Image>() && needed.is::<Labels>() => {
-            " (put `threshold`, `otsu` or `as-labels` before it)"
-        }
-        () if sent.is::<Image>() && needed.is::<VectorField>() => {
-            " (put `block-matching` or `gradient` before it)"
-        }
-        () if sent.is::<Labels>() && needed.is::<Image>() => " (put `cast` or `colormap` before it)",
-        () if sent.is::<VectorField>() => " (put `magnitude` or `vector-color` before it)",
-        () => "",
-    }
+    pub(super) graph: Graph,
+    /// The sources and the steps, latest last.
+    pub(super) nodes: Vec<Made>,
+    pub(super) output: Option<PortId>,
+    /// Those of a file, until a step is added.
+    pub(super) views: Vec<View>,
+    /// A file's name and description.
+    pub(super) top: Part,
+    frames: Option<u64>,
 }
 
 impl Pipeline {
+    pub(super) fn empty() -> Self {
+        Self {
+            graph: Graph::new(),
+            nodes: Vec::new(),
+            output: None,
+            views: Vec::new(),
+            top: Part::default(),
+            frames: None,
+        }
+    }
+
     /// Starts at a source.
     pub fn new<Marker, K: Kind>(source: impl Node<Marker, Ports = SourcePorts<K>>) -> Self {
-        let mut graph = Graph::new();
-        Self { nodes: vec![graph.add(source).node()], graph }
+        let mut this = Self::empty();
+        let node = this.graph.add(source).node();
+        this.remember(node, None, Vec::new());
+        this
+    }
+
+    /// Starts at a file, a folder, a pattern, `igtl://HOST:PORT`, `camera:DEVICE`, `simulated:heart` or
+    /// `simulated:vessel`. Channel data and RF lines come as their own kinds.
+    pub fn open(input: impl AsRef<Path>, options: &SourceOptions) -> Result<Self> {
+        let mut this = Self::empty();
+        this.add_source(SOURCE, input.as_ref(), options, 0).map(|()| this)
+    }
+
+    pub(super) fn add_source(
+        &mut self,
+        name: &str,
+        input: &Path,
+        options: &SourceOptions,
+        line: usize,
+    ) -> Result<()> {
+        let (node, frames) = options.add_source(&mut self.graph, input)?;
+        self.frames = if self.nodes.is_empty() { frames } else { self.frames };
+        self.graph.rename(node, name);
+        let mut part = Part::at(line).set("type", SOURCE).set(PATH, input.display()).clone();
+        for (key, _) in [("loop", options.is_looping == Some(true)), ("slices", options.slices)]
+            .into_iter()
+            .filter(|(_, is_on)| *is_on)
+        {
+            part.set(key, true);
+        }
+        if let Pace::Fps(fps) = options.pace {
+            part.set("fps", fps);
+        }
+        self.remember(node, Some(part), vec![PATH.into()]);
+        Ok(())
     }
 
     /// Appends `name` or `name:key=value,key=value`. The first parameter's key may be left out.
-    pub fn step(mut self, registry: &Registry, step: &str) -> Result<Self> {
+    pub fn step(self, registry: &Registry, step: &str) -> Result<Self> {
         let Step { name, settings } = Step::parse(step, |node, key| registry.has_parameter(node, key))?;
-        let offered: Vec<KindId> = self.outputs(self.last()).map(|output| self.kind(output)).collect();
-        let node = registry.add(&mut self.graph, &name, &offered)?;
-        let ports = self.graph.ports(node).clone();
-        if ports.inputs.is_empty() || ports.outputs.is_empty() {
-            return Err(Error::wiring(format!(
-                "`{name}` cannot be a step; a step needs an input and an output"
-            )));
-        }
-        let parameters: Vec<String> =
-            self.graph.info(node).parameters().iter().map(|parameter| parameter.name().into()).collect();
-        let (mut seen, mut feeds) = (HashSet::new(), vec![None; ports.inputs.len()]);
-        for (key, value) in settings {
-            let key = key.or(parameters.first().cloned()).ok_or_else(|| {
-                Error::invalid(format!(
-                    "`{name}` has no parameter that could be `{value}`; write it without `:`"
-                ))
-            })?;
-            match ports.inputs.iter().position(|input| input.name == key) {
-                Some(input) => feeds[input] = Some(self.named(&value, &ports.inputs[input].kind)?),
-                None if parameters.contains(&key) => self.graph.set_parameter(node, &key, &value.into())?,
-                None => {
-                    let inputs =
-                        ports.inputs.iter().map(|input| input.name).filter(|_| ports.inputs.len() > 1);
-                    let known = parameters.iter().map(String::as_str).chain(inputs);
-                    return Err(Error::unknown("parameter", &key, known).in_node(self.graph.name(node), None));
-                }
-            }
-            if let Some(key) = seen.replace(key) {
-                return Err(Error::invalid(format!("the step `{step}` sets `{key}` twice; remove one")));
-            }
-        }
-        self.join(node, feeds).map(|()| self)
+        self.node(registry, &name, settings.into_iter().map(|(key, value)| (key.unwrap_or_default(), value)))
     }
 
-    /// Whether the last step sends this kind on its first output.
+    /// Appends a node with these keys and values, which unlike a step's may hold any text.
+    pub fn node(
+        mut self,
+        registry: &Registry,
+        name: &str,
+        settings: impl IntoIterator<Item = (String, String)>,
+    ) -> Result<Self> {
+        let mut part = Part::default().set("type", name).clone();
+        for (key, value) in settings {
+            if key == "type" {
+                return Err(crate::Error::unknown("parameter", &key, ["to"]).in_node(name, None));
+            }
+            part.settings.push(Setting { key: super::step::normalized(&key), value, line: 0 });
+        }
+        self.views.clear();
+        self.add(registry, None, &part, |path| Ok(path.value.as_str().into()), |text| Ok(text.clone()))
+            .map_err(|(_, error)| error)?;
+        Ok(self)
+    }
+
+    /// Whether its output is of this kind.
     pub fn sends<K: Kind>(&self) -> bool {
-        self.kind(PortId { node: self.last(), index: 0 }).is::<K>()
+        self.output.is_some_and(|output| self.kind(output).is::<K>())
+    }
+
+    /// How many frames its first source will send, if that is known.
+    pub fn frame_count(&self) -> Option<u64> {
+        self.frames
     }
 
     /// Appends a sink and gives the graph.
     pub fn end<Marker, K: Kind>(mut self, sink: impl Node<Marker, Ports = SinkPorts<K>>) -> Result<Graph> {
         let sink = self.graph.add(sink).node();
-        self.join(sink, vec![None]).map(|()| self.graph)
+        self.join(sink, vec![None]).map(|_| self.graph)
     }
 
-    /// Connects a new node. `feeds` has the outputs that the user chose for its inputs.
-    fn join(&mut self, node: NodeId, mut feeds: Vec<Option<PortId>>) -> Result<()> {
-        let (inputs, last) = (self.graph.ports(node).inputs.clone(), self.last());
-        let open: Vec<usize> = (0..feeds.len()).filter(|&input| feeds[input].is_none()).collect();
-        if let (Some(&first), false) = (open.first(), feeds.iter().flatten().any(|feed| feed.node == last)) {
-            let pairs = self.outputs(last).flat_map(|output| open.iter().map(move |&input| (output, input)));
-            let mut fitting = pairs.filter(|&(output, input)| inputs[input].kind.accepts(&self.kind(output)));
-            // If none fits, connecting says why.
-            let (output, input) = fitting.next().unwrap_or((PortId { node: last, index: 0 }, first));
-            feeds[input] = Some(output);
+    /// Writes it as a TOML file, with its first source's path as the variable `input`.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let top = self.top.clone().set("output", saving::output_name(&self.nodes, self.output()?)).clone();
+        saving::save(path.as_ref(), &top, &self.nodes, &self.views, &[])
+    }
+
+    /// Whether it comes from a file that has views.
+    pub fn has_views(&self) -> bool {
+        !self.views.is_empty()
+    }
+}
+
+#[cfg(feature = "window")]
+impl Pipeline {
+    /// Unless the viewer has views, it gets the file's, or else one of the output.
+    fn with_views(&self, mut viewer: crate::Viewer) -> crate::Viewer {
+        if viewer.views.is_empty() {
+            let output =
+                self.output.filter(|_| self.views.is_empty() && !self.sends::<crate::Measurements>());
+            let own =
+                output.map(|output| View::new([crate::Layer { source: Some(output), ..Default::default() }]));
+            viewer.views = self.views.iter().cloned().chain(own).collect();
         }
-        for (index, input) in inputs.iter().enumerate() {
-            if feeds[index].is_none() && !input.is_optional {
-                let all = self.nodes.iter().rev().flat_map(|&node| self.outputs(node));
-                let fitting = all.filter(|&output| input.kind.accepts(&self.kind(output)));
-                feeds[index] =
-                    Some(fitting.min_by_key(|output| feeds.contains(&Some(*output))).ok_or_else(|| {
-                        let (name, kind) = (self.graph.name(node), input.kind.name());
-                        Error::wiring(format!(
-                            "`{name}.{}` needs {kind}; put a step that sends them before it",
-                            input.name
-                        ))
-                    })?);
-            }
-            if let Some(feed) = feeds[index] {
-                let mend = mend(&self.kind(feed), &input.kind);
-                self.graph.connect_ids(feed, PortId { node, index }).map_err(|mut error| {
-                    if let Error::PortMismatch { needed, .. } = &mut error {
-                        *needed += mend;
-                    }
-                    error
-                })?;
-            }
+        viewer
+    }
+
+    /// Ends it in a viewer, which can save it as it is tuned.
+    pub fn show(mut self, viewer: crate::Viewer) -> Result<Graph> {
+        let mut viewer = self.with_views(viewer);
+        if self.nodes.iter().all(|made| made.part.is_some()) {
+            let (mut top, nodes, first_views) = (self.top.clone(), self.nodes.clone(), viewer.views.clone());
+            top.set("output", saving::output_name(&nodes, self.output()?));
+            viewer.save = Some(Box::new(move |path, tuned| {
+                // If the user has turned to another node, that is what `-o` should write.
+                let first = |views: &[View]| views.first()?.layers.iter().find_map(|layer| layer.source);
+                let mut top = top.clone();
+                top.settings.retain(|setting| {
+                    setting.key != "output"
+                        || first_views.is_empty()
+                        || first(tuned.views) == first(&first_views)
+                });
+                saving::save(path, &top, &nodes, tuned.views, tuned.parameters)
+            }));
         }
-        self.nodes.push(node);
-        Ok(())
+        viewer.show(&mut self.graph).map(|()| self.graph)
     }
 
-    /// The output that `step` or `step.port` names. A second step of one name is `step-2`.
-    fn named(&self, name: &str, kind: &KindId) -> Result<PortId> {
-        let name = normalized(name);
-        let (step, port) = name.split_once('.').map_or((&*name, None), |(step, port)| (step, Some(port)));
-        let names = || [SOURCE].into_iter().chain(self.nodes[1..].iter().map(|&node| self.graph.name(node)));
-        let position = names()
-            .position(|known| known == step)
-            .ok_or_else(|| Error::unknown("earlier step", step, names()))?;
-        let (node, outputs) = (self.nodes[position], &self.graph.ports(self.nodes[position]).outputs);
-        let index = match port {
-            Some(port) => (outputs.iter().position(|output| output.name == port))
-                .ok_or_else(|| Error::unknown("output", port, outputs.iter().map(|output| output.name)))?,
-            None => outputs.iter().position(|output| kind.accepts(&output.kind)).unwrap_or(0),
-        };
-        Ok(PortId { node, index })
-    }
-
-    fn last(&self) -> NodeId {
-        self.nodes[self.nodes.len() - 1]
-    }
-
-    fn outputs(&self, node: NodeId) -> impl Iterator<Item = PortId> + use<> {
-        (0..self.graph.ports(node).outputs.len()).map(move |index| PortId { node, index })
-    }
-
-    fn kind(&self, output: PortId) -> KindId {
-        self.graph.ports(output.node).outputs[output.index].kind
+    /// Appends a step that draws the views, as [`Viewer::render`](crate::Viewer::render) does.
+    pub fn render(mut self, viewer: crate::Viewer) -> Result<Self> {
+        let output = self.with_views(viewer).render(&mut self.graph)?;
+        self.remember(output.0.node, None, Vec::new());
+        Ok(self)
     }
 }

@@ -1,9 +1,22 @@
-//! Graphs that are described in text: the node registry, and steps such as `flip:axis=x`.
+//! Graphs that are described in text: the node registry, steps such as `flip:axis=x`, and pipeline
+//! files in TOML or in FAST's form.
 
 mod built_in;
+mod fast_classes;
+mod file;
+mod fpl;
 mod linear;
+mod recipe;
 mod registry;
+mod saving;
+mod source;
 mod step;
+mod toml;
+mod variables;
+mod views;
+mod wiring;
 
+pub use file::PipelineFile;
 pub use linear::Pipeline;
 pub use registry::Registry;
+pub use source::SourceOptions;

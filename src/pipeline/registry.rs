@@ -115,6 +115,10 @@ impl Registry {
             .is_ok_and(|variants| variants[0].info.parameters().iter().any(|known| known.name() == name))
     }
 
+    pub(super) fn has_input(&self, node: &str, name: &str) -> bool {
+        self.variants(node).is_ok_and(|variants| variants[0].inputs.iter().any(|known| known.name == name))
+    }
+
     fn variants(&self, name: &str) -> Result<&[Variant]> {
         let position = self.by_name.get(&super::step::normalized(name));
         let position = position

@@ -2,10 +2,9 @@
 
 use crossbeam_channel::{Receiver, TryRecvError};
 
-use super::{Bound, Input, Kernel, NodeId, OptionalInput, Output, PortId};
-use crate::array::compose::{Operand, Program, Step};
+use super::{Input, Kernel, NodeId, OptionalInput, Output, PortId};
 use crate::frame::{Frame, Image, ImageSpec, Kind, Metadata, Payload, Stamp};
-use crate::gpu::{Recorder, Role};
+use crate::gpu::Recorder;
 use crate::{DropReason, Error, Result};
 
 /// A signal that is raised once, by dropping its sender, and can be waited for beside a queue.
@@ -78,25 +77,17 @@ impl Context<'_> {
 
     /// Records a kernel into the frame's submission and returns the image that it will make.
     pub fn compute(&mut self, spec: ImageSpec, kernel: Kernel) -> Result<Image> {
-        let checked = kernel.check(&spec, |port| self.image(port).map(|image| *image.spec()))?;
-        let storage = |bound: &Bound| match bound {
-            Bound::Input(index) => {
-                Ok(self.image(PortId { node: self.node, index: *index })?.storage().clone())
-            }
-            Bound::Storage(storage) => Ok(storage.clone()),
-            Bound::Temporary(_) => Err(Error::invalid(
-                "it bound a temporary outside its plan; bind the image that `compute` returns",
-            )),
+        let inputs = |port: PortId| {
+            let frame = self.inputs.get(self.node.own(port)?).and_then(Option::as_ref);
+            frame.and_then(|frame| frame.image()).ok_or_else(|| {
+                Error::invalid(
+                    "it bound an input that has no image in this frame; check optional inputs with `present`",
+                )
+            })
         };
-        let given = checked.inputs.iter().map(storage).collect::<Result<Vec<_>>>()?;
-        let inputs = (0..given.len()).map(Operand::Given).collect();
-        let steps = [Step { call: checked.call, inputs, is_kept: true }];
-        let recorder = self.device.recorder()?;
-        let program = Program::compile(recorder.gpu(), &steps, false).map_err(|(_, error)| error)?;
-        let result = program.record(recorder, &given, |_| Role::Device)?.pop().flatten();
-
+        let image = kernel.record(self.device.recorder()?, spec, self.node, inputs)?;
         self.device.count_dispatch(&[self.node.index]);
-        Ok(Image::from_storage(spec, result.ok_or_else(|| Error::device("a kernel gave no result"))?))
+        Ok(image)
     }
 
     /// Submits what has been recorded so far, so that its images can be read.
@@ -119,11 +110,5 @@ impl Context<'_> {
         frame.ok_or_else(|| {
             Error::invalid("it read an input that this frame lacks; check optional inputs with `present`")
         })
-    }
-
-    fn image(&self, port: PortId) -> Result<&Image> {
-        self.frame(port)?
-            .image()
-            .ok_or_else(|| Error::invalid("it bound an input that carries no image; bind images and arrays"))
     }
 }

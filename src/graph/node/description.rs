@@ -26,7 +26,7 @@ pub struct NodeInfo {
     help: String,
     details: String,
     example: Option<String>,
-    pub(super) parameters: Vec<ParameterInfo>,
+    pub(crate) parameters: Vec<ParameterInfo>,
     pub(crate) is_on_cpu: bool,
     pub(crate) emits_many: bool,
     /// A person watches this sink: it paces recordings, and takes frames on the device.

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Input, PortId};
-use crate::array::compose::{Call, Form, Layout, Piece, Reach, Scalar, Shader, Wgsl, unrolled};
+use super::{Input, NodeId, PortId};
+use crate::array::compose::{
+    Call, Form, Layout, Operand, Piece, Program, Reach, Scalar, Shader, Step, Wgsl, unrolled,
+};
 use crate::array::{Array, DType};
 use crate::frame::{Image, ImageSpec, Reindex};
-use crate::gpu::Storage;
+use crate::gpu::{Recorder, Role, Storage};
 use crate::{Error, Result};
 
 /// WGSL that makes one image, with its arguments bound by name.
@@ -214,6 +216,39 @@ impl Kernel {
         let constants = self.constants.iter().map(|(name, value)| (name.as_str(), value.bits.cast_signed()));
         self.wgsl.text = unrolled(&self.wgsl.text, &mut constants.collect()).into();
         self
+    }
+
+    /// Records it at once, for a kernel that binds no port.
+    #[cfg(feature = "window")]
+    pub(crate) fn record_alone(self, recorder: &mut Recorder, spec: ImageSpec) -> Result<Image> {
+        self.record(recorder, spec, NodeId { graph: u64::MAX, index: 0 }, |_| Err(Error::Ended))
+    }
+
+    /// `image` gives what an input of `node` has.
+    pub(super) fn record<'a>(
+        self,
+        recorder: &mut Recorder,
+        spec: ImageSpec,
+        node: NodeId,
+        image: impl Fn(PortId) -> Result<&'a Image>,
+    ) -> Result<Image> {
+        let checked = self.check(&spec, |port| image(port).map(|image| *image.spec()))?;
+        let storage = |bound: &Bound| match bound {
+            Bound::Input(index) => Ok(image(PortId { node, index: *index })?.storage().clone()),
+            Bound::Storage(storage) => Ok(storage.clone()),
+            Bound::Temporary(_) => Err(Error::invalid(
+                "it bound a temporary outside its plan; bind the image that `compute` returns",
+            )),
+        };
+        let given = checked.inputs.iter().map(storage).collect::<Result<Vec<_>>>()?;
+        let steps = [Step {
+            call: checked.call,
+            inputs: (0..given.len()).map(Operand::Given).collect(),
+            is_kept: true,
+        }];
+        let program = Program::compile(recorder.gpu(), &steps, false).map_err(|(_, error)| error)?;
+        let result = program.record(recorder, &given, |_| Role::Device)?.pop().flatten();
+        Ok(Image::from_storage(spec, result.ok_or_else(|| Error::device("a kernel gave no result"))?))
     }
 
     pub(super) fn check(

@@ -18,7 +18,7 @@ pub(crate) use erased::{AnyProcess, AnySource, Described, caught};
 pub(crate) use kernel::Bound;
 pub use kernel::{Argument, Kernel, Temporary};
 pub use parameter::{Parameter, ParameterInfo};
-pub use parameter_type::ParameterType;
+pub use parameter_type::{ParameterKind, ParameterType};
 pub use plan::Plan;
 pub(crate) use plan::{Arrival, Feed, Planned};
 pub use port::{

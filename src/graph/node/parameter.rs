@@ -1,6 +1,6 @@
 //! A node's settings: each has a type, a unit, a range and a field that holds it.
 
-use super::ParameterType;
+use super::{ParameterKind, ParameterType};
 use crate::{Error, Result, Value};
 
 /// What a user is told about a parameter.
@@ -8,12 +8,14 @@ use crate::{Error, Result, Value};
 pub struct ParameterInfo {
     name: String,
     help: String,
-    kind: String,
+    kind: ParameterKind,
+    in_words: String,
+    is_optional: bool,
     unit: Option<String>,
     range: Option<(f64, f64)>,
     choices: Vec<String>,
-    is_odd: bool,
-    pub(super) initial: Value,
+    pub(crate) is_odd: bool,
+    pub(crate) initial: Value,
 }
 
 impl ParameterInfo {
@@ -32,13 +34,38 @@ impl ParameterInfo {
         &self.initial
     }
 
+    /// Which control suits it.
+    pub fn kind(&self) -> ParameterKind {
+        self.kind
+    }
+
+    /// Whether it may be [`Value::Unset`].
+    pub fn is_optional(&self) -> bool {
+        self.is_optional
+    }
+
+    /// The unit of a number.
+    pub fn unit(&self) -> Option<&str> {
+        self.unit.as_deref()
+    }
+
+    /// The least and the greatest number.
+    pub fn range(&self) -> Option<(f64, f64)> {
+        self.range
+    }
+
+    /// The names that it takes, if it takes nothing else.
+    pub fn choices(&self) -> &[String] {
+        &self.choices
+    }
+
     /// The values that it takes, in words, with range and unit.
     pub fn expected(&self) -> String {
         let unit = self.unit.as_ref().map(|unit| format!(" ({unit})")).unwrap_or_default();
         match self.range {
             _ if !self.choices.is_empty() => format!("one of {}", self.choices.join(", ")),
-            Some((least, most)) => format!("{} from {least} to {most}{unit}", self.kind),
-            None => format!("{}{unit}", self.kind),
+            Some((least, most)) => format!("{} from {least} to {most}{unit}", self.in_words),
+            None => format!("{}{unit}", self.in_words),
         }
     }
 
@@ -61,7 +88,9 @@ trait Field<N>: Send {
     fn normalize(&self, value: &Value) -> Option<Value>;
 }
 
-impl<N, T: ParameterType> Field<N> for fn(&mut N) -> &mut T {
+type Access<N, T> = Box<dyn Fn(&mut N) -> &mut T + Send>;
+
+impl<N, T: ParameterType> Field<N> for Access<N, T> {
     fn get(&self, node: &mut N) -> Value {
         self(node).to_value()
     }
@@ -94,18 +123,24 @@ impl<Outer, N> Field<Outer> for Nested<Outer, N> {
 
 impl<N: 'static> Parameter<N> {
     /// A parameter whose type is that of the `field`.
-    pub fn new<T: ParameterType>(name: &str, help: &str, field: fn(&mut N) -> &mut T) -> Self {
+    pub fn new<T: ParameterType>(
+        name: &str,
+        help: &str,
+        field: impl Fn(&mut N) -> &mut T + Send + 'static,
+    ) -> Self {
         let info = ParameterInfo {
             name: name.into(),
             help: help.into(),
-            kind: T::expected(),
+            kind: T::KIND,
+            in_words: T::expected(),
+            is_optional: T::from_value(&Value::Unset).is_some(),
             unit: None,
             range: None,
             choices: T::choices(),
             is_odd: false,
             initial: Value::Unset,
         };
-        Self { info, field: Box::new(field) }
+        Self { info, field: Box::new(Box::new(field) as Access<N, T>) }
     }
 
     pub(crate) fn named(mut self, name: &str) -> Self {
@@ -130,7 +165,7 @@ impl<N: 'static> Parameter<N> {
     /// Limits a whole number to odd ones, as a window with a middle needs.
     #[must_use]
     pub fn odd(mut self) -> Self {
-        (self.info.is_odd, self.info.kind) = (true, "an odd number".into());
+        (self.info.is_odd, self.info.in_words) = (true, "an odd number".into());
         self
     }
 

@@ -4,8 +4,27 @@ use std::path::PathBuf;
 
 use crate::{Color, DType, Value};
 
+/// Which control suits a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ParameterKind {
+    /// Any number.
+    Number,
+    /// A whole number.
+    Whole,
+    /// True or false.
+    Flag,
+    /// A file. In a pipeline file it is relative to that, and the viewer watches it for changes.
+    Path,
+    /// Any other text, or one of some names.
+    Text,
+}
+
 /// A type that a parameter's field can have.
 pub trait ParameterType: Sized + 'static {
+    /// Which control suits it.
+    const KIND: ParameterKind = ParameterKind::Text;
+
     /// What to give, such as `a whole number`.
     fn expected() -> String;
 
@@ -22,8 +41,10 @@ pub trait ParameterType: Sized + 'static {
 }
 
 macro_rules! parameter_type {
-    ($type:ty, $expected:expr, |$text:ident| $parse:expr, |$this:ident| $show:expr) => {
+    ($type:ty: $kind:ident, $expected:expr, |$text:ident| $parse:expr, |$this:ident| $show:expr) => {
         impl ParameterType for $type {
+            const KIND: ParameterKind = ParameterKind::$kind;
+
             fn expected() -> String {
                 $expected.into()
             }
@@ -42,13 +63,13 @@ macro_rules! parameter_type {
 }
 
 parameter_type!(
-    f64,
+    f64: Number,
     "a number",
     |text| text.trim().parse().ok().filter(|number: &f64| number.is_finite()),
     |this| *this
 );
 parameter_type!(
-    u32,
+    u32: Whole,
     "a whole number",
     |text| text
         .trim()
@@ -58,7 +79,7 @@ parameter_type!(
     |this| *this
 );
 parameter_type!(
-    bool,
+    bool: Flag,
     "true or false",
     |text| match text.trim().to_lowercase().as_str() {
         "true" | "yes" | "on" | "1" => Some(true),
@@ -67,16 +88,30 @@ parameter_type!(
     },
     |this| *this
 );
-parameter_type!(String, "text", |text| Some(text), |this| this.as_str());
-parameter_type!(PathBuf, "a file", |text| Some(text.into()), |this| this.display().to_string());
-parameter_type!(
-    DType,
-    format!("one of {}", DType::PIXELS.iter().map(|dtype| dtype.name()).collect::<Vec<_>>().join(", ")),
-    |text| text.parse().ok().filter(|dtype| DType::PIXELS.contains(dtype)),
-    |this| this.name()
-);
+parameter_type!(String: Text, "text", |text| Some(text), |this| this.as_str());
+parameter_type!(PathBuf: Path, "a file", |text| Some(text.into()), |this| this.display().to_string());
+
+impl ParameterType for DType {
+    fn expected() -> String {
+        "a type".into()
+    }
+
+    fn choices() -> Vec<String> {
+        Self::PIXELS.iter().map(|dtype| dtype.name().into()).collect()
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        String::from_value(value)?.parse().ok().filter(|dtype| Self::PIXELS.contains(dtype))
+    }
+
+    fn to_value(&self) -> Value {
+        self.name().into()
+    }
+}
 
 impl<T: ParameterType> ParameterType for Option<T> {
+    const KIND: ParameterKind = T::KIND;
+
     fn expected() -> String {
         T::expected()
     }

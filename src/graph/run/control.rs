@@ -164,7 +164,7 @@ impl Control {
         state.is_paused || (state.stays_open && self.is_at_end(&state))
     }
 
-    fn is_at_end(&self, state: &State) -> bool {
+    pub fn is_at_end(&self, state: &State) -> bool {
         state.sink_ends.iter().all(|(_, end)| *end == Some(self.epoch()))
     }
 

@@ -67,15 +67,58 @@ impl Executor {
         let member = &mut self.members[position];
         let old_value = member.process.set(name, value)?;
         if let Some(old_plan) = member.planned.take() {
-            if let Err(error) = member.plan_for(old_plan.arrivals.iter().copied()) {
-                member.planned = Some(old_plan);
-                return member.process.set(name, &old_value).and(Err(error));
-            }
+            let arrivals = old_plan.arrivals.clone();
+            let outcome = self.on_gpu(|this| {
+                this.members[position].plan_for(arrivals.into_iter()).and_then(|_| this.plan_after(position))
+            });
             self.batches.retain(|batch| !batch.members.contains(&position));
+            if let Err(error) = outcome {
+                let member = &mut self.members[position];
+                member.process.set(name, &old_value)?;
+                // Planning again undoes what the refused plan left in the node.
+                member.planned = None;
+                self.on_gpu(|this| this.members[position].plan_for(old_plan.arrivals.into_iter()))?;
+                return Err(error);
+            }
         }
+        let member = &mut self.members[position];
         member.is_stale = true;
         self.control.set_history(node, member.process.history());
         Ok(())
+    }
+
+    /// Plans the later members for what the one at `position` now sends, so that a value which one of
+    /// them cannot take is refused too.
+    fn plan_after(&mut self, position: usize) -> Result<()> {
+        let mut specs = vec![None; self.demands.len()];
+        for (later, member) in self.members.iter_mut().enumerate().skip(position) {
+            let Some(mut arrivals) = member.planned.as_ref().map(|planned| planned.arrivals.clone()) else {
+                continue;
+            };
+            for (arrival, slot) in
+                arrivals.iter_mut().zip(&member.inputs).filter(|(arrival, _)| **arrival != Arrival::Nothing)
+            {
+                *arrival = slot.and_then(|slot| specs[slot]).map_or(*arrival, Arrival::Image);
+            }
+            if member
+                .plan_for(arrivals.into_iter())
+                .map_err(|error| error.in_node(&self.control.entries[member.id.index].name, None))?
+            {
+                self.batches.retain(|batch| !batch.members.contains(&later));
+            }
+            for (output, spec, _) in member.planned.iter().flat_map(|planned| &planned.outputs) {
+                specs[member.outputs.start + output] = Some(*spec);
+            }
+        }
+        Ok(())
+    }
+
+    /// Arrays that nodes use go to the run's device.
+    fn on_gpu<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        match self.gpu.gpu.0.get().cloned() {
+            Some(gpu) => gpu.scope(|| work(self)),
+            None => work(self),
+        }
     }
 
     pub fn is_stale(&self) -> bool {
@@ -141,11 +184,7 @@ impl Executor {
 
     /// Without a tick, nothing is run.
     fn pass(&mut self, slots: Vec<Slot>, tick: Option<&Tick>) -> Result<Outcome> {
-        // Arrays that nodes use go to the run's device.
-        match self.gpu.gpu.0.get().cloned() {
-            Some(gpu) => gpu.scope(|| self.visit_all(slots, tick)),
-            None => self.visit_all(slots, tick),
-        }
+        self.on_gpu(|this| this.visit_all(slots, tick))
     }
 
     fn visit_all(&mut self, mut slots: Vec<Slot>, tick: Option<&Tick>) -> Result<Outcome> {

@@ -101,7 +101,10 @@ impl Handle {
     /// A value that the node refuses changes nothing. If the run is paused, the last frame is
     /// computed again from that node on.
     pub fn set(&self, node: impl Ports, name: &str, value: impl Into<Value>) -> Result<()> {
-        let (node, value) = (node.node(), value.into());
+        self.set_by_id(node.node(), name, &value.into())
+    }
+
+    pub(crate) fn set_by_id(&self, node: crate::NodeId, name: &str, value: &Value) -> Result<()> {
         let entry = self.control.entries.get(node.index).filter(|entry| entry.ports.node == node);
         let entry = entry.ok_or_else(|| {
             Error::wiring("the node belongs to another graph; use the ports that this graph's `add` returned")
@@ -111,7 +114,7 @@ impl Handle {
             let mut executor = executor
                 .try_lock_for(SET_PATIENCE)
                 .ok_or_else(|| Error::invalid("it is stuck in a frame; try again when that is done"))?;
-            executor.set(node.index, name, &value)
+            executor.set(node.index, name, value)
         };
         let outcome = match entry.playback {
             Some(_) => Err(Error::unknown("parameter", name, [])),
@@ -160,18 +163,25 @@ impl Handle {
         self.control.epoch()
     }
 
+    /// Whether every sink has seen the last frame.
+    #[cfg(feature = "window")]
+    pub(crate) fn is_at_end(&self) -> bool {
+        self.control.is_at_end(&self.control.state())
+    }
+
     /// Lets the sources start, once the windows are open.
     #[cfg(feature = "window")]
     pub(crate) fn release(&self) {
         self.control.update(|state| state.is_held = false);
     }
 
-    /// Blocks until the run is stopped.
+    /// Blocks until the run is stopped, or the time is over; true if it is stopped.
     #[cfg(feature = "window")]
-    pub(crate) fn wait_for_stop(&self) {
-        let mut state = self.control.state();
-        while !state.was_stopped {
-            self.control.wait(&mut state, None);
+    pub(crate) fn wait_for_stop(&self, patience: Option<Duration>) -> bool {
+        let (mut state, started) = (self.control.state(), std::time::Instant::now());
+        while !state.was_stopped && patience.is_none_or(|patience| started.elapsed() < patience) {
+            self.control.wait(&mut state, patience);
         }
+        state.was_stopped
     }
 }

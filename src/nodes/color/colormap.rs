@@ -1,10 +1,11 @@
-use super::table::{self, Table};
+use crate::frame::color_table::{self as table, Table};
 use crate::nodes::shader;
 use crate::nodes::shared::{checks, node};
 use crate::{
     DType, Description, Error, FilterPorts, Image, ImageOrLabels, Kernel, Labels, Plan, Process, Result,
 };
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 node! {
     /// Colors one channel, or labels, through a table of 256 entries.
@@ -30,8 +31,8 @@ node! {
     }
     state {
         custom: Option<Table>,
-        /// The table last read from a file.
-        loaded: Option<(PathBuf, Table)>,
+        /// The table last read from a file, and when that was written.
+        loaded: Option<(PathBuf, Option<SystemTime>, Table)>,
     }
 }
 
@@ -49,7 +50,11 @@ impl Colormap {
     /// Reads 256 rows of red, green and blue from a text file.
     pub fn from_file(path: impl Into<PathBuf>) -> Result<Self> {
         let path = path.into();
-        Ok(Self { loaded: Some((path.clone(), Table::read(&path)?)), table: Some(path), ..Self::default() })
+        Ok(Self {
+            loaded: Some((path.clone(), written(&path), Table::read(&path)?)),
+            table: Some(path),
+            ..Self::default()
+        })
     }
 
     /// Sets the values that take the first and the last entry.
@@ -61,11 +66,26 @@ impl Colormap {
         match (&self.name, &self.table, &self.loaded) {
             (Some(_), Some(_), _) => Err(Error::invalid("both `name` and `table` are set; give one of them")),
             (Some(name), None, _) => Table::named(name),
-            (None, Some(file), Some((read, table))) if read == file => Ok(table.clone()),
-            (None, Some(file), _) => Ok(self.loaded.insert((file.clone(), Table::read(file)?)).1.clone()),
+            (None, Some(file), Some((read, time, table)))
+                if read == file && written(file).is_none_or(|now| Some(now) == *time) =>
+            {
+                Ok(table.clone())
+            }
+            (None, Some(file), _) => {
+                // Each version is tried once, so that a broken one leaves the last good table in use.
+                self.loaded
+                    .iter_mut()
+                    .filter(|(read, ..)| read == file)
+                    .for_each(|(_, time, _)| *time = written(file));
+                Ok(self.loaded.insert((file.clone(), written(file), Table::read(file)?)).2.clone())
+            }
             (None, None, _) => self.custom.clone().map_or_else(|| Table::named("gray"), Ok),
         }
     }
+}
+
+fn written(file: &Path) -> Option<SystemTime> {
+    file.metadata().and_then(|file| file.modified()).ok()
 }
 
 impl Process for Colormap {

@@ -6,7 +6,6 @@ pub(super) mod gray;
 mod merge_channels;
 mod rgb;
 mod split_channels;
-mod table;
 
 pub use channel::Channel;
 pub use colormap::Colormap;

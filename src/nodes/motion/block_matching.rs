@@ -36,6 +36,16 @@ node! {
         pub lag: u32 = 1 => unit("frames").range(1.0, 256.0),
         /// A block whose mean is under this does not move. Nor does a flat one.
         pub min: f64,
+        /// Also seek the earlier frame's blocks in this one, and take the mean of both motions.
+        pub both_ways: bool = false,
+        /// The first column of the region that moves; outside it, vectors are 0.
+        pub x: u32 = 0,
+        /// Its first row.
+        pub y: u32 = 0,
+        /// Its columns; else all the rest.
+        pub width: u32,
+        /// Its rows; else all the rest.
+        pub height: u32,
     }
     state {
         matching: Option<(ImageSpec, Kernel)>,
@@ -61,6 +71,7 @@ impl Process for BlockMatching {
         checks::one_channel(plan, ports.input)?;
         checks::flat(plan, ports.input)?;
         let (spec, step) = (plan.spec(ports.input)?, self.step as usize);
+        checks::region([self.x, self.y, 0], [self.width, self.height, None], &spec)?;
         let (first, apart) = (((step - 1) / 2) as f64, step as f64);
         let field = ImageSpec::new(spec.width().div_ceil(step), spec.height().div_ceil(step), DType::F32)
             .with_channels(2)
@@ -92,10 +103,24 @@ impl Process for BlockMatching {
                 context.compute(spec.with_size(spec.width().next_multiple_of(4), spec.height()), widened)?;
         }
         self.history.push(context, image.clone(), self.lag as usize + 1);
-        let vectors = context.compute(
-            field,
-            kernel.bind("image", &image).bind("earlier", self.history.before(self.lag as usize)),
-        )?;
+        let earlier = self.history.before(self.lag as usize);
+        let mut vectors =
+            context.compute(field, kernel.clone().bind("image", &image).bind("earlier", earlier))?;
+        if self.both_ways || self.x + self.y > 0 || self.width.or(self.height).is_some() {
+            let backward = self
+                .both_ways
+                .then(|| context.compute(field, kernel.bind("image", earlier).bind("earlier", &image)))
+                .transpose()?;
+            let kernel = Kernel::pixel(shader!("motion/both_ways.wgsl"))
+                .flag("BOTH_WAYS", self.both_ways)
+                .parameter("step", self.step)
+                .parameters("first", [self.x, self.y])
+                .parameters("size", [self.width, self.height].map(|length| length.unwrap_or(u32::MAX / 2)));
+            vectors = context.compute(
+                field,
+                kernel.bind("forward", &vectors).bind("backward", backward.as_ref().unwrap_or(&vectors)),
+            )?;
+        }
         context.send(ports.output, VectorField::new(vectors)?)
     }
 

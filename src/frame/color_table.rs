@@ -21,13 +21,13 @@ const GRADIENTS: &[(&str, Gradient)] = &[
     ("spectral", colorous::SPECTRAL),
 ];
 
-pub(super) fn names() -> impl Iterator<Item = &'static str> {
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     ["gray", "grey", "red-blue", "hot", "jet"].into_iter().chain(GRADIENTS.iter().map(|(name, _)| *name))
 }
 
 /// Each entry is one word, red in the low byte, so that a kernel loads it at once.
 #[derive(Clone)]
-pub(super) struct Table(pub Array);
+pub(crate) struct Table(pub Array);
 
 impl Table {
     pub fn from_fn(color: impl FnMut(u8) -> [u8; 3]) -> Self {

@@ -1,0 +1,15 @@
+// One layer's pixels, with their alpha multiplied in. The host appends `fn shade`, which gives the
+// color from 0 to 255, and sets STRIDE so that the result fits in a texture.
+
+fn scaled(value: vec3<f32>) -> vec3<f32> {
+    return clamp((value - params.black) * params.scale, vec3(0.0), vec3(255.0));
+}
+
+fn mapped(value: f32) -> vec3<f32> {
+    let entry = load_table(u32(round(scaled(vec3(value)).x)));
+    return vec3<f32>((vec3(entry) >> vec3(0u, 8u, 16u)) & vec3(255u));
+}
+
+fn pixel(at: vec3<i32>) -> vec4<f32> {
+    return vec4(shade(sample_image(at * STRIDE)), 255.0) * params.opacity;
+}

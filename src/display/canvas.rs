@@ -1,0 +1,120 @@
+//! A window's pixels, as something to draw on.
+
+use std::sync::Arc;
+
+use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
+
+use super::failure;
+use crate::{Gpu, Result};
+
+pub(super) struct Canvas {
+    pub window: Arc<winit::window::Window>,
+    /// Of the views that are drawn on.
+    pub format: TextureFormat,
+    gpu: Gpu,
+    surface: wgpu::Surface<'static>,
+    configuration: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+}
+
+impl Canvas {
+    pub fn new(gpu: &Gpu, window: Arc<winit::window::Window>) -> Result<Self> {
+        let surface = gpu.0.instance.create_surface(window.clone()).map_err(failure)?;
+        let offered = surface.get_capabilities(&gpu.0.adapter);
+        let unable = || {
+            failure(format!(
+                "{} cannot draw on this display; choose another device, or write to a file",
+                gpu.adapter().name()
+            ))
+        };
+        let mut configuration = surface.get_default_config(&gpu.0.adapter, 1, 1).ok_or_else(unable)?;
+        // An sRGB target would encode the values a second time.
+        let is_plain = |format: &&TextureFormat| {
+            matches!(format.remove_srgb_suffix(), TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm)
+        };
+        configuration.format = *offered
+            .formats
+            .iter()
+            .filter(is_plain)
+            .min_by_key(|format| format.is_srgb())
+            .ok_or_else(unable)?;
+        let format = configuration.format.remove_srgb_suffix();
+        configuration.view_formats = Vec::from_iter(configuration.format.is_srgb().then_some(format));
+        // Mailbox neither tears nor holds the stream to the screen's rate.
+        configuration.present_mode = if offered.present_modes.contains(&PresentMode::Mailbox) {
+            PresentMode::Mailbox
+        } else {
+            PresentMode::Fifo
+        };
+        Ok(Self { window, format, gpu: gpu.clone(), surface, configuration, is_configured: false })
+    }
+
+    /// Calls `paint` with the target and its size, and shows the result; unless the window is hidden.
+    pub fn draw(&mut self, paint: impl FnOnce(&wgpu::TextureView, [u32; 2]) -> Result<()>) -> Result<()> {
+        let Some(target) = self.acquire()? else { return Ok(()) };
+        let descriptor = wgpu::TextureViewDescriptor { format: Some(self.format), ..Default::default() };
+        paint(
+            &self.gpu.guarded(|| target.texture.create_view(&descriptor))?,
+            [self.configuration.width, self.configuration.height],
+        )?;
+        let _shared = self.gpu.0.queue_gate.read();
+        self.gpu.guarded(|| self.gpu.0.queue.present(target))
+    }
+
+    fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        let limit = self.gpu.0.limits.max_texture_dimension_2d;
+        // A second try follows a resize that the events have yet to tell of.
+        for _ in 0..2 {
+            let size = self.window.inner_size();
+            let size = (size.width.min(limit), size.height.min(limit));
+            if size.0 == 0 || size.1 == 0 {
+                break;
+            }
+            if !self.is_configured || size != (self.configuration.width, self.configuration.height) {
+                (self.configuration.width, self.configuration.height, self.is_configured) =
+                    (size.0, size.1, true);
+                // wgpu waits for an idle queue here, and fails if another thread submits meanwhile.
+                let _alone = self.gpu.0.queue_gate.write();
+                self.gpu.guarded(|| self.surface.configure(&self.gpu.0.device, &self.configuration))?;
+            }
+            match self.gpu.guarded(|| self.surface.get_current_texture())? {
+                CurrentSurfaceTexture::Success(target) | CurrentSurfaceTexture::Suboptimal(target) => {
+                    return Ok(Some(target));
+                }
+                CurrentSurfaceTexture::Outdated => self.is_configured = false,
+                CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => break,
+                CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
+                    return Err(failure("its surface was lost; check the display and run again"));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// A pass that clears `target` to black.
+pub(super) fn render_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    target: &wgpu::TextureView,
+) -> wgpu::RenderPass<'a> {
+    let attachment = wgpu::RenderPassColorAttachment {
+        view: target,
+        depth_slice: None,
+        resolve_target: None,
+        ops: Default::default(),
+    };
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(attachment)],
+        ..Default::default()
+    })
+}
+
+/// Records with `work`, and submits that.
+pub(super) fn submit(gpu: &Gpu, work: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
+    gpu.guarded(|| {
+        let mut encoder = gpu.0.device.create_command_encoder(&Default::default());
+        work(&mut encoder);
+        let _shared = gpu.0.queue_gate.read();
+        gpu.0.queue.submit([encoder.finish()]);
+    })
+}

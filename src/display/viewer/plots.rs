@@ -1,0 +1,71 @@
+//! Plots of measurements against the frame's number.
+
+use std::collections::BTreeMap;
+
+use egui::Ui;
+use egui_plot::{Line, Plot, VLine};
+
+use super::painter::ACCENT;
+use crate::{Measurements, Value};
+
+const MAX_FRAMES: usize = 4000;
+/// Of a table with a row for each region.
+const MAX_ROWS: usize = 8;
+
+/// What one output has measured. A frame that comes again replaces itself.
+#[derive(Default)]
+pub(super) struct Series {
+    frames: BTreeMap<u64, Measurements>,
+    column: Option<String>,
+}
+
+impl Series {
+    pub fn add(&mut self, frame: u64, table: &Measurements) {
+        let mut kept = Measurements::new(table.columns().to_vec());
+        table.rows().take(MAX_ROWS).for_each(|row| drop(kept.push(row.to_vec())));
+        self.frames.insert(frame, kept);
+        if self.frames.len() > MAX_FRAMES {
+            self.frames.pop_first();
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.frames.clear();
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, name: &str, now: u64) {
+        let is_number =
+            |table: &Measurements, column: &String| matches!(table.get(0, column), Some(Value::Number(_)));
+        let latest = self.frames.values().rfind(|table| table.rows().len() > 0);
+        let columns: Vec<String> = latest
+            .iter()
+            .flat_map(|table| table.columns().iter().filter(|column| is_number(table, column)))
+            .cloned()
+            .collect();
+        let usual = ["mean", "area", "x"]
+            .iter()
+            .find_map(|start| columns.iter().find(|column| column.starts_with(start)))
+            .or(columns.first());
+        let mut column = self.column.clone().or(usual.cloned()).unwrap_or_default();
+        ui.horizontal(|ui| {
+            ui.strong(name);
+            egui::ComboBox::from_id_salt(name).selected_text(&column).show_ui(ui, |ui| {
+                for choice in &columns {
+                    if ui.selectable_value(&mut column, choice.clone(), choice).clicked() {
+                        self.column = Some(column.clone());
+                    }
+                }
+            });
+        });
+        Plot::new(name).allow_scroll(false).y_axis_min_width(36.0).show(ui, |plot| {
+            for row in 0..MAX_ROWS {
+                let point = |(frame, table): (&u64, &Measurements)| {
+                    Some([*frame as f64, table.number(row, &column).filter(|value| value.is_finite())?])
+                };
+                let line = Line::new(&column, self.frames.iter().filter_map(point).collect::<Vec<_>>());
+                plot.line(if row == 0 { line.color(ACCENT).width(2.0) } else { line });
+            }
+            plot.vline(VLine::new("frame", now as f64).color(egui::Color32::from_gray(170)));
+        });
+    }
+}

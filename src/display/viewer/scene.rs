@@ -1,0 +1,111 @@
+//! What is shown: the latest frame of each output, the views, and where the user is looking.
+
+use egui::{Pos2, Vec2};
+
+use crate::frame::Payload;
+use crate::frame::color_table::Table;
+use crate::graph::Tap;
+use crate::{Error, Frame, Kind, Layer, Measurements, Result, Stamp, View};
+
+const MAX_VIEWS: usize = 16;
+
+/// In shares of what a view's first layer covers, so that views of any size can share one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Camera {
+    pub zoom: f32,
+    /// From the layer's middle to the view's.
+    pub shift: Vec2,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { zoom: 1.0, shift: Vec2::ZERO }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Scene {
+    pub taps: Vec<Tap>,
+    /// For each tap, with a number that no other frame here has.
+    frames: Vec<Option<(Frame<Payload>, u64)>>,
+    pub stamp: Stamp,
+    updates: u64,
+    pub views: Vec<View>,
+    pub cameras: [Camera; MAX_VIEWS],
+    pub is_linked: bool,
+    /// The view that has it, and its ends in that view's units.
+    pub caliper: Option<(usize, [Pos2; 2])>,
+}
+
+impl Scene {
+    pub fn new(taps: Vec<Tap>, mut views: Vec<View>) -> Result<Self> {
+        if views.is_empty() {
+            let last = taps.iter().rfind(|tap| !tap.kind.is::<Measurements>()).or(taps.last());
+            views.push(View::new(last.map(|tap| Layer { source: Some(tap.port), ..Layer::default() })));
+        }
+        let sources = || views.iter().flat_map(|view| &view.layers).filter_map(|layer| layer.source);
+        if views.len() > MAX_VIEWS
+            || sources().next().is_none()
+            || sources().any(|source| taps.iter().all(|tap| tap.port != source))
+        {
+            return Err(Error::wiring(format!(
+                "a viewer shows 1 to {MAX_VIEWS} views of its own graph's images, labels, vectors or measurements; check its layers"
+            )));
+        }
+        views
+            .iter()
+            .flat_map(|view| &view.layers)
+            .filter_map(|layer| layer.colormap.as_deref())
+            .try_for_each(|name| Table::named(name).map(drop))?;
+        let cameras = Default::default();
+        Ok(Self {
+            frames: vec![None; taps.len()],
+            taps,
+            stamp: Stamp::default(),
+            updates: 0,
+            views,
+            cameras,
+            is_linked: true,
+            caliper: None,
+        })
+    }
+
+    pub fn has_room_for_a_view(&self) -> bool {
+        self.views.len() < MAX_VIEWS
+    }
+
+    /// Takes a frame or none for each tap, and says whether a view shows any of them.
+    pub fn update(&mut self, stamp: Stamp, frames: Vec<Option<Frame<Payload>>>) -> bool {
+        let is_shown = self.shown().iter().zip(&frames).any(|(is_shown, frame)| *is_shown && frame.is_some());
+        self.stamp = stamp;
+        for (kept, frame) in self.frames.iter_mut().zip(frames) {
+            self.updates += 1;
+            *kept = frame.map(|frame| (frame, self.updates)).or(kept.take());
+        }
+        is_shown
+    }
+
+    /// For each tap.
+    pub fn shown(&self) -> Vec<bool> {
+        let is_shown = |tap: &Tap| {
+            self.views.iter().flat_map(|view| &view.layers).any(|layer| layer.source == Some(tap.port))
+        };
+        self.taps.iter().map(is_shown).collect()
+    }
+
+    pub fn tap(&self, layer: &Layer) -> Option<&Tap> {
+        self.taps.iter().find(|tap| Some(tap.port) == layer.source)
+    }
+
+    pub fn is<K: Kind>(&self, layer: &Layer) -> bool {
+        self.tap(layer).is_some_and(|tap| tap.kind.is::<K>())
+    }
+
+    pub fn frame(&self, layer: &Layer) -> Option<&(Frame<Payload>, u64)> {
+        self.frames[self.taps.iter().position(|tap| Some(tap.port) == layer.source)?].as_ref()
+    }
+
+    pub fn camera(&mut self, view: usize) -> &mut Camera {
+        &mut self.cameras[if self.is_linked { 0 } else { view }]
+    }
+}

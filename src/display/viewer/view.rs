@@ -1,0 +1,251 @@
+//! Draws the grid of views, and takes the mouse in them.
+
+use egui::emath::RectTransform;
+use egui::{Align2, Color32, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2, pos2, vec2};
+
+use super::marks::{self, INK, MARGIN, short};
+use super::painter::{ACCENT, Pictures};
+use super::picture::Picture;
+use super::scene::Scene;
+use crate::display::fit;
+use crate::{Color, Gpu, Labels};
+
+const GAP: f32 = 2.0;
+/// A drag this long doubles the window, or moves the level by a whole one.
+const POINTS_PER_WINDOW: f64 = 300.0;
+/// Smaller views go without their bars.
+const ROOM_FOR_MARKS: f32 = 150.0;
+
+/// The user's hand, in a window.
+pub(super) struct Hand<'a> {
+    pub gpu: &'a Gpu,
+    pub is_measuring: bool,
+    /// The view that the panel works on.
+    pub selected: &'a mut usize,
+    /// What is under the cursor.
+    pub readout: &'a mut String,
+}
+
+/// How a view's units lie on the screen.
+struct Mapping {
+    to_screen: RectTransform,
+    is_in_millimetres: bool,
+}
+
+fn color(Color([red, green, blue]): Color) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+/// With as many columns as make the pictures largest.
+pub(super) fn grid(
+    ui: &mut Ui,
+    area: Rect,
+    scene: &mut Scene,
+    pictures: &mut Pictures,
+    mut hand: Option<Hand>,
+) {
+    let count = scene.views.len();
+    let shape = base(scene, pictures, 0).map_or(Vec2::splat(1.0), |(_, picture)| extent(picture).size());
+    let cell = |columns: usize| area.size() / vec2(columns as f32, count.div_ceil(columns) as f32);
+    let columns = (1..=count)
+        .rev()
+        .max_by(|&a, &b| (cell(a) / shape).min_elem().total_cmp(&(cell(b) / shape).min_elem()))
+        .unwrap_or(1);
+    ui.painter().rect_filled(area, 0.0, Color32::from_gray(48));
+    for index in 0..count {
+        let place = vec2((index % columns) as f32, (index / columns) as f32);
+        let outer = Rect::from_min_size(area.min + place * cell(columns), cell(columns));
+        let rect =
+            Rect::from_min_max((outer.min + place.min(Vec2::splat(1.0)) * GAP).round(), outer.max.round());
+        if let Some(hand) = &mut hand {
+            let response = ui.interact(rect, ui.id().with(("view", index)), Sense::CLICK | Sense::DRAG);
+            steer(ui, &response, scene, pictures, index, hand);
+        }
+        paint(ui, rect, scene, pictures, index);
+        if count > 1 && hand.as_ref().is_some_and(|hand| *hand.selected == index) {
+            ui.painter().rect_stroke(rect, 0.0, Stroke::new(1.0, ACCENT), egui::StrokeKind::Inside);
+        }
+    }
+}
+
+/// The lowest layer that has a picture, which the others are aligned with.
+fn base<'a>(scene: &Scene, pictures: &'a Pictures, view: usize) -> Option<(usize, &'a Picture)> {
+    (0..scene.views.get(view)?.layers.len()).find_map(|layer| Some((layer, pictures.get(&(view, layer))?)))
+}
+
+fn extent(picture: &Picture) -> Rect {
+    picture.place().unwrap_or(Rect::from_min_size(pos2(-0.5, -0.5), picture.size()))
+}
+
+impl Mapping {
+    fn new(rect: Rect, scene: &mut Scene, pictures: &Pictures, view: usize) -> Option<Self> {
+        let (_, picture) = base(scene, pictures, view)?;
+        let (extent, camera) = (extent(picture), *scene.camera(view));
+        let size = extent.size()
+            * (rect.size() / extent.size()).min_elem()
+            * camera.zoom
+            * scene.views[view].zoom as f32;
+        let screen = Rect::from_center_size(rect.center() - camera.shift * size, size);
+        (screen.is_finite() && screen.is_positive()).then(|| Self {
+            to_screen: RectTransform::from_to(extent, screen),
+            is_in_millimetres: picture.place().is_some(),
+        })
+    }
+
+    fn on_screen(&self, picture: &Picture) -> Rect {
+        picture
+            .place()
+            .filter(|_| self.is_in_millimetres)
+            .map_or(*self.to_screen.to(), |place| self.to_screen.transform_rect(place))
+    }
+
+    fn unit(&self) -> &'static str {
+        if self.is_in_millimetres { "mm" } else { "pixels" }
+    }
+
+    fn reading(&self, [from, to]: [Pos2; 2]) -> String {
+        format!("{} {}", short(from.distance(to).into()), self.unit())
+    }
+}
+
+fn steer(
+    ui: &Ui,
+    response: &Response,
+    scene: &mut Scene,
+    pictures: &mut Pictures,
+    view: usize,
+    hand: &mut Hand,
+) {
+    if response.is_pointer_button_down_on() {
+        *hand.selected = view;
+    }
+    let Some(mapping) = Mapping::new(response.rect, scene, pictures, view) else { return };
+    let (size, moved) = (mapping.to_screen.to().size(), response.drag_delta());
+    let (turned, pinched, origin, is_shifted) = ui.input(|input| {
+        (input.smooth_scroll_delta.y, input.zoom_delta(), input.pointer.press_origin(), input.modifiers.shift)
+    });
+    if let Some(cursor) = response.hover_pos() {
+        let camera = scene.camera(view);
+        let factor = (camera.zoom * pinched * (turned / 200.0).exp()).clamp(0.1, 1000.0) / camera.zoom;
+        // What is under the cursor stays there.
+        camera.shift += (cursor - response.rect.center()) / size * (1.0 - 1.0 / factor);
+        camera.zoom *= factor;
+        *hand.readout = readout(cursor, &mapping, scene, pictures, view, hand.gpu);
+    }
+    if response.dragged_by(PointerButton::Secondary) || response.dragged_by(PointerButton::Middle) {
+        scene.camera(view).shift -= moved / size;
+    }
+    let is_measuring = hand.is_measuring || is_shifted;
+    match (response.dragged_by(PointerButton::Primary), origin.zip(response.interact_pointer_pos())) {
+        (true, Some((from, to))) if is_measuring => {
+            scene.caliper = Some((view, [from, to].map(|end| mapping.to_screen.inverse() * end)))
+        }
+        (true, _) => {
+            if let Some([least, most]) =
+                scene.views[view].layers.iter_mut().find_map(|layer| layer.range.as_mut())
+            {
+                let (window, level) = (*most - *least, least.midpoint(*most));
+                let (window, level) = (
+                    window * (f64::from(moved.x) / POINTS_PER_WINDOW).exp2(),
+                    level + window * f64::from(moved.y) / POINTS_PER_WINDOW,
+                );
+                (*least, *most) = (level - window / 2.0, level + window / 2.0);
+            }
+        }
+        _ => {}
+    }
+    if let Some((_, ends)) =
+        scene.caliper.filter(|_| is_measuring && response.drag_stopped_by(PointerButton::Primary))
+    {
+        crate::notice(format_args!("the distance is {}", mapping.reading(ends)));
+    }
+}
+
+fn readout(
+    cursor: Pos2,
+    mapping: &Mapping,
+    scene: &Scene,
+    pictures: &mut Pictures,
+    view: usize,
+    gpu: &Gpu,
+) -> String {
+    let mut parts = Vec::new();
+    for (index, layer) in scene.views[view].layers.iter().enumerate() {
+        let Some(picture) = pictures.get_mut(&(view, index)) else { continue };
+        let rect = mapping.on_screen(picture);
+        let pixel =
+            ((cursor - rect.min) / rect.size() * picture.size()).min(picture.size() - Vec2::splat(1.0));
+        let Some(Ok(([x, y, _], values))) =
+            rect.contains(cursor).then(|| picture.probe(gpu, [pixel.x as usize, pixel.y as usize]))
+        else {
+            continue;
+        };
+        if parts.is_empty() {
+            let place = mapping.to_screen.inverse() * cursor;
+            parts.push(format!("pixel {x}, {y}"));
+            parts.extend(mapping.is_in_millimetres.then(|| format!("{:.1}, {:.1} mm", place.x, place.y)));
+        }
+        let values: Vec<String> = values.into_iter().map(short).collect();
+        parts.push(format!("{} = {}", scene.tap(layer).map_or("", |tap| &tap.name), values.join(", ")));
+    }
+    parts.join("     ")
+}
+
+fn paint(ui: &Ui, rect: Rect, scene: &mut Scene, pictures: &Pictures, index: usize) {
+    let (painter, mapping) = (ui.painter_at(rect), Mapping::new(rect, scene, pictures, index));
+    let view = &scene.views[index];
+    painter.rect_filled(rect, 0.0, color(view.background));
+    let base = base(scene, pictures, index).map(|(layer, picture)| (&view.layers[layer], picture));
+    let base_frame = base.and_then(|(layer, _)| scene.frame(layer)).map(|(frame, _)| frame);
+    let mut texts = vec![(view.title.clone(), INK)];
+    for (number, layer) in view.layers.iter().enumerate() {
+        let ink = layer.colors.first().map(|ink| color(*ink));
+        let Some((picture, mapping)) = pictures.get(&(index, number)).zip(mapping.as_ref()) else {
+            let stamp = base_frame.map_or(scene.stamp, |frame| frame.stamp());
+            texts.push((
+                marks::text_of(layer, scene.frame(layer).map(|(frame, _)| frame), base_frame, stamp),
+                ink.unwrap_or(INK),
+            ));
+            continue;
+        };
+        let place = mapping.on_screen(picture);
+        picture.texture.iter().for_each(|(_, id)| {
+            _ = painter.image(*id, place, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE)
+        });
+        let (pixel, stroke) = (
+            place.size() / picture.size(),
+            Stroke::new(
+                1.2,
+                ink.unwrap_or(Color32::from_rgb(255, 190, 40))
+                    .gamma_multiply(layer.opacity.unwrap_or(1.0).clamp(0.0, 1.0) as f32),
+            ),
+        );
+        for (at, vector) in &picture.arrows {
+            let arrow = *vector / picture.arrow_scale * pixel * (2 * picture.arrow_stride) as f32;
+            if arrow.length() > 1.5 {
+                painter.arrow(place.min + (*at + Vec2::splat(0.5)) * pixel, arrow, stroke);
+            }
+        }
+    }
+    texts.iter().filter(|(text, _)| !text.is_empty()).fold(
+        rect.min + Vec2::splat(MARGIN),
+        |at, (text, ink)| {
+            marks::label(&painter, at, Align2::LEFT_TOP, text, *ink).left_bottom() + vec2(0.0, 7.0)
+        },
+    );
+    let Some((mapping, (layer, picture))) = mapping.zip(base) else { return };
+    if rect.size().min_elem() >= ROOM_FOR_MARKS {
+        marks::scale_bar(&painter, rect, mapping.to_screen.scale().x, mapping.unit());
+        if picture.spec.channels() < 3 && !scene.is::<Labels>(layer) {
+            marks::color_bar(
+                &painter,
+                rect,
+                layer,
+                base_frame.is_some_and(|frame| fit::is_inverted(frame.metadata(), &picture.spec)),
+            );
+        }
+    }
+    if let Some((_, ends)) = scene.caliper.filter(|(view, _)| *view == index) {
+        marks::caliper(&painter, ends.map(|end| mapping.to_screen * end), &mapping.reading(ends));
+    }
+}

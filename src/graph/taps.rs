@@ -1,0 +1,74 @@
+//! A node that looks at any number of a graph's outputs, as a viewer does.
+
+use super::builder::Entry;
+use super::{Graph, NodeId, NodeInfo, Output, Port, PortId, PortInfo, PortList, Ports, Process};
+use crate::Result;
+use crate::frame::{Image, KindId};
+
+/// One output, with the name that a person knows it by.
+#[derive(Clone)]
+pub(crate) struct Tap {
+    pub name: String,
+    pub port: PortId,
+    pub kind: KindId,
+}
+
+/// The ports of such a node. It reads its inputs by their numbers, which are those of its taps.
+#[derive(Clone, Copy)]
+pub(crate) struct TapPorts<const SENDS: bool> {
+    node: NodeId,
+    pub output: Option<Output<Image>>,
+}
+
+impl<const SENDS: bool> Ports for TapPorts<SENDS> {
+    fn declare(list: &mut PortList) -> Self {
+        Self { node: list.node, output: SENDS.then(|| Port::declare("output", list)) }
+    }
+
+    fn node(&self) -> NodeId {
+        self.node
+    }
+}
+
+impl Graph {
+    /// Every output so far. A node's first one has the node's name.
+    pub(crate) fn taps(&self) -> Vec<Tap> {
+        let of_node = |entry: &Entry| {
+            let tap = |(index, port): (usize, &PortInfo)| Tap {
+                name: if index == 0 { entry.name.clone() } else { format!("{}.{}", entry.name, port.name) },
+                port: PortId { node: entry.ports.node, index },
+                kind: port.kind,
+            };
+            entry.ports.outputs.iter().enumerate().map(tap).collect::<Vec<_>>()
+        };
+        self.entries.iter().flat_map(of_node).collect()
+    }
+
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = (NodeId, &str, &NodeInfo)> {
+        self.entries.iter().map(|entry| (entry.ports.node, entry.name.as_str(), &entry.info))
+    }
+
+    /// The frames that a seek can reach.
+    pub(crate) fn seekable_length(&self) -> Option<u64> {
+        let recordings =
+            self.entries.iter().filter_map(|entry| entry.playback.filter(|playback| playback.is_seekable()));
+        recordings.filter_map(|playback| Some(playback.length?.min(playback.limit.unwrap_or(u64::MAX)))).max()
+    }
+
+    pub(crate) fn add_tapping<const SENDS: bool>(
+        &mut self,
+        node: impl Process<Ports = TapPorts<SENDS>>,
+        taps: &[Tap],
+    ) -> Result<TapPorts<SENDS>> {
+        let ports = self.add_process(node);
+        for (index, tap) in taps.iter().enumerate() {
+            self.entries[ports.node.index].ports.inputs.push(PortInfo {
+                name: "layer",
+                kind: tap.kind,
+                is_optional: true,
+            });
+            self.connect_ids(tap.port, PortId { node: ports.node, index })?;
+        }
+        Ok(ports)
+    }
+}

@@ -1,0 +1,161 @@
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crate::{
+    DType, Description, Error, Image, ImageOrLabels, ImageSpec, Input, Kernel, OptionalInput, Output,
+    Parameter, Plan, Process, Result, Wgsl, ports,
+};
+
+const HELP: &str = "Runs your own WGSL for each pixel.";
+const DETAILS: &str = "\
+The WGSL defines `fn pixel` or `fn source`, as `docs/kernels.md` describes. The input is bound as `image`,
+and a second one as `other`. Each `params.NAME` in it is a further parameter, of type `f32`, which must be
+given. The viewer reads the file again when it is saved.";
+
+ports! {
+    /// The ports of [`CustomKernel`].
+    pub struct CustomKernelPorts {
+        /// Bound as `image`.
+        input: Input<ImageOrLabels>,
+        /// Bound as `other`.
+        other: OptionalInput<ImageOrLabels>,
+        /// Of the input's size.
+        output: Output<Image>,
+    }
+}
+
+/// A node that is nothing but WGSL; the step `wgsl`.
+///
+/// The WGSL defines `fn pixel` or `fn source`, with the input bound as `image`. Each `params.NAME`
+/// in it is a parameter of type `f32`.
+///
+/// ```
+/// let code = "fn pixel(image: image_float) -> output_float { return image * params.gain; }";
+/// let louder = cineflow::CustomKernel::new(code).parameter("gain", 1.5);
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct CustomKernel {
+    file: Option<PathBuf>,
+    code: Option<String>,
+    to: Option<DType>,
+    channels: Option<u32>,
+    numbers: Vec<(String, Option<f64>)>,
+    /// What compiled last, for which input, and the file's text when it was last read.
+    good: Option<(Wgsl, ImageSpec)>,
+    seen: Option<Wgsl>,
+}
+
+impl CustomKernel {
+    /// From WGSL text.
+    pub fn new(code: &str) -> Self {
+        Self { code: Some(code.into()), numbers: parameters(code), ..Self::default() }
+    }
+
+    /// From a `.wgsl` file.
+    pub fn from_file(path: impl Into<PathBuf>) -> Result<Self> {
+        let path = path.into();
+        Ok(Self { numbers: parameters(&Wgsl::from_file(&path)?.text), file: Some(path), ..Self::default() })
+    }
+
+    /// Sets `params.NAME`.
+    pub fn parameter(mut self, name: &str, value: f64) -> Self {
+        self.numbers.retain(|(known, _)| known != name);
+        self.numbers.push((name.into(), Some(value)));
+        self
+    }
+
+    /// Sets the result's type and channels, which are otherwise the input's.
+    pub fn output(self, dtype: DType, channels: u32) -> Self {
+        Self { to: Some(dtype), channels: Some(channels), ..self }
+    }
+
+    /// A file is tried once for each new text, and only when a parameter is set: an error then
+    /// refuses that, where at any other time it would end the run.
+    fn wgsl(&mut self, input: &ImageSpec) -> Result<Wgsl> {
+        let path = match (&self.file, &self.code) {
+            (Some(path), None) => path,
+            (None, Some(code)) => return Ok(code.into()),
+            _ => return Err(Error::invalid("it needs either `file` or `code`; give one of them")),
+        };
+        match (&self.good, Wgsl::from_file(path)) {
+            (Some((good, spec)), now) if spec != input || now.as_ref().ok() == self.seen.as_ref() => {
+                Ok(good.clone())
+            }
+            (_, now) => {
+                self.seen = now.as_ref().ok().cloned();
+                now
+            }
+        }
+    }
+}
+
+fn parameters(code: &str) -> Vec<(String, Option<f64>)> {
+    let lines = code.lines().map(|line| line.split("//").next().unwrap_or_default());
+    let names = lines
+        .flat_map(|line| line.split("params.").skip(1))
+        .filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next());
+    names
+        .filter(|name| !name.is_empty())
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .map(|name| (name.into(), None))
+        .collect()
+}
+
+impl Process for CustomKernel {
+    type Ports = CustomKernelPorts;
+
+    fn describe(&self) -> Description<Self> {
+        let description = Description::new("wgsl", HELP)
+            .details(DETAILS)
+            .parameter(Parameter::new("file", "A file of WGSL.", |node: &mut Self| &mut node.file))
+            .parameter(Parameter::new("code", "The WGSL itself, in place of a file.", |node: &mut Self| {
+                &mut node.code
+            }))
+            .parameter(Parameter::new("to", "The result's type; else the input's.", |node: &mut Self| {
+                &mut node.to
+            }))
+            .parameter(
+                Parameter::new("channels", "The result's channels; else the input's.", |node: &mut Self| {
+                    &mut node.channels
+                })
+                .range(1.0, 4.0),
+            );
+        self.numbers.iter().enumerate().fold(description, |description, (index, (name, _))| {
+            let (typed, help) =
+                (name.to_lowercase().replace('_', "-"), format!("`params.{name}` in the WGSL."));
+            description
+                .parameter(Parameter::new(&typed, &help, move |node: &mut Self| &mut node.numbers[index].1))
+        })
+    }
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let spec = plan.spec(ports.input)?;
+        let wgsl = self.wgsl(&spec)?;
+        let mut kernel = if wgsl.text.contains("fn source") && !wgsl.text.contains("fn pixel") {
+            Kernel::remap
+        } else {
+            Kernel::pixel
+        }(wgsl.clone())
+        .bind("image", ports.input);
+        if let Some(other) = plan.present(ports.other) {
+            kernel = kernel.bind("other", other);
+        }
+        for (name, value) in &self.numbers {
+            let value = value.filter(|_| crate::array::compose::tokens::is_name(name));
+            kernel = kernel.parameter(
+                name,
+                value.ok_or_else(|| {
+                    Error::invalid(format!("the WGSL uses `params.{name}`; give it a number"))
+                })? as f32,
+            );
+        }
+        let output = spec
+            .with_dtype(self.to.unwrap_or(spec.dtype()))
+            .with_channels(self.channels.map_or(spec.channels(), |channels| channels as usize));
+        plan.compute(ports.output, output, kernel)?;
+        self.good = Some((wgsl, spec));
+        Ok(())
+    }
+}

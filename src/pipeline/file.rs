@@ -1,0 +1,250 @@
+//! A pipeline file, and the pipeline that it builds.
+
+use std::collections::{HashMap, HashSet};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::recipe::{AtLine, PATH, Part, Recipe, SOURCE, located};
+use super::step::normalized;
+use super::variables::{self, Variables};
+use super::{Pipeline, Registry, SourceOptions, fpl, toml, views};
+use crate::{Error, Pace, Result};
+
+const MAX_BYTES: u64 = 1 << 20;
+const MAX_NODES: usize = 1024;
+
+/// A pipeline in TOML, or in FAST's `.fpl`; `docs/pipelines.md` describes both.
+///
+/// ```
+/// use cineflow::{ForEach, Frame, Image, PipelineFile, Registry, SourceOptions};
+///
+/// let file = PipelineFile::open("assets/pipelines/denoise.toml")?.set("strength", "0.2");
+/// let pipeline = file.build(&Registry::default(), &SourceOptions::default().limit(1))?;
+/// pipeline.end(ForEach::new(|_: Frame<Image>| Ok(())))?.run()?;
+/// # Ok::<(), cineflow::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct PipelineFile {
+    path: PathBuf,
+    text: String,
+    given: Vec<(String, String)>,
+}
+
+impl PipelineFile {
+    /// Whether a name ends with `.toml` or `.fpl`.
+    pub fn is_one(path: &Path) -> bool {
+        path.extension()
+            .is_some_and(|ending| ["toml", "fpl"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    }
+
+    /// Reads the text. Mistakes in it show when it is built.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let (path, mut text) = (path.as_ref(), String::new());
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text))
+            .map_err(Error::reading(path))?;
+        Ok(Self::from_text(path, &text))
+    }
+
+    /// `path` need not exist. It tells the format, names the text in errors, and is what paths in
+    /// the text are relative to.
+    pub fn from_text(path: impl Into<PathBuf>, text: &str) -> Self {
+        Self {
+            path: path.into(),
+            text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
+            given: Vec::new(),
+        }
+    }
+
+    /// Gives a variable its value. As a path, that is relative to the working folder.
+    pub fn set(mut self, name: &str, value: &str) -> Self {
+        self.given.push((normalized(name), value.into()));
+        self
+    }
+
+    /// The same pipeline as TOML. Of FAST's variables, those in paths stay variables.
+    pub fn to_toml(&self) -> Result<String> {
+        let mut recipe = self.recipe()?;
+        self.given.iter().for_each(|(name, value)| _ = recipe.variables.set(name, variables::escaped(value)));
+        let used: HashSet<String> = values(&recipe).flat_map(variables::used).collect();
+        recipe.variables.settings.retain(|variable| used.contains(&variable.key));
+        Ok(toml::write(&recipe))
+    }
+
+    /// Opens its sources, and checks every name, value and connection.
+    pub fn build(&self, registry: &Registry, options: &SourceOptions) -> Result<Pipeline> {
+        let (recipe, folder) = (self.recipe()?, self.folder());
+        let variables = Variables { given: &self.given, defaults: &recipe.variables, folder: &folder };
+        build(&recipe, &variables, registry, options).map_err(located(&self.path))
+    }
+
+    /// Adds the line of the node at fault to an error from checking or starting the graph.
+    pub fn locate(&self, error: Error) -> Error {
+        let Error::Node { node, frame: None, .. } = &error else { return error };
+        match self.recipe().ok().and_then(|recipe| recipe.nodes.into_iter().find(|(name, _)| name == node)) {
+            Some((_, part)) => located(&self.path)((part.line, error)),
+            None => error,
+        }
+    }
+
+    fn folder(&self) -> PathBuf {
+        let folder = crate::staged_file::folder_of(&self.path);
+        std::path::absolute(folder).unwrap_or(folder.into())
+    }
+
+    fn recipe(&self) -> Result<Recipe> {
+        if self.text.len() as u64 > MAX_BYTES {
+            return Err(Error::file(
+                &self.path,
+                "this is over the limit of 1 MiB; check that it is a pipeline file",
+            ));
+        }
+        let parsed = match self.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("fpl")) {
+            true => fpl::parse(&self.text, &self.given, &self.folder()),
+            false => toml::parse(&self.text).map(|recipe| (recipe, Vec::new())),
+        };
+        let (recipe, written) = parsed.map_err(located(&self.path))?;
+        let mut known: Vec<String> =
+            values(&recipe).chain(written.iter().map(String::as_str)).flat_map(variables::used).collect();
+        known.sort();
+        known.dedup();
+        let unknown =
+            |name: &str| Error::unknown("use of a variable", name, known.iter().map(String::as_str));
+        if let Some(unused) = recipe.variables.settings.iter().find(|variable| !known.contains(&variable.key))
+        {
+            return Err(located(&self.path)((unused.line, unknown(&unused.key))));
+        }
+        match self.given.iter().find(|(name, _)| !known.contains(name)) {
+            Some((name, _)) => Err(Error::unknown("variable", name, known.iter().map(String::as_str))),
+            None => Ok(recipe),
+        }
+    }
+}
+
+fn values(recipe: &Recipe) -> impl Iterator<Item = &str> {
+    let views = recipe.views.iter().flat_map(|(view, layers)| layers.iter().chain([view]));
+    let parts =
+        recipe.nodes.iter().map(|(_, node)| node).chain(views).chain([&recipe.top, &recipe.variables]);
+    parts.flat_map(|part| &part.settings).map(|setting| setting.value.as_str())
+}
+
+/// The nodes in the file's order, except that each comes after those that it names.
+fn in_order<'a>(recipe: &'a Recipe, registry: &Registry) -> Result<Vec<&'a (String, Part)>, AtLine> {
+    let mut lines = HashMap::new();
+    for (name, part) in &recipe.nodes {
+        let problem = match lines.insert(name.as_str(), part.line) {
+            Some(first) => format!("a node on line {first} is named `{name}` too; rename one"),
+            None if name.is_empty() || name.contains('.') => {
+                format!("a node cannot be named `{name}`; give it a name without `.`")
+            }
+            None if lines.len() > MAX_NODES => format!("there are over {MAX_NODES} nodes; split the file"),
+            None => continue,
+        };
+        return Err((part.line, Error::invalid(problem)));
+    }
+    let (mut waiting, mut ordered): (Vec<_>, _) = (recipe.nodes.iter().collect(), Vec::new());
+    while let Some((first, part)) = waiting.first() {
+        let is_ready = |(_, part): &&(String, Part)| {
+            let kind = part.get("type").map_or("", |kind| &kind.value);
+            let feeds = part.settings.iter().filter(|setting| registry.has_input(kind, &setting.key));
+            !feeds
+                .map(|feed| normalized(&feed.value))
+                .any(|feed| lines.contains_key(feed.split('.').next().unwrap_or_default()))
+        };
+        let loops = || {
+            (
+                part.line,
+                Error::wiring(format!("`{first}` is fed by a loop of nodes; change one of their inputs")),
+            )
+        };
+        let next = waiting.iter().position(is_ready).ok_or_else(loops)?;
+        lines.remove(ordered.push_mut(waiting.remove(next)).0.as_str());
+    }
+    Ok(ordered)
+}
+
+fn add_source(
+    pipeline: &mut Pipeline,
+    name: &str,
+    part: &Part,
+    variables: &Variables,
+    options: &SourceOptions,
+) -> Result<(), AtLine> {
+    part.allow("key of a source", &["type", PATH, "loop", "fps", "slices"])?;
+    let path = part.get(PATH).ok_or_else(|| {
+        (part.line, Error::invalid(format!("`{name}` has no `{PATH}`; add the recording's")))
+    })?;
+    let input = options
+        .input
+        .clone()
+        .filter(|_| pipeline.nodes.is_empty())
+        .map_or_else(|| variables.path(path), Ok)?;
+    let others = Part {
+        line: part.line,
+        settings: part.settings.iter().filter(|setting| setting.key != PATH).cloned().collect(),
+    };
+    let (own, mut options) = (variables.resolve_all(&others)?, options.clone());
+    // A file that loops may be given a live input.
+    let plays = SourceOptions::names_a_file(&input) || input.to_string_lossy().starts_with("simulated:");
+    options.is_looping = options.is_looping.or(own.parsed("loop")?.filter(|_| plays));
+    options.slices |= own.parsed("slices")?.unwrap_or(false);
+    if let Some(fps) =
+        own.parsed("fps")?.filter(|_| plays && matches!(options.pace, Pace::Automatic | Pace::Recorded))
+    {
+        options.pace = Pace::Fps(fps);
+    }
+    pipeline.add_source(name, &input, &options, part.line).map_err(|error| (path.line, error))
+}
+
+fn build(
+    recipe: &Recipe,
+    variables: &Variables,
+    registry: &Registry,
+    options: &SourceOptions,
+) -> Result<Pipeline, AtLine> {
+    let mut pipeline = Pipeline::empty();
+    for (name, part) in in_order(recipe, registry)? {
+        match part.get("type") {
+            Some(kind) if normalized(&kind.value) == SOURCE => {
+                add_source(&mut pipeline, name, part, variables, options)?
+            }
+            None if let Some(slip) = part
+                .settings
+                .iter()
+                .find(|setting| Error::nearest(&setting.key, ["type"].into_iter()).is_some()) =>
+            {
+                return Err((slip.line, Error::unknown("key", &slip.key, ["type"])));
+            }
+            Some(kind)
+                if Error::nearest(&kind.value, [SOURCE].into_iter()).is_some()
+                    && registry.help(&kind.value).is_err() =>
+            {
+                return Err((kind.line, Error::unknown("node", &kind.value, [SOURCE])));
+            }
+            _ => pipeline.add(
+                registry,
+                Some(name),
+                part,
+                |path| variables.path(path),
+                |text| variables.resolve(text),
+            )?,
+        }
+    }
+    pipeline.output().map_err(|error| (1, error))?;
+    for (view, layers) in &recipe.views {
+        let layers: Vec<Part> =
+            layers.iter().map(|layer| variables.resolve_all(layer)).collect::<Result<_, _>>()?;
+        let view = views::read(&variables.resolve_all(view)?, &layers, |name| pipeline.named(name, None))?;
+        pipeline.views.push(view);
+    }
+    pipeline.top = variables.resolve_all(&recipe.top)?;
+    let named = pipeline
+        .top
+        .get("output")
+        .map(|name| pipeline.named(&name.value, None).map_err(|error| (name.line, error)))
+        .transpose()?;
+    let shown = pipeline.views.iter().flat_map(|view| &view.layers).find_map(|layer| layer.source);
+    pipeline.output = named.or(shown).or(pipeline.output);
+    Ok(pipeline)
+}

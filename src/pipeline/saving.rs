@@ -1,0 +1,93 @@
+//! Writes a pipeline as a file that builds it again.
+
+use std::path::{Path, PathBuf};
+
+use super::recipe::{PATH, Part, Recipe, SOURCE};
+use super::variables::escaped;
+use super::{SourceOptions, toml, views};
+use crate::graph::PortId;
+use crate::staged_file::{StagedFile, folder_of};
+use crate::{Error, NodeId, Result, Value, View};
+
+/// The variable that holds the first source's path, so that another recording can be given.
+const INPUT: &str = "input";
+
+/// One node as it was made, with every input named.
+#[derive(Clone)]
+pub(super) struct Made {
+    pub node: NodeId,
+    pub name: String,
+    /// `None` for a node that the program made itself.
+    pub part: Option<Part>,
+    /// The keys whose values are paths.
+    pub paths: Vec<String>,
+    pub outputs: Vec<&'static str>,
+}
+
+pub(super) fn output_name(nodes: &[Made], port: PortId) -> String {
+    let name = |made: &Made| {
+        if port.index == 0 {
+            made.name.clone()
+        } else {
+            format!("{}.{}", made.name, made.outputs[port.index])
+        }
+    };
+    nodes.iter().find(|made| made.node == port.node).map(name).unwrap_or_default()
+}
+
+/// Relative if it is within `folder`, so that the two can move together.
+fn portable(path: &str, folder: &Path) -> String {
+    let whole = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
+    match PathBuf::from(path) {
+        path if SourceOptions::names_a_file(&path) => whole(&path)
+            .strip_prefix(whole(folder))
+            .map_or(whole(&path), |within| Path::new(".").join(within)),
+        other => other,
+    }
+    .display()
+    .to_string()
+}
+
+pub(super) fn save(
+    path: &Path,
+    top: &Part,
+    nodes: &[Made],
+    views: &[View],
+    changes: &[(NodeId, String, Value)],
+) -> Result<()> {
+    let mut recipe = Recipe {
+        top: top.clone(),
+        views: views.iter().map(|view| views::write(view, |port| output_name(nodes, port))).collect(),
+        ..Recipe::default()
+    };
+    recipe.top.settings.iter_mut().for_each(|setting| setting.value = escaped(&setting.value));
+    for made in nodes {
+        let mut part = made.part.clone().ok_or_else(|| {
+            Error::invalid(format!(
+                "`{}` was made by the program, so no file can name it; start from `Pipeline::open`",
+                made.name
+            ))
+        })?;
+        for (_, key, value) in changes.iter().filter(|(node, ..)| *node == made.node) {
+            part.set(key, value).settings.retain(|setting| setting.key != *key || *value != Value::Unset);
+        }
+        for setting in &mut part.settings {
+            setting.value = escaped(&if made.paths.contains(&setting.key) {
+                portable(&setting.value, folder_of(path))
+            } else {
+                setting.value.clone()
+            });
+        }
+        if let Some(input) = part
+            .get(PATH)
+            .filter(|_| recipe.nodes.is_empty() && part.get("type").is_some_and(|kind| kind.value == SOURCE))
+        {
+            recipe.variables.set(INPUT, &input.value);
+            part.set(PATH, format!("${{{INPUT}}}"));
+        }
+        recipe.nodes.push((made.name.clone(), part));
+    }
+    let mut file = StagedFile::create(path)?;
+    file.append(toml::write(&recipe).as_bytes())?;
+    file.commit()
+}

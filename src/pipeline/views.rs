@@ -1,0 +1,107 @@
+//! Views, from and to a pipeline file's settings.
+
+use super::recipe::{AtLine, Part};
+use super::variables::escaped;
+use crate::frame::color_table::Table;
+use crate::graph::PortId;
+use crate::{Color, Error, Layer, ParameterType, Result, View};
+
+fn number_within(part: &Part, key: &str, least: f64, most: f64) -> Result<Option<f64>, AtLine> {
+    let checked = |setting: &super::recipe::Setting| {
+        setting
+            .parsed()
+            .ok()
+            .filter(|number| (least..=most).contains(number))
+            .ok_or_else(|| setting.refuse(format!("a number from {least} to {most}")))
+    };
+    part.get(key).map(checked).transpose()
+}
+
+fn layer(part: &Part, output: &impl Fn(&str) -> Result<PortId>) -> Result<Layer, AtLine> {
+    part.allow("key of a layer", &["from", "text", "window", "level", "opacity", "colormap", "colors"])?;
+    let layer = match (part.get("from"), part.get("text")) {
+        (Some(from), None) => Layer {
+            source: Some(output(&from.value).map_err(|error| (from.line, error))?),
+            ..Layer::default()
+        },
+        (None, Some(text)) => Layer::text(&text.value),
+        _ => {
+            return Err((
+                part.line,
+                Error::invalid("a layer needs either `from` or `text`; give one of them"),
+            ));
+        }
+    };
+    let layer = match (part.parsed::<f64>("window")?, part.parsed("level")?) {
+        (Some(window), Some(level)) if window != 0.0 => layer.window_level(window, level),
+        (None, None) => layer,
+        _ => {
+            return Err((
+                part.line,
+                Error::invalid(
+                    "a layer needs both `window` and `level`, or neither, and a window that is not 0",
+                ),
+            ));
+        }
+    };
+    let colormap = part.get("colormap").map(|name| {
+        Table::named(&name.value.to_lowercase())
+            .map(|_| name.value.to_lowercase())
+            .map_err(|error| (name.line, error))
+    });
+    Ok(Layer {
+        opacity: number_within(part, "opacity", 0.0, 1.0)?,
+        colormap: colormap.transpose()?,
+        colors: part.parsed("colors")?.unwrap_or_default(),
+        ..layer
+    })
+}
+
+/// `output` finds a node's output by its name.
+pub(super) fn read(
+    part: &Part,
+    layers: &[Part],
+    output: impl Fn(&str) -> Result<PortId>,
+) -> Result<View, AtLine> {
+    part.allow("key of a view", &["layers", "title", "background", "zoom"])?;
+    if layers.is_empty() {
+        return Err((part.line, Error::invalid("the view has no layers; add `layers = [\"NODE\"]`")));
+    }
+    let view = View::new(layers.iter().map(|part| layer(part, &output)).collect::<Result<Vec<_>, _>>()?);
+    let background = part.parsed::<Vec<Color>>("background")?.map_or(Color::BLACK, |colors| colors[0]);
+    Ok(view
+        .title(part.get("title").map_or("", |title| &title.value))
+        .background(background)
+        .zoom(number_within(part, "zoom", 0.01, 100.0)?.unwrap_or(1.0)))
+}
+
+/// Only what differs from the defaults.
+pub(super) fn write(view: &View, name: impl Fn(PortId) -> String) -> (Part, Vec<Part>) {
+    fn part<const N: usize>(settings: [(&str, Option<String>); N]) -> Part {
+        let mut part = Part::default();
+        settings
+            .iter()
+            .filter_map(|(key, value)| Some((key, value.as_ref()?)))
+            .for_each(|(key, value)| _ = part.set(key, escaped(value)));
+        part
+    }
+    let colors = |colors: &[Color]| Vec::from(colors).to_value().to_string();
+    let layer = |layer: &Layer| {
+        let range = layer.range.filter(|range| *range != [0.0, 255.0]);
+        part([
+            ("from", layer.source.map(&name)),
+            ("text", layer.source.is_none().then(|| layer.text.clone())),
+            ("window", range.map(|[least, most]| (most - least).to_string())),
+            ("level", range.map(|[least, most]| least.midpoint(most).to_string())),
+            ("opacity", layer.opacity.map(|opacity| opacity.to_string())),
+            ("colormap", layer.colormap.clone()),
+            ("colors", (!layer.colors.is_empty()).then(|| colors(&layer.colors))),
+        ])
+    };
+    let own = part([
+        ("title", (!view.title.is_empty()).then(|| view.title.clone())),
+        ("background", (view.background != Color::BLACK).then(|| colors(&[view.background]))),
+        ("zoom", (view.zoom != 1.0).then(|| view.zoom.to_string())),
+    ]);
+    (own, view.layers.iter().map(layer).collect())
+}
