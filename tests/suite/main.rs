@@ -3,6 +3,8 @@
 mod arrays;
 mod colormap;
 mod command_line;
+#[cfg(target_os = "linux")]
+mod display;
 mod faults;
 mod fft;
 mod files;
@@ -13,11 +15,14 @@ mod kernels;
 mod metaimage;
 mod nodes;
 mod numpy;
+mod pipelines;
 mod random_graphs;
 mod real_data;
 mod steering;
 mod support;
 mod ultrasound;
+#[cfg(target_os = "linux")]
+mod viewer;
 #[cfg(target_os = "linux")]
 mod window;
 mod wiring;

@@ -1,95 +1,12 @@
-//! Drives real windows on a virtual display, with Xvfb, xdotool and ImageMagick.
+//! The plain window, pixel for pixel.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 
 use cineflow::*;
 use image::RgbImage;
 
+use crate::display::Display;
 use crate::support::*;
-
-/// A process that ends with the test.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-impl Process {
-    fn exit_code(&mut self) -> Option<i32> {
-        eventually("the program exits", || self.0.try_wait().unwrap().is_some());
-        self.0.wait().unwrap().code()
-    }
-}
-
-struct Display {
-    name: String,
-    _server: Process,
-}
-
-impl Display {
-    fn start() -> Self {
-        let arguments = ["-displayfd", "1", "-screen", "0", "1280x1024x24", "-noreset", "-nolisten", "tcp"];
-        let mut server = Process(
-            Command::new("Xvfb")
-                .args(arguments)
-                .stdout(Stdio::piped())
-                .spawn()
-                .expect("Xvfb is missing; run scripts/test"),
-        );
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { name: format!(":{number}"), _server: server }
-    }
-
-    fn spawn(&self, command: &mut Command) -> Process {
-        Process(command.env("DISPLAY", &self.name).env_remove("WAYLAND_DISPLAY").spawn().unwrap())
-    }
-
-    fn tool(&self, program: &str, arguments: &[&str]) -> Vec<u8> {
-        Command::new(program)
-            .args(arguments)
-            .env("DISPLAY", &self.name)
-            .output()
-            .expect("a tool is missing; run scripts/test")
-            .stdout
-    }
-
-    fn search(&self, title: &str) -> Option<String> {
-        String::from_utf8(self.tool("xdotool", &["search", "--onlyvisible", "--name", title]))
-            .unwrap()
-            .lines()
-            .next()
-            .map(String::from)
-    }
-
-    fn find(&self, title: &str) -> String {
-        eventually("the window opens", || self.search(title).is_some());
-        self.search(title).unwrap()
-    }
-
-    /// Waits until a screenshot equals `expected`. If none does, the last is saved to look at.
-    #[track_caller]
-    fn wait_for(&self, window: &str, expected: &RgbImage) {
-        let saved =
-            std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("window{}.png", self.name));
-        eventually(&format!("the expected picture shows; see {}", saved.display()), || {
-            let Ok(shot) =
-                image::load_from_memory(&self.tool("import", &["-silent", "-window", window, "png24:-"]))
-            else {
-                return false;
-            };
-            shot.save(&saved).unwrap();
-            shot.to_rgb8() == *expected
-        });
-    }
-
-    fn press_escape(&self, window: &str) {
-        self.tool("xdotool", &["windowfocus", "--sync", window, "key", "Escape"]);
-    }
-}
 
 /// A 40×20 frame with each pixel `zoom` large, centered on black.
 fn expected(seed: u64, [width, height]: [u32; 2], zoom: [u32; 2]) -> RgbImage {
@@ -119,7 +36,7 @@ fn the_window_shows_exact_moving_pixels_at_their_true_aspect_and_esc_exits_with_
     });
     let mut program = display.spawn(&mut command(
         folder.path(),
-        &["run", "f_#.mhd", "colormap:name=red-blue", "--loop", "--fps", "5"],
+        &["run", "f_#.mhd", "colormap:name=red-blue", "--loop", "--fps", "5", "--plain"],
     ));
     let window = display.find("cineflow");
     for seed in [0, 1, 0] {
@@ -139,7 +56,7 @@ fn the_window_turns_a_plus_image_upright() {
     let stored: Vec<u8> = (0..800).map(|index| upright[(19 - index % 20) * 40 + index / 20]).collect();
     let header = "ElementSpacing = 0.4 0.2\nUltrasoundImageOrientation = NM\n";
     write_mhd(&folder.path().join("f.mhd"), 20, 40, &stored, header);
-    let _program = display.spawn(&mut command(folder.path(), &["run", "f.mhd", "colormap:name=red-blue"]));
+    let _program = display.spawn(&mut command(folder.path(), &["run", "f.mhd", "colormap:name=red-blue", "--plain"]));
     display.wait_for(&display.find("cineflow"), &expected(0, [800, 800], [20, 40]));
 }
 
@@ -149,11 +66,10 @@ fn the_window_closes_by_itself_after_frames_or_an_error() {
     [0, 1, 3]
         .into_iter()
         .for_each(|index| write_mhd(&folder.path().join(format!("f_{index}.mhd")), 1, 1, &[0], ""));
-    assert_eq!(
-        display.spawn(&mut command(folder.path(), &["run", "f_#.mhd", "--frames", "2"])).exit_code(),
-        Some(0)
-    );
-    assert_eq!(display.spawn(&mut command(folder.path(), &["run", "f_#.mhd"])).exit_code(), Some(1));
+    for window in ["--plain", "--size=400x300"] {
+        let exit_code = |more: &[&str]| display.spawn(command(folder.path(), &["run", "f_#.mhd", window]).args(more)).exit_code();
+        assert_eq!((exit_code(&["--frames", "2"]), exit_code(&[])), (Some(0), Some(1)));
+    }
 }
 
 #[test]

@@ -124,7 +124,7 @@ fn slider(ui: &mut Ui, parameter: &ParameterInfo, mut number: f64) -> Option<f64
     let (least, most) = parameter
         .range()
         .unwrap_or((if parameter.kind() == ParameterKind::Whole { 0.0 } else { f64::MIN }, f64::MAX));
-    let first = ui.data_mut(|data| *data.get_temp_mut_or(ui.id().with(parameter.name()), number));
+    let first = ui.data_mut(|data| *data.get_temp_mut_or(ui.scope_id().with(parameter.name()), number));
     let reach = if first == 0.0 { 255.0 } else { 4.0 * first.abs() };
     let near = if most - least <= 256.0 {
         least..=most

@@ -48,7 +48,7 @@ pub(super) fn show(ui: &mut Ui, scene: &mut Scene, selected: &mut usize) {
             *selected = scene.views.len() - 1;
         }
         if scene.views.len() > 1 && ui.button("Close view").clicked() {
-            scene.views.remove(*selected);
+            drop(scene.views.remove(*selected));
             (*selected, scene.caliper) = (selected.saturating_sub(1), None);
         }
     });

@@ -37,7 +37,7 @@ impl Transport {
     }
 
     fn is_playing(&self) -> bool {
-        !self.handle.is_paused() && !(self.is_last && self.handle.is_at_end())
+        !(self.handle.is_paused() || (self.is_last && self.handle.is_at_end()))
     }
 
     pub fn toggle(&mut self) {

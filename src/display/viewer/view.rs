@@ -58,7 +58,7 @@ pub(super) fn grid(
         let rect =
             Rect::from_min_max((outer.min + place.min(Vec2::splat(1.0)) * GAP).round(), outer.max.round());
         if let Some(hand) = &mut hand {
-            let response = ui.interact(rect, ui.id().with(("view", index)), Sense::CLICK | Sense::DRAG);
+            let response = ui.interact(rect, ui.scope_id().with(("view", index)), Sense::CLICK | Sense::DRAG);
             steer(ui, &response, scene, pictures, index, hand);
         }
         paint(ui, rect, scene, pictures, index);

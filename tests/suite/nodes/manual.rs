@@ -28,6 +28,11 @@ fn heart_frames(count: usize) -> Vec<Image> {
     BEAT.iter().cycle().take(count).cloned().collect()
 }
 
+/// That of `wgsl` needs a file, which only the project's folder has.
+fn example(node: &NodeInfo) -> &str {
+    node.example().unwrap_or("wgsl:file=assets/pipelines/posterize.wgsl,levels=4")
+}
+
 /// What an example sends last. Beats pass until a trace is full, and `slice` gets frames as a volume.
 fn shown<K: Kind>(node: &NodeInfo, more: &str) -> K {
     let mut frames = heart_frames(match node.name() {
@@ -40,13 +45,13 @@ fn shown<K: Kind>(node: &NodeInfo, more: &str) -> K {
         let pixels = heart_frames(200).iter().flat_map(pixels::<u8>).collect();
         frames = vec![Image::new(frames[0].spec().with_depth(200), pixels).unwrap()];
     }
-    let steps = format!("{} {more}", node.example().unwrap());
+    let steps = format!("{} {more}", example(node));
     results::<K>(frames, &steps).unwrap_or_else(|error| panic!("{steps}: {error}")).pop().unwrap().into_data()
 }
 
 /// `None` for a node that only measures.
 fn picture(node: &NodeInfo) -> Option<image::RgbImage> {
-    let example = pipeline(Vec::new(), node.example().unwrap()).unwrap();
+    let example = pipeline(Vec::new(), example(node)).unwrap();
     let more = match node.name() {
         "track-template" => "overlay",
         "ensemble" => "demodulate beamform envelope slice log-compress dynamic-range:gain=0",
@@ -80,7 +85,7 @@ fn sample_table(node: &NodeInfo) -> String {
 }
 
 fn section(registry: &Registry, node: &NodeInfo, has_picture: bool) -> String {
-    let (name, example) = (node.name(), node.example().unwrap());
+    let (name, example) = (node.name(), example(node));
     let mut text = format!("\n### {name}\n\n");
     if has_picture {
         writeln!(
