@@ -20,6 +20,9 @@
 #![warn(missing_docs)]
 
 pub mod array;
+#[cfg(all(feature = "cli", feature = "window"))]
+#[doc(hidden)]
+pub mod bindings;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod display;

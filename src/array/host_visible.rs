@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use super::dense::no_host_memory;
-use super::shape::checked_size;
+use super::dense::zeroed_words;
 use super::{Array, DType, Element, Expression, ReadGuard, asarray};
 use crate::gpu::{Gpu, HostBytes, Mapping, Recorder, Role, Storage};
 use crate::{Error, Result};
@@ -34,8 +33,8 @@ use crate::{Error, Result};
 /// ```
 #[derive(Debug)]
 pub struct HostArray {
-    array: Array,
-    gpu: Gpu,
+    pub(super) array: Array,
+    pub(super) gpu: Gpu,
 }
 
 impl HostArray {
@@ -84,29 +83,24 @@ impl HostArray {
     /// Waits for the device, and lends the elements for writing. `T` must be the array's type.
     pub fn map_write<T: Element>(&mut self) -> Result<MappedSliceMut<'_, T>> {
         self.dtype().expect::<T>()?;
-        let (size, is_unified) = (self.size(), self.is_unified());
-        let (shape, dtype) = (self.shape().to_vec(), self.dtype());
+        Ok(MappedSliceMut { size: self.size(), memory: self.writable()?, element: PhantomData })
+    }
+
+    pub(super) fn writable(&mut self) -> Result<Writable<'_>> {
+        let (is_unified, shape, dtype) = (self.is_unified(), self.shape().to_vec(), self.dtype());
         let storage = self.own_storage()?;
         if let Some((gpu, pooled)) = storage.resident().filter(|_| is_unified) {
             *storage = storage.without_host_copy();
-            return Ok(MappedSliceMut {
-                memory: Writable::Mapped(Mapping::for_writing(&gpu, &pooled)?),
-                size,
-                element: PhantomData,
-            });
+            return Ok(Writable::Mapped(Mapping::for_writing(&gpu, &pooled)?));
         }
         if storage.host_mut().is_none() {
             *storage = host_copy(storage, &shape, dtype)?;
         }
-        Ok(MappedSliceMut {
-            memory: Writable::Host(storage.host_mut().unwrap_or_default()),
-            size,
-            element: PhantomData,
-        })
+        Ok(Writable::Host(storage.host_mut().unwrap_or_default()))
     }
 
     /// Moves the elements to where the host can reach them and nothing else can see them.
-    fn own_storage(&mut self) -> Result<&mut Arc<Storage>> {
+    pub(super) fn own_storage(&mut self) -> Result<&mut Arc<Storage>> {
         let (array, gpu) = (&mut self.array, &self.gpu);
         let is_settled = array.is_whole()
             && array.node.exclusive_storage().is_some()
@@ -129,9 +123,7 @@ impl HostArray {
 }
 
 fn host_copy(storage: &Arc<Storage>, shape: &[usize], dtype: DType) -> Result<Arc<Storage>> {
-    let bytes = checked_size(shape)? * dtype.size();
-    let mut words =
-        bytemuck::try_zeroed_vec::<u64>(bytes.div_ceil(8)).map_err(|()| no_host_memory(shape, dtype))?;
+    let (mut words, bytes) = (zeroed_words(shape, dtype)?, storage.len());
     bytemuck::cast_slice_mut(&mut words)[..bytes].copy_from_slice(storage.read()?);
     Ok(Storage::on_host(words, bytes))
 }
@@ -189,7 +181,7 @@ impl<T: Pod> MappedSlice<'_, T> {
     }
 }
 
-enum Writable<'a> {
+pub(super) enum Writable<'a> {
     Mapped(Mapping<wgpu::BufferViewMut>),
     Host(&'a mut [u8]),
 }

@@ -25,6 +25,8 @@ mod host_visible;
 mod index;
 mod lazy;
 mod linalg;
+#[cfg(all(feature = "cli", feature = "window"))]
+pub(crate) mod loan;
 mod number;
 mod operators;
 mod ops;
@@ -37,6 +39,8 @@ mod user;
 mod view;
 
 pub use dense::{Array, ReadGuard};
+#[cfg(all(feature = "cli", feature = "window"))]
+pub(crate) use dense::zeroed_words;
 pub use dtype::{DType, Element};
 pub use expression::{Expression, asarray};
 pub use files::npy::{load, save};

@@ -14,6 +14,9 @@ pub(super) enum Command {
         after_help = "Example:\n  cineflow run 'heart/US-2D_#.mhd' gaussian:sigma=1 colormap:name=viridis --loop"
     )]
     Run(Run),
+    /// Run one pipeline over many recordings. A second run skips those that are finished.
+    #[command(after_help = "Example:\n  cineflow batch 'gray median:5' archive/*.dcm -o smooth")]
+    Batch(Archive),
     /// Describe a recording.
     Info(Info),
     /// Print what `run` would do, with its fused groups, as a Mermaid flowchart.
@@ -119,6 +122,33 @@ pub(super) struct Run {
     pub is_looping: bool,
     #[command(flatten)]
     pub options: Options,
+}
+
+#[derive(Args)]
+pub(super) struct Archive {
+    /// A pipeline file, whose first source each recording replaces; or steps, in one argument.
+    pub pipeline: PathBuf,
+    /// Each is one recording: a file, a folder of frames, or a pattern.
+    #[arg(value_name = "INPUT", required_unless_present = "list")]
+    pub inputs: Vec<PathBuf>,
+    /// The folder for the results and manifest.jsonl.
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// A text file with a further input on each line.
+    #[arg(long, value_name = "FILE")]
+    pub list: Option<PathBuf>,
+    /// npy (the default), mha, nrrd, nii, nii.gz, dcm, mp4 or gif; for measurements csv (the default) or jsonl.
+    #[arg(long)]
+    pub format: Option<String>,
+    /// How many recordings are worked on at once.
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub jobs: u8,
+    /// Give a pipeline file's variable a value.
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = variable)]
+    pub variables: Vec<(String, String)>,
+    /// A number or part of a name from `cineflow devices`.
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
 }
 
 #[derive(Args)]

@@ -3,6 +3,7 @@
 //! Results go to standard output; messages and progress go to standard error.
 
 mod arguments;
+mod batch;
 mod bench_fft;
 mod bench_nodes;
 mod info;
@@ -63,6 +64,7 @@ pub fn main_with(arguments: impl IntoIterator<Item = impl Into<OsString>>, regis
     };
     let printed = match command {
         Command::Run(run) => play::run(&run, registry).map(|()| String::new()),
+        Command::Batch(archive) => batch::run(&archive, registry).map(|()| String::new()),
         Command::Demo(demo) => play::demo(&demo, registry).map(|()| String::new()),
         Command::Graph(graph) => play::check(&graph.described, registry)
             .map(|diagram| if graph.dot { diagram.to_dot() } else { diagram.to_mermaid() }),

@@ -7,23 +7,25 @@ use crossbeam_channel::{RecvTimeoutError, bounded};
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
-use crate::{Handle, Report, Result, Running};
+use crate::{Report, Result, Running};
 
 const REFRESH: Duration = Duration::from_millis(200);
 
-/// The run that Ctrl-C stops. A process can set its handler only once.
-static INTERRUPTIBLE: Mutex<Option<Handle>> = Mutex::new(None);
-
-/// Waits for the run. The first Ctrl-C stops it in good order; a second ends the process.
-pub(super) fn watch(running: Running, frames: Option<u64>) -> Result<Report> {
+/// The first Ctrl-C calls `stop`; a second ends the process.
+pub(super) fn on_interrupt(stop: impl FnOnce() + Send + 'static) {
+    // A process can set its handler only once.
+    static STOP: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
     static HANDLER: Once = Once::new();
-    let handle = running.handle();
-    *INTERRUPTIBLE.lock() = Some(handle.clone());
-    let interrupt =
-        || INTERRUPTIBLE.lock().take().map_or_else(|| std::process::exit(130), |handle| handle.stop());
+    *STOP.lock() = Some(Box::new(stop));
+    let interrupt = || STOP.lock().take().map_or_else(|| std::process::exit(130), |stop| stop());
     // A program that embeds the command line may have set its own handler, which then stays.
     HANDLER.call_once(|| drop(ctrlc::set_handler(interrupt)));
+}
 
+/// Waits for the run, which Ctrl-C stops in good order.
+pub(super) fn watch(running: Running, frames: Option<u64>) -> Result<Report> {
+    let (handle, interrupted) = (running.handle(), running.handle());
+    on_interrupt(move || interrupted.stop());
     let (bar, template) = match frames {
         Some(frames) => (ProgressBar::new(frames), "{wide_bar} {pos}/{len} frames, {msg}"),
         None => (ProgressBar::no_length(), "{spinner} {pos} frames, {msg}"),

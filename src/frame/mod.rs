@@ -17,6 +17,8 @@ mod stamped;
 mod value;
 
 pub use acquisition::Acquisition;
+#[cfg(all(feature = "cli", feature = "window"))]
+pub(crate) use acquisition::acquisition_from_json;
 pub(crate) use acquisition::{AcquisitionFile, Interned};
 pub use color::Color;
 pub use geometry::Geometry;

@@ -59,6 +59,13 @@ impl ImageSpec {
         spec.checked_bytes().map(|_| spec)
     }
 
+    /// As [`ImageSpec::of_array`], with the geometry of `like` if that is as large.
+    pub(crate) fn of_result(array: &Array, like: Option<&Self>) -> Result<Self> {
+        let spec = Self::of_array(array, like)?;
+        let same_size = like.filter(|like| like.extent() == spec.extent());
+        Ok(same_size.map_or(spec, |like| spec.with_geometry(like.geometry)))
+    }
+
     /// Pixels in a row.
     pub fn width(&self) -> usize {
         self.width

@@ -290,3 +290,9 @@ pub(super) fn output_name(entries: &[Entry], port: PortId) -> String {
     let entry = &entries[port.node.index];
     format!("{}.{}", entry.name, entry.ports.outputs[port.index].name)
 }
+
+#[cfg(all(feature = "cli", feature = "window"))]
+pub(super) fn node_named(entries: &[Entry], name: &str) -> Result<NodeId> {
+    let found = entries.iter().find(|entry| entry.name == name).map(|entry| entry.ports.node);
+    found.ok_or_else(|| Error::unknown("node", name, entries.iter().map(|entry| entry.name.as_str())))
+}

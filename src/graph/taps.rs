@@ -55,6 +55,24 @@ impl Graph {
         recordings.filter_map(|playback| Some(playback.length?.min(playback.limit.unwrap_or(u64::MAX)))).max()
     }
 
+    /// For a node whose ports are not known until the program runs.
+    pub(crate) fn ports_mut(&mut self, node: NodeId) -> &mut PortList {
+        &mut self.entries[node.index].ports
+    }
+
+    /// The connection between these ports, which is made if it is not there.
+    #[cfg(feature = "cli")]
+    pub(crate) fn connection(&mut self, from: PortId, node: &str, input: &str) -> Result<super::Connection<'_>> {
+        let node = super::builder::node_named(&self.entries, node)?;
+        let inputs = || self.ports(node).inputs.iter().map(|port| port.name);
+        let index = inputs().position(|known| known == input).ok_or_else(|| crate::Error::unknown("input", input, inputs()))?;
+        let to = PortId { node, index };
+        match self.edges.iter().position(|edge| (edge.from, edge.to) == (from, to)) {
+            Some(edge) => Ok(super::Connection(&mut self.edges[edge])),
+            None => self.connect_ids(from, to),
+        }
+    }
+
     pub(crate) fn add_tapping<const SENDS: bool>(
         &mut self,
         node: impl Process<Ports = TapPorts<SENDS>>,
@@ -62,7 +80,7 @@ impl Graph {
     ) -> Result<TapPorts<SENDS>> {
         let ports = self.add_process(node);
         for (index, tap) in taps.iter().enumerate() {
-            self.entries[ports.node.index].ports.inputs.push(PortInfo {
+            self.ports_mut(ports.node).inputs.push(PortInfo {
                 name: "layer",
                 kind: tap.kind,
                 is_optional: true,

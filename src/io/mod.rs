@@ -40,3 +40,5 @@ pub use video::Camera;
 pub use writer::FileWriter;
 #[cfg(feature = "cli")]
 pub(crate) use {inputs::check_spares, privacy::Privacy};
+#[cfg(feature = "cli")]
+pub(crate) use listing::listed_files;

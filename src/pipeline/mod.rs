@@ -1,7 +1,11 @@
 //! Graphs that are described in text: the node registry, steps such as `flip:axis=x`, and pipeline
 //! files in TOML or in FAST's form.
 
+#[cfg(feature = "cli")]
+pub(crate) mod batch;
 mod built_in;
+#[cfg(all(feature = "cli", feature = "window"))]
+pub(crate) mod by_name;
 mod fast_classes;
 mod file;
 mod fpl;

@@ -6,10 +6,10 @@ use crate::frame::KindId;
 use crate::graph::PortInfo;
 use crate::{Error, Graph, Kind, NodeId, NodeInfo, Ports, Process, Result};
 
-struct Variant {
+pub(super) struct Variant {
     info: NodeInfo,
-    inputs: Vec<PortInfo>,
-    outputs: Vec<PortInfo>,
+    pub inputs: Vec<PortInfo>,
+    pub outputs: Vec<PortInfo>,
     add: Box<dyn Fn(&mut Graph) -> NodeId + Send + Sync>,
 }
 
@@ -119,7 +119,7 @@ impl Registry {
         self.variants(node).is_ok_and(|variants| variants[0].inputs.iter().any(|known| known.name == name))
     }
 
-    fn variants(&self, name: &str) -> Result<&[Variant]> {
+    pub(super) fn variants(&self, name: &str) -> Result<&[Variant]> {
         let position = self.by_name.get(&super::step::normalized(name));
         let position = position
             .ok_or_else(|| Error::unknown("node", name, self.nodes().map(|(_, info)| info.name())))?;

@@ -59,6 +59,14 @@ impl RawModule {
         Ok(Self(Arc::new((wgsl, module, info))))
     }
 
+#[cfg(all(feature = "cli", feature = "window"))]
+    pub(crate) fn is_written(&self, name: &str) -> bool {
+        self.0.1.global_variables.iter().any(|(_, variable)| {
+            variable.name.as_deref() == Some(name)
+                && matches!(variable.space, AddressSpace::Storage { access } if access.contains(StorageAccess::STORE))
+        })
+    }
+
     /// Starts a run of the entry point with this name.
     pub fn kernel(&self, entry: &str) -> RawKernel<'_> {
         RawKernel {

@@ -125,6 +125,12 @@ impl Description {
     }
 }
 
+#[cfg(all(feature = "cli", feature = "window"))]
+pub(crate) fn acquisition_from_json(json: &str) -> Result<Acquisition, String> {
+    let keys: Map<String, Value> = serde_json::from_str(json).map_err(|cause| cause.to_string())?;
+    Description(keys).acquisition()
+}
+
 impl Acquisition {
     /// Reads the JSON file that `docs/ultrasound.md` describes.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {

@@ -8,6 +8,8 @@ use std::f64::consts::PI;
 use parking_lot::Mutex;
 
 pub(crate) use self::json::Description as AcquisitionFile;
+#[cfg(all(feature = "cli", feature = "window"))]
+pub(crate) use self::json::acquisition_from_json;
 use crate::{Error, Result};
 
 const MAX_ELEMENTS: usize = 4096;

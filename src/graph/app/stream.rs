@@ -1,6 +1,9 @@
 //! Frames that the application pulls out.
 
-use crossbeam_channel::{Receiver, Sender, bounded, select};
+use std::task::Poll;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, select};
 
 use super::Generate;
 use crate::frame::{Accepts, Frame, Kind};
@@ -76,16 +79,26 @@ impl<K> Stream<K> {
     pub fn handle(&self) -> Handle {
         self.handle.clone()
     }
+
+    /// Like `next`, for a thread with other duties: it waits no longer than `patience`.
+    pub fn next_within(&mut self, patience: Duration) -> Poll<Option<Result<Frame<K>>>> {
+        match self.frames.recv_timeout(patience) {
+            // The outlet may have been offering a frame since before a seek.
+            Ok(frame) if frame.stamp.epoch >= self.handle.epoch() => Poll::Ready(Some(Ok(frame))),
+            Ok(_) | Err(RecvTimeoutError::Timeout) => Poll::Pending,
+            Err(RecvTimeoutError::Disconnected) => Poll::Ready(self.running.take().and_then(|running| running.wait().err()).map(Err)),
+        }
+    }
 }
 
 impl<K> Iterator for Stream<K> {
     type Item = Result<Frame<K>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        // The outlet may have been offering a frame since before a seek.
-        match self.frames.iter().find(|frame| frame.stamp.epoch >= self.handle.epoch()) {
-            Some(frame) => Some(Ok(frame)),
-            None => self.running.take()?.wait().err().map(Err),
+        loop {
+            if let Poll::Ready(next) = self.next_within(Duration::MAX) {
+                return next;
+            }
         }
     }
 }

@@ -171,13 +171,7 @@ impl Plan {
             Arrival::Image(spec) => Some(spec),
             _ => None,
         });
-        let spec = ImageSpec::of_array(&result, like)?;
-        let same_size = like.filter(|like| like.layout().extent == spec.layout().extent);
-        self.compute_array_as(
-            output,
-            same_size.map_or(spec, |like| spec.with_geometry(*like.geometry())),
-            result,
-        )
+        self.compute_array_as(output, ImageSpec::of_result(&result, like)?, result)
     }
 
     /// Like [`Plan::compute_array`], for an image of `spec`, which has as many elements. If its type

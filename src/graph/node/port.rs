@@ -67,6 +67,11 @@ macro_rules! port_type {
         }
 
         impl<K> $name<K> {
+            #[allow(dead_code, reason = "only the bindings need it")]
+            pub(crate) fn of(id: PortId) -> Self {
+                Self(id, PhantomData)
+            }
+
             /// The same port, for a node that works on it as another kind of image.
             #[allow(dead_code, reason = "optional inputs do not need it")]
             pub(crate) fn cast<Other>(self) -> $name<Other> {

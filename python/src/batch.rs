@@ -1,0 +1,73 @@
+//! A batch, whose tasks run here or in other processes.
+
+use std::path::{Path, PathBuf};
+
+use cineflow::bindings::{self, Record, Stopper, Task};
+use cineflow::{Error, Gpu, Pipeline, Result};
+use parking_lot::RwLock;
+use pyo3::prelude::*;
+
+use crate::builder::Builder;
+use crate::interpreter::{calling, working};
+
+type PlainTask = (PathBuf, PathBuf, String, String);
+type PlainRecord = (String, String, String, u64, Option<String>);
+
+#[pyclass(frozen, module = "cineflow._core")]
+pub struct Batch {
+    batch: RwLock<Option<bindings::Batch>>,
+    build: Py<PyAny>,
+    stopper: Stopper,
+}
+
+/// `build` is a Python function from a recording's path to its builder.
+fn built(build: &Py<PyAny>, input: &Path) -> Result<Pipeline> {
+    calling(|py| Ok(build.bind(py).call1((input,))?.cast::<Builder>()?.get().take().0))
+}
+
+impl Batch {
+    fn with<T: Send>(&self, py: Python, work: impl FnOnce(&bindings::Batch) -> Result<T> + Send) -> PyResult<T> {
+        working(py, || work(self.batch.read().as_ref().ok_or(Error::Ended)?))
+    }
+}
+
+#[pymethods]
+impl Batch {
+    #[new]
+    fn new(py: Python, folder: PathBuf, inputs: Vec<PathBuf>, format: Option<&str>, build: Py<PyAny>, code: &str) -> PyResult<Self> {
+        let batch = working(py, || bindings::Batch::open(&folder, &inputs, format, &|input| built(&build, input), code))?;
+        Ok(Self { batch: RwLock::new(Some(batch)), build, stopper: Stopper::default() })
+    }
+
+    fn tasks(&self, py: Python) -> PyResult<Vec<PlainTask>> {
+        let plain = |Task { input, folder, output, fingerprint }| (input, folder, output, fingerprint);
+        self.with(py, |batch| Ok(batch.tasks.iter().cloned().map(plain).collect()))
+    }
+
+    fn run(&self, py: Python, jobs: usize) -> PyResult<()> {
+        self.with(py, |batch| batch.run(&|input| built(&self.build, input), jobs, &Gpu::current()?, &self.stopper))
+    }
+
+    fn stop(&self, py: Python) {
+        py.detach(|| self.stopper.stop());
+    }
+
+    fn note(&self, py: Python, record: PlainRecord) -> PyResult<()> {
+        let (input, output, fingerprint, frames, error) = record;
+        self.with(py, |batch| batch.note(Record { input, output, fingerprint, frames, error }))
+    }
+
+    /// Gives how many were done, were skipped and failed.
+    fn finish(&self, py: Python) -> PyResult<(usize, usize, usize)> {
+        let summary = working(py, || self.batch.write().take().ok_or(Error::Ended)?.finish())?;
+        Ok((summary.done, summary.skipped, summary.failed))
+    }
+}
+
+#[pyfunction]
+pub fn run_task(py: Python, task: PlainTask, build: Py<PyAny>) -> PyResult<PlainRecord> {
+    let (input, folder, output, fingerprint) = task;
+    let task = Task { input, folder, output, fingerprint };
+    let record = working(py, || task.run(&|input| built(&build, input), &Gpu::current()?, &Stopper::default()).ok_or(Error::Ended))?;
+    Ok((record.input, record.output, record.fingerprint, record.frames, record.error))
+}

@@ -1,0 +1,208 @@
+//! Builds one run's graph, node by node.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use cineflow::bindings::{self, NamedGraph};
+use cineflow::{
+    BeamData, Color, Error, FileWriter, Generate, Gpu, Graph, IgtlAddress, IgtlSink, Kind, Labels, Pace, ParameterType, PipelineFile, Result,
+    SourceOptions, TableWriter, VectorField, Viewer, Window,
+};
+use parking_lot::Mutex;
+use pyo3::prelude::*;
+
+use crate::frame::{Data, MEASUREMENTS, Sent, channel_data};
+use crate::interpreter::{calling, working};
+use crate::process::PythonNode;
+use crate::registry::REGISTRY;
+use crate::run::Run;
+
+type Settings = Vec<(String, String)>;
+
+/// How a source plays.
+#[pyclass(frozen, from_py_object, module = "cineflow._core")]
+#[derive(Clone)]
+pub struct Playing {
+    fps: Option<f64>,
+    is_looping: Option<bool>,
+    frames: Option<u64>,
+    slices: bool,
+    /// Nobody watches, so a file's own rate does not count, and a link must lose nothing.
+    is_recorded: bool,
+    /// The recording of a batch.
+    input: Option<PathBuf>,
+}
+
+#[pymethods]
+impl Playing {
+    #[new]
+    fn new(fps: Option<f64>, is_looping: Option<bool>, frames: Option<u64>, slices: bool, is_recorded: bool, input: Option<PathBuf>) -> Self {
+        Self { fps, is_looping, frames, slices, is_recorded, input }
+    }
+}
+
+impl Playing {
+    fn pace(&self) -> Pace {
+        self.fps.map_or(if self.is_recorded { Pace::Unpaced } else { Pace::Automatic }, Pace::Fps)
+    }
+
+    fn options(&self) -> SourceOptions {
+        let options = SourceOptions::default().pace(self.pace());
+        let options = self.is_looping.or(self.is_recorded.then_some(false)).into_iter().fold(options, SourceOptions::looping);
+        let options = self.input.as_deref().map_or(options, bindings::batch_options);
+        let options = self.frames.into_iter().fold(options, SourceOptions::limit);
+        let options = if self.slices { options.slices() } else { options };
+        if self.is_recorded { options.buffered() } else { options }
+    }
+
+    fn generate<K: Kind>(&self, make: Py<PyAny>, length: Option<u64>, convert: impl Fn(Data) -> Result<K> + Send + 'static) -> Generate<K> {
+        let source = Generate::frames(move |index| {
+            let sent: Option<Sent> = calling(|py| make.bind(py).call1((index,))?.extract())?;
+            sent.map(|sent| sent.frame(&convert)).transpose()
+        });
+        let source = length.into_iter().fold(source.pace(self.pace()), Generate::length);
+        if self.is_looping == Some(true) { source.looping() } else { source }
+    }
+}
+
+#[pyclass(frozen, module = "cineflow._core")]
+pub struct Builder(Mutex<NamedGraph>);
+
+impl Builder {
+    fn edit<T: Send>(&self, py: Python, edit: impl FnOnce(&mut NamedGraph) -> Result<T> + Send) -> PyResult<T> {
+        working(py, || edit(&mut self.0.lock()))
+    }
+
+    pub fn take(&self) -> NamedGraph {
+        std::mem::take(&mut self.0.lock())
+    }
+
+    fn finish(&self, py: Python, run: impl FnOnce(NamedGraph) -> Result<Run> + Send) -> PyResult<Run> {
+        working(py, || {
+            let mut graph = self.take();
+            crate::device::chosen().into_iter().for_each(|gpu: Gpu| _ = graph.graph().set_gpu(gpu));
+            run(graph)
+        })
+    }
+}
+
+fn viewer(title: &str, size: Option<(u32, u32)>) -> Viewer {
+    size.into_iter().fold(Viewer::new().title(title), |viewer, (width, height)| viewer.size(width, height))
+}
+
+#[pymethods]
+impl Builder {
+    #[new]
+    fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    fn load(&self, py: Python, path: PathBuf, text: &str, variables: Settings, playing: Playing) -> PyResult<()> {
+        let file = variables.iter().fold(PipelineFile::from_text(path, text), |file, (name, value)| file.set(name, value));
+        self.edit(py, |graph| file.build(&REGISTRY, &playing.options()).map(|pipeline| graph.0 = pipeline))
+    }
+
+    fn source(&self, py: Python, name: &str, input: PathBuf, playing: Playing) -> PyResult<String> {
+        self.edit(py, |graph| graph.source(name, playing.input.as_ref().unwrap_or(&input), &playing.options()))
+    }
+
+    fn generate(&self, py: Python, name: &str, make: Py<PyAny>, kind: String, length: Option<u64>, playing: Playing) -> PyResult<String> {
+        let (name, image) = (Some(name), |data: Data| data.image("Image", None));
+        self.edit(py, |graph| match kind.as_str() {
+            MEASUREMENTS => graph.own(name, playing.generate(make, length, Data::table), &[]),
+            "Labels" => graph.own(name, playing.generate(make, length, move |data| Labels::new(image(data)?)), &[]),
+            "VectorField" => graph.own(name, playing.generate(make, length, move |data| VectorField::new(image(data)?)), &[]),
+            "BeamData" => graph.own(name, playing.generate(make, length, move |data| BeamData::new(image(data)?)), &[]),
+            "ChannelData" => graph.own(name, playing.generate(make, length, move |data| channel_data(image(data)?, None)), &[]),
+            _ => graph.own(name, playing.generate(make, length, image), &[]),
+        })
+    }
+
+    fn registered(&self, py: Python, name: Option<&str>, kind: &str, settings: Settings) -> PyResult<String> {
+        self.edit(py, |graph| graph.registered(&REGISTRY, name, kind, &settings))
+    }
+
+    fn process(&self, py: Python, name: Option<&str>, driver: Bound<PyAny>, feeds: Settings) -> PyResult<String> {
+        let node = PythonNode::new(driver)?;
+        let (inputs, outputs) = (node.outline.inputs.clone(), node.outline.outputs.clone());
+        self.edit(py, |graph| graph.numbered(name, node, [&inputs, &outputs], &feeds))
+    }
+
+    fn writer(&self, py: Python, name: Option<&str>, feeds: Settings, output: PathBuf, compress: bool, keep_patient_fields: bool) -> PyResult<String> {
+        self.edit(py, |graph| {
+            if let Some(address) = output.to_str().filter(|text| bindings::is_link(text)) {
+                let sink = IgtlSink::open(address.parse::<IgtlAddress>()?)?.wait_for_peer();
+                return graph.own(name, if keep_patient_fields { sink.keep_patient_fields() } else { sink }, &feeds);
+            }
+            if let Ok(table) = TableWriter::create(&output) {
+                return graph.own(name, table, &feeds);
+            }
+            let writer = FileWriter::create(&output)?;
+            let writer = if compress { writer.compressed() } else { writer };
+            graph.own(name, if keep_patient_fields { writer.keep_patient_fields() } else { writer }, &feeds)
+        })
+    }
+
+    fn window(&self, py: Python, name: Option<&str>, feeds: Settings, look: (String, String, Option<(u32, u32)>), close_at_end: bool) -> PyResult<String> {
+        let (title, background, size) = look;
+        self.edit(py, |graph| {
+            let colors = Vec::<Color>::from_value(&background.as_str().into());
+            let colors = colors.ok_or_else(|| Error::other(format!("`background` cannot be `{background}`; give a color such as `black` or `#202020`")))?;
+            let window = size.into_iter().fold(Window::new().title(title).background(colors[0]), |window, (width, height)| window.size(width, height));
+            graph.own(name, if close_at_end { window.close_at_end() } else { window }, &feeds)
+        })
+    }
+
+    /// Makes a connection if it is not there, and sets how frames cross it.
+    fn connect(&self, py: Python, ends: [String; 3], latest_only: Option<bool>, nearest: Option<f64>, hold: bool, delayed: bool) -> PyResult<()> {
+        self.edit(py, |graph| {
+            let tolerance = nearest.map(Duration::try_from_secs_f64).transpose().map_err(|_| Error::other("`nearest` must be seconds from 0 on"))?;
+            let connection = graph.connection(&ends[0], &ends[1], &ends[2])?;
+            let connection = match latest_only {
+                Some(true) => connection.latest_only(),
+                Some(false) => connection.lossless(),
+                None => connection,
+            };
+            let connection = tolerance.into_iter().fold(connection, cineflow::Connection::nearest);
+            let connection = if hold { connection.hold() } else { connection };
+            _ = delayed.then(|| connection.delayed());
+            Ok(())
+        })
+    }
+
+    fn select(&self, py: Python, output: &str) -> PyResult<()> {
+        self.edit(py, |graph| graph.select(output))
+    }
+
+    fn set_views(&self, py: Python, views: Vec<(Settings, Vec<Settings>)>) -> PyResult<()> {
+        self.edit(py, |graph| graph.set_views(&views))
+    }
+
+    fn configure(&self, py: Python, paused: bool, stay_open: bool, fusion: bool) -> PyResult<()> {
+        self.edit(py, |graph| {
+            graph.graph().set_paused(paused).set_stay_open(stay_open).set_fusion(fusion);
+            Ok(())
+        })
+    }
+
+    fn render(&self, py: Python, size: Option<(u32, u32)>) -> PyResult<()> {
+        self.edit(py, |graph| std::mem::take(graph).0.render(viewer("", size)).map(|pipeline| graph.0 = pipeline))
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.edit(py, |graph| graph.0.save(path))
+    }
+
+    fn start(&self, py: Python) -> PyResult<Run> {
+        self.finish(py, |mut graph| std::mem::replace(graph.graph(), Graph::new()).start().map(Run::from))
+    }
+
+    fn stream(&self, py: Python) -> PyResult<Run> {
+        self.finish(py, |graph| graph.stream().map(Run::from))
+    }
+
+    fn show(&self, py: Python, title: &str, size: Option<(u32, u32)>, close_at_end: bool) -> PyResult<Run> {
+        let viewer = if close_at_end { viewer(title, size).close_at_end() } else { viewer(title, size) };
+        self.finish(py, |graph| graph.0.show(viewer)?.start().map(Run::from))
+    }
+}

@@ -1,0 +1,149 @@
+//! Frames on their way to and from Python.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use cineflow::{Acquisition, BeamData, ChannelData, Error, Frame, Labels, Measurements, Metadata, Result, Value, VectorField, bindings};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyList};
+
+use crate::array::Dense;
+use crate::interpreter::working;
+use crate::spec::Spec;
+
+pub const MEASUREMENTS: &str = "Measurements";
+
+#[pyclass(frozen, from_py_object, module = "cineflow._core")]
+#[derive(Clone)]
+pub struct Image(pub cineflow::Image);
+
+#[pymethods]
+impl Image {
+    /// It has the geometry of `like`, if that is as large.
+    #[new]
+    fn new(py: Python, array: &Dense, like: Option<Spec>) -> PyResult<Self> {
+        let array = array.value()?;
+        working(py, || bindings::image_like(&array, like.as_ref().map(|like| &like.0)).map(Self))
+    }
+
+    fn placed(&self, like: Spec) -> Self {
+        Self(self.0.with_geometry(*like.0.geometry()))
+    }
+
+    /// As channel data, with the acquisition in a file or in JSON.
+    fn acquired(&self, py: Python, file: Option<PathBuf>, json: &str) -> PyResult<Self> {
+        working(py, || {
+            let acquisition = file.map_or_else(|| bindings::acquisition(json), Acquisition::load)?;
+            Ok(Self((*ChannelData::new(self.0.clone(), &acquisition)?).clone()))
+        })
+    }
+
+    #[getter]
+    fn spec(&self) -> Spec {
+        Spec(*self.0.spec())
+    }
+
+    fn array(&self) -> Dense {
+        self.0.array().clone().into()
+    }
+
+    /// Of the pixels on the host, which stay there while this lives.
+    fn address(&self, py: Python) -> PyResult<usize> {
+        working(py, || bindings::host_address(&self.0))
+    }
+}
+
+#[derive(FromPyObject, IntoPyObject, Clone)]
+pub enum Cell {
+    Flag(bool),
+    Text(String),
+    Number(f64),
+}
+
+impl Cell {
+    pub fn of(value: &Value) -> Option<Self> {
+        match value {
+            Value::Unset => None,
+            Value::Bool(flag) => Some(Self::Flag(*flag)),
+            Value::Number(number) => Some(Self::Number(*number)),
+            other => Some(Self::Text(other.to_string())),
+        }
+    }
+
+    pub fn value(cell: Option<Self>) -> Value {
+        match cell {
+            None => Value::Unset,
+            Some(Self::Flag(flag)) => flag.into(),
+            Some(Self::Text(text)) => text.into(),
+            Some(Self::Number(number)) => number.into(),
+        }
+    }
+}
+
+/// An image, or a table's columns and rows.
+#[derive(FromPyObject)]
+pub enum Data {
+    Image(Image),
+    Table(Vec<String>, Vec<Vec<Option<Cell>>>),
+}
+
+impl Data {
+    /// Checks that it can be of this kind. `like` may lend it an acquisition.
+    pub fn image(self, kind: &str, like: Option<&'static Acquisition>) -> Result<cineflow::Image> {
+        let Self::Image(Image(image)) = self else {
+            return Err(Error::other(format!("it gave a table where its output is {kind}; give an array")));
+        };
+        Ok(match kind {
+            "Labels" => (*Labels::new(image)?).clone(),
+            "VectorField" => (*VectorField::new(image)?).clone(),
+            "BeamData" => (*BeamData::new(image)?).clone(),
+            "ChannelData" => (*channel_data(image, like)?).clone(),
+            _ => image,
+        })
+    }
+
+    pub fn table(self) -> Result<Measurements> {
+        let Self::Table(columns, rows) = self else {
+            return Err(Error::other("it gave an array where its output is Measurements; give a dict for each row"));
+        };
+        let mut table = Measurements::new(columns);
+        rows.into_iter().try_for_each(|row| table.push(row.into_iter().map(Cell::value))).map(|()| table)
+    }
+}
+
+pub fn channel_data(image: cineflow::Image, like: Option<&'static Acquisition>) -> Result<ChannelData> {
+    let missing = || Error::other("channel data needs its acquisition; give `Frame(array, acquisition=…)`");
+    let acquisition = image.spec().acquisition().or(like).ok_or_else(missing)?;
+    ChannelData::new(image, acquisition)
+}
+
+/// The data, the time in seconds and the metadata that Python sends.
+#[derive(FromPyObject)]
+pub struct Sent(pub Data, Option<f64>, pub BTreeMap<String, String>);
+
+impl Sent {
+    pub fn frame<K>(self, convert: impl FnOnce(Data) -> Result<K>) -> Result<Frame<K>> {
+        let mut metadata = Metadata::default();
+        self.2.into_iter().for_each(|(name, value)| metadata.insert(name, value));
+        let time = self.1.map(Duration::try_from_secs_f64).transpose().map_err(|_| Error::other("a frame's time must be seconds from 0 on"))?;
+        Ok(time.into_iter().fold(Frame::new(convert(self.0)?).with_metadata(metadata), Frame::with_time))
+    }
+}
+
+/// The data, index, epoch, time and metadata that Python gets.
+fn received<'py, K>(frame: &Frame<K>, data: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    let (py, stamp) = (data.py(), frame.stamp());
+    let time = stamp.is_timed().then(|| stamp.time().as_secs_f64());
+    (data, stamp.index(), stamp.epoch(), time, frame.metadata().iter().into_py_dict(py)?).into_bound_py_any(py)
+}
+
+pub fn received_image<'py>(py: Python<'py>, frame: &Frame<cineflow::AnyImage>) -> PyResult<Bound<'py, PyAny>> {
+    received(frame, Image((**frame.data()).clone()).into_bound_py_any(py)?)
+}
+
+pub fn received_table<'py>(py: Python<'py>, frame: &Frame<Measurements>) -> PyResult<Bound<'py, PyAny>> {
+    let rows = frame.rows().map(|row| frame.columns().iter().zip(row.iter().map(Cell::of)).into_py_dict(py));
+    received(frame, PyList::new(py, rows.collect::<PyResult<Vec<_>>>()?)?.into_any())
+}

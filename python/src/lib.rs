@@ -1,0 +1,45 @@
+//! `cineflow._core`, the compiled half of the Python package.
+//!
+//! It is thin and private: signatures, defaults and help are in `python/cineflow/`. Whatever may wait
+//! goes through `interpreter::working`, and whatever calls Python from a node through `interpreter::calling`.
+
+#![forbid(unsafe_code)]
+
+mod array;
+mod batch;
+mod builder;
+mod device;
+mod errors;
+mod frame;
+mod interpreter;
+mod kernel;
+mod process;
+mod registry;
+mod run;
+mod spec;
+
+#[pyo3::pymodule]
+mod _core {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        array::{Dense, Loan, RandomGenerator, RawModule, call},
+        batch::{Batch, run_task},
+        builder::{Builder, Playing},
+        device::{adapters, device, free_idle_memory, set_device, set_memory_limit, synchronize},
+        frame::Image,
+        interpreter::close,
+        registry::{check_settings, nodes},
+        run::Run,
+        spec::Spec,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn main(py: Python, arguments: Vec<std::ffi::OsString>) -> u8 {
+        py.detach(|| cineflow::cli::main(arguments))
+    }
+}

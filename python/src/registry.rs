@@ -1,0 +1,59 @@
+//! The built-in nodes' descriptions, from which the package makes its classes and stubs.
+
+use std::sync::LazyLock;
+
+use cineflow::bindings::{self, PortDescription};
+use cineflow::{NodeInfo, ParameterInfo, Registry};
+use pyo3::prelude::*;
+
+use crate::errors::raised;
+use crate::frame::Cell;
+
+pub static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::default);
+
+#[derive(IntoPyObject)]
+struct Parameter {
+    name: String,
+    help: String,
+    kind: String,
+    expected: String,
+    choices: Vec<String>,
+    default: Option<Cell>,
+}
+
+#[derive(IntoPyObject)]
+pub struct Node {
+    name: String,
+    help: String,
+    details: String,
+    parameters: Vec<Parameter>,
+    /// The inputs and outputs, for each kind of input.
+    variants: Vec<[Vec<PortDescription>; 2]>,
+}
+
+#[pyfunction]
+pub fn nodes() -> PyResult<Vec<Node>> {
+    let parameter = |info: &ParameterInfo| Parameter {
+        name: info.name().into(),
+        help: info.help().into(),
+        kind: format!("{:?}", info.kind()),
+        expected: info.expected(),
+        choices: info.choices().into(),
+        default: Cell::of(info.initial()),
+    };
+    let node = |(_, info): (&str, &NodeInfo)| {
+        Ok(Node {
+            name: info.name().into(),
+            help: info.help().into(),
+            details: info.details().into(),
+            parameters: info.parameters().iter().map(parameter).collect(),
+            variants: bindings::ports_of(&REGISTRY, info.name()).map_err(raised)?,
+        })
+    };
+    REGISTRY.nodes().map(node).collect()
+}
+
+#[pyfunction]
+pub fn check_settings(node: &str, settings: Vec<(String, String)>) -> PyResult<()> {
+    bindings::check_settings(&REGISTRY, node, &settings).map_err(raised)
+}

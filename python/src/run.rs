@@ -1,0 +1,121 @@
+//! A started graph.
+
+use std::task::Poll;
+use std::time::Duration;
+
+use cineflow::bindings::{self, AnyStream};
+use cineflow::{Error, Handle, Running};
+use parking_lot::Mutex;
+use pyo3::prelude::*;
+
+use crate::frame::{Cell, received_image, received_table};
+use crate::interpreter::{is_forked, working};
+
+/// How long Ctrl-C may go unnoticed while a frame is awaited.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+enum Work {
+    Running(Running),
+    Stream(AnyStream),
+}
+
+#[pyclass(frozen, module = "cineflow._core")]
+pub struct Run {
+    handle: Handle,
+    work: Mutex<Option<Work>>,
+}
+
+impl From<Running> for Run {
+    fn from(running: Running) -> Self {
+        Self { handle: running.handle(), work: Mutex::new(Some(Work::Running(running))) }
+    }
+}
+
+impl From<AnyStream> for Run {
+    fn from(stream: AnyStream) -> Self {
+        let handle = match &stream {
+            AnyStream::Images(frames) => frames.handle(),
+            AnyStream::Measurements(frames) => frames.handle(),
+        };
+        Self { handle, work: Mutex::new(Some(Work::Stream(stream))) }
+    }
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        let work = self.work.get_mut().take();
+        match is_forked() {
+            // Its threads are not in this process.
+            true => std::mem::forget(work),
+            // Its nodes may need the interpreter to finish.
+            false => _ = Python::try_attach(|py| py.detach(|| drop(work))),
+        }
+    }
+}
+
+#[pymethods]
+impl Run {
+    fn next<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        loop {
+            let next = working(py, || {
+                Ok(match &mut *self.work.lock() {
+                    Some(Work::Stream(AnyStream::Images(frames))) => frames.next_within(PATIENCE)?.map(|next| (next, None)),
+                    Some(Work::Stream(AnyStream::Measurements(frames))) => frames.next_within(PATIENCE)?.map(|next| (None, next)),
+                    _ => Poll::Ready((None, None)),
+                })
+            })?;
+            match next {
+                Poll::Ready((Some(image), _)) => return received_image(py, &image).map(Some),
+                Poll::Ready((_, table)) => return table.map(|table| received_table(py, &table)).transpose(),
+                Poll::Pending => py.check_signals()?,
+            }
+        }
+    }
+
+    /// The frames that a stream has left are thrown away.
+    fn wait(&self, py: Python) -> PyResult<()> {
+        working(py, || match { self.work.lock().take() } {
+            Some(Work::Running(running)) => running.wait().map(drop),
+            Some(Work::Stream(AnyStream::Images(mut frames))) => frames.try_for_each(|frame| frame.map(drop)),
+            Some(Work::Stream(AnyStream::Measurements(mut frames))) => frames.try_for_each(|frame| frame.map(drop)),
+            None => Ok(()),
+        })
+    }
+
+    /// Stops it and waits, without opening any window.
+    fn abandon(&self, py: Python) {
+        if !is_forked() {
+            py.detach(|| {
+                self.handle.stop();
+                drop(self.work.lock().take());
+            });
+        }
+    }
+
+    fn steer(&self, py: Python, command: &str, number: f64) -> PyResult<()> {
+        working(py, || {
+            match command {
+                "pause" => self.handle.pause(),
+                "resume" => self.handle.resume(),
+                "step" => self.handle.step(),
+                "stop" => self.handle.stop(),
+                "seek" => self.handle.seek(number as u64)?,
+                "speed" => self.handle.set_speed(number)?,
+                _ => return Err(Error::other(format!("there is no command `{command}`"))),
+            }
+            Ok(())
+        })
+    }
+
+    fn set(&self, py: Python, node: &str, name: &str, value: Option<Cell>) -> PyResult<()> {
+        working(py, || bindings::set_parameter(&self.handle, node, name, &Cell::value(value)))
+    }
+
+    fn is_paused(&self, py: Python) -> PyResult<bool> {
+        working(py, || Ok(self.handle.is_paused()))
+    }
+
+    fn report(&self, py: Python) -> PyResult<String> {
+        working(py, || Ok(self.handle.report().to_json()))
+    }
+}

@@ -1,0 +1,39 @@
+//! Lends an array's memory by its address, to code that no lifetime can bind.
+
+use super::{Array, HostArray};
+use crate::gpu::Mapping;
+use crate::{Gpu, Image, Result};
+
+/// The address may be read and written while this lives, if the array is kept and left unused.
+pub struct Loan {
+    /// Of the array's elements, in C order.
+    pub address: usize,
+    pub(super) _mapping: Option<Mapping<wgpu::BufferViewMut>>,
+}
+
+/// The first loan moves the array into memory that the host can reach and nothing else shares.
+pub fn lend(array: &mut Array) -> Result<Loan> {
+    let gpu = Gpu::current()?;
+    let mut host = HostArray { array: std::mem::replace(array, Vec::<u8>::new().into()), gpu };
+    let loan = host.lend();
+    *array = host.array;
+    loan
+}
+
+/// Of the pixels on the host, which stay there unchanged while a clone of the image lives.
+pub fn host_address(image: &Image) -> Result<usize> {
+    Ok(image.storage().read()?.as_ptr().expose_provenance())
+}
+
+impl HostArray {
+    fn lend(&mut self) -> Result<Loan> {
+        // Only a mapping for reading refreshes the host's caches.
+        if let Some((gpu, pooled)) = self.own_storage()?.resident().filter(|(gpu, _)| gpu.0.unified) {
+            Mapping::for_reading(&gpu, &pooled)?;
+        }
+        Ok(match self.writable()? {
+            super::host_visible::Writable::Mapped(mut mapping) => Loan { address: mapping.address(), _mapping: Some(mapping) },
+            super::host_visible::Writable::Host(bytes) => Loan { address: bytes.as_mut_ptr().expose_provenance(), _mapping: None },
+        })
+    }
+}
