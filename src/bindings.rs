@@ -4,14 +4,20 @@
 
 use std::path::Path;
 
+use crate::array::RawModule;
 pub use crate::array::loan::{Loan, host_address, lend};
 pub use crate::pipeline::batch::{Batch, Build, Record, Stopper, Summary, Task};
-pub use crate::pipeline::by_name::{AnyStream, NamedGraph, NumberedPorts, PortDescription, check_settings, ports_of};
-use crate::array::RawModule;
+pub use crate::pipeline::by_name::{
+    AnyStream, NamedGraph, NumberedPorts, PortDescription, check_settings, ports_of,
+};
 use crate::{Acquisition, Array, DType, Error, Handle, Image, ImageSpec, Result, SourceOptions, Value};
 
 /// An array whose bytes, in C order, `fill` writes.
-pub fn array_from_bytes(shape: &[usize], dtype: DType, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Array> {
+pub fn array_from_bytes(
+    shape: &[usize],
+    dtype: DType,
+    fill: impl FnOnce(&mut [u8]) -> Result<()>,
+) -> Result<Array> {
     let mut words = crate::array::zeroed_words(shape, dtype)?;
     fill(&mut bytemuck::cast_slice_mut(&mut words)[..shape.iter().product::<usize>() * dtype.size()])?;
     Ok(Array::on_host(words, shape, dtype))

@@ -26,7 +26,11 @@ fn built(build: &Py<PyAny>, input: &Path) -> Result<Pipeline> {
 }
 
 impl Batch {
-    fn with<T: Send>(&self, py: Python, work: impl FnOnce(&bindings::Batch) -> Result<T> + Send) -> PyResult<T> {
+    fn with<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&bindings::Batch) -> Result<T> + Send,
+    ) -> PyResult<T> {
         working(py, || work(self.batch.read().as_ref().ok_or(Error::Ended)?))
     }
 }
@@ -34,8 +38,17 @@ impl Batch {
 #[pymethods]
 impl Batch {
     #[new]
-    fn new(py: Python, folder: PathBuf, inputs: Vec<PathBuf>, format: Option<&str>, build: Py<PyAny>, code: &str) -> PyResult<Self> {
-        let batch = working(py, || bindings::Batch::open(&folder, &inputs, format, &|input| built(&build, input), code))?;
+    fn new(
+        py: Python,
+        folder: PathBuf,
+        inputs: Vec<PathBuf>,
+        format: Option<&str>,
+        build: Py<PyAny>,
+        code: &str,
+    ) -> PyResult<Self> {
+        let batch = working(py, || {
+            bindings::Batch::open(&folder, &inputs, format, &|input| built(&build, input), code)
+        })?;
         Ok(Self { batch: RwLock::new(Some(batch)), build, stopper: Stopper::default() })
     }
 
@@ -45,7 +58,9 @@ impl Batch {
     }
 
     fn run(&self, py: Python, jobs: usize) -> PyResult<()> {
-        self.with(py, |batch| batch.run(&|input| built(&self.build, input), jobs, &Gpu::current()?, &self.stopper))
+        self.with(py, |batch| {
+            batch.run(&|input| built(&self.build, input), jobs, &Gpu::current()?, &self.stopper)
+        })
     }
 
     fn stop(&self, py: Python) {
@@ -68,6 +83,8 @@ impl Batch {
 pub fn run_task(py: Python, task: PlainTask, build: Py<PyAny>) -> PyResult<PlainRecord> {
     let (input, folder, output, fingerprint) = task;
     let task = Task { input, folder, output, fingerprint };
-    let record = working(py, || task.run(&|input| built(&build, input), &Gpu::current()?, &Stopper::default()).ok_or(Error::Ended))?;
+    let record = working(py, || {
+        task.run(&|input| built(&build, input), &Gpu::current()?, &Stopper::default()).ok_or(Error::Ended)
+    })?;
     Ok((record.input, record.output, record.fingerprint, record.frames, record.error))
 }

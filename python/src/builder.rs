@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use cineflow::bindings::{self, NamedGraph};
 use cineflow::{
-    BeamData, Color, Error, FileWriter, Generate, Gpu, Graph, IgtlAddress, IgtlSink, Kind, Labels, Pace, ParameterType, PipelineFile, Result,
-    SourceOptions, TableWriter, VectorField, Viewer, Window,
+    BeamData, Color, Error, FileWriter, Generate, Gpu, Graph, IgtlAddress, IgtlSink, Kind, Labels, Pace,
+    ParameterType, PipelineFile, Result, SourceOptions, TableWriter, VectorField, Viewer, Window,
 };
 use parking_lot::Mutex;
 use pyo3::prelude::*;
@@ -36,7 +36,14 @@ pub struct Playing {
 #[pymethods]
 impl Playing {
     #[new]
-    fn new(fps: Option<f64>, is_looping: Option<bool>, frames: Option<u64>, slices: bool, is_recorded: bool, input: Option<PathBuf>) -> Self {
+    fn new(
+        fps: Option<f64>,
+        is_looping: Option<bool>,
+        frames: Option<u64>,
+        slices: bool,
+        is_recorded: bool,
+        input: Option<PathBuf>,
+    ) -> Self {
         Self { fps, is_looping, frames, slices, is_recorded, input }
     }
 }
@@ -48,14 +55,23 @@ impl Playing {
 
     fn options(&self) -> SourceOptions {
         let options = SourceOptions::default().pace(self.pace());
-        let options = self.is_looping.or(self.is_recorded.then_some(false)).into_iter().fold(options, SourceOptions::looping);
+        let options = self
+            .is_looping
+            .or(self.is_recorded.then_some(false))
+            .into_iter()
+            .fold(options, SourceOptions::looping);
         let options = self.input.as_deref().map_or(options, bindings::batch_options);
         let options = self.frames.into_iter().fold(options, SourceOptions::limit);
         let options = if self.slices { options.slices() } else { options };
         if self.is_recorded { options.buffered() } else { options }
     }
 
-    fn generate<K: Kind>(&self, make: Py<PyAny>, length: Option<u64>, convert: impl Fn(Data) -> Result<K> + Send + 'static) -> Generate<K> {
+    fn generate<K: Kind>(
+        &self,
+        make: Py<PyAny>,
+        length: Option<u64>,
+        convert: impl Fn(Data) -> Result<K> + Send + 'static,
+    ) -> Generate<K> {
         let source = Generate::frames(move |index| {
             let sent: Option<Sent> = calling(|py| make.bind(py).call1((index,))?.extract())?;
             sent.map(|sent| sent.frame(&convert)).transpose()
@@ -65,11 +81,20 @@ impl Playing {
     }
 }
 
+#[pyfunction]
+pub fn is_link(text: &str) -> bool {
+    bindings::is_link(text)
+}
+
 #[pyclass(frozen, module = "cineflow._core")]
 pub struct Builder(Mutex<NamedGraph>);
 
 impl Builder {
-    fn edit<T: Send>(&self, py: Python, edit: impl FnOnce(&mut NamedGraph) -> Result<T> + Send) -> PyResult<T> {
+    fn edit<T: Send>(
+        &self,
+        py: Python,
+        edit: impl FnOnce(&mut NamedGraph) -> Result<T> + Send,
+    ) -> PyResult<T> {
         working(py, || edit(&mut self.0.lock()))
     }
 
@@ -97,42 +122,89 @@ impl Builder {
         Self(Mutex::default())
     }
 
-    fn load(&self, py: Python, path: PathBuf, text: &str, variables: Settings, playing: Playing) -> PyResult<()> {
-        let file = variables.iter().fold(PipelineFile::from_text(path, text), |file, (name, value)| file.set(name, value));
+    fn names(&self) -> Vec<String> {
+        self.0.lock().names()
+    }
+
+    fn load(
+        &self,
+        py: Python,
+        path: PathBuf,
+        text: &str,
+        variables: Settings,
+        playing: Playing,
+    ) -> PyResult<()> {
+        let file = variables
+            .iter()
+            .fold(PipelineFile::from_text(path, text), |file, (name, value)| file.set(name, value));
         self.edit(py, |graph| file.build(&REGISTRY, &playing.options()).map(|pipeline| graph.0 = pipeline))
     }
 
-    fn source(&self, py: Python, name: &str, input: PathBuf, playing: Playing) -> PyResult<String> {
-        self.edit(py, |graph| graph.source(name, playing.input.as_ref().unwrap_or(&input), &playing.options()))
+    fn source(&self, py: Python, name: &str, input: PathBuf, playing: Playing) -> PyResult<()> {
+        self.edit(py, |graph| {
+            graph.source(name, playing.input.as_ref().unwrap_or(&input), &playing.options())
+        })
     }
 
-    fn generate(&self, py: Python, name: &str, make: Py<PyAny>, kind: String, length: Option<u64>, playing: Playing) -> PyResult<String> {
-        let (name, image) = (Some(name), |data: Data| data.image("Image", None));
+    fn generate(
+        &self,
+        py: Python,
+        name: &str,
+        make: Py<PyAny>,
+        kind: String,
+        length: Option<u64>,
+        playing: Playing,
+    ) -> PyResult<()> {
+        let image = |data: Data| data.image("Image", None);
         self.edit(py, |graph| match kind.as_str() {
             MEASUREMENTS => graph.own(name, playing.generate(make, length, Data::table), &[]),
-            "Labels" => graph.own(name, playing.generate(make, length, move |data| Labels::new(image(data)?)), &[]),
-            "VectorField" => graph.own(name, playing.generate(make, length, move |data| VectorField::new(image(data)?)), &[]),
-            "BeamData" => graph.own(name, playing.generate(make, length, move |data| BeamData::new(image(data)?)), &[]),
-            "ChannelData" => graph.own(name, playing.generate(make, length, move |data| channel_data(image(data)?, None)), &[]),
+            "Labels" => {
+                graph.own(name, playing.generate(make, length, move |data| Labels::new(image(data)?)), &[])
+            }
+            "VectorField" => graph.own(
+                name,
+                playing.generate(make, length, move |data| VectorField::new(image(data)?)),
+                &[],
+            ),
+            "BeamData" => {
+                graph.own(name, playing.generate(make, length, move |data| BeamData::new(image(data)?)), &[])
+            }
+            "ChannelData" => graph.own(
+                name,
+                playing.generate(make, length, move |data| channel_data(image(data)?, None)),
+                &[],
+            ),
             _ => graph.own(name, playing.generate(make, length, image), &[]),
         })
     }
 
-    fn registered(&self, py: Python, name: Option<&str>, kind: &str, settings: Settings) -> PyResult<String> {
+    fn registered(&self, py: Python, name: &str, kind: &str, settings: Settings) -> PyResult<()> {
         self.edit(py, |graph| graph.registered(&REGISTRY, name, kind, &settings))
     }
 
-    fn process(&self, py: Python, name: Option<&str>, driver: Bound<PyAny>, feeds: Settings) -> PyResult<String> {
+    fn process(&self, py: Python, name: &str, driver: Bound<PyAny>, feeds: Settings) -> PyResult<()> {
         let node = PythonNode::new(driver)?;
         let (inputs, outputs) = (node.outline.inputs.clone(), node.outline.outputs.clone());
         self.edit(py, |graph| graph.numbered(name, node, [&inputs, &outputs], &feeds))
     }
 
-    fn writer(&self, py: Python, name: Option<&str>, feeds: Settings, output: PathBuf, compress: bool, keep_patient_fields: bool) -> PyResult<String> {
+    fn writer(
+        &self,
+        py: Python,
+        name: &str,
+        feeds: Settings,
+        output: PathBuf,
+        compress: bool,
+        keep_patient_fields: bool,
+    ) -> PyResult<()> {
         self.edit(py, |graph| {
             if let Some(address) = output.to_str().filter(|text| bindings::is_link(text)) {
                 let sink = IgtlSink::open(address.parse::<IgtlAddress>()?)?.wait_for_peer();
-                return graph.own(name, if keep_patient_fields { sink.keep_patient_fields() } else { sink }, &feeds);
+                return graph.own(
+                    name,
+                    if keep_patient_fields { sink.keep_patient_fields() } else { sink },
+                    &feeds,
+                );
             }
             if let Ok(table) = TableWriter::create(&output) {
                 return graph.own(name, table, &feeds);
@@ -143,20 +215,46 @@ impl Builder {
         })
     }
 
-    fn window(&self, py: Python, name: Option<&str>, feeds: Settings, look: (String, String, Option<(u32, u32)>), close_at_end: bool) -> PyResult<String> {
+    fn window(
+        &self,
+        py: Python,
+        name: &str,
+        feeds: Settings,
+        look: (String, String, Option<(u32, u32)>),
+        close_at_end: bool,
+    ) -> PyResult<()> {
         let (title, background, size) = look;
         self.edit(py, |graph| {
             let colors = Vec::<Color>::from_value(&background.as_str().into());
-            let colors = colors.ok_or_else(|| Error::other(format!("`background` cannot be `{background}`; give a color such as `black` or `#202020`")))?;
-            let window = size.into_iter().fold(Window::new().title(title).background(colors[0]), |window, (width, height)| window.size(width, height));
+            let colors = colors.ok_or_else(|| {
+                Error::other(format!(
+                    "`background` cannot be `{background}`; give a color such as `black` or `#202020`"
+                ))
+            })?;
+            let window = size
+                .into_iter()
+                .fold(Window::new().title(title).background(colors[0]), |window, (width, height)| {
+                    window.size(width, height)
+                });
             graph.own(name, if close_at_end { window.close_at_end() } else { window }, &feeds)
         })
     }
 
     /// Makes a connection if it is not there, and sets how frames cross it.
-    fn connect(&self, py: Python, ends: [String; 3], latest_only: Option<bool>, nearest: Option<f64>, hold: bool, delayed: bool) -> PyResult<()> {
+    fn connect(
+        &self,
+        py: Python,
+        ends: [String; 3],
+        latest_only: Option<bool>,
+        nearest: Option<f64>,
+        hold: bool,
+        delayed: bool,
+    ) -> PyResult<()> {
         self.edit(py, |graph| {
-            let tolerance = nearest.map(Duration::try_from_secs_f64).transpose().map_err(|_| Error::other("`nearest` must be seconds from 0 on"))?;
+            let tolerance = nearest
+                .map(Duration::try_from_secs_f64)
+                .transpose()
+                .map_err(|_| Error::other("`nearest` must be seconds from 0 on"))?;
             let connection = graph.connection(&ends[0], &ends[1], &ends[2])?;
             let connection = match latest_only {
                 Some(true) => connection.latest_only(),
@@ -186,7 +284,9 @@ impl Builder {
     }
 
     fn render(&self, py: Python, size: Option<(u32, u32)>) -> PyResult<()> {
-        self.edit(py, |graph| std::mem::take(graph).0.render(viewer("", size)).map(|pipeline| graph.0 = pipeline))
+        self.edit(py, |graph| {
+            std::mem::take(graph).0.render(viewer("", size)).map(|pipeline| graph.0 = pipeline)
+        })
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {

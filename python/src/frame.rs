@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use cineflow::{Acquisition, BeamData, ChannelData, Error, Frame, Labels, Measurements, Metadata, Result, Value, VectorField, bindings};
+use cineflow::{
+    Acquisition, BeamData, ChannelData, Error, Frame, Labels, Measurements, Metadata, Result, Value,
+    VectorField, bindings,
+};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyList};
@@ -106,7 +109,9 @@ impl Data {
 
     pub fn table(self) -> Result<Measurements> {
         let Self::Table(columns, rows) = self else {
-            return Err(Error::other("it gave an array where its output is Measurements; give a dict for each row"));
+            return Err(Error::other(
+                "it gave an array where its output is Measurements; give a dict for each row",
+            ));
         };
         let mut table = Measurements::new(columns);
         rows.into_iter().try_for_each(|row| table.push(row.into_iter().map(Cell::value))).map(|()| table)
@@ -127,7 +132,11 @@ impl Sent {
     pub fn frame<K>(self, convert: impl FnOnce(Data) -> Result<K>) -> Result<Frame<K>> {
         let mut metadata = Metadata::default();
         self.2.into_iter().for_each(|(name, value)| metadata.insert(name, value));
-        let time = self.1.map(Duration::try_from_secs_f64).transpose().map_err(|_| Error::other("a frame's time must be seconds from 0 on"))?;
+        let time = self
+            .1
+            .map(Duration::try_from_secs_f64)
+            .transpose()
+            .map_err(|_| Error::other("a frame's time must be seconds from 0 on"))?;
         Ok(time.into_iter().fold(Frame::new(convert(self.0)?).with_metadata(metadata), Frame::with_time))
     }
 }
@@ -136,10 +145,14 @@ impl Sent {
 fn received<'py, K>(frame: &Frame<K>, data: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     let (py, stamp) = (data.py(), frame.stamp());
     let time = stamp.is_timed().then(|| stamp.time().as_secs_f64());
-    (data, stamp.index(), stamp.epoch(), time, frame.metadata().iter().into_py_dict(py)?).into_bound_py_any(py)
+    (data, stamp.index(), stamp.epoch(), time, frame.metadata().iter().into_py_dict(py)?)
+        .into_bound_py_any(py)
 }
 
-pub fn received_image<'py>(py: Python<'py>, frame: &Frame<cineflow::AnyImage>) -> PyResult<Bound<'py, PyAny>> {
+pub fn received_image<'py>(
+    py: Python<'py>,
+    frame: &Frame<cineflow::AnyImage>,
+) -> PyResult<Bound<'py, PyAny>> {
     received(frame, Image((**frame.data()).clone()).into_bound_py_any(py)?)
 }
 

@@ -53,7 +53,12 @@ pub fn calling<T>(call: impl FnOnce(Python) -> PyResult<T>) -> Result<T> {
     let outcome = Python::attach(|py| {
         let identified = py.import("_thread").and_then(|module| module.call_method0("get_ident")?.extract());
         let entered = identified.and_then(|number| {
-            CALLERS.lock().threads.iter_mut().filter(|(id, _)| *id == thread).for_each(|entry| entry.1 = number);
+            CALLERS
+                .lock()
+                .threads
+                .iter_mut()
+                .filter(|(id, _)| *id == thread)
+                .for_each(|entry| entry.1 = number);
             call(py)
         });
         entered.map_err(carried)

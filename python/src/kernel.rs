@@ -13,7 +13,10 @@ enum Argument {
     Input(usize),
     Array(Py<Dense>),
     /// The result of an earlier kernel of the list.
-    Earlier { #[pyo3(item(0))] number: usize },
+    Earlier {
+        #[pyo3(item(0))]
+        number: usize,
+    },
 }
 
 type Numbers = Vec<(String, (char, f64))>;
@@ -38,8 +41,10 @@ pub fn compute(plan: &mut Plan, ports: NumberedPorts, output: usize, kernels: Ve
                 Argument::Earlier { number } => kernel.bind(&name, results[number]),
             };
         }
-        let kernel = parameters.iter().fold(kernel, |kernel, (name, number)| kernel.parameter(name, scalar(*number)));
-        let kernel = constants.iter().fold(kernel, |kernel, (name, number)| kernel.constant(name, scalar(*number)));
+        let kernel =
+            parameters.iter().fold(kernel, |kernel, (name, number)| kernel.parameter(name, scalar(*number)));
+        let kernel =
+            constants.iter().fold(kernel, |kernel, (name, number)| kernel.constant(name, scalar(*number)));
         match results.len() + 1 == count {
             true => plan.compute(ports.output::<AnyImage>(output), spec, kernel)?,
             false => results.push(plan.temporary(spec, kernel)?),

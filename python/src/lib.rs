@@ -26,7 +26,7 @@ mod _core {
     use crate::{
         array::{Dense, Loan, RandomGenerator, RawModule, call},
         batch::{Batch, run_task},
-        builder::{Builder, Playing},
+        builder::{Builder, Playing, is_link},
         device::{adapters, device, free_idle_memory, set_device, set_memory_limit, synchronize},
         frame::Image,
         interpreter::close,

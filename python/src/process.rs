@@ -1,7 +1,10 @@
 //! A node that is written in Python.
 
 use cineflow::bindings::{NumberedPorts, PortDescription};
-use cineflow::{AnyImage, Context, Description, Measurements, Parameter, ParameterKind, ParameterType, Plan, Process, Result, Value};
+use cineflow::{
+    AnyImage, Context, Description, Measurements, Parameter, ParameterKind, ParameterType, Plan, Process,
+    Result, Value,
+};
 use pyo3::prelude::*;
 
 use crate::array::Dense;
@@ -83,7 +86,12 @@ impl PythonNode {
             let number = f64::from_value(&value).unwrap_or_default();
             Fields { flag: value == true.into(), text: value.to_string(), number, whole: Whole(number) }
         };
-        Ok(Self { driver: driver.unbind(), fields: outline.parameters.iter().map(fields).collect(), outline, must_reset: false })
+        Ok(Self {
+            driver: driver.unbind(),
+            fields: outline.parameters.iter().map(fields).collect(),
+            outline,
+            must_reset: false,
+        })
     }
 
     fn values(&self) -> Vec<Cell> {
@@ -99,13 +107,24 @@ impl PythonNode {
 fn parameter((index, declared): (usize, &Declared)) -> Parameter<PythonNode> {
     let Declared { name, help, .. } = declared;
     let parameter = match declared.value {
-        Cell::Flag(_) => Parameter::new(name, help, move |node: &mut PythonNode| &mut node.fields[index].flag),
-        Cell::Text(_) => Parameter::new(name, help, move |node: &mut PythonNode| &mut node.fields[index].text),
-        _ if declared.is_whole => Parameter::new(name, help, move |node: &mut PythonNode| &mut node.fields[index].whole),
+        Cell::Flag(_) => {
+            Parameter::new(name, help, move |node: &mut PythonNode| &mut node.fields[index].flag)
+        }
+        Cell::Text(_) => {
+            Parameter::new(name, help, move |node: &mut PythonNode| &mut node.fields[index].text)
+        }
+        _ if declared.is_whole => {
+            Parameter::new(name, help, move |node: &mut PythonNode| &mut node.fields[index].whole)
+        }
         _ => Parameter::new(name, help, move |node: &mut PythonNode| &mut node.fields[index].number),
     };
-    let parameter = declared.range.into_iter().fold(parameter, |parameter, (least, most)| parameter.range(least, most));
-    declared.unit.iter().fold(parameter, |parameter, unit| parameter.unit(unit)).choices(declared.choices.iter().map(String::as_str))
+    let parameter =
+        declared.range.into_iter().fold(parameter, |parameter, (least, most)| parameter.range(least, most));
+    declared
+        .unit
+        .iter()
+        .fold(parameter, |parameter, unit| parameter.unit(unit))
+        .choices(declared.choices.iter().map(String::as_str))
 }
 
 impl Process for PythonNode {
@@ -113,7 +132,11 @@ impl Process for PythonNode {
 
     fn describe(&self) -> Description<Self> {
         let Outline { name, help, parameters, is_on_cpu, .. } = &self.outline;
-        let description = parameters.iter().enumerate().map(parameter).fold(Description::new(name, help), Description::parameter);
+        let description = parameters
+            .iter()
+            .enumerate()
+            .map(parameter)
+            .fold(Description::new(name, help), Description::parameter);
         if *is_on_cpu { description.on_cpu() } else { description }
     }
 
@@ -123,11 +146,14 @@ impl Process for PythonNode {
             input.map(|input| Ok((Spec(plan.spec(input)?), Dense::from(plan.array(input)?)))).transpose()
         };
         let inputs = self.outline.inputs.iter().enumerate().map(image).collect::<Result<Vec<_>>>()?;
-        let answers: Vec<Option<Answer>> = calling(|py| self.driver.bind(py).call_method1("plan", (self.values(), inputs))?.extract())?;
+        let answers: Vec<Option<Answer>> =
+            calling(|py| self.driver.bind(py).call_method1("plan", (self.values(), inputs))?.extract())?;
         answers.into_iter().enumerate().try_for_each(|(index, answer)| match answer {
             None => Ok(()),
             Some(Answer::Declared(spec)) => plan.declare(ports.output::<AnyImage>(index), spec.0),
-            Some(Answer::Expression(array)) => plan.compute_array(ports.output::<AnyImage>(index), array.get().current()?),
+            Some(Answer::Expression(array)) => {
+                plan.compute_array(ports.output::<AnyImage>(index), array.get().current()?)
+            }
             Some(Answer::Kernels(kernels)) => kernel::compute(plan, ports, index, kernels),
         })
     }
@@ -137,11 +163,18 @@ impl Process for PythonNode {
         for (index, (_, kind, _)) in self.outline.inputs.iter().enumerate() {
             let image = context.present(ports.input::<AnyImage>(index)).filter(|_| kind != MEASUREMENTS);
             let table = context.present(ports.input::<Measurements>(index)).filter(|_| kind == MEASUREMENTS);
-            frames.push((image.map(|input| context.input(input)).transpose()?, table.map(|input| context.input(input)).transpose()?));
+            frames.push((
+                image.map(|input| context.input(input)).transpose()?,
+                table.map(|input| context.input(input)).transpose()?,
+            ));
         }
         let sent: Vec<Option<Sent>> = calling(|py| {
             let received = frames.iter().map(|(image, table)| {
-                image.as_ref().map(|frame| received_image(py, frame)).or(table.as_ref().map(|frame| received_table(py, frame))).transpose()
+                image
+                    .as_ref()
+                    .map(|frame| received_image(py, frame))
+                    .or(table.as_ref().map(|frame| received_table(py, frame)))
+                    .transpose()
             });
             let arguments = (received.collect::<PyResult<Vec<_>>>()?, must_reset, context.is_repeat());
             self.driver.bind(py).call_method1("process", arguments)?.extract()

@@ -8,7 +8,7 @@ use cineflow::{Error, Handle, Running};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 
-use crate::frame::{Cell, received_image, received_table};
+use crate::frame::{received_image, received_table};
 use crate::interpreter::{is_forked, working};
 
 /// How long Ctrl-C may go unnoticed while a frame is awaited.
@@ -59,8 +59,12 @@ impl Run {
         loop {
             let next = working(py, || {
                 Ok(match &mut *self.work.lock() {
-                    Some(Work::Stream(AnyStream::Images(frames))) => frames.next_within(PATIENCE)?.map(|next| (next, None)),
-                    Some(Work::Stream(AnyStream::Measurements(frames))) => frames.next_within(PATIENCE)?.map(|next| (None, next)),
+                    Some(Work::Stream(AnyStream::Images(frames))) => {
+                        frames.next_within(PATIENCE)?.map(|next| (next, None))
+                    }
+                    Some(Work::Stream(AnyStream::Measurements(frames))) => {
+                        frames.next_within(PATIENCE)?.map(|next| (None, next))
+                    }
                     _ => Poll::Ready((None, None)),
                 })
             })?;
@@ -77,7 +81,9 @@ impl Run {
         working(py, || match { self.work.lock().take() } {
             Some(Work::Running(running)) => running.wait().map(drop),
             Some(Work::Stream(AnyStream::Images(mut frames))) => frames.try_for_each(|frame| frame.map(drop)),
-            Some(Work::Stream(AnyStream::Measurements(mut frames))) => frames.try_for_each(|frame| frame.map(drop)),
+            Some(Work::Stream(AnyStream::Measurements(mut frames))) => {
+                frames.try_for_each(|frame| frame.map(drop))
+            }
             None => Ok(()),
         })
     }
@@ -107,8 +113,8 @@ impl Run {
         })
     }
 
-    fn set(&self, py: Python, node: &str, name: &str, value: Option<Cell>) -> PyResult<()> {
-        working(py, || bindings::set_parameter(&self.handle, node, name, &Cell::value(value)))
+    fn set(&self, py: Python, node: &str, name: &str, value: &str) -> PyResult<()> {
+        working(py, || bindings::set_parameter(&self.handle, node, name, &value.into()))
     }
 
     fn is_paused(&self, py: Python) -> PyResult<bool> {

@@ -17,7 +17,9 @@ fn triple(name: &str, value: &Bound<PyAny>, third: f64) -> PyResult<[f64; 3]> {
     match Vec::<f64>::given(value)?[..] {
         [x, y] => Ok([x, y, third]),
         [x, y, z] => Ok([x, y, z]),
-        _ => Err(PyValueError::new_err(format!("`{name}` cannot be {value}; give x and y, and for a volume z"))),
+        _ => Err(PyValueError::new_err(format!(
+            "`{name}` cannot be {value}; give x and y, and for a volume z"
+        ))),
     }
 }
 
@@ -93,11 +95,19 @@ impl Spec {
                 "spacing" if value.is_none() => spec.with_geometry(geometry.with_spacing([0.0; 3])),
                 "spacing" => match geometry.with_spacing(triple("spacing", &value, 1.0)?) {
                     known if known.spacing().is_some() => spec.with_geometry(known),
-                    _ => return Err(PyValueError::new_err(format!("`spacing` cannot be {value}; give positive millimetres, or None"))),
+                    _ => {
+                        return Err(PyValueError::new_err(format!(
+                            "`spacing` cannot be {value}; give positive millimetres, or None"
+                        )));
+                    }
                 },
                 "origin" => spec.with_geometry(geometry.with_origin(triple("origin", &value, 0.0)?)),
                 "direction" => spec.with_geometry(geometry.with_direction(value.extract()?)),
-                other => return Err(PyTypeError::new_err(format!("a spec has no `{other}`; see `help(Spec.replace)`"))),
+                other => {
+                    return Err(PyTypeError::new_err(format!(
+                        "a spec has no `{other}`; see `help(Spec.replace)`"
+                    )));
+                }
             }))
         })
     }

@@ -192,7 +192,8 @@ impl Array {
 
 /// Room for such an array on the host, aligned for every type.
 pub(crate) fn zeroed_words(shape: &[usize], dtype: DType) -> Result<Vec<u64>> {
-    bytemuck::try_zeroed_vec((checked_size(shape)? * dtype.size()).div_ceil(8)).map_err(|()| no_host_memory(shape, dtype))
+    bytemuck::try_zeroed_vec((checked_size(shape)? * dtype.size()).div_ceil(8))
+        .map_err(|()| no_host_memory(shape, dtype))
 }
 
 pub(crate) fn no_host_memory(shape: &[usize], dtype: DType) -> Error {

@@ -32,8 +32,12 @@ impl HostArray {
             Mapping::for_reading(&gpu, &pooled)?;
         }
         Ok(match self.writable()? {
-            super::host_visible::Writable::Mapped(mut mapping) => Loan { address: mapping.address(), _mapping: Some(mapping) },
-            super::host_visible::Writable::Host(bytes) => Loan { address: bytes.as_mut_ptr().expose_provenance(), _mapping: None },
+            super::host_visible::Writable::Mapped(mut mapping) => {
+                Loan { address: mapping.address(), _mapping: Some(mapping) }
+            }
+            super::host_visible::Writable::Host(bytes) => {
+                Loan { address: bytes.as_mut_ptr().expose_provenance(), _mapping: None }
+            }
         })
     }
 }

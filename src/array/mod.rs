@@ -38,9 +38,9 @@ mod shape;
 mod user;
 mod view;
 
-pub use dense::{Array, ReadGuard};
 #[cfg(all(feature = "cli", feature = "window"))]
 pub(crate) use dense::zeroed_words;
+pub use dense::{Array, ReadGuard};
 pub use dtype::{DType, Element};
 pub use expression::{Expression, asarray};
 pub use files::npy::{load, save};

@@ -10,31 +10,48 @@ use crate::{Error, Gpu, Pipeline, PipelineFile, Registry, SourceOptions};
 
 fn listed(list: &Path) -> Result<Vec<PathBuf>, Error> {
     let text = std::fs::read_to_string(list).map_err(Error::reading(list))?;
-    let lines = text.trim_start_matches('\u{feff}').split(['\r', '\n']).map(|line| line.trim().trim_matches('"'));
+    let lines =
+        text.trim_start_matches('\u{feff}').split(['\r', '\n']).map(|line| line.trim().trim_matches('"'));
     Ok(lines.filter(|line| !line.is_empty()).map(PathBuf::from).collect())
 }
 
 pub(super) fn run(archive: &Archive, registry: &Registry) -> Result<(), Failure> {
     let Archive { pipeline, output, variables, .. } = archive;
-    let file = PipelineFile::is_one(pipeline).then(|| play::pipeline_file(pipeline, variables)).transpose()?;
+    let file =
+        PipelineFile::is_one(pipeline).then(|| play::pipeline_file(pipeline, variables)).transpose()?;
     if let (None, Some((name, _))) = (&file, variables.first()) {
         return Err(Error::unknown("variable", name, []).into());
     }
     let build = |input: &Path| match &file {
         Some(file) => file.build(registry, &SourceOptions::for_batch(input)),
-        None => pipeline.to_string_lossy().split_whitespace().try_fold(Pipeline::open(input, &SourceOptions::for_batch(input))?, |pipeline, step| pipeline.step(registry, step)),
+        None => pipeline
+            .to_string_lossy()
+            .split_whitespace()
+            .try_fold(Pipeline::open(input, &SourceOptions::for_batch(input))?, |pipeline, step| {
+                pipeline.step(registry, step)
+            }),
     };
-    let inputs = [archive.inputs.clone(), archive.list.as_deref().map(listed).transpose()?.unwrap_or_default()].concat();
+    let inputs =
+        [archive.inputs.clone(), archive.list.as_deref().map(listed).transpose()?.unwrap_or_default()]
+            .concat();
     let gpu = archive.device.as_deref().map_or_else(Gpu::shared, Gpu::open)?;
-    let (batch, stopper) = (Batch::open(output, &inputs, archive.format.as_deref(), &build, "")?, Arc::new(Stopper::default()));
+    let (batch, stopper) =
+        (Batch::open(output, &inputs, archive.format.as_deref(), &build, "")?, Arc::new(Stopper::default()));
     let interrupted = stopper.clone();
     progress::on_interrupt(move || interrupted.stop());
     let (outcome, tasks) = (batch.run(&build, archive.jobs.into(), &gpu, &stopper), batch.tasks.len());
     let summary = outcome.and(batch.finish())?;
-    let counts = format!("{} done, {} skipped as finished, {} failed", summary.done, summary.skipped, summary.failed);
+    let counts =
+        format!("{} done, {} skipped as finished, {} failed", summary.done, summary.skipped, summary.failed);
     match tasks - summary.done - summary.failed {
         0 if summary.failed == 0 => crate::notice(format_args!("{counts}")),
-        0 => return Err(Error::file(&output.join("manifest.jsonl"), format!("{counts}; this has the causes, and a second run tries those again")).into()),
+        0 => {
+            return Err(Error::file(
+                &output.join("manifest.jsonl"),
+                format!("{counts}; this has the causes, and a second run tries those again"),
+            )
+            .into());
+        }
         left => return Err(Error::invalid(format!("{counts}, {left} left; run it again to go on")).into()),
     }
     Ok(())

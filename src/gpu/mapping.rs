@@ -32,7 +32,7 @@ impl Mapping<wgpu::BufferViewMut> {
         Ok(Self { view: Some(view), pooled: pooled.clone(), gpu: gpu.clone() })
     }
 
-#[cfg(all(feature = "cli", feature = "window"))]
+    #[cfg(all(feature = "cli", feature = "window"))]
     pub fn address(&mut self) -> usize {
         self.view.as_mut().map_or(0, |view| view.slice(..).as_raw_element_ptr().expose_provenance().get())
     }

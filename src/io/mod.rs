@@ -34,11 +34,11 @@ mod video;
 mod writer;
 
 pub use igtl::{IgtlAddress, IgtlSink, IgtlSource, IgtlTracking};
+#[cfg(feature = "cli")]
+pub(crate) use listing::listed_files;
 pub use streamer::FileStreamer;
 pub use table_writer::TableWriter;
 pub use video::Camera;
 pub use writer::FileWriter;
 #[cfg(feature = "cli")]
 pub(crate) use {inputs::check_spares, privacy::Privacy};
-#[cfg(feature = "cli")]
-pub(crate) use listing::listed_files;

@@ -11,8 +11,8 @@ use super::{Pipeline, Registry, SourceOptions, views};
 use crate::frame::KindId;
 use crate::graph::{PortId, PortInfo};
 use crate::{
-    AnyImage, BeamData, ChannelData, Connection, Error, Graph, Image, ImageOrLabels, Labels, Measurements, Node, NodeId, OptionalInput, Output,
-    PortList, Ports, Process, Result, Stream, VectorField,
+    AnyImage, BeamData, ChannelData, Connection, Error, Graph, Image, ImageOrLabels, Labels, Measurements,
+    Node, NodeId, OptionalInput, Output, PortList, Ports, Process, Result, Stream, VectorField,
 };
 
 /// A port's name, its kind's, and whether it is optional.
@@ -58,7 +58,10 @@ fn port((name, kind, is_optional): &PortDescription) -> Result<PortInfo> {
         KindId::of::<ImageOrLabels>(),
         KindId::of::<AnyImage>(),
     ];
-    let kind = kinds.into_iter().find(|known| known.name() == *kind).ok_or_else(|| Error::unknown("kind", kind, []))?;
+    let kind = kinds
+        .into_iter()
+        .find(|known| known.name() == *kind)
+        .ok_or_else(|| Error::unknown("kind", kind, []))?;
     let (name, mut names) = (normalized(name), NAMES.lock());
     let name = names.get(name.as_str()).copied().unwrap_or_else(|| name.leak());
     names.insert(name);
@@ -67,20 +70,29 @@ fn port((name, kind, is_optional): &PortDescription) -> Result<PortInfo> {
 
 /// A registered node's inputs and outputs, for each of its variants.
 pub fn ports_of(registry: &Registry, node: &str) -> Result<Vec<[Vec<PortDescription>; 2]>> {
-    let described = |ports: &Vec<PortInfo>| ports.iter().map(|port| (port.name.into(), port.kind.name(), port.is_optional)).collect();
-    Ok(registry.variants(node)?.iter().map(|variant| [&variant.inputs, &variant.outputs].map(described)).collect())
+    let described = |ports: &Vec<PortInfo>| {
+        ports.iter().map(|port| (port.name.into(), port.kind.name(), port.is_optional)).collect()
+    };
+    Ok(registry
+        .variants(node)?
+        .iter()
+        .map(|variant| [&variant.inputs, &variant.outputs].map(described))
+        .collect())
 }
 
 /// Checks parameters' names and ranges before there is a graph.
 pub fn check_settings(registry: &Registry, node: &str, settings: &Settings) -> Result<()> {
     let mut graph = Graph::new();
     let id = registry.add(&mut graph, node, &[])?;
-    let known = settings.iter().filter(|(key, _)| !registry.has_input(node, key) && (node != WGSL || registry.has_parameter(node, key)));
+    let known = settings.iter().filter(|(key, _)| {
+        !registry.has_input(node, key) && (node != WGSL || registry.has_parameter(node, key))
+    });
     known.into_iter().try_for_each(|(key, value)| graph.set_parameter(id, key, &value.as_str().into()))
 }
 
 fn part(settings: &Settings) -> Part {
-    let setting = |(key, value): &(String, String)| Setting { key: normalized(key), value: value.clone(), line: 0 };
+    let setting =
+        |(key, value): &(String, String)| Setting { key: normalized(key), value: value.clone(), line: 0 };
     Part { line: 0, settings: settings.iter().map(setting).collect() }
 }
 
@@ -92,7 +104,7 @@ pub enum AnyStream {
     Measurements(Stream<Measurements>),
 }
 
-/// Inputs that are not named are fed as a step's are. Adding a node gives the name that it got.
+/// Inputs that are not named are fed as a step's are. The caller keeps the names distinct.
 pub struct NamedGraph(pub Pipeline);
 
 impl Default for NamedGraph {
@@ -102,39 +114,69 @@ impl Default for NamedGraph {
 }
 
 impl NamedGraph {
+    /// Those of the nodes that have outputs.
+    pub fn names(&self) -> Vec<String> {
+        self.0.nodes.iter().map(|made| made.name.clone()).collect()
+    }
+
     /// Adds what [`Pipeline::open`] starts at.
-    pub fn source(&mut self, name: &str, input: &Path, options: &SourceOptions) -> Result<String> {
-        self.0.add_source(name, input, options, 0)?;
-        Ok(self.0.graph.name(self.0.output()?.node).into())
+    pub fn source(&mut self, name: &str, input: &Path, options: &SourceOptions) -> Result<()> {
+        self.0.add_source(name, input, options, 0)
     }
 
     /// Adds a node from the registry. Its settings may name what feeds its inputs.
-    pub fn registered(&mut self, registry: &Registry, name: Option<&str>, kind: &str, settings: &Settings) -> Result<String> {
+    pub fn registered(
+        &mut self,
+        registry: &Registry,
+        name: &str,
+        kind: &str,
+        settings: &Settings,
+    ) -> Result<()> {
         self.0.views.clear();
-        self.0.add(registry, name, part(settings).set("type", kind), |path| Ok(path.value.as_str().into()), |text| Ok(text.clone())).map_err(|(_, error)| error)?;
-        Ok(self.0.graph.name(self.0.output()?.node).into())
+        self.0
+            .add(
+                registry,
+                Some(name),
+                part(settings).set("type", kind),
+                |path| Ok(path.value.as_str().into()),
+                |text| Ok(text.clone()),
+            )
+            .map_err(|(_, error)| error)
     }
 
     /// Adds a source or a sink. `feeds` has inputs, each with the output that feeds it.
-    pub fn own<Marker>(&mut self, name: Option<&str>, node: impl Node<Marker>, feeds: &Settings) -> Result<String> {
+    pub fn own<Marker>(&mut self, name: &str, node: impl Node<Marker>, feeds: &Settings) -> Result<()> {
         let node = self.0.graph.add(node).node();
         self.adopt(name, node, feeds)
     }
 
     /// Adds a node with these inputs and outputs.
-    pub fn numbered(&mut self, name: Option<&str>, node: impl Process<Ports = NumberedPorts>, [inputs, outputs]: [&[PortDescription]; 2], feeds: &Settings) -> Result<String> {
-        let [inputs, outputs] = [inputs, outputs].map(|ports| ports.iter().map(port).collect::<Result<Vec<_>>>());
+    pub fn numbered(
+        &mut self,
+        name: &str,
+        node: impl Process<Ports = NumberedPorts>,
+        [inputs, outputs]: [&[PortDescription]; 2],
+        feeds: &Settings,
+    ) -> Result<()> {
+        let [inputs, outputs] =
+            [inputs, outputs].map(|ports| ports.iter().map(port).collect::<Result<Vec<_>>>());
         let node = self.0.graph.add(node).node();
         *self.0.graph.ports_mut(node) = PortList { node, inputs: inputs?, outputs: outputs? };
         self.adopt(name, node, feeds)
     }
 
-    fn adopt(&mut self, name: Option<&str>, node: NodeId, feeds: &Settings) -> Result<String> {
+    fn adopt(&mut self, name: &str, node: NodeId, feeds: &Settings) -> Result<()> {
         let this = &mut self.0;
-        name.into_iter().for_each(|name| this.graph.rename(node, name));
+        this.graph.rename(node, name);
         let ports = this.graph.ports(node).clone();
         if !ports.inputs.is_empty() {
-            let feed = |input: &PortInfo| feeds.iter().find(|(name, _)| name == input.name).map(|(_, output)| this.named(output, Some(&input.kind))).transpose();
+            let feed = |input: &PortInfo| {
+                feeds
+                    .iter()
+                    .find(|(name, _)| name == input.name)
+                    .map(|(_, output)| this.named(output, Some(&input.kind)))
+                    .transpose()
+            };
             let feeds = ports.inputs.iter().map(feed).collect::<Result<_>>()?;
             this.join(node, feeds)?;
         }
@@ -142,7 +184,7 @@ impl NamedGraph {
             this.views.clear();
             this.remember(node, None, Vec::new());
         }
-        Ok(this.graph.name(node).into())
+        Ok(())
     }
 
     /// The connection from `output` to a node's input, which is made if it is not there.
@@ -159,7 +201,9 @@ impl NamedGraph {
     /// Replaces the views by these, with the keys of a pipeline file.
     pub fn set_views(&mut self, all: &[(Vec<(String, String)>, Vec<Vec<(String, String)>>)]) -> Result<()> {
         let views = all.iter().map(|(view, layers)| {
-            views::read(&part(view), &layers.iter().map(|layer| part(layer)).collect::<Vec<_>>(), |name| self.0.named(name, None))
+            views::read(&part(view), &layers.iter().map(|layer| part(layer)).collect::<Vec<_>>(), |name| {
+                self.0.named(name, None)
+            })
         });
         self.0.views = views.collect::<Result<_, _>>().map_err(|(_, error)| error)?;
         Ok(())

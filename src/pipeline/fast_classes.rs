@@ -232,7 +232,9 @@ fn label_colors(given: &Setting) -> Result<String, AtLine> {
                     if color.eq_ignore_ascii_case("green") { "lime" } else { color };
             }
             _ => {
-                return Err(given.refuse("pairs of a label from 1 to 255 and a color, such as `1 red 2 blue`"));
+                return Err(
+                    given.refuse("pairs of a label from 1 to 255 and a color, such as `1 red 2 blue`")
+                );
             }
         }
     }

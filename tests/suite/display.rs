@@ -72,7 +72,8 @@ impl Display {
     /// Waits for a screenshot that `is_right`. If none is, the last is saved to look at.
     #[track_caller]
     pub fn wait_until(&self, window: &str, is_right: impl Fn(&RgbImage) -> bool) -> RgbImage {
-        let saved = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("window{}.png", self.name));
+        let saved =
+            std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("window{}.png", self.name));
         let mut last = RgbImage::default();
         eventually(&format!("the expected picture shows; see {}", saved.display()), || {
             let png = self.tool("import", &["-silent", "-window", window, "png24:-"]);
@@ -92,4 +93,3 @@ impl Display {
         self.tool("xdotool", &["windowfocus", "--sync", window, "key", "Escape"]);
     }
 }
-

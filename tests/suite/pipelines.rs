@@ -14,7 +14,9 @@ const STREAMER: &str = "ProcessObject frames ImageFileStreamer\nAttribute filefo
 fn recording() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("work")).unwrap();
-    (0..4).for_each(|index| write_mhd(&folder.path().join(format!("work/f_{index}.mhd")), 24, 17, &noise(24 * 17, index), ""));
+    (0..4).for_each(|index| {
+        write_mhd(&folder.path().join(format!("work/f_{index}.mhd")), 24, 17, &noise(24 * 17, index), "")
+    });
     folder
 }
 
@@ -36,7 +38,8 @@ fn put(folder: &TempDir, name: &str, text: &str) {
 }
 
 fn built(folder: &TempDir, name: &str, text: &str) -> Result<Pipeline> {
-    PipelineFile::from_text(folder.path().join("work").join(name), text).build(&Registry::default(), &SourceOptions::default())
+    PipelineFile::from_text(folder.path().join("work").join(name), text)
+        .build(&Registry::default(), &SourceOptions::default())
 }
 
 #[test]
@@ -62,7 +65,11 @@ fn a_toml_file_has_named_nodes_in_any_order_with_variables_and_paths_beside_it()
         gain = 0.5"#;
     put(&folder, "work/p.toml", &format!("\u{feff}{SOURCE}{nodes}").replace('\n', "\r\n"));
     assert_same(folder.path(), &["work/p.toml"], "gaussian:1 arithmetic:difference expr:v*0.5");
-    assert_same(folder.path(), &["work/p.toml", "invert", "--set", "blur=2"], "gaussian:2 arithmetic:difference expr:v*0.5 invert");
+    assert_same(
+        folder.path(),
+        &["work/p.toml", "invert", "--set", "blur=2"],
+        "gaussian:2 arithmetic:difference expr:v*0.5 invert",
+    );
     cineflow(folder.path(), &["check", "work/p.toml", "--set", "blurr=2"], 2, &["did you mean `blur`"]);
     assert!(cineflow(folder.path(), &["graph", "work/p.toml"], 0, &[]).contains("smooth"));
 }
@@ -87,7 +94,10 @@ fn a_mistake_in_a_toml_file_gives_its_line_and_the_nearest_name() {
         ("fps = ", &["line 5", "not valid TOML"]),
     ];
     for (more, words) in cases {
-        assert_mentions(built(&folder, "p.toml", &format!("{SOURCE}{more}\n")), &[&["p.toml"], *words].concat());
+        assert_mentions(
+            built(&folder, "p.toml", &format!("{SOURCE}{more}\n")),
+            &[&["p.toml"], *words].concat(),
+        );
     }
     assert_mentions(built(&folder, "p.toml", &SOURCE.replace("= 1", "= 2")), &["line 1", "reads version 1"]);
     assert_mentions(built(&folder, "p.toml", &"#".repeat(2 << 20)), &["1 MiB"]);
@@ -113,7 +123,10 @@ fn a_variable_cannot_become_shader_code() {
 fn a_program_adds_its_own_node_for_files_to_name() {
     let (folder, mut registry) = (recording(), Registry::default());
     registry.register(|| Add);
-    let file = PipelineFile::from_text(folder.path().join("work/p.toml"), &format!("{SOURCE}[nodes.twice]\ntype = 'add'\nlead = 'frames'\nother = 'frames'"));
+    let file = PipelineFile::from_text(
+        folder.path().join("work/p.toml"),
+        &format!("{SOURCE}[nodes.twice]\ntype = 'add'\nlead = 'frames'\nother = 'frames'"),
+    );
     let (keep, frames) = collector::<Image>();
     file.build(&registry, &SourceOptions::default()).unwrap().end(keep).unwrap().run().unwrap();
     let expected: Vec<u8> = noise(24 * 17, 3).into_iter().map(|value| value.saturating_mul(2)).collect();
@@ -126,7 +139,10 @@ fn each_class_of_fast_runs_as_its_steps_do_also_with_windows_line_ends_and_as_to
     let matching = "block-matching:sad,block=5,window=3,step=1";
     let cases = [
         ("UltrasoundImageEnhancement\nAttribute reject @@reject=9@@", "enhance:reject=9".into()),
-        ("ImageWeightedMovingAverage\nAttribute frame-count 3\nAttribute keep-datatype true", "moving-average:frames=3,weighted=true".into()),
+        (
+            "ImageWeightedMovingAverage\nAttribute frame-count 3\nAttribute keep-datatype true",
+            "moving-average:frames=3,weighted=true".into(),
+        ),
         ("ImageMovingAverage", "moving-average:frames=10,to=f32".into()),
         ("GaussianSmoothing\nAttribute stdev 2", "gaussian:2".into()),
         ("BinaryThresholding\nAttribute lower-threshold 100 # bright", "threshold:min=100".into()),
@@ -143,11 +159,25 @@ fn each_class_of_fast_runs_as_its_steps_do_also_with_windows_line_ends_and_as_to
             format!("{matching} vector-median:3"),
         ),
     ];
-    put(&folder, "work/weigh.wgsl", "fn pixel(image: f32, other: f32) -> f32 { return sqrt(0.5 * (image + other) * image); }");
+    put(
+        &folder,
+        "work/weigh.wgsl",
+        "fn pixel(image: f32, other: f32) -> f32 { return sqrt(0.5 * (image + other) * image); }",
+    );
     for (object, steps) in cases {
-        let object = if object.contains("last") { format!("first {object}") } else { format!("last {object}\nInput 0 frames 0") };
-        let renderer = if object.contains("Block") { "VectorFieldColorRenderer\nAttribute window 4" } else { "ImageRenderer" };
-        let text = format!("PipelineName \"A test\"\n{STREAMER}Attribute loop true\nAttribute framerate 1\n\nProcessObject {object}\nRenderer shown {renderer}\nInput 0 last");
+        let object = if object.contains("last") {
+            format!("first {object}")
+        } else {
+            format!("last {object}\nInput 0 frames 0")
+        };
+        let renderer = if object.contains("Block") {
+            "VectorFieldColorRenderer\nAttribute window 4"
+        } else {
+            "ImageRenderer"
+        };
+        let text = format!(
+            "PipelineName \"A test\"\n{STREAMER}Attribute loop true\nAttribute framerate 1\n\nProcessObject {object}\nRenderer shown {renderer}\nInput 0 last"
+        );
         put(&folder, "work/p.fpl", &text.replace('\n', "\r\n"));
         assert_same(folder.path(), &["work/p.fpl"], &steps);
         put(&folder, "work/p.toml", &cineflow(folder.path(), &["convert", "work/p.fpl"], 0, &[]));
@@ -187,7 +217,9 @@ fn views_render_without_a_display_with_labels_over_their_image() {
     cineflow(folder.path(), &["run", "p.fpl", "--render", "--size", "140x100", "-o", "view.png"], 0, &[]);
     let picture = image::open(folder.path().join("view.png")).unwrap().into_rgb8();
     let (dark, bright) = (50.0 * 255.0 / 200.0, 150.0 * 255.0 / 200.0);
-    for (x, color) in [(5, [0.0, 0.0, 255.0]), (45, [dark; 3]), (95, [(bright + 255.0) / 2.0, bright / 2.0, bright / 2.0])] {
+    for (x, color) in
+        [(5, [0.0, 0.0, 255.0]), (45, [dark; 3]), (95, [(bright + 255.0) / 2.0, bright / 2.0, bright / 2.0])]
+    {
         // Each layer rounds to a level.
         assert_within(&picture.get_pixel(x, 50).0.map(f64::from), &color, 1.5);
     }
@@ -197,7 +229,8 @@ fn views_render_without_a_display_with_labels_over_their_image() {
 fn views_render_into_an_applications_texture() {
     use interop::wgpu;
     let (gpu, mut graph) = (modest_gpu(), Graph::new());
-    let (device, size) = (interop::device(&gpu), wgpu::Extent3d { width: 64, height: 64, depth_or_array_layers: 1 });
+    let (device, size) =
+        (interop::device(&gpu), wgpu::Extent3d { width: 64, height: 64, depth_or_array_layers: 1 });
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: None,
         size,
@@ -212,9 +245,21 @@ fn views_render_into_an_applications_texture() {
     interop::render_to_texture(Viewer::new(), &mut graph, texture.clone()).unwrap();
     graph.run().unwrap();
     let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-    let buffer = device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 4 * 64 * 64, usage, mapped_at_creation: false });
-    let (mut encoder, layout) = (device.create_command_encoder(&Default::default()), wgpu::TexelCopyBufferLayout { bytes_per_row: Some(256), ..Default::default() });
-    encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, size);
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: 4 * 64 * 64,
+        usage,
+        mapped_at_creation: false,
+    });
+    let (mut encoder, layout) = (
+        device.create_command_encoder(&Default::default()),
+        wgpu::TexelCopyBufferLayout { bytes_per_row: Some(256), ..Default::default() },
+    );
+    encoder.copy_texture_to_buffer(
+        texture.as_image_copy(),
+        wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+        size,
+    );
     interop::queue(&gpu).submit([encoder.finish()]);
     buffer.map_async(wgpu::MapMode::Read, .., |outcome| outcome.unwrap());
     gpu.wait().unwrap();
@@ -224,12 +269,28 @@ fn views_render_into_an_applications_texture() {
 
 #[test]
 fn the_ready_pipelines_render_a_picture() {
-    let (folder, ready) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/pipelines"));
-    let files: Vec<_> = ready.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| PipelineFile::is_one(path)).collect();
+    let (folder, ready) =
+        (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/pipelines"));
+    let files: Vec<_> = ready
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| PipelineFile::is_one(path))
+        .collect();
     assert!(files.len() >= 4);
     for file in files {
         let frames = if file.ends_with("color-flow.toml") { "16" } else { "1" };
-        let arguments = ["run", file.to_str().unwrap(), "--frames", frames, "--render", "--size", "140x100", "-o", "view.png"];
+        let arguments = [
+            "run",
+            file.to_str().unwrap(),
+            "--frames",
+            frames,
+            "--render",
+            "--size",
+            "140x100",
+            "-o",
+            "view.png",
+        ];
         cineflow(folder.path(), &arguments, 0, &[]);
         let picture = image::open(folder.path().join("view.png")).unwrap().into_luma8();
         assert!(picture.iter().filter(|level| **level > 60).count() > 300, "{file:?} is nearly black");

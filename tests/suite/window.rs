@@ -56,7 +56,8 @@ fn the_window_turns_a_plus_image_upright() {
     let stored: Vec<u8> = (0..800).map(|index| upright[(19 - index % 20) * 40 + index / 20]).collect();
     let header = "ElementSpacing = 0.4 0.2\nUltrasoundImageOrientation = NM\n";
     write_mhd(&folder.path().join("f.mhd"), 20, 40, &stored, header);
-    let _program = display.spawn(&mut command(folder.path(), &["run", "f.mhd", "colormap:name=red-blue", "--plain"]));
+    let _program =
+        display.spawn(&mut command(folder.path(), &["run", "f.mhd", "colormap:name=red-blue", "--plain"]));
     display.wait_for(&display.find("cineflow"), &expected(0, [800, 800], [20, 40]));
 }
 
@@ -67,7 +68,9 @@ fn the_window_closes_by_itself_after_frames_or_an_error() {
         .into_iter()
         .for_each(|index| write_mhd(&folder.path().join(format!("f_{index}.mhd")), 1, 1, &[0], ""));
     for window in ["--plain", "--size=400x300"] {
-        let exit_code = |more: &[&str]| display.spawn(command(folder.path(), &["run", "f_#.mhd", window]).args(more)).exit_code();
+        let exit_code = |more: &[&str]| {
+            display.spawn(command(folder.path(), &["run", "f_#.mhd", window]).args(more)).exit_code()
+        };
         assert_eq!((exit_code(&["--frames", "2"]), exit_code(&[])), (Some(0), Some(1)));
     }
 }

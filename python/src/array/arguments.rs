@@ -29,7 +29,9 @@ extracted!(bool, isize, f64, String, (f64, f64));
 impl Given for usize {
     fn given(value: &Bound<PyAny>) -> PyResult<Self> {
         let count: isize = value.extract()?;
-        count.try_into().map_err(|_| PyValueError::new_err(format!("a length or count cannot be {count}; give 0 or more")))
+        count.try_into().map_err(|_| {
+            PyValueError::new_err(format!("a length or count cannot be {count}; give 0 or more"))
+        })
     }
 }
 
@@ -47,8 +49,11 @@ impl<T: Given> Given for Vec<T> {
 
 impl Given for DType {
     fn given(value: &Bound<PyAny>) -> PyResult<Self> {
-        let name: String = value.py().import("numpy")?.call_method1("dtype", (value,))?.getattr("name")?.extract()?;
-        name.parse().map_err(|_| PyTypeError::new_err(format!("an array cannot hold {name}; give it numbers or truth values")))
+        let name: String =
+            value.py().import("numpy")?.call_method1("dtype", (value,))?.getattr("name")?.extract()?;
+        name.parse().map_err(|_| {
+            PyTypeError::new_err(format!("an array cannot hold {name}; give it numbers or truth values"))
+        })
     }
 }
 
@@ -57,7 +62,9 @@ impl Given for Number {
         Ok(match () {
             () if value.is_instance_of::<PyBool>() => Self::Bool(value.extract()?),
             () if value.is_instance_of::<PyFloat>() => Self::Float(value.extract()?),
-            () if let Ok(value) = value.cast::<PyComplex>() => Self::Complex(Complex::new(value.real(), value.imag())),
+            () if let Ok(value) = value.cast::<PyComplex>() => {
+                Self::Complex(Complex::new(value.real(), value.imag()))
+            }
             () => Self::Integer(value.extract()?),
         })
     }
@@ -98,12 +105,17 @@ impl Given for fft::Options {
 impl Given for Index {
     fn given(value: &Bound<PyAny>) -> PyResult<Self> {
         let end = |name: &str| -> PyResult<Option<isize>> {
-            Ok(value.getattr(name)?.extract::<Option<i128>>()?.map(|end| end.clamp(-isize::MAX as i128, isize::MAX as i128) as isize))
+            Ok(value
+                .getattr(name)?
+                .extract::<Option<i128>>()?
+                .map(|end| end.clamp(-isize::MAX as i128, isize::MAX as i128) as isize))
         };
         Ok(match () {
             () if value.is_none() => Self::NewAxis,
             () if value.is(value.py().Ellipsis()) => Self::Ellipsis,
-            () if value.is_instance_of::<PySlice>() => Self::Slice { start: end("start")?, stop: end("stop")?, step: end("step")?.unwrap_or(1) },
+            () if value.is_instance_of::<PySlice>() => {
+                Self::Slice { start: end("start")?, stop: end("stop")?, step: end("step")?.unwrap_or(1) }
+            }
             () => Self::At(value.extract()?),
         })
     }

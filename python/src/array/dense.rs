@@ -56,14 +56,16 @@ impl From<Array> for Dense {
 
 impl Dense {
     fn unlent(&self) -> Result<MutexGuard<'_, Memory>> {
-        Some(self.memory.lock()).filter(|memory| memory.loan.strong_count() == 0).ok_or_else(|| {
-            Error::other(crate::errors::Lent)
-        })
+        Some(self.memory.lock())
+            .filter(|memory| memory.loan.strong_count() == 0)
+            .ok_or_else(|| Error::other(crate::errors::Lent))
     }
 
     /// Its part of memory that is whole.
     fn part_of(&self, whole: &Array) -> Result<Array> {
-        self.view.as_ref().map_or(Ok(whole.clone()), |(strides, offset)| whole.as_strided(&self.shape, strides, *offset))
+        self.view
+            .as_ref()
+            .map_or(Ok(whole.clone()), |(strides, offset)| whole.as_strided(&self.shape, strides, *offset))
     }
 
     pub fn current(&self) -> Result<Array> {
@@ -152,7 +154,12 @@ impl Dense {
 
     /// One of the methods that give a view, with its axes or lengths.
     fn rearranged(&self, py: Python, method: &str, numbers: Vec<isize>) -> PyResult<Self> {
-        let lengths = || numbers.iter().map(|&length| usize::try_from(length).map_err(Error::other)).collect::<Result<Vec<_>>>();
+        let lengths = || {
+            numbers
+                .iter()
+                .map(|&length| usize::try_from(length).map_err(Error::other))
+                .collect::<Result<Vec<_>>>()
+        };
         self.viewed(py, |array| match (method, &numbers[..]) {
             ("reshape", shape) => array.reshape(shape),
             ("permute_dims", order) => array.permute_dims(order),
@@ -182,7 +189,8 @@ impl Dense {
     fn lend(&self, py: Python) -> PyResult<Loan> {
         working(py, || {
             let mut memory = self.memory.lock();
-            let lent = memory.loan.upgrade().map_or_else(|| bindings::lend(&mut memory.array).map(Arc::new), Ok)?;
+            let lent =
+                memory.loan.upgrade().map_or_else(|| bindings::lend(&mut memory.array).map(Arc::new), Ok)?;
             memory.loan = Arc::downgrade(&lent);
             Ok(Loan { lent, _memory: self.memory.clone() })
         })

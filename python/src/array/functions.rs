@@ -12,7 +12,8 @@ use crate::interpreter::working;
 /// Those of the library, and others that bring the rest into the same form.
 mod named {
     pub use cineflow::array::fft::{
-        fft, fft2, fftconvolve, fftfreq, fftn, fftshift, ifft, ifft2, ifftn, ifftshift, irfft, irfft2, irfftn, rfft, rfft2, rfftfreq, rfftn,
+        fft, fft2, fftconvolve, fftfreq, fftn, fftshift, ifft, ifft2, ifftn, ifftshift, irfft, irfft2,
+        irfftn, rfft, rfft2, rfftfreq, rfftn,
     };
     pub use cineflow::array::*;
     use cineflow::{DType, Result};
@@ -59,7 +60,8 @@ mod named {
     }
 
     pub fn unique_all(array: Array) -> Result<Vec<Array>> {
-        cineflow::array::unique_all(array).map(|found| vec![found.values, found.indices, found.inverse_indices, found.counts])
+        cineflow::array::unique_all(array)
+            .map(|found| vec![found.values, found.indices, found.inverse_indices, found.counts])
     }
 
     pub fn lstsq(a: Array, b: Array) -> Result<Vec<Array>> {
@@ -75,12 +77,23 @@ mod named {
         cineflow::array::svd(matrices).map(|found| vec![found.u, found.s, found.vh])
     }
 
-    pub fn elementwise(parameters: String, expression: String, preamble: String, dtype: Option<DType>, arguments: Vec<Expression>) -> Expression {
+    pub fn elementwise(
+        parameters: String,
+        expression: String,
+        preamble: String,
+        dtype: Option<DType>,
+        arguments: Vec<Expression>,
+    ) -> Expression {
         let kernel = ElementwiseKernel::new(&parameters, &expression).preamble(preamble);
         dtype.into_iter().fold(kernel, ElementwiseKernel::returns).call(arguments)
     }
 
-    pub fn reduction(texts: Vec<String>, dtype: Option<DType>, arguments: Vec<Expression>, axes: Axes) -> Result<Array> {
+    pub fn reduction(
+        texts: Vec<String>,
+        dtype: Option<DType>,
+        arguments: Vec<Expression>,
+        axes: Axes,
+    ) -> Result<Array> {
         let [parameters, map, combine, identity, preamble] = texts.try_into().unwrap_or_default();
         let kernel = ReductionKernel::new(&parameters, &map, &combine, &identity).preamble(preamble);
         dtype.into_iter().fold(kernel, ReductionKernel::returns).call(arguments, axes)

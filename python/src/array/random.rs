@@ -18,9 +18,18 @@ impl RandomGenerator {
         Self(Mutex::new(Generator::new(seed)))
     }
 
-    fn draw(&self, py: Python, law: &str, a: Bound<PyAny>, b: Bound<PyAny>, shape: &Bound<PyAny>, dtype: &Bound<PyAny>) -> PyResult<Dense> {
+    fn draw(
+        &self,
+        py: Python,
+        law: &str,
+        a: Bound<PyAny>,
+        b: Bound<PyAny>,
+        shape: &Bound<PyAny>,
+        dtype: &Bound<PyAny>,
+    ) -> PyResult<Dense> {
         let (shape, dtype) = (Vec::<usize>::given(shape)?, Option::<DType>::given(dtype)?);
-        let (numbers, floats) = ((Number::given(&a)?, Number::given(&b)?), (f64::given(&a)?, f64::given(&b)?));
+        let (numbers, floats) =
+            ((Number::given(&a)?, Number::given(&b)?), (f64::given(&a)?, f64::given(&b)?));
         let drawn = working(py, || match law {
             "uniform" => self.0.lock().uniform(floats.0, floats.1, &shape, dtype),
             "normal" => self.0.lock().normal(floats.0, floats.1, &shape, dtype),

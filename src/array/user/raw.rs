@@ -59,7 +59,7 @@ impl RawModule {
         Ok(Self(Arc::new((wgsl, module, info))))
     }
 
-#[cfg(all(feature = "cli", feature = "window"))]
+    #[cfg(all(feature = "cli", feature = "window"))]
     pub(crate) fn is_written(&self, name: &str) -> bool {
         self.0.1.global_variables.iter().any(|(_, variable)| {
             variable.name.as_deref() == Some(name)

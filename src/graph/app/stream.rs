@@ -86,7 +86,9 @@ impl<K> Stream<K> {
             // The outlet may have been offering a frame since before a seek.
             Ok(frame) if frame.stamp.epoch >= self.handle.epoch() => Poll::Ready(Some(Ok(frame))),
             Ok(_) | Err(RecvTimeoutError::Timeout) => Poll::Pending,
-            Err(RecvTimeoutError::Disconnected) => Poll::Ready(self.running.take().and_then(|running| running.wait().err()).map(Err)),
+            Err(RecvTimeoutError::Disconnected) => {
+                Poll::Ready(self.running.take().and_then(|running| running.wait().err()).map(Err))
+            }
         }
     }
 }

@@ -159,7 +159,7 @@ impl Handle {
         (!lines.is_empty()).then(|| lines.join("; "))
     }
 
-#[cfg(all(feature = "cli", feature = "window"))]
+    #[cfg(all(feature = "cli", feature = "window"))]
     pub(crate) fn node_named(&self, name: &str) -> Result<crate::NodeId> {
         crate::graph::builder::node_named(&self.control.entries, name)
     }

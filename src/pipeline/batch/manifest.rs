@@ -37,7 +37,9 @@ impl Record {
 
     fn from_json(line: &Value) -> Option<Self> {
         let text = |key: &str| line[key].as_str().map(String::from);
-        let is_inside = |output: &String| Path::new(output).components().all(|part| matches!(part, std::path::Component::Normal(_)));
+        let is_inside = |output: &String| {
+            Path::new(output).components().all(|part| matches!(part, std::path::Component::Normal(_)))
+        };
         (line["version"] == VERSION).then_some(Self {
             input: text("input")?,
             output: text("output").filter(is_inside)?,
@@ -73,7 +75,9 @@ fn read(path: &Path, mut file: impl BufRead) -> Result<BTreeMap<String, Record>>
             // A run that was killed may have written half a line.
             Err(cause) if cause.is_eof() && (text.trim().is_empty() || !text.ends_with('\n')) => {}
             _ => {
-                let problem = format!("line {number} is no record of version {VERSION}; update cineflow, remove the line, or choose another folder");
+                let problem = format!(
+                    "line {number} is no record of version {VERSION}; update cineflow, remove the line, or choose another folder"
+                );
                 return Err(Error::file(path, problem));
             }
         }
@@ -93,7 +97,10 @@ impl Manifest {
         let (path, lock) = (folder.join("manifest.jsonl"), appending(&folder.join(".lock"))?);
         // Some network file systems have no locks.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(Error::file(folder, "another batch is writing here; wait for it, or choose another folder"));
+            return Err(Error::file(
+                folder,
+                "another batch is writing here; wait for it, or choose another folder",
+            ));
         }
         let records = read(&path, BufReader::new(appending(&path)?))?;
         rewrite(&path, &records)?;
@@ -102,7 +109,10 @@ impl Manifest {
 
     pub fn has_finished(&self, task: &Task) -> bool {
         self.records.get(&task.input.display().to_string()).is_some_and(|record| {
-            record.error.is_none() && record.fingerprint == task.fingerprint && record.output == task.output && task.destination().exists()
+            record.error.is_none()
+                && record.fingerprint == task.fingerprint
+                && record.output == task.output
+                && task.destination().exists()
         })
     }
 

@@ -56,7 +56,13 @@ impl SourceOptions {
 
 impl Batch {
     /// `code` stands for the nodes that no file could name, so that a change in them is noticed.
-    pub fn open(folder: &Path, inputs: &[PathBuf], format: Option<&str>, build: Build, code: &str) -> Result<Self> {
+    pub fn open(
+        folder: &Path,
+        inputs: &[PathBuf],
+        format: Option<&str>,
+        build: Build,
+        code: &str,
+    ) -> Result<Self> {
         if let Some(live) = inputs.iter().find(|input| !SourceOptions::names_a_file(input)) {
             return Err(Error::parameter("input", live.display(), "a file, a folder or a pattern"));
         }
@@ -69,13 +75,17 @@ impl Batch {
         let recipe = sample.iter().flat_map(Pipeline::identity).chain(code.bytes()).collect::<Vec<u8>>();
         let manifest = Manifest::open(&folder)?;
         let outputs = naming::outputs(&inputs, &extension, &manifest);
-        let mut tasks: Vec<Task> =
-            inputs.into_iter().zip(outputs).map(|(input, output)| Task::new(input, &folder, output, &recipe)).collect();
+        let mut tasks: Vec<Task> = inputs
+            .into_iter()
+            .zip(outputs)
+            .map(|(input, output)| Task::new(input, &folder, output, &recipe))
+            .collect();
         naming::check_inputs_are_spared(&tasks)?;
         let all = tasks.len();
         tasks.retain(|task| !manifest.has_finished(task));
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} recordings, {eta} left");
-        let progress = ProgressBar::new(tasks.len() as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()));
+        let progress =
+            ProgressBar::new(tasks.len() as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()));
         let summary = Summary { skipped: all - tasks.len(), ..Summary::default() };
         Ok(Self { tasks, folder, progress, account: Mutex::new((manifest, summary)) })
     }
@@ -85,12 +95,16 @@ impl Batch {
         let next = AtomicUsize::new(0);
         let work = || {
             let tasks = std::iter::from_fn(|| self.tasks.get(next.fetch_add(1, Ordering::Relaxed)));
-            let outcome = tasks.map_while(|task| task.run(build, gpu, stopper)).try_for_each(|record| self.note(record));
+            let outcome = tasks
+                .map_while(|task| task.run(build, gpu, stopper))
+                .try_for_each(|record| self.note(record));
             outcome.inspect_err(|_| stopper.stop())
         };
         std::thread::scope(|scope| {
             let others: Vec<_> = (1..jobs.min(self.tasks.len())).map(|_| scope.spawn(work)).collect();
-            others.into_iter().fold(work(), |outcome, other| outcome.and(other.join().unwrap_or(Err(Error::Ended))))
+            others
+                .into_iter()
+                .fold(work(), |outcome, other| outcome.and(other.join().unwrap_or(Err(Error::Ended))))
         })
     }
 
@@ -146,14 +160,20 @@ fn extension(format: Option<&str>, sample: Option<&Pipeline>) -> Result<String> 
 impl Pipeline {
     /// All that decides its results, apart from its first source: the settings and the files that they name.
     fn identity(&self) -> Vec<u8> {
-        let mut bytes = self.output.map(|output| super::saving::output_name(&self.nodes, output)).unwrap_or_default().into_bytes();
+        let mut bytes = self
+            .output
+            .map(|output| super::saving::output_name(&self.nodes, output))
+            .unwrap_or_default()
+            .into_bytes();
         for (index, made) in self.nodes.iter().enumerate() {
             for setting in made.part.iter().flat_map(|part| &part.settings) {
                 let is_file = made.paths.contains(&setting.key);
                 bytes.extend(format!("\n{}.{}=", made.name, setting.key).bytes());
                 bytes.extend(match is_file {
                     true if index == 0 => Vec::new(),
-                    true if setting.key != super::recipe::PATH => std::fs::read(&setting.value).unwrap_or_default(),
+                    true if setting.key != super::recipe::PATH => {
+                        std::fs::read(&setting.value).unwrap_or_default()
+                    }
                     _ => setting.value.clone().into_bytes(),
                 });
             }

@@ -11,7 +11,9 @@ use crate::{Error, Result};
 /// The deepest folder that holds them all.
 fn common_folder(inputs: &[PathBuf]) -> &Path {
     let mut folders = inputs.first().into_iter().flat_map(|first| folder_of(first).ancestors());
-    folders.find(|folder| inputs.iter().all(|input| folder_of(input).starts_with(folder))).unwrap_or(Path::new(""))
+    folders
+        .find(|folder| inputs.iter().all(|input| folder_of(input).starts_with(folder)))
+        .unwrap_or(Path::new(""))
 }
 
 /// Without a frame number's place and the extension. The dots of a DICOM file's name stay.
@@ -22,8 +24,13 @@ fn stem(within: &Path) -> String {
     });
     let path = parts.collect::<Vec<_>>().join("/");
     let path = path.strip_suffix(".gz").unwrap_or(&path);
-    let is_extension = |ending: &str| ending.starts_with(char::is_alphabetic) && ending.len() <= 5 && !ending.contains('/');
-    let stem = path.rsplit_once('.').filter(|(_, ending)| is_extension(ending)).map_or(path, |(stem, _)| stem).replace('#', "");
+    let is_extension =
+        |ending: &str| ending.starts_with(char::is_alphabetic) && ending.len() <= 5 && !ending.contains('/');
+    let stem = path
+        .rsplit_once('.')
+        .filter(|(_, ending)| is_extension(ending))
+        .map_or(path, |(stem, _)| stem)
+        .replace('#', "");
     match stem.trim_end_matches(['_', '-', '.', ' ', '/']) {
         "" | "manifest" => "frames".into(),
         stem => stem.into(),
@@ -34,17 +41,21 @@ fn stem(within: &Path) -> String {
 pub(super) fn outputs(inputs: &[PathBuf], extension: &str, manifest: &Manifest) -> Vec<String> {
     let (common, ending) = (common_folder(inputs), format!(".{extension}"));
     // Some file systems ignore case.
-    let mut taken: HashSet<String> = manifest.records.values().map(|record| record.output.to_lowercase()).collect();
+    let mut taken: HashSet<String> =
+        manifest.records.values().map(|record| record.output.to_lowercase()).collect();
     let mut counts = HashMap::new();
     let output = |input: &PathBuf| {
-        if let Some(known) = manifest.records.get(&input.display().to_string()).filter(|known| known.output.ends_with(&ending)) {
+        if let Some(known) =
+            manifest.records.get(&input.display().to_string()).filter(|known| known.output.ends_with(&ending))
+        {
             return known.output.clone();
         }
         let stem = stem(input.strip_prefix(common).unwrap_or(input));
         let count = counts.entry(stem.to_lowercase()).or_insert(0usize);
         loop {
             *count += 1;
-            let name = if *count == 1 { format!("{stem}{ending}") } else { format!("{stem}-{count}{ending}") };
+            let name =
+                if *count == 1 { format!("{stem}{ending}") } else { format!("{stem}-{count}{ending}") };
             if taken.insert(name.to_lowercase()) {
                 return name;
             }
@@ -55,8 +66,14 @@ pub(super) fn outputs(inputs: &[PathBuf], extension: &str, manifest: &Manifest) 
 
 pub(super) fn check_inputs_are_spared(tasks: &[Task]) -> Result<()> {
     let inputs: HashSet<PathBuf> = tasks.iter().filter_map(|task| task.input.canonicalize().ok()).collect();
-    match tasks.iter().filter_map(|task| task.destination().canonicalize().ok()).find(|output| inputs.contains(output)) {
-        Some(input) => Err(Error::file(&input, "an output would overwrite this input; choose another folder")),
+    match tasks
+        .iter()
+        .filter_map(|task| task.destination().canonicalize().ok())
+        .find(|output| inputs.contains(output))
+    {
+        Some(input) => {
+            Err(Error::file(&input, "an output would overwrite this input; choose another folder"))
+        }
         None => Ok(()),
     }
 }

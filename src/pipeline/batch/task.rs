@@ -57,7 +57,8 @@ impl Task {
         let mut digest = CHECKSUM.digest();
         digest.update(recipe);
         for file in crate::io::listed_files(&input).iter().filter_map(|file| file.metadata().ok()) {
-            let written = file.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+            let written =
+                file.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
             digest.update(&file.len().to_le_bytes());
             digest.update(&written.unwrap_or_default().as_nanos().to_le_bytes());
         }
@@ -82,7 +83,8 @@ impl Task {
 
     /// A writer keeps the frames before a failure, so it gets a folder that is then thrown away.
     fn write(&self, build: Build, gpu: &Gpu, stopper: &Stopper) -> Result<u64> {
-        let (pipeline, unfinished, destination) = (build(&self.input)?, self.folder.join(UNFINISHED), self.destination());
+        let (pipeline, unfinished, destination) =
+            (build(&self.input)?, self.folder.join(UNFINISHED), self.destination());
         let failed = Error::writing(&destination);
         std::fs::create_dir_all(&unfinished).map_err(&failed)?;
         let own = tempfile::tempdir_in(&unfinished).map_err(&failed)?;
@@ -94,13 +96,20 @@ impl Task {
         graph.set_gpu(gpu.clone());
         let frames = stopper.wait(graph.start()?)?;
         if !draft.exists() {
-            return Err(Error::file(&self.input, "the pipeline sent no frame for this; check that it is long enough"));
+            return Err(Error::file(
+                &self.input,
+                "the pipeline sent no frame for this; check that it is long enough",
+            ));
         }
         let mut written = own.path().read_dir().map_err(&failed)?;
         let folder = crate::staged_file::folder_of(&destination);
         std::fs::create_dir_all(folder).map_err(&failed)?;
         // Channel data has its description beside it.
-        written.try_for_each(|file| file.and_then(|file| std::fs::rename(file.path(), folder.join(file.file_name())))).map_err(&failed)?;
+        written
+            .try_for_each(|file| {
+                file.and_then(|file| std::fs::rename(file.path(), folder.join(file.file_name())))
+            })
+            .map_err(&failed)?;
         Ok(frames)
     }
 }

@@ -59,13 +59,22 @@ fn block_matching_recovers_shifts_between_pixels() {
 fn block_matching_both_ways_averages_the_shift_there_and_the_shift_back() {
     let pair = frames(&mut python(), "rng.random((2, 20, 24)).astype('f4')");
     let field = |pair: Vec<Image>, more: &str| {
-        pixels::<f32>(&results::<VectorField>(pair, &format!("block-matching:block=5,window=5,step=1{more}")).unwrap()[1])
+        pixels::<f32>(
+            &results::<VectorField>(pair, &format!("block-matching:block=5,window=5,step=1{more}")).unwrap()
+                [1],
+        )
     };
     let (there, back) = (field(pair.clone(), ""), field(pair.iter().rev().cloned().collect(), ""));
-    let expected: Vec<f64> = there.iter().zip(&back).map(|(there, back)| f64::from(there - back) / 2.0).collect();
-    assert_within(&field(pair.clone(), ",both-ways=true").into_iter().map(f64::from).collect::<Vec<_>>(), &expected, SUMS);
+    let expected: Vec<f64> =
+        there.iter().zip(&back).map(|(there, back)| f64::from(there - back) / 2.0).collect();
+    assert_within(
+        &field(pair.clone(), ",both-ways=true").into_iter().map(f64::from).collect::<Vec<_>>(),
+        &expected,
+        SUMS,
+    );
     let is_inside = |index: usize| (3..13).contains(&(index / 2 % 24)) && (5..9).contains(&(index / 48));
-    let masked: Vec<f32> = (0..there.len()).map(|index| if is_inside(index) { there[index] } else { 0.0 }).collect();
+    let masked: Vec<f32> =
+        (0..there.len()).map(|index| if is_inside(index) { there[index] } else { 0.0 }).collect();
     assert_eq!(field(pair, ",x=3,y=5,width=10,height=4"), masked);
 }
 

@@ -1,0 +1,77 @@
+"""One run's graph while it is being built. Nodes are only descriptions, so each run builds afresh."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from cineflow import _core
+from cineflow._frame import Path
+
+
+def kebab(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[\W_]+", "-", name).strip("-").lower()
+
+
+def free_name(wanted: str, taken: Iterable[str]) -> str:
+    """`gaussian`, then `gaussian-2` and so on."""
+    name, count, used = wanted, 1, set(taken)
+    while name in used:
+        count += 1
+        name = f"{wanted}-{count}"
+    return name
+
+
+def text(value: Any) -> str:
+    """A value as a step would give it. A table's rows have `;` between them."""
+    if isinstance(value, str | os.PathLike):
+        return os.fsdecode(value)
+    plain = np.asarray(value).tolist()
+    if isinstance(plain, list):
+        return (";" if np.ndim(plain) > 1 else ",").join(map(text, plain))
+    if not isinstance(plain, bool | int | float):
+        raise TypeError(
+            f"a setting cannot be a {type(value).__name__}; give a number, text or a list of them"
+        )
+    return str(plain).lower()
+
+
+def settings(values: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Leaves out what is `None`."""
+    return [
+        (name.rstrip("_").replace("_", "-"), text(value))
+        for name, value in values.items()
+        if value is not None
+    ]
+
+
+@dataclass
+class Build:
+    is_watched: bool = False
+    """Somebody sees the frames as they come, so recordings play at their own rate."""
+    is_written: bool = False
+    recording: Path | None = None
+    """That of a batch, which takes the place of the first source."""
+    is_shared: bool = False
+    """Other runs use the same nodes at the same time."""
+    builder: _core.Builder = field(default_factory=_core.Builder)
+    nodes: dict[str, object] = field(default_factory=dict)
+
+    def playing(
+        self,
+        fps: float | None,
+        loop: bool | None,
+        frames: int | None = None,
+        slices: bool = False,
+        is_live: bool = False,
+    ) -> _core.Playing:
+        if frames is not None and frames < 0:
+            raise ValueError(f"`frames` cannot be {frames}; give 0 or more")
+        recording, self.recording = self.recording, None
+        is_recorded = not self.is_watched and (self.is_written or not is_live)
+        return _core.Playing(fps, loop, frames, slices, is_recorded, recording)

@@ -1,0 +1,82 @@
+"""Makes a class of each node in the registry."""
+
+from __future__ import annotations
+
+import inspect
+import keyword
+import re
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from cineflow import _core
+from cineflow._build import Build, settings
+from cineflow._node import Node, PortInfo
+
+
+class BuiltIn(Node):
+    _info: ClassVar[_core.NodeInfo]
+
+    def __init__(self, first: Any = None, /, **values: Any) -> None:
+        known = self._info["parameters"]
+        if first is not None:
+            if not known or python_name(known[0]["name"]) in values:
+                raise TypeError(f"`{self._label}` has no parameter left that could be {first!r}")
+            values = {known[0]["name"]: first, **values}
+        self._settings = settings(values)
+        _core.check_settings(self._info["name"], self._settings)
+
+    def __repr__(self) -> str:
+        given = ", ".join(f"{python_name(name)}={value}" for name, value in self._settings)
+        return f"{type(self).__name__}({given})"
+
+    @property
+    def _inputs(self) -> Sequence[PortInfo]:
+        return [PortInfo(*port) for port in self._info["variants"][0][0]]
+
+    @property
+    def _outputs(self) -> Sequence[PortInfo]:
+        return [PortInfo(*port) for port in self._info["variants"][0][1]]
+
+    def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
+        build.builder.registered(name, self._info["name"], [*self._settings, *feeds])
+
+
+def python_name(name: str) -> str:
+    return name.replace("-", "_") + "_" * keyword.iskeyword(name)
+
+
+def signature(info: _core.NodeInfo) -> inspect.Signature:
+    """The first parameter may be positional. An input's name takes that of the node which feeds it."""
+    types = {"Number": "float", "Whole": "int", "Flag": "bool", "Path": "str | PathLike[str]"}
+    only, either = inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
+    parameters = []
+    for known in info["parameters"]:
+        kind, default = types.get(known["kind"], "Any"), known["default"]
+        if known["choices"] and known["kind"] == "Text":
+            kind = f"Literal{known['choices']}"
+        default = int(default) if kind == "int" and default is not None else default
+        kind += " | None" * (default is None and kind != "Any")
+        place = only if parameters else either
+        parameters.append(
+            inspect.Parameter(python_name(known["name"]), place, default=default, annotation=kind)
+        )
+    for name, _, _ in info["variants"][0][0]:
+        parameters.append(inspect.Parameter(python_name(name), only, default=None, annotation="str | None"))
+    if info["name"] == "wgsl":
+        parameters.append(inspect.Parameter("parameters", inspect.Parameter.VAR_KEYWORD, annotation="float"))
+    return inspect.Signature(parameters)
+
+
+def class_of(info: _core.NodeInfo) -> type[BuiltIn]:
+    described = (
+        f"{python_name(one['name'])}: {one['help']} Give {one['expected']}." for one in info["parameters"]
+    )
+    # The rest is the example, in the command line's form.
+    details = re.split(r"^```|^Example", info["details"], flags=re.MULTILINE)[0].strip()
+    members = {
+        "__doc__": "\n\n".join(filter(None, [info["help"], details, "\n".join(described)])),
+        "__module__": "cineflow.nodes",
+        "__signature__": signature(info),
+        "_info": info,
+    }
+    return type(info["name"].title().replace("-", ""), (BuiltIn,), members)

@@ -1,0 +1,141 @@
+"""A started run, and its end by Ctrl-C or at exit."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import ctypes
+import json
+import signal
+import socket
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Self
+
+from cineflow import _core
+from cineflow._build import settings
+from cineflow._frame import Frame
+
+_STARTED: weakref.WeakSet[Running] = weakref.WeakSet()
+# How long an exit waits for the user's code in a node.
+_PATIENCE_S = 2
+
+
+@contextlib.contextmanager
+def stopped_by_signals(stop: Callable[[], object]) -> Iterator[None]:
+    """Python handles a signal only when the main thread is back from Rust, so another thread brings it back."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+
+    def watch() -> None:
+        while number := reader.recv(1):
+            if number[0] in (signal.SIGINT, signal.SIGTERM):
+                stop()
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    before = signal.set_wakeup_fd(writer.fileno())
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(before)
+        writer.shutdown(socket.SHUT_WR)
+        watcher.join()
+        writer.close()
+        reader.close()
+
+
+class Running:
+    """Steers a run from any thread. That of `stream` also yields the frames.
+
+    Dropping it, or leaving its `with` block, stops the run.
+    """
+
+    def __init__(self, run: _core.Run, nodes: Mapping[str, object]) -> None:
+        self._run, self._nodes = run, nodes
+        _STARTED.add(self)
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Frame:
+        received = self._run.next()
+        if received is None:
+            raise StopIteration
+        return Frame._received(received)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        if kind is not None:
+            return self._run.abandon()
+        self.stop()
+        self.wait()
+
+    def wait(self) -> dict[str, Any]:
+        """Waits for the end, and gives the report. Windows open now, and need the main thread."""
+        with stopped_by_signals(self.stop):
+            self._run.wait()
+        return self.report()
+
+    def report(self) -> dict[str, Any]:
+        """What `--report` writes, so far."""
+        return dict(json.loads(self._run.report()))
+
+    def set(self, node: object, /, **parameters: Any) -> None:
+        """Changes parameters between two frames. `node` is the node or its name."""
+        names = (
+            [node]
+            if isinstance(node, str)
+            else [name for name, known in self._nodes.items() if known is node]
+        )
+        if len(names) != 1:
+            raise ValueError(
+                f"{node!r} is in this run {len(names)} times; name one of {', '.join(self._nodes)}"
+            )
+        for name, value in settings(parameters):
+            self._run.set(names[0], name, value)
+
+    @property
+    def is_paused(self) -> bool:
+        return self._run.is_paused()
+
+    def pause(self) -> None:
+        """Frames that are in flight still arrive."""
+        self._run.steer("pause", 0)
+
+    def resume(self) -> None:
+        self._run.steer("resume", 0)
+
+    def step(self) -> None:
+        """Lets one frame through, and pauses."""
+        self._run.steer("step", 0)
+
+    def seek(self, frame: int) -> None:
+        if frame < 0:
+            raise ValueError(f"the frame cannot be {frame}; give 0 or more")
+        self._run.steer("seek", frame)
+
+    def set_speed(self, factor: float) -> None:
+        self._run.steer("speed", factor)
+
+    def stop(self) -> None:
+        """Drops the frames in flight. Files are finished, and valid up to their last frame."""
+        self._run.steer("stop", 0)
+
+
+@atexit.register
+def _end_all() -> None:
+    for running in list(_STARTED):
+        running._run.abandon()
+    deadline = time.monotonic() + _PATIENCE_S
+    while (busy := _core.close()) and time.monotonic() < deadline:
+        for thread in busy:
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(SystemExit))
+        time.sleep(0.01)

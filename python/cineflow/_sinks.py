@@ -1,0 +1,42 @@
+"""Where frames go."""
+
+from __future__ import annotations
+
+import os
+
+from cineflow import _core
+from cineflow._build import Build
+from cineflow._frame import Path
+from cineflow._node import Node
+
+
+class FileWriter(Node):
+    """Writes what `-o` can: images, video, tables as `.csv` or `.jsonl`, or `igtl://HOST:PORT`."""
+
+    _is_written = True
+
+    def __init__(self, output: Path, *, compress: bool = False, keep_patient_fields: bool = False) -> None:
+        self._output, self._options = os.fspath(output), (compress, keep_patient_fields)
+        self._is_watched = _core.is_link(self._output)
+
+    def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
+        build.builder.writer(name, feeds, self._output, *self._options)
+
+
+class Window(Node):
+    """A plain window. For the viewer with its controls, use `show`."""
+
+    _is_watched = True
+
+    def __init__(
+        self,
+        title: str = "cineflow",
+        *,
+        background: str = "black",
+        size: tuple[int, int] | None = None,
+        close_at_end: bool = False,
+    ) -> None:
+        self._look, self._close_at_end = (title, background, size), close_at_end
+
+    def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
+        build.builder.window(name, feeds, self._look, self._close_at_end)

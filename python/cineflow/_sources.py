@@ -1,0 +1,105 @@
+"""Where frames come from."""
+
+from __future__ import annotations
+
+import functools
+import os
+import pathlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from cineflow import _core
+from cineflow import array as xp
+from cineflow._build import Build, settings
+from cineflow._frame import Frame, Kind, Path, Sender, is_table
+from cineflow._node import Node
+
+
+class Source(Node):
+    """Plays a file, a folder, a pattern with `#`, `igtl://HOST:PORT`, `camera:DEVICE` or `simulated:heart`.
+
+    Without `fps`, a recording plays at its own rate in a window, and else as fast as it can. `frames` ends it
+    early, and `slices` plays a volume slice by slice.
+    """
+
+    _is_source = True
+
+    def __init__(
+        self,
+        input: Path,
+        *,
+        loop: bool = False,
+        fps: float | None = None,
+        frames: int | None = None,
+        slices: bool = False,
+    ) -> None:
+        self._input, self._playing = os.fspath(input), (fps, loop, frames, slices)
+
+    def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
+        build.builder.source(name, self._input, build.playing(*self._playing, _core.is_link(self._input)))
+
+
+class PipelineFile(Node):
+    """The nodes and views of a TOML or `.fpl` file. Keyword arguments set its variables."""
+
+    _is_source = True
+
+    def __init__(self, path: Path, /, **variables: Any) -> None:
+        self._path = pathlib.Path(path).absolute()
+        self._text, self._variables = self._path.read_text("utf-8"), settings(variables)
+
+    def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
+        if build.nodes:
+            raise ValueError(f"`{self._path}` brings its own source; put it first")
+        build.builder.load(self._path, self._text, self._variables, build.playing(None, None))
+
+
+class Generate(Node):
+    """Sends arrays or `Frame`s from a stack, a list, an iterable, or a function of the frame's number.
+
+    A function ends the stream with `None`. Only a stack or a list can loop and seek.
+    """
+
+    _is_source = True
+
+    def __init__(
+        self,
+        frames: Iterable[Any] | Callable[[int], Any],
+        *,
+        kind: Kind | None = None,
+        loop: bool = False,
+        fps: float | None = None,
+    ) -> None:
+        if not (callable(frames) or isinstance(frames, Iterable)) or isinstance(frames, str):
+            raise TypeError(
+                f"frames cannot come from a {type(frames).__name__}; give arrays, or use `Source`"
+            )
+        self._frames, self._playing = frames, (fps, loop)
+        self._kind = None if kind is None else Kind(kind)
+
+    def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
+        frames, kind, length = self._frames, self._kind, None
+        make: Callable[[int], Any]
+        if isinstance(frames, Sequence | np.ndarray | xp.ndarray):
+            make, length = frames.__getitem__, len(frames)
+            kind = kind or (_kind_of(frames[0]) if length else None)
+        elif self._playing[1]:
+            raise ValueError("frames of unknown number cannot loop; give a list or a stack of them")
+        elif isinstance(frames, Iterable):
+            make = functools.partial(_next_of, iter(frames))
+        else:
+            make = frames
+        send = Sender(kind := kind or Kind.IMAGE)
+        build.builder.generate(
+            name, lambda index: send(make(index)), kind, length, build.playing(*self._playing)
+        )
+
+
+def _kind_of(frame: object) -> Kind | None:
+    return frame._kind if isinstance(frame, Frame) else Kind.MEASUREMENTS if is_table(frame) else None
+
+
+def _next_of(frames: Iterator[Any], index: int) -> Any:
+    return next(frames, None)

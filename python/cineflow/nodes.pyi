@@ -1,0 +1,1286 @@
+# Generated from the registry by python/tests/test_stubs.py.
+
+from os import PathLike
+from typing import Any, Literal
+
+from cineflow._node import Node
+
+class Cast(Node):
+    r"""Changes the element type and keeps the values.
+
+    Nothing is rescaled. Values that the new type lacks round half to even, integers saturate, and NaN
+    becomes 0. Labels and vector fields become images.
+
+    to: The new type. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
+    """
+    def __init__(
+        self,
+        to: Literal["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"] = "f32",
+        *,
+        input: str | None = None,
+    ) -> None: ...
+
+class Clip(Node):
+    r"""Limits each value to a range.
+
+    The type is kept, and NaN stays NaN. For an integer image, the bounds move inward to whole numbers.
+
+    min: Lower values become this. Give a number.
+    max: Higher values become this. Give a number.
+    """
+    def __init__(
+        self, min: float | None = None, *, max: float | None = None, input: str | None = None
+    ) -> None: ...
+
+class WindowLevel(Node):
+    r"""Stretches a range of values from black to white.
+
+    Values outside `level ± window / 2` saturate.
+
+    window: The width of the range; else that of the input's type. Give a number from 0.000000000000000000000000000001 to 1000000000000000000000000000000.
+    level: The middle of the range; else that of the input's type. Give a number from -1000000000000000000000000000000 to 1000000000000000000000000000000.
+    to: The result's type. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
+    """
+    def __init__(
+        self,
+        window: float | None = None,
+        *,
+        level: float | None = None,
+        to: Literal["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"] = "u8",
+        input: str | None = None,
+    ) -> None: ...
+
+class Normalize(Node):
+    r"""Rescales each frame by its own values.
+
+    The least value becomes black and the greatest white: 0 and 1 for floats. All channels are scaled
+    alike. NaN and infinities do not count, and a flat frame becomes black, or 0 as a z-score.
+
+    to: The result's type. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
+    z_score: Give a mean of 0 and a standard deviation of 1 instead. Give true or false.
+    """
+    def __init__(
+        self,
+        to: Literal["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"] = "f32",
+        *,
+        z_score: bool = False,
+        input: str | None = None,
+    ) -> None: ...
+
+class Invert(Node):
+    r"""Swaps black and white.
+
+    An integer is mirrored exactly within its type's range, and a float becomes `1 − v`. A fourth channel
+    is alpha, and is kept.
+
+    max: The value of white, so that the result is `max − v`. Give a number from -1000000000000000000000000000000 to 1000000000000000000000000000000.
+    """
+    def __init__(self, max: float | None = None, *, input: str | None = None) -> None: ...
+
+class Gamma(Node):
+    r"""Raises brightness to a power.
+
+    With values from 0 at black to 1 at white, `v` becomes `v^gamma`. A negative float keeps its sign. A
+    fourth channel is alpha, and is kept.
+
+    gamma: The power; under 1 it brightens. Give a number from 0.01 to 100.
+    """
+    def __init__(self, gamma: float = 1.0, *, input: str | None = None) -> None: ...
+
+class Enhance(Node):
+    r"""Gives an ultrasound image a scanner's look: an S-curve, and a faint blue tint.
+
+    With `x` from -1 at black to 1 at white, the curve is `1.2 x / (0.8 + 0.4 |x|)`. The result is u8. In
+    color, green is 1 lower and blue 4 higher, and black stays black. It equals FAST's
+    `UltrasoundImageEnhancement`.
+
+    reject: Values under this become black, on a scale of 0 to 255. Give a number from 0 to 255.
+    color: Give tinted RGB, not gray. Give true or false.
+    """
+    def __init__(self, reject: float = 40.0, *, color: bool = True, input: str | None = None) -> None: ...
+
+class Equalize(Node):
+    r"""Spreads each frame's values so that every brightness is about equally common.
+
+    For u8 it is within one level of OpenCV's `equalizeHist`. Other types are counted in 256 bins between
+    the frame's extremes, and the result runs from black to white. Of a color image only the luma changes.
+    """
+    def __init__(self, *, input: str | None = None) -> None: ...
+
+class Clahe(Node):
+    r"""Equalizes each part of the image, with a limit on the contrast (CLAHE).
+
+    Each tile's histogram is cut at `limit` times its mean height, and the excess is shared out. A pixel
+    blends the curves of the four nearest tiles. Types and colors are treated as by `equalize`. With
+    `border=mirror` a u8 result is within one level of OpenCV's, unless just one side is a multiple of
+    `tiles`.
+
+    limit: About the most that contrast is multiplied by. Give a number from 1 to 256.
+    tiles: How many tiles there are along each side. Give a whole number from 1 to 64.
+    border: What fills the last tiles beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self, limit: float = 2.0, *, tiles: int = 8, border: Any = "repeat", input: str | None = None
+    ) -> None: ...
+
+class Expr(Node):
+    r"""Computes each pixel by a WGSL expression.
+
+    `v` is the pixel's stored value, as an `f32` or a vector of them, and `x`, `y` and `z` are its
+    position, as `f32`. One `f32` fills every channel, and `true` is 1.
+
+    code: An expression over `v`, `x`, `y` and `z`. Give text.
+    to: The result's type; else the input's. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
+    channels: The result's channels; else the input's. Give a whole number from 1 to 4.
+    """
+    def __init__(
+        self,
+        code: Any = "v",
+        *,
+        to: Literal["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"] | None = None,
+        channels: int | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class Arithmetic(Node):
+    r"""Combines two images of one size, pixel by pixel.
+
+    The result is `input` with `other`, so `subtract` gives `input − other`. An image of one channel
+    pairs with every channel of the other. Dividing by zero gives 0.
+
+    operation: What is done with each pair; `difference` has no sign. Give one of add, subtract, multiply, divide, difference, min, max.
+    to: The result's type; else the input's. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
+    """
+    def __init__(
+        self,
+        operation: Literal["add", "subtract", "multiply", "divide", "difference", "min", "max"] = "add",
+        *,
+        to: Literal["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"] | None = None,
+        input: str | None = None,
+        other: str | None = None,
+    ) -> None: ...
+
+class Blend(Node):
+    r"""Mixes two images of one size.
+
+    The result is `(1 − weight) × input + weight × other`, in stored values. An image of one channel pairs
+    with every channel of the other.
+
+    weight: The share of `other`. Give a number from 0 to 1.
+    to: The result's type; else the input's. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
+    """
+    def __init__(
+        self,
+        weight: float = 0.5,
+        *,
+        to: Literal["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"] | None = None,
+        input: str | None = None,
+        other: str | None = None,
+    ) -> None: ...
+
+class Colormap(Node):
+    r"""Colors one channel, or labels, through a table of 256 entries.
+
+    The result is u8 RGB. A value takes entry `round(255 (v − min) / (max − min))`, clamped to the table.
+    By default a u8 value, like a label, is its own entry.
+
+    name: A built-in map; gray if no table is given. Give one of gray, grey, red-blue, hot, jet, viridis, plasma, inferno, magma, cividis, turbo, cubehelix, spectral.
+    table: 256 rows of red, green and blue. Give a file.
+    min: The value of the first entry; else black. Give a number.
+    max: The value of the last entry; else white. Give a number.
+    """
+    def __init__(
+        self,
+        name: Literal[
+            "gray",
+            "grey",
+            "red-blue",
+            "hot",
+            "jet",
+            "viridis",
+            "plasma",
+            "inferno",
+            "magma",
+            "cividis",
+            "turbo",
+            "cubehelix",
+            "spectral",
+        ]
+        | None = None,
+        *,
+        table: str | PathLike[str] | None = None,
+        min: float | None = None,
+        max: float | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class Gray(Node):
+    r"""Turns color into one channel of brightness.
+
+    It is the luma `0.299 R + 0.587 G + 0.114 B`. Alpha is dropped, and a gray image stays as it is.
+    """
+    def __init__(self, *, input: str | None = None) -> None: ...
+
+class Rgb(Node):
+    r"""Turns gray into three equal channels.
+
+    The type is kept. Alpha is dropped, and RGB stays as it is.
+    """
+    def __init__(self, *, input: str | None = None) -> None: ...
+
+class Channel(Node):
+    r"""Takes one channel.
+
+    Values are exact.
+
+    index: Which one, from 0. Give a whole number from 0 to 3.
+    """
+    def __init__(self, index: int = 0, *, input: str | None = None) -> None: ...
+
+class SplitChannels(Node):
+    r"""Sends each channel on an output of its own.
+
+    Values are exact. Connect only as many outputs as the image has channels.
+    """
+    def __init__(self, *, input: str | None = None) -> None: ...
+
+class MergeChannels(Node):
+    r"""Joins images of one channel into one of several.
+
+    The inputs have one size and type, and are connected in order. Values are exact.
+    """
+    def __init__(
+        self,
+        *,
+        first: str | None = None,
+        second: str | None = None,
+        third: str | None = None,
+        fourth: str | None = None,
+    ) -> None: ...
+
+class Crop(Node):
+    r"""Cuts out a rectangle, or a box of a volume.
+
+    Values are exact, and each pixel keeps its place in space. It must lie within the image.
+
+    x: The first column. Give a whole number.
+    y: The first row. Give a whole number.
+    width: How many columns; else all that are left. Give a whole number.
+    height: How many rows; else all that are left. Give a whole number.
+    z: The first slice. Give a whole number.
+    depth: How many slices; else all that are left. Give a whole number.
+    """
+    def __init__(
+        self,
+        x: int = 0,
+        *,
+        y: int = 0,
+        width: int | None = None,
+        height: int | None = None,
+        z: int = 0,
+        depth: int | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class Pad(Node):
+    r"""Adds a margin.
+
+    Values are exact, and each pixel keeps its place in space. `border=0` gives a margin of zeros.
+
+    size: The margin on each of the four sides that has none of its own. Give a whole number from 0 to 65535 (pixels).
+    left: Columns before the first. Give a whole number from 0 to 65535 (pixels).
+    right: Columns after the last. Give a whole number from 0 to 65535 (pixels).
+    top: Rows before the first. Give a whole number from 0 to 65535 (pixels).
+    bottom: Rows after the last. Give a whole number from 0 to 65535 (pixels).
+    front: Slices before a volume's first. Give a whole number from 0 to 65535 (pixels).
+    back: Slices after a volume's last. Give a whole number from 0 to 65535 (pixels).
+    border: What fills the margin. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self,
+        size: int = 0,
+        *,
+        left: int | None = None,
+        right: int | None = None,
+        top: int | None = None,
+        bottom: int | None = None,
+        front: int = 0,
+        back: int = 0,
+        border: Any = "repeat",
+        input: str | None = None,
+    ) -> None: ...
+
+class Resize(Node):
+    r"""Changes the number of pixels.
+
+    The image covers the same space, so its spacing and origin follow. With just one of `width` and
+    `height`, the other keeps the proportions. Cubic is the Catmull-Rom spline.
+
+    width: The new width. Give a whole number from 1 to 65536 (pixels).
+    height: The new height. Give a whole number from 1 to 65536 (pixels).
+    depth: A volume's new depth. Give a whole number from 1 to 65536 (pixels).
+    scale: What every length that is not given is multiplied by. Give a number from 0.001 to 1000.
+    interpolation: How values between pixels are found. Give one of nearest, linear, cubic, area.
+    """
+    def __init__(
+        self,
+        width: int | None = None,
+        *,
+        height: int | None = None,
+        depth: int | None = None,
+        scale: float | None = None,
+        interpolation: Literal["nearest", "linear", "cubic", "area"] = "linear",
+        input: str | None = None,
+    ) -> None: ...
+
+class Spacing(Node):
+    r"""Says how far apart the pixels are, to calibrate an image.
+
+    No pixel changes. A spacing that is left out stays as it is, or if it is unknown becomes that of `x`.
+
+    x: From one column to the next. Give a number from 0.000000001 to 1000000000 (mm).
+    y: From one row to the next. Give a number from 0.000000001 to 1000000000 (mm).
+    z: From one slice to the next. Give a number from 0.000000001 to 1000000000 (mm).
+    """
+    def __init__(
+        self,
+        x: float | None = None,
+        *,
+        y: float | None = None,
+        z: float | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class Resample(Node):
+    r"""Changes the spacing, and with it the number of pixels.
+
+    The new grid starts at the same outer corner, and has the whole number of pixels that comes nearest to
+    covering the image. The input's spacing must be known.
+
+    x: The new spacing of columns; else the image's finest. Give a number from 0.000000001 to 1000000000 (mm).
+    y: The new spacing of rows; else that of columns. Give a number from 0.000000001 to 1000000000 (mm).
+    z: The new spacing of slices; else that of columns. Give a number from 0.000000001 to 1000000000 (mm).
+    interpolation: How values between pixels are found. Give one of nearest, linear, cubic, area.
+    """
+    def __init__(
+        self,
+        x: float | None = None,
+        *,
+        y: float | None = None,
+        z: float | None = None,
+        interpolation: Literal["nearest", "linear", "cubic", "area"] = "linear",
+        input: str | None = None,
+    ) -> None: ...
+
+class Flip(Node):
+    r"""Mirrors along one axis.
+
+    Values are exact. Spacing, origin and direction are kept, so the content is mirrored in space too.
+
+    axis: x swaps left and right. Give one of x, y, z.
+    """
+    def __init__(self, axis: Literal["x", "y", "z"] = "x", *, input: str | None = None) -> None: ...
+
+class Transpose(Node):
+    r"""Swaps rows and columns.
+
+    Values are exact. The spacings swap too, and origin and direction are kept, so the content is mirrored
+    in space about the diagonal.
+    """
+    def __init__(self, *, input: str | None = None) -> None: ...
+
+class Rotate(Node):
+    r"""Turns the content about the image's middle.
+
+    Shapes keep their proportions in millimetres, also where pixels are not square. Spacing and direction
+    are kept, and the middle stays in place. A volume turns about z. `border=0` fills the corners with zeros.
+
+    angle: How far it turns, counterclockwise with row 0 at the top. Give a number from -360 to 360 (degrees).
+    expand: Make the image as large as the turned one needs. Give true or false.
+    interpolation: How values between pixels are found. Give one of nearest, linear, cubic.
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self,
+        angle: float = 0.0,
+        *,
+        expand: bool = False,
+        interpolation: Literal["nearest", "linear", "cubic"] = "linear",
+        border: Any = "repeat",
+        input: str | None = None,
+    ) -> None: ...
+
+class Affine(Node):
+    r"""Moves the content by an affine map.
+
+    With the matrix `a,b,c,d,e,f`, the pixel at `x`, `y` goes to `a x + b y + c`, `d x + e y + f`, as in
+    OpenCV's `warpAffine`. Twelve numbers move a volume in 3D. The grid keeps its spacing, origin and
+    direction.
+
+    matrix: Two rows of 3 numbers, or three rows of 4, in pixels. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`.
+    width: The result's width; else the input's. Give a whole number from 1 to 65536 (pixels).
+    height: The result's height; else the input's. Give a whole number from 1 to 65536 (pixels).
+    interpolation: How values between pixels are found. Give one of nearest, linear, cubic.
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self,
+        matrix: Any = "1,0,0;0,1,0",
+        *,
+        width: int | None = None,
+        height: int | None = None,
+        interpolation: Literal["nearest", "linear", "cubic"] = "linear",
+        border: Any = "repeat",
+        input: str | None = None,
+    ) -> None: ...
+
+class Orient(Node):
+    r"""Reorders the pixels so that the image stands upright, as the window shows it.
+
+    Axes are swapped and reversed until their directions come nearest to x, y and z. For a PLUS file that
+    gives the orientation MF, with depth downward. Values are exact, and each pixel keeps its place in
+    space. An upright image stays as it is.
+    """
+    def __init__(self, *, input: str | None = None) -> None: ...
+
+class Slice(Node):
+    r"""Takes one 2D slice out of a volume.
+
+    The other two axes become x and y, in order. Values are exact, and each pixel keeps its place in space.
+
+    axis: The axis that it cuts across. Give one of x, y, z.
+    index: Where it cuts; else in the middle. Give a whole number.
+    """
+    def __init__(
+        self, axis: Literal["x", "y", "z"] = "z", *, index: int | None = None, input: str | None = None
+    ) -> None: ...
+
+class Gaussian(Node):
+    r"""Blurs with a Gaussian.
+
+    It works along every axis of an image or volume. The weights are sampled at whole pixels and
+    sum to 1. Cost grows linearly with the size.
+
+    sigma: The standard deviation. Give a number from 0.01 to 100 (pixels).
+    size: The window's width; else it reaches 3 sigma. Give an odd number from 1 to 601 (pixels).
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self, sigma: float = 1.0, *, size: int | None = None, border: Any = "repeat", input: str | None = None
+    ) -> None: ...
+
+class Box(Node):
+    r"""Replaces each pixel with the mean of the square around it.
+
+    In a volume it is a cube. Cost grows linearly with the size.
+
+    size: The square's width. Give an odd number from 1 to 601 (pixels).
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(self, size: int = 3, *, border: Any = "repeat", input: str | None = None) -> None: ...
+
+class Median(Node):
+    r"""Replaces each pixel with the median of the square around it.
+
+    Values are exact. It removes speckle and keeps edges. Sizes up to 9 are much the fastest.
+
+    size: The square's width. Give an odd number from 1 to 63 (pixels).
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(self, size: int = 3, *, border: Any = "repeat", input: str | None = None) -> None: ...
+
+class Bilateral(Node):
+    r"""Blurs, but not across edges.
+
+    A neighbor within a disk counts by a Gaussian of its distance, times a Gaussian of how much its value
+    differs. Cost grows with the disk's area.
+
+    sigma: The standard deviation in space. Give a number from 0.1 to 20 (pixels).
+    sigma_value: The standard deviation in value; else a tenth of the range from black to white. Give a number from 0.000000000000001 to 1000000000000000.
+    size: The disk's width; else it reaches 2 sigma. Give an odd number from 1 to 81 (pixels).
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self,
+        sigma: float = 2.0,
+        *,
+        sigma_value: float | None = None,
+        size: int | None = None,
+        border: Any = "repeat",
+        input: str | None = None,
+    ) -> None: ...
+
+class NonLocalMeans(Node):
+    r"""Removes speckle by averaging the pixels whose surroundings look alike.
+
+    Each pixel in the window counts by `exp(-SSD / (2 h²))`, where SSD sums the squared differences
+    between its patch and the middle pixel's. For that, values run from 0 at black to 1 at white. It makes
+    one pass. Cost grows with the window's area, and little with the patch.
+
+    h: How different two patches may be; more smooths more. Give a number from 0.000001 to 1000000000.
+    patch: The width of the patches that are compared. Give an odd number from 1 to 11 (pixels).
+    window: The width of the square that is searched. Give an odd number from 1 to 63 (pixels).
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self,
+        h: float = 0.15,
+        *,
+        patch: int = 3,
+        window: int = 11,
+        border: Any = "repeat",
+        input: str | None = None,
+    ) -> None: ...
+
+class Srad(Node):
+    r"""Speckle-reducing anisotropic diffusion, after Yu and Acton.
+
+    Brightness flows between neighbors where the local contrast is no more than speckle's, so tissue
+    evens out and edges stay. Nothing flows over the border, and the mean is kept. Speckle's contrast
+    is taken to fall as `exp(-t / 6)` with the time `t`. Contrast is relative to the value above black,
+    plus 1/255 of the range so that black has none. Cost grows with the iterations.
+
+    iterations: How many steps it takes. Give a whole number from 1 to 200.
+    speckle: The standard deviation of even tissue, divided by its mean. Give a number from 0.001 to 10.
+    step: The time of one step. Give a number from 0.001 to 1.
+    """
+    def __init__(
+        self, iterations: int = 10, *, speckle: float = 0.3, step: float = 0.5, input: str | None = None
+    ) -> None: ...
+
+class Sharpen(Node):
+    r"""Sharpens by unsharp masking.
+
+    The result is `v + amount × (v − blurred)`, where the blur is that of `gaussian`.
+
+    amount: How much of the detail is added. Give a number from 0 to 100.
+    sigma: The size of the detail. Give a number from 0.01 to 100 (pixels).
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self, amount: float = 1.0, *, sigma: float = 1.0, border: Any = "repeat", input: str | None = None
+    ) -> None: ...
+
+class Convolve(Node):
+    r"""Convolves with any 2D kernel.
+
+    The kernel is mirrored, as in SciPy's `convolve`, and its middle is at `size / 2`. It may have up to
+    255 rows and columns. A number may be a fraction such as `1/9`. An unsigned result cannot be negative,
+    so a derivative needs `to=f32`.
+
+    kernel: The weights, row by row. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`.
+    normalize: Divide the weights by their sum. Give true or false.
+    to: The result's type; else the input's. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self,
+        kernel: Any = "1;",
+        *,
+        normalize: bool = False,
+        to: Literal["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"] | None = None,
+        border: Any = "repeat",
+        input: str | None = None,
+    ) -> None: ...
+
+class Gradient(Node):
+    r"""Gives the slope of one channel along each axis, as a vector field.
+
+    Slopes are per pixel, from central differences. `magnitude` turns them into an edge image.
+
+    sobel: Also smooth across each slope with the weights 1, 2, 1, as Sobel's operator does. Give true or false.
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(self, sobel: bool = False, *, border: Any = "repeat", input: str | None = None) -> None: ...
+
+class LaplacianOfGaussian(Node):
+    r"""Finds blobs and ridges: the sum of the second derivatives of a Gaussian blur.
+
+    The result is `f32`, per square pixel, and negative on a bright blob. The window reaches 4 sigma.
+    The weights are SciPy's, shifted to sum to zero so that a flat image gives 0.
+
+    sigma: The blur's standard deviation. Give a number from 0.5 to 75 (pixels).
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(self, sigma: float = 1.0, *, border: Any = "repeat", input: str | None = None) -> None: ...
+
+class Spectrum(Node):
+    r"""Shows the spectrum's magnitude as `ln(1 + |F|)`, with the frequency zero in the middle.
+
+    Each channel is transformed over all spatial axes, in `f32`, or `f64` if the image is.
+
+    normalize: Divide each frame by its greatest value, so that it shows as a picture. Give true or false.
+    """
+    def __init__(self, normalize: bool = True, *, input: str | None = None) -> None: ...
+
+class FrequencyFilter(Node):
+    r"""Keeps a band of spatial frequencies: a low, high or band pass.
+
+    Frequencies reach 0.5 along an axis, and count the same in every direction. Each edge of the band is
+    Butterworth's, `1 / (1 + (f / cutoff)^(2 order))`, so half of the amplitude passes at the cutoff. The
+    image wraps around at its borders. A high pass has negative values, so give it a signed type or keep
+    the mean.
+
+    max: Higher frequencies are removed. Give a number from 0.000001 to 1 (cycles per pixel).
+    min: Lower frequencies are removed. Give a number from 0.000001 to 1 (cycles per pixel).
+    order: How steep the band's edges are. Steep ones ring. Give a whole number from 1 to 32.
+    keep_mean: Let the frequency zero pass in any case. Give true or false.
+    to: The result's type; else the input's. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
+    """
+    def __init__(
+        self,
+        max: float | None = None,
+        *,
+        min: float | None = None,
+        order: int = 2,
+        keep_mean: bool = False,
+        to: Literal["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"] | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class Hilbert(Node):
+    r"""Gives the analytic signal along one axis, or its envelope or phase.
+
+    It is that of `scipy.signal.hilbert`. The input has one channel, and wraps around along the axis. The
+    result is `f32`, or `f64` if the image is.
+
+    axis: The axis along which the signal runs. Give one of x, y, z.
+    part: `analytic` has two channels, the input and its Hilbert transform; `phase` is in degrees. Give one of analytic, envelope, phase, imaginary.
+    """
+    def __init__(
+        self,
+        axis: Literal["x", "y", "z"] = "y",
+        *,
+        part: Literal["analytic", "envelope", "phase", "imaginary"] = "analytic",
+        input: str | None = None,
+    ) -> None: ...
+
+class MovingAverage(Node):
+    r"""Averages each pixel over the latest frames.
+
+    The first frame stands in for those before it. Cost grows with the number of frames.
+
+    frames: How many frames count. Give a whole number from 1 to 256 (frames).
+    weighted: Weigh the newest of `n` frames by `n`, the one before by `n − 1`, and so on. Give true or false.
+    to: The result's type; else the input's. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
+    """
+    def __init__(
+        self,
+        frames: int = 5,
+        *,
+        weighted: bool = False,
+        to: Literal["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"] | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class Persistence(Node):
+    r"""Lets earlier frames fade, as a scanner's persistence does.
+
+    The result is `weight × the last result + (1 − weight) × the frame`. It is kept as `f32` from frame to
+    frame, so rounding does not build up. A pixel that is not finite is forgotten with its frame.
+
+    weight: How much of the last result stays. Give a number from 0 to 0.99.
+    """
+    def __init__(self, weight: float = 0.5, *, input: str | None = None) -> None: ...
+
+class FrameDifference(Node):
+    r"""Shows what has changed since an earlier frame.
+
+    The result is `|frame − earlier|`, in the input's type. The first frame stands in for those before it,
+    so its own result is zero.
+
+    lag: How far back the earlier frame is. Give a whole number from 1 to 256 (frames).
+    signed: Keep the sign, as `f32`. Give true or false.
+    """
+    def __init__(self, lag: int = 1, *, signed: bool = False, input: str | None = None) -> None: ...
+
+class RunningMax(Node):
+    r"""Keeps each pixel's greatest value so far.
+
+    Values are exact. Without `frames`, a seek starts it afresh.
+
+    frames: How many of the latest frames count; else all. Give a whole number from 1 to 256 (frames).
+    """
+    def __init__(self, frames: int | None = None, *, input: str | None = None) -> None: ...
+
+class MMode(Node):
+    r"""Shows the pixels along a line as time passes.
+
+    Each frame adds a column on the right, with the line's start at the top. The samples are about a pixel
+    apart, interpolated linearly, and include both ends. Columns before the first frame are 0. As x is time,
+    the result has no spacing; if the input has one, the metadata field `RowSpacing` gives the millimetres
+    between rows.
+
+    x1: The column where the line starts; else the middle one. Give a number from 0 to 65535 (pixels).
+    y1: The row where it starts. Give a number from 0 to 65535 (pixels).
+    x2: The column where it ends; else where it starts. Give a number from 0 to 65535 (pixels).
+    y2: The row where it ends; else the last. Give a number from 0 to 65535 (pixels).
+    frames: How many frames are shown, which is the result's width. Give a whole number from 1 to 8192 (frames).
+    """
+    def __init__(
+        self,
+        x1: float | None = None,
+        *,
+        y1: float = 0.0,
+        x2: float | None = None,
+        y2: float | None = None,
+        frames: int = 256,
+        input: str | None = None,
+    ) -> None: ...
+
+class Threshold(Node):
+    r"""Labels the pixels of one channel: 1 within a range, and 0 elsewhere.
+
+    The bounds are included and compared exactly. NaN gets 0.
+
+    min: The least value that is labeled. Give a number.
+    max: The greatest value that is labeled. Give a number.
+    """
+    def __init__(
+        self, min: float | None = None, *, max: float | None = None, input: str | None = None
+    ) -> None: ...
+
+class Otsu(Node):
+    r"""Labels the bright pixels of one channel, by Otsu's threshold for each frame.
+
+    The threshold parts the histogram into two classes whose means differ most for their sizes, and what
+    lies above it gets 1. Types other than u8 are counted in 256 bins between the frame's extremes. A flat
+    frame gets no label.
+    """
+    def __init__(self, *, input: str | None = None) -> None: ...
+
+class AsLabels(Node):
+    r"""Treats an image of one channel as labels, such as a segmentation from a file.
+
+    Integers of up to 32 bits are kept. Floats and longer integers become `i32`.
+    """
+    def __init__(self, *, input: str | None = None) -> None: ...
+
+class Erode(Node):
+    r"""Shrinks bright regions: each pixel takes the least value around it.
+
+    Values are exact. A label stays only where its whole neighborhood has it, and else becomes 0.
+
+    size: The neighborhood's width. Give an odd number from 1 to 63 (pixels).
+    shape: The neighborhood's shape. In a volume it has three dimensions. Give one of square, disk, cross.
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self,
+        size: int = 3,
+        *,
+        shape: Literal["square", "disk", "cross"] = "square",
+        border: Any = "repeat",
+        input: str | None = None,
+    ) -> None: ...
+
+class Dilate(Node):
+    r"""Grows bright regions: each pixel takes the greatest value around it.
+
+    Values are exact. Labels grow only into the background.
+
+    size: The neighborhood's width. Give an odd number from 1 to 63 (pixels).
+    shape: The neighborhood's shape. In a volume it has three dimensions. Give one of square, disk, cross.
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self,
+        size: int = 3,
+        *,
+        shape: Literal["square", "disk", "cross"] = "square",
+        border: Any = "repeat",
+        input: str | None = None,
+    ) -> None: ...
+
+class Open(Node):
+    r"""Removes bright specks: erodes, then dilates.
+
+    Values are exact.
+
+    size: The neighborhood's width. Give an odd number from 1 to 63 (pixels).
+    shape: The neighborhood's shape. In a volume it has three dimensions. Give one of square, disk, cross.
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self,
+        size: int = 3,
+        *,
+        shape: Literal["square", "disk", "cross"] = "square",
+        border: Any = "repeat",
+        input: str | None = None,
+    ) -> None: ...
+
+class Close(Node):
+    r"""Fills dark gaps: dilates, then erodes.
+
+    Values are exact. A labeled pixel keeps its label.
+
+    size: The neighborhood's width. Give an odd number from 1 to 63 (pixels).
+    shape: The neighborhood's shape. In a volume it has three dimensions. Give one of square, disk, cross.
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self,
+        size: int = 3,
+        *,
+        shape: Literal["square", "disk", "cross"] = "square",
+        border: Any = "repeat",
+        input: str | None = None,
+    ) -> None: ...
+
+class ConnectedComponents(Node):
+    r"""Gives each connected region a label of its own.
+
+    Neighbors with the same label are connected, in a volume also between slices. The new labels are `u32`,
+    and count from 1 in the order of each region's first pixel, as in scikit-image. 0 stays the background.
+
+    diagonal: Pixels that touch only at a corner or, in a volume, an edge are connected too. Give true or false.
+    """
+    def __init__(self, diagonal: bool = True, *, input: str | None = None) -> None: ...
+
+class RegionGrowing(Node):
+    r"""Labels the region around a seed whose values are like the seed's.
+
+    A pixel of one channel gets 1 if it is within every bound that is given, and is connected to the seed by
+    such pixels. With no bound it must equal the seed, as in scikit-image's `flood`. It grows anew in each
+    frame; if the seed itself is out of bounds, the frame gets no label.
+
+    x: The seed's column; else the middle one. Give a whole number.
+    y: The seed's row; else the middle one. Give a whole number.
+    z: The seed's slice; else the middle one. Give a whole number.
+    tolerance: How far a value may be from the seed's. Give a number from 0 to 1000000000000000000000000000000.
+    min: The least value. Give a number.
+    max: The greatest value. Give a number.
+    diagonal: Pixels that touch only at a corner or, in a volume, an edge are connected too. Give true or false.
+    """
+    def __init__(
+        self,
+        x: int | None = None,
+        *,
+        y: int | None = None,
+        z: int | None = None,
+        tolerance: float | None = None,
+        min: float | None = None,
+        max: float | None = None,
+        diagonal: bool = True,
+        input: str | None = None,
+    ) -> None: ...
+
+class Overlay(Node):
+    r"""Draws labels over an image, with outlines.
+
+    The result is u8 RGB. The image runs from black to white as in the window, and label 0 is clear. An
+    outline lies inside its region and is opaque.
+
+    opacity: How much the labels cover the image. Give a number from 0 to 1.
+    outline: The outlines' width. Give a whole number from 0 to 32 (pixels).
+    colors: The colors of labels 1, 2 and so on, which then repeat; else each gets a hue. Give colors such as `red` or `#ffa500`, parted by commas or spaces.
+    """
+    def __init__(
+        self,
+        opacity: float = 0.3,
+        *,
+        outline: int = 1,
+        colors: Any = None,
+        image: str | None = None,
+        labels: str | None = None,
+    ) -> None: ...
+
+class BlockMatching(Node):
+    r"""Finds how the tissue has moved since an earlier frame.
+
+    The block around every `step`th pixel of one channel is sought in the earlier frame. A vector is the
+    motion from there to here, in the input's pixels, refined between pixels by cubic interpolation. The field
+    has one pixel for each block, and lies over the image in space. The first frame stands in for those
+    before it, so its own field is zero. Cost grows with `(block × window / step)²`.
+
+    metric: How blocks are compared. Give one of sad, ssd, ncc.
+    block: The blocks' width. Give an odd number from 3 to 41 (pixels).
+    window: The width of the square of shifts that are tried. Give an odd number from 3 to 65 (pixels).
+    step: The distance between blocks. Give a whole number from 1 to 256 (pixels).
+    lag: How far back the earlier frame is. Give a whole number from 1 to 256 (frames).
+    min: A block whose mean is under this does not move. Nor does a flat one. Give a number.
+    both_ways: Also seek the earlier frame's blocks in this one, and take the mean of both motions. Give true or false.
+    x: The first column of the region that moves; outside it, vectors are 0. Give a whole number.
+    y: Its first row. Give a whole number.
+    width: Its columns; else all the rest. Give a whole number.
+    height: Its rows; else all the rest. Give a whole number.
+    """
+    def __init__(
+        self,
+        metric: Literal["sad", "ssd", "ncc"] = "ncc",
+        *,
+        block: int = 11,
+        window: int = 11,
+        step: int = 8,
+        lag: int = 1,
+        min: float | None = None,
+        both_ways: bool = False,
+        x: int = 0,
+        y: int = 0,
+        width: int | None = None,
+        height: int | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class VectorMedian(Node):
+    r"""Removes stray vectors.
+
+    Each vector is replaced by the one in the square around it whose distances to the others have the least
+    sum, so no new vector is made. Cost grows with the fourth power of the size.
+
+    size: The square's width. Give an odd number from 1 to 15 (vectors).
+    border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(self, size: int = 3, *, border: Any = "repeat", input: str | None = None) -> None: ...
+
+class Magnitude(Node):
+    r"""Gives each vector's length, as `f32`."""
+    def __init__(self, *, input: str | None = None) -> None: ...
+
+class VectorColor(Node):
+    r"""Colors a vector field: the hue is the direction, and the brightness the length.
+
+    The result is u8 RGB. Right is red, down yellow-green, left cyan and up violet. In a volume, z adds only
+    to the length.
+
+    max: The length that is brightest; else each frame's greatest. Give a number from 0.000000000000000000000000000001 to 1000000000000000000000000000000.
+    """
+    def __init__(self, max: float | None = None, *, input: str | None = None) -> None: ...
+
+class TrackTemplate(Node):
+    r"""Follows a rectangle of the first frame through the later ones.
+
+    In each frame of one channel, the template is sought around where it last was, and its place is refined
+    between pixels. The row has `x` and `y` of its middle and the shifts `dx` and `dy` since the first frame,
+    in pixels, and `dx_mm` and `dy_mm` if the spacing is known. `score` is the correlation for `ncc`, and
+    else the mean absolute or squared difference. `region` labels the rectangle, for `overlay`. A seek, or
+    another rectangle, takes a new template.
+
+    x: The template's first column; else it is in the middle. Give a whole number.
+    y: Its first row; else it is in the middle. Give a whole number.
+    width: Its width. Give a whole number from 2 to 200 (pixels).
+    height: Its height. Give a whole number from 2 to 200 (pixels).
+    window: The width of the square of shifts that are tried. Give an odd number from 3 to 201 (pixels).
+    metric: How the template is compared. Give one of sad, ssd, ncc.
+    """
+    def __init__(
+        self,
+        x: int | None = None,
+        *,
+        y: int | None = None,
+        width: int = 32,
+        height: int = 32,
+        window: int = 21,
+        metric: Literal["sad", "ssd", "ncc"] = "ncc",
+        input: str | None = None,
+    ) -> None: ...
+
+class Demodulate(Node):
+    r"""Turns RF channel data into IQ.
+
+    It mixes down by the center frequency, and runs a fifth-order Butterworth filter forward and
+    backward, so echoes keep their times. Band-pass sampled data works too. The magnitude of the result,
+    which is `f32`, is the RF's amplitude. Data that is IQ already is only filtered and decimated.
+
+    cutoff: Where the low-pass halves the amplitude; else half the bandwidth. Without one, the center frequency, up to a quarter of the sampling frequency. Give a number from 0.001 to 1000 (MHz).
+    decimation: Keeps one sample in so many. Give a whole number from 1 to 64.
+    """
+    def __init__(
+        self, cutoff: float | None = None, *, decimation: int = 1, input: str | None = None
+    ) -> None: ...
+
+class Tgc(Node):
+    r"""Amplifies deep echoes, which is time-gain compensation.
+
+    The gain in dB is `2 × attenuation × center frequency × depth`, plus that of `gains`. The result is
+    `f32`. A scanner's RF lines have no known depth, so they take only `gains`.
+
+    attenuation: The tissue's, one way; else 0.5, or 0 if there are `gains`. Give a number from 0 to 20 (dB/(MHz·cm)).
+    gains: Gains in dB at evenly spaced depths from the first row to the last, such as `0,6,9`. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`.
+    """
+    def __init__(
+        self, attenuation: float | None = None, *, gains: Any = None, input: str | None = None
+    ) -> None: ...
+
+class Ensemble(Node):
+    r"""Stacks consecutive frames of channel data into one.
+
+    `beamform` then works out each delay once for several frames, which is faster, and the Doppler nodes
+    take the stack as their ensemble. It must fit in one binding.
+
+    frames: How many make a stack. Give a whole number from 1 to 1024 (frames).
+    """
+    def __init__(self, frames: int = 16, *, input: str | None = None) -> None: ...
+
+class Beamform(Node):
+    r"""Focuses channel data at each point of a grid, by delay and sum.
+
+    It interpolates linearly, and turns IQ's phase back. Plane, diverging and focused transmits are told
+    from their delays. A frame's transmits are averaged coherently; a focused one counts only near its
+    beam. The grid includes its ends. It is polar if an angle is given, or if the array is curved and no x
+    is; z is then the depth along each beam. The result is `f32`, RF or IQ as the input is.
+
+    x_min: The first column's x; else the first element's. Give a number from -10000 to 10000 (mm).
+    x_max: The last column's x; else the last element's. Give a number from -10000 to 10000 (mm).
+    z_min: The first row's z; else the first sample's depth. Give a number from -10000 to 10000 (mm).
+    z_max: The last row's z; else the last sample's depth. Give a number from -10000 to 10000 (mm).
+    angle_min: The first beam's angle toward +x; else the first element's, or minus `angle-max`. Give a number from -90 to 90 (degrees).
+    angle_max: The last beam's angle; else the last element's, or minus `angle-min`. Give a number from -90 to 90 (degrees).
+    width: Columns; else about two for a wavelength. Give a whole number from 1 to 16384 (pixels).
+    height: Rows; else two for a wavelength, or eight for RF. Give a whole number from 1 to 16384 (pixels).
+    f_number: The depth over the receiving aperture's width, or 0 for all elements; else 1, or 0 for a flat array's sector. Give a number from 0 to 20.
+    apodization: The weights over that aperture. Give one of rectangular, hann, hamming.
+    """
+    def __init__(
+        self,
+        x_min: float | None = None,
+        *,
+        x_max: float | None = None,
+        z_min: float | None = None,
+        z_max: float | None = None,
+        angle_min: float | None = None,
+        angle_max: float | None = None,
+        width: int | None = None,
+        height: int | None = None,
+        f_number: float | None = None,
+        apodization: Literal["rectangular", "hann", "hamming"] = "rectangular",
+        input: str | None = None,
+    ) -> None: ...
+
+class Envelope(Node):
+    r"""Gives the echoes' amplitude.
+
+    That is the magnitude of IQ, or of RF's analytic signal along the beams. The result is `f32`, with a
+    column for each beam and depth downward, however a scanner stored its lines.
+    """
+    def __init__(self, *, input: str | None = None) -> None: ...
+
+class LogCompress(Node):
+    r"""Turns amplitude or power into decibels.
+
+    The result is `f32`, with 0 dB at the reference and no less than −300.
+
+    reference: The value of 0 dB; else each frame's greatest. Give a number from 0.000000000000000000000000000001 to 1000000000000000000000000000000.
+    power: Take `10·log10`, not `20·log10`; else so if the step before sends power. Give true or false.
+    """
+    def __init__(
+        self, reference: float | None = None, *, power: bool | None = None, input: str | None = None
+    ) -> None: ...
+
+class DynamicRange(Node):
+    r"""Turns decibels into shades of gray.
+
+    The result is u8: white from `−gain` dB up, and black from `range` below that. The defaults are FAST's.
+
+    gain: What is added first. Give a number from -300 to 300 (dB).
+    range: From black to white. Give a number from 1 to 300 (dB).
+    """
+    def __init__(self, gain: float = 10.0, *, range: float = 60.0, input: str | None = None) -> None: ...
+
+class ScanConvert(Node):
+    r"""Draws beams where they lie: as a sector, a curved scan or a rectangle.
+
+    Columns are beams and rows are depths, both with their ends included. The frame's own geometry is used
+    where the parameters give none, so any image will do if they give all of it. The picture just holds the
+    scan, has true spacing, and is interpolated linearly. Around the scan it is 0, or −300 for decibels.
+
+    width: Columns; else as many as make pixels square, and 640 on the longer side. Give a whole number from 2 to 16384 (pixels).
+    height: Rows; else likewise. Give a whole number from 2 to 16384 (pixels).
+    depth_min: The first row's depth from the probe; without any geometry, 0. Give a number from 0 to 10000 (mm).
+    depth_max: The last row's depth. Give a number from 0 to 10000 (mm).
+    angle_min: The first beam's angle toward +x. Give a number from -180 to 180 (degrees).
+    angle_max: The last beam's angle. Give a number from -180 to 180 (degrees).
+    radius: A curved probe's radius. Give a number from 0 to 10000 (mm).
+    x_min: A linear scan's first beam. Give a number from -10000 to 10000 (mm).
+    x_max: A linear scan's last beam. Give a number from -10000 to 10000 (mm).
+    """
+    def __init__(
+        self,
+        width: int | None = None,
+        *,
+        height: int | None = None,
+        depth_min: float | None = None,
+        depth_max: float | None = None,
+        angle_min: float | None = None,
+        angle_max: float | None = None,
+        radius: float | None = None,
+        x_min: float | None = None,
+        x_max: float | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class WallFilter(Node):
+    r"""Takes the echoes of slow tissue out of each ensemble.
+
+    It gathers ensembles as `doppler` does, and sends each as one stack for the Doppler nodes. `svd` reads a
+    small matrix back for each.
+
+    method: What counts as clutter. Give one of polynomial, svd.
+    order: The polynomial's degree, or how many singular vectors go. Give a whole number from 0 to 64.
+    ensemble: How many frames make an ensemble; else 16, or those of a stack. Give a whole number from 2 to 1024 (frames).
+    step: Frames from one ensemble to the next; else a whole one. Give a whole number from 1 to 1024 (frames).
+    """
+    def __init__(
+        self,
+        method: Literal["polynomial", "svd"] = "polynomial",
+        *,
+        order: int = 1,
+        ensemble: int | None = None,
+        step: int | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class Doppler(Node):
+    r"""Measures each pixel's velocity toward the probe, from the lag-one autocorrelation.
+
+    The result is `f32` in m/s, with PyMUST's sign. It wraps around at a quarter wavelength for each frame.
+    One result comes for each ensemble, at its last frame; the other frames count as skipped.
+
+    ensemble: How many frames make a result; else 16, or those of a stack. Give a whole number from 2 to 1024 (frames).
+    smooth: The side of a Hamming window over which the autocorrelation is averaged. Give an odd number from 1 to 63 (pixels).
+    step: Frames from one result to the next; else a whole ensemble. Give a whole number from 1 to 1024 (frames).
+    """
+    def __init__(
+        self,
+        ensemble: int | None = None,
+        *,
+        smooth: int = 1,
+        step: int | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class PowerDoppler(Node):
+    r"""Gives each pixel's mean power over an ensemble.
+
+    After `wall-filter` that shows where there is flow, whatever its direction. The result is `f32`, for
+    `log-compress`. Ensembles are gathered as by `doppler`.
+
+    ensemble: How many frames make a result; else 16, or those of a stack. Give a whole number from 2 to 1024 (frames).
+    smooth: The side of a Hamming window over which the power is averaged. Give an odd number from 1 to 63 (pixels).
+    step: Frames from one result to the next; else a whole ensemble. Give a whole number from 1 to 1024 (frames).
+    """
+    def __init__(
+        self,
+        ensemble: int | None = None,
+        *,
+        smooth: int = 1,
+        step: int | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class SpectralDoppler(Node):
+    r"""Shows the velocities in a gate as time passes.
+
+    Each ensemble adds a column on the right: the power spectrum under a Hann window, averaged over the
+    gate. The top row is the Nyquist velocity toward the probe, and row `height / 2` is rest. The result is
+    `f32`, for `log-compress`; the metadata field `NyquistVelocity` gives its scale in m/s.
+
+    x: The gate's middle; else the image's. Give a number from -10000 to 10000 (mm).
+    z: Its depth; else the image's middle. Give a number from -10000 to 10000 (mm).
+    size: Its side. Give an odd number from 1 to 15 (pixels).
+    ensemble: How many frames make a spectrum; else 16, or those of a stack. Give a whole number from 2 to 1024 (frames).
+    step: Frames from one column to the next; else a whole ensemble. Give a whole number from 1 to 1024 (frames).
+    width: Columns. Give a whole number from 1 to 8192 (pixels).
+    height: Rows, which are frequencies. Give a whole number from 2 to 4096 (pixels).
+    """
+    def __init__(
+        self,
+        x: float | None = None,
+        *,
+        z: float | None = None,
+        size: int = 5,
+        ensemble: int | None = None,
+        step: int | None = None,
+        width: int = 256,
+        height: int = 128,
+        input: str | None = None,
+    ) -> None: ...
+
+class ColorFlow(Node):
+    r"""Paints velocity over a B-mode picture, where there is flow.
+
+    Flow toward the probe runs from red to yellow, and away from blue to cyan. The result is u8 RGB; for a
+    fan, put `scan-convert` after it. As a step after `doppler`, it takes the latest other picture.
+
+    floor: Flow shows where its power is within this of the frame's greatest. Give a number from 0 to 200 (dB).
+    min: Slower flow is not shown. Give a number from 0 to 100 (m/s).
+    max: The speed of the palest colors; else the Nyquist velocity. Give a number from 0.000001 to 100 (m/s).
+    """
+    def __init__(
+        self,
+        floor: float = 12.0,
+        *,
+        min: float = 0.0,
+        max: float | None = None,
+        velocity: str | None = None,
+        power: str | None = None,
+        image: str | None = None,
+    ) -> None: ...
+
+class Statistics(Node):
+    r"""Measures the values in a region of each frame.
+
+    The region is a rectangle, or the whole frame, and of that only what `mask` labels if it is connected.
+    Each channel gets a row of `name`, `channel`, `count`, `mean`, `std`, `min` and `max`. NaN and infinities
+    do not count. `std` divides by the count, as NumPy does.
+
+    x: The first column. Give a whole number.
+    y: The first row. Give a whole number.
+    width: How many columns; else all that are left. Give a whole number.
+    height: How many rows; else all that are left. Give a whole number.
+    z: The first slice. Give a whole number.
+    depth: How many slices; else all that are left. Give a whole number.
+    name: What the region is called in the table. Give text.
+    """
+    def __init__(
+        self,
+        x: int = 0,
+        *,
+        y: int = 0,
+        width: int | None = None,
+        height: int | None = None,
+        z: int = 0,
+        depth: int | None = None,
+        name: Any = "region",
+        image: str | None = None,
+        mask: str | None = None,
+    ) -> None: ...
+
+class RegionProperties(Node):
+    r"""Measures the size, place and shape of each label.
+
+    Each label above 0 gets a row. `pixels` is their count. `x` and `y` are the centroid, and `left`, `top`,
+    `width` and `height` the bounding box, in pixels. `x_mm`, `y_mm` and `z_mm` place the centroid in space.
+    `area_mm2` and `perimeter_mm` (Crofton's, from four directions) follow the spacing. `major_axis_mm`,
+    `minor_axis_mm` and `angle` describe the ellipse with the same moments; the angle is in degrees,
+    counterclockwise from x. A volume has `z`, `front`, `depth` and `volume_mm3`, and no shape.
+
+    If the spacing is unknown, sizes are in pixels and their names end with `_px`. Labels may be up to
+    1,048,575.
+    """
+    def __init__(self, *, input: str | None = None) -> None: ...
+
+class Wgsl(Node):
+    r"""Runs your own WGSL for each pixel.
+
+    The WGSL defines `fn pixel` or `fn source`, as `docs/kernels.md` describes. The input is bound as `image`,
+    and a second one as `other`. Each `params.NAME` in it is a further parameter, of type `f32`, which must be
+    given. The viewer reads the file again when it is saved.
+
+    file: A file of WGSL. Give a file.
+    code: The WGSL itself, in place of a file. Give text.
+    to: The result's type; else the input's. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
+    channels: The result's channels; else the input's. Give a whole number from 1 to 4.
+    """
+    def __init__(
+        self,
+        file: str | PathLike[str] | None = None,
+        *,
+        code: Any = None,
+        to: Literal["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"] | None = None,
+        channels: int | None = None,
+        input: str | None = None,
+        other: str | None = None,
+        **parameters: float,
+    ) -> None: ...

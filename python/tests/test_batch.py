@@ -1,0 +1,108 @@
+"""Batches, on this machine and on a real local Ray."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from numpy.testing import assert_array_equal
+
+import cineflow as cf
+import cineflow.ray
+from cineflow import nodes
+
+CORRUPT = (3, 50, 51, 120, 199)
+
+
+def recordings(count):
+    """In folders that repeat the same names. Those of `CORRUPT` end early."""
+    paths = [Path(f"in/patient-{number // 10}/view-{number % 10}.npy") for number in range(count)]
+    for number, path in enumerate(paths):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        np.save(path, np.random.default_rng(number).integers(0, 256, (3 + number % 4, 16, 20), np.uint8))
+        if number in CORRUPT:
+            os.truncate(path, path.stat().st_size - 99)
+    return paths
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def command(*arguments):
+    return subprocess.run(
+        [sys.executable, "-m", "cineflow", "batch", *arguments], capture_output=True, text=True, check=False
+    )
+
+
+def test_a_bad_file_is_recorded_and_a_second_run_does_only_what_is_left():
+    paths = recordings(12)
+    first = command("flip:x invert", *paths, "-o", "out", "--jobs", "2")
+    assert (first.returncode, "11 done, 0 skipped as finished, 1 failed" in first.stderr) == (1, True)
+    records = [json.loads(line) for line in Path("out/manifest.jsonl").read_text().splitlines()]
+    assert [Path(record["input"]).name for record in records if record["status"] == "failed"] == [
+        "view-3.npy"
+    ]
+    assert not Path("out/patient-0/view-3.npy").exists()
+    for path in paths[3], paths[4]:
+        np.save(path, np.ones((2, 8, 8), np.uint8))
+    Path("out/patient-1/view-0.npy").unlink()
+    Path("list.txt").write_text("\ufeff" + "".join(f'"{path}"\r\n\r\n' for path in paths))
+    second = command("flip:x invert", "--list", "list.txt", "-o", "out")
+    assert (second.returncode, "3 done, 9 skipped" in second.stderr) == (0, True)
+    for path in paths:
+        assert_array_equal(np.load("out" / path.relative_to("in")), 255 - np.load(path)[..., ::-1])
+    assert cf.batch(nodes.Flip("x").then(nodes.Invert()), paths, "out") == cf.BatchSummary(0, 12, 0)
+    assert cf.batch(nodes.Flip("y").then(nodes.Invert()), paths, "out") == cf.BatchSummary(12, 0, 0)
+
+
+def test_a_change_in_a_python_node_is_noticed():
+    paths = recordings(2)
+
+    def scaled(divisor):
+        return cf.Map(lambda a: {"mean": a.mean() / divisor}, cf.Kind.MEASUREMENTS)
+
+    assert [cf.batch(scaled(divisor), paths, "out").done for divisor in (1, 1, 2)] == [2, 0, 2]
+    assert (
+        np.genfromtxt("out/view-1.csv", delimiter=",", names=True)["mean"][0]
+        == np.load(paths[1])[0].mean() / 2
+    )
+
+
+def test_a_mistake_in_the_job_is_refused_before_any_work():
+    paths = recordings(2)
+    cf.Source(paths[0]).then(nodes.Invert()).save("invert.toml")
+    before = contents("in")
+    for arguments, words in [
+        (["invret", *paths, "-o", "out"], "invert"),
+        (["invert.toml", *paths, "-o", "out", "--format", "csv"], "npy"),
+        (["invert.toml", *paths, "-o", "in/patient-0"], "overwrite"),
+    ]:
+        refused = command(*arguments)
+        assert (refused.returncode != 0, words in refused.stderr) == (True, True), refused.stderr
+    assert before.items() <= contents("in").items()
+    assert not Path("out").exists()
+
+
+def test_two_ray_workers_give_the_same_bytes_though_one_is_killed(tmp_path):
+    paths = recordings(200)
+    fatal, trigger = np.load(paths[100])[2].tobytes(), str(tmp_path / "trigger")
+
+    def dies_once(frame):
+        Path(f"{trigger}-{os.getpid()}").touch()
+        if frame.tobytes() == fatal and os.path.exists(trigger):
+            os.remove(trigger)
+            os.kill(os.getpid(), signal.SIGKILL)
+        return frame
+
+    pipeline = cf.Map(dies_once).then(nodes.Gaussian(1.5), nodes.Colormap("viridis"))
+    assert cf.batch(pipeline, paths, "alone") == cf.BatchSummary(195, 0, 5)
+    Path(trigger).touch()
+    assert cineflow.ray.batch(pipeline, paths, "ray", workers=2) == cf.BatchSummary(195, 0, 5)
+    assert contents("ray") == contents("alone")
+    # This process, two workers, and the one that took the dead one's place.
+    assert (Path(trigger).exists(), len(list(tmp_path.glob("trigger-*")))) == (False, 4)
+    assert cf.batch(pipeline, paths, "ray") == cf.BatchSummary(0, 195, 5)

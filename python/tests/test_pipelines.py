@@ -1,0 +1,163 @@
+"""Sources, built-in nodes, graphs and steering."""
+
+import gc
+import itertools
+import json
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+import SimpleITK as sitk
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import ndimage
+
+import cineflow as cf
+from cineflow import nodes
+
+
+def test_a_loop_yields_frames_that_outlive_the_run(cine):
+    frames = list(cf.Source("cine.npy").then(nodes.Median(size=3)))
+    arrays = [frame.array for frame in frames]
+    assert [frame.index for frame in frames] == [0, 1, 2, 3, 4]
+    del frames
+    gc.collect()
+    assert len(list(cf.Source("cine.npy").then(nodes.Invert()))) == 5
+    assert_array_equal(arrays, ndimage.median_filter(cine, (1, 3, 3), mode="nearest"))
+    assert not arrays[0].flags.writeable
+
+
+def test_spacing_time_and_metadata_reach_a_file_and_come_back(cine):
+    sent = [
+        cf.Frame(a, spacing=(0.2, 0.5), time=n / 4, metadata={"Gain": str(n)}) for n, a in enumerate(cine)
+    ]
+    assert cf.Generate(sent).write("out.mha")["frames"] == 5
+    assert sitk.ReadImage("out.mha").GetSpacing()[:2] == (0.2, 0.5)
+    back = [(frame.spacing, frame.time, frame.metadata["Gain"]) for frame in cf.Source("out.mha")]
+    assert back == [((0.2, 0.5), n / 4, str(n)) for n in range(5)]
+
+
+def test_frames_come_from_stacks_iterables_and_functions(cine):
+    for frames in cine, cf.array.asarray(cine), iter(cine), lambda n: cine[n] if n < 5 else None:
+        assert_array_equal(list(cf.Generate(frames)), cine)
+    assert_array_equal(list(itertools.islice(cf.Generate(cine, loop=True), 7))[5:], cine[:2])
+
+
+def test_a_node_or_a_chain_can_be_called_on_arrays(cine):
+    a, b = cine[:2]
+    assert_array_equal(nodes.Flip(axis="x").then(nodes.Invert())(a), 255 - a[:, ::-1])
+    assert_array_equal(nodes.Arithmetic("max")(a, b), np.maximum(a, b))
+    assert_array_equal(nodes.Dilate(size=3)(a > 250) > 0, ndimage.binary_dilation(a > 250, np.ones((3, 3))))
+    weights = np.array([[0, 0, 0], [1, 0, -1], [0, 2, 0]])
+    expected = ndimage.convolve(a.astype("f4"), weights, mode="nearest")
+    assert_allclose(nodes.Convolve(weights)(a.astype("f4")), expected)
+    assert nodes.Statistics()(a)[0]["mean"] == pytest.approx(a.mean())
+    assert nodes.Transpose()(cf.Frame(a, spacing=(1, 2))).spacing == (2, 1)
+    assert isinstance(nodes.Invert()(cf.array.asarray(a)), cf.array.ndarray)
+
+
+def test_an_input_takes_a_named_node(cine):
+    flipped = cf.Source("cine.npy").then(nodes.Flip("y").named("upside_down"), nodes.Invert())
+    frames = flipped.then(nodes.Arithmetic("min", other="upside_down"))
+    assert_array_equal(list(frames), np.minimum(cine, 255 - cine)[:, ::-1])
+
+
+def test_a_graph_branches_and_joins_in_any_order_of_adding(cine):
+    graph = cf.Graph()
+    joined, inverted = graph.add(nodes.Arithmetic("max")), graph.add(nodes.Invert())
+    frames, writer = graph.add(cf.Generate(cine)), graph.add(cf.FileWriter("out.npy"))
+    graph.connect(frames.output, inverted.input)
+    graph.connect(frames.output, joined.input)
+    graph.connect(inverted.output, joined.other)
+    with pytest.raises(ValueError, match="`file-writer.input` has no connection"):
+        graph.run()
+    graph.connect(joined.output, writer.input)
+    assert_array_equal(list(graph.stream(inverted.output)), 255 - cine)
+    assert_array_equal(np.load("out.npy"), np.maximum(cine, 255 - cine))
+
+
+def test_a_run_is_steered(cine):
+    threshold = nodes.Threshold(100)
+    with cf.Source("cine.npy").then(threshold).stream(paused=True, stay_open=True) as run:
+        run.step()
+        assert_array_equal(next(run), cine[0] >= 100)
+        run.set(threshold, min=200)
+        assert_array_equal(next(run), cine[0] >= 200)
+        run.seek(3)
+        frame = next(run)
+        assert (frame.epoch, run.is_paused) == (1, True)
+        assert_array_equal(frame, cine[3] >= 200)
+        with pytest.raises(TypeError, match="mni"):
+            run.set("threshold", mni=1)
+
+
+def test_a_saved_pipeline_runs_from_python_and_from_the_command(cine):
+    cf.Source("cine.npy").then(nodes.Invert()).save("saved.toml")
+    np.save("other.npy", cine[::-1])
+    assert_array_equal(
+        list(cf.PipelineFile("saved.toml", input="other.npy").then(nodes.Invert())), cine[::-1]
+    )
+    subprocess.run([sys.executable, "-m", "cineflow", "run", "saved.toml", "-o", "out.npy"], check=True)
+    assert_array_equal(np.load("out.npy"), 255 - cine)
+    assert subprocess.run([sys.executable, "-m", "cineflow", "run"], check=False).returncode == 2
+
+
+def test_views_are_rendered():
+    gray = cf.Generate([np.full((40, 40), 90, np.uint8)]).named("gray")
+    gray.write("views.npy", cf.View("gray"), cf.View(cf.Layer("gray", window=100, level=40)), size=(400, 200))
+    assert np.load("views.npy")[0, 100, [100, 300], 0].tolist() == [90, 255]
+
+
+def test_a_frame_is_a_picture_in_a_notebook(cine):
+    for pixels, shown in (
+        (cine[0], cine[0]),
+        (cine[0] > 99, (cine[0] > 99) * 255),
+        (cine[0] / -9, 255 - cine[0]),
+    ):
+        png = np.frombuffer(cf.Frame(pixels)._repr_png_(), np.uint8)
+        assert_array_equal(cv2.imdecode(png, cv2.IMREAD_UNCHANGED), shown)
+
+
+def test_a_pipeline_is_data(cine):
+    copied = pickle.loads(pickle.dumps(cf.Source("cine.npy").then(nodes.Flip("x"))))
+    assert_array_equal(list(copied), cine[..., ::-1])
+
+
+@pytest.mark.data
+def test_channel_data_from_numpy_is_beamformed_as_that_from_its_file(data):
+    path = next((data / "rf").glob("*.npy"))
+    grid = {"x_min": -12, "x_max": 12, "z_min": 10, "z_max": 35, "width": 40, "height": 40}
+    chain = nodes.Demodulate().then(nodes.Beamform(**grid), nodes.Envelope())
+    (expected,) = cf.Source(path, frames=1).then(chain)
+    for acquisition in path.with_suffix(".json"), json.loads(path.with_suffix(".json").read_text()):
+        assert_array_equal(chain(cf.Frame(np.load(path)[0], acquisition=acquisition)), expected)
+
+
+@pytest.mark.parametrize(
+    "mistake, kind, words",
+    [
+        (lambda: nodes.Gaussian(sigam=2), TypeError, "sigma"),
+        (lambda: nodes.Gaussian(sigma=-2), ValueError, "sigma"),
+        (lambda: nodes.Gaussian(sigma=object()), TypeError, "object"),
+        (lambda: nodes.Gaussian()(np.zeros((2, 2, 2, 2, 2))), ValueError, "four axes"),
+        (lambda: nodes.Gaussian()(np.zeros((0, 2))), ValueError, "0"),
+        (lambda: nodes.Gaussian()(), TypeError, "0 arrays"),
+        (lambda: nodes.Gaussian().run(), ValueError, "Source"),
+        (lambda: cf.Source("cine.npy").then(nodes.Gaussian), TypeError, r"add `\(\)`"),
+        (lambda: cf.Source("cine.npy").then(print), TypeError, "Map"),
+        (lambda: list(cf.Source("cine.npy").then(nodes.RegionProperties())), TypeError, "threshold"),
+        (lambda: list(cf.Source("missing.npy")), FileNotFoundError, "missing.npy"),
+        (lambda: list(cf.Generate(iter([np.ones((2, 2))]), loop=True)), ValueError, "cannot loop"),
+        (lambda: cf.Source("cine.npy").write("cine.npy"), ValueError, "input"),
+        (lambda: cf.Source("cine.npy").run(), ValueError, "sink"),
+        (lambda: cf.Graph().add(nodes.Invert()).ouptut, AttributeError, "input, output"),
+        (lambda: cf.set_device("no such thing"), ValueError, "no such thing"),
+    ],
+)
+def test_a_mistake_raises_the_usual_exception(cine, mistake, kind, words):
+    with pytest.raises(kind, match=words):
+        mistake()
+    assert sorted(path.name for path in Path().iterdir()) == ["cine.npy"]
