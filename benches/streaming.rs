@@ -1,18 +1,26 @@
-//! Measures the scheduler: pacing, memory over a long stream, live latency and cost per node.
+//! Measures the scheduler: pacing, memory over a long stream, live latency, cost per node, restarts and growth.
 //!
 //! `cargo bench --bench streaming [-- NAME]`. `docs/performance.md` has the figures.
 
 use std::time::Duration;
 
-use cineflow::{Colormap, Flip, ForEach, Frame, Generate, Gpu, Graph, Image, Node, Result, SimulatedHeart};
+use cineflow::{
+    Colormap, Flip, ForEach, Frame, Gaussian, Generate, Gpu, Graph, Image, Node, Result, SimulatedHeart,
+};
 
 type Benchmark = fn() -> Result<()>;
 
 fn main() -> Result<()> {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     // Pacing comes first, so that its first frame includes opening the device.
-    let benchmarks: [(&str, Benchmark); 4] =
-        [("pacing", pacing), ("memory", memory), ("latency", latency), ("nodes", nodes)];
+    let benchmarks: [(&str, Benchmark); 6] = [
+        ("pacing", pacing),
+        ("memory", memory),
+        ("latency", latency),
+        ("nodes", nodes),
+        ("restarts", restarts),
+        ("growth", growth),
+    ];
     benchmarks.iter().filter(|(name, _)| name.contains(&wanted)).try_for_each(|(_, run)| run())
 }
 
@@ -97,6 +105,53 @@ fn nodes() -> Result<()> {
         println!(
             "nodes, {name}: {one:.0} µs a frame with 1 flip, {nine:.0} with 9: {:.1} for each more",
             (nine - one) / 8.0
+        );
+    }
+    Ok(())
+}
+
+fn restarts() -> Result<()> {
+    let count = |folder: &str| std::fs::read_dir(folder).map_or(0, Iterator::count);
+    for run in 1..=500u64 {
+        let running = ramps(320, 240).then(Gaussian::new(1.0)).then(discard()).start()?;
+        // The stop comes before, at and after the first frames.
+        std::thread::sleep(Duration::from_micros(run % 25 * 400));
+        running.handle().stop();
+        running.wait()?;
+        if [50, 250, 500].contains(&run) {
+            let (threads, files, bytes) =
+                (count("/proc/self/task"), count("/proc/self/fd"), Gpu::shared()?.memory_use().bytes);
+            println!(
+                "restarts: after {run}, {} resident, {threads} threads, {files} files, {bytes} bytes on the GPU",
+                resident_memory()
+            );
+        }
+    }
+    Ok(())
+}
+
+fn growth() -> Result<()> {
+    let jobs = [
+        ("the job", 200, 480, 3),
+        ("ten times the frames", 2000, 480, 3),
+        ("ten times the pixels", 200, 4800, 3),
+        ("ten times the nodes", 200, 480, 30),
+    ];
+    for (name, frames, height, nodes) in jobs {
+        Gpu::shared()?.free_idle_memory()?;
+        let mut graph = Graph::new();
+        let mut output = graph.add(ramps(640, height).limit(frames)).output;
+        for _ in 0..nodes {
+            let blur = graph.add(Gaussian::new(1.0));
+            graph.connect(output, blur.input)?;
+            output = blur.output;
+        }
+        let sink = graph.add(discard());
+        graph.connect(output, sink.input)?;
+        let seconds = frames as f64 / graph.run()?.fps;
+        println!(
+            "growth: {name} takes {seconds:.2} s and {} KiB on the GPU",
+            Gpu::shared()?.memory_use().bytes >> 10
         );
     }
     Ok(())

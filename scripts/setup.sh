@@ -57,3 +57,18 @@ need_python() {
     "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
     export CINEFLOW_PYTHON=$folder/bin/python
 }
+
+# Builds the workspace, and makes `import cineflow` find the package in python/.
+need_package_built() {
+    local profile=${1:---debug} library
+    export PYO3_BUILD_EXTENSION_MODULE=1 PYTHONPATH=$PWD/python
+    if [ "$profile" = --release ]; then
+        cargo build --locked --workspace --release
+    else
+        # With the examples, the libraries get the features that the tests' build has, and are built once.
+        cargo build --locked --workspace --lib --examples
+    fi
+    for library in "${CARGO_TARGET_DIR:-target}/${profile#--}"/lib_core.{so,dylib}; do
+        [ ! -f "$library" ] || install "$library" python/cineflow/_core.abi3.so
+    done
+}

@@ -8,9 +8,15 @@ import re
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+import numpy as np
+
 from cineflow import _core
 from cineflow._build import Build, settings
 from cineflow._node import Node, PortInfo
+
+
+# More than any kernel of weights has.
+_MOST_NUMBERS = 4096
 
 
 class BuiltIn(Node):
@@ -22,8 +28,16 @@ class BuiltIn(Node):
             if not known or python_name(known[0]["name"]) in values:
                 raise TypeError(f"`{self._label}` has no parameter left that could be {first!r}")
             values = {known[0]["name"]: first, **values}
+        for name, value in values.items():
+            if np.size(value) > _MOST_NUMBERS:
+                raise TypeError(f"`{name}` cannot be an image; to run the node on one, write `{type(self).__name__}()(image)`")
         self._settings = settings(values)
         _core.check_settings(self._info["name"], self._settings)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_"):
+            raise AttributeError(f"`{self._label}` cannot change; make a new one, or use `Running.set`")
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         given = ", ".join(f"{python_name(name)}={value}" for name, value in self._settings)
@@ -49,7 +63,7 @@ def signature(info: _core.NodeInfo) -> inspect.Signature:
     """The first parameter may be positional. An input's name takes that of the node which feeds it."""
     types = {"Number": "float", "Whole": "int", "Flag": "bool", "Path": "str | PathLike[str]"}
     only, either = inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
-    parameters = []
+    parameters: list[inspect.Parameter] = []
     for known in info["parameters"]:
         kind, default = types.get(known["kind"], "Any"), known["default"]
         if known["choices"] and known["kind"] == "Text":

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 VERSION: str
+UNFINISHED: str
 
 _Path: TypeAlias = str | PathLike[str]
 _Settings: TypeAlias = Sequence[tuple[str, str]]

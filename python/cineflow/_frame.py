@@ -86,8 +86,7 @@ class Frame:
         image = data if isinstance(data, _core.Image) else _core.Image(pixels(data)._dense, None)
         if acquisition is not None:
             image, self._kind = _acquired(image, acquisition), Kind.CHANNEL_DATA
-        place = {
-            name: value for name, value in [("spacing", spacing), ("origin", origin)] if value is not None
+        place: dict[str, Any] = {name: value for name, value in [("spacing", spacing), ("origin", origin)] if value is not None
         }
         self._data = image.placed(image.spec.replace(**place)) if place else image
 
@@ -134,11 +133,34 @@ class Frame:
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.array, dtype, copy=copy)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An acquisition is left behind."""
+        fields = {name: getattr(self, name) for name in ("index", "epoch", "time", "metadata")}
+        if isinstance(self._data, list):
+            return _restored, (self._data, {}, fields)
+        place = {name: getattr(self.spec, name) for name in ("spacing", "origin", "direction")}
+        return _restored, (self.array, place, fields)
+
     def __repr__(self) -> str:
         return f"<Frame {self.index}: {self._data if isinstance(self._data, list) else self.spec}>"
 
     def _repr_png_(self) -> bytes | None:
         return None if isinstance(self._data, list) else _picture.png(self.array, self.spec)
+
+
+def kind_of(data: object) -> Kind | None:
+    """`None` if the data does not tell."""
+    if isinstance(data, Frame):
+        return data._kind
+    return Kind.MEASUREMENTS if is_table(data) else Kind.LABELS if getattr(data, "dtype", 0) == np.bool_ else None
+
+
+def _restored(data: Any, place: dict[str, Any], fields: dict[str, Any]) -> Frame:
+    frame = Frame(data)
+    if place:
+        frame._data = frame._image.placed(frame.spec.replace(**place))
+    vars(frame).update(fields)
+    return frame
 
 
 def _acquired(samples: _core.Image, acquisition: Mapping[str, Any] | Path) -> _core.Image:

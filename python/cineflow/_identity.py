@@ -4,49 +4,83 @@ from __future__ import annotations
 
 import functools
 import hashlib
-from types import CodeType, FunctionType, MethodType
+import os
+import sys
+import sysconfig
+from collections.abc import Iterator
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from cineflow import array as xp
 
-_DEEPEST = 6
+_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+_DEEPEST = 16
 
 
-def identity(value: Any, depth: int = 0) -> str:
-    """Follows attributes, defaults, closures and plain globals, but not the insides of other libraries."""
+def _is_users(module: str | None) -> bool:
+    if (module or "").partition(".")[0] in {"cineflow", *sys.stdlib_module_names}:
+        return False
+    return not (getattr(sys.modules.get(module or ""), "__file__", None) or "").startswith(_INSTALLED)
 
-    def of(*parts: Any) -> str:
-        return f"({','.join(identity(part, depth + 1) for part in parts)})"
 
-    if isinstance(value, bool | int | float | complex | str | bytes | np.generic | None):
-        return repr(value)
-    if depth > _DEEPEST:
-        return ""
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        yield from _names(inner) if isinstance(inner, CodeType) else ()
+
+
+def _parts(value: Any) -> list[Any]:
+    """What a value is made of. A library's code counts only by its name."""
     match value:
         case np.ndarray() | xp.ndarray():
-            return of(value.shape, str(value.dtype), hashlib.sha256(np.asarray(value).tobytes()).hexdigest())
+            return [value.shape, str(value.dtype), hashlib.sha256(np.asarray(value).tobytes()).hexdigest()]
         case list() | tuple():
-            return f"[{','.join(identity(item, depth + 1) for item in value)}]"
+            return list(value)
+        case set() | frozenset():
+            return sorted(map(identity, value))
         case dict():
-            return of(*(part for pair in value.items() for part in pair))
+            return [part for pair in value.items() for part in pair]
+        case os.PathLike() | range() | slice() | np.dtype():
+            return [str(value)]
         case CodeType():
-            return of(value.co_code, *value.co_names, *value.co_consts)
+            return [value.co_code, *value.co_names, *value.co_consts]
         case functools.partial():
-            return of(value.func, value.args, value.keywords)
+            return [value.func, value.args, value.keywords]
         case MethodType():
-            return of(value.__func__, value.__self__)
-        case FunctionType():
-            used = (value.__globals__.get(name) for name in value.__code__.co_names)
-            own = (one for one in used if getattr(one, "__module__", value.__module__) == value.__module__)
+            return [value.__func__, value.__self__]
+        case staticmethod() | classmethod():
+            return [value.__func__]
+        case property():
+            return [value.fget]
+        case FunctionType() if _is_users(value.__module__):
+            used = (value.__globals__.get(name) for name in _names(value.__code__))
             closed = (cell.cell_contents for cell in value.__closure__ or ())
-            return of(value.__code__, value.__defaults__, value.__kwdefaults__, *own, *closed)
-    kinds = [kind for kind in type(value).__mro__ if not kind.__module__.startswith(("cineflow", "builtins"))]
-    if not hasattr(value, "_identity"):
-        return type(value).__name__ + (str(value) if hasattr(value, "__fspath__") else "")
-    members = {
-        name: getattr(value, name) for kind in kinds for name in vars(kind) if not name.startswith("__")
-    }
-    unbound = {name: getattr(member, "__func__", member) for name, member in members.items()}
-    return of(unbound | vars(value))
+            return [value.__code__, value.__defaults__, value.__kwdefaults__, *used, *closed]
+        case type():
+            own = (vars(kind) for kind in value.__mro__ if _is_users(kind.__module__))
+            members = (pair for members in own for pair in members.items())
+            return [value.__name__, *(pair for pair in members if pair[0] == "__call__" or pair[0][:2] != "__")]
+        case FunctionType() | ModuleType() | np.ufunc():
+            return [value.__name__]
+    # Other libraries' private attributes hold handles and caches, which differ from run to run.
+    kind: type = type(value)
+    is_open = _is_users(kind.__module__) or kind.__module__.startswith("cineflow")
+    attributes = {name: part for name, part in getattr(value, "__dict__", {}).items() if is_open or name[0] != "_"}
+    return [kind, getattr(value, "__name__", None), attributes]
+
+
+def identity(value: Any) -> str:
+    # It holds the values too, so that no `id` is used again.
+    seen: dict[int, Any] = {}
+
+    def text(value: Any, depth: int) -> str:
+        if isinstance(value, bool | int | float | complex | str | bytes | np.generic | None):
+            return repr(value)
+        if depth > _DEEPEST or (id(value) in seen and not isinstance(value, tuple | CodeType)):
+            return f"#{list(seen).index(id(value))}" if id(value) in seen else ""
+        seen[id(value)] = value
+        return f"({','.join(text(part, depth + 1) for part in _parts(value))})"
+
+    return text(value, 0)

@@ -6,9 +6,12 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from cineflow import array as xp
 from cineflow._build import Build, free_name, kebab
-from cineflow._frame import Frame, Kind
+from cineflow._frame import Frame, Kind, kind_of
+from cineflow._running import Running
 from cineflow._runnable import Runnable
 
 
@@ -18,15 +21,23 @@ class PortInfo(NamedTuple):
     is_optional: bool = False
 
 
+def _narrowed(value: Any) -> Any:
+    if not isinstance(value, np.ndarray) or value.dtype not in (np.int64, np.float64, np.complex128):
+        return value
+    narrow = value.astype(f"{value.dtype.kind}{value.itemsize // 2}")
+    return narrow if value.dtype.kind != "i" or np.array_equal(narrow, value) else value
+
+
 class Chain(Runnable):
     def then(self, *nodes: Node | Pipeline) -> Pipeline:
         """A pipeline with these after it. Each is fed as a step of the command line is."""
         return Pipeline(self, *nodes)
 
     def __call__(self, *inputs: Any) -> Any:
-        """Runs it on one array for each input, and gives the same type of array, or a table's rows.
+        """Runs it on one array for each input, and gives its first output as an array, or a table's rows.
 
-        A `Frame` gives a `Frame`, and keeps its spacing.
+        Nodes compute in 32 bits, so NumPy's 64-bit arrays are narrowed. Truth values are labels. A `Frame`
+        is taken as it is, and gives a `Frame`.
         """
         from cineflow._sources import Generate
 
@@ -38,13 +49,12 @@ class Chain(Runnable):
             raise TypeError(f"`{first._label}` got {len(inputs)} arrays; its inputs are: {names}")
         build, feeds = Build(), {}
         for port, value in zip(ports, inputs, strict=False):
-            own = value._kind if isinstance(value, Frame) else None
             kind = Kind.IMAGE if port.kind in (Kind.ANY_IMAGE, Kind.IMAGE_OR_LABELS) else Kind(port.kind)
-            feeds[port.name] = Generate([value], kind=own or kind).named(port.name)._add_named(build)
+            feeds[port.name] = Generate([_narrowed(value)], kind=kind_of(value) or kind).named(port.name)._add_named(build)
         first._add_named(build, feeds)
         for node in others:
             node._add_named(build)
-        frames = [Frame._received(received) for received in iter(build.builder.stream().next, None)]
+        frames = list(Running(build.builder.stream(), build.nodes))
         if len(frames) != 1:
             raise ValueError(
                 f"it sent {len(frames)} frames, not one; stream frames through it with `Generate`"
@@ -53,7 +63,9 @@ class Chain(Runnable):
             return frames[0]
         if frames[0]._kind == Kind.MEASUREMENTS:
             return frames[0].rows
-        return frames[0].device_array if isinstance(inputs[0], xp.ndarray) else frames[0].array.copy()
+        result = frames[0].device_array if isinstance(inputs[0], xp.ndarray) else frames[0].array.copy()
+        is_complex = np.iscomplexobj(inputs[0]) and result.shape[-1] == 2 and result.dtype == np.float32
+        return result.view(np.complex64)[..., 0] if is_complex else result
 
 
 class Node(Chain):

@@ -56,13 +56,14 @@ class Runnable:
         for node in self._nodes:
             node._add_named(build)
 
-    def _built(self, *more: Node, is_watched: bool = False, views: Sequence[View] = ()) -> Build:
+    def _built(self, *more: Node, is_watched: bool = False, views: Sequence[View | Layer | str] = ()) -> Build:
         nodes = [*self._nodes, *more]
         is_watched = is_watched or any(node._is_watched for node in nodes)
         build = Build(is_watched, is_written=any(node._is_written for node in nodes))
         self._add_all(build)
         if views:
-            build.builder.set_views([(view._settings, view._layers) for view in views])
+            whole = [view if isinstance(view, View) else View(view) for view in views]
+            build.builder.set_views([(view._settings, view._layers) for view in whole])
         return build
 
     def __iter__(self) -> Iterator[Frame]:
@@ -82,23 +83,23 @@ class Runnable:
         return Running(build.builder.stream(), build.nodes)
 
     def start(self, *, paused: bool = False, stay_open: bool = False, fusion: bool = True) -> Running:
-        """Starts it in the background. It needs a sink, such as `FileWriter` or `ForEach`."""
+        """Starts it in the background. It needs a sink. Keep the result: dropping it stops the run."""
         build = self._built()
         build.builder.configure(paused, stay_open, fusion)
-        return Running(build.builder.start(), build.nodes)
+        return Running(build.builder.start(), build.nodes, is_unattended=True)
 
     def run(self) -> dict[str, Any]:
         """Runs it to its end, and gives the report."""
         return self.start().wait()
 
     def show(
-        self, *views: View, title: str = "cineflow", size: Size | None = None, close_at_end: bool = False
+        self, *views: View | Layer | str, title: str = "cineflow", size: Size | None = None, close_at_end: bool = False
     ) -> dict[str, Any]:
         """Plays it in the viewer, until that is closed."""
         build = self._built(is_watched=True, views=views)
         return Running(build.builder.show(title, size, close_at_end), build.nodes).wait()
 
-    def write(self, output: Path, *views: View, size: Size | None = None) -> dict[str, Any]:
+    def write(self, output: Path, *views: View | Layer | str, size: Size | None = None) -> dict[str, Any]:
         """Writes the last node's frames. With views or a size, it writes what the viewer would draw."""
         from cineflow._sinks import FileWriter
 
@@ -109,6 +110,6 @@ class Runnable:
         writer._add_named(build)
         return Running(build.builder.start(), build.nodes).wait()
 
-    def save(self, path: Path, *views: View) -> None:
+    def save(self, path: Path, *views: View | Layer | str) -> None:
         """Writes it as a pipeline file. It may have only sources and built-in nodes."""
         self._built(views=views).builder.save(path)

@@ -8,8 +8,10 @@ import ctypes
 import json
 import signal
 import socket
+import sys
 import threading
 import time
+import warnings
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
@@ -56,15 +58,22 @@ class Running:
     Dropping it, or leaving its `with` block, stops the run.
     """
 
-    def __init__(self, run: _core.Run, nodes: Mapping[str, object]) -> None:
-        self._run, self._nodes = run, nodes
+    def __init__(self, run: _core.Run, nodes: Mapping[str, object], is_unattended: bool = False) -> None:
+        self._run, self._nodes, self._is_unattended = run, nodes, is_unattended
         _STARTED.add(self)
+
+    def __del__(self) -> None:
+        if self._is_unattended and not sys.is_finalizing():
+            warnings.warn("a run was dropped, which stops it; keep what `start` gives, and `wait`", stacklevel=2)
 
     def __iter__(self) -> Self:
         return self
 
     def __next__(self) -> Frame:
-        received = self._run.next()
+        try:
+            received = self._run.next()
+        except StopIteration as stop:
+            raise RuntimeError("a node raised StopIteration") from stop
         if received is None:
             raise StopIteration
         return Frame._received(received)
@@ -73,13 +82,14 @@ class Running:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        self.stop()
         if kind is not None:
             return self._run.abandon()
-        self.stop()
         self.wait()
 
     def wait(self) -> dict[str, Any]:
         """Waits for the end, and gives the report. Windows open now, and need the main thread."""
+        self._is_unattended = False
         with stopped_by_signals(self.stop):
             self._run.wait()
         return self.report()
@@ -127,6 +137,7 @@ class Running:
 
     def stop(self) -> None:
         """Drops the frames in flight. Files are finished, and valid up to their last frame."""
+        self._is_unattended = False
         self._run.steer("stop", 0)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from cineflow import _core
 from cineflow import array as xp
 from cineflow._build import Build, settings
-from cineflow._frame import Frame, Kind, Path, Sender, is_table
+from cineflow._frame import Kind, Path, Sender, kind_of
 from cineflow._node import Node
 
 
@@ -76,6 +76,8 @@ class Generate(Node):
             raise TypeError(
                 f"frames cannot come from a {type(frames).__name__}; give arrays, or use `Source`"
             )
+        if isinstance(frames, np.ndarray | xp.ndarray) and frames.ndim < 3:
+            raise ValueError(f"an array of shape {frames.shape} is no stack of frames; for one frame, give `[array]`")
         self._frames, self._playing = frames, (fps, loop)
         self._kind = None if kind is None else Kind(kind)
 
@@ -84,7 +86,7 @@ class Generate(Node):
         make: Callable[[int], Any]
         if isinstance(frames, Sequence | np.ndarray | xp.ndarray):
             make, length = frames.__getitem__, len(frames)
-            kind = kind or (_kind_of(frames[0]) if length else None)
+            kind = kind or (kind_of(frames[0]) if length else None)
         elif self._playing[1]:
             raise ValueError("frames of unknown number cannot loop; give a list or a stack of them")
         elif isinstance(frames, Iterable):
@@ -95,10 +97,6 @@ class Generate(Node):
         build.builder.generate(
             name, lambda index: send(make(index)), kind, length, build.playing(*self._playing)
         )
-
-
-def _kind_of(frame: object) -> Kind | None:
-    return frame._kind if isinstance(frame, Frame) else Kind.MEASUREMENTS if is_table(frame) else None
 
 
 def _next_of(frames: Iterator[Any], index: int) -> Any:

@@ -6,8 +6,10 @@ Workers write the outputs and the driver the manifest, so all must see the files
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import json
 import os
+import pathlib
 from collections.abc import Iterable, Iterator
 
 import ray
@@ -22,8 +24,8 @@ __all__ = ["batch"]
 
 # Ray schedules and repeats whole blocks. Past this many, a block has several recordings.
 _MOST_BLOCKS = 10_000
-# A recording that kills its worker every time must not hold the job for ever.
-_RETRIES = 8
+# Ray would try for ever a recording that kills every worker.
+_ATTEMPTS = 3
 
 
 class _Worker:
@@ -34,7 +36,17 @@ class _Worker:
             _core.set_device(str(number))
 
     def __call__(self, row: dict[str, str]) -> dict[str, str]:
-        return {"record": json.dumps(_core.run_task(tuple(json.loads(row["task"])), self._job))}
+        input, folder, output, fingerprint = task = tuple(json.loads(row["task"]))
+        attempts = pathlib.Path(folder, _core.UNFINISHED, hashlib.sha256(output.encode()).hexdigest())
+        attempts.parent.mkdir(exist_ok=True)
+        with attempts.open("ab") as tally:
+            tally.write(b"|")
+        if attempts.stat().st_size > _ATTEMPTS:
+            record = (input, output, fingerprint, 0, f"{_ATTEMPTS} workers died on it; try it alone")
+        else:
+            record = _core.run_task(task, self._job)
+            attempts.unlink()
+        return {"record": json.dumps(record)}
 
 
 @contextlib.contextmanager
@@ -92,7 +104,6 @@ def batch(
                 compute=ray.data.ActorPoolStrategy(size=count),
                 num_cpus=1,
                 num_gpus=share,
-                max_task_retries=_RETRIES,
             )
             for rows in records.iter_batches(batch_size=None, prefetch_batches=0):
                 for record in rows["record"]:

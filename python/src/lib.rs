@@ -38,6 +38,9 @@ mod _core {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    #[pymodule_export]
+    const UNFINISHED: &str = cineflow::bindings::UNFINISHED;
+
     #[pyfunction]
     fn main(py: Python, arguments: Vec<std::ffi::OsString>) -> u8 {
         py.detach(|| cineflow::cli::main(arguments))

@@ -72,6 +72,32 @@ def test_a_change_in_a_python_node_is_noticed():
     )
 
 
+@pytest.mark.parametrize(
+    "node",
+    [
+        "cf.Map(lambda a: np.stack([row * K for row in a]))",
+        "cf.Map(lambda a: a * arguments.k)",
+        "cf.Map(Times(K))",
+        "cf.Map(lambda a: a * Times.usual)",
+    ],
+)
+def test_a_setting_is_noticed_wherever_a_program_keeps_it(spawn, node):
+    paths = [str(path) for path in recordings(1)]
+    program = """
+        import argparse, dataclasses, numpy as np
+        K = {}
+        arguments = argparse.Namespace(k=K)
+        @dataclasses.dataclass
+        class Times:
+            factor: int
+            usual = K
+            def __call__(self, a):
+                return a * self.factor
+        print(cf.batch({}, {}, "out").done, end="")
+    """
+    assert [spawn(program.format(k, node, paths)).communicate()[0] for k in (2, 2, 3)] == ["1", "0", "1"]
+
+
 def test_a_mistake_in_the_job_is_refused_before_any_work():
     paths = recordings(2)
     cf.Source(paths[0]).then(nodes.Invert()).save("invert.toml")
@@ -106,3 +132,11 @@ def test_two_ray_workers_give_the_same_bytes_though_one_is_killed(tmp_path):
     # This process, two workers, and the one that took the dead one's place.
     assert (Path(trigger).exists(), len(list(tmp_path.glob("trigger-*")))) == (False, 4)
     assert cf.batch(pipeline, paths, "ray") == cf.BatchSummary(0, 195, 5)
+
+
+def test_a_recording_that_kills_every_worker_fails_alone():
+    paths = recordings(3)
+    fatal = np.load(paths[1])[0].tobytes()
+    pipeline = cf.Map(lambda a: os._exit(1) if a.tobytes() == fatal else a)
+    assert cineflow.ray.batch(pipeline, paths, "out", workers=1) == cf.BatchSummary(2, 0, 1)
+    assert "3 workers died on it" in Path("out/manifest.jsonl").read_text()

@@ -76,6 +76,12 @@ def test_a_function_measures_into_a_table(cine):
     assert ",=1+1" not in Path("peaks.csv").read_text()
 
 
+def test_a_table_may_begin_with_frames_that_have_no_rows(cine):
+    found = cf.Map(lambda a: [] if np.array_equal(a, cine[0]) else [{"x": 1}], cf.Kind.MEASUREMENTS)
+    cf.Generate(cine).then(found).write("found.csv")
+    assert Path("found.csv").read_text().splitlines()[:2] == ["frame,time_s,x", "1,,1"]
+
+
 def test_a_node_with_state_starts_afresh_in_each_run(cine):
     class Total(cf.Process):
         output = None
@@ -139,6 +145,7 @@ def test_an_exception_reaches_the_caller_with_its_traceback(cine):
         (lambda: cf.Map(lambda a: {"a": 1}), ValueError, "gave a table"),
         (lambda: cf.Map(lambda a: a / 2, cf.Kind.LABELS), ValueError, "integers"),
         (lambda: cf.Map(lambda a: a.fill(0)), ValueError, "read-only"),
+        (lambda: cf.Map(lambda a: next(iter([]))), RuntimeError, "StopIteration"),
         (lambda: cf.ArrayFn(np.sqrt), ValueError, "frame"),
         (lambda: cf.ArrayFn(lambda a: 1 / 0), ZeroDivisionError, "zero"),
         (lambda: nodes.Wgsl(code="fn pixel("), ValueError, "expected"),

@@ -55,6 +55,9 @@ def test_a_node_or_a_chain_can_be_called_on_arrays(cine):
     expected = ndimage.convolve(a.astype("f4"), weights, mode="nearest")
     assert_allclose(nodes.Convolve(weights)(a.astype("f4")), expected)
     assert nodes.Statistics()(a)[0]["mean"] == pytest.approx(a.mean())
+    assert_array_equal(nodes.Threshold(0.5)(a / 255), a > 127)
+    assert_array_equal(nodes.Median(3)(a.astype(int)), ndimage.median_filter(a, 3, mode="nearest"))
+    assert_array_equal(nodes.Flip("y")(a + 1j * b), (a + 1j * b)[::-1])
     assert nodes.Transpose()(cf.Frame(a, spacing=(1, 2))).spacing == (2, 1)
     assert isinstance(nodes.Invert()(cf.array.asarray(a)), cf.array.ndarray)
 
@@ -124,6 +127,8 @@ def test_a_frame_is_a_picture_in_a_notebook(cine):
 def test_a_pipeline_is_data(cine):
     copied = pickle.loads(pickle.dumps(cf.Source("cine.npy").then(nodes.Flip("x"))))
     assert_array_equal(list(copied), cine[..., ::-1])
+    frame = pickle.loads(pickle.dumps(cf.Frame(cine[0], spacing=(1, 2), time=3)))
+    assert (frame.spacing, frame.time, frame.array.tolist()) == ((1, 2), 3, cine[0].tolist())
 
 
 @pytest.mark.data
@@ -145,6 +150,10 @@ def test_channel_data_from_numpy_is_beamformed_as_that_from_its_file(data):
         (lambda: nodes.Gaussian()(np.zeros((2, 2, 2, 2, 2))), ValueError, "four axes"),
         (lambda: nodes.Gaussian()(np.zeros((0, 2))), ValueError, "0"),
         (lambda: nodes.Gaussian()(), TypeError, "0 arrays"),
+        (lambda: nodes.Gaussian(np.ones((99, 99))), TypeError, "cannot be an image"),
+        (lambda: setattr(nodes.Gaussian(), "sigma", 5), AttributeError, "cannot change"),
+        (lambda: nodes.Invert()(np.ones((2, 2), bool)), TypeError, "cast"),
+        (lambda: cf.Generate(np.ones((2, 2))), ValueError, "no stack"),
         (lambda: nodes.Gaussian().run(), ValueError, "Source"),
         (lambda: cf.Source("cine.npy").then(nodes.Gaussian), TypeError, r"add `\(\)`"),
         (lambda: cf.Source("cine.npy").then(print), TypeError, "Map"),

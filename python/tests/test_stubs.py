@@ -1,4 +1,4 @@
-"""`nodes.pyi` is written from the registry. To update: CINEFLOW_UPDATE_DOCS=1 scripts/test"""
+"""`nodes.pyi` is written from the registry. To update: CINEFLOW_UPDATE_DOCS=1 scripts/test python -k stubs"""
 
 import inspect
 import os

@@ -64,7 +64,7 @@ impl Canvas {
     fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
         let limit = self.gpu.0.limits.max_texture_dimension_2d;
         // A second try follows a resize that the events have yet to tell of.
-        for _ in 0..2 {
+        for attempt in 0..2 {
             let size = self.window.inner_size();
             let size = (size.width.min(limit), size.height.min(limit));
             if size.0 == 0 || size.1 == 0 {
@@ -82,7 +82,16 @@ impl Canvas {
                     return Ok(Some(target));
                 }
                 CurrentSurfaceTexture::Outdated => self.is_configured = false,
-                CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => break,
+                CurrentSurfaceTexture::Occluded => break,
+                CurrentSurfaceTexture::Timeout => {
+                    self.window.request_redraw();
+                    break;
+                }
+                CurrentSurfaceTexture::Lost if attempt == 0 => {
+                    self.surface =
+                        self.gpu.0.instance.create_surface(self.window.clone()).map_err(failure)?;
+                    self.is_configured = false;
+                }
                 CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
                     return Err(failure("its surface was lost; check the display and run again"));
                 }

@@ -3,13 +3,14 @@
 use std::cell::{OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use parking_lot::Mutex;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::keyboard::NamedKey;
 use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
@@ -18,6 +19,8 @@ use super::surface::{Picture, Surface};
 use super::{Window, failure, fit};
 use crate::graph::Foreground;
 use crate::{Gpu, Handle, ImageSpec, Result};
+
+const FAREWELL: Duration = Duration::from_millis(30);
 
 pub(super) enum Message {
     Planned(ImageSpec),
@@ -83,8 +86,11 @@ pub(super) fn with_event_loop(work: impl FnOnce(&mut EventLoop<()>) -> Result<()
         ));
     }
     let open = || {
-        EventLoop::new()
-            .map_err(|cause| cause.to_string().rsplit(": ").next().unwrap_or_default().to_string())
+        let mut builder = EventLoop::builder();
+        // Its Quit would end the process with its files unfinished.
+        #[cfg(target_os = "macos")]
+        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+        builder.build().map_err(|cause| cause.to_string().rsplit(": ").next().unwrap_or_default().to_string())
     };
     let event_loop = EVENT_LOOP.with(|cell| *cell.get_or_init(|| Box::leak(Box::new(RefCell::new(open())))));
     match &mut *event_loop.try_borrow_mut().map_err(failure)? {
@@ -96,9 +102,31 @@ pub(super) fn with_event_loop(work: impl FnOnce(&mut EventLoop<()>) -> Result<()
     }
 }
 
+/// On Windows and Wayland, a window that was dropped leaves the screen only while the loop runs.
+struct Farewell(Instant);
+
+impl ApplicationHandler for Farewell {
+    fn resumed(&mut self, _: &ActiveEventLoop) {}
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, _: WindowEvent) {}
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        match Instant::now() < self.0 {
+            true => event_loop.set_control_flow(ControlFlow::WaitUntil(self.0)),
+            false => {
+                event_loop.set_control_flow(ControlFlow::Wait);
+                event_loop.exit();
+            }
+        }
+    }
+}
+
 pub(super) fn run(event_loop: &mut EventLoop<()>, app: &mut impl ApplicationHandler) -> Result<()> {
     // winit panics if X11 destroys a window while it is being drawn.
-    let ran = catch_unwind(AssertUnwindSafe(|| event_loop.run_app_on_demand(app)));
+    let ran = catch_unwind(AssertUnwindSafe(|| {
+        event_loop.run_app_on_demand(app)?;
+        event_loop.run_app_on_demand(&mut Farewell(Instant::now() + FAREWELL))
+    }));
     ran.map_err(|_| failure("the display took it away; close it with Esc or its close button"))?
         .map_err(failure)
 }
@@ -187,7 +215,6 @@ impl App<'_> {
         Ok(())
     }
 
-    /// Windows must go while the loop still runs, or they would stay on screen until the next run.
     fn close(&mut self, event_loop: &ActiveEventLoop) {
         let _alone = self.gpu.0.queue_gate.write();
         self.surfaces.clear();
@@ -230,7 +257,9 @@ impl ApplicationHandler for App<'_> {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
                 event.state.is_pressed() && event.logical_key == NamedKey::Escape
             }
-            WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => {
+            WindowEvent::Resized(_)
+            | WindowEvent::ScaleFactorChanged { .. }
+            | WindowEvent::Occluded(false) => {
                 return surface.canvas.window.request_redraw();
             }
             WindowEvent::RedrawRequested => {

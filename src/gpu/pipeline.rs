@@ -1,11 +1,14 @@
 //! Compiles WGSL to compute pipelines, once for each distinct text.
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
 use super::Gpu;
+use crate::staged_file::StagedFile;
 use crate::{Error, Result};
 
 /// Bounds the cache for a stream whose frame size never settles.
@@ -74,6 +77,7 @@ impl Gpu {
         if let Some(pipeline) = self.0.pipelines.0.lock().get(&key) {
             return Ok(pipeline.clone());
         }
+        dump(wgsl)?;
         let pipeline = Arc::new(
             self.guarded(|| compile(&self.0.device, wgsl, entry, bindings, zeroes_workgroup_memory))?,
         );
@@ -85,6 +89,14 @@ impl Gpu {
         cache.insert(key, pipeline.clone());
         Ok(pipeline)
     }
+}
+
+/// Writes the text into the folder that `CINEFLOW_DUMP_SHADERS` names, if it names one.
+fn dump(wgsl: &str) -> Result<()> {
+    let Some(folder) = std::env::var_os("CINEFLOW_DUMP_SHADERS") else { return Ok(()) };
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(wgsl);
+    let mut file = StagedFile::create(&Path::new(&folder).join(format!("{hash:016x}.wgsl")))?;
+    file.append(wgsl.as_bytes()).and_then(|()| file.commit())
 }
 
 fn compile(

@@ -214,8 +214,5 @@ fn encode(gpu: &Gpu, commands: &[Command], mut timer: Option<&mut Timer>) -> wgp
             }
         }
     }
-    if let Some(timer) = timer {
-        timer.resolve(&mut encoder);
-    }
     encoder.finish()
 }

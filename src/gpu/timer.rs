@@ -58,16 +58,22 @@ impl Timer {
         })
     }
 
-    pub(super) fn resolve(&self, encoder: &mut wgpu::CommandEncoder) {
-        if self.written > 0 {
-            encoder.resolve_query_set(&self.queries, 0..self.written, &self.resolved, 0);
+    /// Some drivers give zeros if this is done before the timed work has finished.
+    fn resolve(&self, written: u32) -> Result<()> {
+        self.gpu.wait()?;
+        self.gpu.guarded(|| {
+            let mut encoder = self.gpu.0.device.create_command_encoder(&Default::default());
+            encoder.resolve_query_set(&self.queries, 0..written, &self.resolved, 0);
             encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, self.readable.size());
-        }
+            let _shared = self.gpu.0.queue_gate.read();
+            self.gpu.0.queue.submit([encoder.finish()]);
+        })
     }
 
     /// Waits for the timed submission and gives the duration of each of its dispatches.
     pub fn read(&mut self) -> Result<Vec<Duration>> {
         let written = std::mem::take(&mut self.written) as usize;
+        self.resolve(written as u32)?;
         self.gpu.map(&self.readable, wgpu::MapMode::Read)?;
         let ticks: Vec<u64> =
             bytemuck::pod_collect_to_vec(&self.readable.get_mapped_range(..).map_err(Error::device)?);

@@ -30,7 +30,9 @@ mod slices;
 mod streamer;
 mod table_writer;
 mod tiff;
+mod units;
 mod video;
+mod watch;
 mod writer;
 
 pub use igtl::{IgtlAddress, IgtlSink, IgtlSource, IgtlTracking};
@@ -39,6 +41,8 @@ pub(crate) use listing::listed_files;
 pub use streamer::FileStreamer;
 pub use table_writer::TableWriter;
 pub use video::Camera;
+#[cfg(feature = "window")]
+pub(crate) use watch::version_of;
 pub use writer::FileWriter;
 #[cfg(feature = "cli")]
 pub(crate) use {inputs::check_spares, privacy::Privacy};

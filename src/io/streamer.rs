@@ -7,6 +7,7 @@ use super::inputs::Inputs;
 use super::listing::Listing;
 use super::sequence;
 use super::slices::Slices;
+use super::watch::Watch;
 use crate::frame::{BeamData, ChannelData, Form, Frame, Image, ImageSpec, Kind};
 use crate::graph::{Playback, Source, SourceContext};
 use crate::{Error, Result};
@@ -27,6 +28,7 @@ pub struct FileStreamer<K = Image> {
     position: u64,
     playback: Playback,
     _protected: Inputs,
+    watch: Watch,
     as_kind: fn(Image) -> Result<K>,
 }
 
@@ -41,8 +43,17 @@ impl FileStreamer {
             }
             files => sequence::open(files.into()),
         }?;
+        let watch = Watch::new(&listing.files, &recording.data_files());
         let _protected = Inputs::protect(listing.files.iter().cloned().chain(recording.data_files()));
-        Ok(Self { listing, recording, position: 0, playback: Playback::default(), _protected, as_kind: Ok })
+        Ok(Self {
+            listing,
+            recording,
+            position: 0,
+            playback: Playback::default(),
+            _protected,
+            watch,
+            as_kind: Ok,
+        })
     }
 
     /// Plays each slice of a volume as a frame. Other recordings stay as they are.
@@ -78,8 +89,8 @@ impl FileStreamer {
     }
 
     fn sending<K>(self, as_kind: fn(Image) -> Result<K>) -> FileStreamer<K> {
-        let Self { listing, recording, position, playback, _protected, .. } = self;
-        FileStreamer { listing, recording, position, playback, _protected, as_kind }
+        let Self { listing, recording, position, playback, _protected, watch, .. } = self;
+        FileStreamer { listing, recording, position, playback, _protected, watch, as_kind }
     }
 }
 
@@ -130,7 +141,8 @@ impl<K: Kind> Source for FileStreamer<K> {
             return self.listing.gap_error().map_or(Ok(None), Err);
         }
         self.position += 1;
-        let frame = self.recording.read(self.position - 1)?;
+        let frame = self.recording.read(self.position - 1);
+        let frame = self.watch.check().and(frame)?;
         Ok(Some(frame.carrying((self.as_kind)(frame.data().clone())?)))
     }
 

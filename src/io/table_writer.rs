@@ -53,6 +53,9 @@ impl TableWriter {
 
     /// The heading, if `columns` are the first.
     fn heading(&mut self, columns: &[String]) -> Result<String> {
+        if columns.is_empty() {
+            return Ok(String::new());
+        }
         let names = || STAMP_COLUMNS.into_iter().chain(columns.iter().map(String::as_str));
         let is_new = self.columns.as_deref() != Some(columns);
         let mut seen = std::collections::HashSet::new();

@@ -11,8 +11,9 @@ use tiff::tags::{SampleFormat, Tag};
 use tiff::{ColorType, TiffError};
 
 use super::format::{Recording, frame_bytes};
+use super::units;
 use crate::array::DType;
-use crate::frame::{Frame, Geometry, Image, ImageSpec};
+use crate::frame::{Frame, Geometry, Image, ImageSpec, Metadata};
 use crate::{Error, Result};
 
 struct Pages {
@@ -22,6 +23,7 @@ struct Pages {
     pages: Vec<usize>,
     spec: ImageSpec,
     time_step: Option<Duration>,
+    pages_per_time: u64,
 }
 
 fn damaged(path: &Path) -> impl Fn(TiffError) -> Error {
@@ -40,18 +42,33 @@ pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
         let mut lines = description.lines().filter(|_| description.starts_with("ImageJ="));
         lines.find_map(|line| line.strip_prefix(key)?.strip_prefix('='))
     };
-    let spec = page_spec(&mut decoder, path)?.with_geometry(geometry(&mut decoder, imagej("unit")));
-    let time_step =
-        imagej("finterval").and_then(|seconds| Duration::try_from_secs_f64(seconds.parse().ok()?).ok());
-    let mut pages = vec![0];
-    for page in 1.. {
+    let mut pages = Vec::new();
+    for page in 0.. {
+        pages.extend(
+            decoder.get_tag_u32(Tag::NewSubfileType).map_or(true, |kind| kind & 1 == 0).then_some(page),
+        );
         if !decoder.more_images() {
             break;
         }
         decoder.next_image().map_err(damaged(path))?;
-        pages.extend(
-            decoder.get_tag_u32(Tag::NewSubfileType).map_or(true, |kind| kind & 1 == 0).then_some(page),
-        );
+    }
+    pages.extend(pages.is_empty().then_some(0));
+    decoder.seek_to_image(pages[0]).map_err(damaged(path))?;
+    let lengths = [imagej("unit"), imagej("yunit").or(imagej("unit"))];
+    let spec = page_spec(&mut decoder, path)?.with_geometry(geometry(&mut decoder, lengths));
+    let time_step = imagej("finterval").and_then(|step| {
+        let unit = units::seconds(&imagej("tunit").unwrap_or("s").to_lowercase())?;
+        Duration::try_from_secs_f64(step.parse::<f64>().ok()? * unit).ok()
+    });
+    // Without `frames`, the pages are a plain stack.
+    let count =
+        |key| imagej("frames").and(imagej(key)).and_then(|count| count.parse().ok()).unwrap_or(1u64).max(1);
+    let pages_per_time = count("channels").saturating_mul(count("slices"));
+    if description.contains(r#""truncated": true"#) {
+        return Err(Error::file(
+            path,
+            "tifffile left out all pages but the first; save it without `truncate`",
+        ));
     }
     if let Some(images) =
         imagej("images").filter(|images| images.parse().is_ok_and(|images: usize| images > pages.len()))
@@ -64,22 +81,23 @@ pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
             ),
         ));
     }
-    Ok(Box::new(Pages { path: path.into(), decoder, pages, spec, time_step }))
+    Ok(Box::new(Pages { path: path.into(), decoder, pages, spec, time_step, pages_per_time }))
 }
 
 /// A resolution in inches is for printers, so it is no spacing.
-fn geometry(decoder: &mut Decoder<BufReader<File>>, imagej_unit: Option<&str>) -> Geometry {
+fn geometry(decoder: &mut Decoder<BufReader<File>>, [x_unit, y_unit]: [Option<&str>; 2]) -> Geometry {
     const CENTIMETRES: u32 = 3;
-    let millimetres = match imagej_unit {
-        Some("mm") => 1.0,
-        Some("cm") => 10.0,
-        Some("um" | "micron" | "\\u00B5m") => 1e-3,
-        _ if decoder.get_tag_u32(Tag::ResolutionUnit).is_ok_and(|unit| unit == CENTIMETRES) => 10.0,
-        _ => 0.0,
+    let own = if decoder.get_tag_u32(Tag::ResolutionUnit).is_ok_and(|unit| unit == CENTIMETRES) {
+        10.0
+    } else {
+        0.0
     };
-    let [x, y] = [Tag::XResolution, Tag::YResolution].map(|tag| match decoder.get_tag(tag) {
-        Ok(Value::Rational(pixels, units)) => millimetres * f64::from(units) / f64::from(pixels),
-        _ => 0.0,
+    let [x, y] = [(Tag::XResolution, x_unit), (Tag::YResolution, y_unit)].map(|(tag, unit)| {
+        let millimetres = unit.and_then(|unit| units::millimetres(&unit.to_lowercase())).unwrap_or(own);
+        match decoder.get_tag(tag) {
+            Ok(Value::Rational(pixels, units)) => millimetres * f64::from(units) / f64::from(pixels),
+            _ => 0.0,
+        }
     });
     Geometry::default().with_spacing([x, y, 1.0])
 }
@@ -117,6 +135,10 @@ impl Recording for Pages {
         self.spec
     }
 
+    fn fields(&self, index: u64) -> Option<Frame<()>> {
+        Some(Frame::new(()).with_time(self.time_step?.checked_mul((index / self.pages_per_time) as u32)?))
+    }
+
     fn read(&mut self, index: u64) -> Result<Frame<Image>> {
         let (decoder, failed) = (&mut self.decoder, damaged(&self.path));
         decoder.seek_to_image(self.pages[index as usize]).map_err(&failed)?;
@@ -125,11 +147,25 @@ impl Recording for Pages {
             decoder.image_buffer_layout().map_err(&failed)?,
             decoder.colortype().map_err(&failed)?.bit_depth() == 1,
         );
+        let is_white_first =
+            !is_bilevel && decoder.get_tag_u32(Tag::PhotometricInterpretation).is_ok_and(|kind| kind == 0);
+        let has_ragged_tiles = decoder
+            .get_tag_u32(Tag::TileLength)
+            .is_ok_and(|rows| !spec.height().is_multiple_of(rows as usize));
+        // The decoder gets both wrong.
+        if (is_white_first && spec.dtype().is_float()) || (layout.planes > 1 && has_ragged_tiles) {
+            let problem = "a TIFF of planar tiles, or of floats with 0 for white, is not supported; save it in plain strips";
+            return Err(Error::file(&self.path, problem));
+        }
         let image = Image::filled(spec, |bytes| {
             if layout.planes == 1 && !is_bilevel {
-                return decoder.read_image_bytes(bytes).map_err(&failed);
+                decoder.read_image_bytes(bytes).map_err(&failed)?;
+                // The decoder has inverted the stored values.
+                bytes.iter_mut().filter(|_| is_white_first).for_each(|byte| *byte = !*byte);
+                return Ok(());
             }
-            let mut stored = vec![0; layout.complete_len];
+            let mut stored = bytemuck::try_zeroed_vec(layout.complete_len)
+                .map_err(|()| failed(TiffError::LimitsExceeded))?;
             decoder.read_image_bytes(&mut stored).map_err(&failed)?;
             if !is_bilevel {
                 super::planar::interleave(&stored, bytes, spec.channels(), spec.dtype().size());
@@ -142,7 +178,10 @@ impl Recording for Pages {
             }
             Ok(())
         })?;
-        let time = self.time_step.and_then(|step| step.checked_mul(index as u32));
-        Ok(time.into_iter().fold(Frame::new(image), Frame::with_time))
+        let mut metadata = Metadata::default();
+        if is_white_first {
+            metadata.insert("PhotometricInterpretation", "MONOCHROME1");
+        }
+        Ok(self.fields(index).unwrap_or(Frame::new(())).with_metadata(metadata).carrying(image))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::fast_classes;
+use super::fast;
 use super::recipe::{AtLine, PATH, Part, Recipe, SOURCE, Setting};
 use super::step::normalized;
 use super::variables::{FOLDER, Variables, escaped};
@@ -164,7 +164,7 @@ pub(super) fn parse(
         }
     }
     let defaults = recipe.variables.clone();
-    fast_classes::translate(&objects, &Variables { given, defaults: &defaults, folder }, &mut recipe)?;
+    fast::translate(&objects, &Variables { given, defaults: &defaults, folder }, &mut recipe)?;
     recipe.top.settings.extend(named_output.filter(|_| recipe.views.is_empty()));
     Ok((recipe, values))
 }

@@ -6,7 +6,7 @@ pub(crate) mod batch;
 mod built_in;
 #[cfg(all(feature = "cli", feature = "window"))]
 pub(crate) mod by_name;
-mod fast_classes;
+mod fast;
 mod file;
 mod fpl;
 mod linear;

@@ -64,7 +64,7 @@ pub(super) fn save(
     for made in nodes {
         let mut part = made.part.clone().ok_or_else(|| {
             Error::invalid(format!(
-                "`{}` was made by the program, so no file can name it; start from `Pipeline::open`",
+                "`{}` was made by the program, so no file can name it; use only files as sources, and registered nodes",
                 made.name
             ))
         })?;

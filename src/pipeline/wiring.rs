@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::recipe::{AtLine, Part, Setting, WGSL};
+use super::recipe::{AtLine, Part, SOURCE, Setting, WGSL};
 use super::saving::{Made, output_name};
 use super::step::normalized;
 use super::{Pipeline, Registry};
@@ -210,7 +210,7 @@ impl Pipeline {
             .nodes
             .iter()
             .find(|made| made.name == step)
-            .or(self.nodes.first().filter(|_| step == FIRST_SOURCE));
+            .or(self.nodes.first().filter(|_| [FIRST_SOURCE, SOURCE].contains(&step)));
         let made = made.ok_or_else(|| {
             Error::unknown(
                 "earlier node",

@@ -66,9 +66,9 @@ fn shader_errors_give_the_node_the_line_and_the_cause() {
 #[test]
 fn a_frame_past_the_devices_limit_is_refused_before_the_run() {
     let huge = Custom(Kernel::pixel("fn pixel() -> f32 { return 0.0; }"), |spec| {
-        spec.with_size(40_000, 40_000).with_dtype(DType::F32)
+        spec.with_size(30_000, 30_000).with_dtype(DType::F32)
     });
-    assert_mentions(apply(huge, row(&[0u8])), &["`custom`", "6400000000", "this device allows"]);
+    assert_mentions(apply(huge, row(&[0u8])), &["`custom`", "3600000000", "this device allows"]);
 }
 
 #[test]

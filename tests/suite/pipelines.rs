@@ -136,7 +136,7 @@ fn a_program_adds_its_own_node_for_files_to_name() {
 #[test]
 fn each_class_of_fast_runs_as_its_steps_do_also_with_windows_line_ends_and_as_toml() {
     let folder = recording();
-    let matching = "block-matching:sad,block=5,window=3,step=1";
+    let matching = "block-matching:sad,block=5,window=3,step=1,backward=true";
     let cases = [
         ("UltrasoundImageEnhancement\nAttribute reject @@reject=9@@", "enhance:reject=9".into()),
         (
@@ -144,7 +144,9 @@ fn each_class_of_fast_runs_as_its_steps_do_also_with_windows_line_ends_and_as_to
             "moving-average:frames=3,weighted=true".into(),
         ),
         ("ImageMovingAverage", "moving-average:frames=10,to=f32".into()),
-        ("GaussianSmoothing\nAttribute stdev 2", "gaussian:2".into()),
+        ("GaussianSmoothing\nAttribute stdev 2", "gaussian:2,size=9".into()),
+        ("Erosion\nAttribute kernel-size 5", "erode:5,shape=disk".into()),
+        ("Dilation", "dilate:3,shape=disk".into()),
         ("BinaryThresholding\nAttribute lower-threshold 100 # bright", "threshold:min=100".into()),
         (
             "NonLocalMeans\nAttribute smoothing 0.3\nAttribute search-size 2\nAttribute filter-size 3\nAttribute iterations 1\nAttribute preprocess false",
@@ -162,7 +164,7 @@ fn each_class_of_fast_runs_as_its_steps_do_also_with_windows_line_ends_and_as_to
     put(
         &folder,
         "work/weigh.wgsl",
-        "fn pixel(image: f32, other: f32) -> f32 { return sqrt(0.5 * (image + other) * image); }",
+        "fn pixel(image: f32, other: f32) -> f32 { return sqrt(mix(image, other, 0.5) * image); }",
     );
     for (object, steps) in cases {
         let object = if object.contains("last") {

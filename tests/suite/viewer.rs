@@ -1,1 +1,152 @@
+//! The viewer, driven by keys and mouse.
 
+use std::time::Duration;
+
+use image::RgbImage;
+use tempfile::TempDir;
+
+use crate::display::{Display, Process};
+use crate::support::*;
+
+/// With the bars and the panel, this leaves 600×600 pixels for the views, from 0, 32.
+const SIZE: &str = "--size=910x688";
+/// Where the first and the last frame lie on the timeline.
+const TIMELINE: [u32; 2] = [135, 800];
+/// The number of the panel's first parameter.
+const FIRST_VALUE: [u32; 2] = [820, 252];
+const CENTER: [u32; 2] = [300, 332];
+
+struct Open {
+    program: Process,
+    display: Display,
+    window: String,
+    folder: TempDir,
+}
+
+fn gray_of(frame: usize) -> u8 {
+    20 + 20 * frame as u8
+}
+
+impl Open {
+    /// Ten flat frames of 60×30 pixels and 30×30 mm, paused on the first.
+    fn new(files: &[(&str, &str)], steps: &[&str]) -> Self {
+        let (display, folder) = (Display::start(), tempfile::tempdir().unwrap());
+        for frame in 0..10 {
+            let path = folder.path().join(format!("f_{frame}.mhd"));
+            write_mhd(&path, 60, 30, &[gray_of(frame); 1800], "ElementSpacing = 0.5 1\n");
+        }
+        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        let log = std::fs::File::create(folder.path().join("log")).unwrap();
+        let arguments = [&["run", "f_#.mhd", "--loop", SIZE], steps].concat();
+        let program = display.spawn(command(folder.path(), &arguments).stderr(log));
+        let this = Self { window: display.find("cineflow"), program, display, folder };
+        this.display.wait_until(&this.window, |shot| middle(shot) >= gray_of(0));
+        this.act(&format!("windowfocus --sync {} key space key Home", this.window));
+        this
+    }
+
+    fn act(&self, commands: &str) {
+        self.display.tool("xdotool", &commands.split(' ').collect::<Vec<_>>());
+    }
+
+    fn point_at(&self, [x, y]: [u32; 2]) {
+        self.act(&format!("mousemove --window {} {x} {y} sleep 0.2", self.window));
+    }
+
+    fn drag(&self, from: [u32; 2], to: [u32; 2]) {
+        self.point_at(from);
+        self.act("mousedown 1 sleep 0.2");
+        self.point_at(to);
+        self.act("mouseup 1");
+    }
+
+    #[track_caller]
+    fn shows(&self, gray: u8) -> RgbImage {
+        self.display.wait_until(&self.window, |shot| middle(shot) == gray)
+    }
+}
+
+fn middle(shot: &RgbImage) -> u8 {
+    shot.get_pixel(CENTER[0], CENTER[1])[0]
+}
+
+#[test]
+fn keys_and_the_timeline_show_the_right_frame() {
+    let mut viewer = Open::new(&[], &[]);
+    viewer.shows(gray_of(0));
+    for (key, frame) in [("Right", 1), ("Right", 2), ("End", 9), ("Left", 8), ("Home", 0)] {
+        viewer.act(&format!("key {key}"));
+        viewer.shows(gray_of(frame));
+    }
+    let along = |frame: u32| [TIMELINE[0] + (TIMELINE[1] - TIMELINE[0]) * frame / 9, 648];
+    for (from, to) in [(0, 6), (6, 3)] {
+        viewer.drag(along(from), along(to));
+        viewer.shows(gray_of(to as usize));
+    }
+    viewer.display.press_escape(&viewer.window);
+    assert_eq!(viewer.program.exit_code(), Some(0));
+}
+
+#[test]
+fn a_control_changes_a_paused_picture_and_the_saved_pipeline_gives_the_same_pixels() {
+    let viewer = Open::new(&[], &["gamma:1"]);
+    viewer.shows(gray_of(0));
+    viewer.point_at(FIRST_VALUE);
+    viewer.act("click 1 sleep 0.3 key ctrl+a type 0.5");
+    viewer.act("key Return");
+    let curved = |frame| (255.0 * (f64::from(gray_of(frame)) / 255.0).sqrt()).round() as u8;
+    viewer.shows(curved(0));
+    viewer.act("key ctrl+s");
+    let folder = viewer.folder.path();
+    eventually("the pipeline is saved", || folder.join("cineflow-1.toml").exists());
+    cineflow(folder, &["run", "cineflow-1.toml", "-o", "out.npy"], 0, &[]);
+    let expected: Vec<u8> = (0..10).flat_map(|frame| [curved(frame); 1800]).collect();
+    assert_eq!(read_npy::<u8>(&folder.join("out.npy")).1, expected);
+}
+
+#[test]
+fn the_caliper_measures_in_millimetres() {
+    let viewer = Open::new(&[], &[]);
+    let shot = viewer.shows(gray_of(0));
+    let width = (0..600).filter(|&x| shot.get_pixel(x, 200).0 == [gray_of(0); 3]).count() as f64;
+    viewer.act("key m");
+    viewer.drag([100, 150], [400, 550]);
+    let printed = || -> Option<f64> {
+        let log = std::fs::read_to_string(viewer.folder.path().join("log")).ok()?;
+        log.split_once("the distance is ")?.1.split_once(" mm")?.0.parse().ok()
+    };
+    eventually("the distance is printed", || printed().is_some());
+    // A pixel of the image is 0.5 mm wide.
+    assert_within(&[printed().unwrap()], &[500.0 * 30.0 / width], 0.25);
+}
+
+#[test]
+fn an_edited_kernel_is_reloaded_and_a_broken_one_is_reported_while_the_last_runs_on() {
+    let kernel = |sum: &str| format!("fn pixel(image: f32) -> f32 {{ return image + {sum}; }}");
+    let viewer = Open::new(&[("k.wgsl", &kernel("1.0"))], &["wgsl:k.wgsl"]);
+    let edit = |sum: &str| std::fs::write(viewer.folder.path().join("k.wgsl"), kernel(sum)).unwrap();
+    let has_banner =
+        |shot: &RgbImage| shot.pixels().filter(|pixel| pixel.0 == [0x8a, 0x1f, 0x1f]).count() > 1000;
+    viewer.shows(gray_of(0) + 1);
+    edit("nonsense");
+    viewer.display.wait_until(&viewer.window, has_banner);
+    viewer.act("key Right");
+    viewer.shows(gray_of(1) + 1);
+    edit("7.0");
+    viewer.display.wait_until(&viewer.window, |shot| middle(shot) == gray_of(1) + 7 && !has_banner(shot));
+}
+
+#[test]
+fn a_paused_viewer_is_idle() {
+    let viewer = Open::new(&[], &[]);
+    viewer.shows(gray_of(0));
+    let ticks = || -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/stat", viewer.program.0.id())).unwrap();
+        status.split(' ').skip(13).take(2).map(|field| field.parse::<u64>().unwrap()).sum()
+    };
+    eventually("a second passes with under 20 ms of work", || {
+        let before = ticks();
+        std::thread::sleep(Duration::from_secs(1));
+        ticks() - before < 2
+    });
+}

@@ -4,7 +4,27 @@ use crate::support::*;
 
 #[test]
 fn ports_of_different_kinds_do_not_compile() {
-    trybuild::TestCases::new().compile_fail("tests/compile_fail/*.rs");
+    // Asking rustc itself spares a second build of every library.
+    let libraries = std::env::current_exe().unwrap().parent().unwrap().to_owned();
+    let built = libraries.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| {
+        path.file_name()
+            .unwrap()
+            .to_str()
+            .is_some_and(|name| name.starts_with("libcineflow-") && name.ends_with(".rlib"))
+    });
+    let newest = built.max_by_key(|path| path.metadata().unwrap().modified().unwrap()).unwrap();
+    let mut rustc = std::process::Command::new("rustc");
+    rustc
+        .args(["--edition=2024", "--emit=metadata", "--out-dir", env!("CARGO_TARGET_TMPDIR"), "-L"])
+        .arg(libraries);
+    rustc
+        .arg(format!("--extern=cineflow={}", newest.display()))
+        .arg("tests/compile_fail/labels_into_an_image_input.rs");
+    assert_exit(
+        rustc.output().unwrap(),
+        1,
+        &["E0277", "Image` cannot take `Labels`", "put a node between them"],
+    );
 }
 
 #[test]

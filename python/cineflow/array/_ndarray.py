@@ -186,6 +186,9 @@ class ndarray:
     def transpose(self, *order: Any) -> ndarray:
         return xp.transpose(self, order[0] if len(order) == 1 else order or None)
 
+    def sort(self, axis: int = -1) -> None:
+        self[...] = xp.sort(self, axis)
+
     def ravel(self) -> ndarray:
         return xp.ravel(self)
 
@@ -202,7 +205,7 @@ class ndarray:
         return xp.clip(self, min, max)
 
     @staticmethod
-    def _reduction(function: str) -> Callable[..., ndarray]:
+    def _method(function: str) -> Callable[..., ndarray]:
         def method(self: ndarray, *arguments: Any, **options: Any) -> ndarray:
             # NumPy's functions pass `out=None` and `dtype=None` to an array's method.
             given = {name: value for name, value in options.items() if value is not None}
@@ -211,9 +214,11 @@ class ndarray:
 
         return method
 
-    sum, prod, min, max = map(_reduction, ("sum", "prod", "min", "max"))
-    mean, std, var, cumsum = map(_reduction, ("mean", "std", "var", "cumsum"))
-    any, all, argmin, argmax = map(_reduction, ("any", "all", "argmin", "argmax"))
+    sum, prod, min, max = map(_method, ("sum", "prod", "min", "max"))
+    mean, std, var, cumsum = map(_method, ("mean", "std", "var", "cumsum"))
+    any, all, argmin, argmax = map(_method, ("any", "all", "argmin", "argmax"))
+    round, nonzero, dot, take = map(_method, ("round", "nonzero", "dot", "take"))
+    argsort, repeat, swapaxes, cumprod = map(_method, ("argsort", "repeat", "swapaxes", "cumprod"))
 
     __add__, __radd__, __iadd__ = _operators("add")
     __sub__, __rsub__, __isub__ = _operators("subtract")
@@ -258,6 +263,15 @@ class ndarray:
     def __iter__(self) -> Iterator[ndarray]:
         return (self[index] for index in range(len(self)))
 
+    def __contains__(self, value: ArrayLike) -> bool:
+        return bool(xp.any(xp.equal(self, value)))
+
+    def __round__(self, decimals: int | None = None) -> Any:
+        return round(self.item(), decimals)
+
+    def __divmod__(self, other: ArrayLike) -> tuple[ndarray, ndarray]:
+        return self // other, self % other
+
     def __bool__(self) -> bool:
         return bool(self.item())
 
@@ -298,7 +312,10 @@ class ndarray:
             return f"<array of {self.dtype} and shape {self.shape}>"
 
     def __str__(self) -> str:
-        return str(self.get())
+        try:
+            return str(self.get())
+        except (BufferError, ValueError):
+            return repr(self)
 
     def __format__(self, form: str) -> str:
-        return format(self.get(), form)
+        return format(self.get(), form) if form else str(self)

@@ -239,8 +239,15 @@ pub(crate) fn shader_module(author: &Wgsl, text: &str, more: Capabilities) -> Re
         }
         author.error(line, problem)
     };
-    let module = naga::front::wgsl::parse_str(text)
-        .map_err(|fault| error(fault.location(text), fault.message().into()))?;
+    let module = naga::front::wgsl::parse_str(text).map_err(|fault| {
+        // A bracket that is left open shows only in the code that we append.
+        let is_ours = fault.location(text).is_some_and(|location| location.offset as usize > own.len());
+        let alone = is_ours.then(|| naga::front::wgsl::parse_str(own).err()).flatten();
+        match alone.filter(|fault| fault.message().starts_with("expected")) {
+            Some(fault) => error(fault.location(own), format!("it ends too early: {}", fault.message())),
+            None => error(fault.location(text), fault.message().into()),
+        }
+    })?;
     let info = Validator::new(
         ValidationFlags::all(),
         Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32 | more,

@@ -25,7 +25,9 @@ struct Dispatch {
 
 /// The most buffers that a kernel can read. One storage binding is the output's.
 pub(crate) fn max_reads(gpu: &Gpu) -> usize {
-    (gpu.0.limits.max_storage_buffers_per_shader_stage as usize).saturating_sub(1)
+    // Metal counts the parameters' buffer against the same limit.
+    let shared = gpu.0.limits.max_buffers_and_acceleration_structures_per_shader_stage.saturating_sub(1);
+    (gpu.0.limits.max_storage_buffers_per_shader_stage.min(shared) as usize).saturating_sub(1)
 }
 
 impl Dispatch {

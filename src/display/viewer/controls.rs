@@ -1,7 +1,5 @@
 //! A control for each parameter of each node, made from its description.
 
-use std::time::SystemTime;
-
 use egui::{ComboBox, Slider, SliderClamping, TextEdit, Ui};
 
 use crate::{Graph, Handle, NodeId, NodeInfo, ParameterInfo, ParameterKind, Result, Value};
@@ -14,11 +12,6 @@ pub(super) struct NodeControls {
     pub info: NodeInfo,
     /// For each parameter, its value and what is being typed for it.
     values: Vec<(Value, Option<String>)>,
-}
-
-/// When a file was written last, and its size.
-pub(super) fn version_of(path: &str) -> Option<(SystemTime, u64)> {
-    std::fs::metadata(path).ok().and_then(|file| Some((file.modified().ok()?, file.len())))
 }
 
 impl NodeControls {
@@ -126,7 +119,7 @@ fn slider(ui: &mut Ui, parameter: &ParameterInfo, mut number: f64) -> Option<f64
         .unwrap_or((if parameter.kind() == ParameterKind::Whole { 0.0 } else { f64::MIN }, f64::MAX));
     let first = ui.data_mut(|data| *data.get_temp_mut_or(ui.scope_id().with(parameter.name()), number));
     let reach = if first == 0.0 { 255.0 } else { 4.0 * first.abs() };
-    let near = if most - least <= 256.0 {
+    let near = if most - least <= 256.0 && most <= 4.0 * reach {
         least..=most
     } else {
         least.max(if first < 0.0 { -reach } else { 0.0 })..=most.min(reach)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use egui::Ui;
-use egui_plot::{Line, Plot, VLine};
+use egui_plot::{AxisHints, GridInput, GridMark, Line, Plot, VLine};
 
 use super::painter::ACCENT;
 use crate::{Measurements, Value};
@@ -57,7 +57,10 @@ impl Series {
                 }
             });
         });
-        Plot::new(name).allow_scroll(false).y_axis_min_width(36.0).show(ui, |plot| {
+        // The usual spacing leaves a plot this low with no numbers.
+        let values = AxisHints::new_y().label_spacing(12.0..=16.0).min_thickness(36.0);
+        let plot = Plot::new(name).allow_scroll(false).grid_color(egui::Color32::from_gray(70));
+        plot.custom_y_axes(vec![values]).y_grid_spacer(round_steps).show(ui, |plot| {
             for row in 0..MAX_ROWS {
                 let point = |(frame, table): (&u64, &Measurements)| {
                     Some([*frame as f64, table.number(row, &column).filter(|value| value.is_finite())?])
@@ -68,4 +71,18 @@ impl Series {
             plot.vline(VLine::new("frame", now as f64).color(egui::Color32::from_gray(170)));
         });
     }
+}
+
+/// Two to five marks, at multiples of 1, 2 or 5 times a power of ten.
+fn round_steps(GridInput { bounds: (least, most), .. }: GridInput) -> Vec<GridMark> {
+    let finest = (most - least) / 5.0;
+    let steps = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * 10f64.powf(finest.log10().floor()));
+    let Some(step_size) = steps.into_iter().find(|step| step.is_normal() && *step >= finest) else {
+        return Vec::new();
+    };
+    let marks = (0..6).map(|count| GridMark {
+        value: ((least / step_size).ceil() + f64::from(count)) * step_size,
+        step_size,
+    });
+    marks.filter(|mark| mark.value <= most).collect()
 }

@@ -14,7 +14,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
 use super::Viewer;
-use super::controls::{NodeControls, version_of};
+use super::controls::NodeControls;
 use super::feed::{Feed, Message};
 use super::painter::Painter;
 use super::scene::Scene;
@@ -22,6 +22,7 @@ use super::workbench::Workbench;
 use crate::display::canvas::Canvas;
 use crate::display::{event_loop, failure};
 use crate::graph::Foreground;
+use crate::io::version_of;
 use crate::{Gpu, Graph, Handle, NodeId, Result};
 
 const USUAL_SIZE: [u32; 2] = [1180, 760];
@@ -60,7 +61,7 @@ fn watch(feed: &Feed, handle: &Handle, files: &Watched) {
     let mut versions = HashMap::new();
     loop {
         for (node, parameter, path) in files.lock().clone() {
-            let now = version_of(&path);
+            let now = version_of(path.as_ref());
             if versions.insert((node, path.clone()), now).is_some_and(|before| before != now) && now.is_some()
             {
                 feed.send(Message::Changed(node, parameter, path));
@@ -196,7 +197,6 @@ impl App<'_> {
         Ok(())
     }
 
-    /// The window must go while the loop still runs, or it would stay on screen until the next run.
     fn close(&mut self, event_loop: &ActiveEventLoop) {
         if self.workbench.wants_to_close {
             self.handle.stop();

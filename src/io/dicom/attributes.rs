@@ -7,12 +7,15 @@ use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use dicom_core::dictionary::DataDictionary;
 use dicom_core::{DataElementHeader, PrimitiveValue, Tag, VR};
 use dicom_dictionary_std::{StandardDataDictionary, tags, uids};
-use dicom_encoding::{TransferSyntax, TransferSyntaxIndex};
+use dicom_encoding::text::SpecificCharacterSet;
+use dicom_encoding::transfer_syntax::DynDecoder;
+use dicom_encoding::{Endianness, TransferSyntax, TransferSyntaxIndex};
 use dicom_parser::dataset::LazyDataToken;
 use dicom_parser::dataset::lazy_read::LazyDataSetReader;
 use dicom_parser::{StatefulDecode, StatefulDecoder};
 use dicom_transfer_syntax_registry::TransferSyntaxRegistry;
 
+use super::unknown_types::Retyping;
 use super::{Problem, damaged};
 use crate::frame::Metadata;
 
@@ -23,6 +26,7 @@ const MAX_KEPT_BYTES: u64 = 256 << 20;
 const MAX_VALUE_BYTES: u32 = 4 << 20;
 /// About what an entry of a table takes beside its value.
 const BYTES_PER_ENTRY: u64 = 128;
+const BYTES_PER_TEXT: u64 = 48;
 const PIXEL_TAGS: [Tag; 3] = [tags::PIXEL_DATA, tags::FLOAT_PIXEL_DATA, tags::DOUBLE_FLOAT_PIXEL_DATA];
 
 /// A data set, or one item of a sequence.
@@ -53,7 +57,8 @@ impl Attributes {
 
     /// None unless all are finite.
     pub fn numbers(&self, tag: Tag) -> Vec<f64> {
-        let numbers = self.value(tag).and_then(|value| value.to_multi_float64().ok());
+        let typed = self.values.get(&tag).filter(|(vr, _)| *vr != VR::UN);
+        let numbers = typed.and_then(|(_, value)| value.to_multi_float64().ok());
         numbers.filter(|numbers| numbers.iter().all(|number| number.is_finite())).unwrap_or_default()
     }
 
@@ -148,7 +153,15 @@ pub(super) fn read(
     let lacks_types =
         file.fill_buf().map_err(unreadable)?.get(4).is_some_and(|byte| !byte.is_ascii_uppercase());
     let stated = if lacks_types { syntax(uids::IMPLICIT_VR_LITTLE_ENDIAN)? } else { stated };
-    let mut reader = LazyDataSetReader::new_with_ts(&mut *file, stated).map_err(unreadable)?;
+    let decoder: DynDecoder<_> = match stated.endianness() {
+        Endianness::Little if stated.uid() != uids::IMPLICIT_VR_LITTLE_ENDIAN => {
+            Box::new(Retyping::default())
+        }
+        _ => stated.decoder_for().ok_or_else(|| unreadable("its encoding is unknown"))?,
+    };
+    let decoder =
+        StatefulDecoder::new(&mut *file, decoder, stated.basic_decoder(), SpecificCharacterSet::default());
+    let mut reader = LazyDataSetReader::new(decoder);
     // The sequences that are open, each with the item that holds it.
     let (mut open, mut current, mut kept) = (Vec::<(Attributes, Tag)>::new(), Attributes::default(), 0);
     let stray = || damaged("the DICOM header has an item or delimiter outside its sequence");
@@ -186,11 +199,10 @@ pub(super) fn read(
             LazyDataToken::LazyValue { header, decoder }
                 if header.tag.group().is_multiple_of(2) && header.len.0 <= MAX_VALUE_BYTES =>
             {
-                kept += u64::from(header.len.0);
-                current.values.insert(
-                    header.tag,
-                    (header.vr, decoder.read_value_preserved(&header).map_err(unreadable)?),
-                );
+                let value = decoder.read_value_preserved(&header).map_err(unreadable)?;
+                let texts = value.strings().map_or(0, <[_]>::len) as u64;
+                kept += u64::from(header.len.0) + texts * BYTES_PER_TEXT;
+                current.values.insert(header.tag, (header.vr, value));
                 None
             }
             other => other.skip().map(|()| None).map_err(unreadable)?,

@@ -78,10 +78,20 @@ impl Clip {
                 }
                 (number, _) => u64::from(number.unwrap_or(1.0) as u32).max(1),
             };
+        if !attributes.items(tags::MODALITY_LUT_SEQUENCE).is_empty() {
+            crate::notice(format_args!("`{}` has a Modality LUT, which is not applied", path.display()));
+        }
         let color = Color::read(&attributes, &samples)?;
         let storage = match (pixels.length, codec) {
             (None, Codec::Uncompressed) => {
                 return Err(damaged("the pixels are compressed, but the header says that they are not"));
+            }
+            // Its decoder holds each sample as a float.
+            (None, Codec::Jpeg2000) if bytes / samples.size() * 4 > MAX_UNPACKED_BYTES => {
+                return Err(format!(
+                    "a JPEG 2000 frame of {} is over the limit of 2²⁶ samples; export it uncompressed",
+                    samples.spec
+                ));
             }
             (None, _) if bytes > MAX_UNPACKED_BYTES => {
                 return Err(format!(

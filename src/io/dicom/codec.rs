@@ -75,7 +75,19 @@ pub(super) fn rle(encoded: &[u8], samples: &Samples, pixels: &mut [u8]) -> Resul
 pub(super) fn jpeg2000(encoded: &[u8], samples: &Samples, pixels: &mut [u8]) -> Result<(), Problem> {
     /// From the start of the codestream to the byte whose top bit says that samples are signed.
     const SIGN_OFFSET: usize = 42;
+    const SIZES_OFFSET: usize = 8;
     let failed = |cause| damaged(format!("a JPEG 2000 frame cannot be decoded ({cause})"));
+    let start = encoded.array_windows().position(|marker| *marker == [0xff, 0x4f, 0xff, 0x51]);
+    if let Some(sizes) =
+        start.and_then(|start| encoded.get(start + SIZES_OFFSET..)?.as_chunks().0.first_chunk())
+    {
+        let [right, bottom, _, _, tile_width, tile_height, left, top] =
+            sizes.map(|word| u64::from(u32::from_be_bytes(word)));
+        let tiles = |end: u64, first: u64, size: u64| end.saturating_sub(first).div_ceil(size.max(1));
+        if tiles(right, left, tile_width) * tiles(bottom, top, tile_height) > u16::MAX.into() {
+            return Err(damaged("a JPEG 2000 frame has more tiles than the format allows"));
+        }
+    }
     let settings = DecodeSettings { resolve_palette_indices: false, ..DecodeSettings::default() };
     let (image, mut context) =
         (hayro_jpeg2000::Image::new(encoded, &settings).map_err(failed)?, DecoderContext::default());
@@ -90,7 +102,6 @@ pub(super) fn jpeg2000(encoded: &[u8], samples: &Samples, pixels: &mut [u8]) -> 
     if planes.len() != samples.spec.channels() || planes.iter().any(|plane| plane.len() != width * height) {
         return Err(damaged("the components of a JPEG 2000 frame do not fit the header"));
     }
-    let start = encoded.array_windows().position(|marker| *marker == [0xff, 0x4f, 0xff, 0x51]);
     let is_signed = start.and_then(|start| encoded.get(start + SIGN_OFFSET)).is_some_and(|byte| *byte >= 128);
     // The decoder adds half the range to every sample, as only unsigned ones need.
     let range = 2f32.powi(bits.into());

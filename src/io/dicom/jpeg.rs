@@ -5,13 +5,15 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::samples::Samples;
-use super::{Problem, damaged, jpeg_ls};
+use super::{Problem, damaged, jpeg_lossless, jpeg_ls};
 
 pub(super) const START_OF_SCAN: u8 = 0xda;
+pub(super) const RESTART_INTERVAL: u8 = 0xdd;
 const JPEG_LS_FRAME: u8 = 0xf7;
 const LOSSLESS_FRAME: u8 = 0xc3;
 const JFIF: u8 = 0xe0;
 const ADOBE: u8 = 0xee;
+const COMMENT: u8 = 0xfe;
 
 /// Takes the next marker that has a body off `bytes`, and gives both.
 pub(super) fn next_segment<'a>(bytes: &mut &'a [u8]) -> Option<(u8, &'a [u8])> {
@@ -29,7 +31,7 @@ pub(super) fn decode(
     is_labeled_ybr: bool,
     pixels: &mut [u8],
 ) -> Result<bool, Problem> {
-    let mut rest = encoded;
+    let (mut rest, start) = (encoded, encoded.as_ptr().addr());
     let segments: Vec<_> = std::iter::from_fn(|| next_segment(&mut rest))
         .take_while(|(marker, _)| *marker != START_OF_SCAN)
         .collect();
@@ -44,13 +46,13 @@ pub(super) fn decode(
         bits,
     )?;
     let components: &[[u8; 3]] = components.as_chunks().0;
+    let ids: Vec<u8> = components.iter().map(|component| component[0]).collect();
     let is_subsampled = components.iter().any(|component| component[1] != components[0][1]);
     let failed = |cause: &dyn std::fmt::Display| {
         damaged(format!("a JPEG frame cannot be decoded ({})", cause.to_string().trim()))
     };
     match process {
         JPEG_LS_FRAME if !is_subsampled => {
-            let ids: Vec<u8> = components.iter().map(|component| component[0]).collect();
             samples.store(
                 jpeg_ls::decode(encoded, &samples.spec, bits, &ids)?.into_iter().map(i32::from),
                 pixels,
@@ -58,15 +60,9 @@ pub(super) fn decode(
             Ok(is_labeled_ybr)
         }
         LOSSLESS_FRAME if !is_subsampled => {
-            let decoded = jpeg_decoder::Decoder::new(encoded).decode().map_err(|cause| failed(&cause))?;
-            let size = if bits == 8 { 1 } else { 2 };
-            if decoded.len() / size != pixels.len() / samples.size() {
-                return Err(failed(&"it has too few samples"));
-            }
+            let decoded = jpeg_lossless::decode(encoded, &samples.spec, bits, &ids);
             samples.store(
-                decoded
-                    .chunks(size)
-                    .map(|bytes| bytes.iter().rev().fold(0, |word, &byte| word << 8 | i32::from(byte))),
+                decoded.ok_or_else(|| failed(&"it is truncated or damaged"))?.into_iter().map(i32::from),
                 pixels,
             );
             Ok(is_labeled_ybr)
@@ -77,13 +73,16 @@ pub(super) fn decode(
                 segments.iter().find(|(marker, body)| *marker == wanted && body.starts_with(name))
             };
             let is_ybr = match body(ADOBE, b"Adobe").and_then(|(_, body)| body.get(11)) {
-                _ if components.iter().map(|component| component[0].to_ascii_uppercase()).eq(*b"RGB") => {
-                    false
-                }
+                _ if ids.eq_ignore_ascii_case(b"RGB") => false,
                 Some(transform) => *transform != 0,
                 None => is_labeled_ybr || is_subsampled || body(JFIF, b"JFIF").is_some(),
             };
-            baseline(encoded, is_ybr, pixels).map_err(|cause| failed(&cause))
+            // The decoder refuses an APP14 segment that is not Adobe's, so it becomes a comment.
+            let mut encoded = std::borrow::Cow::from(encoded);
+            for (_, body) in segments.iter().filter(|(marker, body)| *marker == ADOBE && body.len() < 12) {
+                encoded.to_mut()[body.as_ptr().addr() - start - 3] = COMMENT;
+            }
+            baseline(&encoded, is_ybr, pixels).map_err(|cause| failed(&cause))
         }
         _ => Err(format!(
             "JPEG process {} at {bits} bits is not supported; export the file uncompressed, or as baseline or lossless JPEG",

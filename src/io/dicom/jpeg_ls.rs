@@ -2,12 +2,11 @@
 //!
 //! The crates for it need a C++ build or take only gray. Names in comments are the standard's.
 
-use super::jpeg::{START_OF_SCAN, next_segment};
+use super::jpeg::{RESTART_INTERVAL, START_OF_SCAN, next_segment};
 use super::{Problem, damaged};
 use crate::frame::ImageSpec;
 
 const PRESETS: u8 = 0xf8;
-const RESTART_INTERVAL: u8 = 0xdd;
 const COLOR_TRANSFORM: u8 = 0xe8;
 /// J: the bits of a run's length, as runs get longer.
 const RUN_ORDERS: [u32; 32] =

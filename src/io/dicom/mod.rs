@@ -8,10 +8,12 @@ mod codec;
 mod color;
 mod fragments;
 mod jpeg;
+mod jpeg_lossless;
 mod jpeg_ls;
 mod palette;
 mod samples;
 mod series;
+mod unknown_types;
 mod write;
 
 pub(super) use series::open;

@@ -42,6 +42,10 @@ pub(super) fn parse(mut body: Bytes, metadata: &mut Metadata) -> Option<Image> {
     let column = |axis: usize| [pose[0][axis], pose[1][axis], pose[2][axis]];
     let spacing = [0, 1, 2].map(|axis| column(axis).map(|part| part * part).iter().sum::<f64>().sqrt());
     let direction = [0, 1, 2].map(|axis| column(axis).map(|part| part / spacing[axis] + 0.0));
+    let is_aligned = direction.as_flattened().iter().all(|part| [0.0, 1.0].contains(&part.abs()));
+    // The length of a vector of floats jitters as it turns.
+    let spacing =
+        spacing.map(|step| format!("{step:.4e}").parse().ok().filter(|_| !is_aligned).unwrap_or(step));
     let mut geometry = Geometry::default();
     // As in PLUS's files, 1 is a placeholder.
     if spacing.iter().any(|step| (step - 1.0).abs() > 1e-6) {
@@ -51,9 +55,7 @@ pub(super) fn parse(mut body: Bytes, metadata: &mut Metadata) -> Option<Image> {
             if depth == 1 && spacing[2] == 0.0 { 1.0 } else { spacing[2] },
         ]);
     }
-    if direction.as_flattened().iter().all(|part| [0.0, 1.0].contains(&part.abs()))
-        && column(3).iter().all(|part| part.is_finite())
-    {
+    if is_aligned && column(3).iter().all(|part| part.is_finite()) {
         // A float cannot place the middle exactly.
         geometry = geometry
             .with_direction(direction)
@@ -77,8 +79,20 @@ pub(super) fn parse(mut body: Bytes, metadata: &mut Metadata) -> Option<Image> {
     Image::filled(spec, fill).ok()
 }
 
-pub(super) fn write(image: &Image, bytes: &mut Vec<u8>) -> Result<()> {
-    let (spec, geometry) = (image.spec(), image.spec().geometry());
+/// With the pose that it came with, unless a step has since moved or resized it.
+fn placed(geometry: &Geometry, metadata: &Metadata) -> Option<Geometry> {
+    let pose = metadata.transforms().find(|(name, _)| *name == POSE)?.1;
+    let (spacing, plain) = (geometry.spacing().unwrap_or([1.0; 3]), Geometry::default());
+    let direction = [0, 1, 2].map(|axis| [0, 1, 2].map(|row| pose[row][axis] / spacing[axis]));
+    let is_as_large = direction[..2].iter().all(|[x, y, z]| (x.hypot(*y).hypot(*z) - 1.0).abs() < 1e-3);
+    let is_unmoved = (geometry.origin(), geometry.direction()) == (plain.origin(), plain.direction());
+    (is_as_large && is_unmoved)
+        .then(|| geometry.with_direction(direction).with_origin([0, 1, 2].map(|row| pose[row][3])))
+}
+
+pub(super) fn write(image: &Image, metadata: &Metadata, bytes: &mut Vec<u8>) -> Result<()> {
+    let spec = image.spec();
+    let geometry = placed(spec.geometry(), metadata).unwrap_or(*spec.geometry());
     let scalar = SCALAR_TYPES.iter().find(|(_, dtype)| *dtype == spec.dtype()).map_or(0, |(code, _)| *code);
     let (spacing, size) =
         (geometry.spacing().unwrap_or([1.0; 3]), spec.extent().map(|side| (side as u16).to_be_bytes()));

@@ -169,7 +169,7 @@ impl Message {
         let start = bytes.len();
         bytes.resize(start + HEADER_BYTES + if is_extended { EXTENDED_HEADER_BYTES } else { 0 }, 0);
         let kind = match &self.content {
-            Content::Image(pixels) => image::write(pixels, bytes).map(|()| "IMAGE")?,
+            Content::Image(pixels) => image::write(pixels, &self.metadata, bytes).map(|()| "IMAGE")?,
             Content::Transform(pose) => {
                 bytes.extend(pose_bytes(pose));
                 "TRANSFORM"

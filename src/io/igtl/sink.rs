@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::net::{Shutdown, TcpStream};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -43,6 +43,7 @@ struct Peers {
     queues: Mutex<Vec<Arc<Peer>>>,
     /// Frames that were queued for a peer that then left.
     abandoned: AtomicU64,
+    is_ending: AtomicBool,
 }
 
 struct Peer {
@@ -63,6 +64,7 @@ impl Peers {
                 match peer.frames.take_if(POLL, |_| true).map(|frame| stream.write_all(&frame)) {
                     Some(Ok(())) => drop(peer.unsent.fetch_sub(1, Ordering::Relaxed)),
                     Some(Err(_)) => break,
+                    None if self.is_ending.load(Ordering::Relaxed) => drop(stream.shutdown(Shutdown::Write)),
                     None => {}
                 }
             }
@@ -181,7 +183,9 @@ impl Process for IgtlSink {
 
     fn finish(&mut self, _: bool) -> Result<()> {
         let since = Instant::now();
-        while self.peers.unsent() > 0 && since.elapsed() < LINGER {
+        // Peers hang up first: a socket that is closed and then gets a request discards what it has yet to send.
+        self.peers.is_ending.store(true, Ordering::Relaxed);
+        while !self.peers.queues.lock().is_empty() && since.elapsed() < LINGER {
             std::thread::sleep(POLL);
         }
         if let unsent @ 1.. = self.peers.unsent() {

@@ -1,5 +1,6 @@
 //! The sources that receive OpenIGTLink.
 
+use std::collections::HashMap;
 use std::io::{BufReader, ErrorKind};
 use std::net::TcpStream;
 use std::sync::Arc;
@@ -38,6 +39,8 @@ pub struct IgtlSource {
     playback: Playback,
     device: Option<String>,
     latest: Metadata,
+    /// Each transform's latest time, and whether an image had that time too.
+    poses: HashMap<String, (Duration, bool)>,
     /// When the first message came, and the time on the last.
     clock: Option<(Instant, Duration)>,
 }
@@ -91,6 +94,7 @@ impl IgtlSource {
             playback: Playback::default().live(),
             device,
             latest: Metadata::default(),
+            poses: HashMap::new(),
             clock: None,
         })
     }
@@ -139,11 +143,12 @@ impl IgtlSource {
 
     fn remember(&mut self, message: Message) {
         if self.latest.iter().count() >= MAX_DEVICES {
-            self.latest = Metadata::default();
+            (self.latest, self.poses) = Default::default();
         }
         match message.content {
             Content::Transform(pose) => {
                 self.latest.insert_transform(&message.device, pose);
+                self.poses.insert(message.device.clone(), (message.time, false));
                 let status = message.metadata.get("TransformStatus").unwrap_or("OK");
                 self.latest.insert(message.device + "TransformStatus", status);
             }
@@ -191,6 +196,14 @@ impl Source for IgtlSource {
             };
             while let Some(straggler) = self.inbox.messages.take_if(STRAGGLERS, belongs) {
                 self.remember(straggler);
+            }
+            // PLUS stamps a pose as its image, and leaves it out while the marker is hidden.
+            for (device, (time, is_paired)) in &mut self.poses {
+                if *time == message.time {
+                    *is_paired = !time.is_zero();
+                } else if *is_paired {
+                    self.latest.insert(format!("{device}TransformStatus"), "MISSING");
+                }
             }
             let mut metadata = self.latest.clone();
             message.metadata.iter().for_each(|(name, value)| metadata.insert(name, value));

@@ -6,7 +6,13 @@ use crate::io::writer::Contents;
 
 /// `packed` is the size of the data if it is compressed, and `data_file` its name if it is detached.
 pub(in crate::io) fn header(contents: &Contents, packed: Option<u64>, data_file: Option<&str>) -> String {
-    let (spec, sizes) = (&contents.spec, contents.sizes());
+    // A sequence's list is the third axis already.
+    let spec = &if contents.sizes(&contents.spec).len() > 2 || contents.is_plus() {
+        contents.spec
+    } else {
+        contents.spec_in_space()
+    };
+    let sizes = contents.sizes(spec);
     let (spatial, axes) = (spec.axes(), sizes.len());
     let listed =
         |count: usize, value: &dyn Fn(usize) -> String| (0..count).map(value).collect::<Vec<_>>().join(" ");

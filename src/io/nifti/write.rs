@@ -19,7 +19,7 @@ pub(in crate::io) fn header(contents: &Contents) -> Vec<u8> {
     let [width, height, depth] = spec.extent();
     let sizes = [width, height, depth, contents.frames, 1, 1, 1];
     let mut header = Header::new(sizes.iter().any(|&size| i16::try_from(size).is_err()));
-    let axes = if contents.frames > 1 { 4 } else { spec.axes() };
+    let axes = if contents.frames > 1 { 4 } else { contents.spec_in_space().axes() };
     header.set(DIM, [axes].into_iter().chain(sizes).map(|size| size as f64));
     header.set(DATATYPE, datatype(spec).map(f64::from));
     header.set(BITPIX, [(8 * spec.dtype().size() * spec.channels()) as f64]);

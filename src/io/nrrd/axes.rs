@@ -5,6 +5,7 @@ use std::time::Duration;
 use crate::Result;
 use crate::frame::Geometry;
 use crate::io::raster::{Axis, Fields, Order};
+use crate::io::units;
 
 const SPATIAL: [Axis; 3] = [Axis::X, Axis::Y, Axis::Z];
 
@@ -57,15 +58,15 @@ impl Axes {
         self.order.0.iter().position(|(axis, _)| *axis == wanted)
     }
 
+    /// That of the frames' axis, in seconds.
+    pub fn time_unit(&self) -> Option<f64> {
+        units::seconds(self.units.get(self.position(Axis::Frame)?)?)
+    }
+
     /// The time between frames, if their axis has a spacing and a unit of time.
     pub fn time_step(&self) -> Option<Duration> {
         let axis = self.position(Axis::Frame)?;
-        let seconds = match self.units.get(axis)?.as_str() {
-            "s" | "sec" | "seconds" => 1.0,
-            "ms" | "msec" => 1e-3,
-            _ => return None,
-        };
-        Duration::try_from_secs_f64(self.spacings.as_ref()?[axis] * seconds).ok()
+        Duration::try_from_secs_f64(self.spacings.as_ref()?[axis] * self.time_unit()?).ok()
     }
 
     /// In ITK's convention, where x points to the patient's left and y to the back.
@@ -108,6 +109,11 @@ impl Axes {
                 direction[index] = step.map(|part| part / spacing[index]);
             }
         }
+        if let (None, [[a, b, c], [d, e, f], _]) = (self.position(Axis::Z), direction)
+            && (c != 0.0 || f != 0.0)
+        {
+            direction[2] = [b * f - c * e, c * d - a * f, a * e - b * d];
+        }
         if let Some([origin]) = vectors(fields, "space origin", 1)?.as_deref() {
             geometry = geometry.with_origin(in_space(origin));
         }
@@ -116,19 +122,9 @@ impl Axes {
 }
 
 fn millimetres(fields: &Fields, unit: &str) -> Result<f64> {
-    Ok(match unit.trim_end_matches('s') {
-        "" | "mm" | "millimeter" | "millimetre" => 1.0,
-        "m" | "meter" | "metre" => 1e3,
-        "cm" | "centimeter" | "centimetre" => 10.0,
-        "um" | "µm" | "μm" | "micron" | "micrometer" | "micrometre" => 1e-3,
-        "nm" | "nanometer" | "nanometre" => 1e-6,
-        // The spacing is then unknown.
-        "pixel" | "px" | "voxel" => 0.0,
-        _ => {
-            return Err(
-                fields.error(format!("`{unit}` is not a known unit of length; give m, cm, mm, um or nm"))
-            );
-        }
+    let known = units::millimetres(unit).or(unit.is_empty().then_some(1.0));
+    known.ok_or_else(|| {
+        fields.error(format!("`{unit}` is not a known unit of length; give m, cm, mm, um or nm"))
     })
 }
 

@@ -19,7 +19,7 @@ pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     let count = count.ok_or_else(|| fields.refuse(field, "from 1 to 5"))?;
     let sizes = fields.numbers(fields.require("sizes")?, &[count], "whole numbers, as `dimension` says")?;
     let (axes, dtype) = (Axes::read(&fields, &sizes)?, element_type(&fields)?);
-    let (geometry, step) = (axes.geometry(&fields)?, axes.time_step());
+    let (geometry, step, unit) = (axes.geometry(&fields)?, axes.time_step(), axes.time_unit());
     let field = fields.require("encoding")?;
     let encoding = match field.value.to_lowercase().as_str() {
         "raw" => Encoding::Raw,
@@ -51,7 +51,7 @@ pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     raster.geometry = plus::geometry(geometry, &pairs, &fields.per_frame);
     raster.times = step.map(|step| (Duration::ZERO, step));
     (raster.shared, raster.per_frame) = (pairs, fields.per_frame);
-    take_slicer_times(&mut raster);
+    take_slicer_times(&mut raster, unit);
     raster.finish()
 }
 
@@ -62,10 +62,13 @@ fn element_type(fields: &Fields) -> Result<DType> {
     known.map(|(dtype, _)| *dtype).ok_or_else(|| fields.refuse(field, "a type such as uint8, int16 or float"))
 }
 
-/// 3D Slicer lists a sequence's times as `axis 3 index values`.
-fn take_slicer_times(raster: &mut Raster) {
+/// 3D Slicer lists a sequence's times as `axis 3 index values`. With no unit, they may be frame numbers.
+fn take_slicer_times(raster: &mut Raster, unit: Option<f64>) {
     let values = (0..5).find_map(|axis| raster.shared.get(&format!("axis {axis} index values")));
-    for (frame, time) in values.unwrap_or_default().split_whitespace().enumerate() {
-        raster.per_frame.take(&plus::frame_key(frame, plus::TIMESTAMP), time);
+    let values: Vec<f64> =
+        values.unwrap_or_default().split_whitespace().map_while(|time| time.parse().ok()).collect();
+    let Some(unit) = unit.or(values.iter().any(|time| time.fract() != 0.0).then_some(1.0)) else { return };
+    for (frame, time) in values.iter().enumerate() {
+        raster.per_frame.take(&plus::frame_key(frame, plus::TIMESTAMP), &(time * unit).to_string());
     }
 }

@@ -6,17 +6,16 @@ use crate::io::writer::Contents;
 
 /// `data_file` is the data's name if it is detached.
 pub(in crate::io) fn header(contents: &Contents, is_compressed: bool, data_file: Option<&str>) -> String {
-    let (spec, geometry) = (&contents.spec, contents.spec.geometry());
+    let (spec, geometry) = (&contents.spec_in_space(), contents.spec.geometry());
     let (origin, direction) = (geometry.origin(), geometry.direction());
-    // ITK wants as many dimensions of space as there are axes in it.
-    let is_flat = spec.axes() == 2 && origin[2] == 0.0 && direction[0][2] == 0.0 && direction[1][2] == 0.0;
+    let is_flat = contents.is_flat();
     let vector = |parts: [f64; 3]| {
         let parts = parts.map(|part| part.to_string());
         format!("({})", parts[..if is_flat { 2 } else { 3 }].join(","))
     };
     let mut axes = Vec::new();
     axes.extend((spec.channels() > 1).then(|| (spec.channels(), "vector", "none".to_string())));
-    for (axis, size) in contents.sizes().into_iter().enumerate() {
+    for (axis, size) in contents.sizes(spec).into_iter().enumerate() {
         let step = |axis: usize| {
             direction[axis].map(|part| part * geometry.spacing().map_or(1.0, |spacing| spacing[axis]))
         };

@@ -128,6 +128,8 @@ impl Raster {
             self.check()?;
             let count = per_batch.min(self.order.length(Axis::Frame) - first);
             let mut frames = std::mem::take(&mut self.batch.1);
+            let missing = (count * whole).saturating_sub(frames.len());
+            frames.try_reserve_exact(missing).map_err(|cause| Error::reading(&self.path)(cause.into()))?;
             frames.resize(count * whole, 0);
             self.order.gather(&mut self.data, self.dtype.size(), first, &mut frames)?;
             self.batch = (first, frames);

@@ -29,7 +29,8 @@ impl Camera {
     /// `device` is a number or a path on Linux, a number or a name on macOS, and a name on Windows.
     pub fn new(device: &str) -> Self {
         match std::env::consts::OS {
-            "macos" => Self::with_driver("avfoundation", device),
+            // Cameras refuse that driver's own rate of 29.97.
+            "macos" => Self::with_driver("avfoundation", device).option("framerate", "30"),
             "windows" => Self::with_driver("dshow", &format!("video={device}")),
             _ if device.parse::<u32>().is_ok() => Self::with_driver("v4l2", &format!("/dev/video{device}")),
             _ => Self::with_driver("v4l2", device),

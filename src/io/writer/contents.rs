@@ -37,13 +37,22 @@ impl Contents {
         metadata.iter().filter(is_own).map(line).collect()
     }
 
-    /// Width, height, any depth, and any number of frames.
-    pub fn sizes(&self) -> Vec<usize> {
+    /// Whether it is a 2D image that lies in the plane z = 0, or whose place is unknown.
+    pub fn is_flat(&self) -> bool {
+        let geometry = self.spec.geometry();
+        let ([x, y, _], origin) = (geometry.direction(), geometry.origin());
+        self.spec.axes() == 2 && (geometry.spacing().is_none() || [x[2], y[2], origin[2]] == [0.0; 3])
+    }
+
+    /// With a depth of 1 unless it is flat, because ITK wants an axis for each dimension of space.
+    pub fn spec_in_space(&self) -> ImageSpec {
+        if self.is_flat() { self.spec } else { self.spec.with_depth(self.spec.extent()[2]) }
+    }
+
+    /// The width, height and any depth of `spec`, and any number of frames.
+    pub fn sizes(&self, spec: &ImageSpec) -> Vec<usize> {
         let frames = (self.frames > 1 || self.is_sequence).then_some(self.frames);
-        [Some(self.spec.width()), Some(self.spec.height()), self.spec.depth(), frames]
-            .into_iter()
-            .flatten()
-            .collect()
+        [Some(spec.width()), Some(spec.height()), spec.depth(), frames].into_iter().flatten().collect()
     }
 
     pub fn pixel_bytes(&self) -> u64 {

@@ -38,6 +38,8 @@ node! {
         pub min: f64,
         /// Also seek the earlier frame's blocks in this one, and take the mean of both motions.
         pub both_ways: bool = false,
+        /// Make the vectors point from here to the earlier frame, as FAST's do.
+        pub backward: bool = false,
         /// The first column of the region that moves; outside it, vectors are 0.
         pub x: u32 = 0,
         /// Its first row.
@@ -106,7 +108,7 @@ impl Process for BlockMatching {
         let earlier = self.history.before(self.lag as usize);
         let mut vectors =
             context.compute(field, kernel.clone().bind("image", &image).bind("earlier", earlier))?;
-        if self.both_ways || self.x + self.y > 0 || self.width.or(self.height).is_some() {
+        if self.both_ways || self.backward || self.x + self.y > 0 || self.width.or(self.height).is_some() {
             let backward = self
                 .both_ways
                 .then(|| context.compute(field, kernel.bind("image", earlier).bind("earlier", &image)))
@@ -114,6 +116,7 @@ impl Process for BlockMatching {
             let kernel = Kernel::pixel(shader!("motion/both_ways.wgsl"))
                 .flag("BOTH_WAYS", self.both_ways)
                 .parameter("step", self.step)
+                .parameter("sign", if self.backward { -1f32 } else { 1.0 })
                 .parameters("first", [self.x, self.y])
                 .parameters("size", [self.width, self.height].map(|length| length.unwrap_or(u32::MAX / 2)));
             vectors = context.compute(

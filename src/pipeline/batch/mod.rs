@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 
 use self::manifest::Manifest;
 pub use self::manifest::Record;
-pub use self::task::{Stopper, Task};
+pub use self::task::{Stopper, Task, UNFINISHED};
 use super::{Pipeline, SourceOptions};
 use crate::{Error, Gpu, Measurements, Pace, Result};
 
@@ -126,7 +126,7 @@ impl Batch {
     pub fn finish(self) -> Result<Summary> {
         self.progress.finish_and_clear();
         // Only a worker that was killed leaves anything in it.
-        let _ = std::fs::remove_dir_all(self.folder.join(task::UNFINISHED));
+        let _ = std::fs::remove_dir_all(self.folder.join(UNFINISHED));
         let (manifest, summary) = self.account.into_inner();
         manifest.close().map(|()| summary)
     }

@@ -10,7 +10,7 @@ use super::{Build, Record};
 use crate::{Error, FileWriter, Gpu, Handle, Measurements, Result, Running, TableWriter};
 
 /// The folder, within the outputs', where they are written.
-pub(super) const UNFINISHED: &str = ".unfinished";
+pub const UNFINISHED: &str = ".unfinished";
 static CHECKSUM: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
 
 /// All that a worker must know of one recording.

@@ -149,3 +149,31 @@ fn a_cut_or_unsupported_file_is_named_with_its_cause() {
     numpy.run("save_encoded('cut.dcm', a, [b'00'], uid.MPEG4HP41)");
     assert_mentions(read_all(&path).1, &["cut.dcm", "MPEG-4", "not supported"]);
 }
+
+#[test]
+fn lossless_jpeg_agrees_with_gdcm_for_every_predictor_with_restarts_shifts_and_planes() {
+    let mut numpy = python();
+    let gray = (1..=7)
+        .map(|predictor| format!("speckle('u2', 21, 9, 1), 16, {predictor}, restart={}", predictor % 3));
+    let others = [
+        "speckle('u2', 8, 9, 1, bits=12), 12, 1, 2",
+        "speckle('u1', 8, 9, 3), 8, 4, restart=2",
+        "speckle('u1', 8, 9, 3), 8, 1, planar=True",
+    ];
+    for how in gray.chain(others.map(String::from)) {
+        numpy.given([&format!("save_lossless_jpeg('a.dcm', {how})")]);
+        numpy.same(stacked(numpy.path("a.dcm")), &format!("a # {how}"));
+    }
+}
+
+#[test]
+fn attributes_of_unknown_type_are_read_as_what_they_are() {
+    let mut numpy = python();
+    numpy.given(["speckle('u1', 2, 8, 6)"]);
+    for is_delimited in ["False", "True"] {
+        numpy.run(&format!("save_with_unknown_types('a.dcm', a, {is_delimited})"));
+        numpy.same(stacked(numpy.path("a.dcm")), "a * np.float32(2)");
+        let read = frames(numpy.path("a.dcm"));
+        assert_within(&[&spacing(&read[0])[..2], &seconds(&read)].concat(), &[0.2, 0.3, 0.0, 0.04], 1e-9);
+    }
+}

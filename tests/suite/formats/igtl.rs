@@ -199,3 +199,38 @@ fn a_server_is_on_loopback_unless_told_otherwise() {
         &["igtl://127.0.0.1:", "nothing"],
     );
 }
+
+#[test]
+fn a_turning_probe_keeps_its_spacing_and_pose_and_a_hidden_marker_is_missing() {
+    let receiver = IgtlSource::open(address(true)).unwrap().buffered().limit(4);
+    let sender = IgtlSink::open(IgtlAddress::connect("127.0.0.1", receiver.port())).unwrap().wait_for_peer();
+    let pose = |index: u64| {
+        let (sin, cos) = (0.3 + index as f64).sin_cos();
+        [
+            [0.2 * cos, -0.3 * sin, 0.0, 90.0],
+            [0.2 * sin, 0.3 * cos, 0.0, 50.0],
+            [0.0, 0.0, 1.0, 20.0],
+            [0.0, 0.0, 0.0, 1.0],
+        ]
+    };
+    let frame = |index: u64| {
+        let mut metadata = Metadata::default();
+        metadata.insert_transform("ImageToWorld", pose(index));
+        (index != 2).then(|| metadata.insert_transform("Tool", pose(0)));
+        let image = noise_image(8, 6, index).with_geometry(Geometry::default().with_spacing([0.2, 0.3, 1.0]));
+        Frame::new(image).with_metadata(metadata).with_time(Duration::from_secs(1 + index))
+    };
+    let mut graph = Graph::new();
+    let receiver = graph.add(receiver);
+    let stream = graph.stream(receiver.output).unwrap();
+    source(&[0, 1, 2, 3].map(frame)).then(sender).run().unwrap();
+    let received: Vec<_> = stream.map(Result::unwrap).collect();
+    let statuses: Vec<_> =
+        received.iter().map(|frame| frame.metadata().get("ToolTransformStatus").unwrap()).collect();
+    assert_eq!(statuses, ["OK", "OK", "MISSING", "OK"]);
+    for (frame, index) in received.iter().zip(0..) {
+        assert_eq!(spacing(frame), [0.2, 0.3, 1.0]);
+        let own = frame.metadata().transforms().find(|(name, _)| *name == "ImageToWorld").unwrap().1;
+        assert_within(own.as_flattened(), pose(index).as_flattened(), 1e-4);
+    }
+}

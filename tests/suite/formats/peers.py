@@ -150,3 +150,61 @@ def near(actual, expected, tolerance=1e-6):
 
 def equal(actual, expected):
     np.testing.assert_array_equal(actual, expected)
+
+
+def save_lossless_jpeg(name, frame, bits, predictor, shift=0, restart=0, planar=False):
+    """Codes one frame as Annex H of T.81 says, with five bits for each size. Gives what GDCM reads."""
+    height, width, channels = frame.shape
+    x = frame.astype(int) >> shift
+
+    def segment(marker, *body):
+        return bytes([255, marker, 0, len(body) + 2, *body])
+
+    def code(y, i, c):
+        a, b, corner = x[y, i - 1, c], x[y - 1, i, c], x[y - 1, i - 1, c]
+        inner = [a, b, corner, a + b - corner, a + (b - corner) // 2, b + (a - corner) // 2, (a + b) // 2]
+        top = a if i else 1 << (bits - shift - 1)
+        guess = top if y % (restart or height) == 0 else inner[predictor - 1] if i else b
+        step = int(x[y, i, c] - guess + 32767) % 65536 - 32767
+        size = abs(step).bit_length()
+        return f"{size:05b}" + (f"{(step - (step < 0)) % (1 << size):0{size}b}" if size % 16 else "")
+
+    components = [part for c in range(channels) for part in (c, 17, 0)]
+    coded = b"\xff\xd8" + segment(0xC3, bits, 0, height, 0, width, channels, *components)
+    coded += segment(0xC4, 0, 0, 0, 0, 0, 17, *[0] * 11, *range(17))
+    coded += segment(0xDD, 0, restart * width) if restart else b""
+    for scan in [[c] for c in range(channels)] if planar else [range(channels)]:
+        coded += segment(0xDA, len(scan), *(part for c in scan for part in (c, 0)), predictor, 0, shift)
+        for number, top in enumerate(range(0, height, restart or height)):
+            rows = range(top, min(top + (restart or height), height))
+            text = "".join(code(y, i, c) for y in rows for i in range(width) for c in scan)
+            coded += bytes([255, 0xD0 + (number - 1) % 8]) * (number > 0)
+            coded += np.packbits([int(bit) for bit in text + "1" * (-len(text) % 8)]).tobytes().replace(b"\xff", b"\xff\0")
+    ds = dataset(frame[None] if channels > 1 else frame[None, ..., 0], bits=bits)
+    ds.file_meta.TransferSyntaxUID = uid.JPEGLossless
+    ds.PixelData = encapsulate([coded + b"\xff\xd9"])
+    ds["PixelData"].VR = "OB"
+    save(name, ds)
+    return sitk.GetArrayFromImage(sitk.ReadImage(name))
+
+
+def save_with_unknown_types(name, frames, is_delimited):
+    """As an archive with a poor dictionary passes it on: 0.2 by 0.3 mm, twice the values, and 40 ms."""
+    region = pydicom.Dataset()
+    region.PhysicalUnitsXDirection = region.PhysicalUnitsYDirection = 3
+    region.PhysicalDeltaX, region.PhysicalDeltaY = 0.02, 0.03
+    region.ReferencedImageSequence = [pydicom.Dataset()]
+    region["ReferencedImageSequence"].is_undefined_length = True
+    known = pydicom.Dataset()
+    known.update({"SequenceOfUltrasoundRegions": [region], "RescaleSlope": 2, "FrameTimeVector": [0, 40]})
+    known["SequenceOfUltrasoundRegions"].is_undefined_length = is_delimited
+    save(name, dataset(frames, **{element.keyword: element.value for element in known}))
+    whole = Path(name).read_bytes()
+    for element in known:
+        explicit, implicit = pydicom.filebase.DicomBytesIO(), pydicom.filebase.DicomBytesIO()
+        for stream, written in (explicit, pydicom.dcmread(name)[element.tag]), (implicit, element):
+            stream.is_little_endian, stream.is_implicit_VR = True, stream is implicit
+            pydicom.filewriter.write_data_element(stream, written)
+        assert explicit.getvalue() in whole
+        whole = whole.replace(explicit.getvalue(), implicit.getvalue()[:4] + b"UN\0\0" + implicit.getvalue()[4:])
+    Path(name).write_bytes(whole)

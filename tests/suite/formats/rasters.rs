@@ -157,3 +157,34 @@ fn a_tracking_only_file_gives_its_transforms() {
     );
     cineflow(folder.path(), &["run", "a.mha", "-o", "null"], 1, &["a.mha", "tracking"]);
 }
+
+#[test]
+fn units_in_tiff_and_in_slicers_sequences_are_heeded() {
+    let mut numpy = python();
+    numpy.given(["speckle('u1', 4, 8, 6)"]);
+    let write = "__import__('tifffile').imwrite";
+    let metadata = "dict(axes='TZYX', unit='nm', yunit='um', finterval=40, tunit='ms')";
+    numpy.run(&format!(
+        "{write}('a.tif', a.reshape(2, 2, 8, 6), imagej=True, resolution=(2, 4), metadata={metadata})"
+    ));
+    let read = frames(numpy.path("a.tif"));
+    assert_within(
+        &[&spacing(&read[0])[..2], &seconds(&read)].concat(),
+        &[0.5e-6, 0.25e-3, 0.0, 0.0, 0.04, 0.04],
+        1e-12,
+    );
+    numpy.run(&format!("{write}('white.tif', a, photometric='miniswhite')"));
+    numpy.same(stacked(numpy.path("white.tif")), "a");
+    numpy.run(&format!(
+        "{write}('tiles.tif', a[:3], photometric='rgb', planarconfig='separate', tile=(16, 16))"
+    ));
+    assert_mentions(stacked(numpy.path("tiles.tif")), &["tiles.tif", "planar tiles"]);
+    for (unit, last) in [("ms", Some(0.003)), ("", None)] {
+        let header = format!(
+            "{{'kinds': ['domain', 'domain', 'list'], 'units': ['', '', '{unit}'], 'axis 2 index values': '0 1 2 3'}}"
+        );
+        numpy.run(&format!("nrrd.write('a.nrrd', a.T, {header})"));
+        let stamp = frames(numpy.path("a.nrrd"))[3].stamp();
+        assert_eq!(stamp.is_timed().then(|| stamp.time().as_secs_f64()), last);
+    }
+}

@@ -170,3 +170,19 @@ fn no_output_replaces_an_input_or_its_data() {
     assert_mentions(FileWriter::create(path("a.mhd")), &["a.raw", "overwrite"]);
     assert_mentions(input.then(early).run(), &["b.mhd", "overwrite"]);
 }
+
+#[test]
+fn itk_finds_a_sagittal_frame_where_it_lies() {
+    let mut numpy = python();
+    let direction = [[0.0, 1.0, 0.0], [0.0, 0.0, -1.0], [-1.0, 0.0, 0.0]];
+    let place = Geometry::default()
+        .with_spacing([0.5, 2.0, 1.0])
+        .with_origin([10.0, 20.0, 30.0])
+        .with_direction(direction);
+    for name in ["a.mha", "a.nrrd", "a.nii"] {
+        let frame = Frame::new(noise_image(6, 4, 1).with_geometry(place));
+        source(&[frame]).then(FileWriter::create(numpy.path(name)).unwrap()).run().unwrap();
+        let found = format!("np.array(sitk.ReadImage('{name}').TransformIndexToPhysicalPoint((4, 3, 0)))");
+        numpy.same(np::asarray([10.0, 22.0, 24.0]), &found);
+    }
+}

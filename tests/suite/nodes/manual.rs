@@ -133,8 +133,13 @@ fn check_picture(name: &str, picture: &image::RgbImage) {
     assert!(is_same, "{} is outdated: its mean error is {}", path.display(), error / stored.len() as f64);
 }
 
+/// On the modest device, so this also shows that no node needs more than WebGPU's default limits.
 #[test]
 fn the_manual_and_its_gallery_are_what_the_registry_gives() {
+    modest_gpu().scope(check_manual);
+}
+
+fn check_manual() {
     let registry = Registry::default();
     let nodes: Vec<_> = registry.nodes().collect();
     let (mut contents, mut sections, mut pictures) = (String::new(), String::new(), 0);

@@ -61,7 +61,9 @@ fn pipeline(frames: Vec<Image>, steps: &str) -> Result<Pipeline> {
 
 fn results<K: Kind>(frames: Vec<Image>, steps: &str) -> Result<Vec<Frame<K>>> {
     let (keep, kept) = collector();
-    pipeline(frames, steps)?.end(keep)?.run()?;
+    let mut graph = pipeline(frames, steps)?.end(keep)?;
+    graph.set_gpu(Gpu::current()?);
+    graph.run()?;
     Ok(kept.lock().unwrap().clone())
 }
 

@@ -1,0 +1,80 @@
+//! The viewer's keys, and the help that lists them.
+
+use egui::{Key, Modifiers, Ui};
+
+use super::Workbench;
+use crate::display::viewer::scene::Scene;
+
+const HELP: [(&str, &str); 13] = [
+    ("Space", "Pause or play"),
+    ("Left, Right", "One frame back or on"),
+    ("Home, End", "The first or the last frame"),
+    ("Wheel", "Zoom at the cursor"),
+    ("Right drag", "Pan"),
+    ("Left drag", "Window (sideways) and level (up and down)"),
+    ("Shift + left drag", "Measure a distance; M keeps that on"),
+    ("R", "Reset the zoom and the caliper"),
+    ("P", "Show or hide the panel"),
+    ("S, V", "Take a screenshot; start or stop recording"),
+    ("Ctrl + S", "Save the pipeline as it is tuned"),
+    ("H, F1", "Show or hide this help"),
+    ("Esc", "Close"),
+];
+
+impl Workbench {
+    /// Keys go to a field that is being typed in, and else here, before any widget sees them.
+    pub(super) fn keys(&mut self, ui: &Ui, scene: &mut Scene) {
+        if ui.ctx().text_edit_focused() || ui.data(|data| data.get_temp(egui::Id::NULL)) == Some(true) {
+            return;
+        }
+        let pressed = |key: Key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S)) {
+            self.save(scene);
+        }
+        for key in [
+            Key::Space,
+            Key::ArrowLeft,
+            Key::ArrowRight,
+            Key::Home,
+            Key::End,
+            Key::R,
+            Key::M,
+            Key::P,
+            Key::S,
+            Key::V,
+            Key::H,
+            Key::F1,
+            Key::Escape,
+        ] {
+            match key {
+                _ if !pressed(key) => {}
+                Key::Space => self.transport.toggle(),
+                Key::ArrowLeft => self.transport.step_back(),
+                Key::ArrowRight => self.transport.step(),
+                Key::Home => self.transport.go_to(0),
+                Key::End => self.transport.go_to(u64::MAX),
+                Key::R => (scene.cameras, scene.caliper) = Default::default(),
+                Key::M => self.is_measuring ^= true,
+                Key::P => self.has_panel = self.has_panel.map(|has_panel| !has_panel),
+                Key::S => self.screenshot(scene),
+                Key::V => self.toggle_recording(scene),
+                Key::Escape if !self.has_help => self.wants_to_close = true,
+                _ => self.has_help ^= true,
+            }
+        }
+    }
+
+    pub(super) fn help(&mut self, ui: &Ui) {
+        let window =
+            egui::Window::new("Keys and mouse").open(&mut self.has_help).collapsible(false).resizable(false);
+        window.anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]).show(ui.ctx(), |ui| {
+            egui::Grid::new("help").spacing([24.0, 5.0]).show(ui, |ui| {
+                for (keys, effect) in HELP {
+                    ui.strong(keys);
+                    ui.label(effect);
+                    ui.end_row();
+                }
+            });
+        });
+    }
+}

@@ -1,0 +1,87 @@
+//! Translates the kernels that the other tests compiled to Metal's and Direct3D's languages, and checks
+//! their workgroups against WebGPU's default limits. `scripts/test` collects them, and runs this last.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use naga::back::{hlsl, msl};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+}
+
+fn shaders() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders")
+}
+
+/// Of kernels that differ only in their constants' values, one.
+fn kernels() -> Vec<(PathBuf, String)> {
+    let folder = std::env::var_os("CINEFLOW_DUMP_SHADERS").expect("run this through scripts/test");
+    let dumped = files_in(folder.as_ref()).into_iter().filter(|path| path.extension().is_some());
+    let keyed = dumped.chain([shaders().join("display/present.wgsl")]).map(|path| {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let lines = text.lines().map(|line| match line.starts_with("const ") {
+            true => line.replace(|c: char| c.is_ascii_digit(), ""),
+            false => line.into(),
+        });
+        (lines.collect::<String>(), (path, text))
+    });
+    keyed.collect::<BTreeMap<_, _>>().into_values().collect()
+}
+
+fn check(text: &str) -> Result<(), Box<dyn std::error::Error>> {
+    let module = naga::front::wgsl::parse_str(text)?;
+    // wgpu offers f64 on neither back end, so no such kernel is made there.
+    if module.types.iter().any(|(_, known)| known.inner.scalar() == Some(naga::Scalar::F64)) {
+        return Ok(());
+    }
+    let capabilities = Capabilities::SHADER_INT64 | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+    let info =
+        Validator::new(ValidationFlags::all(), Capabilities::default() | capabilities).validate(&module)?;
+    let limits = cineflow::interop::wgpu::Limits::default();
+    let shared =
+        module.global_variables.iter().filter(|(_, known)| known.space == naga::AddressSpace::WorkGroup);
+    let bytes: u32 = shared.map(|(_, known)| module.types[known.ty].inner.size(module.to_ctx())).sum();
+    let threads = module.entry_points.iter().map(|entry| entry.workgroup_size.iter().product()).max();
+    if bytes > limits.max_compute_workgroup_storage_size
+        || threads > Some(limits.max_compute_invocations_per_workgroup)
+    {
+        return Err(format!("a workgroup has {threads:?} invocations and {bytes} bytes").into());
+    }
+    msl::write_string(
+        &module,
+        &info,
+        &msl::Options { lang_version: (2, 3), ..Default::default() },
+        &Default::default(),
+    )?;
+    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
+    hlsl::Writer::new(String::new(), &options, &Default::default()).write(&module, &info, None)?;
+    Ok(())
+}
+
+#[test]
+fn every_kernel_translates_to_msl_and_hlsl_within_the_default_limits() {
+    let kernels = kernels();
+    let faults =
+        kernels.iter().filter_map(|(path, text)| Some(format!("{}: {}", path.display(), check(text).err()?)));
+    assert_eq!(faults.collect::<Vec<_>>(), [""; 0]);
+    println!("{} kernels", kernels.len());
+}
+
+#[test]
+fn every_shader_file_is_in_some_kernel() {
+    // Names are changed in fusing, but comments are not.
+    let kernels = kernels();
+    let lines: std::collections::HashSet<&str> =
+        kernels.iter().flat_map(|(_, text)| text.lines()).map(str::trim).collect();
+    let is_used = |path: &PathBuf| {
+        let text = std::fs::read_to_string(path).unwrap();
+        text.lines().map(str::trim).any(|line| line.len() > 30 && lines.contains(line))
+    };
+    assert_eq!(
+        files_in(&shaders()).into_iter().filter(|path| !is_used(path)).collect::<Vec<_>>(),
+        [Path::new(""); 0]
+    );
+}
