@@ -41,7 +41,17 @@ def pipeline_file(frames: str, objects: list[str]) -> str:
         lines += [f"ProcessObject step{number + 1} {kind}", *(f"Attribute {one}" for one in attributes)]
         lines.append(f"Input 0 step{number} 0")
     last = f"step{len(objects)}"
-    return "\n".join(['PipelineName "A"', 'PipelineDescription "B"', f"PipelineOutputData result {last} 0", *lines, "Renderer shown ImageRenderer", f"Input 0 {last} 0", ""])
+    return "\n".join(
+        [
+            'PipelineName "A"',
+            'PipelineDescription "B"',
+            f"PipelineOutputData result {last} 0",
+            *lines,
+            "Renderer shown ImageRenderer",
+            f"Input 0 {last} 0",
+            "",
+        ]
+    )
 
 
 for objects in CASES:

@@ -1,6 +1,6 @@
 """Measures the bright tissue in every frame of many recordings, with a CSV file for each.
 
-    python examples/batch.py OUTPUT_FOLDER RECORDING... [--ray]
+python examples/batch.py OUTPUT_FOLDER RECORDING... [--ray]
 """
 
 import argparse

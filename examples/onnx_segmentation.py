@@ -24,7 +24,10 @@ def brightness_classes() -> bytes:
             mean = AveragePool<kernel_shape = [11, 11], pads = [5, 5, 5, 5]>(image)
             scores = Conv(mean, weights, biases)
         }""")
-    for name, values in ("weights", np.arange(3).reshape(3, 1, 1, 1)), ("biases", np.array([0, -0.25, -0.75])):
+    for name, values in (
+        ("weights", np.arange(3).reshape(3, 1, 1, 1)),
+        ("biases", np.array([0, -0.25, -0.75])),
+    ):
         model.graph.initializer.append(numpy_helper.from_array(values.astype(np.float32), name))
     return bytes(model.SerializeToString())
 

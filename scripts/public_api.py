@@ -28,7 +28,9 @@ def rust() -> Iterator[str]:
     pages = ROOT / "target/doc/cineflow"
     for page in pages.rglob("*.*.html"):
         name = "::".join([*page.relative_to(pages).parent.parts, page.name.split(".")[1]])
-        own = re.split('id="(?:synthetic-implementations|deref-methods|implementors|foreign-impls)', page.read_text())[0]
+        own = re.split(
+            'id="(?:synthetic-implementations|deref-methods|implementors|foreign-impls)', page.read_text()
+        )[0]
         items, _, traits = own.partition('id="trait-implementations"')
         found = re.findall('<pre class="rust item-decl">(.*?)</pre>', items, re.DOTALL)
         found += re.findall('<h4 class="code-header">(pub .*?)</h4>', items, re.DOTALL)
@@ -62,7 +64,9 @@ def command(*words: str) -> Iterator[str]:
         yield from command(*words, word) if word != "help" else ()
 
 
-lines = sorted({*rust(), *described("cineflow", cineflow), *described("cineflow.ray", cineflow.ray), *command()})
+lines = sorted(
+    {*rust(), *described("cineflow", cineflow), *described("cineflow.ray", cineflow.ray), *command()}
+)
 if "--update" in sys.argv:
     SNAPSHOT.write_text("".join(f"{line}\n" for line in lines))
 if changes := list(difflib.unified_diff(SNAPSHOT.read_text().splitlines(), lines, n=0, lineterm="")):

@@ -71,7 +71,8 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/arrays.md")]
 #[doc = include_str!("../docs/fft.md")]
-struct ArrayGuides;
+#[doc = include_str!("../docs/tutorial.md")]
+struct Manual;
 
 #[cfg(test)]
 mod testing {

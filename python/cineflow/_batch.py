@@ -29,7 +29,9 @@ class Job:
 
     def __init__(self, pipeline: Chain | Path) -> None:
         if isinstance(pipeline, str) and not pipeline.lower().endswith((".toml", ".fpl")):
-            raise ValueError(f"`{pipeline}` is no pipeline file; in Python, give steps as nodes joined by `then`")
+            raise ValueError(
+                f"`{pipeline}` is no pipeline file; in Python, give steps as nodes joined by `then`"
+            )
         chain = Pipeline(PipelineFile(pipeline) if isinstance(pipeline, str | os.PathLike) else pipeline)
         first = chain._nodes[0]
         if isinstance(first, Generate) or not all(node._outputs for node in chain._nodes):

@@ -14,7 +14,6 @@ from cineflow import _core
 from cineflow._build import Build, settings
 from cineflow._node import Node, PortInfo
 
-
 # More than any kernel of weights has.
 _MOST_NUMBERS = 4096
 
@@ -30,7 +29,9 @@ class BuiltIn(Node):
             values = {known[0]["name"]: first, **values}
         for name, value in values.items():
             if np.size(value) > _MOST_NUMBERS:
-                raise TypeError(f"`{name}` cannot be an image; to run the node on one, write `{type(self).__name__}()(image)`")
+                raise TypeError(
+                    f"`{name}` cannot be an image; to run the node on one, write `{type(self).__name__}()(image)`"
+                )
         self._settings = settings(values)
         _core.check_settings(self._info["name"], self._settings)
 

@@ -86,7 +86,8 @@ class Frame:
         image = data if isinstance(data, _core.Image) else _core.Image(pixels(data)._dense, None)
         if acquisition is not None:
             image, self._kind = _acquired(image, acquisition), Kind.CHANNEL_DATA
-        place: dict[str, Any] = {name: value for name, value in [("spacing", spacing), ("origin", origin)] if value is not None
+        place: dict[str, Any] = {
+            name: value for name, value in [("spacing", spacing), ("origin", origin)] if value is not None
         }
         self._data = image.placed(image.spec.replace(**place)) if place else image
 
@@ -152,7 +153,13 @@ def kind_of(data: object) -> Kind | None:
     """`None` if the data does not tell."""
     if isinstance(data, Frame):
         return data._kind
-    return Kind.MEASUREMENTS if is_table(data) else Kind.LABELS if getattr(data, "dtype", 0) == np.bool_ else None
+    return (
+        Kind.MEASUREMENTS
+        if is_table(data)
+        else Kind.LABELS
+        if getattr(data, "dtype", 0) == np.bool_
+        else None
+    )
 
 
 def _restored(data: Any, place: dict[str, Any], fields: dict[str, Any]) -> Frame:

@@ -61,13 +61,18 @@ def _parts(value: Any) -> list[Any]:
         case type():
             own = (vars(kind) for kind in value.__mro__ if _is_users(kind.__module__))
             members = (pair for members in own for pair in members.items())
-            return [value.__name__, *(pair for pair in members if pair[0] == "__call__" or pair[0][:2] != "__")]
+            return [
+                value.__name__,
+                *(pair for pair in members if pair[0] == "__call__" or pair[0][:2] != "__"),
+            ]
         case FunctionType() | ModuleType() | np.ufunc():
             return [value.__name__]
     # Other libraries' private attributes hold handles and caches, which differ from run to run.
     kind: type = type(value)
     is_open = _is_users(kind.__module__) or kind.__module__.startswith("cineflow")
-    attributes = {name: part for name, part in getattr(value, "__dict__", {}).items() if is_open or name[0] != "_"}
+    attributes = {
+        name: part for name, part in getattr(value, "__dict__", {}).items() if is_open or name[0] != "_"
+    }
     return [kind, getattr(value, "__name__", None), attributes]
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from cineflow import array as xp
 from cineflow._build import Build, free_name, kebab
 from cineflow._frame import Frame, Kind, kind_of
-from cineflow._running import Running
 from cineflow._runnable import Runnable
+from cineflow._running import Running
 
 
 class PortInfo(NamedTuple):
@@ -50,7 +50,9 @@ class Chain(Runnable):
         build, feeds = Build(), {}
         for port, value in zip(ports, inputs, strict=False):
             kind = Kind.IMAGE if port.kind in (Kind.ANY_IMAGE, Kind.IMAGE_OR_LABELS) else Kind(port.kind)
-            feeds[port.name] = Generate([_narrowed(value)], kind=kind_of(value) or kind).named(port.name)._add_named(build)
+            feeds[port.name] = (
+                Generate([_narrowed(value)], kind=kind_of(value) or kind).named(port.name)._add_named(build)
+            )
         first._add_named(build, feeds)
         for node in others:
             node._add_named(build)

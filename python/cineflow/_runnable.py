@@ -56,7 +56,9 @@ class Runnable:
         for node in self._nodes:
             node._add_named(build)
 
-    def _built(self, *more: Node, is_watched: bool = False, views: Sequence[View | Layer | str] = ()) -> Build:
+    def _built(
+        self, *more: Node, is_watched: bool = False, views: Sequence[View | Layer | str] = ()
+    ) -> Build:
         nodes = [*self._nodes, *more]
         is_watched = is_watched or any(node._is_watched for node in nodes)
         build = Build(is_watched, is_written=any(node._is_written for node in nodes))
@@ -93,7 +95,11 @@ class Runnable:
         return self.start().wait()
 
     def show(
-        self, *views: View | Layer | str, title: str = "cineflow", size: Size | None = None, close_at_end: bool = False
+        self,
+        *views: View | Layer | str,
+        title: str = "cineflow",
+        size: Size | None = None,
+        close_at_end: bool = False,
     ) -> dict[str, Any]:
         """Plays it in the viewer, until that is closed."""
         build = self._built(is_watched=True, views=views)

@@ -64,7 +64,9 @@ class Running:
 
     def __del__(self) -> None:
         if self._is_unattended and not sys.is_finalizing():
-            warnings.warn("a run was dropped, which stops it; keep what `start` gives, and `wait`", stacklevel=2)
+            warnings.warn(
+                "a run was dropped, which stops it; keep what `start` gives, and `wait`", stacklevel=2
+            )
 
     def __iter__(self) -> Self:
         return self

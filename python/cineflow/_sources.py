@@ -77,7 +77,9 @@ class Generate(Node):
                 f"frames cannot come from a {type(frames).__name__}; give arrays, or use `Source`"
             )
         if isinstance(frames, np.ndarray | xp.ndarray) and frames.ndim < 3:
-            raise ValueError(f"an array of shape {frames.shape} is no stack of frames; for one frame, give `[array]`")
+            raise ValueError(
+                f"an array of shape {frames.shape} is no stack of frames; for one frame, give `[array]`"
+            )
         self._frames, self._playing = frames, (fps, loop)
         self._kind = None if kind is None else Kind(kind)
 

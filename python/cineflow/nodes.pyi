@@ -901,6 +901,7 @@ class BlockMatching(Node):
     lag: How far back the earlier frame is. Give a whole number from 1 to 256 (frames).
     min: A block whose mean is under this does not move. Nor does a flat one. Give a number.
     both_ways: Also seek the earlier frame's blocks in this one, and take the mean of both motions. Give true or false.
+    backward: Make the vectors point from here to the earlier frame, as FAST's do. Give true or false.
     x: The first column of the region that moves; outside it, vectors are 0. Give a whole number.
     y: Its first row. Give a whole number.
     width: Its columns; else all the rest. Give a whole number.
@@ -916,6 +917,7 @@ class BlockMatching(Node):
         lag: int = 1,
         min: float | None = None,
         both_ways: bool = False,
+        backward: bool = False,
         x: int = 0,
         y: int = 0,
         width: int | None = None,

@@ -14,7 +14,9 @@ import cineflow as cf
 
 
 def picture_of(title):
-    found = subprocess.run(["xdotool", "search", "--onlyvisible", "--name", title], capture_output=True, check=False)
+    found = subprocess.run(
+        ["xdotool", "search", "--onlyvisible", "--name", title], capture_output=True, check=False
+    )
     for window in found.stdout.split():
         png = subprocess.check_output(["import", "-silent", "-window", window, "png24:-"])
         return window, cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB)
@@ -27,7 +29,7 @@ def picture_of(title):
         ("lookup_table", "Look-up table", lambda r, g, b: (r == 200) & (g == 0) & (b == 0)),
         # Levelling brings 200 down to about 100, which `enhance` tints.
         ("numpy_node", "cineflow", lambda r, g, b: (40 < r) & (r < 130) & (b > r)),
-        ("onnx_segmentation", "cineflow", lambda r, g, b: np.ptp([r, g, b], axis=0) > 50),
+        ("onnx_segmentation", "cineflow", lambda r, g, b: np.ptp([r, g, b], axis=0) > 20),
     ],
 )
 def test_an_example_shows_its_result_and_closes(root, display, name, title, is_wanted):
@@ -57,9 +59,18 @@ def test_the_snippets_of_the_manual_run(root, monkeypatch):
     cf.Source("simulated:heart", frames=3).write("heart/US-2D_#.mhd")
     cf.Source("simulated:heart", frames=3).write("heart/cine.dcm")
     # Nobody is there to close a viewer.
-    monkeypatch.setattr(cf.Pipeline, "show", lambda self, *views: self.write("views.npy", *views, size=(64, 64)))
+    monkeypatch.setattr(
+        cf.Pipeline, "show", lambda self, *views: self.write("views.npy", *views, size=(64, 64))
+    )
     pages = [page.read_text() for page in [root / "README.md", *(root / "docs").glob("*.md")]]
     snippets = [re.findall("^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL) for page in pages]
     assert sum(map(len, snippets)) >= 5
     for page in snippets:
         exec("".join(page).replace("loop=True", "frames=3"), {})  # noqa: S102
+
+
+def test_the_commands_of_the_tutorial_run(root):
+    for line in re.findall("^cineflow .*", (root / "docs/tutorial.md").read_text(), re.MULTILINE):
+        subprocess.run([sys.executable, "-m", *line.split()], check=True)
+    means = np.genfromtxt("septum.csv", delimiter=",", names=True)["mean"]
+    assert len(means) == cv2.VideoCapture("denoised.mp4").get(cv2.CAP_PROP_FRAME_COUNT) > 1

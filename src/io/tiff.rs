@@ -23,7 +23,7 @@ struct Pages {
     pages: Vec<usize>,
     spec: ImageSpec,
     time_step: Option<Duration>,
-    pages_per_time: u64,
+    pages_per_time: u32,
 }
 
 fn damaged(path: &Path) -> impl Fn(TiffError) -> Error {
@@ -62,7 +62,7 @@ pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     });
     // Without `frames`, the pages are a plain stack.
     let count =
-        |key| imagej("frames").and(imagej(key)).and_then(|count| count.parse().ok()).unwrap_or(1u64).max(1);
+        |key| imagej("frames").and(imagej(key)).and_then(|count| count.parse().ok()).unwrap_or(1u32).max(1);
     let pages_per_time = count("channels").saturating_mul(count("slices"));
     if description.contains(r#""truncated": true"#) {
         return Err(Error::file(
@@ -136,7 +136,8 @@ impl Recording for Pages {
     }
 
     fn fields(&self, index: u64) -> Option<Frame<()>> {
-        Some(Frame::new(()).with_time(self.time_step?.checked_mul((index / self.pages_per_time) as u32)?))
+        // Times must rise, so the pages of one moment share its interval.
+        Some(Frame::new(()).with_time(self.time_step?.checked_mul(index as u32)? / self.pages_per_time))
     }
 
     fn read(&mut self, index: u64) -> Result<Frame<Image>> {

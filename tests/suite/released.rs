@@ -27,8 +27,8 @@ fn a_manifest_of_version_1_keeps_its_records() {
     let (folder, old) =
         (tempfile::tempdir().unwrap(), std::fs::read_to_string(released("manifest-1.jsonl")).unwrap());
     std::fs::write(folder.path().join("manifest.jsonl"), &old).unwrap();
-    write_mhd(&folder.path().join("in/a.mhd"), 1, 1, &[5], "");
-    cineflow(folder.path(), &["batch", "invert", "in/a.mhd", "-o", "."], 0, &["1 done"]);
+    write_mhd(&folder.path().join("a.mhd"), 1, 1, &[5], "");
+    cineflow(folder.path(), &["batch", "invert", "a.mhd", "-o", "."], 0, &["1 done"]);
     let new = std::fs::read_to_string(folder.path().join("manifest.jsonl")).unwrap();
     assert!(old.lines().all(|line| new.contains(line)), "{new}");
     // The first name belongs to an old record.
@@ -37,15 +37,18 @@ fn a_manifest_of_version_1_keeps_its_records() {
 
 #[test]
 fn an_acquisition_is_read_whole() {
-    let folder = tempfile::tempdir().unwrap();
-    let samples = cineflow::array::ones(&[1, 2, 8, 2], cineflow::DType::F32).unwrap();
-    cineflow::array::save(folder.path().join("in.npy"), samples).unwrap();
-    std::fs::copy(released("acquisition-1.json"), folder.path().join("in.json")).unwrap();
-    cineflow(folder.path(), &["run", "in.npy", "-o", "out.npy"], 0, &[]);
-    let json =
-        |path: PathBuf| serde_json::from_slice::<serde_json::Value>(&std::fs::read(path).unwrap()).unwrap();
-    let (old, new) = (json(released("acquisition-1.json")), json(folder.path().join("out.json")));
-    old.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(new[key], *value, "{key}"));
+    let expected = cineflow::Acquisition::new(2, 0.5e-3, 5e6, 20e6)
+        .speed_of_sound(1500.0)
+        .first_sample_time(1e-6)
+        .transmit_delays(vec![vec![0.0, 1e-7], vec![0.0, f64::NAN]])
+        .bandwidth_percent(60.0)
+        .prf(4000.0)
+        .radius(0.0625);
+    // As text, because NaN equals nothing.
+    assert_eq!(
+        format!("{:?}", cineflow::Acquisition::load(released("acquisition-1.json")).unwrap()),
+        format!("{expected:?}")
+    );
 }
 
 #[test]

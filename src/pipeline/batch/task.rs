@@ -101,15 +101,8 @@ impl Task {
                 "the pipeline sent no frame for this; check that it is long enough",
             ));
         }
-        let mut written = own.path().read_dir().map_err(&failed)?;
-        let folder = crate::staged_file::folder_of(&destination);
-        std::fs::create_dir_all(folder).map_err(&failed)?;
-        // Channel data has its description beside it.
-        written
-            .try_for_each(|file| {
-                file.and_then(|file| std::fs::rename(file.path(), folder.join(file.file_name())))
-            })
-            .map_err(&failed)?;
+        std::fs::create_dir_all(crate::staged_file::folder_of(&destination)).map_err(&failed)?;
+        std::fs::rename(&draft, &destination).map_err(&failed)?;
         Ok(frames)
     }
 }

@@ -179,7 +179,11 @@ def save_lossless_jpeg(name, frame, bits, predictor, shift=0, restart=0, planar=
             rows = range(top, min(top + (restart or height), height))
             text = "".join(code(y, i, c) for y in rows for i in range(width) for c in scan)
             coded += bytes([255, 0xD0 + (number - 1) % 8]) * (number > 0)
-            coded += np.packbits([int(bit) for bit in text + "1" * (-len(text) % 8)]).tobytes().replace(b"\xff", b"\xff\0")
+            coded += (
+                np.packbits([int(bit) for bit in text + "1" * (-len(text) % 8)])
+                .tobytes()
+                .replace(b"\xff", b"\xff\0")
+            )
     ds = dataset(frame[None] if channels > 1 else frame[None, ..., 0], bits=bits)
     ds.file_meta.TransferSyntaxUID = uid.JPEGLossless
     ds.PixelData = encapsulate([coded + b"\xff\xd9"])
@@ -206,5 +210,7 @@ def save_with_unknown_types(name, frames, is_delimited):
             stream.is_little_endian, stream.is_implicit_VR = True, stream is implicit
             pydicom.filewriter.write_data_element(stream, written)
         assert explicit.getvalue() in whole
-        whole = whole.replace(explicit.getvalue(), implicit.getvalue()[:4] + b"UN\0\0" + implicit.getvalue()[4:])
+        whole = whole.replace(
+            explicit.getvalue(), implicit.getvalue()[:4] + b"UN\0\0" + implicit.getvalue()[4:]
+        )
     Path(name).write_bytes(whole)

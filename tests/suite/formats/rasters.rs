@@ -170,7 +170,7 @@ fn units_in_tiff_and_in_slicers_sequences_are_heeded() {
     let read = frames(numpy.path("a.tif"));
     assert_within(
         &[&spacing(&read[0])[..2], &seconds(&read)].concat(),
-        &[0.5e-6, 0.25e-3, 0.0, 0.0, 0.04, 0.04],
+        &[0.5e-6, 0.25e-3, 0.0, 0.02, 0.04, 0.06],
         1e-12,
     );
     numpy.run(&format!("{write}('white.tif', a, photometric='miniswhite')"));
