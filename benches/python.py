@@ -12,7 +12,7 @@ from pathlib import Path
 
 import cineflow as cf
 
-ROUNDS = 15
+ROUNDS = 45
 ROOT = Path(__file__).parent.parent
 
 

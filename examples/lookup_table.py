@@ -6,15 +6,16 @@ import cineflow as cf
 
 SHADER = """
 fn pixel(gray: u32) -> vec3<u32> {
-    let row = 3 * min(gray, 255);
-    return vec3(load_table(row), load_table(row + 1), load_table(row + 2));
+    let color = load_table(min(gray, 255));
+    return vec3(color & 255, (color >> 8) & 255, color >> 16);
 }"""
 
 
 class RedBlue(cf.Process):
     input = cf.Input(cf.Kind.IMAGE)
     output = cf.Output(cf.Kind.IMAGE)
-    table = cf.array.asarray([[i, 0, 0] if i > 128 else [0, 0, i] for i in range(256)], "uint8")
+    # Each color is one word, 0xBBGGRR, so a pixel needs one load.
+    table = cf.array.asarray([i if i > 128 else i << 16 for i in range(256)], "uint32")
 
     def plan(self, input: cf.Placeholder) -> cf.Kernel:
         rgb = input.spec.replace(dtype="uint8", channels=3)

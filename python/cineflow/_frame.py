@@ -13,7 +13,6 @@ from numpy.typing import DTypeLike, NDArray
 
 from cineflow import _core, _picture
 from cineflow import array as xp
-from cineflow.array._mapping import Borrowed
 
 Path: TypeAlias = str | os.PathLike[str]
 Cell: TypeAlias = bool | float | str | None
@@ -93,9 +92,10 @@ class Frame:
 
     @classmethod
     def _received(cls, received: _core.Received) -> Self:
-        data, index, epoch, time, metadata = received
-        frame = cls(data, time=time, metadata=metadata)
-        frame.index, frame.epoch = index, epoch
+        # This runs for every frame, and Rust's values need none of the checks.
+        frame = object.__new__(cls)
+        frame._data, frame.index, frame.epoch, frame.time, frame.metadata = received
+        frame._kind = Kind.MEASUREMENTS if type(frame._data) is list else None
         return frame
 
     @property
@@ -107,8 +107,7 @@ class Frame:
     @property
     def array(self) -> NDArray[Any]:
         """The pixels, without a copy and so read-only. Channels come last, if there are several."""
-        image = self._image
-        return np.asarray(Borrowed(image, image.address(), image.spec.dtype, True, shape=image.spec.shape))
+        return np.asarray(self._image)
 
     @property
     def device_array(self) -> xp.ndarray:

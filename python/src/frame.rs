@@ -8,9 +8,9 @@ use cineflow::{
     Acquisition, BeamData, ChannelData, Error, Frame, Labels, Measurements, Metadata, Result, Value,
     VectorField, bindings,
 };
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyList};
+use pyo3::types::{IntoPyDict, PyDict, PyList, PyTuple};
+use pyo3::{IntoPyObjectExt, intern};
 
 use crate::array::Dense;
 use crate::interpreter::working;
@@ -52,9 +52,18 @@ impl Image {
         self.0.array().clone().into()
     }
 
-    /// Of the pixels on the host, which stay there while this lives.
-    fn address(&self, py: Python) -> PyResult<usize> {
-        working(py, || bindings::host_address(&self.0))
+    /// NumPy keeps this as its array's base, and the pixels stay on the host unchanged while this lives.
+    #[getter]
+    fn __array_interface__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let (address, spec, interface) =
+            (working(py, || bindings::host_address(&self.0))?, self.0.spec(), PyDict::new(py));
+        // The name's first letter is NumPy's for the kind.
+        let typestr = format!("={}{}", &spec.dtype().numpy_name()[..1], spec.dtype().size());
+        interface.set_item(intern!(py, "version"), 3)?;
+        interface.set_item(intern!(py, "typestr"), typestr)?;
+        interface.set_item(intern!(py, "data"), (address, true))?;
+        interface.set_item(intern!(py, "shape"), PyTuple::new(py, spec.shape())?)?;
+        Ok(interface)
     }
 }
 

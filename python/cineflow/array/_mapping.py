@@ -1,26 +1,14 @@
-"""Gives NumPy memory that Rust owns, without a copy."""
+"""Gives NumPy an array's own memory."""
 
 from __future__ import annotations
 
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from cineflow import _core
-
-
-class Borrowed:
-    """NumPy keeps this as an array's base, and this keeps the memory's owner."""
-
-    def __init__(self, owner: object, address: int, dtype: DTypeLike, is_read_only: bool, **layout: object):
-        self.owner = owner
-        self.__array_interface__ = {
-            "version": 3,
-            "typestr": np.dtype(dtype).str,
-            "data": (address, is_read_only),
-            **layout,
-        }
 
 
 class MappedView:
@@ -38,8 +26,9 @@ class MappedView:
         loan, (steps, offset) = memory.lend(), memory.view or (None, 0)
         strides = None if steps is None else tuple(step * size for step in steps)
         address = loan.address + offset * size
-        borrowed = Borrowed(loan, address, memory.dtype, False, shape=tuple(memory.shape), strides=strides)
-        self._host = np.asarray(borrowed)
+        layout = {"shape": self.shape, "strides": strides, "typestr": self.dtype.str, "data": (address, False)}
+        # NumPy keeps this as its array's base, and so keeps the loan.
+        self._host = np.asarray(SimpleNamespace(loan=loan, __array_interface__={"version": 3, **layout}))
         return self
 
     def __exit__(self, *exception: object) -> None:
