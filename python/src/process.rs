@@ -65,7 +65,7 @@ pub struct Outline {
 
 #[derive(FromPyObject)]
 enum Answer {
-    Declared(Spec),
+    Declared(Py<Spec>),
     Expression(Py<Dense>),
     Kernels(Vec<Planned>),
 }
@@ -150,7 +150,7 @@ impl Process for PythonNode {
             calling(|py| self.driver.bind(py).call_method1("plan", (self.values(), inputs))?.extract())?;
         answers.into_iter().enumerate().try_for_each(|(index, answer)| match answer {
             None => Ok(()),
-            Some(Answer::Declared(spec)) => plan.declare(ports.output::<AnyImage>(index), spec.0),
+            Some(Answer::Declared(spec)) => plan.declare(ports.output::<AnyImage>(index), spec.get().0),
             Some(Answer::Expression(array)) => {
                 plan.compute_array(ports.output::<AnyImage>(index), array.get().current()?)
             }

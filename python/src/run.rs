@@ -78,7 +78,9 @@ impl Run {
 
     /// The frames that a stream has left are thrown away.
     fn wait(&self, py: Python) -> PyResult<()> {
-        working(py, || match { self.work.lock().take() } {
+        // Not in the `match`, which would hold the lock until the run ends.
+        let take = || self.work.lock().take();
+        working(py, || match take() {
             Some(Work::Running(running)) => running.wait().map(drop),
             Some(Work::Stream(AnyStream::Images(mut frames))) => frames.try_for_each(|frame| frame.map(drop)),
             Some(Work::Stream(AnyStream::Measurements(mut frames))) => {

@@ -299,7 +299,9 @@ def test_the_manual_lists_what_of_the_standard_is_missing(root):
     members = dir(type(array_api_strict.asarray(0)))
     missing |= {name for name in members if not re.match("_[a-z]", name) and name not in dir(xp.ndarray)} - {
         "__dict__",
-        "__annotations__", "__buffer__", "__release_buffer__",
+        "__annotations__",
+        "__buffer__",
+        "__release_buffer__",
     }
     listed = (
         (root / "docs/python.md").read_text().split("Of the standard, these are missing:")[1].split("\n\n")[0]

@@ -18,6 +18,8 @@ use crate::{
 /// A port's name, its kind's, and whether it is optional.
 pub type PortDescription = (String, String, bool);
 type Settings = [(String, String)];
+/// A view's own, and each of its layers'.
+type ViewSettings = (Vec<(String, String)>, Vec<Vec<(String, String)>>);
 
 /// The ports of a node whose number of them is not known until the program runs.
 #[derive(Clone, Copy)]
@@ -199,7 +201,7 @@ impl NamedGraph {
     }
 
     /// Replaces the views by these, with the keys of a pipeline file.
-    pub fn set_views(&mut self, all: &[(Vec<(String, String)>, Vec<Vec<(String, String)>>)]) -> Result<()> {
+    pub fn set_views(&mut self, all: &[ViewSettings]) -> Result<()> {
         let views = all.iter().map(|(view, layers)| {
             views::read(&part(view), &layers.iter().map(|layer| part(layer)).collect::<Vec<_>>(), |name| {
                 self.0.named(name, None)

@@ -26,7 +26,12 @@ class MappedView:
         loan, (steps, offset) = memory.lend(), memory.view or (None, 0)
         strides = None if steps is None else tuple(step * size for step in steps)
         address = loan.address + offset * size
-        layout = {"shape": self.shape, "strides": strides, "typestr": self.dtype.str, "data": (address, False)}
+        layout = {
+            "shape": self.shape,
+            "strides": strides,
+            "typestr": self.dtype.str,
+            "data": (address, False),
+        }
         # NumPy keeps this as its array's base, and so keeps the loan.
         self._host = np.asarray(SimpleNamespace(loan=loan, __array_interface__={"version": 3, **layout}))
         return self
