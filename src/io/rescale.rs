@@ -18,6 +18,7 @@ impl Rescale {
             .then_some(Self { slope, intercept })
     }
 
+    #[cfg(feature = "dicom")]
     pub const fn identity() -> Self {
         Self { slope: 1.0, intercept: 0.0 }
     }

@@ -55,6 +55,7 @@ impl Contents {
         [Some(spec.width()), Some(spec.height()), spec.depth(), frames].into_iter().flatten().collect()
     }
 
+    #[cfg(feature = "dicom")]
     pub fn pixel_bytes(&self) -> u64 {
         self.spec.layout().bytes() as u64 * self.frames as u64
     }
