@@ -16,6 +16,8 @@ from typing import Any
 import cineflow.ray
 
 ROOT = Path(__file__).parent.parent
+# Their pages go on with what is another crate's.
+ALIASES = ("Complex", "f16", "Result")
 SNAPSHOT = ROOT / "tests/released/api.txt"
 
 
@@ -31,6 +33,8 @@ def rust() -> Iterator[str]:
         own = re.split(
             'id="(?:synthetic-implementations|deref-methods|implementors|foreign-impls)', page.read_text()
         )[0]
+        if name in ALIASES:
+            own = own.partition("</pre>")[0] + "</pre>"
         items, _, traits = own.partition('id="trait-implementations"')
         found = re.findall('<pre class="rust item-decl">(.*?)</pre>', items, re.DOTALL)
         found += re.findall('<h4 class="code-header">(pub .*?)</h4>', items, re.DOTALL)

@@ -14,6 +14,7 @@ given. The viewer reads the file again when it is saved.";
 
 ports! {
     /// The ports of [`CustomKernel`].
+    #[non_exhaustive]
     pub struct CustomKernelPorts {
         /// Bound as `image`.
         input: Input<ImageOrLabels>,

@@ -3,6 +3,7 @@ use crate::{Description, Image, Input, Kernel, OptionalInput, Output, Plan, Proc
 
 ports! {
     /// The ports of [`MergeChannels`].
+    #[non_exhaustive]
     pub struct MergePorts {
         /// Red.
         first: Input<Image>,

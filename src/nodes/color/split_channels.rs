@@ -4,6 +4,7 @@ use crate::{AnyImage, Description, Image, Input, Output, Plan, Process, Result, 
 
 ports! {
     /// The ports of [`SplitChannels`].
+    #[non_exhaustive]
     pub struct SplitPorts {
         /// An image of 1 to 4 channels.
         input: Input<AnyImage>,

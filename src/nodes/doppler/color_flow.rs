@@ -6,6 +6,7 @@ use crate::{DType, Description, Image, Input, Kernel, Output, Plan, Process, Res
 
 ports! {
     /// The ports of [`ColorFlow`].
+    #[non_exhaustive]
     pub struct ColorFlowPorts {
         /// In m/s.
         velocity: Input<Image>,

@@ -6,6 +6,7 @@ use crate::{BeamData, Context, Image, Input, Kernel, Output, Plan, Process, Resu
 
 ports! {
     /// The ports of [`Doppler`].
+    #[non_exhaustive]
     pub struct DopplerPorts {
         /// Beamformed IQ.
         input: Input<BeamData>,

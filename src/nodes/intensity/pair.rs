@@ -5,6 +5,7 @@ use crate::{DType, Image, Input, Kernel, Output, Plan, Result, ports};
 
 ports! {
     /// The ports of a node that combines two images.
+    #[non_exhaustive]
     pub struct PairPorts {
         /// The image whose size, geometry and type the result has.
         input: Input<Image>,

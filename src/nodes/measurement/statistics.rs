@@ -7,6 +7,7 @@ use crate::{
 
 ports! {
     /// The ports of [`Statistics`].
+    #[non_exhaustive]
     pub struct StatisticsPorts {
         /// What is measured.
         image: Input<Image>,

@@ -9,6 +9,7 @@ use crate::{
 
 ports! {
     /// The ports of [`TrackTemplate`].
+    #[non_exhaustive]
     pub struct TrackPorts {
         /// The frames.
         input: Input<Image>,

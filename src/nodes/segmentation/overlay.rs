@@ -6,6 +6,7 @@ use crate::{
 
 ports! {
     /// The ports of [`Overlay`].
+    #[non_exhaustive]
     pub struct OverlayPorts {
         /// What is drawn on.
         image: Input<Image>,

@@ -18,6 +18,7 @@ macro_rules! node {
     ) => {
         $(#[doc = $doc])+
         #[must_use]
+        #[non_exhaustive]
         pub struct $name {
             $($field: node!(@type $type $(, $default)?),)*
             $($($(#[doc = $note])* $kept: $kept_type,)+)?
