@@ -1,7 +1,7 @@
 //! Translates the kernels that the other tests compiled to Metal's and Direct3D's languages, and checks
 //! their workgroups against WebGPU's default limits. `scripts/test` collects them, and runs this last.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use naga::back::{hlsl, msl};
@@ -70,18 +70,27 @@ fn every_kernel_translates_to_msl_and_hlsl_within_the_default_limits() {
     println!("{} kernels", kernels.len());
 }
 
+/// A line's punctuation, and its words.
+fn split(line: &str) -> (String, Vec<&str>) {
+    let is_mark = |c: char| !c.is_alphanumeric() && c != '_';
+    (line.trim().matches(is_mark).collect(), line.trim().split(is_mark).collect())
+}
+
 #[test]
 fn every_shader_file_is_in_some_kernel() {
-    // Names are changed in fusing, but comments are not.
     let kernels = kernels();
-    let lines: std::collections::HashSet<&str> =
-        kernels.iter().flat_map(|(_, text)| text.lines()).map(str::trim).collect();
+    let lines: HashSet<&str> = kernels.iter().flat_map(|(_, text)| text.lines()).collect();
+    let lines: Vec<_> = lines.into_iter().map(split).collect();
+    // Fusing adds to names.
+    let is_there = |(marks, words): (String, Vec<&str>)| {
+        lines
+            .iter()
+            .any(|line| line.0 == marks && line.1.iter().zip(&words).all(|(name, own)| name.contains(own)))
+    };
     let is_used = |path: &PathBuf| {
         let text = std::fs::read_to_string(path).unwrap();
-        text.lines().map(str::trim).any(|line| line.len() > 30 && lines.contains(line))
+        text.lines().filter(|line| line.trim().len() > 30).map(split).any(is_there)
     };
-    assert_eq!(
-        files_in(&shaders()).into_iter().filter(|path| !is_used(path)).collect::<Vec<_>>(),
-        [Path::new(""); 0]
-    );
+    let unused: Vec<_> = files_in(&shaders()).into_iter().filter(|path| !is_used(path)).collect();
+    assert_eq!(unused, [Path::new(""); 0]);
 }

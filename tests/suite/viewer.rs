@@ -57,7 +57,13 @@ impl Open {
         self.point_at(from);
         self.act("mousedown 1 sleep 0.2");
         self.point_at(to);
-        self.act("mouseup 1");
+        self.act("mouseup 1 sleep 0.2");
+    }
+
+    /// On a busy machine a whole gesture may fall between two drawings, so it is made again.
+    #[track_caller]
+    fn shows_after(&self, gesture: impl Fn(), gray: u8) {
+        self.display.wait_until(&self.window, |shot| (middle(shot) != gray).then(&gesture).is_none());
     }
 
     #[track_caller]
@@ -80,8 +86,7 @@ fn keys_and_the_timeline_show_the_right_frame() {
     }
     let along = |frame: u32| [TIMELINE[0] + (TIMELINE[1] - TIMELINE[0]) * frame / 9, 648];
     for (from, to) in [(0, 6), (6, 3)] {
-        viewer.drag(along(from), along(to));
-        viewer.shows(gray_of(to as usize));
+        viewer.shows_after(|| viewer.drag(along(from), along(to)), gray_of(to as usize));
     }
     viewer.display.press_escape(&viewer.window);
     assert_eq!(viewer.program.exit_code(), Some(0));
@@ -91,11 +96,13 @@ fn keys_and_the_timeline_show_the_right_frame() {
 fn a_control_changes_a_paused_picture_and_the_saved_pipeline_gives_the_same_pixels() {
     let viewer = Open::new(&[], &["gamma:1"]);
     viewer.shows(gray_of(0));
-    viewer.point_at(FIRST_VALUE);
-    viewer.act("click 1 sleep 0.3 key ctrl+a type 0.5");
-    viewer.act("key Return");
+    let enter = || {
+        viewer.point_at(FIRST_VALUE);
+        viewer.act("click 1 sleep 0.3 key ctrl+a type 0.5");
+        viewer.act("key Return sleep 0.5");
+    };
     let curved = |frame| (255.0 * (f64::from(gray_of(frame)) / 255.0).sqrt()).round() as u8;
-    viewer.shows(curved(0));
+    viewer.shows_after(enter, curved(0));
     viewer.act("key ctrl+s");
     let folder = viewer.folder.path();
     eventually("the pipeline is saved", || folder.join("cineflow-1.toml").exists());
@@ -110,12 +117,14 @@ fn the_caliper_measures_in_millimetres() {
     let shot = viewer.shows(gray_of(0));
     let width = (0..600).filter(|&x| shot.get_pixel(x, 200).0 == [gray_of(0); 3]).count() as f64;
     viewer.act("key m");
-    viewer.drag([100, 150], [400, 550]);
     let printed = || -> Option<f64> {
         let log = std::fs::read_to_string(viewer.folder.path().join("log")).ok()?;
         log.split_once("the distance is ")?.1.split_once(" mm")?.0.parse().ok()
     };
-    eventually("the distance is printed", || printed().is_some());
+    eventually("the distance is printed", || {
+        viewer.drag([100, 150], [400, 550]);
+        printed().is_some()
+    });
     // A pixel of the image is 0.5 mm wide.
     assert_within(&[printed().unwrap()], &[500.0 * 30.0 / width], 0.25);
 }

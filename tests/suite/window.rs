@@ -49,6 +49,18 @@ fn the_window_shows_exact_moving_pixels_at_their_true_aspect_and_esc_exits_with_
 }
 
 #[test]
+fn the_window_shows_labels_in_color_on_black() {
+    let (display, folder) = (Display::start(), tempfile::tempdir().unwrap());
+    write_mhd(&folder.path().join("f.mhd"), 2, 1, &[50, 150], "");
+    let _program = display.spawn(&mut command(folder.path(), &["run", "f.mhd", "threshold:100", "--plain"]));
+    display.wait_until(&display.find("cineflow"), |shot| {
+        let [left, right] =
+            [1, 3].map(|quarter| shot.get_pixel(quarter * shot.width() / 4, shot.height() / 2).0);
+        left == [0; 3] && right[0].abs_diff(right[2]) > 100
+    });
+}
+
+#[test]
 fn the_window_turns_a_plus_image_upright() {
     let (display, folder) = (Display::start(), tempfile::tempdir().unwrap());
     // Stored with depth along its rows, and the far end first.

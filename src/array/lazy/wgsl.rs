@@ -1,7 +1,7 @@
 //! How elements appear in generated WGSL.
 //!
 //! An element has two forms. Its *words* hold its bits in 32-bit types, which every device has; that
-//! is enough to move it. Its *value* is in the type that arithmetic needs. `shaders/array/types.wgsl`
+//! is enough to move it. Its *value* is in the type that arithmetic needs. `shaders/array/library/types.wgsl`
 //! has `value_TYPE` and `words_TYPE`, which convert between them.
 
 use std::sync::Arc;
