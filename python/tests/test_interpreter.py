@@ -9,7 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+# A shell starts a job in the background with Ctrl-C ignored.
 ENDLESS = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
 heart = cf.Source("simulated:heart", loop=True, fps=50)
 def announce(frame):
     if frame.index == 1:

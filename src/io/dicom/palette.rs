@@ -77,7 +77,7 @@ fn words(value: &PrimitiveValue) -> Vec<u16> {
 }
 
 fn bytes(value: &PrimitiveValue) -> Vec<u16> {
-    value.to_bytes().iter().map(|&byte| byte.into()).collect()
+    value.to_bytes().iter().map(|&byte| u16::from(byte)).collect()
 }
 
 /// The table that these segments describe. Each code took `code_bytes` in the file.
