@@ -41,6 +41,8 @@ for syntax in (None, uid.RLELossless, uid.JPEGLSLossless):
 for mode in range(3):
     make["save_jpeg_ls"](f"dcm/ls-{mode}.dcm", color, mode, mode)
 make["save_jpeg"]("dcm/jpeg.dcm", color, "RGB")
+make["save_lossless_jpeg"]("dcm/lossless.dcm", color[0], 8, 5, restart=3)
+make["save_with_unknown_types"]("dcm/unknown.dcm", gray, True)
 make["save_palette"]("dcm/palette.dcm", color[..., 0].copy(), "winter.dcm")
 
 for message in (pyigtl.ImageMessage(gray), pyigtl.TransformMessage(np.eye(4)), pyigtl.StringMessage("text")):

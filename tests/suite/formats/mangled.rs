@@ -24,6 +24,9 @@ fn a_mangled_file_is_read_or_refused_by_name() {
         ),
         ("b.dcm", "save_jpeg_ls('b.dcm', b, 2, 1)"),
         ("c.dcm", "save('c.dcm', dataset(a), uid.JPEGLSLossless)"),
+        ("e.dcm", "save_lossless_jpeg('e.dcm', b[0] // 2 * 2, 8, 5, 1, restart=3)"),
+        ("f.dcm", "save_with_unknown_types('f.dcm', a[:, :2], True)"),
+        ("g.dcm", "save_with_unknown_types('g.dcm', a[:, :2], False)"),
         ("d.dcm", "save_palette('d.dcm', a[:, :4], 'winter.dcm')"),
     ] {
         numpy.run(code);
