@@ -80,7 +80,11 @@ pub(super) fn with_event_loop(work: impl FnOnce(&mut EventLoop<()>) -> Result<()
         // Leaked, because closing the display while the process exits can crash its driver.
         static EVENT_LOOP: OnceCell<&'static RefCell<Result<EventLoop<()>, String>>> = const { OnceCell::new() };
     }
-    if is_main_thread::is_main_thread() == Some(false) {
+    #[cfg(target_os = "macos")]
+    let is_main_thread = objc2::MainThreadMarker::new().is_some();
+    #[cfg(not(target_os = "macos"))]
+    let is_main_thread = is_main_thread::is_main_thread() != Some(false);
+    if !is_main_thread {
         return Err(failure(
             "this is not the main thread; run the graph there, and steer it from others through its `Handle`",
         ));
