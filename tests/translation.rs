@@ -81,11 +81,12 @@ fn every_shader_file_is_in_some_kernel() {
     let kernels = kernels();
     let lines: HashSet<&str> = kernels.iter().flat_map(|(_, text)| text.lines()).collect();
     let lines: Vec<_> = lines.into_iter().map(split).collect();
-    // Fusing adds to names.
+    // Fusing adds to names, and the host puts a type for `VALUE`.
     let is_there = |(marks, words): (String, Vec<&str>)| {
-        lines
-            .iter()
-            .any(|line| line.0 == marks && line.1.iter().zip(&words).all(|(name, own)| name.contains(own)))
+        lines.iter().any(|line| {
+            line.0 == marks
+                && line.1.iter().zip(&words).all(|(name, own)| *own == "VALUE" || name.contains(own))
+        })
     };
     let is_used = |path: &PathBuf| {
         let text = std::fs::read_to_string(path).unwrap();
