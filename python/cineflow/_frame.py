@@ -16,7 +16,6 @@ from cineflow import array as xp
 
 Path: TypeAlias = str | os.PathLike[str]
 Cell: TypeAlias = bool | float | str | None
-Row: TypeAlias = Mapping[str, Any]
 
 
 class Kind(enum.StrEnum):
@@ -152,13 +151,9 @@ def kind_of(data: object) -> Kind | None:
     """`None` if the data does not tell."""
     if isinstance(data, Frame):
         return data._kind
-    return (
-        Kind.MEASUREMENTS
-        if is_table(data)
-        else Kind.LABELS
-        if getattr(data, "dtype", 0) == np.bool_
-        else None
-    )
+    if is_table(data):
+        return Kind.MEASUREMENTS
+    return Kind.LABELS if getattr(data, "dtype", 0) == np.bool_ else None
 
 
 def _restored(data: Any, place: dict[str, Any], fields: dict[str, Any]) -> Frame:

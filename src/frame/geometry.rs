@@ -27,6 +27,11 @@ impl Default for Geometry {
 }
 
 impl Geometry {
+    /// The third axis of a plane with these two.
+    pub(crate) fn normal([a, b, c]: [f64; 3], [d, e, f]: [f64; 3]) -> [f64; 3] {
+        [b * f - c * e, c * d - a * f, a * e - b * d]
+    }
+
     /// The distance between pixel centres along each axis, if it is known.
     pub fn spacing(&self) -> Option<[f64; 3]> {
         self.spacing

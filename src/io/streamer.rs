@@ -43,8 +43,9 @@ impl FileStreamer {
             }
             files => sequence::open(files.into()),
         }?;
-        let watch = Watch::new(&listing.files, &recording.data_files());
-        let _protected = Inputs::protect(listing.files.iter().cloned().chain(recording.data_files()));
+        let data_files = recording.data_files();
+        let watch = Watch::new(&listing.files, &data_files);
+        let _protected = Inputs::protect(listing.files.iter().cloned().chain(data_files));
         Ok(Self {
             listing,
             recording,

@@ -161,8 +161,10 @@ impl Recording for Pages {
         let image = Image::filled(spec, |bytes| {
             if layout.planes == 1 && !is_bilevel {
                 decoder.read_image_bytes(bytes).map_err(&failed)?;
-                // The decoder has inverted the stored values.
-                bytes.iter_mut().filter(|_| is_white_first).for_each(|byte| *byte = !*byte);
+                if is_white_first {
+                    // The decoder has inverted the stored values.
+                    bytes.iter_mut().for_each(|byte| *byte = !*byte);
+                }
                 return Ok(());
             }
             let mut stored = bytemuck::try_zeroed_vec(layout.complete_len)

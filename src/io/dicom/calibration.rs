@@ -43,7 +43,7 @@ pub(super) fn geometry(attributes: &Attributes, frame: usize) -> Geometry {
     }
     if let [a, b, c, d, e, f] = numbers(tags::PLANE_ORIENTATION_SEQUENCE, tags::IMAGE_ORIENTATION_PATIENT)[..]
     {
-        let normal = [b * f - c * e, c * d - a * f, a * e - b * d];
+        let normal = Geometry::normal([a, b, c], [d, e, f]);
         if (normal[0].hypot(normal[1]).hypot(normal[2]) - 1.0).abs() < 0.01 {
             geometry = geometry.with_direction([[a, b, c], [d, e, f], normal]);
         }

@@ -45,7 +45,7 @@ pub(super) fn parse(mut body: Bytes, metadata: &mut Metadata) -> Option<Image> {
     let is_aligned = direction.as_flattened().iter().all(|part| [0.0, 1.0].contains(&part.abs()));
     // The length of a vector of floats jitters as it turns.
     let spacing =
-        spacing.map(|step| format!("{step:.4e}").parse().ok().filter(|_| !is_aligned).unwrap_or(step));
+        if is_aligned { spacing } else { spacing.map(|step| format!("{step:.4e}").parse().unwrap_or(step)) };
     let mut geometry = Geometry::default();
     // As in PLUS's files, 1 is a placeholder.
     if spacing.iter().any(|step| (step - 1.0).abs() > 1e-6) {

@@ -7,11 +7,7 @@ use crate::io::writer::Contents;
 /// `packed` is the size of the data if it is compressed, and `data_file` its name if it is detached.
 pub(in crate::io) fn header(contents: &Contents, packed: Option<u64>, data_file: Option<&str>) -> String {
     // A sequence's list is the third axis already.
-    let spec = &if contents.sizes(&contents.spec).len() > 2 || contents.is_plus() {
-        contents.spec
-    } else {
-        contents.spec_in_space()
-    };
+    let spec = &if contents.is_plus() { contents.spec } else { contents.spec_in_space() };
     let sizes = contents.sizes(spec);
     let (spatial, axes) = (spec.axes(), sizes.len());
     let listed =

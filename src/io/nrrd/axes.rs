@@ -109,10 +109,10 @@ impl Axes {
                 direction[index] = step.map(|part| part / spacing[index]);
             }
         }
-        if let (None, [[a, b, c], [d, e, f], _]) = (self.position(Axis::Z), direction)
-            && (c != 0.0 || f != 0.0)
+        if let (None, [x, y, _]) = (self.position(Axis::Z), direction)
+            && (x[2] != 0.0 || y[2] != 0.0)
         {
-            direction[2] = [b * f - c * e, c * d - a * f, a * e - b * d];
+            direction[2] = Geometry::normal(x, y);
         }
         if let Some([origin]) = vectors(fields, "space origin", 1)?.as_deref() {
             geometry = geometry.with_origin(in_space(origin));
