@@ -27,6 +27,18 @@ def free_name(wanted: str, taken: Iterable[str]) -> str:
     return name
 
 
+def name_of(node: object, nodes: Mapping[str, object]) -> str:
+    """The name in a run of a node, or of what prints as a name, as ports do."""
+    from cineflow._node import Node
+
+    if not isinstance(node, Node):
+        return kebab(str(node)) if kebab(str(node)) in nodes and "." not in str(node) else str(node)
+    names = [name for name, known in nodes.items() if known is node]
+    if len(names) != 1:
+        raise ValueError(f"{node!r} is in this run {len(names)} times; name one of {', '.join(nodes)}")
+    return names[0]
+
+
 def text(value: Any) -> str:
     """A value as a step would give it. A table's rows have `;` between them."""
     if isinstance(value, str | os.PathLike):

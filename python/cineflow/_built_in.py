@@ -27,8 +27,9 @@ class BuiltIn(Node):
             if not known or python_name(known[0]["name"]) in values:
                 raise TypeError(f"`{self._label}` has no parameter left that could be {first!r}")
             values = {known[0]["name"]: first, **values}
+        numbers = {python_name(one["name"]) for one in known if one["kind"] in ("Number", "Whole")}
         for name, value in values.items():
-            if np.size(value) > _MOST_NUMBERS:
+            if np.size(value) > _MOST_NUMBERS or (np.ndim(value) > 1 and python_name(name) in numbers):
                 raise TypeError(
                     f"`{name}` cannot be an image; to run the node on one, write `{type(self).__name__}()(image)`"
                 )

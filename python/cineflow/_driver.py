@@ -55,7 +55,7 @@ class Driver:
             return pixels(planned, Kind(kind))._dense
         if not isinstance(planned, Kernel):
             raise TypeError(
-                f"a GPU node gave a {type(planned).__name__}; return a `Kernel` or a `cineflow.array`"
+                f"a GPU node gave a {type(planned).__name__}; return a `Kernel`, or an array of `cineflow.array`"
             )
         kernels: dict[Kernel, tuple[Any, ...]] = {}
         planned._planned(kernels)
@@ -64,7 +64,9 @@ class Driver:
     def plan(self, values: list[Any], inputs: list[tuple[_core.Spec, _core.Dense] | None]) -> list[Any]:
         for attribute, value in zip(self._attributes, values, strict=True):
             setattr(self._node, attribute, value)
-        given = [input and Placeholder(input[0], xp.ndarray(input[1]), n) for n, input in enumerate(inputs)]
+        given = [
+            input and Placeholder._of(input[0], xp.ndarray._of(input[1]), n) for n, input in enumerate(inputs)
+        ]
         planned = self._for_each_output(self._node.plan(*given) if hasattr(self._node, "plan") else None)
         return [self._answer(one, port.kind) for one, port in zip(planned, self.outputs, strict=True)]
 

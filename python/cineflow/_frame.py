@@ -39,6 +39,7 @@ def pixels(data: Any, kind: Kind = Kind.IMAGE) -> xp.ndarray:
     """Complex numbers become two channels, truth values u8, and labels from `argmax` 32 bits."""
     array = xp.asarray(data)
     if array.dtype.kind == "c":
+        array = array if array.ndim > 1 else array.reshape(1, -1)
         return xp.stack([array.real, array.imag], -1)
     if array.dtype.kind == "b":
         return array.astype(np.uint8)
@@ -57,6 +58,7 @@ class Frame:
 
     Make one to send an array with its `spacing` and `origin` (millimetres, x first) or its `time` (seconds).
     With an `acquisition`, which is a dict or a JSON file, it is channel data. A table is a list of dicts.
+    Only `Generate` heeds the time; a node's result has that of its input.
     """
 
     def __init__(
@@ -111,7 +113,7 @@ class Frame:
     @property
     def device_array(self) -> xp.ndarray:
         """The pixels for `cineflow.array`."""
-        return xp.ndarray(self._image.array())
+        return xp.ndarray._of(self._image.array())
 
     @property
     def spec(self) -> _core.Spec:
@@ -189,4 +191,4 @@ class Sender:
             return value._data, value.time, metadata
         self._columns = list(dict.fromkeys([*self._columns, *(name for row in value.rows for name in row)]))
         rows = [[_cell(name, row.get(name)) for name in self._columns] for row in value.rows]
-        return (self._columns, rows), value.time, metadata
+        return (list(map(str, self._columns)), rows), value.time, metadata

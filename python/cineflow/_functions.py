@@ -30,28 +30,28 @@ class Map(_Function):
     `kind=Kind.MEASUREMENTS` it returns a dict, or a list of them.
     """
 
-    def __init__(self, function: Callable[[NDArray[Any]], Any], /, kind: Kind = Kind.IMAGE) -> None:
+    def __init__(self, function: Callable[[NDArray[Any]], Any], /, *, kind: Kind = Kind.IMAGE) -> None:
         super().__init__(function, Kind.ANY_IMAGE, kind)
 
-    def process(self, frame: Frame) -> Any:
+    def process(self, frame: Frame, /) -> Any:
         return self._function(frame.array)
 
 
 class ArrayFn(_Function):
     """A GPU node from a function in `cineflow.array`, which runs once for each size of frame."""
 
-    def __init__(self, function: Callable[[xp.ndarray], xp.ndarray], /, kind: Kind = Kind.IMAGE) -> None:
+    def __init__(self, function: Callable[[xp.ndarray], xp.ndarray], /, *, kind: Kind = Kind.IMAGE) -> None:
         super().__init__(function, Kind.ANY_IMAGE, kind)
 
-    def plan(self, frames: Placeholder) -> Any:
+    def plan(self, frames: Placeholder, /) -> Any:
         return self._function(frames.array)
 
 
 class ForEach(_Function):
     """A sink that calls a function with each `Frame`. For tables, give `kind=Kind.MEASUREMENTS`."""
 
-    def __init__(self, function: Callable[[Frame], object], /, kind: Kind = Kind.ANY_IMAGE) -> None:
+    def __init__(self, function: Callable[[Frame], object], /, *, kind: Kind = Kind.ANY_IMAGE) -> None:
         super().__init__(function, kind, None)
 
-    def process(self, frame: Frame) -> None:
+    def process(self, frame: Frame, /) -> None:
         self._function(frame)

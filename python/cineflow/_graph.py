@@ -4,34 +4,47 @@ from __future__ import annotations
 
 import graphlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from cineflow._build import Build, free_name, kebab
+from cineflow._issued import Issued
 from cineflow._node import Node
 from cineflow._runnable import Runnable
 
 
-@dataclass(frozen=True)
-class Port:
+class Port(Issued):
     """An input or an output of a node in a graph."""
 
+    _comes_from = "what `Graph.add` gives"
     _graph: Graph
     _node: str
     _name: str
     _is_input: bool
 
-    def __str__(self) -> str:
+    @classmethod
+    def _of(cls, graph: Graph, node: str, name: str, is_input: bool) -> Self:
+        port = cls._blank()
+        port._graph, port._node, port._name, port._is_input = graph, node, name, is_input
+        return port
+
+    def __repr__(self) -> str:
         return f"{self._node}.{self._name}"
 
 
-class Ports:
+class Ports(Issued):
     """A node's ports as attributes, such as `.input` and `.output`."""
 
-    def __init__(self, graph: Graph, name: str, node: Node) -> None:
-        self._name = name
-        self._ports = {port.name: Port(graph, name, port.name, True) for port in node._inputs}
-        self._ports |= {port.name: Port(graph, name, port.name, False) for port in node._outputs}
+    _comes_from = "`Graph.add`"
+    _name: str
+    _ports: dict[str, Port]
+
+    @classmethod
+    def _of(cls, graph: Graph, name: str, node: Node) -> Self:
+        ports = cls._blank()
+        ports._name = name
+        ports._ports = {port.name: Port._of(graph, name, port.name, True) for port in node._inputs}
+        ports._ports |= {port.name: Port._of(graph, name, port.name, False) for port in node._outputs}
+        return ports
 
     def __getattr__(self, name: str) -> Port:
         if name.startswith("_"):
@@ -40,7 +53,7 @@ class Ports:
             raise AttributeError(f"`{self._name}` has no port `{name}`; it has {', '.join(self._ports)}")
         return self._ports[kebab(name)]
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return self._name
 
 
@@ -57,14 +70,14 @@ class Graph(Runnable):
 
     def __init__(self) -> None:
         self._added: dict[str, Node] = {}
-        self._feeds: dict[Port, _Connection] = {}
+        self._feeds: dict[tuple[str, str], _Connection] = {}
 
     def add(self, node: Node) -> Ports:
         if not isinstance(node, Node):
             raise TypeError(f"{node!r} is no node; add one node at a time")
         name = free_name(node._label, self._added)
         self._added[name] = node
-        return Ports(self, name, node)
+        return Ports._of(self, name, node)
 
     def connect(
         self,
@@ -84,9 +97,9 @@ class Graph(Runnable):
         for port, is_input in (output, False), (input, True):
             if not isinstance(port, Port) or port._is_input != is_input or port._graph is not self:
                 raise TypeError(f"`{port}` is no {'input' if is_input else 'output'} in this graph")
-        if input in self._feeds:
-            raise ValueError(f"`{input}` is fed by `{self._feeds[input].output}` already")
-        self._feeds[input] = _Connection(output, latest_only, nearest, hold, delayed)
+        if (fed := (input._node, input._name)) in self._feeds:
+            raise ValueError(f"`{input}` is fed by `{self._feeds[fed].output}` already")
+        self._feeds[fed] = _Connection(output, latest_only, nearest, hold, delayed)
 
     @property
     def _nodes(self) -> Sequence[Node]:
@@ -96,7 +109,7 @@ class Graph(Runnable):
         """Those that must be there before the node, which leaves out the ones that may close a cycle."""
         feeds = {}
         for port in self._added[name]._inputs:
-            feed = self._feeds.get(Port(self, name, port.name, True))
+            feed = self._feeds.get((name, port.name))
             if feed is None and not port.is_optional:
                 raise ValueError(f"`{name}.{port.name}` has no connection; connect an output to it")
             if feed is not None and not (feed.delayed and port.is_optional):
@@ -118,6 +131,6 @@ class Graph(Runnable):
                 build, {key: str(output) for key, output in feeds[name].items()}, name
             )
         for input, (output, *how) in self._feeds.items():
-            build.builder.connect((str(output), input._node, input._name), *how)  # type: ignore[arg-type]
+            build.builder.connect((str(output), *input), *how)  # type: ignore[arg-type]
         for name in [name for name, node in self._added.items() if node._outputs][-1:]:
             build.builder.select(name)

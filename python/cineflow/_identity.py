@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -31,6 +32,23 @@ def _names(code: CodeType) -> Iterator[str]:
         yield from _names(inner) if isinstance(inner, CodeType) else ()
 
 
+def _used(function: FunctionType) -> list[Any]:
+    """Its globals and closure, and what it may take from the user's modules among them."""
+    names = list(_names(function.__code__))
+    used = [function.__globals__.get(name) for name in names]
+    for cell in function.__closure__ or ():
+        # A cell is empty until its variable is assigned.
+        with contextlib.suppress(ValueError):
+            used.append(cell.cell_contents)
+    modules = set()
+    # The list grows meanwhile, so that a package leads to its modules.
+    for value in used:
+        if isinstance(value, ModuleType) and _is_users(value.__name__) and value not in modules:
+            modules.add(value)
+            used += [vars(value)[name] for name in names if name in vars(value)]
+    return used
+
+
 def _parts(value: Any) -> list[Any]:
     """What a value is made of. A library's code counts only by its name."""
     match value:
@@ -55,9 +73,7 @@ def _parts(value: Any) -> list[Any]:
         case property():
             return [value.fget]
         case FunctionType() if _is_users(value.__module__):
-            used = (value.__globals__.get(name) for name in _names(value.__code__))
-            closed = (cell.cell_contents for cell in value.__closure__ or ())
-            return [value.__code__, value.__defaults__, value.__kwdefaults__, *used, *closed]
+            return [value.__code__, value.__defaults__, value.__kwdefaults__, *_used(value)]
         case type():
             own = (vars(kind) for kind in value.__mro__ if _is_users(kind.__module__))
             members = (pair for members in own for pair in members.items())
@@ -71,7 +87,9 @@ def _parts(value: Any) -> list[Any]:
     kind: type = type(value)
     is_open = _is_users(kind.__module__) or kind.__module__.startswith("cineflow")
     attributes = {
-        name: part for name, part in getattr(value, "__dict__", {}).items() if is_open or name[0] != "_"
+        name: part
+        for name, part in getattr(value, "__dict__", {}).items()
+        if is_open or name[0] != "_" or name == "__wrapped__"
     }
     return [kind, getattr(value, "__name__", None), attributes]
 

@@ -35,7 +35,10 @@ class Output:
 
 
 class Parameter(Generic[Value]):
-    """Declares a value in a `Process` that a keyword argument, `Running.set` and the viewer can change."""
+    """Declares a value in a `Process` that a keyword argument, `Running.set` and the viewer can change.
+
+    The node keeps a changed value for its later runs.
+    """
 
     def __init__(
         self,
@@ -65,7 +68,11 @@ class Parameter(Generic[Value]):
 
     def __set__(self, node: object, value: Value) -> None:
         kind, name = type(self._default), self._attribute
-        if isinstance(value, str) != (kind is str) or not (kind is float or kind(value) == value):
+        try:
+            fits = isinstance(value, str) == (kind is str) and (kind(value) == value or kind is float)
+        except (TypeError, ValueError, OverflowError):
+            fits = False
+        if not fits:
             raise TypeError(f"`{name}` cannot be {value!r}; give a value of type {kind.__name__}")
         if self._range and not self._range[0] <= float(value) <= self._range[1]:
             raise ValueError(
@@ -86,7 +93,8 @@ class Process(Node):
     - `process(self, *inputs: Frame)` makes a CPU node. It returns an array, a `Frame`, rows as dicts, or `None`
       to send nothing. If its `plan` returns the `Spec`, later nodes are checked before the first frame.
 
-    With none declared, it has the image ports `input` and `output`. A sink sets `output = None`.
+    With none declared, it has the image ports `input` and `output`. A sink sets `output = None`. A run uses
+    the node itself, so runs at the same time need one each.
     """
 
     history = 0

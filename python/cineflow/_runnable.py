@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from cineflow._build import Build, settings
+from cineflow._build import Build, name_of, settings
 from cineflow._frame import Frame, Path
 from cineflow._running import Running
 
@@ -74,21 +74,21 @@ class Runnable:
     def stream(
         self, output: object = None, *, paused: bool = False, stay_open: bool = False, fusion: bool = True
     ) -> Running:
-        """Starts it, for `for frame in running:`. `output` is a port or a node's name, or else the last node.
+        """Starts it, for `for frame in running:`. `output` is a port, a node or its name, or else the last node.
 
         With `stay_open` the last frame does not end the run, so that you can still seek.
         """
         build = self._built()
         if output is not None:
-            build.builder.select(str(output))
+            build.builder.select(name_of(output, build.nodes))
         build.builder.configure(paused, stay_open, fusion)
-        return Running(build.builder.stream(), build.nodes)
+        return Running._of(build.builder.stream(), build.nodes)
 
     def start(self, *, paused: bool = False, stay_open: bool = False, fusion: bool = True) -> Running:
         """Starts it in the background. It needs a sink. Keep the result: dropping it stops the run."""
         build = self._built()
         build.builder.configure(paused, stay_open, fusion)
-        return Running(build.builder.start(), build.nodes, is_unattended=True)
+        return Running._of(build.builder.start(), build.nodes, is_unattended=True)
 
     def run(self) -> dict[str, Any]:
         """Runs it to its end, and gives the report."""
@@ -103,7 +103,7 @@ class Runnable:
     ) -> dict[str, Any]:
         """Plays it in the viewer, until that is closed."""
         build = self._built(is_watched=True, views=views)
-        return Running(build.builder.show(title, size, close_at_end), build.nodes).wait()
+        return Running._of(build.builder.show(title, size, close_at_end), build.nodes).wait()
 
     def write(self, output: Path, *views: View | Layer | str, size: Size | None = None) -> dict[str, Any]:
         """Writes the last node's frames. With views or a size, it writes what the viewer would draw."""
@@ -114,7 +114,7 @@ class Runnable:
         if views or size:
             build.builder.render(size)
         writer._add_named(build)
-        return Running(build.builder.start(), build.nodes).wait()
+        return Running._of(build.builder.start(), build.nodes).wait()
 
     def save(self, path: Path, *views: View | Layer | str) -> None:
         """Writes it as a pipeline file. It may have only sources and built-in nodes."""

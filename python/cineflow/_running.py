@@ -6,6 +6,7 @@ import atexit
 import contextlib
 import ctypes
 import json
+import operator
 import signal
 import socket
 import sys
@@ -17,8 +18,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 
 from cineflow import _core
-from cineflow._build import settings
+from cineflow._build import name_of, settings
 from cineflow._frame import Frame
+from cineflow._issued import Issued
 
 _STARTED: weakref.WeakSet[Running] = weakref.WeakSet()
 # How long an exit waits for the user's code in a node.
@@ -52,15 +54,23 @@ def stopped_by_signals(stop: Callable[[], object]) -> Iterator[None]:
         reader.close()
 
 
-class Running:
+class Running(Issued):
     """Steers a run from any thread. That of `stream` also yields the frames.
 
     Dropping it, or leaving its `with` block, stops the run.
     """
 
-    def __init__(self, run: _core.Run, nodes: Mapping[str, object], is_unattended: bool = False) -> None:
-        self._run, self._nodes, self._is_unattended = run, nodes, is_unattended
-        _STARTED.add(self)
+    _comes_from = "`start` or `stream`"
+    _run: _core.Run
+    _nodes: Mapping[str, object]
+    _is_unattended = False
+
+    @classmethod
+    def _of(cls, run: _core.Run, nodes: Mapping[str, object], is_unattended: bool = False) -> Self:
+        running = cls._blank()
+        running._run, running._nodes, running._is_unattended = run, nodes, is_unattended
+        _STARTED.add(running)
+        return running
 
     def __del__(self) -> None:
         if self._is_unattended and not sys.is_finalizing():
@@ -101,18 +111,11 @@ class Running:
         return dict(json.loads(self._run.report()))
 
     def set(self, node: object, /, **parameters: Any) -> None:
-        """Changes parameters between two frames. `node` is the node or its name."""
-        names = (
-            [node]
-            if isinstance(node, str)
-            else [name for name, known in self._nodes.items() if known is node]
-        )
-        if len(names) != 1:
-            raise ValueError(
-                f"{node!r} is in this run {len(names)} times; name one of {', '.join(self._nodes)}"
-            )
+        """Changes parameters between two frames. `node` is the node, its name or what `Graph.add` gave."""
+        if unset := [name for name, value in parameters.items() if value is None]:
+            raise TypeError(f"`{unset[0]}` cannot be set to None; give a value")
         for name, value in settings(parameters):
-            self._run.set(names[0], name, value)
+            self._run.set(name_of(node, self._nodes), name, value)
 
     @property
     def is_paused(self) -> bool:
@@ -130,7 +133,7 @@ class Running:
         self._run.steer("step", 0)
 
     def seek(self, frame: int) -> None:
-        if frame < 0:
+        if operator.index(frame) < 0:
             raise ValueError(f"the frame cannot be {frame}; give 0 or more")
         self._run.steer("seek", frame)
 

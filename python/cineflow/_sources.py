@@ -59,7 +59,8 @@ class PipelineFile(Node):
 class Generate(Node):
     """Sends arrays or `Frame`s from a stack, a list, an iterable, or a function of the frame's number.
 
-    A function ends the stream with `None`. Only a stack or a list can loop and seek.
+    A function ends the stream with `None`. Only a stack or a list can loop and seek, and an iterator
+    serves one run. Without `kind`, a stack's or a list's first frame tells it, and others send images.
     """
 
     _is_source = True
@@ -87,7 +88,7 @@ class Generate(Node):
         frames, kind, length = self._frames, self._kind, None
         make: Callable[[int], Any]
         if isinstance(frames, Sequence | np.ndarray | xp.ndarray):
-            make, length = frames.__getitem__, len(frames)
+            make, length = lambda index: _item(frames[index], index), len(frames)
             kind = kind or (kind_of(frames[0]) if length else None)
         elif self._playing[1]:
             raise ValueError("frames of unknown number cannot loop; give a list or a stack of them")
@@ -102,4 +103,13 @@ class Generate(Node):
 
 
 def _next_of(frames: Iterator[Any], index: int) -> Any:
-    return next(frames, None)
+    for frame in frames:
+        return _item(frame, index)
+    return None
+
+
+def _item(frame: Any, index: int) -> Any:
+    """`None` would end the stream, and hide the frames after it."""
+    if frame is None:
+        raise TypeError(f"frame {index} is None; give an array or a `Frame`")
+    return frame

@@ -31,6 +31,25 @@ def test_views_see_assignments_and_results_do_not():
         assert_array_equal(xp.asnumpy(ours), theirs)
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda np, a: a.argsort(axis=None),
+        lambda np, a: a.clip(-5),
+        lambda np, a: a.clip(max=300),
+        lambda np, a: np.take(a, []),
+        lambda np, a: np.histogram(a, np.asarray(3), np.asarray([0, 9]))[0],
+        lambda np, a: np.tensordot(a, a, np.int64(2)),
+        lambda np, a: np.gradient(a, 2, 3)[1],
+        lambda np, a: (np.roll(a, 1, ()).fill(0), a)[1],
+        lambda np, a: np.asarray(np.random.default_rng(1).random(None)).ndim,
+    ],
+)
+def test_an_unusual_argument_means_what_it_does_in_numpy(use):
+    values = [[5, 1, 4], [0, 8, 2]]
+    assert_allclose(use(xp, xp.asarray(values, "uint8")), use(np, np.asarray(values, "uint8")))
+
+
 def test_numpy_gets_a_copy():
     a = xp.ones(3)
     np.asarray(a)[0] = 5
@@ -42,6 +61,7 @@ def test_numpy_gets_a_copy():
         "3.0",
         "array([1., 1., 1.])",
     )
+    assert np.clip(a, 2, 3).tolist() == [2, 2, 2]
     assert pickle.loads(pickle.dumps(a)).tolist() == [1, 1, 1]
 
 
@@ -119,7 +139,7 @@ def test_random_numbers_follow_their_laws_and_their_seed():
         (random.random(4000), scipy.stats.uniform()),
         (random.uniform(2, 5, 4000), scipy.stats.uniform(2, 3)),
         (random.standard_normal(4000), scipy.stats.norm()),
-        (random.normal(1, 3, 4000, xp.float32), scipy.stats.norm(1, 3)),
+        (random.normal(1, 3, 4000, dtype=xp.float32), scipy.stats.norm(1, 3)),
     ]:
         assert scipy.stats.kstest(drawn.get(), law.cdf).pvalue > 0.001
     first, second = (xp.random.Generator(3).integers(4, size=(9, 9)).get() for _ in range(2))
@@ -174,6 +194,16 @@ def test_the_library_describes_itself(capsys):
         (lambda a: xp.asarray(["a"]), TypeError, "cannot hold"),
         (lambda a: xp.zeros(-1), ValueError, "-1"),
         (lambda a: xp.zeros((1 << 40, 1 << 40)), ValueError, "smaller"),
+        (lambda a: a.clip(0, 1, out=a), TypeError, "out"),
+        (lambda a: xp.linalg.lstsq(a, a, rcond=0.1), ValueError, "rcond"),
+        (lambda a: xp.linalg.norm(a[0], "fro"), ValueError, "1 axes"),
+        (lambda a: xp.linspace(0, 1, -1, endpoint=False), ValueError, "-1"),
+        (lambda a: xp.linspace([0], [1]), ValueError, "one number"),
+        (lambda a: xp.gradient(a[0], [0, 1, 3]), ValueError, "one number"),
+        (lambda a: xp.pad(a, 1, 5), ValueError, "mode"),
+        (lambda a: xp.moveaxis(a, (0, 1), 0), ValueError, "place"),
+        (lambda a: xp.fft.fftn(a, (2,), (0, 1)), ValueError, "lengths"),
+        (lambda a: xp.ndarray((2, 3)), TypeError, "asarray"),
         (lambda a: bool(a), ValueError, "any"),
         (lambda a: xp.ElementwiseKernel("x", "x +")(a).get(), ValueError, "expected"),
     ],

@@ -64,13 +64,31 @@ def test_a_change_in_a_python_node_is_noticed():
     paths = recordings(2)
 
     def scaled(divisor):
-        return cf.Map(lambda a: {"mean": a.mean() / divisor}, cf.Kind.MEASUREMENTS)
+        return cf.Map(lambda a: {"mean": a.mean() / divisor}, kind=cf.Kind.MEASUREMENTS)
 
     assert [cf.batch(scaled(divisor), paths, "out").done for divisor in (1, 1, 2)] == [2, 0, 2]
     assert (
         np.genfromtxt("out/view-1.csv", delimiter=",", names=True)["mean"][0]
         == np.load(paths[1])[0].mean() / 2
     )
+
+
+def test_a_change_in_the_users_module_is_noticed(spawn):
+    paths, done = [str(path) for path in recordings(1)], []
+    program = f"""
+        import sys
+        sys.dont_write_bytecode = True
+        import helpers
+        def main():
+            node = cf.Map(lambda a: a // helpers.divisor() if a.size else unassigned)
+            print(cf.batch(node, {paths}, "out").done, end="")
+            unassigned = None
+        main()
+    """
+    for divisor in 2, 2, 3:
+        Path("helpers.py").write_text(f"import functools\n@functools.cache\ndef divisor(): return {divisor}")
+        done.append(spawn(program).communicate()[0])
+    assert done == ["1", "0", "1"]
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_a_numpy_function_sits_between_gpu_nodes_and_keeps_the_spacing(cine):
 
 
 def test_a_function_measures_into_a_table(cine):
-    peak = cf.Map(lambda a: {"peak": a[0].max(), "note": "=1+1"}, cf.Kind.MEASUREMENTS)
+    peak = cf.Map(lambda a: {"peak": a[0].max(), "note": "=1+1"}, kind=cf.Kind.MEASUREMENTS)
     cf.Generate(cine).then(peak).write("peaks.csv")
     table = np.genfromtxt("peaks.csv", delimiter=",", names=True)
     assert_array_equal(table["peak"], cine[:, 0].max(1))
@@ -77,7 +77,7 @@ def test_a_function_measures_into_a_table(cine):
 
 
 def test_a_table_may_begin_with_frames_that_have_no_rows(cine):
-    found = cf.Map(lambda a: [] if np.array_equal(a, cine[0]) else [{"x": 1}], cf.Kind.MEASUREMENTS)
+    found = cf.Map(lambda a: [] if np.array_equal(a, cine[0]) else [{"x": 1}], kind=cf.Kind.MEASUREMENTS)
     cf.Generate(cine).then(found).write("found.csv")
     assert Path("found.csv").read_text().splitlines()[:2] == ["frame,time_s,x", "1,,1"]
 
@@ -139,11 +139,12 @@ def test_an_exception_reaches_the_caller_with_its_traceback(cine):
     [
         (lambda: Table(offset=256), ValueError, "0 to 255"),
         (lambda: Table(offset=1.5), TypeError, "int"),
+        (lambda: Table(offset=None), TypeError, "`offset` cannot be None"),
         (lambda: Table(ofset=1), TypeError, "it has: offset"),
         (lambda: cf.Process(), TypeError, "does nothing"),
         (lambda: cf.Map(lambda a: "text"), TypeError, "cannot hold"),
         (lambda: cf.Map(lambda a: {"a": 1}), ValueError, "gave a table"),
-        (lambda: cf.Map(lambda a: a / 2, cf.Kind.LABELS), ValueError, "integers"),
+        (lambda: cf.Map(lambda a: a / 2, kind=cf.Kind.LABELS), ValueError, "integers"),
         (lambda: cf.Map(lambda a: a.fill(0)), ValueError, "read-only"),
         (lambda: cf.Map(lambda a: next(iter([]))), RuntimeError, "StopIteration"),
         (lambda: cf.ArrayFn(np.sqrt), ValueError, "frame"),

@@ -62,6 +62,46 @@ def test_a_node_or_a_chain_can_be_called_on_arrays(cine):
     assert isinstance(nodes.Invert()(cf.array.asarray(a)), cf.array.ndarray)
 
 
+def test_a_call_gives_a_tuple_for_several_outputs(cine):
+    rgb = np.moveaxis(cine[:3], 0, -1)
+    assert_array_equal(nodes.SplitChannels()(rgb), cine[:3])
+    assert_array_equal(nodes.Flip("x").then(nodes.SplitChannels())(rgb[..., :2]), cine[:2, :, ::-1])
+    assert_array_equal(nodes.Invert().then(nodes.SplitChannels(input="input"))(rgb), cine[:3])
+    rows, region = nodes.TrackTemplate(x=2, y=3, width=8, height=6)(cine[0])
+    assert (rows[0]["dx"], region.shape) == (0, cine[0].shape)
+
+    class Parts(cf.Process):
+        nothing, half, peak = cf.Output(), cf.Output(), cf.Output(cf.Kind.MEASUREMENTS)
+
+        def process(self, frame):
+            return None, frame.array // 2, {0: frame.array.max()}
+
+    nothing, half, peak = Parts()(cine[0])
+    assert (nothing, half.tolist(), peak) == (None, (cine[0] // 2).tolist(), [{"0": cine[0].max()}])
+
+
+def test_a_call_takes_lists_and_joins_only_channels_into_complex_numbers():
+    assert_array_equal(nodes.Flip("x")([[1, 2], [3, 4]]), [[2, 1], [4, 3]])
+    signal = np.arange(10).reshape(5, 2) * (1 + 2j)
+    assert_array_equal(cf.Map(lambda pairs: pairs[..., 1])(signal), signal.imag)
+    assert_array_equal(nodes.Flip("x")(signal[:, 0]), [signal[::-1, 0]])
+
+
+def test_a_run_knows_a_node_by_itself_its_name_and_its_ports(cine):
+    graph, threshold = cf.Graph(), nodes.Threshold(100).named("my_mask")
+    source, ports = graph.add(cf.Generate(cine)), graph.add(threshold)
+    graph.connect(source.output, ports.input)
+    for node in threshold, "my_mask", ports:
+        with (
+            pickle.loads(pickle.dumps(graph)).stream("my_mask") as copied,
+            graph.stream(node, paused=True) as run,
+        ):
+            run.set(node, min=200)
+            run.step()
+            assert_array_equal(next(run), cine[0] >= 200)
+            assert_array_equal(next(copied), cine[0] >= 100)
+
+
 def test_an_input_takes_a_named_node(cine):
     flipped = cf.Source("cine.npy").then(nodes.Flip("y").named("upside_down"), nodes.Invert())
     frames = flipped.then(nodes.Arithmetic("min", other="upside_down"))
@@ -153,6 +193,12 @@ def test_channel_data_from_numpy_is_beamformed_as_that_from_its_file(data):
         (lambda: nodes.Gaussian(np.ones((99, 99))), TypeError, "cannot be an image"),
         (lambda: setattr(nodes.Gaussian(), "sigma", 5), AttributeError, "cannot change"),
         (lambda: nodes.Invert()(np.ones((2, 2), bool)), TypeError, "cast"),
+        (lambda: nodes.Gaussian(np.ones((9, 9))), TypeError, "cannot be an image"),
+        (lambda: list(cf.Generate([np.ones((2, 2)), None])), TypeError, "frame 1 is None"),
+        (lambda: list(cf.Generate(iter([None]))), TypeError, "frame 0 is None"),
+        (lambda: cf.Source("cine.npy").stream().seek(1.5), TypeError, "integer"),
+        (lambda: cf.Source("cine.npy").stream().set("source", fps=None), TypeError, "None"),
+        (lambda: cf.batch(cf.Graph(), "cine.npy", "out"), TypeError, "save"),
         (lambda: cf.Generate(np.ones((2, 2))), ValueError, "no stack"),
         (lambda: nodes.Gaussian().run(), ValueError, "Source"),
         (lambda: cf.Source("cine.npy").then(nodes.Gaussian), TypeError, r"add `\(\)`"),

@@ -17,6 +17,7 @@ from cineflow.array._ndarray import (
     dense,
     listed,
     ndarray,
+    one_number,
     operand,
     upload,
 )
@@ -45,7 +46,7 @@ def asarray(x: Any, /, dtype: Type = None, *, device: str | None = None, copy: b
         # Python's numbers take the device's default types, which may have 32 bits.
         default = _default("default_integer" if host.dtype.kind == "i" else "default_float")
         host = np.asarray(x, np.result_type(default, 1j if host.dtype.kind == "c" else 1))
-    return _on(device, ndarray(upload(host)))
+    return _on(device, ndarray._of(upload(host)))
 
 
 def array(x: Any, /, dtype: Type = None, *, copy: bool | None = True) -> ndarray:
@@ -125,8 +126,8 @@ def linspace(
     dtype: Type = None,
     device: str | None = None,
 ) -> ndarray:
-    ends = (np.asarray(number).item() for number in (start, stop))
-    return _on(device, call("linspace", *ends, num + (not endpoint), dtype)[:num])
+    ends = one_number("start", start), one_number("stop", stop)
+    return _on(device, call("linspace", *ends, num + (num > 0 and not endpoint), dtype)[:num])
 
 
 def eye(

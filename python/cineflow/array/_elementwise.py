@@ -6,14 +6,7 @@ import builtins
 from collections.abc import Callable
 
 import cineflow.array as xp
-from cineflow.array._ndarray import (
-    ArrayLike,
-    call,
-    dense,
-    named,
-    ndarray,
-    operand,
-)
+from cineflow.array._ndarray import ArrayLike, call, named, ndarray, operand
 
 
 def _unary(name: str) -> Callable[[ArrayLike], ndarray]:
@@ -137,9 +130,14 @@ def where(condition: ArrayLike, x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
 
 
 def clip(x: ArrayLike, /, min: ArrayLike | None = None, max: ArrayLike | None = None) -> ndarray:
+    x = xp.asarray(x)
+    if x.dtype.kind in "iu":
+        # A bound beyond the type's range clips nothing, and would not fit.
+        min = None if isinstance(min, int) and min < xp.iinfo(x).min else min
+        max = None if isinstance(max, int) and max > xp.iinfo(x).max else max
     if min is None:
         return positive(x) if max is None else minimum(x, max)
-    return maximum(x, min) if max is None else call("clip", dense(x), operand(min), operand(max))
+    return maximum(x, min) if max is None else call("clip", x._dense, operand(min), operand(max))
 
 
 def isclose(

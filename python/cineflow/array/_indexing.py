@@ -15,13 +15,17 @@ if TYPE_CHECKING:
     from cineflow.array._ndarray import ArrayLike, ndarray
 
 
+def indices_of(given: ArrayLike) -> ndarray:
+    is_empty_list = isinstance(given, list | tuple) and np.size(given) == 0
+    return xp.asarray(given, np.int32 if is_empty_list else None)
+
+
 def _part(part: Any) -> Any:
     if part is None or part is ... or isinstance(part, slice):
         return part
     if isinstance(part, int | np.integer) and not isinstance(part, bool):
         return operator.index(part)
-    is_empty_list = isinstance(part, list | tuple) and np.size(part) == 0
-    array = xp.asarray(part, np.int32 if is_empty_list else None)
+    array = indices_of(part)
     if array.dtype.kind not in "biu":
         raise IndexError(f"an index cannot be {array.dtype}; give integers, slices, `...`, None or a mask")
     return array
@@ -66,7 +70,7 @@ class _Gather:
                 for indices in xp.nonzero(part.reshape(part.shape or 1)) if _is_mask(part) else [part]:
                     picks[len(basic)] = indices
                     basic.append(None if _is_mask(part) and not part.shape else slice(None))
-        self.front = xp.moveaxis(xp.ndarray(array._dense.slice(basic)), list(picks), range(len(picks)))
+        self.front = xp.moveaxis(xp.ndarray._of(array._dense.slice(basic)), list(picks), range(len(picks)))
         lengths = self.front.shape[: len(picks)]
         self.flat = self.front.reshape(math.prod(lengths), *self.front.shape[len(picks) :])
         self.indices = _joined(list(picks.values()), lengths)
@@ -92,7 +96,7 @@ def _joined(picks: list[ArrayLike], lengths: tuple[int, ...]) -> ndarray:
 def get(array: ndarray, key: Any) -> ndarray:
     parts = _parts(key)
     if not any(map(_is_array, parts)):
-        view = xp.ndarray(array._dense.slice(parts))
+        view = xp.ndarray._of(array._dense.slice(parts))
         # NumPy gives one element as a scalar, which later assignments do not change.
         return view if view.shape or ... in parts else xp.positive(view)
     if len(parts) == 1 and _is_mask(parts[0]):

@@ -11,16 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from cineflow import _core
-from cineflow.array._ndarray import (
-    ArrayLike,
-    Axes,
-    Shape,
-    axes,
-    call,
-    listed,
-    ndarray,
-    operand,
-)
+from cineflow.array._ndarray import ArrayLike, Axes, Shape, axes, call, listed, ndarray, operand
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

@@ -9,6 +9,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 import cineflow.array as xp
 from cineflow import _core
+from cineflow.array._indexing import indices_of
 from cineflow.array._ndarray import (
     ArrayLike,
     Axes,
@@ -18,12 +19,13 @@ from cineflow.array._ndarray import (
     dense,
     listed,
     ndarray,
+    one_number,
     operand,
 )
 
 
 def _view(x: ArrayLike, method: str, numbers: Shape) -> ndarray:
-    return ndarray(dense(x).rearranged(method, listed(numbers)))
+    return ndarray._of(dense(x).rearranged(method, listed(numbers)))
 
 
 def along(x: ArrayLike, axis: int | None) -> tuple[_core.Dense, int]:
@@ -62,6 +64,8 @@ def swapaxes(x: ArrayLike, /, axis1: int, axis2: int) -> ndarray:
 def moveaxis(x: ArrayLike, source: Shape, destination: Shape, /) -> ndarray:
     x = xp.asarray(x)
     moved, places = (normalize_axis_tuple(listed(given), x.ndim) for given in (source, destination))
+    if len(moved) != len(places):
+        raise ValueError(f"the axes {source} cannot move to {destination}; give a place for each")
     order = [axis for axis in range(x.ndim) if axis not in moved]
     for place, axis in sorted(zip(places, moved, strict=True)):
         order.insert(place, axis)
@@ -134,7 +138,7 @@ def repeat(x: ArrayLike, repeats: ArrayLike, /, axis: int | None = None) -> ndar
 
 
 def roll(x: ArrayLike, /, shift: Shape, axis: Axes = None) -> ndarray:
-    x = xp.asarray(x)
+    x = xp.positive(x)
     if axis is None:
         return roll(ravel(x), shift, 0).reshape(x.shape)
     for steps, one in np.broadcast(listed(shift), listed(axis)):
@@ -152,13 +156,14 @@ def pad(
 ) -> ndarray:
     """`mode` is constant, edge, reflect, symmetric or wrap."""
     x = xp.asarray(x)
+    how = one_number("constant_values", constant_values) if mode == "constant" else str(mode)
     widths = np.broadcast_to(pad_width, (x.ndim, 2)).ravel().tolist()
-    return call("pad", x._dense, widths, np.asarray(constant_values).item() if mode == "constant" else mode)
+    return call("pad", x._dense, widths, how)
 
 
 def take(x: ArrayLike, indices: ArrayLike, /, axis: int | None = None) -> ndarray:
     array, axis = along(x, axis)
-    return call("take", array, dense(indices), axis)
+    return call("take", array, indices_of(indices)._dense, axis)
 
 
 def take_along_axis(x: ArrayLike, indices: ArrayLike, /, axis: int | None = -1) -> ndarray:

@@ -9,17 +9,24 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from cineflow import _core
+from cineflow._issued import Issued
 
 
-class MappedView:
+class MappedView(Issued):
     """An array's own memory, for indexing, `np.asarray` and `from_dlpack`.
 
     The GPU cannot use the array until the `with` block has ended and all that was made from the view is gone.
     """
 
-    def __init__(self, memory: _core.Dense) -> None:
-        self._memory = memory
-        self._host: NDArray[Any] | None = None
+    _comes_from = "`ndarray.mapped`"
+    _memory: _core.Dense
+    _host: NDArray[Any] | None = None
+
+    @classmethod
+    def _of(cls, memory: _core.Dense) -> Self:
+        view = cls._blank()
+        view._memory = memory
+        return view
 
     def __enter__(self) -> Self:
         memory, size = self._memory, np.dtype(self._memory.dtype).itemsize

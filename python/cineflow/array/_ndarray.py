@@ -6,13 +6,14 @@ import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from types import ModuleType
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 import cineflow.array as xp
 from cineflow import _core
+from cineflow._issued import Issued
 from cineflow.array import _indexing
 from cineflow.array._mapping import MappedView
 
@@ -40,7 +41,7 @@ def operand(value: ArrayLike) -> _core.Dense | Number:
 
 
 def calls(function: str, *arguments: object) -> list[ndarray]:
-    return [ndarray(result) for result in _core.call(function, arguments)]
+    return [ndarray._of(result) for result in _core.call(function, arguments)]
 
 
 def call(function: str, *arguments: object) -> ndarray:
@@ -50,6 +51,13 @@ def call(function: str, *arguments: object) -> ndarray:
 def listed(numbers: Shape) -> list[int]:
     is_many = isinstance(numbers, Sequence) or np.ndim(numbers) > 0
     return [operator.index(number) for number in (numbers if is_many else [numbers])]  # type: ignore
+
+
+def one_number(name: str, value: ArrayLike) -> Any:
+    """For an argument where NumPy also takes an array."""
+    if np.ndim(value):
+        raise ValueError(f"`{name}` cannot have the shape {np.shape(value)}; give one number")
+    return np.asarray(value).item()
 
 
 def axes(axis: Axes, keepdims: bool = False) -> tuple[list[int] | None, bool]:
@@ -88,17 +96,20 @@ def _operators(function: str) -> tuple[Callable[[ndarray, ArrayLike], ndarray], 
     return _operator(function), _operator(function, is_reflected=True), in_place
 
 
-class ndarray:
+class ndarray(Issued):
     """An array on the GPU, with NumPy's rules. `asarray` makes one, and `asnumpy` copies it back."""
 
     __slots__ = ("__weakref__", "_dense")
     # Makes `numpy_array + ours` come to us.
     __array_priority__ = 100
+    _comes_from = "`asarray`, `zeros` or their like"
+    _dense: _core.Dense
 
-    def __init__(self, memory: _core.Dense) -> None:
-        if not isinstance(memory, _core.Dense):
-            raise TypeError("make an array with `asarray`, `zeros` or their like")
-        self._dense = memory
+    @classmethod
+    def _of(cls, memory: _core.Dense) -> Self:
+        array = cls._blank()
+        array._dense = memory
+        return array
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -150,7 +161,7 @@ class ndarray:
 
     def mapped(self) -> MappedView:
         """For `with array.mapped() as view:`, which reads and writes the array's own memory."""
-        return MappedView(self._dense)
+        return MappedView._of(self._dense)
 
     def item(self) -> Any:
         if self.size != 1:
@@ -187,7 +198,7 @@ class ndarray:
         return xp.transpose(self, order[0] if len(order) == 1 else order or None)
 
     def sort(self, axis: int = -1) -> None:
-        self[...] = xp.sort(self, axis)
+        self[...] = xp.sort(self, operator.index(axis))
 
     def ravel(self) -> ndarray:
         return xp.ravel(self)
@@ -201,14 +212,11 @@ class ndarray:
     def conj(self) -> ndarray:
         return xp.conj(self)
 
-    def clip(self, min: ArrayLike | None = None, max: ArrayLike | None = None, out: None = None) -> ndarray:
-        return xp.clip(self, min, max)
-
     @staticmethod
     def _method(function: str) -> Callable[..., ndarray]:
         def method(self: ndarray, *arguments: Any, **options: Any) -> ndarray:
             # NumPy's functions pass `out=None` and `dtype=None` to an array's method.
-            given = {name: value for name, value in options.items() if value is not None}
+            given = {name: value for name, value in options.items() if value is not None or name == "axis"}
             result: ndarray = getattr(xp, function)(self, *arguments, **given)
             return result
 
@@ -219,6 +227,7 @@ class ndarray:
     any, all, argmin, argmax = map(_method, ("any", "all", "argmin", "argmax"))
     round, nonzero, dot, take = map(_method, ("round", "nonzero", "dot", "take"))
     argsort, repeat, swapaxes, cumprod = map(_method, ("argsort", "repeat", "swapaxes", "cumprod"))
+    clip = _method("clip")
 
     __add__, __radd__, __iadd__ = _operators("add")
     __sub__, __rsub__, __isub__ = _operators("subtract")

@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 import cineflow.array as xp
-from cineflow.array._ndarray import (
-    ArrayLike,
-    Shape,
-    call,
-    dense,
-    listed,
-    ndarray,
-)
+from cineflow.array._ndarray import ArrayLike, Shape, call, dense, listed, ndarray
 
 
 def matmul(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
@@ -18,7 +13,7 @@ def matmul(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
 
 
 def tensordot(x1: ArrayLike, x2: ArrayLike, /, axes: int | tuple[Shape, Shape] = 2) -> ndarray:
-    first, second = (range(-axes, 0), range(axes)) if isinstance(axes, int) else axes
+    first, second = (range(-axes, 0), range(axes)) if isinstance(axes, int | np.integer) else axes
     return call("tensordot", dense(x1), dense(x2), (listed(first), False), (listed(second), False))
 
 

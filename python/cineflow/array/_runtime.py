@@ -10,9 +10,8 @@ from numpy.typing import DTypeLike
 
 import cineflow.array as xp
 from cineflow import _core
-from cineflow.array._ndarray import (
-    ndarray,
-)
+from cineflow._issued import Issued
+from cineflow.array._ndarray import ndarray
 
 _TYPES = [
     "bool",
@@ -31,8 +30,10 @@ _TYPES = [
 ]
 
 
-class MemoryPool:
+class MemoryPool(Issued):
     """The device's one pool. An array's memory returns to it, and is used again."""
+
+    _comes_from = "`get_default_memory_pool`"
 
     def total_bytes(self) -> int:
         return _core.device()["bytes"]
@@ -56,7 +57,7 @@ class MemoryPool:
 
 
 def get_default_memory_pool() -> MemoryPool:
-    return MemoryPool()
+    return MemoryPool._blank()
 
 
 def get_array_module(*arrays: object) -> ModuleType:

@@ -4,18 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 import cineflow.array as xp
-from cineflow.array._ndarray import (
-    ArrayLike,
-    Axes,
-    call,
-    dense,
-    listed,
-    ndarray,
-)
+from cineflow.array._ndarray import ArrayLike, Axes, call, dense, listed, ndarray, one_number
 
 Overlap = Literal["full", "same", "valid"]
 
@@ -40,7 +32,10 @@ def gradient(x: ArrayLike, /, *spacing: float, axis: Axes = None) -> Any:
     """One array, or a tuple if there are several axes. Each spacing is one number."""
     x = xp.asarray(x)
     chosen = range(x.ndim) if axis is None else listed(axis)
-    steps = np.broadcast_to(spacing or 1.0, len(chosen))
+    steps = [one_number("spacing", step) for step in spacing or [1.0]]
+    steps *= len(chosen) if len(steps) == 1 else 1
+    if len(steps) != len(chosen):
+        raise TypeError(f"there are {len(steps)} spacings for {len(chosen)} axes; give one, or one for each")
     slopes = tuple(call("gradient", x._dense, step, one) for step, one in zip(steps, chosen, strict=True))
     return slopes[0] if len(slopes) == 1 else slopes
 

@@ -6,14 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import cineflow.array as xp
 from cineflow.array._manipulation import along
-from cineflow.array._ndarray import (
-    ArrayLike,
-    call,
-    calls,
-    dense,
-    ndarray,
-    operand,
-)
+from cineflow.array._ndarray import ArrayLike, call, calls, dense, ndarray, operand
 
 
 class _UniqueAll(NamedTuple):

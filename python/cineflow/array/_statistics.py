@@ -9,17 +9,7 @@ from numpy.typing import DTypeLike
 
 import cineflow.array as xp
 from cineflow.array._manipulation import along
-from cineflow.array._ndarray import (
-    ArrayLike,
-    Axes,
-    axes,
-    call,
-    calls,
-    dense,
-    named,
-    ndarray,
-    operand,
-)
+from cineflow.array._ndarray import ArrayLike, Axes, axes, call, calls, dense, named, ndarray, operand
 
 
 class _Reduction(Protocol):
@@ -162,8 +152,10 @@ def histogram(
     x: ArrayLike, /, bins: ArrayLike = 10, range: tuple[float, float] | None = None
 ) -> tuple[ndarray, ndarray]:
     """The counts and the bins' edges."""
-    if isinstance(bins, int | np.integer):
-        counts, edges = calls("histogram", dense(x), bins, range and tuple(range))
+    if isinstance(bins, str):
+        raise TypeError(f"`bins` cannot be {bins!r}; give their number or their edges")
+    if not np.ndim(bins):
+        counts, edges = calls("histogram", dense(x), bins, None if range is None else tuple(range))
         return counts, edges
     return call("histogram_with_edges", dense(x), dense(bins)), xp.asarray(bins)
 

@@ -10,14 +10,7 @@ from numpy.typing import DTypeLike
 
 import cineflow.array as xp
 from cineflow.array import _ndarray as base
-from cineflow.array._ndarray import (
-    ArrayLike,
-    Axes,
-    call,
-    dense,
-    named,
-    ndarray,
-)
+from cineflow.array._ndarray import ArrayLike, Axes, call, dense, named, ndarray
 
 __all__ = [
     "fft",
@@ -67,6 +60,8 @@ def _over_many(name: str, usual: _Many = None) -> _OverMany:
         x = xp.asarray(x)
         axes = range(-(x.ndim if s is None else len(s)), 0) if axes is None else axes
         if s is not None:
+            if len(s) != len(axes):
+                raise ValueError(f"`s` has {len(s)} lengths for {len(axes)} axes; give one for each")
             own = [x.shape[axis] for axis in normalize_axis_tuple(axes, x.ndim)]
             s = [length if given == -1 else given for given, length in zip(s, own, strict=True)]
         return call(name.replace("2", "n"), x._dense, (base.axes(axes), s, norm or "backward"))

@@ -8,16 +8,7 @@ from numpy.typing import DTypeLike
 
 import cineflow.array as xp
 from cineflow.array._manipulation import matrix_transpose
-from cineflow.array._ndarray import (
-    ArrayLike,
-    Axes,
-    axes,
-    call,
-    calls,
-    dense,
-    listed,
-    ndarray,
-)
+from cineflow.array._ndarray import ArrayLike, Axes, axes, call, calls, dense, listed, ndarray
 from cineflow.array._products import matmul, outer, tensordot, vecdot
 
 __all__ = [
@@ -75,6 +66,8 @@ def norm(
 ) -> ndarray:
     x = xp.asarray(x)
     chosen = list(range(x.ndim)) if axis is None else listed(axis)
+    if ord is not None and len(chosen) not in ((2,) if isinstance(ord, str) else (1, 2)):
+        raise ValueError(f"there is no norm {ord!r} over {len(chosen)} axes; give a matrix's two as `axis`")
     if ord is None or len(chosen) == 1:
         return vector_norm(x, axis=chosen, keepdims=keepdims, ord=2 if ord is None else float(ord))
     norms = matrix_norm(xp.moveaxis(x, chosen, (-2, -1)), ord=ord)
@@ -92,6 +85,8 @@ def inv(x: ArrayLike, /) -> ndarray:
 
 def lstsq(a: ArrayLike, b: ArrayLike, rcond: None = None) -> tuple[ndarray, ndarray, int, ndarray]:
     """The solution, the sums of squared residuals, the rank and the singular values."""
+    if rcond is not None:
+        raise ValueError(f"`rcond` cannot be {rcond}; leave it out, for NumPy's default")
     a, b = xp.asarray(a), xp.asarray(b)
     solution, rank, singular_values = calls("lstsq", a._dense, b._dense)
     residuals = xp.ravel(xp.sum(xp.abs(b - a @ solution) ** 2, 0))
