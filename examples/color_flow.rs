@@ -11,7 +11,7 @@ fn main() -> Result<()> {
         None => graph.add(SimulatedEchoes::vessel()),
     };
     let beams = graph.add(Ensemble::new(16).then(Demodulate::default()).then(Beamform::default()));
-    let to_gray = LogCompress::default().then(DynamicRange::new(50.0).gain(0.0));
+    let to_gray = LogCompress::default().then(DynamicRange::new(50.0));
     let b_mode = graph.add(Envelope::default().then(Slice::default()).then(to_gray));
     let wall = graph.add(WallFilter::default());
     let doppler = graph.add(Doppler::default().smooth(7));

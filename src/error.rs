@@ -17,6 +17,11 @@ pub enum Error {
     #[non_exhaustive]
     Node { node: String, frame: Option<u64>, cause: Box<Error> },
 
+    /// A pipeline file has a mistake. [`Error::cause`] gives it.
+    #[error("`{}`: line {line}: {cause}", path.display())]
+    #[non_exhaustive]
+    Line { path: PathBuf, line: usize, cause: Box<Error> },
+
     /// The operating system refused to read or write a file.
     #[error("cannot {action} `{}`: {cause}; {}", path.display(), io_mend(cause))]
     #[non_exhaustive]
@@ -52,7 +57,7 @@ pub enum Error {
 
     /// Something is larger than the device allows.
     #[error(
-        "{what} is {needed}, but this device allows {limit}; work on smaller pieces or use another device"
+        "{what} is {needed}, but this device allows {limit}; give it smaller ones, or use another device"
     )]
     #[non_exhaustive]
     DeviceLimit { what: &'static str, needed: u64, limit: u64 },
@@ -144,10 +149,10 @@ impl Error {
         Self::Other(error.into())
     }
 
-    /// The error inside a [`Error::Node`], or else this one.
+    /// The error inside a [`Error::Node`] or a [`Error::Line`], or else this one.
     pub fn cause(&self) -> &Self {
         match self {
-            Self::Node { cause, .. } => cause,
+            Self::Node { cause, .. } | Self::Line { cause, .. } => cause.cause(),
             other => other,
         }
     }

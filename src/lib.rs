@@ -23,6 +23,7 @@ pub mod array;
 #[cfg(all(feature = "cli", feature = "window"))]
 #[doc(hidden)]
 pub mod bindings;
+mod cache;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod display;

@@ -28,6 +28,8 @@ impl StagedFile {
         let staged =
             tempfile::Builder::new().prefix(".cineflow-").make_in(folder, |path| File::create_new(path));
         let (file, hidden) = staged.map_err(&failed)?.into_parts();
+        // A file that was private stays so. Some file systems have no permissions to set.
+        let _ = destination.metadata().and_then(|old| file.set_permissions(old.permissions()));
         Ok(Self { writer: BufWriter::new(file), hidden, destination: destination.into() })
     }
 

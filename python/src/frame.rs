@@ -103,7 +103,7 @@ pub enum Data {
 
 impl Data {
     /// Checks that it can be of this kind. `like` may lend it an acquisition.
-    pub fn image(self, kind: &str, like: Option<&'static Acquisition>) -> Result<cineflow::Image> {
+    pub fn image(self, kind: &str, like: Option<&Acquisition>) -> Result<cineflow::Image> {
         let Self::Image(Image(image)) = self else {
             return Err(Error::other(format!("it gave a table where its output is {kind}; give an array")));
         };
@@ -127,10 +127,10 @@ impl Data {
     }
 }
 
-pub fn channel_data(image: cineflow::Image, like: Option<&'static Acquisition>) -> Result<ChannelData> {
+pub fn channel_data(image: cineflow::Image, like: Option<&Acquisition>) -> Result<ChannelData> {
     let missing = || Error::other("channel data needs its acquisition; give `Frame(array, acquisition=…)`");
     let acquisition = image.spec().acquisition().or(like).ok_or_else(missing)?;
-    ChannelData::new(image, acquisition)
+    ChannelData::new(image.clone(), acquisition)
 }
 
 /// The data, the time in seconds and the metadata that Python sends.

@@ -90,6 +90,7 @@ pub(super) struct Input {
 }
 
 #[derive(Args)]
+#[command(mut_arg("input", |input| input.help("As for `run`, but not a pipeline file")))]
 pub(super) struct Info {
     #[command(flatten)]
     pub input: Input,
@@ -126,7 +127,8 @@ pub(super) struct Run {
 
 #[derive(Args)]
 pub(super) struct Archive {
-    /// A pipeline file, whose first source each recording replaces; or steps, in one argument.
+    /// A pipeline file, whose first source each recording replaces; or steps, in one argument. Double quotes
+    /// hold a step with spaces together.
     pub pipeline: PathBuf,
     /// Each is one recording: a file, a folder of frames, or a pattern.
     #[arg(value_name = "INPUT", required_unless_present = "list")]

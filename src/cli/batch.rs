@@ -1,10 +1,9 @@
 //! `cineflow batch`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::arguments::Archive;
-use super::{Failure, play, progress};
+use super::{Failure, play, signals};
 use crate::pipeline::batch::{Batch, Stopper};
 use crate::{Error, Gpu, Pipeline, PipelineFile, Registry, SourceOptions};
 
@@ -13,6 +12,16 @@ fn listed(list: &Path) -> Result<Vec<PathBuf>, Error> {
     let lines =
         text.trim_start_matches('\u{feff}').split(['\r', '\n']).map(|line| line.trim().trim_matches('"'));
     Ok(lines.filter(|line| !line.is_empty()).map(PathBuf::from).collect())
+}
+
+/// Spaces part them, except between double quotes.
+fn steps(text: &str) -> impl Iterator<Item = String> {
+    let mut is_quoted = false;
+    let is_gap = move |letter: char| {
+        is_quoted ^= letter == '"';
+        letter.is_whitespace() && !is_quoted
+    };
+    text.split(is_gap).filter(|step| !step.is_empty()).map(|step| step.replace('"', ""))
 }
 
 pub(super) fn run(archive: &Archive, registry: &Registry) -> Result<(), Failure> {
@@ -24,11 +33,9 @@ pub(super) fn run(archive: &Archive, registry: &Registry) -> Result<(), Failure>
     }
     let build = |input: &Path| match &file {
         Some(file) => file.build(registry, &SourceOptions::for_batch(input)),
-        None => pipeline
-            .to_string_lossy()
-            .split_whitespace()
+        None => steps(&pipeline.to_string_lossy())
             .try_fold(Pipeline::open(input, &SourceOptions::for_batch(input))?, |pipeline, step| {
-                pipeline.step(registry, step)
+                pipeline.step(registry, &step)
             }),
     };
     let inputs =
@@ -36,10 +43,10 @@ pub(super) fn run(archive: &Archive, registry: &Registry) -> Result<(), Failure>
             .concat();
     let gpu = archive.device.as_deref().map_or_else(Gpu::shared, Gpu::open)?;
     let (batch, stopper) =
-        (Batch::open(output, &inputs, archive.format.as_deref(), &build, "")?, Arc::new(Stopper::default()));
-    let interrupted = stopper.clone();
-    progress::on_interrupt(move || interrupted.stop());
-    let (outcome, tasks) = (batch.run(&build, archive.jobs.into(), &gpu, &stopper), batch.tasks.len());
+        (Batch::open(output, &inputs, archive.format.as_deref(), &build, "")?, Stopper::default());
+
+    let work = || batch.run(&build, archive.jobs.into(), &gpu, &stopper);
+    let (outcome, tasks) = (signals::watching(|_| stopper.stop(), work), batch.tasks.len());
     let summary = outcome.and(batch.finish())?;
     let counts =
         format!("{} done, {} skipped as finished, {} failed", summary.done, summary.skipped, summary.failed);

@@ -10,6 +10,7 @@ mod info;
 mod inspect;
 mod play;
 mod progress;
+mod signals;
 mod sinks;
 
 use std::ffi::OsString;
@@ -29,7 +30,9 @@ enum Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error.cause() {
-            Error::UnknownName { .. } | Error::Parameter { .. } => Self::Usage(error),
+            Error::UnknownName { .. } | Error::Parameter { .. } if !matches!(error, Error::Line { .. }) => {
+                Self::Usage(error)
+            }
             _ => Self::Run(error),
         }
     }

@@ -64,7 +64,7 @@ pub(super) fn run(run: &Run, registry: &Registry) -> Result<(), Failure> {
         ..SourceOptions::default()
     };
     let (pipeline, file) = open(&run.described, sources, registry)?;
-    play(pipeline, options, &run.described.input.input.display().to_string(), file.as_ref())
+    play(pipeline, options, &run.described.input.input, file.as_ref())
 }
 
 pub(super) fn demo(demo: &Demo, registry: &Registry) -> Result<(), Failure> {
@@ -116,19 +116,35 @@ pub(super) fn convert(conversion: &Conversion) -> Result<String, Failure> {
     Ok(file.append(text.as_bytes()).and_then(|()| file.commit()).map(|()| String::new())?)
 }
 
+/// Fails if the report or the trace would take the place of another file of the run.
+fn check_names_differ(options: &Options, input: &Path) -> Result<(), Error> {
+    let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let mut taken = vec![whole(input), options.output.as_deref().and_then(whole)];
+    for (flag, path) in [("--report", &options.report), ("--trace", &options.trace)] {
+        let Some(path) = path else { continue };
+        if path == Path::new("-") || taken.contains(&whole(path)) {
+            return Err(Error::parameter(flag, path.display(), "a file of its own"));
+        }
+        crate::io::check_spares(path)?;
+        taken.push(whole(path));
+    }
+    Ok(())
+}
+
 fn play(
     pipeline: Pipeline,
     options: &Options,
-    title: &str,
+    input: &Path,
     file: Option<&PipelineFile>,
 ) -> Result<(), Failure> {
     let available = pipeline.frame_count();
+    check_names_differ(options, input).map_err(Failure::Usage)?;
     let mut graph = match options.output.as_deref() {
         Some(output) => sinks::writing(pipeline, output, options).map_err(|error| match error {
             Error::Network { .. } => Failure::Run(error),
             error => Failure::Usage(error),
         })?,
-        None => sinks::showing(pipeline, title, options)?,
+        None => sinks::showing(pipeline, &input.display().to_string(), options)?,
     };
     if let Some(name) = &options.device {
         graph.set_gpu(Gpu::open(name)?);
@@ -137,14 +153,11 @@ fn play(
         graph.set_trace(trace);
     }
     graph.set_fusion(!options.no_fusion);
-    [&options.report, &options.trace]
-        .into_iter()
-        .flatten()
-        .try_for_each(|path| crate::io::check_spares(path))
-        .map_err(Failure::Usage)?;
+
     // Made first, so that a long run does not end by finding that it cannot be.
     let report_file = options.report.as_deref().map(StagedFile::create).transpose()?;
-    let running = graph.start().map_err(|error| file.iter().fold(error, |error, file| file.locate(error)))?;
+    let running =
+        graph.start_unsteered().map_err(|error| file.iter().fold(error, |error, file| file.locate(error)))?;
     let handle = running.handle();
     let outcome = progress::watch(running, available);
     let report = outcome.as_ref().map_or_else(|_| handle.report(), Clone::clone);

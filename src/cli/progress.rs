@@ -1,31 +1,25 @@
-//! Watches a run from the terminal: a progress bar, and Ctrl-C.
+//! Watches a run from the terminal.
 
-use std::sync::Once;
 use std::time::Duration;
 
 use crossbeam_channel::{RecvTimeoutError, bounded};
 use indicatif::{ProgressBar, ProgressStyle};
-use parking_lot::Mutex;
 
-use crate::{Report, Result, Running};
+use super::signals::{self, Sender};
+use crate::{Error, Report, Result, Running};
 
 const REFRESH: Duration = Duration::from_millis(200);
 
-/// The first Ctrl-C calls `stop`; a second ends the process.
-pub(super) fn on_interrupt(stop: impl FnOnce() + Send + 'static) {
-    // A process can set its handler only once.
-    static STOP: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
-    static HANDLER: Once = Once::new();
-    *STOP.lock() = Some(Box::new(stop));
-    let interrupt = || STOP.lock().take().map_or_else(|| std::process::exit(130), |stop| stop());
-    // A program that embeds the command line may have set its own handler, which then stays.
-    HANDLER.call_once(|| drop(ctrlc::set_handler(interrupt)));
-}
-
-/// Waits for the run, which Ctrl-C stops in good order.
+/// Waits for the run, with a progress bar. `frames` are those that it has, if it has an end.
 pub(super) fn watch(running: Running, frames: Option<u64>) -> Result<Report> {
-    let (handle, interrupted) = (running.handle(), running.handle());
-    on_interrupt(move || interrupted.stop());
+    let handle = running.handle();
+    let stop = |sender| {
+        // A script must not take a part of a recording for the whole.
+        if sender == Sender::System && frames.is_some() {
+            handle.fail(Error::invalid("the system ended the run before its last frame; run it again"));
+        }
+        handle.stop();
+    };
     let (bar, template) = match frames {
         Some(frames) => (ProgressBar::new(frames), "{wide_bar} {pos}/{len} frames, {msg}"),
         None => (ProgressBar::no_length(), "{spinner} {pos} frames, {msg}"),
@@ -41,7 +35,7 @@ pub(super) fn watch(running: Running, frames: Option<u64>) -> Result<Report> {
             }
         });
         let _done = done;
-        running.wait()
+        signals::watching(stop, || running.wait())
     });
     bar.finish_and_clear();
     outcome

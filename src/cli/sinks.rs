@@ -21,6 +21,19 @@ pub(super) fn is_link(output: &Path) -> bool {
 }
 
 pub(super) fn writing(pipeline: Pipeline, output: &Path, options: &Options) -> Result<Graph> {
+    if options.size.is_some() && !options.render {
+        return Err(Error::invalid(
+            "`--size` is that of a window, or of what `--render` writes; to scale frames, add the step `resize`",
+        ));
+    }
+    if options.compress
+        && !["mha", "mhd", "nrrd", "nhdr", "nii.gz"].contains(&crate::io::extension(output).as_str())
+    {
+        return Err(Error::file(
+            output,
+            "`--compress` does not apply to this; remove it, or write .mha, .nrrd or .nii.gz",
+        ));
+    }
     let pipeline = if options.render { display::rendered(pipeline, options)? } else { pipeline };
     if output == Path::new("null") {
         return discarding(pipeline);
@@ -71,8 +84,7 @@ mod display {
 
     /// Adds the usual steps from raw data to a picture.
     fn as_picture(pipeline: Pipeline, is_plain: bool) -> Result<Pipeline> {
-        const B_MODE: [&str; 5] =
-            ["demodulate", "beamform", "envelope", "log-compress", "dynamic-range:gain=0"];
+        const B_MODE: [&str; 5] = ["demodulate", "beamform", "envelope", "log-compress", "dynamic-range"];
         let steps: &[&str] = match () {
             () if pipeline.has_views() && !is_plain => &[],
             () if pipeline.sends::<ChannelData>() => &B_MODE,

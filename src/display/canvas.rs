@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
+use winit::dpi::LogicalSize;
+use winit::event_loop::ActiveEventLoop;
 
 use super::failure;
 use crate::{Gpu, Result};
@@ -18,7 +20,17 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(gpu: &Gpu, window: Arc<winit::window::Window>) -> Result<Self> {
+    /// The size is in logical pixels.
+    pub fn open(
+        gpu: &Gpu,
+        event_loop: &ActiveEventLoop,
+        title: &str,
+        [width, height]: [u32; 2],
+    ) -> Result<Self> {
+        let attributes = winit::window::Window::default_attributes()
+            .with_title(title.replace('\0', ""))
+            .with_inner_size(LogicalSize::new(width, height));
+        let window = Arc::new(event_loop.create_window(attributes).map_err(failure)?);
         let surface = gpu.0.instance.create_surface(window.clone()).map_err(failure)?;
         let offered = surface.get_capabilities(&gpu.0.adapter);
         let unable = || {

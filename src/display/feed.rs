@@ -1,23 +1,22 @@
 //! The sink behind a window: it converts each frame on the GPU and hands it to the main thread.
 
-use crossbeam_channel::{bounded, select};
-
-use super::event_loop::{Link, Message};
 use super::fit::{is_inverted, shown};
+use super::link::Link;
+use super::plain::Message;
 use super::surface::Picture;
 use crate::{
-    Context, DType, Description, Error, Image, ImageOrLabels, Kernel, Labels, Plan, Process, Result,
-    SinkPorts,
+    Context, DType, Description, Image, ImageOrLabels, Kernel, Labels, Plan, Process, Result, SinkPorts,
 };
 
 pub(super) struct Feed {
-    link: Link,
+    window: usize,
+    link: Link<Message>,
     to_rgba: Option<Kernel>,
 }
 
 impl Feed {
-    pub fn new(link: Link) -> Self {
-        Self { link, to_rgba: None }
+    pub fn new(window: usize, link: Link<Message>) -> Self {
+        Self { window, link, to_rgba: None }
     }
 }
 
@@ -44,7 +43,7 @@ impl Process for Feed {
             Kernel::pixel(include_str!("../../shaders/display/to_rgba.wgsl").replace("COLOR_OF_V", color))
         };
         self.to_rgba = Some(kernel);
-        self.link.send(Message::Planned(shown(&spec).map_or(spec, |(_, shown)| shown)));
+        self.link.send(Message::Planned(self.window, shown(&spec).map_or(spec, |(_, shown)| shown)));
         Ok(())
     }
 
@@ -64,13 +63,7 @@ impl Process for Feed {
         let rgba = context.compute(spec, to_rgba.bind("v", &image))?;
         let pixels = context.device.recorder()?.bindable(rgba.storage())?;
         context.flush()?;
-        // Waiting makes "delivered" mean "on screen", and lets a slow screen be felt upstream.
-        let (shown, was_shown) = bounded(1);
-        self.link.send(Message::Show(Picture { pixels, spec }, shown));
-        select! {
-            recv(was_shown) -> answer => answer.or_else(|_| context.stop.0.recv()).map_err(|_| Error::Ended),
-            recv(context.stop.0) -> _ => Err(Error::Ended),
-        }
+        self.link.show(context, |shown| Message::Show(self.window, Picture { pixels, spec }, shown))
     }
 
     fn finish(&mut self, has_failed: bool) -> Result<()> {

@@ -16,6 +16,10 @@ mod feed;
 #[cfg(feature = "window")]
 mod fit;
 #[cfg(feature = "window")]
+mod link;
+#[cfg(feature = "window")]
+mod plain;
+#[cfg(feature = "window")]
 mod surface;
 #[cfg(feature = "window")]
 pub(crate) mod viewer;

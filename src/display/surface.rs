@@ -28,8 +28,7 @@ pub(super) struct Surface {
 }
 
 impl Surface {
-    pub fn new(gpu: &Gpu, window: Arc<winit::window::Window>, background: Color) -> Result<Self> {
-        let canvas = Canvas::new(gpu, window)?;
+    pub fn new(gpu: &Gpu, canvas: Canvas, background: Color) -> Result<Self> {
         let pipeline = gpu.guarded(|| pipeline(&gpu.0.device, canvas.format))?;
         Ok(Self {
             layout: pipeline.get_bind_group_layout(0),

@@ -21,7 +21,11 @@ pub struct Layer {
 impl Layer {
     /// Shows an output.
     pub fn new<K>(output: Output<K>) -> Self {
-        Self { source: Some(output.0), ..Self::default() }
+        Self::of(output.0)
+    }
+
+    pub(crate) fn of(port: PortId) -> Self {
+        Self { source: Some(port), ..Self::default() }
     }
 
     /// Shows text. In it, `{frame}`, `{time}` and `{NAME}` are the frame's number, its time and a field
@@ -64,6 +68,9 @@ pub struct View {
 }
 
 impl View {
+    /// In one viewer.
+    pub(crate) const MOST: usize = 16;
+
     /// With these layers, the lowest first.
     pub fn new(layers: impl IntoIterator<Item = Layer>) -> Self {
         Self {

@@ -2,8 +2,8 @@
 
 use std::any::Any;
 
-use super::event_loop::{self, Windows};
-use super::feed::Feed;
+use super::event_loop;
+use super::plain::Windows;
 use crate::{Color, Graph, ImageOrLabels, Node, SinkPorts};
 
 /// Shows frames straight from the device, at the aspect that their spacing gives.
@@ -84,7 +84,7 @@ impl Node<AsWindow> for Window {
                 None
             })
             .unwrap_or_default();
-        let feed = Feed::new(windows.add(self));
+        let feed = windows.add(self);
         graph.foreground = Some(windows);
         graph.add_process(feed)
     }

@@ -92,7 +92,7 @@ fn parse(text: &str) -> Result<Vec<[u8; 3]>, String> {
     if text.contains('\0') {
         return Err("this is not plain text; save it as UTF-8".into());
     }
-    let (mut rows, mut heading) = (Vec::<(usize, Vec<f64>)>::new(), Vec::new());
+    let (mut rows, mut heading, mut last_heading) = (Vec::<(usize, Vec<f64>)>::new(), Vec::new(), None);
     for (number, line) in
         (1..).zip(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").split(['\n', '\r']))
     {
@@ -100,7 +100,7 @@ fn parse(text: &str) -> Result<Vec<[u8; 3]>, String> {
         match cells.iter().map(|cell| cell.parse()).collect() {
             _ if cells.is_empty() => {}
             Ok(values) => rows.push((number, values)),
-            Err(_) if rows.is_empty() => heading = cells,
+            Err(_) if rows.is_empty() => (heading, last_heading) = (cells, Some(number)),
             Err(_) => {
                 return Err(format!(
                     "line {number} is `{:.40}`; give three numbers: red, green and blue",
@@ -110,8 +110,11 @@ fn parse(text: &str) -> Result<Vec<[u8; 3]>, String> {
         }
     }
     if rows.len() != ENTRIES {
+        let skipped = last_heading
+            .map(|line| format!(" after line {line}, which is not all numbers"))
+            .unwrap_or_default();
         return Err(format!(
-            "the table has {} rows of numbers; give {ENTRIES}, one for each value",
+            "the table has {} rows of numbers{skipped}; give {ENTRIES}, one for each value",
             rows.len()
         ));
     }
@@ -199,6 +202,9 @@ mod tests {
         assert!(with_row_9("1,2,256\n").contains("line 9 has 256"));
         assert!(with_row_9("1,x,3\n").contains("line 9 is `1,x,3`"));
         assert!(with_row_9("").contains("255 rows"));
+        let first =
+            written("", |i, [r, g, b]| if i == 0 { "0,O,0\n".into() } else { format!("{r},{g},{b}\n") });
+        assert!(parse(&first).unwrap_err().contains("255 rows of numbers after line 1"));
     }
 
     proptest! {

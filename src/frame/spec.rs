@@ -97,7 +97,7 @@ impl ImageSpec {
     }
 
     /// How the channel data that this comes from was acquired.
-    pub fn acquisition(&self) -> Option<&'static Acquisition> {
+    pub fn acquisition(&self) -> Option<&Acquisition> {
         self.signal.acquisition.map(|interned| interned.0)
     }
 

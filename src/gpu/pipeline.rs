@@ -1,13 +1,11 @@
 //! Compiles WGSL to compute pipelines, once for each distinct text.
 
-use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
 use super::Gpu;
+use crate::cache::Cache;
 use crate::staged_file::StagedFile;
 use crate::{Error, Result};
 
@@ -28,10 +26,8 @@ pub(crate) struct Pipeline {
     pub(super) bindings: Vec<u32>,
 }
 
-#[derive(Default)]
-pub(super) struct PipelineCache(Mutex<HashMap<TextAndEntry, Arc<Pipeline>>>);
-
-type TextAndEntry = (Arc<str>, Option<String>);
+/// By text and entry point.
+pub(super) type PipelineCache = Cache<(Arc<str>, Option<String>), Arc<Pipeline>, MAX_PIPELINES>;
 
 impl Gpu {
     /// Fails if one dispatch cannot have this many workgroups.
@@ -74,20 +70,15 @@ impl Gpu {
         zeroes_workgroup_memory: bool,
     ) -> Result<Arc<Pipeline>> {
         let key = (wgsl.clone(), entry.map(String::from));
-        if let Some(pipeline) = self.0.pipelines.0.lock().get(&key) {
-            return Ok(pipeline.clone());
+        if let Some(pipeline) = self.0.pipelines.get(&key) {
+            return Ok(pipeline);
         }
         dump(wgsl)?;
         let pipeline = Arc::new(
             self.guarded(|| compile(&self.0.device, wgsl, entry, bindings, zeroes_workgroup_memory))?,
         );
         self.0.work.lock().activity.compilations += 1;
-        let mut cache = self.0.pipelines.0.lock();
-        if cache.len() >= MAX_PIPELINES {
-            cache.clear();
-        }
-        cache.insert(key, pipeline.clone());
-        Ok(pipeline)
+        Ok(self.0.pipelines.keep(key, pipeline))
     }
 }
 

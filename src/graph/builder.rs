@@ -275,9 +275,19 @@ impl Graph {
 
     /// `name`, then `name-2` and so on.
     fn unique(&mut self, name: &str) -> String {
-        let count = self.names.entry(name.into()).or_default();
-        *count += 1;
-        if *count == 1 { name.into() } else { format!("{name}-{count}") }
+        loop {
+            let count = self.names.entry(name.into()).or_default();
+            *count += 1;
+            if *count == 1 {
+                return name.into();
+            }
+            // The user may have given that name to another.
+            let numbered = format!("{name}-{count}");
+            if !self.names.contains_key(&numbered) {
+                self.names.insert(numbered.clone(), 1);
+                return numbered;
+            }
+        }
     }
 }
 

@@ -58,7 +58,7 @@ pub(super) enum Format {
 }
 
 /// In lower case, and with the one before if the last is `gz`.
-pub(super) fn extension(path: &Path) -> String {
+pub(crate) fn extension(path: &Path) -> String {
     match path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
         last if last == "gz" => extension(&path.with_extension("")) + ".gz",
         last => last,

@@ -5,6 +5,8 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
+use super::format;
+use super::listing::Listing;
 use super::pattern::Pattern;
 use crate::staged_file::folder_of;
 use crate::{Error, Result};
@@ -21,6 +23,21 @@ impl Inputs {
         open.push(Arc::downgrade(&files));
         Self(files)
     }
+}
+
+/// The files that decide what an input holds. Only headers that may point to others are read.
+pub(crate) fn files_of(input: &Path) -> Vec<PathBuf> {
+    let with_companions = |file: PathBuf| {
+        let companions = match format::extension(&file).as_str() {
+            "mhd" | "nhdr" | "hdr" | "hdr.gz" => {
+                format::open(&file).map(|recording| recording.data_files()).unwrap_or_default()
+            }
+            "npy" => vec![file.with_extension("json")],
+            _ => Vec::new(),
+        };
+        std::iter::once(file).chain(companions)
+    };
+    Listing::new(input).into_iter().flat_map(|listing| listing.files).flat_map(with_companions).collect()
 }
 
 /// Fails if `output`, which may be a pattern, names an input or what an input links to.

@@ -16,10 +16,6 @@ pub(super) struct Listing {
 
 /// None if they cannot be listed.
 #[cfg(feature = "cli")]
-pub(crate) fn listed_files(input: &Path) -> Vec<PathBuf> {
-    Listing::new(input).map(|listing| listing.files).unwrap_or_default()
-}
-
 impl Listing {
     pub fn new(input: &Path) -> Result<Self> {
         match (input.metadata(), Pattern::of(input)) {

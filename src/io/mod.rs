@@ -37,7 +37,7 @@ mod writer;
 
 pub use igtl::{IgtlAddress, IgtlSink, IgtlSource, IgtlTracking};
 #[cfg(feature = "cli")]
-pub(crate) use listing::listed_files;
+pub(crate) use inputs::{check_spares, files_of};
 pub use streamer::FileStreamer;
 pub use table_writer::TableWriter;
 pub use video::Camera;
@@ -45,4 +45,4 @@ pub use video::Camera;
 pub(crate) use watch::version_of;
 pub use writer::FileWriter;
 #[cfg(feature = "cli")]
-pub(crate) use {inputs::check_spares, privacy::Privacy};
+pub(crate) use {format::extension, privacy::Privacy};

@@ -64,12 +64,12 @@ impl FileStreamer {
     }
 
     /// Whether this is a `.npy` file with its acquisition beside it.
-    pub fn holds_channel_data(&self) -> bool {
+    pub(crate) fn holds_channel_data(&self) -> bool {
         self.first_spec().signal.form == Form::Channels
     }
 
     /// Whether this is a PLUS sequence of RF lines.
-    pub fn holds_beam_data(&self) -> bool {
+    pub(crate) fn holds_beam_data(&self) -> bool {
         matches!(self.first_spec().signal.form, Form::Lines(_))
     }
 
@@ -107,17 +107,19 @@ impl<K> FileStreamer<K> {
     }
 
     /// A frame's time and metadata without its pixels, if one header has them for all frames.
-    pub fn fields(&self, index: u64) -> Option<Frame<()>> {
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub(crate) fn fields(&self, index: u64) -> Option<Frame<()>> {
         self.recording.fields(index.min(self.frame_count() - 1)).filter(|_| index < self.frame_count())
     }
 
     /// The files that it will open.
-    pub fn files(&self) -> &[PathBuf] {
+    pub(crate) fn files(&self) -> &[PathBuf] {
         &self.listing.files
     }
 
     /// Fails now if the numbering has a gap, or a file is too short for its frames.
-    pub fn check(&mut self) -> Result<()> {
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub(crate) fn check(&mut self) -> Result<()> {
         self.listing.gap_error().map_or_else(|| self.recording.check(), Err)
     }
 

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use crate::array::compose::tokens;
 use crate::{
     DType, Description, Error, Image, ImageOrLabels, ImageSpec, Input, Kernel, OptionalInput, Output,
     Parameter, Plan, Process, Result, Wgsl, ports,
@@ -11,6 +12,9 @@ const DETAILS: &str = "\
 The WGSL defines `fn pixel` or `fn source`, as `docs/kernels.md` describes. The input is bound as `image`,
 and a second one as `other`. Each `params.NAME` in it is a further parameter, of type `f32`, which must be
 given. The viewer reads the file again when it is saved.";
+
+/// What else a step or a pipeline file can set on this node.
+const OWN_KEYS: [&str; 7] = ["type", "file", "code", "to", "channels", "input", "other"];
 
 ports! {
     /// The ports of [`CustomKernel`].
@@ -66,9 +70,14 @@ impl CustomKernel {
         self
     }
 
-    /// Sets the result's type and channels, which are otherwise the input's.
-    pub fn output(self, dtype: DType, channels: u32) -> Self {
-        Self { to: Some(dtype), channels: Some(channels), ..self }
+    /// Sets the result's type, which is otherwise the input's.
+    pub fn to(self, to: DType) -> Self {
+        Self { to: Some(to), ..self }
+    }
+
+    /// Sets the result's channels, which are otherwise the input's.
+    pub fn channels(self, channels: u32) -> Self {
+        Self { channels: Some(channels), ..self }
     }
 
     /// A file is tried once for each new text, and only when a parameter is set: an error then
@@ -92,16 +101,14 @@ impl CustomKernel {
 }
 
 fn parameters(code: &str) -> Vec<(String, Option<f64>)> {
-    let lines = code.lines().map(|line| line.split("//").next().unwrap_or_default());
-    let names = lines
-        .flat_map(|line| line.split("params.").skip(1))
-        .filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next());
-    names
-        .filter(|name| !name.is_empty())
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .map(|name| (name.into(), None))
-        .collect()
+    let words: Vec<&str> = tokens::words(code).collect();
+    let names: BTreeSet<&str> =
+        words.windows(3).filter(|three| three[..2] == ["params", "."]).map(|three| three[2]).collect();
+    names.into_iter().map(|name| (name.into(), None)).collect()
+}
+
+fn as_typed(name: &str) -> String {
+    name.to_lowercase().replace('_', "-")
 }
 
 impl Process for CustomKernel {
@@ -124,8 +131,7 @@ impl Process for CustomKernel {
                 .range(1.0, 4.0),
             );
         self.numbers.iter().enumerate().fold(description, |description, (index, (name, _))| {
-            let (typed, help) =
-                (name.to_lowercase().replace('_', "-"), format!("`params.{name}` in the WGSL."));
+            let (typed, help) = (as_typed(name), format!("`params.{name}` in the WGSL."));
             description
                 .parameter(Parameter::new(&typed, &help, move |node: &mut Self| &mut node.numbers[index].1))
         })
@@ -134,7 +140,15 @@ impl Process for CustomKernel {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
         let wgsl = self.wgsl(&spec)?;
-        let mut kernel = if wgsl.text.contains("fn source") && !wgsl.text.contains("fn pixel") {
+        let mut taken: BTreeSet<String> = OWN_KEYS.map(String::from).into();
+        if let Some((name, _)) = self.numbers.iter().find(|(name, _)| !taken.insert(as_typed(name))) {
+            return Err(wgsl.error(
+                None,
+                format!("`params.{name}` would be set as `{}`, which is taken; rename it", as_typed(name)),
+            ));
+        }
+        let declared = tokens::declared(&wgsl.text);
+        let mut kernel = if declared.contains("source") && !declared.contains("pixel") {
             Kernel::remap
         } else {
             Kernel::pixel
@@ -144,7 +158,7 @@ impl Process for CustomKernel {
             kernel = kernel.bind("other", other);
         }
         for (name, value) in &self.numbers {
-            let value = value.filter(|_| crate::array::compose::tokens::is_name(name));
+            let value = value.filter(|_| tokens::is_name(name));
             kernel = kernel.parameter(
                 name,
                 value.ok_or_else(|| {

@@ -8,7 +8,7 @@ use super::recipe::{AtLine, PATH, Part, Recipe, SOURCE, located};
 use super::step::normalized;
 use super::variables::{self, Variables};
 use super::{Pipeline, Registry, SourceOptions, fpl, toml, views};
-use crate::{Error, Pace, Result};
+use crate::{Error, Pace, Result, View};
 
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_NODES: usize = 1024;
@@ -66,7 +66,21 @@ impl PipelineFile {
     /// The same pipeline as TOML. Of FAST's variables, those in paths stay variables.
     pub fn to_toml(&self) -> Result<String> {
         let mut recipe = self.recipe()?;
-        self.given.iter().for_each(|(name, value)| _ = recipe.variables.set(name, variables::escaped(value)));
+        for (name, value) in &self.given {
+            // A given path is relative to the working folder, but a default to the file.
+            let starts_a_path = recipe
+                .nodes
+                .iter()
+                .filter_map(|(_, node)| node.get(PATH))
+                .any(|path| path.value.starts_with(&format!("${{{name}}}")));
+            let whole = std::path::absolute(value)
+                .ok()
+                .filter(|_| starts_a_path && SourceOptions::names_a_file(value.as_ref()));
+            recipe.variables.set(
+                name,
+                variables::escaped(&whole.map_or(value.clone(), |whole| whole.display().to_string())),
+            );
+        }
         let used: HashSet<String> = values(&recipe).flat_map(variables::used).collect();
         recipe.variables.settings.retain(|variable| used.contains(&variable.key));
         Ok(toml::write(&recipe))
@@ -80,7 +94,8 @@ impl PipelineFile {
     }
 
     /// Adds the line of the node at fault to an error from checking or starting the graph.
-    pub fn locate(&self, error: Error) -> Error {
+    #[cfg(feature = "cli")]
+    pub(crate) fn locate(&self, error: Error) -> Error {
         let Error::Node { node, frame: None, .. } = &error else { return error };
         match self.recipe().ok().and_then(|recipe| recipe.nodes.into_iter().find(|(name, _)| name == node)) {
             Some((_, part)) => located(&self.path)((part.line, error)),
@@ -129,8 +144,8 @@ fn values(recipe: &Recipe) -> impl Iterator<Item = &str> {
     parts.flat_map(|part| &part.settings).map(|setting| setting.value.as_str())
 }
 
-/// The nodes in the file's order, except that each comes after those that it names.
-fn in_order<'a>(recipe: &'a Recipe, registry: &Registry) -> Result<Vec<&'a (String, Part)>, AtLine> {
+/// The nodes' places in the file, in an order in which each comes after those that feed it.
+fn in_order(recipe: &Recipe, variables: &Variables, registry: &Registry) -> Result<Vec<usize>, AtLine> {
     let mut lines = HashMap::new();
     for (name, part) in &recipe.nodes {
         let problem = match lines.insert(name.as_str(), part.line) {
@@ -143,14 +158,26 @@ fn in_order<'a>(recipe: &'a Recipe, registry: &Registry) -> Result<Vec<&'a (Stri
         };
         return Err((part.line, Error::invalid(problem)));
     }
-    let (mut waiting, mut ordered): (Vec<_>, _) = (recipe.nodes.iter().collect(), Vec::new());
-    while let Some((first, part)) = waiting.first() {
-        let is_ready = |(_, part): &&(String, Part)| {
-            let kind = part.get("type").map_or("", |kind| &kind.value);
-            let feeds = part.settings.iter().filter(|setting| registry.has_input(kind, &setting.key));
-            !feeds
-                .map(|feed| normalized(&feed.value))
-                .any(|feed| lines.contains_key(feed.split('.').next().unwrap_or_default()))
+    let feeders = |index: usize| {
+        let part = &recipe.nodes[index].1;
+        let kind = part
+            .get("type")
+            .and_then(|kind| variables.resolve(kind).ok())
+            .map(|kind| kind.value)
+            .unwrap_or_default();
+        let feeds = part.settings.iter().filter(|setting| registry.has_input(&kind, &setting.key));
+        let node_of = |feed| {
+            Ok(normalized(&variables.resolve(feed)?.value).split('.').next().unwrap_or_default().to_string())
+        };
+        let named = feeds.map(node_of).collect::<Result<Vec<_>, AtLine>>()?;
+        let before = index.checked_sub(1).filter(|_| named.is_empty() && normalized(&kind) != SOURCE);
+        Ok((index, before.map_or(named, |before| vec![recipe.nodes[before].0.clone()])))
+    };
+    let (mut waiting, mut ordered) =
+        ((0..recipe.nodes.len()).map(feeders).collect::<Result<Vec<_>, AtLine>>()?, Vec::new());
+    while let Some((first, part)) = waiting.first().map(|(index, _)| &recipe.nodes[*index]) {
+        let is_ready = |(_, feeders): &(usize, Vec<String>)| {
+            !feeders.iter().any(|name| lines.contains_key(name.as_str()))
         };
         let loops = || {
             (
@@ -158,8 +185,9 @@ fn in_order<'a>(recipe: &'a Recipe, registry: &Registry) -> Result<Vec<&'a (Stri
                 Error::wiring(format!("`{first}` is fed by a loop of nodes; change one of their inputs")),
             )
         };
-        let next = waiting.iter().position(is_ready).ok_or_else(loops)?;
-        lines.remove(ordered.push_mut(waiting.remove(next)).0.as_str());
+        let (index, _) = waiting.remove(waiting.iter().position(is_ready).ok_or_else(loops)?);
+        lines.remove(recipe.nodes[index].0.as_str());
+        ordered.push(index);
     }
     Ok(ordered)
 }
@@ -204,7 +232,11 @@ fn build(
     options: &SourceOptions,
 ) -> Result<Pipeline, AtLine> {
     let mut pipeline = Pipeline::empty();
-    for (name, part) in in_order(recipe, registry)? {
+    let first_output =
+        |pipeline: &Pipeline, index: usize| pipeline.named(&recipe.nodes.get(index)?.0, None).ok();
+    for index in in_order(recipe, variables, registry)? {
+        let (name, part) = &recipe.nodes[index];
+        pipeline.output = first_output(&pipeline, index.wrapping_sub(1)).or(pipeline.output);
         match part.get("type") {
             Some(kind) if normalized(&kind.value) == SOURCE => {
                 add_source(&mut pipeline, name, part, variables, options)?
@@ -232,6 +264,9 @@ fn build(
         }
     }
     pipeline.output().map_err(|error| (1, error))?;
+    if let Some((view, _)) = recipe.views.get(View::MOST) {
+        return Err((view.line, Error::invalid(format!("there are over {} views; remove some", View::MOST))));
+    }
     for (view, layers) in &recipe.views {
         let layers: Vec<Part> =
             layers.iter().map(|layer| variables.resolve_all(layer)).collect::<Result<_, _>>()?;
@@ -244,7 +279,6 @@ fn build(
         .get("output")
         .map(|name| pipeline.named(&name.value, None).map_err(|error| (name.line, error)))
         .transpose()?;
-    let shown = pipeline.views.iter().flat_map(|view| &view.layers).find_map(|layer| layer.source);
-    pipeline.output = named.or(shown).or(pipeline.output);
+    pipeline.output = named.or(first_output(&pipeline, recipe.nodes.len() - 1));
     Ok(pipeline)
 }

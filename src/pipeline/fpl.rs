@@ -69,14 +69,16 @@ fn translated(text: &str, line: usize, defaults: &mut Part) -> Result<String, Er
         let (name, default) =
             part.split_once('=').map_or((*part, None), |(name, default)| (name, Some(default)));
         if index % 2 == 0 {
-            return plain(part);
+            return Ok(plain(part));
         }
         if let Some(default) = default.filter(|_| defaults.get(&normalized(name)).is_none()) {
-            defaults.settings.push(Setting { key: normalized(name), value: plain(default), line });
+            defaults
+                .add(Setting { key: normalized(name), value: plain(default), line })
+                .map_err(|(_, error)| error)?;
         }
-        format!("${{{}}}", normalized(name))
+        Ok(format!("${{{}}}", normalized(name)))
     };
-    Ok(parts.iter().enumerate().map(translate).collect())
+    parts.iter().enumerate().map(translate).collect()
 }
 
 /// Also gives every value as it was written, to tell which variables are used.
@@ -125,9 +127,9 @@ pub(super) fn parse(
             ("ProcessObject" | "Renderer" | "Window", [id, class], _) => objects.push(object(id, class)),
             ("View", [id, renderers @ ..], _) => {
                 let view = objects.push_mut(object(id, "View"));
-                renderers.iter().enumerate().for_each(|(index, renderer)| {
-                    _ = view.inputs.set(&index.to_string(), normalized(renderer))
-                });
+                for (index, renderer) in renderers.iter().enumerate() {
+                    view.inputs.add(Setting { key: index.to_string(), value: normalized(renderer), line })?;
+                }
             }
             ("Attribute", [name, values @ ..], Some(latest)) if !values.is_empty() => {
                 latest.attributes.add(Setting { key: normalized(name), value: joined(values)?, line })?

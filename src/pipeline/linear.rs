@@ -102,7 +102,9 @@ impl Pipeline {
         let mut part = Part::default().set("type", name).clone();
         for (key, value) in settings {
             if key == "type" {
-                return Err(crate::Error::unknown("parameter", &key, ["to"]).in_node(name, None));
+                return Err(crate::Error::invalid(format!(
+                    "`{name}` has no `type`; a pixel type is `to`, where `cineflow nodes {name}` lists that"
+                )));
             }
             part.settings.push(Setting { key: super::step::normalized(&key), value, line: 0 });
         }
@@ -118,7 +120,8 @@ impl Pipeline {
     }
 
     /// How many frames its first source will send, if that is known.
-    pub fn frame_count(&self) -> Option<u64> {
+    #[cfg(feature = "cli")]
+    pub(crate) fn frame_count(&self) -> Option<u64> {
         self.frames
     }
 
@@ -135,7 +138,8 @@ impl Pipeline {
     }
 
     /// Whether it comes from a file that has views.
-    pub fn has_views(&self) -> bool {
+    #[cfg(all(feature = "cli", feature = "window"))]
+    pub(crate) fn has_views(&self) -> bool {
         !self.views.is_empty()
     }
 }
@@ -147,8 +151,7 @@ impl Pipeline {
         if viewer.views.is_empty() {
             let output =
                 self.output.filter(|_| self.views.is_empty() && !self.sends::<crate::Measurements>());
-            let own =
-                output.map(|output| View::new([crate::Layer { source: Some(output), ..Default::default() }]));
+            let own = output.map(|output| View::new([crate::Layer::of(output)]));
             viewer.views = self.views.iter().cloned().chain(own).collect();
         }
         viewer
@@ -164,11 +167,11 @@ impl Pipeline {
                 // If the user has turned to another node, that is what `-o` should write.
                 let first = |views: &[View]| views.first()?.layers.iter().find_map(|layer| layer.source);
                 let mut top = top.clone();
-                top.settings.retain(|setting| {
-                    setting.key != "output"
-                        || first_views.is_empty()
-                        || first(tuned.views) == first(&first_views)
-                });
+                if let Some(chosen) = first(tuned.views)
+                    && first(&first_views).is_some_and(|before| before != chosen)
+                {
+                    top.set("output", saving::output_name(&nodes, chosen));
+                }
                 saving::save(path, &top, &nodes, tuned.views, tuned.parameters)
             }));
         }

@@ -8,6 +8,8 @@ use crate::{Error, ParameterType, Result};
 pub(super) const SOURCE: &str = "source";
 pub(super) const PATH: &str = "path";
 pub(super) const WGSL: &str = "wgsl";
+/// Each is compared with those before it.
+const MAX_KEYS: usize = 1024;
 
 /// A value is text, as a step's is. It may still hold variables.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,7 +40,7 @@ pub(super) struct Recipe {
 pub(super) type AtLine = (usize, Error);
 
 pub(super) fn located(path: &Path) -> impl Fn(AtLine) -> Error {
-    move |(line, error)| Error::file(path, format!("line {line}: {error}"))
+    move |(line, error)| Error::Line { path: path.into(), line, cause: Box::new(error) }
 }
 
 impl Setting {
@@ -80,6 +82,12 @@ impl Part {
             return Err((
                 setting.line,
                 Error::invalid(format!("`{}` is set on line {} too; remove one", setting.key, first.line)),
+            ));
+        }
+        if self.settings.len() >= MAX_KEYS {
+            return Err((
+                setting.line,
+                Error::invalid(format!("one table has over {MAX_KEYS} keys; remove some")),
             ));
         }
         self.settings.push(setting);

@@ -55,7 +55,7 @@ impl Registry {
     }
 
     /// Sets the heading under which the nodes that are registered next are listed.
-    pub fn theme(&mut self, theme: &str) -> &mut Self {
+    pub(super) fn theme(&mut self, theme: &str) -> &mut Self {
         self.theme = theme.into();
         self
     }

@@ -80,6 +80,9 @@ impl SourceOptions {
         }
         let heart = || SimulatedHeart::new().pace(self.pace).limit(limit);
         let node = match text.strip_prefix(SIMULATED) {
+            Some(_) if self.slices => {
+                return Err(Error::parameter("input", text, "a recording, as a simulation has no slices"));
+            }
             Some("heart") if is_looping => graph.add(heart().looping()).node(),
             Some("heart") => graph.add(heart()).node(),
             Some("vessel") => {

@@ -25,10 +25,23 @@ pub(super) fn parse(text: &str) -> Result<Recipe, AtLine> {
             Error::invalid(format!("this is not valid TOML: {}{hint}", cause.message().trim())),
         )
     })?;
-    let (mut recipe, mut version) = (Recipe { top: Part::at(1), ..Recipe::default() }, None);
-    for (key, line, item) in reader.entries(document.as_table()) {
+    let (mut recipe, entries) =
+        (Recipe { top: Part::at(1), ..Recipe::default() }, reader.entries(document.as_table()));
+    // First, because a later version may have other keys.
+    let version = entries.iter().find(|(key, ..)| key == "version");
+    if let Some((key, line, item)) = version {
+        let version = reader.text(key, *line, item)?;
+        if version.parse() != Ok(VERSION as f64) {
+            return Err((
+                *line,
+                Error::invalid(format!("this cineflow reads version {VERSION}, not {version}; update it")),
+            ));
+        }
+    }
+    let has_version = version.is_some();
+    for (key, line, item) in entries {
         match key.as_str() {
-            "version" => version = Some((line, reader.text(&key, line, item)?)),
+            "version" => {}
             "variables" => recipe.variables = reader.part(table(&key, line, item)?, line, "")?,
             "nodes" => {
                 for (name, line, node) in reader.entries(table(&key, line, item)?) {
@@ -49,17 +62,9 @@ pub(super) fn parse(text: &str) -> Result<Recipe, AtLine> {
             _ => return Err((line, Error::unknown("key", &key, TOP_KEYS))),
         }
     }
-    match version {
-        Some((_, version)) if version.parse() == Ok(VERSION as f64) => Ok(recipe),
-        Some((line, version)) => Err((
-            line,
-            Error::invalid(format!("this cineflow reads version {VERSION}, not {version}; update it")),
-        )),
-        None => Err((
-            1,
-            Error::invalid(format!("there is no `version`; start the file with `version = {VERSION}`")),
-        )),
-    }
+    let missing =
+        || (1, Error::invalid(format!("there is no `version`; start the file with `version = {VERSION}`")));
+    has_version.then_some(recipe).ok_or_else(missing)
 }
 
 fn table<'a>(key: &str, line: usize, item: &'a Item) -> Result<&'a dyn TableLike, AtLine> {
@@ -112,6 +117,9 @@ impl Reader {
         for (key, line, item) in
             self.entries(table).into_iter().filter(|(key, ..)| key != except || key.is_empty())
         {
+            if key.is_empty() {
+                return Err((line, Error::invalid("a key is empty; give it a name")));
+            }
             part.add(Setting { value: self.text(&key, line, item)?, key, line })?;
         }
         Ok(part)

@@ -12,6 +12,7 @@ pub(super) const FOLDER: &str = "folder";
 /// Defaults that use other variables could grow without end.
 const MAX_DEPTH: usize = 4;
 const MAX_BYTES: usize = 1 << 20;
+const MAX_USES: usize = 1024;
 
 pub(super) struct Variables<'a> {
     pub given: &'a [(String, String)],
@@ -35,7 +36,7 @@ impl Variables<'_> {
     }
 
     /// With `only_numbers`, so that nothing but the file's own text can be shader code.
-    fn expand(&self, text: &str, only_numbers: bool, depth: usize) -> Result<String> {
+    fn expand(&self, text: &str, only_numbers: bool, depth: usize, uses: &mut usize) -> Result<String> {
         let (mut expanded, mut rest) = (String::new(), text);
         while let Some((before, after)) = rest.split_once("${") {
             if before.ends_with('$') {
@@ -45,15 +46,16 @@ impl Variables<'_> {
             let (name, after) = after.split_once('}').ok_or_else(|| {
                 Error::invalid("a `${` has no `}`; close it, or write `$${` for the text itself")
             })?;
-            if depth == MAX_DEPTH || expanded.len() > MAX_BYTES {
+            *uses += 1;
+            if depth == MAX_DEPTH || *uses > MAX_USES || expanded.len() > MAX_BYTES {
                 return Err(Error::invalid(format!(
-                    "`{name}` nests over {MAX_DEPTH} deep or grows over 1 MiB; check that it does not use itself"
+                    "`{name}` nests over {MAX_DEPTH} deep, or makes one value of over {MAX_USES} variables or 1 MiB; check that it does not use itself"
                 )));
             }
             let name = normalized(name);
             let value = match (self.given(&name), self.defaults.get(&name)) {
                 (Some(value), _) => value.into(),
-                (None, Some(default)) => self.expand(&default.value, only_numbers, depth + 1)?,
+                (None, Some(default)) => self.expand(&default.value, only_numbers, depth + 1, uses)?,
                 (None, None) if name == FOLDER => self.folder.display().to_string(),
                 (None, None) => {
                     let nearest =
@@ -73,8 +75,9 @@ impl Variables<'_> {
     }
 
     pub fn resolve(&self, setting: &Setting) -> Result<Setting, AtLine> {
-        let value =
-            self.expand(&setting.value, setting.key == "code", 0).map_err(|error| (setting.line, error))?;
+        let value = self
+            .expand(&setting.value, setting.key == "code", 0, &mut 0)
+            .map_err(|error| (setting.line, error))?;
         Ok(Setting { value, ..setting.clone() })
     }
 

@@ -172,3 +172,51 @@ fn ctrl_c_leaves_a_whole_file() {
     let (shape, pixels) = read_npy::<u8>(&folder.path().join("new/out.npy"));
     assert_eq!(pixels, colored((0..shape[0]).map(|index| index % 5)));
 }
+
+#[test]
+fn a_flag_that_would_do_nothing_or_harm_is_refused() {
+    let folder = recording();
+    for (more, word) in [
+        ("-o a.npy --report ./a.npy", "a file of its own"),
+        ("-o null --report r.json --trace r.json", "--trace"),
+        ("-o null --report -", "a file of its own"),
+        ("-o null --report f_0.raw", "overwrite"),
+        ("-o a.npy --compress", "does not apply"),
+        ("-o a.npy --size 64x64", "`resize`"),
+    ] {
+        let arguments: Vec<_> = ["run", "f_#.mhd"].into_iter().chain(more.split(' ')).collect();
+        cineflow(folder.path(), &arguments, 2, &[word]);
+    }
+    cineflow(folder.path(), &["run", "simulated:heart", "--slices", "-o", "null"], 2, &["no slices"]);
+    cineflow(
+        folder.path(),
+        &["run", "f_#.mhd", "resize:16385,height=2", "-o", "a.gif"],
+        1,
+        &["16384", "`resize`"],
+    );
+    assert_eq!(folder.path().read_dir().unwrap().count(), 10);
+}
+
+#[test]
+fn a_batch_notices_every_file_that_it_reads_and_spares_those_that_it_did_not_write() {
+    let folder = recording();
+    let path = |name: &str| folder.path().join(name);
+    let nodes = "version = 1
+        nodes.a = { type = 'source', path = 'f_0.mhd' }
+        nodes.b = { type = 'source', path = 'f_1.mhd' }
+        nodes.most = { type = 'arithmetic', operation = 'max', input = 'a', other = 'b' }";
+    std::fs::write(path("p.toml"), nodes).unwrap();
+    std::fs::write(path("f_2.npy"), "mine").unwrap();
+    let batch = |words| cineflow(folder.path(), &["batch", "p.toml", "f_2.mhd", "-o", "."], 0, &[words]);
+    batch("1 done");
+    batch("1 skipped");
+    for (name, value) in [("f_2.raw", 7), ("f_1.raw", 9)] {
+        std::fs::write(path(name), [value; 185]).unwrap();
+        batch("1 done");
+    }
+    assert_eq!(read_npy::<u8>(&path("f_2-2.npy")).1, [9; 185]);
+    assert_eq!(std::fs::read(path("f_2.npy")).unwrap(), b"mine");
+
+    cineflow(folder.path(), &["batch", "flip \"expr:v * 2\"", "f_2.mhd", "-o", "twice"], 0, &["1 done"]);
+    assert_eq!(read_npy::<u8>(&path("twice/f_2.npy")).1, [14; 185]);
+}

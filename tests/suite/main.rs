@@ -10,6 +10,7 @@ mod fft;
 mod files;
 mod formats;
 mod fusion;
+mod groups;
 mod joins;
 mod kernels;
 mod metaimage;

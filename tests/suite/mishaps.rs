@@ -1,7 +1,7 @@
-//! What befalls a run from outside: a full disk, a kill, and an input that changes.
+//! What befalls a run from outside: a full disk, a signal, and an input that changes.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use cineflow::*;
 
@@ -44,6 +44,52 @@ fn a_kill_while_writing_leaves_the_old_file() {
         drop(program);
         assert_eq!(std::fs::read(folder.path().join(&output)).unwrap(), b"old", "{format}");
         assert!(names(folder.path()).iter().all(|name| *name == output || name.starts_with(".cineflow-")));
+    }
+}
+
+/// Plays the heart into `out.npy`, and sends the signal once it writes.
+fn signaled(launcher: &str, signal: &str, more: &str) -> (tempfile::TempDir, std::process::Output) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("out.npy"), "old").unwrap();
+    let script = format!("exec {launcher} \"$0\" run simulated:heart --fps 20 {more} -o out.npy");
+    let mut shell = Command::new("sh");
+    shell.current_dir(&folder).args(["-c", &script, env!("CARGO_BIN_EXE_cineflow")]);
+    let program = shell.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    eventually("it writes", || names(folder.path()).len() > 1);
+    let kill = Command::new("sh").args(["-c", &format!("kill -{signal} {}", program.id())]).status();
+    assert!(kill.unwrap().success());
+    let output = program.wait_with_output().unwrap();
+    (folder, output)
+}
+
+#[test]
+fn a_request_to_end_fails_a_run_that_has_an_end_and_finishes_one_that_has_none() {
+    let frames = |folder: &tempfile::TempDir, name: &str| read_npy::<u8>(&folder.path().join(name)).0[0];
+    let (folder, output) = signaled("", "TERM", "--loop --frames 600");
+    assert_exit(output, 1, &["before its last frame"]);
+    assert_eq!(std::fs::read(folder.path().join("out.npy")).unwrap(), b"old");
+    assert!((1..600).contains(&frames(&folder, "out.partial.npy")));
+
+    let (folder, output) = signaled("", "TERM", "--loop");
+    assert_exit(output, 0, &[]);
+    assert!(frames(&folder, "out.npy") > 0);
+
+    let (folder, output) = signaled("nohup", "HUP", "--loop --frames 40");
+    assert_exit(output, 0, &[]);
+    assert_eq!(frames(&folder, "out.npy"), 40);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_private_file_that_is_replaced_stays_private() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["out.npy", "out.nrrd", "out.mp4"] {
+        let path = folder.path().join(name);
+        std::fs::write(&path, "old").unwrap();
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600)).unwrap();
+        cineflow(folder.path(), &["run", "simulated:heart", "--frames", "2", "-o", name], 0, &[]);
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600, "{name}");
     }
 }
 

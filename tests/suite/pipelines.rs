@@ -75,6 +75,74 @@ fn a_toml_file_has_named_nodes_in_any_order_with_variables_and_paths_beside_it()
 }
 
 #[test]
+fn a_node_without_inputs_follows_the_one_above_it_and_the_last_is_the_output() {
+    let folder = recording();
+    let nodes = "
+        [nodes.gaussian-2]
+        type = 'gaussian'
+        input = '${first}'
+        [nodes.gaussian]
+        type = 'gamma'
+        gamma = 2
+        [nodes.turned]
+        type = 'flip'
+        input = 'frames'
+        [[views]]
+        layers = ['frames']";
+    put(&folder, "work/p.toml", &format!("{SOURCE}{nodes}"));
+    assert_same(folder.path(), &["work/p.toml", "--set", "first=turned"], "flip");
+    put(&folder, "work/p.toml", &format!("output = 'gaussian'\n{SOURCE}{nodes}"));
+    assert_same(folder.path(), &["work/p.toml", "--set", "first=turned"], "flip gaussian gamma:2");
+    assert_same(
+        folder.path(),
+        &["work/p.toml", "gaussian:3", "invert", "blend:other=gaussian-3", "--set", "first=turned"],
+        "flip gaussian gamma:2 gaussian:3 invert blend:other=gaussian-2",
+    );
+}
+
+#[test]
+fn a_file_past_a_limit_is_refused_with_its_line() {
+    let folder = recording();
+    let many = |name: &str| format!("${{{name}}}").repeat(300);
+    let nested =
+        format!("fps = '{}'\n[variables]\na = '{}'\nb = '{}'\nc = ''", many("a"), many("b"), many("c"));
+    let keys: String = (0..2000).map(|key| format!("k{key} = 1\n")).collect();
+    for (more, words) in [
+        (nested, ["line 5", "1024 variables"]),
+        (keys, ["line 1027", "1024 keys"]),
+        ("[[views]]\nlayers = ['frames']\n".repeat(17), ["line 37", "16 views"]),
+    ] {
+        assert_mentions(built(&folder, "p.toml", &format!("{SOURCE}{more}")), &words);
+    }
+    assert_mentions(
+        built(&folder, "p.fpl", &format!("{STREAMER}View v{}", " r".repeat(60_000))),
+        &["line 3", "1024"],
+    );
+    assert_mentions(built(&folder, "p.toml", "sinks = 1\nversion = 2"), &["line 2", "update it"]);
+    let error = built(&folder, "p.toml", &format!("{SOURCE}[nodes.a]\ntype = 'gausian'")).err().unwrap();
+    assert!(matches!((&error, error.cause()), (Error::Line { line: 6, .. }, Error::UnknownName { .. })));
+}
+
+#[test]
+fn a_path_that_is_given_to_convert_still_leads_to_its_file() {
+    let folder = recording();
+    put(&folder, "p.fpl", "ProcessObject frames ImageFileStreamer\nAttribute fileformat @@input@@");
+    cineflow(folder.path(), &["convert", "p.fpl", "--input", "work/f_#.mhd", "-o", "else/p.toml"], 0, &[]);
+    assert_same(folder.path(), &["else/p.toml"], "");
+}
+
+#[test]
+fn wgsl_is_read_by_its_words_and_not_by_its_comments() {
+    let folder = recording();
+    let node = |code: &str| format!("{SOURCE}[nodes.a]\ntype = 'wgsl'\ncode = '''{code}'''");
+    let code = "/* params.old */ // was fn pixel\nfn source(at: vec3<i32>) -> vec3<i32> { return vec3(23 - at.x, at.yz); }";
+    put(&folder, "work/p.toml", &node(code));
+    assert_same(folder.path(), &["work/p.toml"], "flip:x");
+    put(&folder, "work/p.toml", &node("fn pixel(image: f32) -> f32 { return params.channels; }"));
+    cineflow(folder.path(), &["check", "work/p.toml"], 1, &["`params.channels`", "rename it"]);
+}
+
+#[test]
 fn a_mistake_in_a_toml_file_gives_its_line_and_the_nearest_name() {
     let folder = recording();
     let cases: &[(&str, &[&str])] = &[

@@ -1,7 +1,7 @@
 //! Python values as the array library's arguments.
 
 use cineflow::array::fft::{self, Norm};
-use cineflow::array::{Axes, Expression, Index, MatrixNorm, Number, Overlap, Pad, Side, keepdims};
+use cineflow::array::{Axes, Expression, Index, MatrixNorm, Number, Overlap, PadMode, Side, keepdims};
 use cineflow::{Array, Complex, DType, Scalar};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -140,7 +140,7 @@ choices! {
     Side "side" { "left" => Self::Left, "right" => Self::Right };
     Norm "norm" { "backward" => Self::Backward, "ortho" => Self::Ortho, "forward" => Self::Forward };
     MatrixNorm "ord" { "fro" => Self::Frobenius, "nuc" => Self::Nuclear, "1" => Self::One, "2" => Self::Two, "inf" => Self::Infinity };
-    Pad "mode" { "constant" => Self::ZEROS, "edge" => Self::Edge, "reflect" => Self::Reflect, "symmetric" => Self::Symmetric, "wrap" => Self::Wrap } else Self::Constant;
+    PadMode "mode" { "constant" => Self::ZEROS, "edge" => Self::Edge, "reflect" => Self::Reflect, "symmetric" => Self::Symmetric, "wrap" => Self::Wrap } else Self::Constant;
 }
 
 /// A number for a kernel, from its type's letter and its value.

@@ -1,6 +1,6 @@
 //! The functions on arrays, by name.
 
-use cineflow::array::{Axes, Expression, MatrixNorm, Number, Overlap, Pad, Side, fft};
+use cineflow::array::{Axes, Expression, MatrixNorm, Number, Overlap, PadMode, Side, fft};
 use cineflow::{Array, DType, Result};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -46,7 +46,7 @@ mod named {
         cineflow::array::tile(array, &counts)
     }
 
-    pub fn pad(array: Array, widths: Vec<usize>, mode: Pad) -> Result<Array> {
+    pub fn pad(array: Array, widths: Vec<usize>, mode: PadMode) -> Result<Array> {
         let pairs: Vec<(usize, usize)> = widths.as_chunks().0.iter().map(|&pair| pair.into()).collect();
         cineflow::array::pad(array, &pairs, mode)
     }
@@ -183,7 +183,7 @@ functions! {
     [gradient] (a: Array, spacing: f64, axis: isize)
     [roll] (a: Array, shift: isize, axis: isize)
     [tile] (a: Array, counts: Vec<usize>)
-    [pad] (a: Array, widths: Vec<usize>, mode: Pad)
+    [pad] (a: Array, widths: Vec<usize>, mode: PadMode)
     [searchsorted] (a: Array, values: Expression, side: Side)
     [cov] (a: Array, correction: f64)
     [histogram] (a: Array, bins: usize, range: Option<(f64, f64)>)

@@ -1,15 +1,13 @@
 //! Writes the WGSL module of one group of steps.
 
-use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
-
-use parking_lot::Mutex;
 
 use super::access::{self, Stores};
 use super::cell::Cell;
 use super::fusion::{Group, Read};
 use super::value::value;
 use super::{Form, Layout, Operand, Piece, Reach, Step, interface, tokens};
+use crate::cache::Cache;
 
 /// Larger workgroups were no faster in the `lut-1080` benchmark.
 pub(crate) const WORKGROUP_SIZE: usize = 64;
@@ -33,8 +31,8 @@ type Wiring = Vec<(usize, Vec<Source>)>;
 ///
 /// Array code asks for the same module again and again, and writing it takes longer than running it.
 pub(super) fn cached(steps: &[Step], group: &Group, last: usize, prefers_longs: bool) -> Arc<str> {
-    type Modules = HashMap<(Wiring, bool), Arc<str>>;
-    static CACHE: LazyLock<Mutex<Modules>> = LazyLock::new(Mutex::default);
+    type Modules = Cache<(Wiring, bool), Arc<str>, MAX_CACHED_MODULES>;
+    static CACHE: LazyLock<Modules> = LazyLock::new(Cache::default);
     let source = |(read, reach): (Read, Reach)| {
         let buffer = group.reads.iter().position(|other| *other == read).map(Source::Buffer);
         let member =
@@ -44,16 +42,11 @@ pub(super) fn cached(steps: &[Step], group: &Group, last: usize, prefers_longs: 
     let members = group.members.iter().map(|&member| &steps[member]);
     let key =
         (members.map(|step| (step.piece().id, step.reads().map(source).collect())).collect(), prefers_longs);
-    if let Some(text) = CACHE.lock().get(&key) {
-        return text.clone();
+    if let Some(text) = CACHE.get(&key) {
+        return text;
     }
     let text: Arc<str> = write(steps, group, &key.0, last, prefers_longs).into();
-    let mut cache = CACHE.lock();
-    if cache.len() >= MAX_CACHED_MODULES {
-        cache.clear();
-    }
-    cache.insert(key, text.clone());
-    text
+    CACHE.keep(key, text)
 }
 
 fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, prefers_longs: bool) -> String {

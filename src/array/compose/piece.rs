@@ -1,15 +1,15 @@
 //! Checks a shader on its own, so that errors give the author's line, and learns what it needs.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, ScalarKind, TypeInner};
-use parking_lot::Mutex;
 
 use super::{Form, Reach, Shader, Wgsl, access, interface, tokens};
 use crate::array::DType;
+use crate::cache::Cache;
 use crate::{Error, Result};
 
 const MAX_CACHED_PIECES: usize = 1024;
@@ -36,9 +36,9 @@ pub(super) enum Argument {
 
 impl Piece {
     pub fn checked(shader: Shader) -> Result<Arc<Self>> {
-        static CACHE: LazyLock<Mutex<HashMap<Shader, Arc<Piece>>>> = LazyLock::new(Mutex::default);
-        if let Some(piece) = CACHE.lock().get(&shader) {
-            return Ok(piece.clone());
+        static CACHE: LazyLock<Cache<Shader, Arc<Piece>, MAX_CACHED_PIECES>> = LazyLock::new(Cache::default);
+        if let Some(piece) = CACHE.get(&shader) {
+            return Ok(piece);
         }
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         let mut complete = shader.clone();
@@ -59,12 +59,7 @@ impl Piece {
             piece.reach = (0..shader.inputs.len()).map(|input| piece.reach_of(input)).collect();
         }
         let piece = Arc::new(piece);
-        let mut cache = CACHE.lock();
-        if cache.len() >= MAX_CACHED_PIECES {
-            cache.clear();
-        }
-        cache.insert(shader, piece.clone());
-        Ok(piece)
+        Ok(CACHE.keep(shader, piece))
     }
 
     pub(super) fn mentions(&self, word: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use super::Norm;
 use super::transform::{Direction, Transform, working_type};
-use crate::array::{Array, Axes, Expression, Pad, asarray, pad};
+use crate::array::{Array, Axes, Expression, PadMode, asarray, pad};
 use crate::{Error, Result};
 
 /// The axes of a transform, and optionally its lengths and scaling. Axes alone convert to it.
@@ -93,7 +93,7 @@ fn fitted(array: Array, shape: &[usize]) -> Result<Array> {
         .enumerate()
         .fold(array, |array, (axis, &length)| array.narrow(axis, 0..length.min(array.shape()[axis])));
     let widths: Vec<_> = shape.iter().zip(cut.shape()).map(|(wanted, length)| (0, wanted - length)).collect();
-    pad(cut, &widths, Pad::ZEROS)
+    pad(cut, &widths, PadMode::ZEROS)
 }
 
 macro_rules! transforms {

@@ -9,7 +9,7 @@ use super::convolve::next_fast_len;
 use super::pass::{PassKernel, roots};
 use super::schedule::{Capacity, small_factors};
 use crate::array::compose::Reach;
-use crate::array::{Array, DType, Pad, asarray, conj, pad};
+use crate::array::{Array, DType, PadMode, asarray, conj, pad};
 use crate::{Complex, Result};
 
 /// Past either of these, the transforms used longest ago are dropped.
@@ -142,7 +142,7 @@ impl Line {
                 // These products are passes of their own: fused, their code would be copied for
                 // every point of a butterfly.
                 let run = Run { reach: Reach::Stored, ..run };
-                let padded = pad(array * factor(chirp), &widths, Pad::ZEROS)?;
+                let padded = pad(array * factor(chirp), &widths, PadMode::ZEROS)?;
                 let spectrum = longer.transform(&padded, Run { is_inverse: false, scale: 1.0, ..run })?;
                 let back = Run { is_inverse: true, scale: run.scale / size as f64, ..run };
                 let convolved = longer.transform(&asarray(spectrum * factor(filter))?, back)?;

@@ -9,6 +9,7 @@ use faer::{Mat, MatRef};
 
 use crate::array::expression::promoted;
 use crate::array::shape::checked_size;
+use crate::array::view::View;
 use crate::array::{Array, DType, Expression, Number, asarray, broadcast_shapes};
 use crate::{Complex, Error, Result};
 
@@ -95,8 +96,12 @@ fn diverged<E>(_: E) -> Error {
 pub fn solve(a: impl Into<Expression>, b: impl Into<Expression>) -> Result<Array> {
     fn solutions<T: Field>(a: &Stack, b: &Stack) -> Result<Vec<Number>> {
         let mut values = Vec::new();
-        for (number, (a, b)) in a.matrices::<T>()?.iter().zip(b.matrices::<T>()?).enumerate() {
-            let factors = a.partial_piv_lu();
+        // A matrix that is broadcast is factorized once.
+        let all: Vec<_> = a.matrices::<T>()?.iter().map(Mat::partial_piv_lu).collect();
+        let numbers =
+            View::packed(&a.batch).broadcast(&b.batch).into_iter().flat_map(|view| view.positions());
+        for (number, b) in numbers.zip(b.matrices::<T>()?) {
+            let factors = &all[number];
             if factors
                 .U()
                 .diagonal()
@@ -121,14 +126,7 @@ pub fn solve(a: impl Into<Expression>, b: impl Into<Expression>) -> Result<Array
     );
     expect_rows(&a, &b)?;
     let batch = broadcast_shapes(&[&a.batch, &b.batch])?;
-    let spread = |stack: Stack| {
-        Stack::new(
-            "solve",
-            stack.array.broadcast_to(&[&batch[..], &[stack.rows, stack.columns]].concat())?,
-            false,
-        )
-    };
-    let (a, b) = (spread(a)?, spread(b)?);
+    let b = Stack::new("solve", b.array.broadcast_to(&[&batch[..], &[b.rows, b.columns]].concat())?, false)?;
     let values =
         if a.dtype.is_complex() { solutions::<Complex<f64>>(&a, &b)? } else { solutions::<f64>(&a, &b)? };
     b.results(values, &[b.rows, b.columns][..2 - usize::from(is_vector)], a.dtype)
@@ -210,7 +208,7 @@ pub struct Eigh {
 }
 
 /// The eigenvalues and eigenvectors of symmetric or Hermitian matrices, **on the host**. Only the
-/// lower triangle is read.
+/// lower triangle is used, but all elements must be finite.
 pub fn eigh(matrices: impl Into<Expression>) -> Result<Eigh> {
     fn parts<T: Field>(stack: &Stack) -> Result<[Vec<Number>; 2]> {
         let (mut values, mut vectors) = (Vec::new(), Vec::new());

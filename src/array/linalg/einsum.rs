@@ -90,6 +90,19 @@ pub fn einsum(subscripts: &str, arrays: impl IntoIterator<Item = impl Into<Expre
         )));
     }
     let parsed = subscripts::parse(subscripts, &arrays.iter().map(Array::ndim).collect::<Vec<_>>())?;
+    // Between arrays a length of 1 is broadcast, but a diagonal's axes must agree.
+    for (labels, array) in parsed.inputs.iter().zip(&arrays) {
+        let mut own = BTreeMap::new();
+        if labels
+            .iter()
+            .zip(array.shape())
+            .any(|(label, length)| *own.entry(label).or_insert(length) != length)
+        {
+            return Err(Error::shape(format!(
+                "in `{subscripts}`, {array:?} has no such diagonal; make its repeated axes agree"
+            )));
+        }
+    }
     let mut lengths = BTreeMap::new();
     for (label, &length) in parsed.inputs.iter().flatten().zip(arrays.iter().flat_map(Array::shape)) {
         let known = lengths.entry(*label).or_insert(length);

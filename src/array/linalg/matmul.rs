@@ -3,6 +3,7 @@
 use super::tiles;
 use crate::array::expression::promoted;
 use crate::array::ops::reduce::{Monoid, Reduction};
+use crate::array::shape::checked_size;
 use crate::array::{Array, Axes, Expression, asarray, broadcast_shapes, zeros};
 use crate::{Error, Result};
 
@@ -17,11 +18,13 @@ pub(super) fn product(left: &Array, right: &Array) -> Result<Array> {
         return zeros(&shape, dtype);
     }
     let (left, right) = (left.astype(dtype.widened())?, right.astype(dtype.widened())?);
-    let result = if rows == 1 || columns == 1 || depth == 1 {
+    let is_shared = right_batch.iter().all(|&length| length == 1);
+    let is_thin = (if is_shared { left.size() / depth } else { rows }) == 1 || columns == 1 || depth == 1;
+    let result = if is_thin && checked_size(&[&shape[..], &[depth]].concat()).is_ok() {
         // No loaded element would serve twice within a tile.
         let terms = asarray(left.expand_dims(-1)? * right.expand_dims(-3))?;
         Reduction::new(&terms, -2)?.apply(&terms, &Monoid::sum())?
-    } else if right_batch.iter().all(|&length| length == 1) {
+    } else if is_shared {
         tiles::product(
             &left.reshaped(&[left.size() / depth, depth])?,
             &right.reshaped(&[depth, columns])?,

@@ -8,7 +8,7 @@ use crate::array::compose::{Reach, WORKGROUP_SIZE, listed};
 use crate::array::lazy::{Addressing, Launch};
 use crate::array::ops::reduce::{Monoid, Reduction};
 use crate::array::view::View;
-use crate::array::{Array, Pad, pad};
+use crate::array::{Array, PadMode, pad};
 use crate::{Gpu, Result};
 
 /// Each invocation sums at most this many products. A small result takes shorter parts, to have
@@ -71,7 +71,7 @@ pub(super) fn product(left: &Array, right: &Array, batch: &[usize]) -> Result<Ar
     let (rows, columns) = (left.shape()[left.ndim() - 2], right.shape()[right.ndim() - 1]);
     let spare = |length: usize| (0, length.next_multiple_of(4) - length);
     let padded = |matrices: &Array, widths: [(usize, usize); 2]| {
-        pad(matrices, &[&vec![(0, 0); matrices.ndim() - 2], &widths[..]].concat(), Pad::ZEROS)
+        pad(matrices, &[&vec![(0, 0); matrices.ndim() - 2], &widths[..]].concat(), PadMode::ZEROS)
     };
     let inner = left.shape()[left.ndim() - 1];
     let (left, right) =

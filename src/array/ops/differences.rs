@@ -6,7 +6,7 @@ use super::comparison::{equal, greater, less, not_equal, where_};
 use super::creation::iota;
 use super::elementwise::{abs, maximum, minimum};
 use super::expect_real;
-use super::padding::{Pad, pad};
+use super::padding::{PadMode, pad};
 use super::scan::cumsum;
 use crate::array::shape::axis_of;
 use crate::array::{Array, DType, Expression, asarray};
@@ -54,5 +54,5 @@ pub fn unwrap(phases: impl Into<Expression>, axis: isize) -> Result<Array> {
     let shortest = where_(equal(&shortest, -PI) & greater(&steps, 0), PI, shortest);
     let corrections = where_(less(abs(&steps), PI), 0, shortest - &steps);
     let widths: Vec<_> = (0..phases.ndim()).map(|other| (usize::from(other == resolved), 0)).collect();
-    asarray(&phases + pad(cumsum(corrections, axis), &widths, Pad::ZEROS))?.started()
+    asarray(&phases + pad(cumsum(corrections, axis), &widths, PadMode::ZEROS))?.started()
 }

@@ -47,6 +47,19 @@ pub fn histogram(
     let margin = if least == most { 0.5 } else { 0.0 };
     let edges =
         linspace(least - margin, most + margin, bins.saturating_add(1), array.dtype().for_fraction()?)?;
+    // Told from the ends, where the type's steps are widest, so that nothing waits for the device.
+    let precision = match edges.dtype() {
+        DType::F16 => crate::f16::EPSILON.into(),
+        DType::F32 => f32::EPSILON.into(),
+        _ => f64::EPSILON,
+    };
+    let step = precision * (least.abs().max(most.abs()) + margin).log2().floor().exp2();
+    if (most - least + 2.0 * margin) / (bins as f64) < step / 2.0 {
+        return Err(Error::invalid(format!(
+            "{} cannot tell {bins} bins from {least} to {most} apart; use fewer, or a wider type",
+            edges.dtype()
+        )));
+    }
     Ok((counts_between(&array.astype(edges.dtype())?, &edges.copy()?.started()?)?, edges))
 }
 

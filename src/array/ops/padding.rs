@@ -9,7 +9,7 @@ use crate::{Error, Result};
 /// What [`pad`] puts beyond the ends of `a b c`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Pad {
+pub enum PadMode {
     /// This number.
     Constant(Number),
     /// `a a | a b c | c c`
@@ -22,13 +22,13 @@ pub enum Pad {
     Wrap,
 }
 
-impl Pad {
+impl PadMode {
     /// Zeros.
     pub const ZEROS: Self = Self::Constant(Number::Bool(false));
 }
 
 /// Adds elements before and after each axis. `widths` has a pair for each axis, or one for all.
-pub fn pad(array: impl Into<Expression>, widths: &[(usize, usize)], mode: Pad) -> Result<Array> {
+pub fn pad(array: impl Into<Expression>, widths: &[(usize, usize)], mode: PadMode) -> Result<Array> {
     let mut array = asarray(array)?;
     if widths.len() != 1 && widths.len() != array.ndim() {
         return Err(Error::shape(format!(
@@ -45,7 +45,7 @@ pub fn pad(array: impl Into<Expression>, widths: &[(usize, usize)], mode: Pad) -
     check_storable(&shape, array.dtype())?;
     if array.size() == 0 {
         return match mode {
-            Pad::Constant(value) => full(&shape, value, array.dtype()),
+            PadMode::Constant(value) => full(&shape, value, array.dtype()),
             _ if shape.contains(&0) => full(&shape, 0, array.dtype()),
             _ => Err(Error::shape(format!("{array:?} has no elements to repeat; pad it with a constant"))),
         };
@@ -54,17 +54,17 @@ pub fn pad(array: impl Into<Expression>, widths: &[(usize, usize)], mode: Pad) -
     for (axis, &(before, _)) in widths.iter().enumerate().filter(|(_, widths)| **widths != (0, 0)) {
         let length = array.shape()[axis];
         let (source, period) = match mode {
-            Pad::Constant(_) | Pad::Edge => ("min(max(i, d) - d, b - 1u)", 1),
-            Pad::Reflect => ("mirrored(i, a, b, c)", (2 * length - 2).max(1)),
-            Pad::Symmetric => ("mirrored(i, a, b, c)", 2 * length),
-            Pad::Wrap => ("wrapped(i, a, b)", length),
+            PadMode::Constant(_) | PadMode::Edge => ("min(max(i, d) - d, b - 1u)", 1),
+            PadMode::Reflect => ("mirrored(i, a, b, c)", (2 * length - 2).max(1)),
+            PadMode::Symmetric => ("mirrored(i, a, b, c)", 2 * length),
+            PadMode::Wrap => ("wrapped(i, a, b)", length),
         };
         let inputs = [&word(period - before % period)?, &word(length)?, &word(period)?, &word(before)?];
         let along_axis = |expression, dtype| {
             Formula::on_words(expression).cheap().over(&shape[axis..=axis]).apply(&inputs, dtype)
         };
         array = array.picked(axis, &along_axis(source, DType::U32)?)?;
-        if let Pad::Constant(value) = mode {
+        if let PadMode::Constant(value) = mode {
             let is_inside = along_axis("u32(i - d < b)", DType::Bool)?.along(axis, shape.len())?;
             array = asarray(where_(is_inside, &array, Array::scalar(value, array.dtype())))?;
         }

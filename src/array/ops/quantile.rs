@@ -43,7 +43,11 @@ fn quantiles(array: Array, levels: Expression, top: f64, axes: Axes, skips_nan: 
     // From the nearer end, so that both ends are exact and the result never falls.
     let span = asarray(&high - &low)?;
     let between = where_(less(&weight, 0.5), &low + &span * &weight, &high - &span * (1 - &weight));
-    let mut result = where_(equal(&weight, 0), &low, where_(isfinite(&span), between, (&low + &high) / 2));
+    let mut result = where_(
+        equal(&weight, 0),
+        &low,
+        where_(isfinite(&span), between, &low * (1 - &weight) + &high * &weight),
+    );
     if !skips_nan {
         result = where_(isnan(rows.narrow(2, count - 1..count)), f64::NAN, result);
     }

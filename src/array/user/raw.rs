@@ -106,6 +106,20 @@ impl<'a> RawKernel<'a> {
         let entry = entry.ok_or_else(|| Error::unknown("entry point", &self.entry, entries))?;
         self.check_names(module, &gpu)?;
         gpu.check_workgroups(workgroups)?;
+        let (size, limits) = (module.entry_points[entry].workgroup_size, &gpu.0.limits);
+        let (threads, most) = (
+            size.iter().map(|&side| u64::from(side)).product(),
+            limits.max_compute_invocations_per_workgroup.into(),
+        );
+        if threads > most {
+            return Err(Error::DeviceLimit { what: "the size of a workgroup", needed: threads, limit: most });
+        }
+        if let Some((_, unset)) = module.overrides.iter().find(|(_, constant)| constant.init.is_none()) {
+            let name = unset.name.as_deref().unwrap_or_default();
+            return Err(
+                wgsl.error(None, format!("the override `{name}` has no value; give it one in the WGSL"))
+            );
+        }
 
         let (mut recorder, mut bindings, mut buffers, mut changes) =
             (Recorder::new(&gpu), Vec::new(), Vec::new(), Vec::new());
@@ -152,6 +166,16 @@ impl<'a> RawKernel<'a> {
                 (AddressSpace::Uniform, None) => (Access::Uniform, self.uniform(module, variable)?),
                 (_, None) => return Err(missing("bind")),
             };
+            let least = module.types[variable.ty].inner.size(module.to_ctx()) as usize;
+            if storage.len().next_multiple_of(4).max(4) < least {
+                return Err(wgsl.error(
+                    None,
+                    format!(
+                        "`{name}` takes at least {least} bytes, but has {}; bind a larger array",
+                        storage.len()
+                    ),
+                ));
+            }
             bindings.push((binding, access));
             buffers.push((recorder.bindable(&storage)?, storage.len()));
         }

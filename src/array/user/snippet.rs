@@ -1,15 +1,14 @@
 //! Checks a user's WGSL, and renames what it declares so that it can join generated code.
 
-use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
 use naga::valid::Capabilities;
-use parking_lot::Mutex;
 
 use crate::array::DType;
 use crate::array::compose::{CONVERSIONS, Wgsl, linked, shader_module, tokens};
 use crate::array::lazy::{Snippet, family, value_type};
+use crate::cache::Cache;
 use crate::{Error, Gpu, Result};
 
 const MAX_CACHED: usize = 1024;
@@ -50,7 +49,7 @@ impl Snippet {
         stubs: &str,
         generic: DType,
     ) -> Result<Self> {
-        static CACHE: LazyLock<Mutex<HashMap<(String, u64), Snippet>>> = LazyLock::new(Mutex::default);
+        static CACHE: LazyLock<Cache<(String, u64), Snippet, MAX_CACHED>> = LazyLock::new(Cache::default);
         let gpu = Gpu::current()?;
         gpu.require(generic)?;
         let specialized = |text: &str| {
@@ -62,8 +61,8 @@ impl Snippet {
         let own = Wgsl { text: specialized(&own.text).into(), origin: own.origin.clone() };
         let text = format!("{}\n{}", own.text, specialized(generated));
         let key = (format!("{text}{stubs}"), capabilities(&gpu).bits());
-        if let Some(snippet) = CACHE.lock().get(&key) {
-            return Ok(snippet.clone());
+        if let Some(snippet) = CACHE.get(&key) {
+            return Ok(snippet);
         }
         let whole = linked(&key.0)
             + CONVERSIONS
@@ -90,11 +89,6 @@ impl Snippet {
         let is_own = |word: &str| declared.contains(word) || word == "params";
         let text = tokens::renamed(&text, |word| is_own(word).then(|| format!("{prefix}{word}")));
         let snippet = Self { text: text.into(), prefix: prefix.into() };
-        let mut cache = CACHE.lock();
-        if cache.len() >= MAX_CACHED {
-            cache.clear();
-        }
-        cache.insert(key, snippet.clone());
-        Ok(snippet)
+        Ok(CACHE.keep(key, snippet))
     }
 }

@@ -9,7 +9,7 @@ use crate::graph::Tap;
 use crate::{Labels, Layer};
 
 fn layer_of(tap: &Tap) -> Layer {
-    Layer { source: Some(tap.port), ..Layer::default() }
+    Layer::of(tap.port)
 }
 
 pub(super) fn show(ui: &mut Ui, scene: &mut Scene, selected: &mut usize) {
@@ -89,7 +89,8 @@ fn look(ui: &mut Ui, layer: &mut Layer, is_on_top: bool, scene: &Scene) {
         ui.end_row();
     }
     if is_on_top && channels.is_some() {
-        let mut opacity = layer.opacity.unwrap_or(if scene.is::<Labels>(layer) { 0.3 } else { 1.0 });
+        let mut opacity =
+            layer.opacity.unwrap_or(if scene.is::<Labels>(layer) { super::LABEL_OPACITY } else { 1.0 });
         ui.label("opacity");
         if ui.add(Slider::new(&mut opacity, 0.0..=1.0)).changed() {
             layer.opacity = Some(opacity);

@@ -26,6 +26,9 @@ use crate::{
     AnyImage, Error, Graph, Image, Measurements, NodeId, Output, Result, Value, View, frame::KindId,
 };
 
+/// Of the inside of labels, unless a layer says otherwise.
+const LABEL_OPACITY: f64 = 0.3;
+
 /// What the user has changed.
 pub(crate) struct Tuned<'a> {
     pub parameters: &'a [(NodeId, String, Value)],

@@ -256,5 +256,7 @@ fn labels_kernel(layer: &Layer) -> Kernel {
         include_str!("../../../shaders/frame/label_color.wgsl")
     );
     let table = Array::from_iter(layer.colors.iter().chain([&Color::BLACK]).map(|color| color.word()));
-    Kernel::pixel(text).parameter("opacity", layer.opacity.unwrap_or(0.3) as f32).bind("table", &table)
+    Kernel::pixel(text)
+        .parameter("opacity", layer.opacity.unwrap_or(super::LABEL_OPACITY) as f32)
+        .bind("table", &table)
 }

@@ -25,7 +25,9 @@ impl Series {
         table.rows().take(MAX_ROWS).for_each(|row| drop(kept.push(row.to_vec())));
         self.frames.insert(frame, kept);
         if self.frames.len() > MAX_FRAMES {
-            self.frames.pop_first();
+            // After a seek back, the new frame is at the start.
+            let is_early = self.frames.keys().nth(MAX_FRAMES / 2).is_some_and(|middle| frame < *middle);
+            drop(if is_early { self.frames.pop_last() } else { self.frames.pop_first() });
         }
     }
 
@@ -85,4 +87,16 @@ fn round_steps(GridInput { bounds: (least, most), .. }: GridInput) -> Vec<GridMa
         step_size,
     });
     marks.filter(|mark| mark.value <= most).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_plot_keeps_the_newest_frames_also_after_a_seek_back() {
+        let (mut series, most) = (Series::default(), MAX_FRAMES as u64);
+        (0..most + 100).chain(0..10).for_each(|frame| series.add(frame, &Measurements::new(["mean"])));
+        assert!(series.frames.keys().copied().eq((0..10).chain(100..most + 90)));
+    }
 }

@@ -7,7 +7,7 @@ use crate::frame::color_table::Table;
 use crate::graph::Tap;
 use crate::{Error, Frame, Kind, Layer, Measurements, Result, Stamp, View};
 
-const MAX_VIEWS: usize = 16;
+const MAX_VIEWS: usize = View::MOST;
 
 /// In shares of what a view's first layer covers, so that views of any size can share one.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,7 +41,7 @@ impl Scene {
     pub fn new(taps: Vec<Tap>, mut views: Vec<View>) -> Result<Self> {
         if views.is_empty() {
             let last = taps.iter().rfind(|tap| !tap.kind.is::<Measurements>()).or(taps.last());
-            views.push(View::new(last.map(|tap| Layer { source: Some(tap.port), ..Layer::default() })));
+            views.push(View::new(last.map(|tap| Layer::of(tap.port))));
         }
         let sources = || views.iter().flat_map(|view| &view.layers).filter_map(|layer| layer.source);
         if views.len() > MAX_VIEWS

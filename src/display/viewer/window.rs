@@ -4,12 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, unbounded};
 use egui::ViewportId;
 use parking_lot::Mutex;
-use winit::application::ApplicationHandler;
-use winit::dpi::LogicalSize;
-use winit::event::{StartCause, WindowEvent};
+use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
@@ -20,7 +17,9 @@ use super::painter::Painter;
 use super::scene::Scene;
 use super::workbench::Workbench;
 use crate::display::canvas::Canvas;
-use crate::display::{event_loop, failure};
+use crate::display::event_loop::{self, Flow, Screen};
+use crate::display::failure;
+use crate::display::link::{Link, Mail};
 use crate::graph::Foreground;
 use crate::io::version_of;
 use crate::{Gpu, Graph, Handle, NodeId, Result};
@@ -35,73 +34,58 @@ pub(super) struct Session {
     scene: Scene,
     nodes: Vec<NodeControls>,
     length: Option<u64>,
-    feed: Feed,
-    messages: Receiver<Message>,
+    link: Link<Message>,
+    mail: Mail<Message>,
 }
 
 pub(super) fn session(options: Viewer, scene: Scene, graph: &mut Graph) -> (Feed, Session) {
-    let (sender, messages) = unbounded();
-    let feed = Feed { messages: sender, waker: Arc::default() };
+    let (link, mail) = Link::new();
     graph.set_stay_open(!options.closes_at_end);
     (
-        feed.clone(),
+        Feed(link.clone()),
         Session {
             options,
             scene,
             nodes: NodeControls::of(graph),
             length: graph.seekable_length(),
-            feed,
-            messages,
+            link,
+            mail,
         },
     )
 }
 
 /// Tells of files that parameters name when they change, and of the run's stop.
-fn watch(feed: &Feed, handle: &Handle, files: &Watched) {
+fn watch(link: &Link<Message>, handle: &Handle, files: &Watched) {
     let mut versions = HashMap::new();
     loop {
         for (node, parameter, path) in files.lock().clone() {
             let now = version_of(path.as_ref());
             if versions.insert((node, path.clone()), now).is_some_and(|before| before != now) && now.is_some()
             {
-                feed.send(Message::Changed(node, parameter, path));
+                link.send(Message::Changed(node, parameter, path));
             }
         }
         if handle.wait_for_stop(Some(WATCH_INTERVAL)) {
-            return feed.send(Message::Ended);
+            return link.send(Message::Ended);
         }
     }
 }
 
 impl Foreground for Session {
     fn run(self: Box<Self>, handle: &Handle, gpu: &Gpu) -> Result<()> {
-        let Self { options, scene, nodes, length, feed, messages } = *self;
-        event_loop::with_event_loop(|event_loop| {
-            *feed.waker.lock() = Some(event_loop.create_proxy());
-            let files = Watched::new(nodes.iter().flat_map(NodeControls::files).collect::<Vec<_>>().into());
-            let watcher = (handle.clone(), files.clone());
-            std::thread::Builder::new()
-                .name("viewer-watch".into())
-                .spawn(move || watch(&feed, &watcher.0, &watcher.1))
-                .map_err(failure)?;
-            let (title, size) = (options.title.replace('\0', ""), options.size);
-            let workbench = Workbench::new(options, &scene, nodes, length, handle, gpu);
-            let mut app = App {
-                title,
-                size,
-                scene,
-                workbench,
-                messages,
-                files,
-                handle,
-                gpu,
-                open: None,
-                outcome: Ok(()),
-            };
-            let outcome = event_loop::run(event_loop, &mut app);
-            app.workbench.stop_recording();
-            outcome.and(app.outcome)
-        })
+        let Self { options, scene, nodes, length, link, mail } = *self;
+        let files = Watched::new(nodes.iter().flat_map(NodeControls::files).collect::<Vec<_>>().into());
+        let watcher = (handle.clone(), files.clone());
+        std::thread::Builder::new()
+            .name("viewer-watch".into())
+            .spawn(move || watch(&link, &watcher.0, &watcher.1))
+            .map_err(failure)?;
+        let (title, size) = (options.title.clone(), options.size);
+        let workbench = Workbench::new(options, &scene, nodes, length, handle, gpu);
+        let mut app = App { title, size, scene, workbench, files, handle, gpu, open: None };
+        let outcome = event_loop::run(&mut app, mail, handle, gpu);
+        app.workbench.stop_recording();
+        outcome
     }
 }
 
@@ -116,45 +100,15 @@ struct App<'a> {
     size: Option<[u32; 2]>,
     scene: Scene,
     workbench: Workbench,
-    messages: Receiver<Message>,
     files: Watched,
     handle: &'a Handle,
     gpu: &'a Gpu,
     open: Option<Open>,
-    outcome: Result<()>,
 }
 
 impl App<'_> {
-    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let screen = event_loop
-            .primary_monitor()
-            .map(|monitor| monitor.size().to_logical::<u32>(monitor.scale_factor()))
-            .filter(|screen| screen.width > 0);
-        let [width, height] = self.size.unwrap_or(screen.map_or(USUAL_SIZE, |screen| {
-            [USUAL_SIZE[0].min(screen.width), USUAL_SIZE[1].min(screen.height)]
-        }));
-        let attributes = winit::window::Window::default_attributes()
-            .with_title(&self.title)
-            .with_inner_size(LogicalSize::new(width, height));
-        let canvas = Canvas::new(self.gpu, Arc::new(event_loop.create_window(attributes).map_err(failure)?))?;
-        let (painter, window) = (Painter::new(self.gpu, canvas.format)?, &canvas.window);
-        let input = egui_winit::State::new(
-            painter.context.clone(),
-            ViewportId::ROOT,
-            window,
-            Some(window.scale_factor() as f32),
-            None,
-            Some(self.gpu.0.limits.max_texture_dimension_2d as usize),
-        );
-        self.open = Some(Open { canvas, painter, input });
-        // The driver compiles on the first draw, which would otherwise delay the first frames.
-        self.draw(event_loop)?;
-        self.handle.release();
-        self.messages.clone().try_iter().try_for_each(|message| self.receive(event_loop, message))
-    }
-
-    fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let Some(Open { canvas, painter, input }) = &mut self.open else { return Ok(()) };
+    fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<Flow> {
+        let Some(Open { canvas, painter, input }) = &mut self.open else { return Ok(Flow::Go) };
         let (window, mut delay) = (canvas.window.clone(), None);
         canvas.draw(|target, size| {
             let output = painter.draw(
@@ -174,85 +128,69 @@ impl App<'_> {
                 .map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
         );
         *self.files.lock() = self.workbench.nodes.iter().flat_map(NodeControls::files).collect();
-        if self.workbench.wants_to_close {
-            self.close(event_loop);
-        }
-        Ok(())
-    }
-
-    fn receive(&mut self, event_loop: &ActiveEventLoop, message: Message) -> Result<()> {
-        match message {
-            Message::Frames(stamp, frames, shown) => {
-                if self.workbench.take(&mut self.scene, stamp, frames) {
-                    self.draw(event_loop)?;
-                }
-                let _ = shown.send(());
-            }
-            Message::Changed(node, parameter, path) => {
-                self.workbench.settle(Some(node), self.handle.set_by_id(node, &parameter, &path.into()));
-                self.draw(event_loop)?;
-            }
-            Message::Ended => self.close(event_loop),
-        }
-        Ok(())
-    }
-
-    fn close(&mut self, event_loop: &ActiveEventLoop) {
-        if self.workbench.wants_to_close {
-            self.handle.stop();
-        }
-        let _alone = self.gpu.0.queue_gate.write();
-        self.open = None;
-        event_loop.set_control_flow(ControlFlow::Wait);
-        event_loop.exit();
-    }
-
-    fn settle(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
-        if outcome.is_err() {
-            self.outcome = outcome;
-            self.close(event_loop);
-        }
+        Ok(if self.workbench.wants_to_close { Flow::Quit } else { Flow::Go })
     }
 }
 
-impl ApplicationHandler for App<'_> {
-    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.open.is_none() && !event_loop.exiting() {
-            let outcome = self.open(event_loop);
-            self.settle(event_loop, outcome);
+impl Screen for App<'_> {
+    type Message = Message;
+
+    fn open(&mut self, event_loop: &ActiveEventLoop, _: &[Message]) -> Result<()> {
+        let screen = event_loop
+            .primary_monitor()
+            .map(|monitor| monitor.size().to_logical::<u32>(monitor.scale_factor()))
+            .filter(|screen| screen.width > 0);
+        let size = self.size.unwrap_or(screen.map_or(USUAL_SIZE, |screen| {
+            [USUAL_SIZE[0].min(screen.width), USUAL_SIZE[1].min(screen.height)]
+        }));
+        let canvas = Canvas::open(self.gpu, event_loop, &self.title, size)?;
+        let (painter, window) = (Painter::new(self.gpu, canvas.format)?, &canvas.window);
+        let input = egui_winit::State::new(
+            painter.context.clone(),
+            ViewportId::ROOT,
+            window,
+            Some(window.scale_factor() as f32),
+            None,
+            Some(self.gpu.0.limits.max_texture_dimension_2d as usize),
+        );
+        self.open = Some(Open { canvas, painter, input });
+        self.draw(event_loop).map(drop)
+    }
+
+    fn receive(&mut self, event_loop: &ActiveEventLoop, message: Message) -> Result<Flow> {
+        match message {
+            Message::Frames(stamp, frames, shown) => {
+                let has_changed = self.workbench.take(&mut self.scene, stamp, frames);
+                let flow = if has_changed { self.draw(event_loop)? } else { Flow::Go };
+                let _ = shown.send(());
+                Ok(flow)
+            }
+            Message::Changed(node, parameter, path) => {
+                self.workbench.settle(Some(node), self.handle.set_by_id(node, &parameter, &path.into()));
+                self.draw(event_loop)
+            }
+            Message::Ended => Ok(Flow::Close),
         }
     }
 
-    fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
-        if let (StartCause::ResumeTimeReached { .. }, Some(open)) = (cause, &self.open) {
-            event_loop.set_control_flow(ControlFlow::Wait);
-            open.canvas.window.request_redraw();
-        }
-    }
-
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
-        // One at a time, so that a fast stream cannot keep keys and resizes waiting.
-        if let Some(message) = self.open.as_ref().and_then(|_| self.messages.try_recv().ok()) {
-            let outcome = self.receive(event_loop, message);
-            self.settle(event_loop, outcome);
-        }
-    }
-
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
-        let Some(open) = self.open.as_mut().filter(|open| open.canvas.window.id() == id) else { return };
+    fn event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) -> Result<Flow> {
+        let Some(open) = self.open.as_mut().filter(|open| open.canvas.window.id() == id) else {
+            return Ok(Flow::Go);
+        };
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => {
-                self.workbench.wants_to_close = true;
-                self.close(event_loop);
-            }
-            WindowEvent::RedrawRequested => {
-                let outcome = self.draw(event_loop);
-                self.settle(event_loop, outcome);
-            }
-            _ if open.input.on_window_event(&open.canvas.window, &event).repaint => {
-                open.canvas.window.request_redraw()
-            }
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => return Ok(Flow::Quit),
+            WindowEvent::RedrawRequested => return self.draw(event_loop),
+            _ if open.input.on_window_event(&open.canvas.window, &event).repaint => self.wake(),
             _ => {}
         }
+        Ok(Flow::Go)
+    }
+
+    fn wake(&self) {
+        self.open.iter().for_each(|open| open.canvas.window.request_redraw());
+    }
+
+    fn close(&mut self) {
+        self.open = None;
     }
 }

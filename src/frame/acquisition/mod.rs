@@ -185,9 +185,15 @@ impl Acquisition {
             }
         }
         let is_whole = |row: &Vec<f64>| row.len() == self.elements && row.iter().any(|delay| !delay.is_nan());
-        if !(1..=MAX_TRANSMITS).contains(&self.transmits()) || !self.delays.iter().all(is_whole) {
+        if !(1..=MAX_TRANSMITS).contains(&self.transmits()) {
             return Err(Error::invalid(format!(
-                "`tx_delays_s` must have 1 to {MAX_TRANSMITS} transmits, each with {} delays in seconds, of which at least one is a number",
+                "`tx_delays_s` has {} transmits; give 1 to {MAX_TRANSMITS}",
+                self.transmits()
+            )));
+        }
+        if !self.delays.iter().all(is_whole) {
+            return Err(Error::invalid(format!(
+                "`tx_delays_s` must have for each transmit {} delays in seconds, of which at least one is a number",
                 self.elements
             )));
         }

@@ -54,6 +54,8 @@ pub struct Plan {
     taken: Vec<bool>,
     /// What each of this plan's arrays stands for.
     stand_ins: RefCell<Vec<Bound>>,
+    /// What the outputs' values are, if the node leaves that as it is.
+    kept_form: Option<Form>,
     pub(crate) planned: Planned,
 }
 
@@ -81,6 +83,7 @@ impl Plan {
             feeds,
             taken,
             stand_ins: RefCell::default(),
+            kept_form: None,
             planned,
         }
     }
@@ -95,6 +98,14 @@ impl Plan {
         self.spec_of(input.0).map(|spec| spec.signal.form)
     }
 
+    /// For a node that moves or smooths values: decibels stay decibels, and so on.
+    pub(crate) fn keep_form<K>(&mut self, input: Input<K>) -> Result<()> {
+        let is_of_values =
+            |form: &Form| matches!(form, Form::Amplitude | Form::Power | Form::Decibels | Form::Velocity);
+        self.kept_form = Some(self.form(input)?).filter(is_of_values);
+        Ok(())
+    }
+
     /// The input, if frames have it. The node is planned again when that changes.
     pub fn present<K>(&self, input: OptionalInput<K>) -> Option<Input<K>> {
         let arrival = self.planned.arrivals.get(self.node.own(input.0).ok()?)?;
@@ -102,7 +113,7 @@ impl Plan {
     }
 
     /// Whether an input that accepts several kinds is connected to kind `C`.
-    pub fn carries<C: Kind>(&self, input: Input<impl Kind>) -> bool {
+    pub(crate) fn carries<C: Kind>(&self, input: Input<impl Kind>) -> bool {
         self.feed(input.0).is_some_and(|feed| feed.kind.is::<C>())
     }
 
@@ -135,8 +146,7 @@ impl Plan {
         let Place::Step(step) = image.place else {
             return self.compute(output, image.spec, Kernel::convert().bind("value", image));
         };
-        self.planned.outputs.push((self.node.own(output.0)?, image.spec, Some(step)));
-        Ok(())
+        self.add_output(output.0, image.spec, Some(step))
     }
 
     /// `image` in another element type. Values round half to even and saturate.
@@ -238,7 +248,15 @@ impl Plan {
 
     /// Says what `process` will send, so that later nodes are checked before the run.
     pub fn declare<K>(&mut self, output: Output<K>, spec: ImageSpec) -> Result<()> {
-        self.planned.outputs.push((self.node.own(output.0)?, spec, None));
+        self.add_output(output.0, spec, None)
+    }
+
+    fn add_output(&mut self, port: PortId, spec: ImageSpec, kernel: Option<usize>) -> Result<()> {
+        self.planned.outputs.push((
+            self.node.own(port)?,
+            self.kept_form.map_or(spec, |form| spec.with_form(form)),
+            kernel,
+        ));
         Ok(())
     }
 

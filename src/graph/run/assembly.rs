@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use super::clock::SystemClock;
 use super::control::Control;
+use super::depth::FRAMES_IN_FLIGHT;
 use super::executor::{Delay, Executor};
 use super::kernels::Demand;
 use super::ledger::Ledger;
@@ -20,8 +21,6 @@ use crate::graph::node::{AnyProcess, AnySource, Feed};
 use crate::graph::stages::Stages;
 use crate::graph::{Graph, Playback, PortId};
 use crate::{Gpu, Result};
-
-pub(super) const FRAMES_IN_FLIGHT: usize = 4;
 
 pub(crate) struct Settings {
     pub gpu: Option<Gpu>,
@@ -226,6 +225,7 @@ impl Assembled {
             gpu,
             control: self.control.clone(),
             is_fusing: self.settings.is_fusing,
+            frames_per_submission: 1,
             batches: Vec::new(),
             is_finished: false,
             epoch: 0,

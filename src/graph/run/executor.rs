@@ -14,7 +14,7 @@ use super::member::{Member, Slot};
 use super::section_gpu::SectionGpu;
 use crate::frame::{Frame, Payload, Value};
 use crate::graph::Context;
-use crate::graph::node::{Arrival, Device};
+use crate::graph::node::{Arrival, Device, Planned};
 use crate::{Error, Result};
 
 /// A slot that shows what another had for the frame before.
@@ -33,6 +33,7 @@ pub(super) struct Executor {
     pub gpu: SectionGpu,
     pub control: Arc<Control>,
     pub is_fusing: bool,
+    pub frames_per_submission: usize,
     pub batches: Vec<Batch>,
     pub epoch: u64,
     pub is_finished: bool,
@@ -53,10 +54,27 @@ impl Executor {
         Ok(self.pass(inlets, None)?.slots)
     }
 
+    /// The outcome's frames may leave the stage only after [`Executor::submit`].
     pub fn run(&mut self, tick: &Tick) -> Result<Outcome> {
-        self.follow_epoch(tick.stamp.epoch).and_then(|()| self.run_tick(tick)).map_err(|error| {
-            error.in_node(&self.control.entries[self.members[0].id.index].name, Some(tick.stamp.index))
-        })
+        let outcome = self.follow_epoch(tick.stamp.epoch).and_then(|()| self.run_tick(tick));
+        outcome.map_err(|error| self.blame(error, Some(tick)))
+    }
+
+    /// Whether another tick may run before the `waiting` ones are submitted. A node's own code
+    /// could look at what it kept from them.
+    pub fn takes_another(&self, waiting: usize) -> bool {
+        waiting < self.frames_per_submission
+            && self.gpu.may_share_submission()
+            && self.members.iter().all(|member| member.planned.as_ref().is_some_and(Planned::is_computed))
+    }
+
+    pub fn submit(&mut self, first: &Tick) -> Result<()> {
+        self.gpu.submit().map_err(|error| self.blame(error, Some(first)))
+    }
+
+    /// Names the stage's first node, if the error names none.
+    fn blame(&self, error: Error, tick: Option<&Tick>) -> Error {
+        error.in_node(&self.control.entries[self.members[0].id.index].name, tick.map(|tick| tick.stamp.index))
     }
 
     /// Sets a parameter, unless the node cannot be planned with it.
@@ -131,7 +149,7 @@ impl Executor {
             return;
         }
         if let Err(error) = self.gpu.finish() {
-            self.control.fail(error.in_node(&self.control.entries[self.members[0].id.index].name, None));
+            self.control.fail(self.blame(error, None));
         }
         for member in &mut self.members {
             member.sent.clear();
@@ -178,7 +196,6 @@ impl Executor {
                 self.gpu.recorder()?.download(storage)?;
             }
         }
-        self.gpu.submit()?;
         Ok(outcome)
     }
 

@@ -130,6 +130,11 @@ impl Handle {
         self.control.stop_now();
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn fail(&self, error: Error) {
+        self.control.fail(error);
+    }
+
     /// The account so far.
     pub fn report(&self) -> Report {
         Report::new(&self.control, self.gpu.0.get(), false)

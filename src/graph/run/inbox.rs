@@ -56,14 +56,15 @@ impl Inbox {
         Self { lanes, control, head, lookahead, woken, epoch: 0, has_ended: false, last: None, awaited: None }
     }
 
-    pub fn next(&mut self) -> Event {
+    /// Without `may_wait`, an empty queue counts as being woken.
+    pub fn next(&mut self, may_wait: bool) -> Event {
         while !self.control.stop.is_raised() {
             self.follow_epoch();
             self.awaited = None;
             if let Some(event) = self.take_repeat().or_else(|| self.join()) {
                 return event;
             }
-            if !self.receive() {
+            if !self.receive(may_wait) {
                 return Event::Woken;
             }
         }
@@ -187,7 +188,7 @@ impl Inbox {
     }
 
     /// Takes one message; false if woken first.
-    fn receive(&mut self) -> bool {
+    fn receive(&mut self, may_wait: bool) -> bool {
         // More is read than is awaited. Outdated frames in any queue would keep their source from
         // sending, and live inputs joined in time must stay fresh.
         let is_read = |(_, lane): &(usize, &Lane)| {
@@ -205,6 +206,9 @@ impl Inbox {
         let mut received =
             open.iter().find_map(|(index, receiver)| Some((*index, Some(receiver.try_recv().ok()?))));
         if received.is_none() {
+            if !may_wait {
+                return false;
+            }
             let open: Vec<(usize, Receiver<Message>)> =
                 open.into_iter().map(|(index, receiver)| (index, receiver.clone())).collect();
             self.prepare_to_wait();

@@ -6,7 +6,7 @@ use super::member::{Member, Slot};
 use crate::array::compose::{Operand, Program, Step};
 use crate::frame::{Image, Payload};
 use crate::gpu::{Gpu, Recorder, Role, Storage};
-use crate::graph::node::Bound;
+use crate::graph::node::{Arrival, Bound};
 use crate::{Error, Result};
 
 /// Who takes a slot's frames outside the stage's own nodes.
@@ -61,7 +61,14 @@ impl Batch {
             let Some(planned) = &member.planned else { continue };
             let first = steps.len();
             for kernel in &planned.kernels {
-                gpu.check_fits(kernel.call.bytes()).map_err(|error| (member.id.index, error))?;
+                let frames = kernel.inputs.iter().filter_map(|bound| match bound {
+                    Bound::Input(input) if let Arrival::Image(spec) = planned.arrivals[*input] => {
+                        Some(spec.layout().bytes())
+                    }
+                    _ => None,
+                });
+                gpu.check_fits(frames.fold(kernel.call.bytes(), usize::max))
+                    .map_err(|error| (member.id.index, error))?;
                 let mut give = |what: Given| {
                     given.push(what);
                     Operand::Given(given.len() - 1)

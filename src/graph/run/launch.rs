@@ -6,7 +6,9 @@ use std::sync::Arc;
 use crossbeam_channel::{Sender, bounded};
 use parking_lot::Mutex;
 
+use super::assembly::{Assembled, Worker};
 use super::control::Control;
+use super::depth::{FRAMES_IN_FLIGHT, LIVE_FRAMES_IN_FLIGHT};
 use super::executor::Executor;
 use super::inbox::Inbox;
 use super::lane::Lane;
@@ -18,20 +20,22 @@ use super::{Handle, Report, Running, running};
 use crate::graph::{Graph, Pace, Playback, PortId, SourceContext};
 use crate::{Error, Result};
 
-use super::assembly::{Assembled, FRAMES_IN_FLIGHT, Worker};
-
-/// One frame at work and one ready, which keeps a slow sink busy and its frames fresh.
-const LIVE_FRAMES_IN_FLIGHT: usize = 2;
-
 impl Graph {
     /// Runs to the end of the sources, or until the window is closed.
     pub fn run(self) -> Result<Report> {
-        self.start()?.wait()
+        self.start_unsteered()?.wait()
     }
 
     /// Checks the graph, compiles its kernels and starts its threads.
     pub fn start(self) -> Result<Running> {
         Assembled::new(self)?.start()
+    }
+
+    /// For callers that at most stop the run.
+    pub(crate) fn start_unsteered(self) -> Result<Running> {
+        let mut assembled = Assembled::new(self)?;
+        assembled.group_small_frames();
+        assembled.start()
     }
 }
 

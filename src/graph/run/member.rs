@@ -74,7 +74,6 @@ impl Member {
         }
         let mut plan = Plan::new(self.id, self.feeds.clone(), self.taken.clone(), arrivals.collect());
         self.process.plan(&mut plan)?;
-
         self.planned = Some(plan.planned);
         Ok(true)
     }

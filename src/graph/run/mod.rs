@@ -5,6 +5,7 @@
 mod assembly;
 mod clock;
 mod control;
+mod depth;
 mod executor;
 mod handle;
 mod inbox;

@@ -1,4 +1,4 @@
-//! A stage's use of the device: one submission for each frame, a few in flight, some timed.
+//! A stage's use of the device: one submission for each frame or group, a few in flight, some timed.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
@@ -37,7 +37,7 @@ pub(super) struct SectionGpu {
     control: Arc<Control>,
     recorder: Option<Recorder>,
     in_flight: VecDeque<Submission>,
-    max_in_flight: usize,
+    pub max_in_flight: usize,
     submitted: u64,
     dispatches: u64,
     /// The nodes of each recorded dispatch, if the submission is to be timed.
@@ -72,6 +72,12 @@ impl SectionGpu {
     /// The first frame is never timed: some drivers compile a kernel as it first runs.
     fn is_timed(&self) -> bool {
         self.submitted % TIMED_EVERY == 1 || (self.control.trace.is_some() && self.submitted > 0)
+    }
+
+    /// Whether work is recorded that another frame may join. The first frame does not wait for
+    /// others, and a timed one is measured alone.
+    pub fn may_share_submission(&self) -> bool {
+        self.recorder.is_some() && self.submitted > 0 && !self.is_timed()
     }
 
     fn read_sample(&mut self) -> Result<()> {

@@ -22,6 +22,13 @@ pub(super) struct Exit {
     pub numbering: Option<Stamp>,
 }
 
+/// An event, its place in the order, and what running it gave.
+struct Turn {
+    event: Event,
+    number: u64,
+    outcome: Option<crate::Result<Outcome>>,
+}
+
 /// Shared by the stage's threads: one, or several for a node with helpers.
 pub(super) struct Stage {
     control: Arc<Control>,
@@ -48,25 +55,21 @@ impl Stage {
     }
 
     pub fn work(self: Arc<Self>, executor: &Mutex<Executor>) {
+        let mut turns = Vec::new();
         loop {
             let (event, number) = self.next(executor);
-            let outcome = match &event {
+            match event {
                 Event::Closed => break,
-                Event::Tick(tick)
-                    if !self.has_failed.load(Ordering::Relaxed)
-                        && tick.inputs.iter().any(Option::is_some) =>
-                {
-                    self.control.set_activity(self.head, Activity::Working);
-                    self.wait_for_pixels(tick);
-                    Some(executor.lock().run(tick))
-                }
-                _ => None,
-            };
-            let mut exits = self.exits.lock();
-            self.turn_passed.wait_while(&mut exits, |(_, turn)| *turn != number);
-            self.settle(event, outcome, &mut exits.0);
-            exits.1 += 1;
-            self.turn_passed.notify_all();
+                Event::Tick(tick) if self.is_due(&tick) => self.run(tick, number, executor, &mut turns),
+                event => turns.push(Turn { event, number, outcome: None }),
+            }
+            for Turn { event, number, outcome } in turns.drain(..) {
+                let mut exits = self.exits.lock();
+                self.turn_passed.wait_while(&mut exits, |(_, turn)| *turn != number);
+                self.settle(event, outcome, &mut exits.0);
+                exits.1 += 1;
+                self.turn_passed.notify_all();
+            }
         }
         let (control, head) = (self.control.clone(), self.head);
         control.set_activity(head, Activity::Finishing);
@@ -74,6 +77,31 @@ impl Stage {
         executor.lock().finish();
         drop(self);
         control.set_activity(head, Activity::Done);
+    }
+
+    fn is_due(&self, tick: &Tick) -> bool {
+        !self.has_failed.load(Ordering::Relaxed) && tick.inputs.iter().any(Option::is_some)
+    }
+
+    /// Runs a tick, and those that are ready to share its submission.
+    fn run(&self, tick: Tick, number: u64, executor: &Mutex<Executor>, turns: &mut Vec<Turn>) {
+        self.control.set_activity(self.head, Activity::Working);
+        self.wait_for_pixels(&tick);
+        let mut executor = executor.lock();
+        let mut first = executor.run(&tick);
+        let mut goes_on = first.is_ok();
+        while goes_on && executor.takes_another(1 + turns.len()) {
+            let (event, number) = self.numbered(|inbox| inbox.next(false));
+            let outcome = match &event {
+                Event::Closed => break,
+                Event::Tick(tick) if self.is_due(tick) => Some(executor.run(tick)),
+                _ => None,
+            };
+            goes_on = matches!(outcome, Some(Ok(_)));
+            turns.push(Turn { event, number, outcome });
+        }
+        first = first.and_then(|outcome| executor.submit(&tick).map(|()| outcome));
+        turns.insert(0, Turn { event: Event::Tick(tick), number, outcome: Some(first) });
     }
 
     /// Waits outside the executor's lock, so that a stop can finish a sink whose frame is slow
@@ -86,13 +114,17 @@ impl Stage {
     }
 
     fn next(&self, executor: &Mutex<Executor>) -> (Event, u64) {
-        let (inbox, number) = &mut *self.inbox.lock();
-        let event = match inbox.next() {
+        self.numbered(|inbox| match inbox.next(true) {
             Event::Woken if self.control.is_resting() && executor.lock().is_stale() => {
                 inbox.repeat().map_or(Event::Woken, Event::Tick)
             }
             event => event,
-        };
+        })
+    }
+
+    fn numbered(&self, take: impl FnOnce(&mut Inbox) -> Event) -> (Event, u64) {
+        let (inbox, number) = &mut *self.inbox.lock();
+        let event = take(inbox);
         *number += u64::from(!matches!(event, Event::Closed));
         (event, number.saturating_sub(1))
     }

@@ -35,11 +35,7 @@ const IDENTITY: &[(Tag, VR)] = &[
 ];
 
 pub(in crate::io) fn can_hold(spec: &ImageSpec) -> bool {
-    let [width, height, depth] = spec.extent();
-    spec.dtype() == DType::U8
-        && [1, 3].contains(&spec.channels())
-        && depth == 1
-        && u16::try_from(width.max(height)).is_ok()
+    spec.dtype() == DType::U8 && [1, 3].contains(&spec.channels()) && spec.extent()[2] == 1
 }
 
 fn element(tag: Tag, vr: VR, value: impl Into<PrimitiveValue>) -> InMemElement {

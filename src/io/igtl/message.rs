@@ -91,10 +91,12 @@ pub fn read(stream: &mut impl Read) -> io::Result<Incoming> {
         (number(0..2), text(&header[2..14], 0), text(&header[14..34], 0), number(42..50));
     let invalid = |problem: String| Err(io::Error::new(io::ErrorKind::InvalidData, problem));
     if !(1..=255).contains(&version) || kind.is_empty() || !kind.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return invalid("the peer does not speak OpenIGTLink".into());
+        return invalid("the peer does not speak OpenIGTLink; check the port".into());
     }
     if size > MAX_BODY_BYTES {
-        return invalid(format!("a message of {size} bytes is over the limit of 512 MiB"));
+        return invalid(format!(
+            "a message of {size} bytes is over the limit of 512 MiB; have the peer send smaller images"
+        ));
     }
     let is_wanted = ["IMAGE", "TRANSFORM", "STRING"].contains(&kind.as_str()) && size > 0 && version <= 3;
     // Memory grows with what really comes, whatever the header claims.
@@ -127,7 +129,11 @@ pub fn read(stream: &mut impl Read) -> io::Result<Incoming> {
         content,
     });
     Ok(message.map_or_else(
-        || Incoming::Damaged(format!("a message of type {kind} contradicts itself, or has over 4 channels")),
+        || {
+            Incoming::Damaged(format!(
+                "a message of type {kind} contradicts itself, has over 4 channels, or does not fit in memory"
+            ))
+        },
         Incoming::Message,
     ))
 }

@@ -61,10 +61,12 @@ impl Peers {
             let reader = std::thread::Builder::new()
                 .spawn_scoped(scope, move || io::copy(&mut stream, &mut io::sink()));
             while reader.as_ref().is_ok_and(|reader| !reader.is_finished()) {
+                // Read before the wait, so that an empty queue then means that no frame can follow.
+                let is_ending = self.is_ending.load(Ordering::Acquire);
                 match peer.frames.take_if(POLL, |_| true).map(|frame| stream.write_all(&frame)) {
                     Some(Ok(())) => drop(peer.unsent.fetch_sub(1, Ordering::Relaxed)),
                     Some(Err(_)) => break,
-                    None if self.is_ending.load(Ordering::Relaxed) => drop(stream.shutdown(Shutdown::Write)),
+                    None if is_ending => drop(stream.shutdown(Shutdown::Write)),
                     None => {}
                 }
             }
@@ -184,7 +186,7 @@ impl Process for IgtlSink {
     fn finish(&mut self, _: bool) -> Result<()> {
         let since = Instant::now();
         // Peers hang up first: a socket that is closed and then gets a request discards what it has yet to send.
-        self.peers.is_ending.store(true, Ordering::Relaxed);
+        self.peers.is_ending.store(true, Ordering::Release);
         while !self.peers.queues.lock().is_empty() && since.elapsed() < LINGER {
             std::thread::sleep(POLL);
         }

@@ -74,7 +74,7 @@ impl Inbox {
                 }
                 Err(cause) if cause.kind() == ErrorKind::InvalidData => {
                     self.lost.lock()[0] += 1;
-                    return link.tell(format_args!("{cause}; check the port"));
+                    return link.tell(cause);
                 }
                 Err(_) => return,
             }

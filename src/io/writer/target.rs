@@ -59,17 +59,23 @@ impl Target {
     /// What the format needs, if it cannot hold an image like this.
     pub fn need(self, spec: &ImageSpec) -> Option<String> {
         let [width, height, depth] = spec.extent();
-        let is_picture = |types: &[DType]| {
-            depth == 1 && spec.channels() != 2 && types.contains(&spec.dtype()) && width.max(height) <= 16384
+        let is_picture =
+            |types: &[DType]| depth == 1 && spec.channels() != 2 && types.contains(&spec.dtype());
+        let longest = match self {
+            #[cfg(feature = "dicom")]
+            Self::Dicom => u16::MAX.into(),
+            Self::Mp4 | Self::Gif => 16384,
+            _ => usize::MAX,
         };
         Some(match self {
+            _ if width.max(height) > longest => format!("sides of at most {longest} pixels for this format (add `resize` or `crop`)"),
             Self::Png if picture::png_color(spec).is_none() => format!("2D frames of u8 or u16 for PNG ({TO_BYTES})"),
             Self::MetaImage | Self::Nrrd if spec.dtype() == DType::F16 => "a type that the format has (add `cast:to=f32`)".into(),
             Self::Nifti if nifti::datatype(spec).is_none() => "one channel that is not f16, color of u8, or two channels of floats for NIfTI (add `cast` or `gray`, or write .nrrd)".into(),
             #[cfg(feature = "dicom")]
             Self::Dicom if !crate::io::dicom::can_hold(spec) => format!("2D gray or RGB frames of u8 for DICOM ultrasound ({TO_BYTES})"),
-            Self::Mp4 if !is_picture(&[DType::U8, DType::U16]) => format!("2D gray or color frames of u8 or u16, at most 16384 pixels long, for MP4 ({TO_BYTES})"),
-            Self::Gif if !is_picture(&[DType::U8]) => format!("2D gray or color frames of u8, at most 16384 pixels long, for GIF ({TO_BYTES})"),
+            Self::Mp4 if !is_picture(&[DType::U8, DType::U16]) => format!("2D gray or color frames of u8 or u16 for MP4 ({TO_BYTES})"),
+            Self::Gif if !is_picture(&[DType::U8]) => format!("2D gray or color frames of u8 for GIF ({TO_BYTES})"),
             _ => return None,
         })
     }

@@ -28,7 +28,7 @@ node! {
     /// ```
     /// let slow_flow = cineflow::ColorFlow::default().max(0.1).floor(15.0);
     /// ```
-    #[step("color-flow", example = "demodulate beamform envelope log-compress dynamic-range:gain=0 wall-filter:input=beamform doppler:smooth=5 color-flow")]
+    #[step("color-flow", example = "demodulate beamform envelope log-compress dynamic-range wall-filter:input=beamform doppler:smooth=5 color-flow")]
     pub struct ColorFlow {
         /// Flow shows where its power is within this of the frame's greatest.
         pub floor: f64 = 12.0 => unit("dB").range(0.0, 200.0),

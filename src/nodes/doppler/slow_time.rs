@@ -4,7 +4,8 @@ use std::f64::consts::TAU;
 
 use crate::frame::Form;
 use crate::nodes::shader;
-use crate::nodes::ultrasound::{Gatherer, acquisition, table};
+use crate::nodes::shared::Gatherer;
+use crate::nodes::ultrasound::{acquisition, table};
 use crate::{BeamData, Context, DType, Error, Image, ImageSpec, Input, Kernel, Plan, Result};
 
 const USUAL_FRAMES: u32 = 16;
@@ -50,6 +51,13 @@ impl SlowTime {
                     "ensemble",
                     frames,
                     format!("{depth} or nothing, as the frames come in ensembles of {depth}"),
+                ));
+            }
+            (Some(_), _) if let Some(step) = step => {
+                return Err(Error::parameter(
+                    "step",
+                    step,
+                    "nothing, as the frames come in ensembles; set it where they are gathered",
                 ));
             }
             (Some(_), _) => (spec, 1),

@@ -36,8 +36,19 @@ impl Process for Clip {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        plan.keep_form(ports.input)?;
         checks::narrow(plan, ports.input)?;
         let spec = plan.spec(ports.input)?;
+        if let (Some(min), Some(max)) = (self.min, self.max)
+            && spec.dtype().is_integer()
+            && min <= max
+            && min.ceil() > max.floor()
+        {
+            return Err(plan.mismatch(
+                ports.input,
+                format!("floats, as no whole number lies from {min} to {max} (add `cast:to=f32`)"),
+            ));
+        }
         let kernel = Kernel::pixel(shader!("intensity/clip.wgsl")).bind("value", ports.input);
         plan.compute(ports.output, spec, bounds::pass(kernel, self.min, self.max, spec.dtype())?)
     }

@@ -101,10 +101,10 @@ impl Beamform {
             (grid::step("z", z, height)?, acquisition.positions().last().unwrap_or_default()[0] * 1e3);
         let (width, geometry) = if has_angle || (radius > 0.0 && !has_x) {
             let last = |other: Option<f64>| {
-                if radius > 0.0 { -acquisition.angle(0).to_degrees() } else { other.unwrap_or(0.0).abs() }
+                if radius > 0.0 { -acquisition.angle(0).to_degrees() } else { -other.unwrap_or(0.0) }
             };
             let angles = [
-                self.angle_min.unwrap_or(-last(self.angle_max)),
+                self.angle_min.unwrap_or(-last(self.angle_max.map(|angle| -angle))),
                 self.angle_max.unwrap_or(last(self.angle_min)),
             ];
             let width = count(

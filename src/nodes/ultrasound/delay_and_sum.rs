@@ -49,9 +49,11 @@ impl DelayAndSum {
         let bytes_each = this.pairs(1).layout().bytes().max(stored).max(8 * points.len());
         let each = chunks::fitting(bytes_each, acquisition.transmits())?
             .min(MAX_ROUNDS / (acquisition.elements + 2));
-        let waves = waves(acquisition, points);
+        // Taken as they are joined, so that the table is not held twice.
+        let mut waves = waves(acquisition, points).into_iter();
         for range in chunks::ranges(acquisition.transmits(), each) {
-            this.chunks.push((range.clone(), table(waves[range].concat())?));
+            this.chunks
+                .push((range.clone(), table(waves.by_ref().take(range.len()).collect::<Vec<_>>().concat())?));
         }
         Ok(this)
     }

@@ -86,7 +86,9 @@ impl Process for Demodulate {
         let spec = plan.spec(ports.input)?;
         let (acquisition, samples, is_iq) = (acquisition(&spec)?, spec.height(), spec.channels() == 2);
         if samples > MAX_SAMPLES {
-            return Err(plan.mismatch(ports.input, format!("at most {MAX_SAMPLES} samples")));
+            return Err(
+                plan.mismatch(ports.input, format!("at most {MAX_SAMPLES} samples (record shorter lines)"))
+            );
         }
         let (rate, decimation) = (acquisition.sampling_frequency, self.decimation as usize);
         let carrier = |sample: usize| {

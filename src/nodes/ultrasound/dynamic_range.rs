@@ -6,15 +6,15 @@ use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Resul
 node! {
     /// Turns decibels into shades of gray.
     ///
-    /// The result is u8: white from `−gain` dB up, and black from `range` below that. The defaults are FAST's.
+    /// The result is u8: white from `−gain` dB up, and black from `range` below that.
     ///
     /// ```
-    /// let contrasty = cineflow::DynamicRange::new(45.0).gain(0.0);
+    /// let contrasty = cineflow::DynamicRange::new(45.0).gain(6.0);
     /// ```
-    #[step("dynamic-range", example = "demodulate beamform envelope log-compress dynamic-range:gain=0,range=50")]
+    #[step("dynamic-range", example = "demodulate beamform envelope log-compress dynamic-range:range=50")]
     pub struct DynamicRange {
         /// What is added first.
-        pub gain: f64 = 10.0 => unit("dB").range(-300.0, 300.0),
+        pub gain: f64 = 0.0 => unit("dB").range(-300.0, 300.0),
         /// From black to white.
         range: f64 = 60.0 => unit("dB").range(1.0, 300.0),
     }

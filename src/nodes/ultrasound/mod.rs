@@ -18,7 +18,6 @@ pub use beamform::{Apodization, Beamform};
 pub use demodulate::Demodulate;
 pub use dynamic_range::DynamicRange;
 pub use ensemble::Ensemble;
-pub(super) use ensemble::Gatherer;
 pub use envelope::Envelope;
 pub use log_compress::LogCompress;
 pub use scan_convert::ScanConvert;
@@ -27,7 +26,7 @@ pub use tgc::{Tgc, TgcOnBeams};
 use crate::{Acquisition, DType, Error, ImageSpec, Result};
 
 pub(super) fn acquisition(spec: &ImageSpec) -> Result<&'static Acquisition> {
-    spec.acquisition().ok_or_else(|| {
+    spec.signal.acquisition.map(|interned| interned.0).ok_or_else(|| {
         Error::invalid(
             "these frames have no acquisition; start from channel data, such as a .npy file with its .json",
         )

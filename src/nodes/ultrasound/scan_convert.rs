@@ -20,7 +20,7 @@ node! {
     /// let as_beamformed = ScanConvert::default().height(600);
     /// let sector = ScanConvert::sector([-35.0, 35.0], [0.0, 120.0]);
     /// ```
-    #[step("scan-convert", example = "demodulate beamform:angle-max=25 envelope log-compress dynamic-range:gain=0 scan-convert")]
+    #[step("scan-convert", example = "demodulate beamform:angle-max=25 envelope log-compress dynamic-range scan-convert")]
     pub struct ScanConvert {
         /// Columns; else as many as make pixels square, and 640 on the longer side.
         pub width: u32 => unit("pixels").range(2.0, MAX_SIDE),

@@ -69,12 +69,15 @@ impl Batch {
         let whole = |path: &Path| std::path::absolute(path).map_err(Error::reading(path));
         let (folder, mut seen) = (whole(folder)?, HashSet::new());
         let mut inputs = inputs.iter().map(|input| whole(input)).collect::<Result<Vec<_>>>()?;
+        if let Some(input) = inputs.iter().find(|input| input.to_str().is_none()) {
+            return Err(Error::file(input, "the manifest cannot hold a name that is not UTF-8; rename it"));
+        }
         inputs.retain(|input| seen.insert(input.clone()));
         let sample = first_that_builds(&inputs, build)?;
         let extension = extension(format, sample.as_ref())?;
         let recipe = sample.iter().flat_map(Pipeline::identity).chain(code.bytes()).collect::<Vec<u8>>();
         let manifest = Manifest::open(&folder)?;
-        let outputs = naming::outputs(&inputs, &extension, &manifest);
+        let outputs = naming::outputs(&inputs, &folder, &extension, &manifest);
         let mut tasks: Vec<Task> = inputs
             .into_iter()
             .zip(outputs)
@@ -174,7 +177,10 @@ impl Pipeline {
                     true if setting.key != super::recipe::PATH => {
                         std::fs::read(&setting.value).unwrap_or_default()
                     }
-                    _ => setting.value.clone().into_bytes(),
+                    true => {
+                        [setting.value.as_bytes(), &task::sizes_and_dates(setting.value.as_ref())].concat()
+                    }
+                    false => setting.value.clone().into_bytes(),
                 });
             }
         }

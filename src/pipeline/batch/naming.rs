@@ -37,8 +37,14 @@ fn stem(within: &Path) -> String {
     }
 }
 
-/// A recording keeps the name that the manifest has for it. A name that is taken gets `-2`, `-3` and so on.
-pub(super) fn outputs(inputs: &[PathBuf], extension: &str, manifest: &Manifest) -> Vec<String> {
+/// A recording keeps the name that the manifest has for it. A name that is taken, also by a file that the
+/// manifest does not know, gets `-2`, `-3` and so on.
+pub(super) fn outputs(
+    inputs: &[PathBuf],
+    folder: &Path,
+    extension: &str,
+    manifest: &Manifest,
+) -> Vec<String> {
     let (common, ending) = (common_folder(inputs), format!(".{extension}"));
     // Some file systems ignore case.
     let mut taken: HashSet<String> =
@@ -56,7 +62,7 @@ pub(super) fn outputs(inputs: &[PathBuf], extension: &str, manifest: &Manifest) 
             *count += 1;
             let name =
                 if *count == 1 { format!("{stem}{ending}") } else { format!("{stem}-{count}{ending}") };
-            if taken.insert(name.to_lowercase()) {
+            if taken.insert(name.to_lowercase()) && !folder.join(&name).exists() {
                 return name;
             }
         }

@@ -52,16 +52,21 @@ impl Stopper {
     }
 }
 
+pub(super) fn sizes_and_dates(input: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for file in crate::io::files_of(input).iter().filter_map(|file| file.metadata().ok()) {
+        let written = file.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+        bytes.extend(file.len().to_le_bytes());
+        bytes.extend(written.unwrap_or_default().as_nanos().to_le_bytes());
+    }
+    bytes
+}
+
 impl Task {
     pub(super) fn new(input: PathBuf, folder: &Path, output: String, recipe: &[u8]) -> Self {
         let mut digest = CHECKSUM.digest();
         digest.update(recipe);
-        for file in crate::io::listed_files(&input).iter().filter_map(|file| file.metadata().ok()) {
-            let written =
-                file.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-            digest.update(&file.len().to_le_bytes());
-            digest.update(&written.unwrap_or_default().as_nanos().to_le_bytes());
-        }
+        digest.update(&sizes_and_dates(&input));
         Self { input, folder: folder.into(), output, fingerprint: format!("{:016x}", digest.finalize()) }
     }
 
@@ -85,6 +90,7 @@ impl Task {
     fn write(&self, build: Build, gpu: &Gpu, stopper: &Stopper) -> Result<u64> {
         let (pipeline, unfinished, destination) =
             (build(&self.input)?, self.folder.join(UNFINISHED), self.destination());
+        crate::io::check_spares(&destination)?;
         let failed = Error::writing(&destination);
         std::fs::create_dir_all(&unfinished).map_err(&failed)?;
         let own = tempfile::tempdir_in(&unfinished).map_err(&failed)?;
@@ -94,7 +100,7 @@ impl Task {
             false => pipeline.end(FileWriter::create(&draft)?),
         }?;
         graph.set_gpu(gpu.clone());
-        let frames = stopper.wait(graph.start()?)?;
+        let frames = stopper.wait(graph.start_unsteered()?)?;
         if !draft.exists() {
             return Err(Error::file(
                 &self.input,
@@ -102,6 +108,12 @@ impl Task {
             ));
         }
         std::fs::create_dir_all(crate::staged_file::folder_of(&destination)).map_err(&failed)?;
+        // Or after a power cut, the manifest could call an empty file finished.
+        std::fs::File::options()
+            .write(true)
+            .open(&draft)
+            .and_then(|file| file.sync_all())
+            .map_err(&failed)?;
         std::fs::rename(&draft, &destination).map_err(&failed)?;
         Ok(frames)
     }

@@ -42,6 +42,10 @@ fn matrix_products_match_numpy() {
     let [a, b] = numpy.given(["spiked('f4', 5, 3)", "spiked('f4', 3, 6)"]);
     numpy.close(np::matmul(&a, &b), "a @ b", 4.0);
     assert_mentions(np::matmul(&a, &a), &["[5, 3] and [5, 3]"]);
+    // Its terms would be over 2³¹.
+    let [a, b] =
+        numpy.given(["sample('i1', 8200, 1, 512).astype('f4')", "eye(512, dtype='f4')[::-1].copy()"]);
+    numpy.same(np::matmul(&a, &b), "a[..., ::-1]");
 }
 
 #[test]
@@ -73,6 +77,7 @@ fn tensor_products_match_numpy() {
             );
         }
         assert_mentions(np::einsum("ijk,kl", [&a, &c]), &["`k` has the lengths 5 and 4"]);
+        assert_mentions(np::einsum("ii", [c.slice(index![..1])]), &["no such diagonal"]);
         assert_mentions(np::einsum("i1", [&c]), &["stray `1`"]);
     }
 }
@@ -147,6 +152,8 @@ fn decompositions_match_numpy() {
     }
     let ones = np::ones(&[3, 3], None).unwrap();
     assert_eq!(np::lstsq(&ones, [1.0; 3]).unwrap().rank, 1);
+    let [a, b] = numpy.given(["sample('f8', 2, 1, 3, 3) + 99 * eye(3)", "sample('f8', 4, 3, 2)"]);
+    numpy.within_l2(np::solve(&a, &b), "linalg.solve(a, b)", 1e-12);
     assert_mentions(np::solve(&ones, [1.0; 3]), &["singular", "lstsq"]);
     assert_mentions(np::svd(&ones / 0), &["inf", "finite"]);
     assert_mentions(np::eigh(ones.slice(index![1..])), &["[2, 3]", "square"]);

@@ -74,6 +74,7 @@ fn percentiles_match_numpy() {
     }
     numpy.same(np::median([1.0, f64::INFINITY], ..), "median([1, inf])");
     numpy.same(np::median(np::zeros(&[2, 0], None), 1), "median(zeros((2, 0)), 1)");
+    numpy.close(np::quantile([-3e38f32, 3e38], 0.1, ..), "float32(-2.4e38)", 4.0);
     assert_mentions(np::percentile([1.0], 101, ..), &["101", "0 to 100"]);
 }
 
@@ -94,6 +95,7 @@ fn counts_match_numpy() {
     }
     let [a] = numpy.given(["spiked('f4', 500)"]);
     numpy.same(np::histogram(&a, 5, (-2.0, 3.0)).unwrap().0, "histogram(a, 5, (-2, 3))[0]");
+    assert_mentions(np::histogram([1e8f32, 1e8], 4, None), &["4 bins", "wider type"]);
     assert_mentions(np::histogram(&a, 5, None), &["NaN", "finite"]);
     // The first bin needs three levels of partial sums.
     for [a, b] in numpy.both_ways([

@@ -122,5 +122,15 @@ fn a_raw_module_runs_its_entry_points_on_arrays() {
     assert_mentions(module.kernel("rotat").dispatch([1, 1, 1]), &["did you mean `rotate`"]);
     assert_mentions(module.kernel("rotate").dispatch([1 << 31, 1, 1]), &["2147483648"]);
     assert_mentions(RawModule::new("\n\nfn f() { oops; }"), &["line 3"]);
+    for (start, size, words) in
+        [("", 1, "at least 16 bytes"), ("", 5000, "5000"), ("override n: u32;", 1, "`n` has no value")]
+    {
+        let text = format!(
+            "{start} @group(0) @binding(0) var<storage> a: array<vec4f>;
+            @compute @workgroup_size({size}) fn main() {{ _ = a[0]; }}"
+        );
+        let run = |module: RawModule| module.kernel("main").bind("a", [1f32, 2.0]).dispatch([1, 1, 1]);
+        assert_mentions(RawModule::new(text).and_then(run), &[words]);
+    }
     numpy.same(result, "b");
 }

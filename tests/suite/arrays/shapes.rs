@@ -1,5 +1,5 @@
 use np::Index::{Ellipsis, NewAxis};
-use np::{Indexing, Pad};
+use np::{Indexing, PadMode};
 use proptest::prelude::*;
 
 use super::prelude::*;
@@ -98,10 +98,10 @@ fn joining_repeating_and_padding_match_numpy() {
             numpy.same(np::repeat(&a, [2, 0, 5], 0), "repeat(a, [2, 0, 5], 0)");
             numpy.same(np::roll(&a, -7, 1), "roll(a, -7, 1)");
             let modes = [
-                (Pad::Edge, "edge"),
-                (Pad::Reflect, "reflect"),
-                (Pad::Symmetric, "symmetric"),
-                (Pad::Wrap, "wrap"),
+                (PadMode::Edge, "edge"),
+                (PadMode::Reflect, "reflect"),
+                (PadMode::Symmetric, "symmetric"),
+                (PadMode::Wrap, "wrap"),
             ];
             for (mode, name) in modes {
                 numpy.same(
@@ -109,13 +109,16 @@ fn joining_repeating_and_padding_match_numpy() {
                     &format!("pad(a, [(8, 1), (0, 0), (2, 9)], '{name}')"),
                 );
             }
-            numpy.same(np::pad(&b, &[(1, 2)], Pad::Constant(1.into())), "pad(b, (1, 2), constant_values=1)");
+            numpy.same(
+                np::pad(&b, &[(1, 2)], PadMode::Constant(1.into())),
+                "pad(b, (1, 2), constant_values=1)",
+            );
         }
     }
     let [a, b] = numpy.given(["sample('i1', 120, 7)", "sample('f4', 1, 7)"]);
     numpy.same(np::concatenate([&a, &b], 0), "concatenate([a, b])");
     numpy.same(np::stack((0..120).map(|row| a.slice(index![row])), 1), "a.T");
-    numpy.same(np::pad(&b, &[(2, 2)], Pad::Reflect), "pad(b, 2, 'reflect')");
+    numpy.same(np::pad(&b, &[(2, 2)], PadMode::Reflect), "pad(b, 2, 'reflect')");
 }
 
 #[test]

@@ -234,3 +234,23 @@ fn a_turning_probe_keeps_its_spacing_and_pose_and_a_hidden_marker_is_missing() {
         assert_within(own.as_flattened(), pose(index).as_flattened(), 1e-4);
     }
 }
+
+#[test]
+fn a_peer_that_keeps_asking_gets_every_frame_and_then_the_end() {
+    let sink = IgtlSink::open(address(true)).unwrap().wait_for_peer();
+    let mut peer = TcpStream::connect(("127.0.0.1", sink.port())).unwrap();
+    let frames: Vec<_> = (0..30).map(|index| Frame::new(noise_image(300, 200, index))).collect();
+    let (running, mut received) = (source(&frames).then(sink).start().unwrap(), 0);
+    loop {
+        // A socket that was closed would answer this with a reset, and drop what it has yet to send.
+        peer.write_all(&[0; 58]).unwrap();
+        match peer.read(&mut [0; 20_000]).unwrap() {
+            0 => break,
+            bytes => received += bytes,
+        }
+    }
+    drop(peer);
+    running.wait().unwrap();
+    // A message's header, an image's, and the pixels.
+    assert_eq!(received, 30 * (58 + 72 + 300 * 200));
+}

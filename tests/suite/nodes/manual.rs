@@ -54,12 +54,12 @@ fn picture(node: &NodeInfo) -> Option<image::RgbImage> {
     let example = pipeline(Vec::new(), example(node)).unwrap();
     let more = match node.name() {
         "track-template" => "overlay",
-        "ensemble" => "demodulate beamform envelope slice log-compress dynamic-range:gain=0",
+        "ensemble" => "demodulate beamform envelope slice log-compress dynamic-range",
         "demodulate" | "tgc" => "cast:to=f32 channel:0 resize:width=240,height=200 clip:min=-9,max=9",
-        "beamform" => "envelope log-compress dynamic-range:gain=0",
+        "beamform" => "envelope log-compress dynamic-range",
         "wall-filter" => "envelope slice",
         "log-compress" => "clip:min=-70",
-        "spectral-doppler" => "log-compress dynamic-range:gain=0,range=45",
+        "spectral-doppler" => "log-compress dynamic-range:range=45",
         _ if example.sends::<Measurements>() => return None,
         _ if example.sends::<VectorField>() => "vector-color",
         _ if example.sends::<Labels>() => "overlay:opacity=0.7,outline=0,image=input",

@@ -41,6 +41,7 @@ fn a_value_out_of_range_is_told_the_range() {
     assert_refused("m-mode:x2=360", &["`x2`", "from 0 to 359"]);
     assert_refused("region-growing:x=360", &["from 0 to 359"]);
     assert_refused("track-template:x=350", &["`width`", "from 1 to 10"]);
+    assert_refused("clip:min=3.2,max=3.7", &["no whole number", "`cast:to=f32`"]);
     assert_refused("channel:1", &["from 0 to 0"]);
     assert_refused("affine:1,2,0,2,4,0", &["flattens"]);
     assert_refused("affine:1,0,0,1", &["two rows of 3"]);

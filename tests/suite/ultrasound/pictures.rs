@@ -100,6 +100,23 @@ fn each_layout_of_plus_gives_the_envelope_with_depth_downward() {
 }
 
 #[test]
+fn power_and_decibels_stay_what_they_are_through_filters_and_geometry() {
+    let run = |steps: String| {
+        let source = Ok(Pipeline::new(SimulatedEchoes::vessel().limit(4)));
+        pixels::<f32>(
+            &results(source, &format!("demodulate beamform:angle-max=25,width=12,height=9 {steps}")).unwrap()
+                [0],
+        )
+    };
+    // Each of these leaves the values as they are.
+    for same in ["median:1", "flip flip", "crop", "moving-average:1", "persistence:0"] {
+        let power = |between: &str| run(format!("power-doppler:ensemble=4 {between} log-compress"));
+        assert_eq!(power(same), power(""), "{same}");
+        assert_eq!(run(format!("envelope log-compress {same} scan-convert:width=32"))[0], -300.0, "{same}");
+    }
+}
+
+#[test]
 fn a_step_in_the_wrong_order_is_refused_before_the_run() {
     let picture = "demodulate beamform:angle-max=20 envelope";
     for (steps, words) in [
@@ -112,6 +129,8 @@ fn a_step_in_the_wrong_order_is_refused_before_the_run() {
         (format!("{picture} doppler"), "right after `beamform`"),
         (format!("{picture} dynamic-range"), "put `log-compress`"),
         (format!("{picture} log-compress log-compress"), "not decibels"),
+        (format!("{picture} log-compress gaussian resize:scale=2 log-compress"), "not decibels"),
+        ("demodulate beamform wall-filter doppler:step=2".into(), "where they are gathered"),
         (format!("{picture} scan-convert median scan-convert"), "not scan-converted"),
         (format!("{picture} transpose scan-convert"), "`angle-min`"),
         (format!("{picture} doppler:input=beamform color-flow"), "dynamic-range"),

@@ -29,8 +29,7 @@ impl Workbench {
                     if let Some(tap) =
                         tap.filter(|_| ui.add(egui::Button::new("Show").selected(is_shown)).clicked())
                     {
-                        (view.layers, view.title) =
-                            (vec![Layer { source: Some(tap.port), ..Layer::default() }], String::new());
+                        (view.layers, view.title) = (vec![Layer::of(tap.port)], String::new());
                     }
                     let each = counts.cpu_time.div_f64(counts.frames_out.max(counts.frames_in).max(1) as f64)
                         + counts.gpu_time_per_frame.unwrap_or_default();

@@ -1,0 +1,47 @@
+//! How many frames are in a graph at once, and how many share a submission.
+//!
+//! Handing a small frame from thread to thread costs more than its kernels, so those travel in
+//! groups. That would delay a pause or a changed parameter, so only a run that nobody steers does it.
+
+use super::assembly::{Assembled, Worker};
+use crate::graph::{Pace, PortId};
+
+pub(super) const FRAMES_IN_FLIGHT: usize = 4;
+/// One frame at work and one ready, which keeps a slow sink busy and its frames fresh.
+pub(super) const LIVE_FRAMES_IN_FLIGHT: usize = 2;
+
+// Chosen with the `overhead` case of docs/performance.md.
+const MAX_SMALL_BYTES: usize = 64 << 10;
+const SMALL_FRAMES_IN_FLIGHT: usize = 64;
+const FRAMES_PER_GROUP: usize = 32;
+/// Beside the one just submitted. The wait for it is what lets the next group gather.
+const GROUPS_IN_FLIGHT: usize = 1;
+
+impl Assembled {
+    /// Lets frames travel in groups, if all are known to be small and nobody would notice.
+    pub(super) fn group_small_frames(&mut self) {
+        let is_hurried = |playback: crate::Playback| {
+            !playback.is_live && matches!(playback.pace, Pace::Automatic | Pace::Unpaced)
+        };
+        let is_small = |port: PortId| {
+            self.specs
+                .get(&port)
+                .is_some_and(|spec| spec.checked_bytes().is_ok_and(|bytes| bytes <= MAX_SMALL_BYTES))
+        };
+        let entries = &self.control.entries;
+        if self.settings.frames_in_flight.is_some()
+            || !entries.iter().all(|entry| !entry.info.is_view && entry.playback.is_none_or(is_hurried))
+            || !self.stages.edge_into.values().all(|edge| is_small(edge.from))
+        {
+            return;
+        }
+        self.settings.frames_in_flight = Some(SMALL_FRAMES_IN_FLIGHT);
+        for worker in &mut self.workers {
+            if let Worker::Executors(executors) = worker
+                && let [only] = executors.as_mut_slice()
+            {
+                (only.frames_per_submission, only.gpu.max_in_flight) = (FRAMES_PER_GROUP, GROUPS_IN_FLIGHT);
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Small frames, which share submissions in a run that nobody steers.
+
+use cineflow::*;
+use tempfile::TempDir;
+
+use crate::support::*;
+
+const FRAMES: usize = 400;
+
+/// Frame `index` is `width(index)` by 3.
+fn recording(width: impl Fn(usize) -> usize) -> (TempDir, FileStreamer) {
+    let folder = tempfile::tempdir().unwrap();
+    for index in 0..FRAMES {
+        let path = folder.path().join(format!("f_{index}.mhd"));
+        write_mhd(&path, width(index), 3, &noise(width(index) * 3, index as u64), "");
+    }
+    let source = FileStreamer::open(folder.path().join("f_#.mhd")).unwrap();
+    (folder, source)
+}
+
+fn mirrored(width: usize, index: usize) -> Vec<u8> {
+    noise(width * 3, index as u64).chunks(width).flat_map(|row| row.iter().rev()).copied().collect()
+}
+
+/// Takes its time on the device, so that frames gather before it.
+struct SlowCopy;
+
+impl Process for SlowCopy {
+    type Ports = FilterPorts<Image>;
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let wgsl = "fn pixel(image: f32) -> f32 {
+            var sum = image;
+            for (var i = 0; i < 20000; i++) { sum = fract(sum * 1.37 + 0.1); }
+            return image + floor(sum);
+        }";
+        plan.compute(ports.output, plan.spec(ports.input)?, Kernel::pixel(wgsl).bind("image", ports.input))
+    }
+}
+
+#[test]
+fn frames_that_share_a_submission_keep_their_pixels_and_order_through_changes_of_size() {
+    let width = |index: usize| 9 + index / 37 % 3;
+    for gpu in [Gpu::shared().unwrap(), modest_gpu()] {
+        let ((_folder, source), (keep, kept), mut graph) =
+            (recording(width), collector::<Image>(), Graph::new());
+        graph.add(source.then(SlowCopy).then(Flip::x()).then(keep));
+        graph.set_gpu(gpu);
+        let report = graph.run().unwrap();
+        let expected: Vec<_> = (0..FRAMES).map(|index| mirrored(width(index), index)).collect();
+        assert_eq!(values(&kept).iter().map(pixels::<u8>).collect::<Vec<_>>(), expected);
+        assert_eq!((report.frames, report.produced), (FRAMES as u64, FRAMES as u64));
+        assert!(report.submissions < report.frames, "no submission was shared");
+    }
+}
+
+#[test]
+fn a_frame_that_fails_within_a_group_lets_those_before_it_arrive() {
+    for failing in [101, 102, 107] {
+        let ((_folder, source), (keep, kept)) =
+            (recording(|index| if index == failing { 4 } else { 9 }), collector::<Image>());
+        let outcome = source.then(SlowCopy).then(Crop::new(0, 0, 9, 3)).then(Flip::x()).then(keep).run();
+        assert_mentions(outcome, &["`crop`", &format!("frame {failing}")]);
+        let expected: Vec<_> = (0..failing).map(|index| mirrored(9, index)).collect();
+        assert_eq!(values(&kept).iter().map(pixels::<u8>).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn a_run_that_can_be_steered_submits_each_frame() {
+    let (_folder, source) = recording(|_| 9);
+    let report = source.then(SlowCopy).then(sink::<Image>(drop)).start().unwrap().wait().unwrap();
+    assert_eq!(report.submissions, FRAMES as u64);
+}
