@@ -28,8 +28,13 @@ impl StagedFile {
         let staged =
             tempfile::Builder::new().prefix(".cineflow-").make_in(folder, |path| File::create_new(path));
         let (file, hidden) = staged.map_err(&failed)?.into_parts();
-        // A file that was private stays so. Some file systems have no permissions to set.
-        let _ = destination.metadata().and_then(|old| file.set_permissions(old.permissions()));
+        // A file that was private stays so. ffmpeg must be able to open it, and some file systems have
+        // no permissions to set.
+        #[cfg(unix)]
+        let _ = destination.metadata().and_then(|old| {
+            use std::os::unix::fs::PermissionsExt;
+            file.set_permissions(PermissionsExt::from_mode(old.permissions().mode() & 0o777 | 0o600))
+        });
         Ok(Self { writer: BufWriter::new(file), hidden, destination: destination.into() })
     }
 

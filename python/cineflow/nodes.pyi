@@ -1073,12 +1073,12 @@ class LogCompress(Node):
 class DynamicRange(Node):
     r"""Turns decibels into shades of gray.
 
-    The result is u8: white from `−gain` dB up, and black from `range` below that. The defaults are FAST's.
+    The result is u8: white from `−gain` dB up, and black from `range` below that.
 
     gain: What is added first. Give a number from -300 to 300 (dB).
     range: From black to white. Give a number from 1 to 300 (dB).
     """
-    def __init__(self, gain: float = 10.0, *, range: float = 60.0, input: str | None = None) -> None: ...
+    def __init__(self, gain: float = 0.0, *, range: float = 60.0, input: str | None = None) -> None: ...
 
 class ScanConvert(Node):
     r"""Draws beams where they lie: as a sector, a curved scan or a rectangle.

@@ -10,6 +10,8 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 const POLL: Duration = Duration::from_millis(50);
+/// `timeout` and shells signal a process and then its group, which is one request and not two.
+const ECHO: Duration = Duration::from_millis(250);
 
 #[derive(PartialEq)]
 pub(super) enum Sender {
@@ -29,7 +31,6 @@ static STATE: LazyLock<(Arc<AtomicBool>, Arc<AtomicUsize>)> = LazyLock::new(|| {
     for signal in [SIGINT, SIGTERM].into_iter().chain(hangup.filter(|_| std::io::stderr().is_terminal())) {
         // Without its handlers, a signal ends the process as usual.
         let _ = flag::register_conditional_shutdown(signal, 128 + signal, is_fatal.clone())
-            .and_then(|_| flag::register(signal, is_fatal.clone()))
             .and_then(|_| flag::register_usize(signal, caught.clone(), signal as usize));
     }
     (is_fatal, caught)
@@ -44,7 +45,9 @@ pub(super) fn watching<T>(stop: impl FnOnce(Sender) + Send, work: impl FnOnce() 
         scope.spawn(move || {
             while working.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
                 if let signal @ 1.. = caught.load(Ordering::SeqCst) {
-                    return stop(if signal == SIGINT as usize { Sender::User } else { Sender::System });
+                    stop(if signal == SIGINT as usize { Sender::User } else { Sender::System });
+                    let _ = working.recv_timeout(ECHO);
+                    return is_fatal.store(true, Ordering::SeqCst);
                 }
             }
         });

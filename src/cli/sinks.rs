@@ -56,6 +56,14 @@ pub(super) fn writing(pipeline: Pipeline, output: &Path, options: &Options) -> R
     }
     let writer = FileWriter::create(output)?;
     let writer = if options.compress { writer.compressed() } else { writer };
+    if let Some(taken) =
+        [&options.report, &options.trace].into_iter().flatten().find(|file| writer.also_writes(file))
+    {
+        return Err(Error::file(
+            taken,
+            "`-o` writes this too; give the report and the trace each a file of its own",
+        ));
+    }
     pipeline.end(if options.keep_patient_fields { writer.keep_patient_fields() } else { writer })
 }
 

@@ -101,8 +101,10 @@ impl Graph {
     /// Adds a node under the name that errors and reports will use.
     pub fn add_named<Marker, N: Node<Marker>>(&mut self, name: &str, node: N) -> N::Ports {
         let ports = self.add(node);
-        let name = self.unique(name);
-        self.entries.get_mut(ports.node().index).into_iter().for_each(|entry| entry.name.clone_from(&name));
+        let index = ports.node().index;
+        if self.entries.get(index).is_some_and(|entry| entry.name != name) {
+            self.entries[index].name = self.unique(name);
+        }
         ports
     }
 
@@ -128,7 +130,7 @@ impl Graph {
     }
 
     /// Caps how many of each source's frames are in the graph at once, from 1 to 1024.
-    /// The default is 4, or 2 for a live source.
+    /// The default is 4, or 2 for a live source; in [`Graph::run`], 64 if all frames are small.
     pub fn set_frames_in_flight(&mut self, frames: usize) -> &mut Self {
         self.settings.frames_in_flight = Some(frames.clamp(1, 1024));
         self
@@ -289,6 +291,12 @@ impl Graph {
             }
         }
     }
+}
+
+/// The frames that a seek can reach.
+pub(super) fn seekable_length(entries: &[Entry]) -> Option<u64> {
+    let recordings = entries.iter().filter_map(|entry| entry.playback.filter(Playback::is_seekable));
+    recordings.filter_map(|playback| Some(playback.length?.min(playback.limit.unwrap_or(u64::MAX)))).max()
 }
 
 pub(super) fn input_name(entries: &[Entry], port: PortId) -> String {

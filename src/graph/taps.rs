@@ -48,11 +48,8 @@ impl Graph {
         self.entries.iter().map(|entry| (entry.ports.node, entry.name.as_str(), &entry.info))
     }
 
-    /// The frames that a seek can reach.
     pub(crate) fn seekable_length(&self) -> Option<u64> {
-        let recordings =
-            self.entries.iter().filter_map(|entry| entry.playback.filter(|playback| playback.is_seekable()));
-        recordings.filter_map(|playback| Some(playback.length?.min(playback.limit.unwrap_or(u64::MAX)))).max()
+        super::builder::seekable_length(&self.entries)
     }
 
     /// For a node whose ports are not known until the program runs.

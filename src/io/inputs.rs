@@ -5,8 +5,6 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use super::format;
-use super::listing::Listing;
 use super::pattern::Pattern;
 use crate::staged_file::folder_of;
 use crate::{Error, Result};
@@ -26,7 +24,10 @@ impl Inputs {
 }
 
 /// The files that decide what an input holds. Only headers that may point to others are read.
+#[cfg(feature = "cli")]
 pub(crate) fn files_of(input: &Path) -> Vec<PathBuf> {
+    use super::{format, listing::Listing};
+
     let with_companions = |file: PathBuf| {
         let companions = match format::extension(&file).as_str() {
             "mhd" | "nhdr" | "hdr" | "hdr.gz" => {

@@ -14,8 +14,6 @@ pub(super) struct Listing {
     gap: Option<(PathBuf, PathBuf)>,
 }
 
-/// None if they cannot be listed.
-#[cfg(feature = "cli")]
 impl Listing {
     pub fn new(input: &Path) -> Result<Self> {
         match (input.metadata(), Pattern::of(input)) {

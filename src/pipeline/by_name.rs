@@ -87,7 +87,8 @@ pub fn check_settings(registry: &Registry, node: &str, settings: &Settings) -> R
     let mut graph = Graph::new();
     let id = registry.add(&mut graph, node, &[])?;
     let known = settings.iter().filter(|(key, _)| {
-        !registry.has_input(node, key) && (node != WGSL || registry.has_parameter(node, key))
+        registry.inputs(node).iter().all(|input| input.name != key)
+            && (node != WGSL || registry.has_parameter(node, key))
     });
     known.into_iter().try_for_each(|(key, value)| graph.set_parameter(id, key, &value.as_str().into()))
 }

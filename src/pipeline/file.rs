@@ -165,13 +165,20 @@ fn in_order(recipe: &Recipe, variables: &Variables, registry: &Registry) -> Resu
             .and_then(|kind| variables.resolve(kind).ok())
             .map(|kind| kind.value)
             .unwrap_or_default();
-        let feeds = part.settings.iter().filter(|setting| registry.has_input(&kind, &setting.key));
+        let inputs = registry.inputs(&kind);
         let node_of = |feed| {
             Ok(normalized(&variables.resolve(feed)?.value).split('.').next().unwrap_or_default().to_string())
         };
-        let named = feeds.map(node_of).collect::<Result<Vec<_>, AtLine>>()?;
-        let before = index.checked_sub(1).filter(|_| named.is_empty() && normalized(&kind) != SOURCE);
-        Ok((index, before.map_or(named, |before| vec![recipe.nodes[before].0.clone()])))
+        let mut names = inputs
+            .iter()
+            .filter_map(|input| part.get(input.name))
+            .map(node_of)
+            .collect::<Result<Vec<_>, AtLine>>()?;
+        let is_open = names.is_empty()
+            || inputs.iter().any(|input| !input.is_optional && part.get(input.name).is_none());
+        let above = index.checked_sub(1).filter(|_| is_open && normalized(&kind) != SOURCE);
+        names.extend(above.map(|above| recipe.nodes[above].0.clone()));
+        Ok((index, names))
     };
     let (mut waiting, mut ordered) =
         ((0..recipe.nodes.len()).map(feeders).collect::<Result<Vec<_>, AtLine>>()?, Vec::new());
@@ -237,7 +244,7 @@ fn build(
     for index in in_order(recipe, variables, registry)? {
         let (name, part) = &recipe.nodes[index];
         pipeline.output = first_output(&pipeline, index.wrapping_sub(1)).or(pipeline.output);
-        match part.get("type") {
+        match part.get("type").map(|kind| variables.resolve(kind)).transpose()? {
             Some(kind) if normalized(&kind.value) == SOURCE => {
                 add_source(&mut pipeline, name, part, variables, options)?
             }

@@ -115,8 +115,9 @@ impl Registry {
             .is_ok_and(|variants| variants[0].info.parameters().iter().any(|known| known.name() == name))
     }
 
-    pub(super) fn has_input(&self, node: &str, name: &str) -> bool {
-        self.variants(node).is_ok_and(|variants| variants[0].inputs.iter().any(|known| known.name == name))
+    /// None for an unknown node.
+    pub(super) fn inputs(&self, node: &str) -> &[PortInfo] {
+        self.variants(node).map_or(&[], |variants| &variants[0].inputs)
     }
 
     pub(super) fn variants(&self, name: &str) -> Result<&[Variant]> {

@@ -179,6 +179,8 @@ fn a_flag_that_would_do_nothing_or_harm_is_refused() {
     for (more, word) in [
         ("-o a.npy --report ./a.npy", "a file of its own"),
         ("-o null --report r.json --trace r.json", "--trace"),
+        ("-o a.mhd --report a.raw", "a file of its own"),
+        ("-o a_#.png --trace ./a_3.png", "a file of its own"),
         ("-o null --report -", "a file of its own"),
         ("-o null --report f_0.raw", "overwrite"),
         ("-o a.npy --compress", "does not apply"),

@@ -72,3 +72,15 @@ fn a_run_that_can_be_steered_submits_each_frame() {
     let report = source.then(SlowCopy).then(sink::<Image>(drop)).start().unwrap().wait().unwrap();
     assert_eq!(report.submissions, FRAMES as u64);
 }
+
+#[test]
+fn frames_that_turn_large_are_let_in_a_few_at_a_time() {
+    let (gpu, mut graph) = (Gpu::open("0").unwrap(), Graph::new());
+    let (_folder, source) = recording(|index| if index == 0 { 9 } else { 40_000 });
+    let slow = sink::<Image>(|_| std::thread::sleep(std::time::Duration::from_millis(2)));
+    graph.add(source.limit(100).then(Flip::x()).then(slow));
+    graph.set_gpu(gpu.clone());
+    graph.run().unwrap();
+    // Two buffers for each of the usual four frames, and a few in hand; not for each of 64.
+    assert!(gpu.memory_use().peak_bytes < 24 * 120_000, "{:?}", gpu.memory_use());
+}

@@ -47,7 +47,7 @@ fn a_kill_while_writing_leaves_the_old_file() {
     }
 }
 
-/// Plays the heart into `out.npy`, and sends the signal once it writes.
+/// Plays the heart into `out.npy`, and once it writes sends the signal twice, as `timeout` does.
 fn signaled(launcher: &str, signal: &str, more: &str) -> (tempfile::TempDir, std::process::Output) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("out.npy"), "old").unwrap();
@@ -56,7 +56,7 @@ fn signaled(launcher: &str, signal: &str, more: &str) -> (tempfile::TempDir, std
     shell.current_dir(&folder).args(["-c", &script, env!("CARGO_BIN_EXE_cineflow")]);
     let program = shell.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     eventually("it writes", || names(folder.path()).len() > 1);
-    let kill = Command::new("sh").args(["-c", &format!("kill -{signal} {}", program.id())]).status();
+    let kill = Command::new("sh").args(["-c", &format!("kill -{signal} {0} {0}", program.id())]).status();
     assert!(kill.unwrap().success());
     let output = program.wait_with_output().unwrap();
     (folder, output)

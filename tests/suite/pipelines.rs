@@ -101,6 +101,24 @@ fn a_node_without_inputs_follows_the_one_above_it_and_the_last_is_the_output() {
 }
 
 #[test]
+fn an_input_that_is_left_out_beside_a_named_one_is_fed_from_above() {
+    let folder = recording();
+    let nodes = "
+        [nodes.dark]
+        type = 'invert'
+        input = 'turned'
+        [nodes.gap]
+        type = 'arithmetic'
+        operation = 'difference'
+        other = 'frames'
+        [nodes.turned]
+        type = 'flip'
+        input = 'frames'";
+    put(&folder, "work/p.toml", &format!("output = 'gap'\n{SOURCE}{nodes}"));
+    assert_same(folder.path(), &["work/p.toml"], "flip invert arithmetic:difference,other=input");
+}
+
+#[test]
 fn a_file_past_a_limit_is_refused_with_its_line() {
     let folder = recording();
     let many = |name: &str| format!("${{{name}}}").repeat(300);

@@ -157,3 +157,14 @@ fn a_frame_that_no_kernel_can_bind_is_refused_before_the_run() {
     graph.set_gpu(gpu_with(limits));
     assert_mentions(graph.check(), &["`crop`", "108000"]);
 }
+
+#[test]
+fn a_node_gets_the_name_that_is_asked_for_and_a_seek_stays_within_the_limit() {
+    let mut graph = Graph::new();
+    let (frames, flip) = (graph.add(numbered_images(100).limit(10)), graph.add_named("flip", Flip::x()));
+    graph.connect(frames.output, flip.input).unwrap();
+    graph.set_paused(true);
+    let stream = graph.stream(flip.output).unwrap();
+    assert!(stream.handle().report().node("flip").is_some());
+    assert_mentions(stream.handle().seek(50), &["no frame 50", "has 10"]);
+}

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::clock::SystemClock;
 use super::control::Control;
-use super::depth::FRAMES_IN_FLIGHT;
+use super::depth::{FRAMES_IN_FLIGHT, GroupSize};
 use super::executor::{Delay, Executor};
 use super::kernels::Demand;
 use super::ledger::Ledger;
@@ -65,6 +65,7 @@ pub(crate) struct Assembled {
     pub(super) foreground: Option<Box<dyn Foreground>>,
     pub(super) workers: Vec<Worker>,
     pub(super) slot_of: HashMap<PortId, usize>,
+    pub(super) is_grouped: bool,
 }
 
 impl Assembled {
@@ -85,6 +86,7 @@ impl Assembled {
             foreground,
             workers: Vec::new(),
             slot_of: HashMap::new(),
+            is_grouped: false,
         };
         let mut bodies: Vec<Option<Body>> = bodies.into_iter().map(Some).collect();
         for stage in 0..this.stages.stages.len() {
@@ -225,7 +227,7 @@ impl Assembled {
             gpu,
             control: self.control.clone(),
             is_fusing: self.settings.is_fusing,
-            frames_per_submission: 1,
+            group_size: GroupSize::up_to(1),
             batches: Vec::new(),
             is_finished: false,
             epoch: 0,

@@ -3,6 +3,8 @@
 //! Handing a small frame from thread to thread costs more than its kernels, so those travel in
 //! groups. That would delay a pause or a changed parameter, so only a run that nobody steers does it.
 
+use std::time::{Duration, Instant};
+
 use super::assembly::{Assembled, Worker};
 use crate::graph::{Pace, PortId};
 
@@ -11,11 +13,32 @@ pub(super) const FRAMES_IN_FLIGHT: usize = 4;
 pub(super) const LIVE_FRAMES_IN_FLIGHT: usize = 2;
 
 // Chosen with the `overhead` case of docs/performance.md.
-const MAX_SMALL_BYTES: usize = 64 << 10;
+pub(super) const MAX_SMALL_BYTES: usize = 64 << 10;
 const SMALL_FRAMES_IN_FLIGHT: usize = 64;
 const FRAMES_PER_GROUP: usize = 32;
 /// Beside the one just submitted. The wait for it is what lets the next group gather.
 const GROUPS_IN_FLIGHT: usize = 1;
+/// Longer work gains nothing from sharing, and would look like a stall.
+const MAX_GROUP_TIME: Duration = Duration::from_millis(10);
+
+/// How many frames may share the next submission: more and more, for as long as submissions are quick.
+pub(super) struct GroupSize {
+    pub frames: usize,
+    most: usize,
+    last_submission: Instant,
+}
+
+impl GroupSize {
+    pub fn up_to(most: usize) -> Self {
+        Self { frames: 1, most, last_submission: Instant::now() }
+    }
+
+    pub fn note_submission(&mut self) {
+        let is_quick =
+            std::mem::replace(&mut self.last_submission, Instant::now()).elapsed() < MAX_GROUP_TIME;
+        self.frames = if is_quick { self.frames * 2 } else { self.frames / 2 }.clamp(1, self.most);
+    }
+}
 
 impl Assembled {
     /// Lets frames travel in groups, if all are known to be small and nobody would notice.
@@ -31,16 +54,21 @@ impl Assembled {
         let entries = &self.control.entries;
         if self.settings.frames_in_flight.is_some()
             || !entries.iter().all(|entry| !entry.info.is_view && entry.playback.is_none_or(is_hurried))
-            || !self.stages.edge_into.values().all(|edge| is_small(edge.from))
+            || !self
+                .stages
+                .edge_into
+                .values()
+                .all(|edge| is_small(edge.from) && edge.is_latest_only != Some(true))
         {
             return;
         }
-        self.settings.frames_in_flight = Some(SMALL_FRAMES_IN_FLIGHT);
+        (self.settings.frames_in_flight, self.is_grouped) = (Some(SMALL_FRAMES_IN_FLIGHT), true);
         for worker in &mut self.workers {
             if let Worker::Executors(executors) = worker
                 && let [only] = executors.as_mut_slice()
             {
-                (only.frames_per_submission, only.gpu.max_in_flight) = (FRAMES_PER_GROUP, GROUPS_IN_FLIGHT);
+                (only.group_size, only.gpu.max_in_flight) =
+                    (GroupSize::up_to(FRAMES_PER_GROUP), GROUPS_IN_FLIGHT);
             }
         }
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::control::Control;
+use super::depth::GroupSize;
 use super::inbox::Tick;
 use super::kernels::{Batch, Demand};
 use super::ledger::{DropReason, Fate};
@@ -33,7 +34,7 @@ pub(super) struct Executor {
     pub gpu: SectionGpu,
     pub control: Arc<Control>,
     pub is_fusing: bool,
-    pub frames_per_submission: usize,
+    pub group_size: GroupSize,
     pub batches: Vec<Batch>,
     pub epoch: u64,
     pub is_finished: bool,
@@ -63,13 +64,15 @@ impl Executor {
     /// Whether another tick may run before the `waiting` ones are submitted. A node's own code
     /// could look at what it kept from them.
     pub fn takes_another(&self, waiting: usize) -> bool {
-        waiting < self.frames_per_submission
+        waiting < self.group_size.frames
             && self.gpu.may_share_submission()
             && self.members.iter().all(|member| member.planned.as_ref().is_some_and(Planned::is_computed))
     }
 
     pub fn submit(&mut self, first: &Tick) -> Result<()> {
-        self.gpu.submit().map_err(|error| self.blame(error, Some(first)))
+        self.gpu.submit().map_err(|error| self.blame(error, Some(first)))?;
+        self.group_size.note_submission();
+        Ok(())
     }
 
     /// Names the stage's first node, if the error names none.

@@ -58,13 +58,7 @@ impl Handle {
     /// This starts a new epoch. Frames in flight are dropped, and nodes with state are reset and
     /// warmed up on the frames before.
     pub fn seek(&self, frame: u64) -> Result<()> {
-        let recordings = self
-            .control
-            .entries
-            .iter()
-            .filter_map(|entry| entry.playback.filter(|playback| playback.is_seekable()));
-        let length = recordings.filter_map(|playback| playback.length).max();
-        let length = length
+        let length = crate::graph::builder::seekable_length(&self.control.entries)
             .ok_or_else(|| Error::invalid("no source of this graph is a recording, so it cannot seek"))?;
         if frame >= length {
             return Err(Error::invalid(format!(

@@ -150,6 +150,7 @@ impl Assembled {
             is_follower,
             max_frames: self.settings.frames_in_flight.unwrap_or(usual + spare_frames),
             max_bytes: self.settings.byte_budget,
+            is_grouped: self.is_grouped,
             anchor: None,
             start: Start::NotYet,
         }

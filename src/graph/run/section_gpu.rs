@@ -74,10 +74,9 @@ impl SectionGpu {
         self.submitted % TIMED_EVERY == 1 || (self.control.trace.is_some() && self.submitted > 0)
     }
 
-    /// Whether work is recorded that another frame may join. The first frame does not wait for
-    /// others, and a timed one is measured alone.
+    /// Whether work is recorded that another frame may join. A timed frame is measured alone.
     pub fn may_share_submission(&self) -> bool {
-        self.recorder.is_some() && self.submitted > 0 && !self.is_timed()
+        self.recorder.is_some() && !self.is_timed()
     }
 
     fn read_sample(&mut self) -> Result<()> {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, select};
 
 use super::control::{Activity, Control, Credit};
+use super::depth::{FRAMES_IN_FLIGHT, MAX_SMALL_BYTES};
 use super::ledger::{DropReason, Fate};
 use super::packet::{Body, Packet, Trail};
 use super::queue::{Outlet, broadcast};
@@ -27,6 +28,8 @@ pub(super) struct Gate {
     pub is_follower: bool,
     pub max_frames: usize,
     pub max_bytes: usize,
+    /// `max_frames` is for small frames; see `depth.rs`.
+    pub is_grouped: bool,
     /// A frame, when it was due, and the timeline that this holds for. Deadlines count from
     /// here, so that errors in sleeping do not add up.
     pub anchor: Option<(Stamp, Duration, u64)>,
@@ -200,7 +203,11 @@ impl Gate {
                 self.start = Start::Playing;
                 self.anchor.iter_mut().for_each(|anchor| anchor.1 = control.ledger.clock.now());
             }
-            let max_frames = if self.start == Start::FirstFrameSent { 1 } else { self.max_frames };
+            let max_frames = match self.start {
+                Start::FirstFrameSent => 1,
+                _ if self.is_grouped && bytes > MAX_SMALL_BYTES => FRAMES_IN_FLIGHT,
+                _ => self.max_frames,
+            };
             let has_room = source.frames_in_flight == 0
                 || (source.frames_in_flight < max_frames
                     && source.bytes_in_flight.saturating_add(bytes) <= self.max_bytes);

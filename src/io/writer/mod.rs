@@ -78,6 +78,20 @@ impl FileWriter {
         self
     }
 
+    /// Whether `file` is one of those that are written beside the named one, or in its place.
+    #[cfg(feature = "cli")]
+    pub(crate) fn also_writes(&self, file: &Path) -> bool {
+        let whole = |path: &Path| std::path::absolute(path).ok();
+        let mut names = data_file(&self.path, self.is_compressed).into_iter().chain([self.path.clone()]);
+        names.any(|name| match Pattern::of(&name) {
+            Some(pattern) => {
+                pattern.digits(file).is_some()
+                    && whole(&name.with_file_name("_")) == whole(&file.with_file_name("_"))
+            }
+            None => whole(&name) == whole(file),
+        })
+    }
+
     fn check_spares_inputs(&self) -> Result<()> {
         check_spares(&self.path)?;
         data_file(&self.path, self.is_compressed).map_or(Ok(()), |data| check_spares(&data))

@@ -2,10 +2,12 @@ use super::grid;
 use crate::frame::{Fan, Form, Scan};
 use crate::nodes::shader;
 use crate::nodes::shared::node;
-use crate::{Description, Error, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result};
+use crate::{DType, Description, Error, FilterPorts, Gpu, Image, ImageSpec, Kernel, Plan, Process, Result};
 
 const USUAL_SIDE: f64 = 640.0;
 const MAX_SIDE: f64 = 16384.0;
+/// In samples. Rounding must not lose the pixels on the scan's very edge.
+const EDGE: f64 = 0.005;
 
 node! {
     /// Draws beams where they lie: as a sector, a curved scan or a rectangle.
@@ -13,6 +15,7 @@ node! {
     /// Columns are beams and rows are depths, both with their ends included. The frame's own geometry is used
     /// where the parameters give none, so any image will do if they give all of it. The picture just holds the
     /// scan, has true spacing, and is interpolated linearly. Around the scan it is 0, or −300 for decibels.
+    /// A table of 8 bytes for each pixel must fit in one binding.
     ///
     /// ```
     /// use cineflow::ScanConvert;
@@ -133,6 +136,30 @@ impl Beams {
             [f64::min, f64::max].map(|pick| points.iter().map(|point| point[axis]).fold(f64::NAN, pick))
         })
     }
+
+    /// For each pixel of one slice of `output`, its column and row in `input`, or -1 outside the scan.
+    fn places(&self, input: &ImageSpec, output: &ImageSpec) -> Result<Image> {
+        let (fan, [width, height, _]) = (self.fan, output.extent());
+        let spec = ImageSpec::new(width, height, DType::F32).with_channels(2);
+        Gpu::current()?.check_fits(spec.checked_bytes()?)?;
+        let last = [input.width(), input.height()].map(|count| count as f64 - 1.0);
+        let place = |pixel: usize| {
+            let [x, z, _] =
+                output.geometry().position([(pixel % width) as f64, (pixel / width) as f64, 0.0])?;
+            let down = z - fan.apex;
+            let coordinates = if self.is_fan {
+                [x.atan2(down).to_degrees(), x.hypot(down) - fan.radius]
+            } else {
+                [x, down]
+            };
+            let along = |axis: usize| {
+                let wanted = (coordinates[axis] - fan.first[axis]) / fan.steps[axis];
+                (-EDGE..=last[axis] + EDGE).contains(&wanted).then(|| wanted.clamp(0.0, last[axis]) as f32)
+            };
+            Some([along(0)?, along(1)?])
+        };
+        Image::new(spec, (0..width * height).flat_map(|pixel| place(pixel).unwrap_or([-1.0; 2])).collect())
+    }
 }
 
 impl Process for ScanConvert {
@@ -152,7 +179,7 @@ impl Process for ScanConvert {
             ));
         }
         let beams = self.beams(&spec)?;
-        let (bounds, fan) = (beams.bounds(&spec), beams.fan);
+        let bounds = beams.bounds(&spec);
         let (lengths, given) = (
             bounds.map(|[least, most]| most - least),
             [self.width, self.height].map(|side| side.map(f64::from)),
@@ -165,8 +192,8 @@ impl Process for ScanConvert {
         let steps = [0, 1].map(|axis| lengths[axis] / (sides[axis] - 1.0));
         let mut geometry = grid::cartesian(bounds.map(|[least, _]| least), steps);
         geometry.scan = Scan::Converted;
+        let output = spec.with_size(sides[0] as usize, sides[1] as usize).with_geometry(geometry);
 
-        let (unit, start) = if beams.is_fan { (1f64.to_degrees(), fan.radius) } else { (1.0, 0.0) };
         let blend = if spec.channels() == 1 && spec.dtype().size() < 8 {
             image = plan.temporary(
                 spec.with_channels(4),
@@ -176,19 +203,16 @@ impl Process for ScanConvert {
         } else {
             shader!("ultrasound/blend_samples.wgsl")
         };
-        let floats = |pair: [f64; 2]| pair.map(|part| part as f32);
-        let kernel = Kernel::pixel([shader!("ultrasound/scan_convert.wgsl"), blend].concat())
-            .flag("IS_FAN", beams.is_fan)
-            .parameters("first", floats([bounds[0][0], bounds[1][0] - fan.apex]))
-            .parameters("step", floats(steps))
-            .parameters("scale", floats([unit / fan.steps[0], 1.0 / fan.steps[1]]))
-            .parameters(
-                "offset",
-                floats([-fan.first[0] / fan.steps[0], -(fan.first[1] + start) / fan.steps[1]]),
-            )
+        let entry = match spec.depth() {
+            None => "fn pixel(places: vec2<f32>) -> output_float { return converted(places, 0); }",
+            Some(_) => {
+                "fn pixel(at: vec3<i32>) -> output_float { return converted(sample_places(at), at.z); }"
+            }
+        };
+        let kernel = Kernel::pixel([shader!("ultrasound/scan_convert.wgsl"), blend, entry].concat())
             .parameter("outside", if form == Form::Decibels { -300f32 } else { 0.0 })
+            .bind("places", &beams.places(&spec, &output)?)
             .bind_stored("beams", image);
-        let output = spec.with_size(sides[0] as usize, sides[1] as usize).with_geometry(geometry);
         plan.compute(ports.output, output.with_form(form), kernel)
     }
 }

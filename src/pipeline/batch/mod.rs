@@ -77,13 +77,12 @@ impl Batch {
         let extension = extension(format, sample.as_ref())?;
         let recipe = sample.iter().flat_map(Pipeline::identity).chain(code.bytes()).collect::<Vec<u8>>();
         let manifest = Manifest::open(&folder)?;
-        let outputs = naming::outputs(&inputs, &folder, &extension, &manifest);
+        let outputs = naming::outputs(&inputs, &folder, &extension, &manifest)?;
         let mut tasks: Vec<Task> = inputs
             .into_iter()
             .zip(outputs)
             .map(|(input, output)| Task::new(input, &folder, output, &recipe))
             .collect();
-        naming::check_inputs_are_spared(&tasks)?;
         let all = tasks.len();
         tasks.retain(|task| !manifest.has_finished(task));
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} recordings, {eta} left");

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
-use super::Task;
 use super::manifest::Manifest;
 use crate::staged_file::folder_of;
 use crate::{Error, Result};
@@ -44,17 +43,24 @@ pub(super) fn outputs(
     folder: &Path,
     extension: &str,
     manifest: &Manifest,
-) -> Vec<String> {
+) -> Result<Vec<String>> {
     let (common, ending) = (common_folder(inputs), format!(".{extension}"));
     // Some file systems ignore case.
     let mut taken: HashSet<String> =
         manifest.records.values().map(|record| record.output.to_lowercase()).collect();
-    let mut counts = HashMap::new();
+    let (mut counts, read): (_, HashSet<PathBuf>) =
+        (HashMap::new(), inputs.iter().filter_map(|input| input.canonicalize().ok()).collect());
+    let is_there = |name: &str| match folder.join(name).canonicalize() {
+        Ok(input) if read.contains(&input) => {
+            Err(Error::file(&input, "an output would overwrite this input; choose another folder"))
+        }
+        found => Ok(found.is_ok()),
+    };
     let output = |input: &PathBuf| {
         if let Some(known) =
             manifest.records.get(&input.display().to_string()).filter(|known| known.output.ends_with(&ending))
         {
-            return known.output.clone();
+            return is_there(&known.output).map(|_| known.output.clone());
         }
         let stem = stem(input.strip_prefix(common).unwrap_or(input));
         let count = counts.entry(stem.to_lowercase()).or_insert(0usize);
@@ -62,24 +68,10 @@ pub(super) fn outputs(
             *count += 1;
             let name =
                 if *count == 1 { format!("{stem}{ending}") } else { format!("{stem}-{count}{ending}") };
-            if taken.insert(name.to_lowercase()) && !folder.join(&name).exists() {
-                return name;
+            if taken.insert(name.to_lowercase()) && !is_there(&name)? {
+                return Ok(name);
             }
         }
     };
     inputs.iter().map(output).collect()
-}
-
-pub(super) fn check_inputs_are_spared(tasks: &[Task]) -> Result<()> {
-    let inputs: HashSet<PathBuf> = tasks.iter().filter_map(|task| task.input.canonicalize().ok()).collect();
-    match tasks
-        .iter()
-        .filter_map(|task| task.destination().canonicalize().ok())
-        .find(|output| inputs.contains(output))
-    {
-        Some(input) => {
-            Err(Error::file(&input, "an output would overwrite this input; choose another folder"))
-        }
-        None => Ok(()),
-    }
 }

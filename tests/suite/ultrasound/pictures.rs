@@ -49,6 +49,12 @@ fn scan_conversion_interpolates_each_pixel_at_its_beam_and_depth() {
             );
         }
     }
+    let source = plain(&mut numpy, "sample('f4', 5, 7, 6)");
+    numpy.same_picture(
+        stacked(source(), "scan-convert:width=21,height=12,angle-min=-30,angle-max=30,depth-max=50"),
+        "stack([sector(b, [-30, 30], [0, 50], 0, (12, 21)) for b in a])[None]",
+        2e-4,
+    );
     let source = plain(&mut numpy, "sample('f4', 5, 4)");
     let linear =
         &results(source(), "scan-convert:x-min=-3,x-max=3,depth-min=2,depth-max=10,height=17").unwrap()[0];
