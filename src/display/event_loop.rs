@@ -18,7 +18,6 @@ use crate::{Gpu, Handle, Result};
 const FAREWELL: Duration = Duration::from_millis(30);
 
 /// What follows an event.
-#[derive(PartialEq)]
 pub(super) enum Flow {
     Go,
     Close,

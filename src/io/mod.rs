@@ -41,7 +41,7 @@ pub(crate) use inputs::{check_spares, files_of};
 pub use streamer::FileStreamer;
 pub use table_writer::TableWriter;
 pub use video::Camera;
-#[cfg(feature = "window")]
+#[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) use watch::version_of;
 pub use writer::FileWriter;
 #[cfg(feature = "cli")]

@@ -5,12 +5,7 @@ use egui::{ComboBox, DragValue, Slider, Ui};
 use super::controls::FIELD_WIDTH;
 use super::scene::Scene;
 use crate::frame::color_table;
-use crate::graph::Tap;
 use crate::{Labels, Layer};
-
-fn layer_of(tap: &Tap) -> Layer {
-    Layer::of(tap.port)
-}
 
 pub(super) fn show(ui: &mut Ui, scene: &mut Scene, selected: &mut usize) {
     let (taps, mut layers) = (scene.taps.clone(), scene.views[*selected].layers.clone());
@@ -26,7 +21,7 @@ pub(super) fn show(ui: &mut Ui, scene: &mut Scene, selected: &mut usize) {
                         .show_ui(ui, |ui| {
                             taps.iter()
                                 .filter(|tap| ui.selectable_label(false, &tap.name).clicked())
-                                .for_each(|tap| *layer = layer_of(tap));
+                                .for_each(|tap| *layer = Layer::of(tap.port));
                         });
                     removed = removed
                         .or((count > 1 && ui.small_button("×").on_hover_text("Remove the layer").clicked())
@@ -40,7 +35,9 @@ pub(super) fn show(ui: &mut Ui, scene: &mut Scene, selected: &mut usize) {
     removed.map(|index| layers.remove(index));
     ui.horizontal(|ui| {
         ui.menu_button("Add layer", |ui| {
-            layers.extend(taps.iter().filter(|tap| ui.button(&tap.name).clicked()).map(layer_of))
+            layers.extend(
+                taps.iter().filter(|tap| ui.button(&tap.name).clicked()).map(|tap| Layer::of(tap.port)),
+            )
         });
         scene.views[*selected].layers = layers;
         if scene.has_room_for_a_view() && ui.button("Add view").clicked() {

@@ -67,11 +67,7 @@ impl SlowTime {
             }
         };
         self.history = gathered as u64 - 1;
-        self.gatherer.plan(
-            stack,
-            gathered,
-            step.filter(|_| gathered > 1).map_or(gathered, |step| step as usize),
-        )?;
+        self.gatherer.plan(stack, gathered, step.map_or(gathered, |step| step as usize))?;
         Ok(stack.with_form(Form::Beamformed))
     }
 

@@ -100,12 +100,10 @@ impl Beamform {
         let (down, edge) =
             (grid::step("z", z, height)?, acquisition.positions().last().unwrap_or_default()[0] * 1e3);
         let (width, geometry) = if has_angle || (radius > 0.0 && !has_x) {
-            let last = |other: Option<f64>| {
-                if radius > 0.0 { -acquisition.angle(0).to_degrees() } else { -other.unwrap_or(0.0) }
-            };
+            let first_element = (radius > 0.0).then(|| acquisition.angle(0).to_degrees());
             let angles = [
-                self.angle_min.unwrap_or(-last(self.angle_max.map(|angle| -angle))),
-                self.angle_max.unwrap_or(last(self.angle_min)),
+                self.angle_min.or(first_element).unwrap_or(-self.angle_max.unwrap_or(0.0)),
+                self.angle_max.unwrap_or(-first_element.or(self.angle_min).unwrap_or(0.0)),
             ];
             let width = count(
                 self.width,

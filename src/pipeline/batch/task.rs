@@ -54,10 +54,11 @@ impl Stopper {
 
 pub(super) fn sizes_and_dates(input: &Path) -> Vec<u8> {
     let mut bytes = Vec::new();
-    for file in crate::io::files_of(input).iter().filter_map(|file| file.metadata().ok()) {
-        let written = file.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-        bytes.extend(file.len().to_le_bytes());
-        bytes.extend(written.unwrap_or_default().as_nanos().to_le_bytes());
+    for (written, size) in crate::io::files_of(input).iter().filter_map(|file| crate::io::version_of(file)) {
+        bytes.extend(size.to_le_bytes());
+        bytes.extend(
+            written.duration_since(std::time::UNIX_EPOCH).unwrap_or_default().as_nanos().to_le_bytes(),
+        );
     }
     bytes
 }
