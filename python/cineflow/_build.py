@@ -53,13 +53,14 @@ def text(value: Any) -> str:
     return str(plain).lower()
 
 
+def key(name: str) -> str:
+    """A keyword argument's name as a step would give it."""
+    return name.rstrip("_").replace("_", "-")
+
+
 def settings(values: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Leaves out what is `None`."""
-    return [
-        (name.rstrip("_").replace("_", "-"), text(value))
-        for name, value in values.items()
-        if value is not None
-    ]
+    return [(key(name), text(value)) for name, value in values.items() if value is not None]
 
 
 @dataclass

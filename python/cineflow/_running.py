@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 
 from cineflow import _core
-from cineflow._build import name_of, settings
+from cineflow._build import key, name_of, text
 from cineflow._frame import Frame
 from cineflow._issued import Issued
 
@@ -111,11 +111,12 @@ class Running(Issued):
         return dict(json.loads(self._run.report()))
 
     def set(self, node: object, /, **parameters: Any) -> None:
-        """Changes parameters between two frames. `node` is the node, its name or what `Graph.add` gave."""
-        if unset := [name for name, value in parameters.items() if value is None]:
-            raise TypeError(f"`{unset[0]}` cannot be set to None; give a value")
-        for name, value in settings(parameters):
-            self._run.set(name_of(node, self._nodes), name, value)
+        """Changes parameters between two frames. `node` is the node, its name or what `Graph.add` gave.
+
+        `None` unsets a parameter that may be left out.
+        """
+        for name, value in parameters.items():
+            self._run.set(name_of(node, self._nodes), key(name), None if value is None else text(value))
 
     @property
     def is_paused(self) -> bool:

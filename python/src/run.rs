@@ -115,7 +115,7 @@ impl Run {
         })
     }
 
-    fn set(&self, py: Python, node: &str, name: &str, value: &str) -> PyResult<()> {
+    fn set(&self, py: Python, node: &str, name: &str, value: Option<&str>) -> PyResult<()> {
         working(py, || bindings::set_parameter(&self.handle, node, name, &value.into()))
     }
 

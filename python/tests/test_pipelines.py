@@ -133,6 +133,10 @@ def test_a_run_is_steered(cine):
         frame = next(run)
         assert (frame.epoch, run.is_paused) == (1, True)
         assert_array_equal(frame, cine[3] >= 200)
+        run.set(threshold, max=220)
+        assert_array_equal(next(run), (cine[3] >= 200) & (cine[3] <= 220))
+        run.set(threshold, min=None)
+        assert_array_equal(next(run), cine[3] <= 220)
         with pytest.raises(TypeError, match="mni"):
             run.set("threshold", mni=1)
 
@@ -197,7 +201,7 @@ def test_channel_data_from_numpy_is_beamformed_as_that_from_its_file(data):
         (lambda: list(cf.Generate([np.ones((2, 2)), None])), TypeError, "frame 1 is None"),
         (lambda: list(cf.Generate(iter([None]))), TypeError, "frame 0 is None"),
         (lambda: cf.Source("cine.npy").stream().seek(1.5), TypeError, "integer"),
-        (lambda: cf.Source("cine.npy").stream().set("source", fps=None), TypeError, "None"),
+        (lambda: cf.Source("cine.npy").then(nodes.Gamma()).stream().set("gamma", gamma=None), ValueError, "unset"),
         (lambda: cf.batch(cf.Graph(), "cine.npy", "out"), TypeError, "save"),
         (lambda: cf.Generate(np.ones((2, 2))), ValueError, "no stack"),
         (lambda: nodes.Gaussian().run(), ValueError, "Source"),

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::arguments::Options;
 use crate::{
-    AnyImage, Error, FileWriter, ForEach, Frame, Graph, IgtlAddress, IgtlSink, Measurements, Pipeline,
-    Result, TableWriter,
+    AnyImage, ChannelData, Error, FileWriter, ForEach, Frame, Graph, IgtlAddress, IgtlSink, Measurements,
+    Pipeline, Result, TableWriter,
 };
 
 /// A sink's images are brought to the host before it sees them.
@@ -56,8 +56,10 @@ pub(super) fn writing(pipeline: Pipeline, output: &Path, options: &Options) -> R
     }
     let writer = FileWriter::create(output)?;
     let writer = if options.compress { writer.compressed() } else { writer };
-    if let Some(taken) =
-        [&options.report, &options.trace].into_iter().flatten().find(|file| writer.also_writes(file))
+    if let Some(taken) = [&options.report, &options.trace]
+        .into_iter()
+        .flatten()
+        .find(|file| writer.also_writes(file, pipeline.sends::<ChannelData>()))
     {
         return Err(Error::file(
             taken,
@@ -80,7 +82,7 @@ pub(super) use display::has_display;
 #[cfg(feature = "window")]
 mod display {
     use super::*;
-    use crate::{BeamData, ChannelData, Registry, VectorField, Viewer, Window};
+    use crate::{BeamData, Registry, VectorField, Viewer, Window};
 
     pub fn has_display() -> bool {
         Window::is_available()

@@ -1,6 +1,6 @@
 //! A `.npy` file with a `.json` of the same name that describes its acquisition.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -9,7 +9,8 @@ use super::format::Recording;
 use super::npy;
 use super::raster::{Axis, Raster};
 use crate::array::files::header::Header;
-use crate::frame::AcquisitionFile;
+use crate::frame::{AcquisitionFile, Form, ImageSpec};
+use crate::staged_file::StagedFile;
 use crate::{Error, Result};
 
 const AXES: [(&str, Axis); 5] = [
@@ -19,6 +20,39 @@ const AXES: [(&str, Axis); 5] = [
     ("element", Axis::X),
     ("iq", Axis::Channel),
 ];
+
+/// Where the description of `npy` goes. Fails if a file about something else is there.
+pub(crate) fn place_of_description(npy: &Path) -> Result<PathBuf> {
+    let json = npy.with_extension("json");
+    if json.exists() && AcquisitionFile::read(&json)?.is_none() {
+        return Err(Error::file(
+            &json,
+            "the channel data's acquisition would replace this; move it, or give the output another name",
+        ));
+    }
+    Ok(json)
+}
+
+/// The description of an `npy` with so many `frames` of `spec`, or with one alone, if that is channel data.
+pub(super) fn stage_description(
+    npy: &Path,
+    spec: &ImageSpec,
+    frames: Option<usize>,
+) -> Result<Option<StagedFile>> {
+    let Some(acquisition) = spec.acquisition().filter(|_| spec.signal.form == Form::Channels) else {
+        return Ok(None);
+    };
+    let channels = Some(spec.channels()).filter(|channels| *channels > 1);
+    let lengths = [frames, spec.depth(), Some(spec.height()), Some(spec.width()), channels];
+    let (axes, shape): (Vec<&str>, Vec<usize>) =
+        AXES.iter().zip(lengths).filter_map(|((name, _), length)| Some((*name, length?))).unzip();
+    let mut description = acquisition.to_json();
+    (description["axes"], description["shape"]) = (axes.into(), shape.into());
+    let mut file = StagedFile::create(&place_of_description(npy)?)?;
+    file.append(format!("{description:#}\n").as_bytes())?;
+    // A full disk shows now, before either file has its name.
+    file.len().map(|_| Some(file))
+}
 
 /// `None` if there is no such description.
 pub(super) fn open(path: &Path, header: &Header, start: u64) -> Result<Option<Raster>> {

@@ -45,4 +45,4 @@ pub use video::Camera;
 pub(crate) use watch::version_of;
 pub use writer::FileWriter;
 #[cfg(feature = "cli")]
-pub(crate) use {format::extension, privacy::Privacy};
+pub(crate) use {channel_data::place_of_description, format::extension, privacy::Privacy};

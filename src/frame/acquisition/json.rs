@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::Acquisition;
 use crate::{Error, Result};
@@ -139,5 +139,22 @@ impl Acquisition {
             .unwrap_or(Description(Map::new()))
             .acquisition()
             .map_err(|problem| Error::file(path, problem))
+    }
+
+    /// The keys that [`Acquisition::load`] reads. A silent element's NaN becomes null.
+    pub(crate) fn to_json(&self) -> Value {
+        json!({
+            "sampling_frequency_hz": self.sampling_frequency,
+            "center_frequency_hz": self.center_frequency,
+            "speed_of_sound_m_s": self.speed_of_sound,
+            "first_sample_time_s": self.first_sample_time,
+            "pitch_m": self.pitch,
+            "tx_delays_s": self.delays,
+            "fractional_bandwidth_percent": self.bandwidth_percent,
+            "prf_hz": self.prf,
+            "radius_m": self.radius,
+            "elements": self.elements,
+            "ensemble": self.ensemble,
+        })
     }
 }

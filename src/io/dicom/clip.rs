@@ -78,9 +78,6 @@ impl Clip {
                 }
                 (number, _) => u64::from(number.unwrap_or(1.0) as u32).max(1),
             };
-        if !attributes.items(tags::MODALITY_LUT_SEQUENCE).is_empty() {
-            crate::notice(format_args!("`{}` has a Modality LUT, which is not applied", path.display()));
-        }
         let color = Color::read(&attributes, &samples)?;
         let storage = match (pixels.length, codec) {
             (None, Codec::Uncompressed) => {
@@ -138,6 +135,7 @@ impl Clip {
         let spec = self.samples.spec.with_geometry(calibration::geometry(&self.attributes, index as usize));
         match &self.color {
             Color::Palette(palette) => spec.with_channels(3).with_dtype(palette.dtype),
+            Color::Mapped(table) => spec.with_dtype(table.dtype),
             _ if self.is_rescaled => spec.with_dtype(Rescale::dtype(spec.dtype())),
             _ => spec,
         }
@@ -174,6 +172,7 @@ impl Clip {
         })?;
         let image = match &self.color {
             Color::Palette(palette) => palette.apply(&image)?,
+            Color::Mapped(table) => table.apply(&image)?,
             _ if self.is_rescaled => calibration::rescale(&self.attributes, index as usize)
                 .unwrap_or(Rescale::identity())
                 .apply(&image)?,

@@ -13,14 +13,21 @@ pub(super) enum Color {
     Ybr {
         is_full_range: bool,
     },
-    Palette(Palette),
+    Palette(Palette<3>),
+    /// Gray, through a Modality LUT.
+    Mapped(Palette<1>),
 }
 
 impl Color {
     pub fn read(attributes: &Attributes, samples: &Samples) -> Result<Self, Problem> {
         let name = attributes.text(tags::PHOTOMETRIC_INTERPRETATION).unwrap_or_default().to_uppercase();
         Ok(match (name.as_str(), samples.spec.channels(), samples.size()) {
-            ("PALETTE COLOR", 1, 1 | 2) => Self::Palette(Palette::read(attributes, samples)?),
+            ("PALETTE COLOR", 1, 1 | 2) => Self::Palette(Palette::of_colors(attributes, samples)?),
+            ("MONOCHROME1" | "MONOCHROME2" | "", 1, 1 | 2)
+                if let [item, ..] = attributes.items(tags::MODALITY_LUT_SEQUENCE) =>
+            {
+                Self::Mapped(Palette::of_modality(item, samples)?)
+            }
             ("YBR_FULL" | "YBR_FULL_422", 3, 1) => Self::Ybr { is_full_range: true },
             ("YBR_PARTIAL_422", 3, 1) => Self::Ybr { is_full_range: false },
             ("MONOCHROME1" | "MONOCHROME2" | "", 1, _) | ("RGB" | "YBR_RCT" | "YBR_ICT" | "", 3, _) => {

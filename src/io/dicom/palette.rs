@@ -1,4 +1,4 @@
-//! Color look-up tables, plain and segmented.
+//! Look-up tables: palettes, plain and segmented, and the Modality LUT of a gray image.
 
 use dicom_core::{PrimitiveValue, Tag};
 use dicom_dictionary_std::tags;
@@ -12,25 +12,43 @@ use crate::frame::Image;
 
 const MAX_ENTRIES: usize = 1 << 16;
 
-pub(super) struct Palette {
-    /// Red, green and blue, none empty.
-    tables: [Vec<u16>; 3],
+pub(super) struct Palette<const CHANNELS: usize> {
+    /// None is empty.
+    tables: [Vec<u16>; CHANNELS],
     /// The stored value of the first entry.
     first: i32,
     pub dtype: DType,
 }
 
-impl Palette {
-    pub fn read(attributes: &Attributes, samples: &Samples) -> Result<Self, Problem> {
-        let descriptor = tags::RED_PALETTE_COLOR_LOOKUP_TABLE_DESCRIPTOR;
+impl Palette<3> {
+    pub fn of_colors(attributes: &Attributes, samples: &Samples) -> Result<Self, Problem> {
+        let places = [0, 1, 2].map(|color| (Tag(0x0028, 0x1201 + color), Some(Tag(0x0028, 0x1221 + color))));
+        Self::read(attributes, tags::RED_PALETTE_COLOR_LOOKUP_TABLE_DESCRIPTOR, places, samples)
+    }
+}
+
+impl Palette<1> {
+    /// `item` is that of the Modality LUT Sequence.
+    pub fn of_modality(item: &Attributes, samples: &Samples) -> Result<Self, Problem> {
+        Self::read(item, tags::LUT_DESCRIPTOR, [(tags::LUT_DATA, None)], samples)
+    }
+}
+
+impl<const CHANNELS: usize> Palette<CHANNELS> {
+    /// Each channel's table is at its first tag, or in segments at its second.
+    fn read(
+        attributes: &Attributes,
+        descriptor: Tag,
+        places: [(Tag, Option<Tag>); CHANNELS],
+        samples: &Samples,
+    ) -> Result<Self, Problem> {
         let [entries, first, bits] = attributes.numbers(descriptor)[..] else {
-            return Err(damaged(format!("the palette has no valid `{}`", keyword(descriptor))));
+            return Err(damaged(format!("a look-up table has no valid `{}`", keyword(descriptor))));
         };
         // The count is unsigned even where the element is signed, and 0 stands for 65,536.
         let entries = usize::from((entries as i32 as u16).wrapping_sub(1)) + 1;
-        let table = |color: u16| {
-            let (plain, segmented) = (Tag(0x0028, 0x1201 + color), Tag(0x0028, 0x1221 + color));
-            let table = match (attributes.value(plain), attributes.value(segmented)) {
+        let table = |(plain, segmented): (Tag, Option<Tag>)| {
+            let table = match (attributes.value(plain), segmented.and_then(|tag| attributes.value(tag))) {
                 // Entries of 8 bits should be packed, but some writers give each a word.
                 (Some(value), _) => {
                     Some(words(value)).filter(|words| words.len() >= entries).or_else(|| Some(bytes(value)))
@@ -40,12 +58,15 @@ impl Palette {
             };
             Some(table?.get(..entries)?.to_vec())
         };
-        let [Some(red), Some(green), Some(blue)] = [0, 1, 2].map(table) else {
-            return Err(damaged(format!("the palette does not have the {entries} entries that it claims")));
-        };
-        let is_narrow = bits == 8.0 && [&red, &green, &blue].into_iter().flatten().all(|entry| *entry < 256);
+        let tables = places.map(|place| table(place).unwrap_or_default());
+        if tables.iter().any(Vec::is_empty) {
+            return Err(damaged(format!(
+                "a look-up table does not have the {entries} entries that it claims"
+            )));
+        }
+        let is_narrow = bits == 8.0 && tables.iter().flatten().all(|entry| *entry < 256);
         Ok(Self {
-            tables: [red, green, blue],
+            tables,
             first: if samples.spec.dtype().is_signed_integer() {
                 (first as i32 as i16).into()
             } else {
@@ -60,11 +81,11 @@ impl Palette {
         let color = |value: i32| {
             self.tables.each_ref().map(|table| table[(value - self.first).clamp(0, last) as usize])
         };
-        let colors: Vec<[u16; 3]> = match indices.spec().dtype() {
+        let colors: Vec<[u16; CHANNELS]> = match indices.spec().dtype() {
             DType::U8 => indices.read::<u8>()?.iter().map(|&value| color(value.into())).collect(),
             _ => indices.array().numbers(|value| color(value.integer() as i32))?,
         };
-        let spec = indices.spec().with_channels(3).with_dtype(self.dtype);
+        let spec = indices.spec().with_channels(CHANNELS).with_dtype(self.dtype);
         match self.dtype {
             DType::U8 => Image::new(spec, colors.as_flattened().iter().map(|&entry| entry as u8).collect()),
             _ => Image::new(spec, colors.into_flattened()),

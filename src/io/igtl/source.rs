@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{BufReader, ErrorKind};
 use std::net::TcpStream;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -49,6 +49,8 @@ struct Inbox {
     messages: Mailbox<Message>,
     /// How many were damaged, and how many gave way.
     lost: Mutex<[u64; 2]>,
+    /// Why this client gave up a connection. A server has other peers to wait for.
+    refusal: OnceLock<String>,
 }
 
 impl Inbox {
@@ -74,6 +76,9 @@ impl Inbox {
                 }
                 Err(cause) if cause.kind() == ErrorKind::InvalidData => {
                     self.lost.lock()[0] += 1;
+                    if !link.address.listens {
+                        self.refusal.get_or_init(|| cause.to_string());
+                    }
                     return link.tell(cause);
                 }
                 Err(_) => return,
@@ -85,7 +90,11 @@ impl Inbox {
 impl IgtlSource {
     /// Starts to connect or to listen.
     pub fn open(address: IgtlAddress) -> Result<Self> {
-        let inbox = Arc::new(Inbox { messages: Mailbox::new(MAX_QUEUED_BYTES), lost: Mutex::default() });
+        let inbox = Arc::new(Inbox {
+            messages: Mailbox::new(MAX_QUEUED_BYTES),
+            lost: Mutex::default(),
+            refusal: OnceLock::new(),
+        });
         let (device, filled) = (address.device.clone(), inbox.clone());
         let link = Link::open(address, move |link, stream| filled.fill(link, stream))?;
         Ok(Self {
@@ -131,6 +140,10 @@ impl IgtlSource {
             let address = &self.link.0.address;
             match address.timeout.filter(|timeout| since.elapsed() > *timeout) {
                 _ if context.is_ending() => return Ok(None),
+                // After a first frame, it is more likely a slip that the next connection mends.
+                _ if let (None, None, Some(refusal)) = (&message, self.clock, self.inbox.refusal.get()) => {
+                    return Err(address.error(refusal.as_str()));
+                }
                 Some(timeout) if self.clock.is_none() => {
                     return Err(address.error(format!("nothing that was asked for came in {timeout:?}; check the address and the device's name, and that the peer is sending")));
                 }

@@ -8,7 +8,7 @@ use super::pixels::Pixels;
 use super::target::{Target, data_file};
 use crate::array::files::header as npy_header;
 use crate::frame::{Image, Metadata, Stamp};
-use crate::io::{metaimage, nifti, nrrd, picture, plus, video};
+use crate::io::{channel_data, metaimage, nifti, nrrd, picture, plus, video};
 use crate::staged_file::StagedFile;
 use crate::{Error, Result};
 
@@ -117,10 +117,13 @@ impl Draft {
                     Error::file(path, format!("the attributes cannot be written ({cause}); write .nrrd"))
                 })?
             }
-            Target::Npy if is_stack => {
-                let shape = [vec![contents.frames], contents.spec.shape()].concat();
+            Target::Npy => {
+                let frames = is_stack.then_some(contents.frames);
+                let shape: Vec<usize> = frames.into_iter().chain(contents.spec.shape()).collect();
                 pixels.rewrite_start(&npy_header::write(&shape, contents.spec.dtype()))?;
-                return pixels.commit_as(path);
+                let description = channel_data::stage_description(path, &contents.spec, frames)?;
+                pixels.commit_as(path)?;
+                return description.map_or(Ok(()), StagedFile::commit);
             }
             _ => return pixels.commit_as(path),
         };

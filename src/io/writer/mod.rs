@@ -13,11 +13,12 @@ use uuid::Uuid;
 pub(super) use self::contents::Contents;
 use self::draft::Draft;
 use self::target::{Target, data_file};
+use super::channel_data::place_of_description;
 use super::format::extension;
 use super::inputs::check_spares;
 use super::pattern::Pattern;
 use super::privacy::Privacy;
-use crate::frame::{AnyImage, Image, Metadata};
+use crate::frame::{AnyImage, Form, Image, Metadata};
 use crate::graph::{Context, Plan, Process, SinkPorts};
 use crate::staged_file::destination_after;
 use crate::{Error, Result};
@@ -80,9 +81,14 @@ impl FileWriter {
 
     /// Whether `file` is one of those that are written beside the named one, or in its place.
     #[cfg(feature = "cli")]
-    pub(crate) fn also_writes(&self, file: &Path) -> bool {
+    pub(crate) fn also_writes(&self, file: &Path, is_channel_data: bool) -> bool {
         let whole = |path: &Path| std::path::absolute(path).ok();
-        let mut names = data_file(&self.path, self.is_compressed).into_iter().chain([self.path.clone()]);
+        let description =
+            (is_channel_data && self.target == Target::Npy).then(|| self.path.with_extension("json"));
+        let mut names = data_file(&self.path, self.is_compressed)
+            .into_iter()
+            .chain(description)
+            .chain([self.path.clone()]);
         names.any(|name| match Pattern::of(&name) {
             Some(pattern) => {
                 pattern.digits(file).is_some()
@@ -119,6 +125,9 @@ impl Process for FileWriter {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         if self.files_written == 0 && self.draft.is_none() {
             self.check_spares_inputs()?;
+            if self.target == Target::Npy && plan.form(ports.input)? == Form::Channels {
+                place_of_description(&self.path)?;
+            }
         }
         let spec = plan.spec(ports.input)?;
         let before = self.draft.as_ref().map(|draft| draft.contents.spec);

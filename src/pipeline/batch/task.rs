@@ -109,13 +109,17 @@ impl Task {
             ));
         }
         std::fs::create_dir_all(crate::staged_file::folder_of(&destination)).map_err(&failed)?;
-        // Or after a power cut, the manifest could call an empty file finished.
-        std::fs::File::options()
-            .write(true)
-            .open(&draft)
-            .and_then(|file| file.sync_all())
-            .map_err(&failed)?;
-        std::fs::rename(&draft, &destination).map_err(&failed)?;
+        let description = draft.with_extension("json");
+        if description.exists() {
+            settle(&description, &crate::io::place_of_description(&destination)?).map_err(&failed)?;
+        }
+        settle(&draft, &destination).map_err(&failed)?;
         Ok(frames)
     }
+}
+
+fn settle(draft: &Path, destination: &Path) -> std::io::Result<()> {
+    // Or after a power cut, the manifest could call an empty file finished.
+    std::fs::File::options().write(true).open(draft)?.sync_all()?;
+    std::fs::rename(draft, destination)
 }

@@ -99,6 +99,20 @@ fn palettes_and_pydicoms_own_samples_agree_with_it() {
 }
 
 #[test]
+fn a_modality_lut_gives_what_pydicom_makes_of_it() {
+    let mut numpy = python();
+    for how in [
+        "speckle('u1', 2, 9, 7), 20, rng.integers(0, 65536, 200, 'u2')",
+        "speckle('i2', 2, 9, 7, bits=10), -300, rng.integers(0, 256, 701, 'u1')",
+    ] {
+        for syntax in ["uid.ExplicitVRLittleEndian", "uid.ImplicitVRLittleEndian"] {
+            numpy.given([&format!("save_with_modality_lut('a.dcm', {how}, {syntax})")]);
+            numpy.same(stacked(numpy.path("a.dcm")), &format!("a # {how} {syntax}"));
+        }
+    }
+}
+
+#[test]
 fn spacing_and_times_come_from_the_right_attributes() {
     let mut numpy = python();
     numpy.given(["speckle('u1', 3, 6, 7)"]);

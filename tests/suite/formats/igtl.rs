@@ -183,6 +183,20 @@ fn damaged_messages_are_counted_and_oversized_ones_end_the_connection() {
 }
 
 #[test]
+fn a_client_fails_if_its_server_starts_with_another_protocol_or_too_large_a_message() {
+    let mut huge = [0; 58];
+    huge[..7].copy_from_slice(b"\0\x01IMAGE");
+    huge[43] = 1;
+    for (header, cause) in [(huge, "512 MiB"), ([b'<'; 58], "check the port")] {
+        let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = format!("igtl://{}", server.local_addr().unwrap());
+        let receiver = IgtlSource::open(address.parse().unwrap()).unwrap();
+        server.accept().unwrap().0.write_all(&header).unwrap();
+        assert_mentions(receiver.then(collector::<Image>().0).run(), &[&address, cause]);
+    }
+}
+
+#[test]
 fn a_server_is_on_loopback_unless_told_otherwise() {
     let parsed = |text: &str| text.parse::<IgtlAddress>();
     assert_eq!(parsed("igtl://:5").unwrap(), IgtlAddress::listen_on("127.0.0.1", 5));

@@ -93,6 +93,16 @@ def save_palette(name, indices, palette):
     return as_pydicom_reads(name)
 
 
+def save_with_modality_lut(name, frames, first, table, syntax):
+    item = pydicom.Dataset()
+    item.add_new("LUTDescriptor", "SS" if first < 0 else "US", [len(table), first, 8 * table.itemsize])
+    item.add_new("LUTData", "US", table.tolist())
+    ds = dataset(frames, ModalityLUTSequence=[item])
+    ds.file_meta.TransferSyntaxUID = syntax
+    save(name, ds)
+    return apply_modality_lut(frames.astype("i4"), ds)
+
+
 def as_pydicom_reads(path):
     ds = pydicom.dcmread(path, force=True)
     pixels = ds.pixel_array.reshape(-1, ds.Rows, ds.Columns, *[3] * (ds.SamplesPerPixel == 3))

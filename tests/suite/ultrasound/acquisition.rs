@@ -64,3 +64,31 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn written_channel_data_opens_again_with_its_acquisition() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let values: Vec<i16> = noise(2 * 2 * 64 * 3, 1).into_iter().map(i16::from).collect();
+    np::save(path("a.npy"), Array::from_vec(values, &[2, 2, 64, 3]).unwrap()).unwrap();
+    std::fs::write(path("a.json"), JSON).unwrap();
+    let (step, beams) = ("demodulate:decimation=2,cutoff=2", "beamform:width=5,height=7");
+    let direct = stacked(recorded(path("a.npy")), &format!("{step} {beams}")).unwrap();
+
+    cineflow(folder.path(), &["run", "a.npy", step, "-o", "iq.npy"], 0, &[]);
+    cineflow(folder.path(), &["run", "a.npy", step, "-o", "iq_#.npy"], 0, &[]);
+    cineflow(folder.path(), &["batch", step, "a.npy", "-o", "all"], 0, &[]);
+    for name in ["iq.npy", "iq_#.npy", "all/a.npy"] {
+        let later = stacked(recorded(path(name)), beams).unwrap();
+        assert_eq!(*later.read::<f32>().unwrap(), *direct.read::<f32>().unwrap(), "{name}");
+    }
+    let written: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(path("iq.json")).unwrap()).unwrap();
+    assert_eq!(written["sampling_frequency_hz"], 1e7);
+    assert_eq!(written["tx_delays_s"][0], serde_json::json!([0.0, null, 1e-7]));
+
+    std::fs::write(path("notes.json"), "{}").unwrap();
+    cineflow(folder.path(), &["run", "a.npy", "-o", "notes.npy"], 1, &["notes.json", "would replace"]);
+    cineflow(folder.path(), &["run", "a.npy", "-o", "b.npy", "--report", "b.json"], 2, &["b.json"]);
+    assert_eq!(std::fs::read_to_string(path("notes.json")).unwrap(), "{}");
+}
