@@ -8,9 +8,19 @@ use crate::{Error, Result};
 
 /// What an adapter calls itself.
 #[derive(Clone, Debug)]
-pub struct AdapterInfo(pub(super) wgpu::AdapterInfo);
+pub struct AdapterInfo(wgpu::AdapterInfo);
 
 impl AdapterInfo {
+    /// In a debug build, `CINEFLOW_POSE_AS_GPU` has a software driver taken for a discrete GPU, so that
+    /// tests reach the kernels and transfers that only hardware gets.
+    pub(super) fn of(adapter: &wgpu::Adapter) -> Self {
+        let mut info = adapter.get_info();
+        if cfg!(debug_assertions) && std::env::var_os("CINEFLOW_POSE_AS_GPU").is_some() {
+            info.device_type = DeviceType::DiscreteGpu;
+        }
+        Self(info)
+    }
+
     /// The product's name, such as `NVIDIA GeForce RTX 4070`.
     pub fn name(&self) -> &str {
         &self.0.name

@@ -12,6 +12,8 @@ use super::pool::Pool;
 use super::{AdapterInfo, adapter};
 use crate::{Error, Result};
 
+const AFTER_LOSS: &str = "if a kernel took seconds, give it less to do; else check the driver, and run again";
+
 /// An open GPU. Clones share it.
 ///
 /// A graph uses [`Gpu::shared`] unless it is given another.
@@ -57,10 +59,9 @@ impl Gpu {
     pub fn open(name: &str) -> Result<Self> {
         let instance = adapter::instance();
         let mut adapters = adapter::ranked(&instance)?;
-        let names: Vec<_> =
-            adapters.iter().map(|adapter| AdapterInfo(adapter.get_info()).to_string()).collect();
+        let names: Vec<_> = adapters.iter().map(|adapter| AdapterInfo::of(adapter).to_string()).collect();
         let adapter = adapters.swap_remove(adapter::find(&names, name)?);
-        let info = AdapterInfo(adapter.get_info());
+        let info = AdapterInfo::of(&adapter);
         let mut wanted = Features::TIMESTAMP_QUERY | Features::SHADER_INT64 | Features::SHADER_F64;
         wanted.set(Features::MAPPABLE_PRIMARY_BUFFERS, info.shares_host_memory());
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
@@ -89,7 +90,7 @@ impl Gpu {
     /// Every adapter on this machine, best first.
     pub fn adapters() -> Result<Vec<AdapterInfo>> {
         let adapters = adapter::ranked(&adapter::instance())?;
-        Ok(adapters.iter().map(|adapter| AdapterInfo(adapter.get_info())).collect())
+        Ok(adapters.iter().map(AdapterInfo::of).collect())
     }
 
     /// The adapter behind this device.
@@ -103,7 +104,7 @@ impl Gpu {
         device: wgpu::Device,
         queue: wgpu::Queue,
     ) -> Self {
-        let info = AdapterInfo(adapter.get_info());
+        let info = AdapterInfo::of(&adapter);
         Self(Arc::new(Device {
             unified: info.shares_host_memory()
                 && device.features().contains(Features::MAPPABLE_PRIMARY_BUFFERS),
@@ -149,9 +150,7 @@ impl Gpu {
     /// Fails once the device is lost.
     pub(crate) fn check(&self) -> Result<()> {
         match self.0.loss.get() {
-            Some(reason) => {
-                Err(Error::device(format!("the device was lost ({reason}); check its driver and run again")))
-            }
+            Some(reason) => Err(Error::device(format!("the device was lost ({reason}); {AFTER_LOSS}"))),
             None => Ok(()),
         }
     }
@@ -178,8 +177,7 @@ impl Gpu {
         // wgpu reports a device that is lost during a wait by panicking.
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.0.device.poll(how)));
         self.check()?;
-        let outcome =
-            outcome.map_err(|_| Error::device("the device was lost; check its driver and run again"))?;
+        let outcome = outcome.map_err(|_| Error::device(format!("the device was lost; {AFTER_LOSS}")))?;
         outcome.map(drop).map_err(Error::device)
     }
 }

@@ -20,6 +20,30 @@ fn custom(kernel: Kernel) -> Custom {
 }
 
 #[test]
+fn a_loop_that_ends_for_every_pixel_ends() {
+    // From 0, as past the last pixel, it would run until the driver cuts all loops short.
+    let steps = "fn steps(start: u32) -> u32 {
+        var count = 0u;
+        for (var n = start; n != 1u; count++) { n = select(3u * n + 1u, n / 2u, n % 2u == 0u); }
+        return count;
+    }";
+    let starts: Vec<u32> = (1..=69).collect();
+    let expected: Vec<u32> = starts
+        .iter()
+        .map(|&start| {
+            std::iter::successors(Some(start), |n| Some(if n % 2 == 0 { n / 2 } else { 3 * n + 1 }))
+                .take_while(|n| *n != 1)
+                .count() as u32
+        })
+        .collect();
+    let of_pixels = Kernel::pixel(format!("{steps} fn pixel(image: u32) -> u32 {{ return steps(image); }}"));
+    assert_eq!(pixels::<u32>(&apply(custom(of_pixels), row(&starts)).unwrap()), expected);
+    let of_elements =
+        array::ElementwiseKernel::new("x", "steps(x)").preamble(steps).call(&Array::from(starts));
+    assert_eq!(*array::asarray(of_elements).unwrap().read::<u32>().unwrap(), expected);
+}
+
+#[test]
 fn narrow_pixels_can_be_stored_one_at_a_time_in_any_order() {
     let wgsl = "@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {
         let v = load_image(id.x);

@@ -18,6 +18,18 @@ fn digits_of_f32(v: f32) -> vec2<u32> { return vec2((bitcast<u32>(v) & 0x7fffffu
 fn mantissa_f32(v: f32) -> f32 { return bitcast<f32>((bitcast<u32>(v) & 0x7fffffu) | 0x3f800000u); }
 fn upper_half_f32(v: f32) -> f32 { return bitcast<f32>(bitcast<u32>(v) & 0xfffff000u); }
 
+// A GPU multiplies by a reciprocal, which misses whole quotients and vanishes for the largest divisors.
+// What is left of the dividend corrects it.
+fn quotient_f32(a: f32, b: f32) -> f32 {
+    let scale = select(1.0, 0.25, exponent_f32(b) >= 126);
+    let dividend = opaque_f32(a * scale);
+    let divisor = opaque_f32(b * scale);
+    let rough = opaque_f32(dividend / divisor);
+    let back = exact_product_f32(rough, divisor);
+    let missing = opaque_f32(opaque_f32(opaque_f32(dividend - back.x) - back.y) / divisor);
+    return select(rough, rough + missing, is_finite_f32(missing) & (missing != 0) & (exponent_f32(dividend) > -100));
+}
+
 const digits_f32 = 24;
 const least_exponent_f32 = -126;
 // Past this, e^x is zero or infinite.

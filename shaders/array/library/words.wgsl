@@ -55,6 +55,7 @@ fn wrapped(i: u32, shift: u32, length: u32) -> u32 {
 }
 
 fn mirrored(i: u32, shift: u32, length: u32, period: u32) -> u32 {
-    let at = (i + shift) % period;
+    // Where the sum would pass a period, it could also pass 32 bits.
+    let at = select(i + shift, i - (period - shift), i >= period - shift) % period;
     return select(period - at - u32(period == 2u * length), at, at < length);
 }

@@ -10,9 +10,9 @@ fn pixel(at: vec3<i32>) -> f32 {
     for (var place = 0u; place < pixels; place++) {
         var sum = vec2(0.0);
         for (var frame = 0u; frame < gate_depth; frame++) {
-            let window = 1.0 - cos(TURN * (f32(frame) + 0.5) / f32(gate_depth));
-            // Whole turns are taken off exactly, where GPUs' sines would be poor.
-            let angle = TURN * f32((rows / 2 + rows - at.y) * i32(frame) % rows) / f32(rows);
+            let window = 1.0 + cos(TURN * ((f32(frame) + 0.5) / f32(gate_depth) - 0.5));
+            // GPUs' sines are good only within half a turn. Taking that off turns the sum, and keeps its power.
+            let angle = TURN * (f32((rows / 2 + rows - at.y) * i32(frame) % rows) / f32(rows) - 0.5);
             let value = window * gate_to_float(load_gate(frame * pixels + place));
             sum += cos(angle) * value + sin(angle) * vec2(value.y, -value.x);
         }

@@ -1,6 +1,6 @@
-// atan2 is not defined for the pixels without an echo.
+// The phase of the correlation between pulses. A pixel without an echo gets 0.
 
 fn pixel(moments: vec4<f32>) -> f32 {
-    let largest = max(abs(moments.x), abs(moments.y));
-    return select(0.0, params.per_radian * atan2(moments.y / largest, moments.x / largest), largest > 1e-37);
+    let has_echo = max(abs(moments.x), abs(moments.y)) > 1e-37;
+    return select(0.0, params.per_radian * angle_of(moments.xy), has_echo);
 }

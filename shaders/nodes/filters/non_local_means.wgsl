@@ -11,13 +11,19 @@ var<private> other: array<array<f32, LINE>, TALL>;
 var<private> sums: array<Quad, ROWS>;
 var<private> totals: array<Quad, ROWS>;
 
+// `params.zero` hides the product. Fused with the difference that follows, its rounding error would
+// set a patch apart from itself.
+fn scaled_quad(place: vec3<i32>) -> Quad {
+    return bitcast<Quad>(bitcast<vec4<u32>>(quad(place) * params.scale) ^ vec4(params.zero));
+}
+
 // Moves `other` on by a quad, and loads the new one from `place` down.
 fn slide(place: vec3<i32>) {
     for /* unrolled */ (var y = 0; y < ROWS + 2 * PATCH; y++) {
         for /* unrolled */ (var x = 0; x < 4 * LINE_QUADS - 4; x++) {
             other[y][x] = other[y][x + 4];
         }
-        let v = quad(place + vec3(0, y, 0)) * params.scale;
+        let v = scaled_quad(place + vec3(0, y, 0));
         for /* unrolled */ (var x = 0; x < 4; x++) {
             other[y][LINE - 4 + x] = v[x];
         }
@@ -56,7 +62,7 @@ fn strip(place: vec3<i32>) {
     for /* unrolled */ (var y = 0; y < ROWS + 2 * PATCH; y++) {
         for /* unrolled */ (var x = 0; x < 4 + 2 * PATCH; x++) {
             let column = 4 * OWN_BEFORE - PATCH + x;
-            own[y][x] = quad(place + vec3(column / 4 - OWN_BEFORE, y - PATCH, 0))[column % 4] * params.scale;
+            own[y][x] = scaled_quad(place + vec3(column / 4 - OWN_BEFORE, y - PATCH, 0))[column % 4];
         }
     }
     const QUADS_BEFORE = (SEARCH + PATCH + FIRST) / 4;

@@ -5,9 +5,12 @@ fn pixel(at: vec3<i32>) -> output_float {
     let end = start + params.step;
     var place = at;
     var sum = output_float();
+    var total = 0.0;
     for (var edge = floor(start); edge < end; edge += 1.0) {
         place[AXIS] = cf_whole(edge);
-        sum += (min(edge + 1.0, end) - max(edge, start)) * sample_image(place);
+        let share = min(edge + 1.0, end) - max(edge, start);
+        sum += share * sample_image(place);
+        total += share;
     }
-    return sum / (end - start);
+    return sum / total;
 }

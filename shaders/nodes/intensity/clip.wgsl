@@ -1,7 +1,6 @@
-// Comparisons, not `clamp`, so that NaN stays NaN. The bounds have the image's own type.
+// The bounds have the image's own type. NaN stays NaN.
 
 fn pixel(value: value_exact) -> output_exact {
-    let least = value_exact(params.min);
-    let most = value_exact(params.max);
-    return select(select(value, least, value < least), most, value > most);
+    let clipped = min(max(value, value_exact(params.min)), value_exact(params.max));
+    return select(clipped, value, size_bits(value_to_float(value)) > INFINITE);
 }

@@ -1,8 +1,7 @@
 // HSV with full saturation. `summary` holds the greatest length as its fifth number.
 
 fn pixel(v: v_float) -> vec3<f32> {
-    // WGSL leaves the angle of a zero vector undefined.
-    let turns = atan2(v.y, select(v.x, 1.0, v.x == 0.0 && v.y == 0.0)) / 6.2831853;
+    let turns = angle_of(v) / 6.2831853;
     let hue = saturate(abs(fract(turns + vec3(3.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0);
     return 255.0 * hue * saturate(length(v) / max(load_summary(4u), 1e-30));
 }

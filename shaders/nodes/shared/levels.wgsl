@@ -3,6 +3,9 @@
 fn pixel(value: f32) -> f32 {
     let least = load_summary(3u);
     let most = load_summary(4u);
-    let level = select(0.0, (clamp(value, least, most) - least) / (most - least) * 256.0, most > least);
-    return select(level, -1.0, (bitcast<u32>(value) << 1u) > 0xff000000u);
+    let above = clamp(value, least, most) - least;
+    let rough = above / (most - least) * 256.0;
+    // A GPU's quotient may fall just short, which would move a value on a bin's edge into the one below.
+    let level = select(rough, round(rough), round(rough) * ((most - least) / 256.0) == above);
+    return select(select(0.0, level, most > least), -1.0, cf_is_nan(value));
 }

@@ -59,7 +59,13 @@ pub(super) fn call(
         loads: Vec::new(),
     };
     let result = writer.compute(pending, "i");
-    let text = writer.finish(&pixel_of(&result, node.dtype), &node.dtype.layout().pixel_type());
+    let pixel = node.dtype.layout().pixel_type();
+    if !writer.snippets.is_empty() {
+        // A user's loop might never end on what lies past the last element.
+        let length = writer.parameters.word(node.len as u32);
+        writer.body.insert_str(0, &format!("if i >= {length} {{ return {pixel}(); }}\n"));
+    }
+    let text = writer.finish(&pixel_of(&result, node.dtype), &pixel);
     let Writer { parameters, sources, .. } = writer;
     let inputs = sources.iter().enumerate().map(|(source, (array, reach))| {
         // An entry point that feeds this piece decides its positions, so it must have as many.

@@ -74,8 +74,13 @@ fn progression(start: Number, step: Number, count: usize, dtype: DType) -> Resul
         _ => (default_float()?, start, step),
     };
     let inputs = [&Array::scalar(start, working)?, &Array::scalar(step, working)?];
-    let expression = format!("a + {}(i) * b", working.real());
+    let expression = ith_step(working);
     Formula::on_values(&expression).cheap().over(&[count]).apply(&inputs, working)?.astype(dtype)
+}
+
+/// `a + i * b`. The product is rounded by itself, as in NumPy; a GPU would fuse it with the sum, and miss a 0.
+fn ith_step(dtype: DType) -> String {
+    format!("a + value_{dtype}(words_{dtype}({}(i) * b))", dtype.real())
 }
 
 /// The numbers from `start` up to, but not including, `stop`, in steps of `step`.
@@ -117,7 +122,7 @@ pub fn linspace(
         Array::scalar(if working.is_complex() { Number::Complex(step) } else { step.re.into() }, working)?;
     let last = Array::scalar(count.clamp(2, u32::MAX as usize) - 1, DType::U32)?;
     let inputs = [&Array::scalar(start, working)?, &step, &Array::scalar(stop, working)?, &last];
-    let expression = format!("select(a + {}(i) * b, c, i == d)", working.real());
+    let expression = format!("select({}, c, i == d)", ith_step(working));
     let values = Formula::on_values(&expression).cheap().over(&[count]).apply(&inputs, working)?;
     asarray(if dtype.is_integer() { super::elementwise::floor(values) } else { values.into() }.astype(dtype))
 }

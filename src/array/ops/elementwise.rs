@@ -4,7 +4,7 @@ use super::undefined;
 use crate::array::expression::Term;
 use crate::array::lazy::Formula;
 use crate::array::{Array, DType, Expression, Number};
-use crate::{Error, Result};
+use crate::{Error, Gpu, Result};
 
 /// The type that a function computes in, given the common type of its arguments.
 #[derive(Clone, Copy)]
@@ -48,6 +48,9 @@ pub(super) fn apply(
     if *expression == "a" && result == dtype {
         return Ok(inputs[0].clone());
     }
+    let is_rough =
+        *expression == "a / b" && dtype.widened() == DType::F32 && !Gpu::current()?.adapter().is_software();
+    let expression = if is_rough { "quotient_f32(a, b)" } else { expression };
     // A compiler that sees one variable twice turns `a - a` into 0, even for infinity.
     let is_twice = matches!(&inputs[..], [a, b] if a.shares_memory(b) && dtype.is_inexact());
     let expression = match expression.strip_suffix(" b").filter(|start| is_twice && !start.ends_with('*')) {

@@ -27,16 +27,25 @@ fn quantiles(array: Array, levels: Expression, top: f64, axes: Axes, skips_nan: 
     let order: Vec<usize> = reduction.axes(false).chain(reduction.axes(true)).collect();
     let rows = sorted(&array.permuted(&order).reshaped(&[1, array.size() / count, count])?)?.started()?;
 
-    let float = default_float()?;
-    let fractions =
-        Array::from_numbers(fractions.iter().map(|level| level / top), &[levels.size(), 1, 1], float)?;
-    let last = match skips_nan {
-        true => asarray(maximum(count_nonzero(!isnan(&rows), keepdims(2))? - 1, 0))?.astype(DType::U32)?,
-        false => Array::scalar(count - 1, DType::U32)?,
+    let of_levels = |value: &dyn Fn(f64) -> f64, dtype: DType| {
+        Array::from_numbers(fractions.iter().map(|level| value(level / top)), &[levels.size(), 1, 1], dtype)
     };
-    let position = asarray(fractions * last.astype(float))?;
-    let below = asarray(minimum(floor(&position).astype(DType::U32), &last))?;
-    let weight = asarray((&position - below.astype(float)).astype(dtype.widened()))?;
+    let (last, below, weight) = if skips_nan {
+        let float = default_float()?;
+        let last = asarray(maximum(count_nonzero(!isnan(&rows), keepdims(2))? - 1, 0))?.astype(DType::U32)?;
+        let position = asarray(of_levels(&|fraction| fraction, float)? * last.astype(float))?;
+        let below = asarray(minimum(floor(&position).astype(DType::U32), &last))?;
+        let weight = asarray((&position - below.astype(float)).astype(dtype.widened()))?;
+        (last, below, weight)
+    } else {
+        // On the host, because a device without f64 cannot count past 2²⁴ in floats.
+        let position = |fraction: f64| fraction * (count - 1) as f64;
+        (
+            Array::scalar(count - 1, DType::U32)?,
+            of_levels(&|fraction| position(fraction).floor(), DType::U32)?,
+            of_levels(&|fraction| position(fraction).fract(), dtype.widened())?,
+        )
+    };
     let at = |index: Array| rows.picked_along(2, &index)?.astype(dtype.widened());
     let (low, high) = (at(below.clone())?, at(asarray(minimum(below + 1, last))?)?);
 

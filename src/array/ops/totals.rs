@@ -92,6 +92,10 @@ impl Extreme {
     }
 
     fn position(self, array: &Array, reduction: &Reduction) -> Result<Array> {
+        if self.skips_nan && !array.is_traced() {
+            // Computed twice, the extreme might not equal itself.
+            array.evaluate()?;
+        }
         let extreme = self.value(array, reduction)?;
         if self.skips_nan && !array.is_traced() && any(isnan(extreme.evaluate()?), ..)?.item()? {
             return Err(Error::invalid(format!(

@@ -62,8 +62,8 @@ impl Process for Doppler {
             context.send(ports.power, power)?;
         }
         let per_radian = nyquist_velocity(stack.spec())? / std::f64::consts::PI;
-        let kernel =
-            Kernel::pixel(shader!("doppler/velocity.wgsl")).parameter("per_radian", per_radian as f32);
+        let kernel = Kernel::pixel([shader!("doppler/velocity.wgsl"), shader!("shared/angle.wgsl")].concat())
+            .parameter("per_radian", per_radian as f32);
         let velocity =
             context.compute(flat(stack.spec(), Form::Velocity), kernel.bind("moments", &moments))?;
         context.send(ports.output, velocity)

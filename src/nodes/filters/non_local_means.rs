@@ -62,7 +62,8 @@ impl Process for NonLocalMeans {
                 .count("PATCH", patch)
                 .count("SEARCH", search)
                 .count("FIRST", first)
-                .parameter("scale", scale as f32);
+                .parameter("scale", scale as f32)
+                .parameter("zero", 0u32);
             planes.run(plan, kernel, spec.dtype())
         })?;
         plan.send(ports.output, smooth)

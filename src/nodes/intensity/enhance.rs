@@ -1,5 +1,5 @@
 use crate::nodes::shader;
-use crate::nodes::shared::{checks, kernels, node};
+use crate::nodes::shared::{checks, node};
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
 node! {
@@ -31,11 +31,14 @@ impl Process for Enhance {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         checks::one_channel(plan, ports.input)?;
         let spec = plan.spec(ports.input)?;
+        let (black, white) = spec.dtype().display_range();
         let tint = if self.color { "const TINT = vec3(0.0, -1.0, 4.0);" } else { "const TINT = 0.0;" };
         let kernel = Kernel::pixel([shader!("intensity/enhance.wgsl"), tint].concat())
             .parameter("reject", self.reject as f32)
+            .parameter("black", black as f32)
+            .parameter("scale", (255.0 / (white - black)) as f32)
             .bind("value", ports.input);
         let output = spec.with_dtype(DType::U8).with_channels(if self.color { 3 } else { 1 });
-        plan.compute(ports.output, output, kernels::with_range(kernel, &spec))
+        plan.compute(ports.output, output, kernel)
     }
 }

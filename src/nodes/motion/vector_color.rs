@@ -38,7 +38,9 @@ impl Process for VectorColor {
             }
         };
         let kernel =
-            Kernel::pixel(shader!("motion/vector_color.wgsl")).bind("v", image).bind("summary", summary);
+            Kernel::pixel([shader!("motion/vector_color.wgsl"), shader!("shared/angle.wgsl")].concat())
+                .bind("v", image)
+                .bind("summary", summary);
         plan.compute(ports.output, spec.with_dtype(DType::U8).with_channels(3), kernel)
     }
 }

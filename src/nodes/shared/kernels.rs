@@ -2,7 +2,7 @@
 
 use crate::array::compose::{WORKGROUP_SIZE, grid};
 use crate::nodes::shader;
-use crate::{Gpu, ImageSpec, Kernel, Result};
+use crate::{DType, Gpu, ImageSpec, Kernel, Result};
 
 /// A kernel that calls the text's `fn thread(t: u32)` for each `t` under `count`.
 ///
@@ -32,6 +32,16 @@ pub fn with_rgb(text: &str, image: &ImageSpec) -> String {
 pub fn with_alpha_mask(text: &str, image: &ImageSpec) -> String {
     let mask = if image.channels() == 4 { "vec4(false, false, false, true)" } else { "false" };
     format!("{text}const IS_ALPHA = {mask};\n")
+}
+
+/// `text`, with `fn size_bits` for a pixel of `image` in floats, and `INFINITE`, which those of NaN
+/// exceed. WGSL may assume that floats are finite, so comparing them cannot tell.
+pub fn with_size_bits(text: &str, image: &ImageSpec) -> String {
+    let [floats, bits] = [DType::F32, DType::U32].map(|dtype| image.with_dtype(dtype).layout().pixel_type());
+    format!(
+        "{text}const INFINITE = {bits}(0x7f800000u);\n\
+         fn size_bits(v: {floats}) -> {bits} {{ return bitcast<{bits}>(v) & {bits}(0x7fffffffu); }}\n"
+    )
 }
 
 /// `text`, with `fn falloff` of `shared/falloff.wgsl`.

@@ -1,5 +1,5 @@
 use crate::nodes::shader;
-use crate::nodes::shared::{Carried, node};
+use crate::nodes::shared::{Carried, kernels, node};
 use crate::{Context, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
 node! {
@@ -45,7 +45,8 @@ impl Process for Persistence {
         let (spec, weight) = (*image.spec(), self.weight as f32);
         let floats = spec.with_dtype(DType::F32);
         let mut faded = self.faded.advance(context, &floats, |context, before| {
-            let kernel = Kernel::pixel(shader!("temporal/persistence.wgsl")).parameter("weight", weight);
+            let kernel = Kernel::pixel(kernels::with_size_bits(shader!("temporal/persistence.wgsl"), &spec))
+                .parameter("weight", weight);
             context.compute(floats, kernel.bind("now", &image).bind("before", before.unwrap_or(&image)))
         })?;
         if spec != floats {

@@ -35,6 +35,15 @@ fn a_device_without_wide_types_moves_them_and_refuses_their_arithmetic() {
 }
 
 #[test]
+fn whole_quotients_and_the_zero_of_a_range_are_exact() {
+    let mut numpy = NumPy::start();
+    let [a] = numpy.given(["arange(1, 9999, dtype='f4')"]);
+    numpy.same(&a * 255 / &a, "full_like(a, 255)");
+    numpy.same(np::divide([1e38f32, 3.0], [2e38f32, 3e38]) * [1f32, 0.0], "float32([0.5, 0])");
+    numpy.same(np::linspace(-1, 1, 11, None), "linspace(-1, 1, 11)");
+}
+
+#[test]
 fn arrays_cross_between_devices() {
     let there = modest_gpu().scope(|| np::asarray(np::arange(0, 5, 1, None).unwrap() * 2)).unwrap();
     assert_eq!(np::sum(&there + 1, ..).unwrap().item::<i64>().unwrap(), 25);

@@ -44,3 +44,23 @@ fn kernels_with_one_result_for_each_invocation_reach_the_last() {
     let [a] = numpy.given(["sample('i4', 65536 * 16 + 5, 2, 2)"]);
     numpy.same(np::matmul(&a, &a), "a @ a");
 }
+
+#[test]
+fn a_product_too_long_for_one_submission_is_made_in_bands() {
+    let mut numpy = NumPy::start();
+    // Small whole numbers, whose sums are exact in any order.
+    let [a, b] = numpy
+        .given(["sample('i1', 2101, 2048).astype('f4') % 7", "sample('i1', 2048, 4096).astype('f4') % 7"]);
+    numpy.same(np::matmul(&a, &b), "a @ b");
+}
+
+#[test]
+fn a_percentile_counts_past_what_f32_can() {
+    modest_gpu().scope(|| {
+        let last = (1 << 24) + 1;
+        let mut values = vec![0u8; last + 1];
+        values[0] = 9;
+        let greatest = np::percentile(values, 100, ..).unwrap();
+        assert_eq!(greatest.item::<f32>().unwrap(), 9.0);
+    });
+}
