@@ -201,7 +201,11 @@ def test_channel_data_from_numpy_is_beamformed_as_that_from_its_file(data):
         (lambda: list(cf.Generate([np.ones((2, 2)), None])), TypeError, "frame 1 is None"),
         (lambda: list(cf.Generate(iter([None]))), TypeError, "frame 0 is None"),
         (lambda: cf.Source("cine.npy").stream().seek(1.5), TypeError, "integer"),
-        (lambda: cf.Source("cine.npy").then(nodes.Gamma()).stream().set("gamma", gamma=None), ValueError, "unset"),
+        (
+            lambda: cf.Source("cine.npy").then(nodes.Gamma()).stream().set("gamma", gamma=None),
+            ValueError,
+            "unset",
+        ),
         (lambda: cf.batch(cf.Graph(), "cine.npy", "out"), TypeError, "save"),
         (lambda: cf.Generate(np.ones((2, 2))), ValueError, "no stack"),
         (lambda: nodes.Gaussian().run(), ValueError, "Source"),
