@@ -72,3 +72,18 @@ need_package_built() {
         [ ! -f "$library" ] || install "$library" python/cineflow/_core.abi3.so
     done
 }
+
+# Builds the stand-in for the Vulkan loader that makes the software driver act as hardware does, and names
+# its folder in CINEFLOW_MOCK_LOADER. Its source lists its settings.
+need_mock_loader() {
+    [ "$(uname)" = Linux ] || return 0
+    need_packages libvulkan-dev
+    export CINEFLOW_MOCK_LOADER=$PWD/target/mock-loader
+    mkdir -p "$CINEFLOW_MOCK_LOADER"
+    cc -O1 -Wall -Werror -shared -fPIC -DREAL_LOADER="\"$(vulkan_loader)\"" \
+        -o "$CINEFLOW_MOCK_LOADER/libvulkan.so.1" tests/suite/hardware/mock_loader.c
+}
+
+vulkan_loader() {
+    realpath "$(cc -print-file-name=libvulkan.so.1)"
+}

@@ -19,6 +19,10 @@ impl<K: Eq + Hash, V: Clone, const CAPACITY: usize> Cache<K, V, CAPACITY> {
         self.0.lock().get(key).cloned()
     }
 
+    pub fn clear(&self) {
+        self.0.lock().clear();
+    }
+
     /// Gives the value back.
     pub fn keep(&self, key: K, value: V) -> V {
         let mut entries = self.0.lock();

@@ -55,6 +55,15 @@ pub enum Error {
     #[non_exhaustive]
     Device { problem: String },
 
+    /// The driver ended a kernel's loops early, so its result would be wrong.
+    #[error(
+        "the software driver ({driver}) ended a kernel's loops early, so its result would be wrong. It allows \
+         about 65,000 rounds for each pixel or invocation; make the window or the loops smaller, or use a GPU \
+         or Mesa 26"
+    )]
+    #[non_exhaustive]
+    LoopsCutShort { driver: String },
+
     /// Something is larger than the device allows.
     #[error(
         "{what} is {needed}, but this device allows {limit}; give it smaller ones, or use another device"

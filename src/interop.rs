@@ -17,7 +17,10 @@ pub fn from_wgpu(
     device: wgpu::Device,
     queue: wgpu::Queue,
 ) -> Gpu {
-    Gpu::assemble(instance, adapter, device, queue)
+    let gpu = Gpu::assemble(instance, adapter, device, queue);
+    // The application may present at any time, so no wait of ours may hold wgpu's lock.
+    gpu.0.screens.store(1, std::sync::atomic::Ordering::Relaxed);
+    gpu
 }
 
 /// The wgpu device behind `gpu`.

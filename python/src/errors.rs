@@ -46,6 +46,7 @@ pub fn raised(error: Error) -> PyErr {
         Error::OutOfMemory { .. } | Error::DeviceLimit { .. } => PyMemoryError::new_err(message),
         Error::NoAdapter { .. }
         | Error::Device { .. }
+        | Error::LoopsCutShort { .. }
         | Error::Window { .. }
         | Error::Panic { .. }
         | Error::Ended => PyRuntimeError::new_err(message),

@@ -8,13 +8,14 @@ use bytemuck::Pod;
 
 use super::dense::zeroed_words;
 use super::{Array, DType, Element, Expression, ReadGuard, asarray};
-use crate::gpu::{Gpu, HostBytes, Mapping, Recorder, Role, Storage};
+use crate::gpu::{Gpu, HostBytes, Mapping, Recorder, Resident, Role, Storage};
 use crate::{Error, Result};
 
 /// An array that the host fills and reads in place.
 ///
-/// Where memory is [unified](HostArray::is_unified), the host and kernels use the same bytes.
-/// Elsewhere the host has its own, and they are copied when the other side needs them.
+/// Where memory is [unified](HostArray::is_unified), the host writes the bytes that kernels use.
+/// Elsewhere the host has its own, and they are copied when the other side needs them. On a GPU, memory
+/// that the host can write is very slow for it to read, so there it reads a copy that the device makes.
 ///
 /// A guard borrows the array exclusively, so no kernel can be given it meanwhile, and work that
 /// was submitted earlier is waited for. It is also an [`Array`]: use it in expressions, and
@@ -35,6 +36,8 @@ use crate::{Error, Result};
 pub struct HostArray {
     pub(super) array: Array,
     pub(super) gpu: Gpu,
+    /// Whether the elements are kept in a buffer of [`Role::Shared`].
+    pub(super) is_unified: bool,
 }
 
 impl HostArray {
@@ -54,14 +57,15 @@ impl HostArray {
 
     /// The values of an expression, such as `ones(…)`, computed straight into host-visible memory.
     pub fn from_array(value: impl Into<Expression>) -> Result<Self> {
-        let mut host = Self { array: asarray(value)?, gpu: Gpu::current()? };
+        let gpu = Gpu::current()?;
+        let mut host = Self { array: asarray(value)?, is_unified: gpu.0.unified, gpu };
         host.own_storage()?;
         Ok(host)
     }
 
-    /// Whether the host and kernels use the same bytes, so that nothing is copied between them.
+    /// Whether the host writes the bytes that kernels use, so that nothing is uploaded.
     pub fn is_unified(&self) -> bool {
-        self.gpu.0.unified
+        self.is_unified
     }
 
     /// The bytes from one entry of the first axis to the next. Rows have no padding.
@@ -72,9 +76,8 @@ impl HostArray {
     /// Waits for the device, and lends the elements for reading. `T` must be the array's type.
     pub fn map_read<T: Element + Pod>(&mut self) -> Result<MappedSlice<'_, T>> {
         self.dtype().expect::<T>()?;
-        let resident = self.own_storage()?.resident().filter(|(_, pooled)| pooled.role == Role::Shared);
-        let memory = match resident {
-            Some((gpu, pooled)) => Readable::Mapped(Mapping::for_reading(&gpu, &pooled)?),
+        let memory = match self.shared_buffer()?.filter(|_| self.gpu.reads_shared_memory()) {
+            Some(Resident { gpu, pooled, .. }) => Readable::Mapped(Mapping::for_reading(&gpu, &pooled)?),
             None => Readable::Host(self.array.read()?),
         };
         Ok(MappedSlice { memory, shape: self.array.shape(), size: self.array.size() })
@@ -87,9 +90,9 @@ impl HostArray {
     }
 
     pub(super) fn writable(&mut self) -> Result<Writable<'_>> {
-        let (is_unified, shape, dtype) = (self.is_unified(), self.shape().to_vec(), self.dtype());
+        let (shared, shape, dtype) = (self.shared_buffer()?, self.shape().to_vec(), self.dtype());
         let storage = self.own_storage()?;
-        if let Some((gpu, pooled)) = storage.resident().filter(|_| is_unified) {
+        if let Some(Resident { gpu, pooled, .. }) = shared {
             *storage = storage.without_host_copy();
             return Ok(Writable::Mapped(Mapping::for_writing(&gpu, &pooled)?));
         }
@@ -99,18 +102,25 @@ impl HostArray {
         Ok(Writable::Host(storage.host_mut().unwrap_or_default()))
     }
 
+    /// Waits for the buffer that the host shares with kernels, if memory is unified.
+    fn shared_buffer(&mut self) -> Result<Option<Resident>> {
+        let is_unified = self.is_unified;
+        let storage = self.own_storage()?;
+        storage.wait().map(|()| storage.resident().filter(|_| is_unified))
+    }
+
     /// Moves the elements to where the host can reach them and nothing else can see them.
-    pub(super) fn own_storage(&mut self) -> Result<&mut Arc<Storage>> {
-        let (array, gpu) = (&mut self.array, &self.gpu);
+    fn own_storage(&mut self) -> Result<&mut Arc<Storage>> {
+        let (array, gpu, is_unified) = (&mut self.array, &self.gpu, self.is_unified);
         let is_settled = array.is_whole()
             && array.node.exclusive_storage().is_some()
-            && (!gpu.0.unified || (array.role() == Role::Shared && array.is_exclusive_on(gpu)));
+            && (!is_unified || (array.role() == Role::Shared && array.is_exclusive_on(gpu)));
         if !is_settled {
             let copy = gpu.scope(|| array.copy())?;
-            let role = if gpu.0.unified { Role::Shared } else { Role::Device };
+            let role = if is_unified { Role::Shared } else { Role::Device };
             let mut storage = copy.node.storage_in(role)?.clone();
             // An empty array, or one that a long chain has already computed elsewhere.
-            if gpu.0.unified && copy.role() != Role::Shared {
+            if is_unified && copy.role() != Role::Shared {
                 let mut recorder = Recorder::new(gpu);
                 storage = recorder.duplicate(&storage, role)?;
                 recorder.submit()?;

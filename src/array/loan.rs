@@ -14,7 +14,9 @@ pub struct Loan {
 /// The first loan moves the array into memory that the host can reach and nothing else shares.
 pub fn lend(array: &mut Array) -> Result<Loan> {
     let gpu = Gpu::current()?;
-    let mut host = HostArray { array: std::mem::replace(array, Vec::<u8>::new().into()), gpu };
+    // The borrower reads too, so it gets ordinary memory unless the shared kind is as quick to read.
+    let is_unified = gpu.reads_shared_memory();
+    let mut host = HostArray { array: std::mem::replace(array, Vec::<u8>::new().into()), gpu, is_unified };
     let loan = host.lend();
     *array = host.array;
     loan
@@ -27,10 +29,6 @@ pub fn host_address(image: &Image) -> Result<usize> {
 
 impl HostArray {
     fn lend(&mut self) -> Result<Loan> {
-        // Only a mapping for reading refreshes the host's caches.
-        if let Some((gpu, pooled)) = self.own_storage()?.resident().filter(|(gpu, _)| gpu.0.unified) {
-            Mapping::for_reading(&gpu, &pooled)?;
-        }
         Ok(match self.writable()? {
             super::host_visible::Writable::Mapped(mut mapping) => {
                 Loan { address: mapping.address(), _mapping: Some(mapping) }

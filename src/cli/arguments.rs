@@ -32,6 +32,8 @@ pub(super) enum Command {
     },
     /// List the GPUs, best first.
     Devices,
+    /// Check that a GPU gives right results, for every node, the array functions and the transfers.
+    Selftest(Selftest),
     /// List the nodes that steps can name, or describe one.
     Nodes {
         /// The node to describe.
@@ -51,6 +53,19 @@ pub(super) enum Bench {
     Fft(FftCases),
     /// Time each node on simulated frames of 640x480.
     Nodes(NodeCases),
+}
+
+#[derive(Args)]
+pub(super) struct Selftest {
+    /// Run only these: transfers, nodes, arrays, fft, or the checks with this in their names.
+    #[arg(value_name = "CHECK")]
+    pub checks: Vec<String>,
+    /// A number or part of a name from `cineflow devices`.
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
+    /// Print JSON, with every check's result.
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]

@@ -10,6 +10,7 @@ mod info;
 mod inspect;
 mod play;
 mod progress;
+mod selftest;
 mod signals;
 mod sinks;
 
@@ -38,13 +39,17 @@ impl From<Error> for Failure {
     }
 }
 
-/// Benchmarks print as they go.
+/// Benchmarks and the self-test print as they go.
 fn print(line: &str) {
     let _ = std::io::stdout().write_all(line.as_bytes());
 }
 
+fn open_device(name: Option<&str>) -> Result<Gpu, Error> {
+    name.map_or_else(Gpu::shared, Gpu::open)
+}
+
 fn on_device(name: Option<&str>, bench: impl FnOnce(&Gpu) -> Result<(), Error>) -> Result<String, Failure> {
-    bench(&name.map_or_else(Gpu::shared, Gpu::open)?)?;
+    bench(&open_device(name)?)?;
     Ok(String::new())
 }
 
@@ -85,6 +90,9 @@ pub fn main_with(arguments: impl IntoIterator<Item = impl Into<OsString>>, regis
         }
         Command::Bench(Bench::Nodes(cases)) => {
             on_device(cases.device.as_deref(), |gpu| bench_nodes::run(&cases, gpu, print))
+        }
+        Command::Selftest(wanted) => {
+            selftest::run(&wanted, print).map(|()| String::new()).map_err(Failure::from)
         }
         Command::Devices => inspect::devices().map_err(Failure::from),
         Command::Nodes { name } => inspect::nodes(name.as_deref(), registry).map_err(Failure::from),

@@ -7,6 +7,7 @@ use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
 
 use super::failure;
+use crate::gpu::Presenting;
 use crate::{Gpu, Result};
 
 pub(super) struct Canvas {
@@ -14,9 +15,12 @@ pub(super) struct Canvas {
     /// Of the views that are drawn on.
     pub format: TextureFormat,
     gpu: Gpu,
+    /// The target of the next drawing, if it was taken early. It must be dropped before the surface.
+    target: Option<wgpu::SurfaceTexture>,
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
+    _presenting: Presenting,
 }
 
 impl Canvas {
@@ -52,13 +56,28 @@ impl Canvas {
             .ok_or_else(unable)?;
         let format = configuration.format.remove_srgb_suffix();
         configuration.view_formats = Vec::from_iter(configuration.format.is_srgb().then_some(format));
-        // Mailbox neither tears nor holds the stream to the screen's rate.
+        // Mailbox does not tear either, and shows a frame sooner.
         configuration.present_mode = if offered.present_modes.contains(&PresentMode::Mailbox) {
             PresentMode::Mailbox
         } else {
             PresentMode::Fifo
         };
-        Ok(Self { window, format, gpu: gpu.clone(), surface, configuration, is_configured: false })
+        Ok(Self {
+            window,
+            format,
+            gpu: gpu.clone(),
+            target: None,
+            surface,
+            configuration,
+            is_configured: false,
+            _presenting: Presenting::new(gpu),
+        })
+    }
+
+    /// Waits until the screen can take another picture, so that what is drawn next can be chosen late.
+    pub fn wait_for_turn(&mut self) -> Result<()> {
+        self.target = self.acquire()?;
+        Ok(())
     }
 
     /// Calls `paint` with the target and its size, and shows the result; unless the window is hidden.
@@ -69,11 +88,13 @@ impl Canvas {
             &self.gpu.guarded(|| target.texture.create_view(&descriptor))?,
             [self.configuration.width, self.configuration.height],
         )?;
-        let _shared = self.gpu.0.queue_gate.read();
         self.gpu.guarded(|| self.gpu.0.queue.present(target))
     }
 
     fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        if self.target.is_some() {
+            return Ok(self.target.take());
+        }
         let limit = self.gpu.0.limits.max_texture_dimension_2d;
         // A second try follows a resize that the events have yet to tell of.
         for attempt in 0..2 {
@@ -86,7 +107,7 @@ impl Canvas {
                 (self.configuration.width, self.configuration.height, self.is_configured) =
                     (size.0, size.1, true);
                 // wgpu waits for an idle queue here, and fails if another thread submits meanwhile.
-                let _alone = self.gpu.0.queue_gate.write();
+                let _alone = self.gpu.hold_queue();
                 self.gpu.guarded(|| self.surface.configure(&self.gpu.0.device, &self.configuration))?;
             }
             match self.gpu.guarded(|| self.surface.get_current_texture())? {
@@ -127,15 +148,5 @@ pub(super) fn render_pass<'a>(
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(attachment)],
         ..Default::default()
-    })
-}
-
-/// Records with `work`, and submits that.
-pub(super) fn submit(gpu: &Gpu, work: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
-    gpu.guarded(|| {
-        let mut encoder = gpu.0.device.create_command_encoder(&Default::default());
-        work(&mut encoder);
-        let _shared = gpu.0.queue_gate.read();
-        gpu.0.queue.submit([encoder.finish()]);
     })
 }

@@ -11,6 +11,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
 
+use super::canvas::Canvas;
 use super::failure;
 use super::link::Mail;
 use crate::{Gpu, Handle, Result};
@@ -32,7 +33,12 @@ pub(super) trait Screen {
     /// Opens its windows and draws them, because the driver compiles on the first draw, which would
     /// otherwise delay the first frames. It receives the `early` messages afterwards.
     fn open(&mut self, event_loop: &ActiveEventLoop, early: &[Self::Message]) -> Result<()>;
-    fn receive(&mut self, event_loop: &ActiveEventLoop, message: Self::Message) -> Result<Flow>;
+    /// Takes a message in, without drawing.
+    fn receive(&mut self, message: Self::Message) -> Result<Flow>;
+    /// The windows that lack something that was received.
+    fn outdated_canvases(&mut self) -> Vec<&mut Canvas>;
+    /// Draws those windows.
+    fn refresh(&mut self, event_loop: &ActiveEventLoop) -> Result<Flow>;
     fn event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) -> Result<Flow>;
     /// The time has come that it asked the event loop to wait for.
     fn wake(&self) {}
@@ -133,10 +139,25 @@ impl<S: Screen> Driver<'_, S> {
             Err(error) => self.outcome = Err(error),
         }
         self.is_open = false;
-        let _alone = self.gpu.0.queue_gate.write();
+        let _alone = self.gpu.hold_queue();
         self.screen.close();
         event_loop.set_control_flow(ControlFlow::Wait);
         event_loop.exit();
+    }
+
+    fn receive(&mut self, event_loop: &ActiveEventLoop, messages: Vec<S::Message>) {
+        for message in messages {
+            self.act(event_loop, |screen| match screen.receive(message)? {
+                // The last frame is drawn too.
+                Flow::Close => screen.refresh(event_loop).map(|_| Flow::Close),
+                flow => Ok(flow),
+            });
+        }
+    }
+
+    /// The messages that have come so far. Later ones wait, so that keys and resizes get their turn.
+    fn mail(&self) -> Vec<S::Message> {
+        self.messages.try_iter().take(self.messages.len()).collect()
     }
 }
 
@@ -145,15 +166,13 @@ impl<S: Screen> ApplicationHandler for Driver<'_, S> {
         if event_loop.exiting() || std::mem::replace(&mut self.is_open, true) {
             return;
         }
-        let (early, handle): (Vec<_>, _) = (self.messages.try_iter().collect(), self.handle);
+        let (early, handle) = (self.mail(), self.handle);
         self.act(event_loop, |screen| {
             screen.open(event_loop, &early)?;
             handle.release();
             Ok(Flow::Go)
         });
-        for message in early {
-            self.act(event_loop, |screen| screen.receive(event_loop, message));
-        }
+        self.receive(event_loop, early);
     }
 
     fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
@@ -163,13 +182,18 @@ impl<S: Screen> ApplicationHandler for Driver<'_, S> {
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
-        // One at a time, so that a fast stream cannot keep keys and resizes waiting.
-        if self.is_open
-            && let Ok(message) = self.messages.try_recv()
-        {
-            self.act(event_loop, |screen| screen.receive(event_loop, message));
+    /// A message wakes the loop, which then comes here.
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if !self.is_open {
+            return;
         }
+        self.receive(event_loop, self.mail());
+        self.act(event_loop, |screen| {
+            screen.outdated_canvases().into_iter().try_for_each(Canvas::wait_for_turn).map(|()| Flow::Go)
+        });
+        // That may have taken until the screen's next refresh, which should show the newest frame.
+        self.receive(event_loop, self.mail());
+        self.act(event_loop, |screen| screen.refresh(event_loop));
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) {

@@ -1,5 +1,6 @@
 //! The sink behind a window: it converts each frame on the GPU and hands it to the main thread.
 
+use super::backlog::{self, Backlog};
 use super::fit::{is_inverted, shown};
 use super::link::Link;
 use super::plain::Message;
@@ -11,12 +12,13 @@ use crate::{
 pub(super) struct Feed {
     window: usize,
     link: Link<Message>,
+    backlog: Backlog,
     to_rgba: Option<Kernel>,
 }
 
 impl Feed {
     pub fn new(window: usize, link: Link<Message>) -> Self {
-        Self { window, link, to_rgba: None }
+        Self { window, link, backlog: Backlog::default(), to_rgba: None }
     }
 }
 
@@ -63,7 +65,11 @@ impl Process for Feed {
         let rgba = context.compute(spec, to_rgba.bind("v", &image))?;
         let pixels = context.device.recorder()?.bindable(rgba.storage())?;
         context.flush()?;
-        self.link.show(context, |shown| Message::Show(self.window, Picture { pixels, spec }, shown))
+        // Pixels are shown only once they are known to be this frame's.
+        rgba.storage().wait()?;
+        self.backlog.add(context, rgba.storage().len(), backlog::MAX_FRAMES, |showing| {
+            self.link.send(Message::Show(self.window, Picture { pixels, spec }, showing))
+        })
     }
 
     fn finish(&mut self, has_failed: bool) -> Result<()> {

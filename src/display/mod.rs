@@ -8,6 +8,8 @@ mod views;
 pub use views::{Layer, View};
 
 #[cfg(feature = "window")]
+mod backlog;
+#[cfg(feature = "window")]
 mod canvas;
 #[cfg(feature = "window")]
 mod event_loop;

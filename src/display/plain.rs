@@ -1,11 +1,11 @@
 //! A graph's plain windows, as the main thread sees them.
 
-use crossbeam_channel::Sender;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::NamedKey;
 use winit::window::WindowId;
 
+use super::backlog::Showing;
 use super::canvas::Canvas;
 use super::event_loop::{self, Flow, Screen};
 use super::feed::Feed;
@@ -18,7 +18,7 @@ use crate::{Gpu, Handle, ImageSpec, Result};
 /// The number is a window's.
 pub(super) enum Message {
     Planned(usize, ImageSpec),
-    Show(usize, Picture, Sender<()>),
+    Show(usize, Picture, Showing),
     Finished { has_failed: bool },
     Stopped,
 }
@@ -65,6 +65,12 @@ struct Shown<'a> {
     gpu: &'a Gpu,
 }
 
+impl Shown<'_> {
+    fn outdated(&mut self) -> impl Iterator<Item = &mut Surface> {
+        self.surfaces.iter_mut().filter(|surface| surface.undrawn.is_some())
+    }
+}
+
 impl Screen for Shown<'_> {
     type Message = Message;
 
@@ -81,13 +87,12 @@ impl Screen for Shown<'_> {
         Ok(())
     }
 
-    fn receive(&mut self, _: &ActiveEventLoop, message: Message) -> Result<Flow> {
+    fn receive(&mut self, message: Message) -> Result<Flow> {
         match message {
             Message::Planned(..) => {}
-            Message::Show(window, picture, shown) => {
+            Message::Show(window, picture, showing) => {
                 self.surfaces[window].picture = Some(picture);
-                self.surfaces[window].draw()?;
-                let _ = shown.send(());
+                showing.replace(&mut self.surfaces[window].undrawn);
             }
             Message::Finished { has_failed } => {
                 self.finished += 1;
@@ -101,6 +106,14 @@ impl Screen for Shown<'_> {
             Message::Stopped => return Ok(Flow::Close),
         }
         Ok(Flow::Go)
+    }
+
+    fn outdated_canvases(&mut self) -> Vec<&mut Canvas> {
+        self.outdated().map(|surface| &mut surface.canvas).collect()
+    }
+
+    fn refresh(&mut self, _: &ActiveEventLoop) -> Result<Flow> {
+        self.outdated().try_for_each(Surface::draw).map(|()| Flow::Go)
     }
 
     fn event(&mut self, _: &ActiveEventLoop, id: WindowId, event: WindowEvent) -> Result<Flow> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use wgpu::TextureFormat;
 
+use super::backlog::Showing;
 use super::canvas::{self, Canvas};
 use super::fit;
 use crate::gpu::{Pooled, Role};
@@ -18,6 +19,8 @@ pub(super) struct Picture {
 pub(super) struct Surface {
     pub canvas: Canvas,
     pub picture: Option<Picture>,
+    /// The picture's account, until it is drawn.
+    pub undrawn: Option<Showing>,
     gpu: Gpu,
     pipeline: wgpu::RenderPipeline,
     layout: wgpu::BindGroupLayout,
@@ -35,6 +38,7 @@ impl Surface {
             view: gpu.borrow_buffer(size_of::<[u32; 8]>(), Role::Device)?,
             view_words: [0; 8],
             picture: None,
+            undrawn: None,
             gpu: gpu.clone(),
             canvas,
             pipeline,
@@ -51,13 +55,16 @@ impl Surface {
             }
             let pixels = self.picture.as_ref().map_or(&self.view, |picture| &picture.pixels);
             let group = self.gpu.bind_group(&self.layout, &[0, 1], &[self.view.clone(), pixels.clone()])?;
-            canvas::submit(&self.gpu, |encoder| {
+            let drawing = self.gpu.submit(|encoder| {
                 let mut pass = canvas::render_pass(encoder, target);
                 pass.set_pipeline(&self.pipeline);
                 pass.set_bind_group(0, &group, &[]);
                 pass.draw(0..3, 0..1);
-            })
-        })
+            });
+            drawing.map(drop)
+        })?;
+        self.undrawn.take().into_iter().for_each(Showing::drawn);
+        Ok(())
     }
 }
 

@@ -17,7 +17,7 @@ mod stamped;
 mod value;
 
 pub use acquisition::Acquisition;
-#[cfg(all(feature = "cli", feature = "window"))]
+#[cfg(feature = "cli")]
 pub(crate) use acquisition::acquisition_from_json;
 pub(crate) use acquisition::{AcquisitionFile, Interned};
 pub use color::Color;

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use super::Gpu;
-use crate::Result;
 
 /// Enough to keep the device busy; each submission holds its uploads until it is done.
 const MAX_PACED_SUBMISSIONS: usize = 16;
@@ -23,13 +22,13 @@ pub struct Activity {
 #[derive(Default)]
 pub(super) struct Work {
     pub activity: Activity,
-    paced: VecDeque<wgpu::SubmissionIndex>,
+    paced: VecDeque<u64>,
 }
 
 impl Work {
-    /// Notes a submission, and gives the one that should be finished by now.
-    pub fn enqueue(&mut self, index: wgpu::SubmissionIndex) -> Option<wgpu::SubmissionIndex> {
-        self.paced.push_back(index);
+    /// Notes a submission's number, and gives that of the one that should be finished by now.
+    pub fn enqueue(&mut self, number: u64) -> Option<u64> {
+        self.paced.push_back(number);
         let is_full = self.paced.len() > MAX_PACED_SUBMISSIONS;
         self.paced.pop_front_if(|_| is_full)
     }
@@ -39,10 +38,5 @@ impl Gpu {
     /// What this device has been asked to do so far, by every graph and array that uses it.
     pub fn activity(&self) -> Activity {
         self.0.work.lock().activity
-    }
-
-    /// Waits until all submitted work is done.
-    pub fn wait(&self) -> Result<()> {
-        self.poll(wgpu::PollType::wait_indefinitely())
     }
 }

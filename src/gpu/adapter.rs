@@ -11,14 +11,8 @@ use crate::{Error, Result};
 pub struct AdapterInfo(wgpu::AdapterInfo);
 
 impl AdapterInfo {
-    /// In a debug build, `CINEFLOW_POSE_AS_GPU` has a software driver taken for a discrete GPU, so that
-    /// tests reach the kernels and transfers that only hardware gets.
     pub(super) fn of(adapter: &wgpu::Adapter) -> Self {
-        let mut info = adapter.get_info();
-        if cfg!(debug_assertions) && std::env::var_os("CINEFLOW_POSE_AS_GPU").is_some() {
-            info.device_type = DeviceType::DiscreteGpu;
-        }
-        Self(info)
+        Self(adapter.get_info())
     }
 
     /// The product's name, such as `NVIDIA GeForce RTX 4070`.
@@ -31,6 +25,32 @@ impl AdapterInfo {
         self.0.device_type == DeviceType::Cpu
     }
 
+    /// The driver's name and version, as far as the system tells them.
+    pub fn driver(&self) -> String {
+        format!("{} {}", self.0.driver, self.0.driver_info).trim().into()
+    }
+
+    /// `vulkan`, `metal` or `dx12`.
+    pub fn backend(&self) -> &'static str {
+        self.0.backend.to_str()
+    }
+
+    /// `discrete`, `integrated`, `virtual`, `software` or `other`.
+    pub fn kind(&self) -> &'static str {
+        match self.0.device_type {
+            DeviceType::DiscreteGpu => "discrete",
+            DeviceType::IntegratedGpu => "integrated",
+            DeviceType::VirtualGpu => "virtual",
+            DeviceType::Cpu => "software",
+            DeviceType::Other => "other",
+        }
+    }
+
+    /// Whether this is Mesa's software driver, whose older versions end long loops early without a word.
+    pub(crate) fn may_cut_loops(&self) -> bool {
+        self.0.name.starts_with("llvmpipe")
+    }
+
     pub(crate) fn shares_host_memory(&self) -> bool {
         matches!(self.0.device_type, DeviceType::Cpu | DeviceType::IntegratedGpu)
     }
@@ -38,14 +58,7 @@ impl AdapterInfo {
 
 impl fmt::Display for AdapterInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = match self.0.device_type {
-            DeviceType::DiscreteGpu => "discrete",
-            DeviceType::IntegratedGpu => "integrated",
-            DeviceType::VirtualGpu => "virtual",
-            DeviceType::Cpu => "software",
-            DeviceType::Other => "other",
-        };
-        let details = format!("{kind}, {} {}", self.0.backend, self.0.driver_info);
+        let details = format!("{}, {} {}", self.kind(), self.backend(), self.0.driver_info);
         write!(f, "{} [{}]", self.0.name, details.trim_end())
     }
 }

@@ -1,14 +1,17 @@
 //! An open device with its queue, pool and pipeline cache.
 
 use std::fmt;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Once, OnceLock};
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::Mutex;
 use wgpu::Features;
 
 use super::activity::Work;
+use super::fixtures::Fixtures;
 use super::pipeline::PipelineCache;
 use super::pool::Pool;
+use super::submission::Submissions;
 use super::{AdapterInfo, adapter};
 use crate::{Error, Result};
 
@@ -30,8 +33,10 @@ pub(crate) struct Device {
     pub limits: wgpu::Limits,
     /// Kernels may read and write buffers that the host maps.
     pub unified: bool,
-    /// Submissions share this; configuring a surface needs the queue to itself.
-    pub queue_gate: RwLock<()>,
+    /// How many screens it draws on.
+    pub screens: AtomicUsize,
+    pub(super) submissions: Submissions,
+    fixtures: OnceLock<Result<Fixtures, String>>,
     pub(super) pool: Arc<Pool>,
     pub(super) pipelines: PipelineCache,
     pub(super) work: Mutex<Work>,
@@ -109,7 +114,9 @@ impl Gpu {
             unified: info.shares_host_memory()
                 && device.features().contains(Features::MAPPABLE_PRIMARY_BUFFERS),
             limits: device.limits(),
-            queue_gate: RwLock::default(),
+            screens: AtomicUsize::new(0),
+            submissions: Submissions::default(),
+            fixtures: OnceLock::new(),
             pool: Arc::default(),
             pipelines: PipelineCache::default(),
             work: Mutex::default(),
@@ -126,7 +133,7 @@ impl Gpu {
     fn watch_for_loss(&self) {
         let loss = self.0.loss.clone();
         self.0.device.set_device_lost_callback(move |reason, message| {
-            loss.get_or_init(|| format!("{reason:?} {message}").trim_end().to_string());
+            loss.get_or_init(|| if message.is_empty() { format!("{reason:?}") } else { message });
         });
         let loss = self.0.loss.clone();
         self.0.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
@@ -150,9 +157,21 @@ impl Gpu {
     /// Fails once the device is lost.
     pub(crate) fn check(&self) -> Result<()> {
         match self.0.loss.get() {
-            Some(reason) => Err(Error::device(format!("the device was lost ({reason}); {AFTER_LOSS}"))),
+            Some(reason) => Err(self.lose(reason)),
             None => Ok(()),
         }
+    }
+
+    /// Gives the device up. The error has the first reason that was found.
+    pub(super) fn lose(&self, reason: &str) -> Error {
+        let reason = self.0.loss.get_or_init(|| reason.into());
+        Error::device(format!("the device was lost ({reason}); {AFTER_LOSS}"))
+    }
+
+    pub(super) fn fixtures(&self) -> Result<&Fixtures> {
+        let make = || self.guarded(|| Fixtures::new(&self.0.device, self.adapter()));
+        let made = self.0.fixtures.get_or_init(|| make().map_err(|error| error.to_string()));
+        made.as_ref().map_err(|reason| self.lose(reason))
     }
 
     /// Runs wgpu calls and returns the error that they raise, if any.
@@ -170,15 +189,6 @@ impl Gpu {
             scopes.into_iter().rev().fold(None, |first, scope| first.or(pollster::block_on(scope.pop())));
         self.check()?;
         Ok(first_error.map_or(Ok(value), Err))
-    }
-
-    /// Runs the callbacks of finished work, waiting as `how` says.
-    pub(crate) fn poll(&self, how: wgpu::PollType) -> Result<()> {
-        // wgpu reports a device that is lost during a wait by panicking.
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.0.device.poll(how)));
-        self.check()?;
-        let outcome = outcome.map_err(|_| Error::device(format!("the device was lost; {AFTER_LOSS}")))?;
-        outcome.map(drop).map_err(Error::device)
     }
 }
 

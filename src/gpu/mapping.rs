@@ -58,10 +58,7 @@ impl Gpu {
     pub(super) fn map(&self, buffer: &wgpu::Buffer, mode: wgpu::MapMode) -> Result<()> {
         let (sender, mapped) = crossbeam_channel::bounded(1);
         self.guarded(|| buffer.map_async(mode, .., move |outcome| sender.send(outcome).unwrap_or(())))?;
-        self.poll(wgpu::PollType::Poll)?;
-        if mapped.is_empty() {
-            self.wait()?;
-        }
+        self.poll_until(None, || !mapped.is_empty())?;
         mapped.recv().map_err(Error::device)?.map_err(Error::device)
     }
 }

@@ -1,26 +1,40 @@
 //! The device: adapter choice, pooled buffers, transfers and submission.
 //!
-//! This layer knows bytes and WGSL text, not pixels or nodes. All GPU work goes through a
-//! [`Recorder`], which keeps each buffer out of the pool until the GPU is done with it.
+//! This layer knows bytes and WGSL text, not pixels or nodes. Kernels and transfers go through a
+//! [`Recorder`], which keeps each buffer out of the pool until the GPU is done with it. Nothing may
+//! submit to wgpu's queue by itself, because every [`Submission`] must carry its receipt.
 
 mod activity;
 mod adapter;
 mod current;
 mod device;
+mod encoder;
+mod fixtures;
+mod guard;
 mod mapping;
+mod pieces;
 mod pipeline;
+mod polling;
 mod pool;
+mod receipt;
 mod recorder;
+mod schedule;
 mod storage;
+mod submission;
 mod timer;
 
 pub use activity::Activity;
 pub use adapter::AdapterInfo;
 pub use device::Gpu;
 pub(crate) use mapping::Mapping;
+use pieces::Dispatch;
+pub(crate) use pieces::Workload;
 pub(crate) use pipeline::{Access, Pipeline};
+#[cfg(feature = "window")]
+pub(crate) use polling::Presenting;
 pub use pool::MemoryUse;
 pub(crate) use pool::{Pooled, Role};
-pub(crate) use recorder::{Recorder, Submission};
-pub(crate) use storage::{HostBytes, Storage};
+pub(crate) use recorder::Recorder;
+pub(crate) use storage::{HostBytes, Resident, Storage};
+pub(crate) use submission::Submission;
 pub(crate) use timer::Timer;

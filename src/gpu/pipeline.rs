@@ -1,16 +1,21 @@
 //! Compiles WGSL to compute pipelines, once for each distinct text.
 
+use std::borrow::Cow;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::Gpu;
+use super::guard::{self, Traits};
+use super::pieces::{Cost, CostKey};
 use crate::cache::Cache;
 use crate::staged_file::StagedFile;
 use crate::{Error, Result};
 
 /// Bounds the cache for a stream whose frame size never settles.
 const MAX_PIPELINES: usize = 512;
+const MAX_COSTS: usize = 256;
 
 /// How a kernel uses one binding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +29,9 @@ pub(crate) struct Pipeline {
     pub(super) pipeline: wgpu::ComputePipeline,
     pub(super) layout: wgpu::BindGroupLayout,
     pub(super) bindings: Vec<u32>,
+    pub(super) traits: Traits,
+    pub(super) has_run: AtomicBool,
+    pub(super) costs: Cache<CostKey, Cost, MAX_COSTS>,
 }
 
 /// By text and entry point.
@@ -38,6 +46,15 @@ impl Gpu {
             return Err(Error::DeviceLimit { what: "the number of workgroups on one axis", needed, limit });
         }
         Ok(())
+    }
+
+    /// The most storage buffers that a kernel with one uniform buffer can bind, beside those of its guard.
+    pub(crate) fn max_storage_bindings(&self) -> usize {
+        let limits = &self.0.limits;
+        // Metal counts the kernel's and the guard's uniform buffers against the same limit.
+        let shared = limits.max_buffers_and_acceleration_structures_per_shader_stage.saturating_sub(2);
+        let all = limits.max_storage_buffers_per_shader_stage.min(shared) as usize;
+        all.saturating_sub(usize::from(self.adapter().may_cut_loops()))
     }
 
     /// Binds the first bytes of each buffer, under these binding numbers.
@@ -74,9 +91,21 @@ impl Gpu {
             return Ok(pipeline);
         }
         dump(wgsl)?;
-        let pipeline = Arc::new(
-            self.guarded(|| compile(&self.0.device, wgsl, entry, bindings, zeroes_workgroup_memory))?,
-        );
+        let (module, traits) = guard::guarded(wgsl, entry, self.adapter())?;
+        let guard_layout = traits.is_wrapped.then_some(&self.fixtures()?.guard_layout);
+        let pipeline = Arc::new(self.guarded(|| {
+            // Spelled out, because a derived layout leaves out the bindings that a shader never uses.
+            let layout = bind_group_layout(&self.0.device, bindings);
+            let layouts: Vec<_> = std::iter::once(&layout).chain(guard_layout).map(Some).collect();
+            Pipeline {
+                pipeline: compile(&self.0.device, module, &layouts, zeroes_workgroup_memory),
+                layout,
+                bindings: bindings.iter().map(|(number, _)| *number).collect(),
+                traits,
+                has_run: AtomicBool::new(false),
+                costs: Cache::default(),
+            }
+        })?);
         self.0.work.lock().activity.compilations += 1;
         Ok(self.0.pipelines.keep(key, pipeline))
     }
@@ -90,13 +119,7 @@ fn dump(wgsl: &str) -> Result<()> {
     file.append(wgsl.as_bytes()).and_then(|()| file.commit())
 }
 
-fn compile(
-    device: &wgpu::Device,
-    wgsl: &str,
-    entry_point: Option<&str>,
-    bindings: &[(u32, Access)],
-    zero_initialize_workgroup_memory: bool,
-) -> Pipeline {
+pub(super) fn bind_group_layout(device: &wgpu::Device, bindings: &[(u32, Access)]) -> wgpu::BindGroupLayout {
     let entry = |&(binding, access): &(u32, Access)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
@@ -111,27 +134,30 @@ fn compile(
         },
         count: None,
     };
-    // Spelled out, because a derived layout leaves out the bindings that a shader never uses.
     let entries: Vec<_> = bindings.iter().map(entry).collect();
-    let layout =
-        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
+fn compile(
+    device: &wgpu::Device,
+    module: naga::Module,
+    bind_group_layouts: &[Option<&wgpu::BindGroupLayout>],
+    zero_initialize_workgroup_memory: bool,
+) -> wgpu::ComputePipeline {
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
         label: None,
-        source: wgpu::ShaderSource::Wgsl(wgsl.into()),
+        source: wgpu::ShaderSource::Naga(Cow::Owned(module)),
     });
-    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+    let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
-        layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&layout)],
-            ..Default::default()
-        })),
+        layout: Some(&device.create_pipeline_layout(&layout)),
         module: &module,
-        entry_point,
+        entry_point: None,
         compilation_options: wgpu::PipelineCompilationOptions {
             zero_initialize_workgroup_memory,
             ..Default::default()
         },
         cache: None,
-    });
-    Pipeline { pipeline, layout, bindings: bindings.iter().map(|(number, _)| *number).collect() }
+    })
 }

@@ -30,7 +30,8 @@ pub(crate) enum Role {
     Upload,
     /// The host reads it.
     Download,
-    /// The host reads and writes it, and so do kernels. Only where memory is unified.
+    /// The host and kernels write it, where memory is unified. The host reads it only if
+    /// [`Gpu::reads_shared_memory`].
     Shared,
 }
 
@@ -148,6 +149,12 @@ impl Gpu {
             * PADDING
     }
 
+    /// Whether the host may read a buffer that it can also write. On a GPU, wgpu puts those in memory that
+    /// may be write-combined, which bypasses the host's caches and is tens of times slower to read.
+    pub(crate) fn reads_shared_memory(&self) -> bool {
+        self.0.unified && self.adapter().is_software()
+    }
+
     /// Fails if a kernel could not bind this many bytes.
     pub(crate) fn check_fits(&self, bytes: usize) -> Result<()> {
         let limit = self.max_array_bytes();
@@ -192,7 +199,9 @@ impl Gpu {
             (Role::Download, true) => for_kernels | BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             (Role::Download, false) => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             (Role::Shared, _) => {
-                for_kernels | BufferUsages::MAP_READ | BufferUsages::MAP_WRITE | BufferUsages::COPY_DST
+                let mut usage = for_kernels | BufferUsages::MAP_WRITE | BufferUsages::COPY_DST;
+                usage.set(BufferUsages::MAP_READ, self.reads_shared_memory());
+                usage
             }
         };
         let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };

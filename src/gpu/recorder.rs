@@ -1,52 +1,31 @@
-//! Records transfers and dispatches, then submits them as one command buffer.
+//! Records transfers and dispatches, then submits them together.
 
 use std::sync::Arc;
 
-use super::{Gpu, Mapping, Pipeline, Pooled, Role, Storage, Timer};
+use super::schedule::{self, Command};
+use super::storage::Resident;
+use super::submission::Cargo;
+use super::{Dispatch, Gpu, Mapping, Pipeline, Pooled, Role, Storage, Submission, Timer, Workload};
 use crate::Result;
-
-enum Command {
-    Copy { from: Arc<Pooled>, to: Arc<Pooled> },
-    Dispatch { pipeline: Arc<Pipeline>, group: wgpu::BindGroup, workgroups: [u32; 3] },
-}
-
-impl Command {
-    fn is_dispatch(&self) -> bool {
-        matches!(self, Self::Dispatch { .. })
-    }
-}
 
 /// Work that waits for one submission.
 pub(crate) struct Recorder {
     gpu: Gpu,
+    /// The copies that bring bytes from the host. They run first, so that they do not part the passes.
+    uploads: Vec<Command>,
     commands: Vec<Command>,
-    /// Kept out of the pool until they are submitted, or if mappable until the GPU has finished.
-    used: Vec<Arc<Pooled>>,
+    /// How many of the commands have been passed over by [`Recorder::name_next_dispatch`].
+    named: usize,
+    /// Its buffers stay out of the pool until they are submitted, or if mappable until the GPU has finished.
+    cargo: Cargo,
     /// The buffers that will hold each storage once the commands have run.
     filled: Vec<(Arc<Storage>, Arc<Pooled>)>,
 }
 
-/// Work that the GPU has been given.
-#[derive(Clone)]
-pub(crate) struct Submission {
-    gpu: Gpu,
-    index: wgpu::SubmissionIndex,
-}
-
-impl Submission {
-    pub fn gpu(&self) -> &Gpu {
-        &self.gpu
-    }
-
-    pub fn wait(&self) -> Result<()> {
-        // No timeout: wgpu panics if one expires just as another thread retires the same work.
-        self.gpu.poll(wgpu::PollType::Wait { submission_index: Some(self.index.clone()), timeout: None })
-    }
-}
-
 impl Recorder {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), commands: Vec::new(), used: Vec::new(), filled: Vec::new() }
+        let (uploads, commands, filled) = Default::default();
+        Self { gpu: gpu.clone(), uploads, commands, named: 0, cargo: Cargo::default(), filled }
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -80,17 +59,20 @@ impl Recorder {
 
     /// The buffer through which a kernel reaches `storage`, uploading it if need be.
     pub fn bindable(&mut self, storage: &Arc<Storage>) -> Result<Arc<Pooled>> {
-        let resident = storage.copies.lock().bindable.clone().filter(|(gpu, _)| gpu.is(&self.gpu));
-        if let Some(pooled) =
-            resident.map(|(_, pooled)| pooled).or_else(|| self.filling(storage).next().cloned())
-        {
+        let resident = storage.copies.lock().bindable.clone().filter(|resident| resident.gpu.is(&self.gpu));
+        if let Some(Resident { pooled, source, .. }) = resident {
+            self.cargo.sources.extend(source.iter().filter_map(Submission::as_source));
             return Ok(pooled);
+        }
+        if let Some(pooled) = self.filling(storage).next() {
+            return Ok(pooled.clone());
         }
         let bytes = storage.read()?;
         let mut pooled = self.gpu.borrow_buffer(bytes.len(), Role::Upload)?;
         Mapping::for_writing(&self.gpu, &pooled)?.write(0, bytes);
         if !self.gpu.0.unified {
             pooled = self.copy(pooled, bytes.len(), Role::Device)?;
+            self.uploads.extend(self.commands.pop());
         }
         self.filled.push((storage.clone(), pooled.clone()));
         Ok(pooled)
@@ -113,10 +95,12 @@ impl Recorder {
         pipeline: &Arc<Pipeline>,
         buffers: Vec<Arc<Pooled>>,
         workgroups: [u32; 3],
+        workload: Workload,
     ) -> Result<()> {
         let group = self.gpu.bind_group(&pipeline.layout, &pipeline.bindings, &buffers)?;
-        self.commands.push(Command::Dispatch { pipeline: pipeline.clone(), group, workgroups });
-        self.used.extend(buffers);
+        let dispatch = Dispatch { pipeline: pipeline.clone(), group, workgroups, workload, node: None };
+        self.commands.push(Command::Dispatch(dispatch));
+        self.cargo.held.extend(buffers);
         Ok(())
     }
 
@@ -126,14 +110,27 @@ impl Recorder {
         pipeline: &Arc<Pipeline>,
         buffers: Vec<(Arc<Pooled>, usize)>,
         workgroups: [u32; 3],
+        workload: Workload,
     ) -> Result<()> {
         // wgpu binds whole words, and at least one.
         let parts =
             buffers.iter().map(|(pooled, bytes)| (&pooled.buffer, bytes.next_multiple_of(4).max(4) as u64));
         let group = self.gpu.create_bind_group(&pipeline.layout, &pipeline.bindings, parts)?;
-        self.commands.push(Command::Dispatch { pipeline: pipeline.clone(), group, workgroups });
-        self.used.extend(buffers.into_iter().map(|(pooled, _)| pooled));
+        let dispatch = Dispatch { pipeline: pipeline.clone(), group, workgroups, workload, node: None };
+        self.commands.push(Command::Dispatch(dispatch));
+        self.cargo.held.extend(buffers.into_iter().map(|(pooled, _)| pooled));
         Ok(())
+    }
+
+    /// Says which node the earliest dispatch without one belongs to, for an error that it may cause.
+    pub fn name_next_dispatch(&mut self, node: impl FnOnce() -> String) {
+        while let Some(command) = self.commands.get_mut(self.named) {
+            self.named += 1;
+            if let Command::Dispatch(dispatch) = command {
+                dispatch.node = dispatch.pipeline.traits.reports_as.map(|_| node());
+                return;
+            }
+        }
     }
 
     /// Submits what was recorded, if anything was.
@@ -143,28 +140,22 @@ impl Recorder {
 
     /// Submits, then waits if the device has fallen far behind callers who never read a result.
     pub fn submit_paced(&mut self) -> Result<()> {
-        let Some(Submission { gpu, index }) = self.submit()? else { return Ok(()) };
-        let overdue = gpu.0.work.lock().enqueue(index);
-        overdue.map_or(Ok(()), |index| Submission { gpu, index }.wait())
+        self.submit()?.iter().try_for_each(Submission::pace)
     }
 
     /// Like [`Recorder::submit`]; the `timer` measures each dispatch.
     pub fn submit_timed(&mut self, timer: Option<&mut Timer>) -> Result<Option<Submission>> {
-        let Self { gpu, commands, mut used, filled } = std::mem::replace(self, Self::new(&self.gpu));
+        let Self { gpu, uploads: mut commands, commands: later, mut cargo, filled, .. } =
+            std::mem::replace(self, Self::new(&self.gpu));
+        commands.extend(later);
         let mut submission = None;
         if !commands.is_empty() {
-            let index = gpu.guarded(|| {
-                let encoded = encode(&gpu, &commands, timer);
-                let _shared = gpu.0.queue_gate.read();
-                gpu.0.queue.submit([encoded])
-            })?;
-            used.extend(filled.iter().map(|(_, pooled)| pooled.clone()));
-            used.retain(|pooled| pooled.role != Role::Device);
-            gpu.0.queue.on_submitted_work_done(move || drop(used));
-            let activity = &mut gpu.0.work.lock().activity;
-            activity.submissions += 1;
-            activity.dispatches += commands.iter().filter(|command| command.is_dispatch()).count() as u64;
-            submission = Some(Submission { gpu: gpu.clone(), index });
+            cargo.held.extend(filled.iter().map(|(_, pooled)| pooled.clone()));
+            let _until_submitted: Vec<_> =
+                cargo.held.extract_if(.., |held| held.role == Role::Device).collect();
+            submission = Some(schedule::submit(&gpu, &commands, cargo, timer)?);
+            gpu.0.work.lock().activity.dispatches +=
+                commands.iter().filter_map(Command::as_dispatch).count() as u64;
         }
         for (storage, pooled) in filled {
             let mut copies = storage.copies.lock();
@@ -174,7 +165,9 @@ impl Recorder {
                 }
                 (Role::Download, None) => {}
                 (Role::Device | Role::Upload | Role::Shared, _) => {
-                    copies.bindable = Some((gpu.clone(), pooled))
+                    // What was only uploaded stays good, whatever the kernels did.
+                    let source = submission.clone().filter(|_| !storage.is_on_host());
+                    copies.bindable = Some(Resident { gpu: gpu.clone(), pooled, source });
                 }
             }
         }
@@ -187,32 +180,8 @@ impl Recorder {
 
     fn copy(&mut self, from: Arc<Pooled>, bytes: usize, role: Role) -> Result<Arc<Pooled>> {
         let to = self.gpu.borrow_buffer(bytes, role)?;
-        self.used.push(from.clone());
-        self.commands.push(Command::Copy { from, to: to.clone() });
+        self.commands.push(Command::Copy { from: from.buffer.clone(), to: to.buffer.clone() });
+        self.cargo.held.push(from);
         Ok(to)
     }
-}
-
-fn encode(gpu: &Gpu, commands: &[Command], mut timer: Option<&mut Timer>) -> wgpu::CommandBuffer {
-    let mut encoder = gpu.0.device.create_command_encoder(&Default::default());
-
-    // Dispatches share a pass, unless each needs the timestamps of a pass of its own.
-    let share_passes = timer.is_none();
-    for run in commands.chunk_by(|a, b| share_passes && a.is_dispatch() && b.is_dispatch()) {
-        if let [Command::Copy { from, to }] = run {
-            encoder.copy_buffer_to_buffer(&from.buffer, 0, &to.buffer, 0, to.buffer.size());
-            continue;
-        }
-        let timestamp_writes = timer.as_mut().and_then(|timer| timer.next_pass());
-        let mut pass =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        for command in run {
-            if let Command::Dispatch { pipeline, group, workgroups: [x, y, z] } = command {
-                pass.set_pipeline(&pipeline.pipeline);
-                pass.set_bind_group(0, group, &[]);
-                pass.dispatch_workgroups(*x, *y, *z);
-            }
-        }
-    }
-    encoder.finish()
 }

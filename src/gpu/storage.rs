@@ -19,8 +19,17 @@ pub(crate) struct Storage {
 /// Set only on submission, so that no other thread sees work that has yet to be queued.
 #[derive(Default)]
 pub(super) struct DeviceCopies {
-    pub bindable: Option<(Gpu, Arc<Pooled>)>,
+    pub bindable: Option<Resident>,
     pub mappable: Option<(Submission, Arc<Pooled>)>,
+}
+
+/// A buffer that kernels can bind.
+#[derive(Clone)]
+pub(crate) struct Resident {
+    pub gpu: Gpu,
+    pub pooled: Arc<Pooled>,
+    /// The submission whose kernels fill it, if any do.
+    pub(super) source: Option<Submission>,
 }
 
 /// Whatever owns bytes on the host.
@@ -76,8 +85,13 @@ impl Storage {
     }
 
     /// The buffer that kernels use, if there is one.
-    pub fn resident(&self) -> Option<(Gpu, Arc<Pooled>)> {
+    pub fn resident(&self) -> Option<Resident> {
         self.copies.lock().bindable.clone()
+    }
+
+    /// Waits until that buffer is filled, and fails unless its bytes can be trusted.
+    pub fn wait(&self) -> Result<()> {
+        self.resident().and_then(|resident| resident.source).iter().try_for_each(Submission::wait)
     }
 
     pub fn len(&self) -> usize {
@@ -102,7 +116,7 @@ impl Storage {
     }
 
     fn download(self: &Arc<Self>) -> Result<()> {
-        let owner = self.copies.lock().bindable.as_ref().map(|(gpu, _)| gpu.clone());
+        let owner = self.copies.lock().bindable.as_ref().map(|resident| resident.gpu.clone());
         if let Some(gpu) = owner {
             let mut recorder = Recorder::new(&gpu);
             recorder.download(self)?;

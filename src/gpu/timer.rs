@@ -17,6 +17,8 @@ pub(crate) struct Timer {
     readable: wgpu::Buffer,
     /// Timestamps written since the last reading: two for each dispatch.
     written: u32,
+    /// The position and the time of each dispatch that ran in pieces, which the host timed.
+    measured: Vec<(usize, Duration)>,
 }
 
 impl Timer {
@@ -44,6 +46,7 @@ impl Timer {
                 resolved: buffer(BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
                 readable: buffer(BufferUsages::MAP_READ | BufferUsages::COPY_DST),
                 written: 0,
+                measured: Vec::new(),
             })
         })
     }
@@ -58,22 +61,27 @@ impl Timer {
         })
     }
 
+    /// Takes the time of the next dispatch from the host.
+    pub(super) fn add_measured(&mut self, time: Duration) {
+        self.measured.push((self.written as usize / 2 + self.measured.len(), time));
+    }
+
     /// Some drivers give zeros if this is done before the timed work has finished.
     fn resolve(&self, written: u32) -> Result<()> {
         self.gpu.wait()?;
-        self.gpu.guarded(|| {
-            let mut encoder = self.gpu.0.device.create_command_encoder(&Default::default());
+        let resolving = self.gpu.submit(|encoder| {
             encoder.resolve_query_set(&self.queries, 0..written, &self.resolved, 0);
             encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, self.readable.size());
-            let _shared = self.gpu.0.queue_gate.read();
-            self.gpu.0.queue.submit([encoder.finish()]);
-        })
+        });
+        resolving?.wait()
     }
 
     /// Waits for the timed submission and gives the duration of each of its dispatches.
     pub fn read(&mut self) -> Result<Vec<Duration>> {
         let written = std::mem::take(&mut self.written) as usize;
-        self.resolve(written as u32)?;
+        if written > 0 {
+            self.resolve(written as u32)?;
+        }
         self.gpu.map(&self.readable, wgpu::MapMode::Read)?;
         let ticks: Vec<u64> =
             bytemuck::pod_collect_to_vec(&self.readable.get_mapped_range(..).map_err(Error::device)?);
@@ -82,6 +90,8 @@ impl Timer {
         let duration = |pair: &[u64]| {
             Duration::from_nanos((pair[1].saturating_sub(pair[0]) as f64 * nanos_per_tick) as u64)
         };
-        Ok(ticks[..written].chunks_exact(2).map(duration).collect())
+        let mut times: Vec<_> = ticks[..written].chunks_exact(2).map(duration).collect();
+        self.measured.drain(..).for_each(|(position, time)| times.insert(position, time));
+        Ok(times)
     }
 }

@@ -19,6 +19,8 @@ pub use builder::Graph;
 pub use chain::{Chain, Node, Subgraph};
 pub use connection::Connection;
 pub use diagram::Diagram;
+#[cfg(feature = "cli")]
+pub(crate) use node::caught;
 pub use node::{
     Argument, Context, Description, FilterPorts, Input, Kernel, NodeId, NodeInfo, OptionalInput, Output,
     Pace, Parameter, ParameterInfo, ParameterKind, ParameterType, Plan, Playback, Port, PortList, Ports,
@@ -28,6 +30,7 @@ pub(crate) use node::{PortId, PortInfo, playback_builders};
 pub use run::{Clock, DropReason, Handle, Latency, NodeReport, Report, Running, SimulatedClock};
 #[cfg(feature = "window")]
 pub(crate) use {
+    node::Delivery,
     run::Foreground,
     taps::{Tap, TapPorts},
 };

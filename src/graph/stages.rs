@@ -27,6 +27,9 @@ pub(super) struct Inlet {
     pub is_lossy: bool,
     /// A recording is upstream, so a seek outdates its frames.
     pub seeks: bool,
+    /// A view that takes these frames must not slow them down: they are paced, and the user did not ask
+    /// for a lossless connection.
+    pub keeps_pace: bool,
 }
 
 /// How far sources may have to run ahead before a stage gets its next frame: each join by
@@ -46,6 +49,8 @@ pub(super) struct Stage {
     is_section: bool,
     is_lossy: bool,
     seeks: bool,
+    /// Whether a source upstream is paced when the graph has a view.
+    is_paced: bool,
 }
 
 pub(super) struct Stages {
@@ -164,8 +169,19 @@ impl Stages {
                 || inlets.iter().any(|inlet| inlet.is_lossy && inlet.join == Join::Exact);
             let seeks = playback.is_some_and(|playback| playback.is_seekable())
                 || inlets.iter().any(|inlet| inlet.seeks);
+            let is_paced = playback
+                .is_some_and(|playback| !playback.is_live && playback.pace_when_watched().is_timed())
+                || inlets.iter().any(|inlet| self.stages[self.stage_of[inlet.from.node.index]].is_paced);
             let lookahead = self.lookahead(&inlets);
-            self.stages.push(Stage { lookahead, nodes: Vec::new(), inlets, is_section, is_lossy, seeks });
+            self.stages.push(Stage {
+                lookahead,
+                nodes: Vec::new(),
+                inlets,
+                is_section,
+                is_lossy,
+                seeks,
+                is_paced,
+            });
         }
         self.stages[stage].nodes.extend(group);
         group.iter().for_each(|&node| self.stage_of[node] = stage);
@@ -183,6 +199,7 @@ impl Stages {
             is_required: !entries[node].ports.inputs[edge.to.index].is_optional,
             is_lossy: is_latest_only || upstream.is_lossy,
             seeks: upstream.seeks,
+            keeps_pace: upstream.is_paced && edge.is_latest_only != Some(false),
         }
     }
 

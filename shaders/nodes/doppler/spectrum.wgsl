@@ -1,5 +1,5 @@
 // One thread finds the power at one frequency, as the mean over the gate's pixels. Row 0 has the
-// highest. The host keeps pixels times frames under the drivers' limit on loops.
+// highest.
 
 const TURN = 6.2831855;
 

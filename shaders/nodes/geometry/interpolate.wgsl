@@ -1,4 +1,5 @@
 // Blends TAPS pixels along each axis: 2 linearly, or 4 by the Catmull-Rom spline.
+// SLICE_TAPS is the same, or 0 if every pixel stays in its slice.
 
 fn weights(t: f32) -> vec4<f32> {
     return select(cubic_weights(t), vec4(1.0 - t, t, 0.0, 0.0), TAPS == 2);
@@ -25,11 +26,11 @@ fn pixel(at: vec3<i32>) -> output_float {
     let place = mapped(at);
     let first = floored(place) + 1 - TAPS / 2;
     let share = place - floor(place);
-    if STAYS_IN_SLICES {
+    if SLICE_TAPS == 0 {
         return within_slice(vec3(first.xy, at.z), weights(share.x), weights(share.y));
     }
     var sum = image_float();
-    for (var z = 0; z < TAPS; z++) {
+    for /* unrolled */ (var z = 0; z < SLICE_TAPS; z++) {
         let slice = within_slice(first + vec3(0, 0, z), weights(share.x), weights(share.y));
         sum += weighed(weights(share.z)[z], slice);
     }

@@ -17,7 +17,7 @@ fn pixel(image: image_float, labels: f32, at: vec3<i32>) -> vec3<f32> {
         return under;
     }
     var cover = params.opacity;
-    for (var k = 1; k <= OUTLINE; k++) {
+    for /* unrolled */ (var k = 1; k <= OUTLINE; k++) {
         let around = vec4(
             sample_labels(at - vec3(k, 0, 0)),
             sample_labels(at + vec3(k, 0, 0)),

@@ -72,6 +72,8 @@ pub(super) struct Group {
     pub initial: Option<Operand>,
     /// A member reads several pixels for each one that it makes.
     gathers: bool,
+    /// A member loops for each pixel.
+    pub loops: bool,
 }
 
 /// Groups `steps`, in an order in which they can run. No group reads more than `max_reads` buffers
@@ -95,6 +97,7 @@ pub(super) fn group(steps: &[Step], max_reads: usize, fuse: bool) -> Vec<Group> 
         let mut group = Group {
             entry: (step.piece().shader.form == Form::Compute).then_some(index),
             gathers: step.piece().reach.contains(&Reach::Many),
+            loops: step.piece().loops_for_each_pixel(),
             ..Group::default()
         };
         for (read, reach) in step.reads() {
@@ -121,6 +124,7 @@ pub(super) fn group(steps: &[Step], max_reads: usize, fuse: bool) -> Vec<Group> 
                 group.members.extend(upstream.members);
                 group.entry = group.entry.or(upstream.entry);
                 group.gathers |= upstream.gathers;
+                group.loops |= upstream.loops;
             }
         }
         group.members.push(index);
@@ -147,6 +151,13 @@ impl Group {
             // Gathering from a gather would multiply their loads.
             (None, _) => !(reach == Reach::Many && upstream.gathers),
         };
-        suits && self.members.len() + upstream.members.len() < MAX_MEMBERS
+        // An invocation runs one pixel's loops and no others. Fusing those would gain nothing, and some
+        // drivers limit an invocation's rounds.
+        let multiplies_loops = match (upstream.loops, self.loops) {
+            (true, _) => self.loops || self.entry.is_some() || reach == Reach::Many,
+            (false, true) => upstream.entry.is_some(),
+            (false, false) => false,
+        };
+        suits && !multiplies_loops && self.members.len() + upstream.members.len() < MAX_MEMBERS
     }
 }

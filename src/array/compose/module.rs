@@ -3,11 +3,12 @@
 use std::sync::{Arc, LazyLock};
 
 use super::access::{self, Stores};
-use super::cell::Cell;
+use super::cell::{self, Cell};
 use super::fusion::{Group, Read};
 use super::value::value;
 use super::{Form, Layout, Operand, Piece, Reach, Step, interface, tokens};
 use crate::cache::Cache;
+use crate::gpu::Gpu;
 
 /// Larger workgroups were no faster in the `lut-1080` benchmark.
 pub(crate) const WORKGROUP_SIZE: usize = 64;
@@ -24,14 +25,29 @@ enum Source {
     Unbound,
 }
 
+/// What the device changes in a group's code.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Tuning {
+    prefers_longs: bool,
+    /// Each invocation makes one pixel, so that the pixel has all the loop rounds that the driver allows.
+    takes_one_pixel: bool,
+}
+
+impl Tuning {
+    pub fn new(gpu: &Gpu, group: &Group) -> Self {
+        let takes_one_pixel = group.loops && gpu.adapter().may_cut_loops();
+        Self { prefers_longs: cell::prefers_longs(gpu), takes_one_pixel }
+    }
+}
+
 /// The piece and sources of each member, which decide a module's text.
 type Wiring = Vec<(usize, Vec<Source>)>;
 
 /// The text of a module whose bindings are the parameters, the output, and then the group's reads.
 ///
 /// Array code asks for the same module again and again, and writing it takes longer than running it.
-pub(super) fn cached(steps: &[Step], group: &Group, last: usize, prefers_longs: bool) -> Arc<str> {
-    type Modules = Cache<(Wiring, bool), Arc<str>, MAX_CACHED_MODULES>;
+pub(super) fn cached(steps: &[Step], group: &Group, last: usize, tuning: Tuning) -> Arc<str> {
+    type Modules = Cache<(Wiring, Tuning), Arc<str>, MAX_CACHED_MODULES>;
     static CACHE: LazyLock<Modules> = LazyLock::new(Cache::default);
     let source = |(read, reach): (Read, Reach)| {
         let buffer = group.reads.iter().position(|other| *other == read).map(Source::Buffer);
@@ -40,16 +56,16 @@ pub(super) fn cached(steps: &[Step], group: &Group, last: usize, prefers_longs: 
         buffer.or(member).filter(|_| reach != Reach::Initial).unwrap_or(Source::Unbound)
     };
     let members = group.members.iter().map(|&member| &steps[member]);
-    let key =
-        (members.map(|step| (step.piece().id, step.reads().map(source).collect())).collect(), prefers_longs);
+    let key = (members.map(|step| (step.piece().id, step.reads().map(source).collect())).collect(), tuning);
     if let Some(text) = CACHE.get(&key) {
         return text;
     }
-    let text: Arc<str> = write(steps, group, &key.0, last, prefers_longs).into();
+    let text: Arc<str> = write(steps, group, &key.0, last, tuning).into();
     CACHE.keep(key, text)
 }
 
-fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, prefers_longs: bool) -> String {
+fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: Tuning) -> String {
+    let Tuning { prefers_longs, takes_one_pixel } = tuning;
     let piece_of = |member: usize| steps[group.members[member]].piece();
     let mut wgsl = String::from(interface::LIBRARY);
     let mut parameters = String::new();
@@ -76,11 +92,12 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, prefers_lo
         ]
         .concat();
         let declared = tokens::declared(&text);
-        wgsl += &tokens::renamed(&text, |word| match word {
+        let renamed = tokens::renamed(&text, |word| match word {
             "params" => Some(format!("cf_params.{name}")),
             "cf_get" | "cf_get4" => Some(format!("{name}{}", &word[2..])),
             _ => declared.contains(word).then(|| format!("{name}_own_{word}")),
         });
+        wgsl += &tokens::without_array_aliases(&renamed);
         parameters += &format!("@align(16) {name}: {name}_own_Params, ");
     }
     wgsl += &format!(
@@ -88,7 +105,9 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, prefers_lo
          @group(0) @binding(0) var<uniform> cf_params: cf_Params;\n"
     );
     let entry = group.members.iter().position(|&member| Some(member) == group.entry);
-    let stores = entry.map_or(Stores::Quads, |entry| stores_of(piece_of(entry)));
+    let stores = entry.map_or(if takes_one_pixel { Stores::Pixels } else { Stores::Quads }, |entry| {
+        stores_of(piece_of(entry))
+    });
     let singly = read_singly(wiring, group.reads.len(), piece_of, stores != Stores::Quads);
     for (read, (_, layout)) in group.reads.iter().enumerate() {
         wgsl += &access::reader(&format!("cf_buffer{read}"), read + 2, layout, singly[read], prefers_longs);
@@ -99,7 +118,11 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, prefers_lo
             access::writer(1, &output, stores, prefers_longs)
                 + &routed_stores(piece_of(entry), &format!("cf_step{entry}"), &result)
         }
-        None => entry_point(&result, &output, quads_per_run(steps, group, last), prefers_longs),
+        None if takes_one_pixel => {
+            access::writer(1, &output, stores, prefers_longs)
+                + &entry_point(&format!("cf_put(run, {result}_get(run));"))
+        }
+        None => storing_runs(&result, &output, quads_per_run(steps, group, last), prefers_longs),
     }
 }
 
@@ -151,7 +174,7 @@ fn quads_per_run(steps: &[Step], group: &Group, last: usize) -> usize {
     let is_heavy = |&member: &usize| {
         let piece = steps[member].piece();
         let is_long = !piece.shader.is_generated() && piece.shader.wgsl.text.len() > MAX_LIGHT_LENGTH;
-        is_long || ["for", "while", "loop", "divide_index"].iter().any(|word| piece.mentions(word))
+        is_long || piece.has_loop() || piece.mentions("divide_index")
     };
     if group.members.iter().any(is_heavy) {
         1
@@ -161,8 +184,9 @@ fn quads_per_run(steps: &[Step], group: &Group, last: usize) -> usize {
 }
 
 /// The invocations of the entry point that the composer writes.
-fn runs(steps: &[Step], group: &Group, last: usize) -> usize {
-    steps[last].call.pixels.div_ceil(4 * quads_per_run(steps, group, last))
+fn runs(steps: &[Step], group: &Group, last: usize, tuning: Tuning) -> usize {
+    let pixels_per_run = if tuning.takes_one_pixel { 1 } else { 4 * quads_per_run(steps, group, last) };
+    steps[last].call.pixels.div_ceil(pixels_per_run)
 }
 
 /// At least this many workgroups, in rows that every device can dispatch.
@@ -171,17 +195,17 @@ pub(crate) fn grid(workgroups: usize) -> [u32; 3] {
     [workgroups.div_ceil(rows) as u32, rows as u32, 1]
 }
 
-pub(super) fn workgroups(steps: &[Step], group: &Group, last: usize) -> [u32; 3] {
+pub(super) fn workgroups(steps: &[Step], group: &Group, last: usize, tuning: Tuning) -> [u32; 3] {
     match group.entry {
         Some(entry) => steps[entry].call.workgroups,
-        None => grid(runs(steps, group, last).div_ceil(WORKGROUP_SIZE)),
+        None => grid(runs(steps, group, last, tuning).div_ceil(WORKGROUP_SIZE)),
     }
 }
 
 /// The uniform buffer of a group, laid out as [`write`] declares it.
-pub(super) fn parameter_words(steps: &[Step], group: &Group, last: usize) -> Vec<u32> {
-    let runs_per_row = workgroups(steps, group, last)[0].wrapping_mul(WORKGROUP_SIZE as u32);
-    let mut words = vec![0, runs(steps, group, last) as u32, runs_per_row, 0];
+pub(super) fn parameter_words(steps: &[Step], group: &Group, last: usize, tuning: Tuning) -> Vec<u32> {
+    let runs_per_row = workgroups(steps, group, last, tuning)[0].wrapping_mul(WORKGROUP_SIZE as u32);
+    let mut words = vec![0, runs(steps, group, last, tuning) as u32, runs_per_row, 0];
     for &member in &group.members {
         words.extend(steps[member].call.values.iter().map(|value| value.bits));
         words.resize((words.len() + 1).next_multiple_of(4), 0);
@@ -198,19 +222,22 @@ fn routed_stores(entry: &Piece, name: &str, result: &str) -> String {
     )
 }
 
-/// An entry point whose invocations each own whole words.
-fn entry_point(result: &str, output: &Layout, quads: usize, prefers_longs: bool) -> String {
+/// The output's buffer, and an entry point whose invocations each own whole words of it.
+fn storing_runs(result: &str, output: &Layout, quads: usize, prefers_longs: bool) -> String {
     let gets: String =
         (0..quads).map(|quad| format!("let v{quad} = {result}_get4(run * {quads}u + {quad}u);\n")).collect();
     let words: Vec<String> =
         (0..quads).flat_map(|quad| access::words_of(output, &format!("v{quad}"))).collect();
     let cell = Cell::for_runs_of(words.len(), prefers_longs);
+    format!("@group(0) @binding(1) var<storage, read_write> cf_output: array<{}>;\n", cell.wgsl())
+        + &entry_point(&(gets + &cell.store("cf_output", "run", &words)))
+}
+
+/// An entry point that runs the statements of `body` for each `run`.
+fn entry_point(body: &str) -> String {
     format!(
-        "@group(0) @binding(1) var<storage, read_write> cf_output: array<{}>;\n\
-         @compute @workgroup_size({WORKGROUP_SIZE})\n\
+        "@compute @workgroup_size({WORKGROUP_SIZE})\n\
          fn cf_main(@builtin(global_invocation_id) id: vec3<u32>) {{\n\
-         let run = id.y * cf_params.runs_per_row + id.x;\nif run >= cf_params.runs {{ return; }}\n{gets}{}}}\n",
-        cell.wgsl(),
-        cell.store("cf_output", "run", &words)
+         let run = id.y * cf_params.runs_per_row + id.x;\nif run >= cf_params.runs {{ return; }}\n{body}}}\n"
     )
 }

@@ -66,6 +66,15 @@ impl Piece {
         self.words.contains(word)
     }
 
+    pub(super) fn has_loop(&self) -> bool {
+        ["for", "while", "loop"].iter().any(|word| self.mentions(word))
+    }
+
+    /// Whether an author's code loops for each pixel, perhaps for long. Generated code keeps its loops short.
+    pub(super) fn loops_for_each_pixel(&self) -> bool {
+        self.has_loop() && !self.shader.is_generated() && self.shader.form != Form::Compute
+    }
+
     /// Whether the text calls the function `{how}_{input's name}`.
     pub(super) fn calls(&self, how: &str, input: usize) -> bool {
         self.mentions(&format!("{how}_{}", self.shader.inputs[input].0))

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::fusion::{self, Group};
-use super::{Operand, Step, cell, module};
-use crate::gpu::{Access, Gpu, Pipeline, Recorder, Role, Storage};
+use super::module::{self, Tuning};
+use super::{Operand, Step};
+use crate::gpu::{Access, Gpu, Pipeline, Recorder, Role, Storage, Workload};
 use crate::{Error, Result};
 
 pub(crate) struct Program {
@@ -16,6 +17,7 @@ pub(crate) struct Program {
 struct Dispatch {
     pipeline: Arc<Pipeline>,
     workgroups: [u32; 3],
+    workload: Workload,
     group: Group,
     result: usize,
     result_bytes: usize,
@@ -25,9 +27,7 @@ struct Dispatch {
 
 /// The most buffers that a kernel can read. One storage binding is the output's.
 pub(crate) fn max_reads(gpu: &Gpu) -> usize {
-    // Metal counts the parameters' buffer against the same limit.
-    let shared = gpu.0.limits.max_buffers_and_acceleration_structures_per_shader_stage.saturating_sub(1);
-    (gpu.0.limits.max_storage_buffers_per_shader_stage.min(shared) as usize).saturating_sub(1)
+    gpu.max_storage_bindings().saturating_sub(1)
 }
 
 impl Dispatch {
@@ -39,17 +39,20 @@ impl Dispatch {
                 limit: max_reads(gpu) as u64,
             });
         }
-        let workgroups = module::workgroups(steps, &group, result);
+        let tuning = Tuning::new(gpu, &group);
+        let workgroups = module::workgroups(steps, &group, result, tuning);
         gpu.check_workgroups(workgroups)?;
         let reads = std::iter::repeat_n(Access::Read, group.reads.len());
         let bindings: Vec<_> = (0..).zip([Access::Uniform, Access::Write].into_iter().chain(reads)).collect();
-        let wgsl = module::cached(steps, &group, result, cell::prefers_longs(gpu));
+        let wgsl = module::cached(steps, &group, result, tuning);
         // WGSL promises authors zeroed workgroup memory. Generated code writes it before reading.
         let is_authored = group.entry.is_some_and(|entry| !steps[entry].piece().shader.is_generated());
+        let values = group.members.iter().flat_map(|&member| &steps[member].call.values);
         Ok(Self {
             pipeline: gpu.pipeline(&wgsl, None, &bindings, is_authored)?,
             workgroups,
-            parameters: Storage::on_host(module::parameter_words(steps, &group, result), usize::MAX),
+            workload: Workload::of(values.map(|value| value.real())),
+            parameters: Storage::on_host(module::parameter_words(steps, &group, result, tuning), usize::MAX),
             result_bytes: steps[result].call.bytes(),
             may_overwrite: steps[result].call.may_overwrite,
             group,
@@ -131,7 +134,7 @@ impl Program {
                 .chain(dispatch.group.reads.iter().filter_map(|read| storage(read.0)))
                 .map(|storage| recorder.bindable(storage))
                 .collect::<Result<_>>()?;
-            recorder.dispatch(&dispatch.pipeline, buffers, dispatch.workgroups)?;
+            recorder.dispatch(&dispatch.pipeline, buffers, dispatch.workgroups, dispatch.workload)?;
             results[dispatch.result] = Some(result);
             for operand in dispatch.operands() {
                 if let Operand::Step(step) = operand

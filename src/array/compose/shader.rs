@@ -56,6 +56,14 @@ macro_rules! scalars {
 scalars!(u32 => U32, i32 => I32, f32 => F32);
 
 impl Scalar {
+    pub(crate) fn real(self) -> f64 {
+        match self.dtype {
+            DType::F32 => f32::from_bits(self.bits).into(),
+            DType::I32 => self.bits.cast_signed().into(),
+            _ => self.bits.into(),
+        }
+    }
+
     pub(super) fn literal(self) -> String {
         match self.dtype {
             DType::F32 => format!("{:e}f", f32::from_bits(self.bits)),

@@ -103,6 +103,24 @@ pub(crate) fn renamed(text: &str, rename: impl Fn(&str) -> Option<String>) -> St
     output
 }
 
+/// `text` with every alias of an array replaced by the array's type.
+///
+/// naga takes the two for one type when it checks a module, and for two when it writes SPIR-V or MSL.
+/// So code that mixes them is invalid there, although a software driver runs it.
+pub(crate) fn without_array_aliases(text: &str) -> String {
+    let mut tokens: Vec<&str> = split(text).collect();
+    let code: Vec<usize> = (0..tokens.len()).filter(|&at| is_code(tokens[at])).collect();
+    let is_alias =
+        |four: &[usize]| [four[0], four[2], four[3]].map(|at| tokens[at]) == ["alias", "=", "array"];
+    let Some(start) = code.windows(4).position(is_alias) else { return text.into() };
+    let declaration = code[start..].split_inclusive(|&at| tokens[at] == ";").next().unwrap_or_default();
+    let name = tokens[declaration[1]];
+    let array: String = declaration[3..].iter().map(|&at| tokens[at]).filter(|token| *token != ";").collect();
+    declaration.iter().for_each(|&at| tokens[at] = "");
+    // The space keeps the type's last `>` apart from a following `=`.
+    without_array_aliases(&renamed(&tokens.concat(), |word| (word == name).then(|| format!("{array} "))))
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -122,11 +140,19 @@ mod tests {
         );
     }
 
+    #[test]
+    fn aliases_of_arrays_are_spelled_out_and_others_stay() {
+        let text = "alias B=A;alias V=vec2f;alias A = array<V, /* ; */ 2>;struct S{A:B}var<private> a:A=B();";
+        let code: String = words(&without_array_aliases(text)).collect();
+        assert_eq!(code, "aliasV=vec2f;structS{A:array<V,2>}var<private>a:array<V,2>=array<V,2>();");
+    }
+
     proptest! {
         #![proptest_config(crate::testing::seeded(256))]
         #[test]
-        fn renaming_nothing_keeps_any_text(text in "([/*{}<>.@: \n]|fn|var|struct|é|\\PC){0,40}") {
+        fn renaming_nothing_keeps_any_text(text in "([/*{}<>.@: \n]|fn|var|struct|alias a=array|;|é|\\PC){0,40}") {
             declared(&text);
+            without_array_aliases(&text);
             prop_assert_eq!(renamed(&text, |_| None), text);
         }
     }

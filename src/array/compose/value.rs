@@ -79,8 +79,7 @@ fn call_pixel(piece: &Piece) -> (Vec<usize>, String) {
     let result = piece.result.unwrap_or(DType::U32);
     let converted = convert::pixel("v", channels, result, dtype);
     // A loop might never end on what lies past the last pixel.
-    let has_loop = ["for", "while", "loop"].iter().any(|word| piece.mentions(word));
-    let guard = if has_loop { "if i >= output_pixels { return output_exact(); } " } else { "" };
+    let guard = if piece.has_loop() { "if i >= output_pixels { return output_exact(); } " } else { "" };
     (
         taken,
         format!(

@@ -2,4 +2,4 @@
 
 pub(crate) mod header;
 pub(super) mod npy;
-pub(super) mod npz;
+pub(crate) mod npz;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufReader, Write};
+use std::io::{BufReader, Read, Seek, Write};
 use std::path::Path;
 
 use zip::write::SimpleFileOptions;
@@ -16,6 +16,11 @@ use crate::{Error, Result};
 /// Reads every array of a `.npz` archive, compressed or not, into host memory.
 pub fn load_npz(path: impl AsRef<Path>) -> Result<BTreeMap<String, Array>> {
     let path = path.as_ref();
+    read(BufReader::new(File::open(path).map_err(Error::reading(path))?), path)
+}
+
+/// Like [`load_npz`], from any reader. Errors name the `path`.
+pub(crate) fn read(bytes: impl Read + Seek, path: &Path) -> Result<BTreeMap<String, Array>> {
     let unreadable = |error: &dyn std::fmt::Display| {
         Error::file(
             path,
@@ -24,8 +29,7 @@ pub fn load_npz(path: impl AsRef<Path>) -> Result<BTreeMap<String, Array>> {
             ),
         )
     };
-    let file = File::open(path).map_err(Error::reading(path))?;
-    let mut archive = ZipArchive::new(BufReader::new(file)).map_err(|error| unreadable(&error))?;
+    let mut archive = ZipArchive::new(bytes).map_err(|error| unreadable(&error))?;
     let mut arrays = BTreeMap::new();
     for number in 0..archive.len() {
         let mut entry = archive.by_index(number).map_err(|error| unreadable(&error))?;

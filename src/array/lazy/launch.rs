@@ -4,8 +4,8 @@
 //! `raw4_x(q)` for words. It stores with `put(i, v)` and `put4(q, v)`, or `put_raw` and `put4_raw`.
 //! The text keeps its indices in range.
 //!
-//! Software drivers end an invocation's loops after 65,535 rounds in all, without a word, and
-//! others reset the device after a few seconds. So no invocation's work may grow with the array.
+//! Older software drivers allow an invocation's loops 65,535 rounds in all, and others reset the
+//! device if one takes long. So no invocation's work may grow with the array.
 
 use super::addressing::reciprocal;
 use super::node::Work;

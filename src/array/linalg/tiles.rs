@@ -8,7 +8,7 @@ use crate::array::compose::{Reach, WORKGROUP_SIZE, listed};
 use crate::array::lazy::{Addressing, Launch};
 use crate::array::ops::reduce::{Monoid, Reduction};
 use crate::array::view::View;
-use crate::array::{Array, PadMode, concatenate, pad};
+use crate::array::{Array, PadMode, pad};
 use crate::{Gpu, Result};
 
 /// Each invocation sums at most this many products. A small result takes shorter parts, to have
@@ -16,8 +16,6 @@ use crate::{Gpu, Result};
 const LONGEST_PART: usize = 1 << 15;
 const SHORT_PART: usize = 1 << 9;
 const FEW_TILES: usize = 1 << 10;
-/// Drivers reset a GPU that is busy for about two seconds. These take a third of one at 100 GFLOP/s.
-const PRODUCTS_PER_SUBMISSION: usize = 1 << 34;
 
 /// The rows of a tile, which has four columns.
 fn tile_rows(gpu: &Gpu, rows: usize, columns: usize, element_bytes: usize) -> usize {
@@ -70,19 +68,6 @@ fn wgsl(rows: usize, is_wide: bool) -> String {
 /// `left` is `[…, rows, depth]` and `right` is `[…, depth, columns]`, of one type of at least 32
 /// bits. Their leading axes broadcast to `batch`.
 pub(super) fn product(left: &Array, right: &Array, batch: &[usize]) -> Result<Array> {
-    let (row_axis, columns) = (left.ndim() - 2, right.shape()[right.ndim() - 1]);
-    let (rows, inner) = (left.shape()[row_axis], left.shape()[row_axis + 1]);
-    let per_row = batch.iter().product::<usize>().saturating_mul(inner).saturating_mul(columns);
-    let most = (PRODUCTS_PER_SUBMISSION / per_row.max(1)).max(64);
-    if rows <= most {
-        return tiled(left, right, batch);
-    }
-    let band =
-        |first: usize| tiled(&left.narrow(row_axis, first..rows.min(first + most)), right, batch)?.started();
-    concatenate((0..rows).step_by(most).map(band), -2)
-}
-
-fn tiled(left: &Array, right: &Array, batch: &[usize]) -> Result<Array> {
     let (rows, columns) = (left.shape()[left.ndim() - 2], right.shape()[right.ndim() - 1]);
     let spare = |length: usize| (0, length.next_multiple_of(4) - length);
     let padded = |matrices: &Array, widths: [(usize, usize); 2]| {

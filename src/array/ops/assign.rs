@@ -11,7 +11,7 @@ use crate::array::lazy::{Addressing, Formula, Launch};
 use crate::array::shape::{axis_of, checked_size, with_length};
 use crate::array::view::View;
 use crate::array::{Array, DType, Expression, Index, asarray};
-use crate::gpu::Role;
+use crate::gpu::{Resident, Role};
 use crate::{Error, Gpu, Result};
 
 /// Where each of some values goes.
@@ -176,7 +176,7 @@ impl Array {
     pub(crate) fn is_exclusive_on(&mut self, gpu: &Gpu) -> bool {
         let resident = self.node.exclusive_storage().and_then(|storage| storage.resident());
         // The storage has one count, and `resident` the other. An upload may not be written twice.
-        resident.is_some_and(|(owner, pooled)| {
+        resident.is_some_and(|Resident { gpu: owner, pooled, .. }| {
             owner.is(gpu)
                 && (pooled.role == Role::Shared
                     || (pooled.role == Role::Device && Arc::strong_count(&pooled) == 2))
@@ -186,7 +186,10 @@ impl Array {
     /// The memory that a changed copy goes to: a host-visible array stays so.
     pub(crate) fn role(&self) -> Role {
         let resident = self.node.if_stored().and_then(|storage| storage.resident());
-        resident.map(|(_, pooled)| pooled.role).filter(|role| *role == Role::Shared).unwrap_or(Role::Device)
+        resident
+            .map(|resident| resident.pooled.role)
+            .filter(|role| *role == Role::Shared)
+            .unwrap_or(Role::Device)
     }
 
     /// Stores `values` in `places` of this array, which must be whole.

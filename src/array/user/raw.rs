@@ -5,9 +5,9 @@ use std::sync::Arc;
 use naga::valid::{Capabilities, ModuleInfo};
 use naga::{AddressSpace, GlobalVariable, Module, ScalarKind, StorageAccess, TypeInner};
 
-use crate::array::compose::{Scalar, Wgsl, shader_module};
+use crate::array::compose::{Scalar, Wgsl, shader_module, tokens};
 use crate::array::{Array, DType, Expression, asarray};
-use crate::gpu::{Access, Gpu, Recorder, Storage};
+use crate::gpu::{Access, Gpu, Recorder, Storage, Workload};
 use crate::{Error, Result};
 
 /// WGSL as it is, with any number of `@compute` entry points. Each is compiled once.
@@ -31,7 +31,15 @@ use crate::{Error, Result};
 /// # Ok::<(), cineflow::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct RawModule(Arc<(Wgsl, Module, ModuleInfo)>);
+pub struct RawModule(Arc<Parsed>);
+
+struct Parsed {
+    wgsl: Wgsl,
+    /// The text that the device is given.
+    compiled: Arc<str>,
+    module: Module,
+    info: ModuleInfo,
+}
 
 /// One run of an entry point, while its arguments are being bound.
 #[must_use]
@@ -56,12 +64,13 @@ impl RawModule {
         {
             return Err(wgsl.error(None, "it binds outside `@group(0)`; put every buffer there"));
         }
-        Ok(Self(Arc::new((wgsl, module, info))))
+        let compiled = tokens::without_array_aliases(&wgsl.text).into();
+        Ok(Self(Arc::new(Parsed { wgsl, compiled, module, info })))
     }
 
     #[cfg(all(feature = "cli", feature = "window"))]
     pub(crate) fn is_written(&self, name: &str) -> bool {
-        self.0.1.global_variables.iter().any(|(_, variable)| {
+        self.0.module.global_variables.iter().any(|(_, variable)| {
             variable.name.as_deref() == Some(name)
                 && matches!(variable.space, AddressSpace::Storage { access } if access.contains(StorageAccess::STORE))
         })
@@ -100,7 +109,7 @@ impl<'a> RawKernel<'a> {
 
     /// Submits it, on this many workgroups. It does not wait for the device.
     pub fn dispatch(mut self, workgroups: [u32; 3]) -> Result<()> {
-        let ((wgsl, module, info), gpu) = (&*self.module.0, Gpu::current()?);
+        let (Parsed { wgsl, compiled, module, info }, gpu) = (&*self.module.0, Gpu::current()?);
         let entries = module.entry_points.iter().map(|entry| entry.name.as_str());
         let entry = entries.clone().position(|name| name == self.entry);
         let entry = entry.ok_or_else(|| Error::unknown("entry point", &self.entry, entries))?;
@@ -182,10 +191,13 @@ impl<'a> RawKernel<'a> {
         if workgroups.contains(&0) {
             return Ok(());
         }
+        let sizes = buffers.iter().map(|(_, bytes)| *bytes as f64);
+        let workload = Workload::of(sizes.chain(self.parameters.iter().map(|(_, value)| value.real())));
         recorder.dispatch_exact(
-            &gpu.pipeline(&wgsl.text, Some(&self.entry), &bindings, true)?,
+            &gpu.pipeline(compiled, Some(&self.entry), &bindings, true)?,
             buffers,
             workgroups,
+            workload,
         )?;
         recorder.submit_paced()?;
         for (array, storage) in changes {
@@ -231,7 +243,7 @@ impl<'a> RawKernel<'a> {
                     Some(dtype) => format!("set it to one {dtype} with `parameter`"),
                     None => "give the bytes of its whole uniform with `bind`".into(),
                 };
-                self.module.0.0.error(None, format!("`{}` uses `{name}`; {mend}", self.entry))
+                self.module.0.wgsl.error(None, format!("`{}` uses `{name}`; {mend}", self.entry))
             })?;
             words[offset as usize / 4] = value.bits;
         }

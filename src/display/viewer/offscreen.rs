@@ -6,7 +6,6 @@ use super::painter::Painter;
 use super::picture::{ROW_PIXELS, new_texture, rows_of};
 use super::scene::Scene;
 use super::view;
-use crate::display::canvas;
 use crate::gpu::{Recorder, Role};
 use crate::graph::TapPorts;
 use crate::{Context, DType, Description, Gpu, Image, ImageSpec, Kernel, Plan, Process, Result};
@@ -52,7 +51,7 @@ impl Target {
         );
         let storage = recorder.allocate(padded.layout().bytes(), Role::Device)?;
         let buffer = recorder.bindable(&storage)?;
-        canvas::submit(gpu, |encoder| {
+        gpu.submit(|encoder| {
             encoder.copy_texture_to_buffer(
                 self.texture.as_image_copy(),
                 rows_of(&buffer.buffer, &padded),

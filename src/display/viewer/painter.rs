@@ -114,7 +114,7 @@ impl Painter {
         let shapes = self.context.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point);
         let (device, queue) = (&gpu.0.device, &gpu.0.queue);
         let screen = ScreenDescriptor { size_in_pixels: size, pixels_per_point: output.pixels_per_point };
-        let outcome = canvas::submit(&gpu, |encoder| {
+        let outcome = gpu.submit(|encoder| {
             for (id, changes) in &output.textures_delta.set {
                 changes.iter().for_each(|change| self.renderer.update_texture(device, queue, *id, change));
             }
@@ -127,6 +127,6 @@ impl Painter {
         });
         output.textures_delta.free.iter().for_each(|id| self.renderer.free_texture(id));
         output.textures_delta.clear();
-        outcome.map(|()| output)
+        outcome.map(|_| output)
     }
 }

@@ -2,7 +2,7 @@
 
 use egui::{Rect, TextureId, Vec2, pos2, vec2};
 
-use crate::display::{canvas, fit};
+use crate::display::fit;
 use crate::frame::color_table::Table;
 use crate::frame::{Form, Reindex};
 use crate::gpu::Recorder;
@@ -119,7 +119,7 @@ impl Picture {
             );
             this.texture = Some((texture, id));
         }
-        canvas::submit(gpu, |encoder| {
+        gpu.submit(|encoder| {
             this.texture.iter().for_each(|(texture, _)| {
                 encoder.copy_buffer_to_texture(
                     rows_of(&buffer.buffer, &padded),

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use egui::ViewportId;
@@ -16,6 +17,7 @@ use super::feed::{Feed, Message};
 use super::painter::Painter;
 use super::scene::Scene;
 use super::workbench::Workbench;
+use crate::display::backlog::{Backlog, Showing};
 use crate::display::canvas::Canvas;
 use crate::display::event_loop::{self, Flow, Screen};
 use crate::display::failure;
@@ -36,13 +38,15 @@ pub(super) struct Session {
     length: Option<u64>,
     link: Link<Message>,
     mail: Mail<Message>,
+    is_recording: Arc<AtomicBool>,
 }
 
 pub(super) fn session(options: Viewer, scene: Scene, graph: &mut Graph) -> (Feed, Session) {
     let (link, mail) = Link::new();
+    let is_recording = Arc::<AtomicBool>::default();
     graph.set_stay_open(!options.closes_at_end);
     (
-        Feed(link.clone()),
+        Feed { link: link.clone(), backlog: Backlog::default(), is_recording: is_recording.clone() },
         Session {
             options,
             scene,
@@ -50,6 +54,7 @@ pub(super) fn session(options: Viewer, scene: Scene, graph: &mut Graph) -> (Feed
             length: graph.seekable_length(),
             link,
             mail,
+            is_recording,
         },
     )
 }
@@ -73,7 +78,7 @@ fn watch(link: &Link<Message>, handle: &Handle, files: &Watched) {
 
 impl Foreground for Session {
     fn run(self: Box<Self>, handle: &Handle, gpu: &Gpu) -> Result<()> {
-        let Self { options, scene, nodes, length, link, mail } = *self;
+        let Self { options, scene, nodes, length, link, mail, is_recording } = *self;
         let files = Watched::new(nodes.iter().flat_map(NodeControls::files).collect::<Vec<_>>().into());
         let watcher = (handle.clone(), files.clone());
         std::thread::Builder::new()
@@ -82,7 +87,19 @@ impl Foreground for Session {
             .map_err(failure)?;
         let (title, size) = (options.title.clone(), options.size);
         let workbench = Workbench::new(options, &scene, nodes, length, handle, gpu);
-        let mut app = App { title, size, scene, workbench, files, handle, gpu, open: None };
+        let mut app = App {
+            title,
+            size,
+            scene,
+            workbench,
+            files,
+            handle,
+            gpu,
+            is_recording,
+            open: None,
+            is_outdated: false,
+            undrawn: None,
+        };
         let outcome = event_loop::run(&mut app, mail, handle, gpu);
         app.workbench.stop_recording();
         outcome
@@ -103,7 +120,12 @@ struct App<'a> {
     files: Watched,
     handle: &'a Handle,
     gpu: &'a Gpu,
+    is_recording: Arc<AtomicBool>,
     open: Option<Open>,
+    /// Whether a message has changed what the window should show.
+    is_outdated: bool,
+    /// The account of the newest frame, until it is drawn.
+    undrawn: Option<Showing>,
 }
 
 impl App<'_> {
@@ -122,6 +144,9 @@ impl App<'_> {
             input.handle_platform_output(&window, output.platform_output);
             Ok(())
         })?;
+        self.is_outdated = false;
+        self.undrawn.take().into_iter().for_each(Showing::drawn);
+        self.is_recording.store(self.workbench.is_recording(), Ordering::Relaxed);
         event_loop.set_control_flow(
             delay
                 .and_then(|delay| Instant::now().checked_add(delay))
@@ -157,20 +182,31 @@ impl Screen for App<'_> {
         self.draw(event_loop).map(drop)
     }
 
-    fn receive(&mut self, event_loop: &ActiveEventLoop, message: Message) -> Result<Flow> {
+    fn receive(&mut self, message: Message) -> Result<Flow> {
         match message {
-            Message::Frames(stamp, frames, shown) => {
-                let has_changed = self.workbench.take(&mut self.scene, stamp, frames);
-                let flow = if has_changed { self.draw(event_loop)? } else { Flow::Go };
-                let _ = shown.send(());
-                Ok(flow)
+            Message::Frames(stamp, frames, showing) => {
+                if self.workbench.take(&mut self.scene, stamp, frames) {
+                    self.is_outdated = true;
+                    showing.replace(&mut self.undrawn);
+                } else {
+                    showing.drawn();
+                }
             }
             Message::Changed(node, parameter, path) => {
                 self.workbench.settle(Some(node), self.handle.set_by_id(node, &parameter, &path.into()));
-                self.draw(event_loop)
+                self.is_outdated = true;
             }
-            Message::Ended => Ok(Flow::Close),
+            Message::Ended => return Ok(Flow::Close),
         }
+        Ok(Flow::Go)
+    }
+
+    fn outdated_canvases(&mut self) -> Vec<&mut Canvas> {
+        self.open.iter_mut().filter(|_| self.is_outdated).map(|open| &mut open.canvas).collect()
+    }
+
+    fn refresh(&mut self, event_loop: &ActiveEventLoop) -> Result<Flow> {
+        if self.is_outdated { self.draw(event_loop) } else { Ok(Flow::Go) }
     }
 
     fn event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) -> Result<Flow> {

@@ -125,7 +125,7 @@ impl Description {
     }
 }
 
-#[cfg(all(feature = "cli", feature = "window"))]
+#[cfg(feature = "cli")]
 pub(crate) fn acquisition_from_json(json: &str) -> Result<Acquisition, String> {
     let keys: Map<String, Value> = serde_json::from_str(json).map_err(|cause| cause.to_string())?;
     Description(keys).acquisition()

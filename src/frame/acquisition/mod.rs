@@ -8,7 +8,7 @@ use std::f64::consts::PI;
 use parking_lot::Mutex;
 
 pub(crate) use self::json::Description as AcquisitionFile;
-#[cfg(all(feature = "cli", feature = "window"))]
+#[cfg(feature = "cli")]
 pub(crate) use self::json::acquisition_from_json;
 use crate::{Error, Result};
 

@@ -24,6 +24,16 @@ pub(crate) trait Device {
     fn submit(&mut self) -> Result<()>;
 }
 
+/// The account of a frame that has reached a view. A view that takes it settles it, once it knows
+/// whether the frame was drawn.
+#[cfg_attr(not(feature = "window"), expect(dead_code))]
+pub(crate) struct Delivery {
+    /// The stream is paced, so the frame should make way for a newer one and not hold the stream up.
+    pub may_be_replaced: bool,
+    /// Takes whether the frame was drawn.
+    pub settle: Box<dyn FnOnce(bool) + Send>,
+}
+
 /// One frame's inputs, and the way to send its outputs.
 pub struct Context<'a> {
     pub(crate) node: NodeId,
@@ -34,6 +44,7 @@ pub struct Context<'a> {
     pub(crate) sent: Vec<(usize, Payload)>,
     /// Frames that a sink took, but that did not reach all whom it serves.
     pub(crate) dropped: Vec<(DropReason, u64)>,
+    pub(crate) delivery: Option<Delivery>,
     pub(crate) device: &'a mut dyn Device,
     pub(crate) stop: &'a Interrupt,
 }

@@ -12,7 +12,7 @@ mod process;
 mod source;
 
 pub use context::Context;
-pub(crate) use context::{Device, Interrupt};
+pub(crate) use context::{Delivery, Device, Interrupt};
 pub use description::{Description, NodeInfo};
 pub(crate) use erased::{AnyProcess, AnySource, Described, caught};
 pub(crate) use kernel::Bound;

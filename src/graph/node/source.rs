@@ -68,6 +68,13 @@ pub enum Pace {
     Fps(f64),
 }
 
+impl Pace {
+    /// Whether frames have deadlines.
+    pub(crate) fn is_timed(self) -> bool {
+        matches!(self, Self::Fps(_) | Self::Recorded)
+    }
+}
+
 /// How a source plays. The default is once, losslessly, with no seeking.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Playback {
@@ -79,6 +86,11 @@ pub struct Playback {
 }
 
 impl Playback {
+    /// The pace in a graph that has a view.
+    pub(crate) fn pace_when_watched(&self) -> Pace {
+        if self.pace == Pace::Automatic && self.length.is_some() { Pace::Recorded } else { self.pace }
+    }
+
     /// A recording of this many frames, which can seek.
     #[must_use]
     pub fn length(self, frames: u64) -> Self {

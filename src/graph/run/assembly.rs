@@ -227,6 +227,7 @@ impl Assembled {
             gpu,
             control: self.control.clone(),
             is_fusing: self.settings.is_fusing,
+            keeps_pace: stages.stages[stage].inlets.iter().all(|inlet| inlet.keeps_pace),
             group_size: GroupSize::up_to(1),
             batches: Vec::new(),
             is_finished: false,

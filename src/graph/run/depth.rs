@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use super::assembly::{Assembled, Worker};
-use crate::graph::{Pace, PortId};
+use crate::graph::PortId;
 
 pub(super) const FRAMES_IN_FLIGHT: usize = 4;
 /// One frame at work and one ready, which keeps a slow sink busy and its frames fresh.
@@ -43,9 +43,7 @@ impl GroupSize {
 impl Assembled {
     /// Lets frames travel in groups, if all are known to be small and nobody would notice.
     pub(super) fn group_small_frames(&mut self) {
-        let is_hurried = |playback: crate::Playback| {
-            !playback.is_live && matches!(playback.pace, Pace::Automatic | Pace::Unpaced)
-        };
+        let is_hurried = |playback: crate::Playback| !playback.is_live && !playback.pace.is_timed();
         let is_small = |port: PortId| {
             self.specs
                 .get(&port)

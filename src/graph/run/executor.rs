@@ -15,7 +15,7 @@ use super::member::{Member, Slot};
 use super::section_gpu::SectionGpu;
 use crate::frame::{Frame, Payload, Value};
 use crate::graph::Context;
-use crate::graph::node::{Arrival, Device, Planned};
+use crate::graph::node::{Arrival, Delivery, Device, Planned};
 use crate::{Error, Result};
 
 /// A slot that shows what another had for the frame before.
@@ -34,6 +34,8 @@ pub(super) struct Executor {
     pub gpu: SectionGpu,
     pub control: Arc<Control>,
     pub is_fusing: bool,
+    /// See `Inlet::keeps_pace`.
+    pub keeps_pace: bool,
     pub group_size: GroupSize,
     pub batches: Vec<Batch>,
     pub epoch: u64,
@@ -319,6 +321,7 @@ impl Executor {
                 .try_for_each(|image| image.array().read_bytes().map(drop))?;
         }
         let (started, at) = (Instant::now(), control.ledger.clock.now());
+        let is_for_view = entry.info.is_view && tick.repeat.is_none();
         let mut context = Context {
             node: member.id,
             stamp: tick.stamp,
@@ -327,12 +330,17 @@ impl Executor {
             inputs,
             sent: Vec::new(),
             dropped: Vec::new(),
+            delivery: is_for_view.then(|| Delivery {
+                may_be_replaced: self.keeps_pace,
+                settle: tick.trail.settlement(&control.ledger, node),
+            }),
             device: &mut self.gpu,
             stop: &control.stop,
         };
         member.sent.clear();
         member.process.process(&mut context)?;
-        let Context { sent, metadata, dropped, .. } = context;
+        let Context { sent, metadata, dropped, delivery, .. } = context;
+        let view_settles_it = is_for_view && delivery.is_none();
         control.ledger.count_losses(node, &dropped, false);
         if !entry.info.emits_many
             && sent
@@ -354,9 +362,9 @@ impl Executor {
             counts.frames_out +=
                 if entry.info.emits_many { member.sent.len() } else { member.sent.len().min(1) } as u64;
             drop(counts);
-            if entry.is_sink() {
+            if entry.is_sink() && !view_settles_it {
                 tick.trail.mark(Fate::Delivered);
-            } else if member.sent.is_empty() {
+            } else if !entry.is_sink() && member.sent.is_empty() {
                 control.ledger.count_drop(node, DropReason::Skipped);
                 tick.trail.mark(Fate::Dropped(DropReason::Skipped));
             }

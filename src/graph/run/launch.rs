@@ -17,7 +17,7 @@ use super::reader::Reader;
 use super::source_driver::{Gate, Start};
 use super::stage::{Exit, Stage};
 use super::{Handle, Report, Running, running};
-use crate::graph::{Graph, Pace, Playback, PortId, SourceContext};
+use crate::graph::{Graph, Playback, PortId, SourceContext};
 use crate::{Error, Result};
 
 impl Graph {
@@ -141,11 +141,7 @@ impl Assembled {
         Gate {
             control: self.control.clone(),
             node,
-            pace: if playback.pace == Pace::Automatic && is_watched && playback.length.is_some() {
-                Pace::Recorded
-            } else {
-                playback.pace
-            },
+            pace: if is_watched { playback.pace_when_watched() } else { playback.pace },
             is_seekable: playback.is_seekable(),
             is_follower,
             max_frames: self.settings.frames_in_flight.unwrap_or(usual + spare_frames),

@@ -23,7 +23,7 @@ pub enum DropReason {
     Unmatched,
     /// A node sent nothing for it.
     Skipped,
-    /// A newer frame replaced it, at a live source or on a latest-only connection.
+    /// A newer frame replaced it, at a live source, on a latest-only connection or before a screen showed it.
     Replaced,
     /// A seek outdated it.
     Stale,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::control::Credit;
-use super::ledger::{Fate, Ticket};
+use super::ledger::{DropReason, Fate, Ledger, Ticket};
 use crate::frame::{Frame, Payload, Stamp};
 
 /// The source frames that a packet was made from.
@@ -19,6 +19,20 @@ pub(super) struct Trail {
 impl Trail {
     pub fn mark(&self, fate: Fate) {
         self.tickets.iter().for_each(|ticket| ticket.mark(fate));
+    }
+
+    /// A function that counts the frames as delivered to `node`, or else as replaced there. It holds
+    /// no credits, so the source goes on meanwhile.
+    pub fn settlement(&self, ledger: &Arc<Ledger>, node: usize) -> Box<dyn FnOnce(bool) + Send> {
+        let (trail, ledger) = (Self { tickets: self.tickets.clone(), ..Self::default() }, ledger.clone());
+        Box::new(move |is_delivered| {
+            if is_delivered {
+                trail.mark(Fate::Delivered);
+            } else {
+                ledger.count_drop(node, DropReason::Replaced);
+                trail.mark(Fate::Dropped(DropReason::Replaced));
+            }
+        })
     }
 
     /// Adds another input's trail. Shared entries stay single, or each diamond would double them.

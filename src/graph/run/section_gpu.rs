@@ -65,7 +65,7 @@ impl SectionGpu {
     /// Waits for all that was submitted, so that its buffers return and its times are counted.
     pub fn finish(&mut self) -> Result<()> {
         self.recorder = None;
-        self.in_flight.drain(..).next_back().map_or(Ok(()), |last| last.wait())?;
+        self.in_flight.drain(..).try_for_each(|submission| submission.wait())?;
         self.read_sample()
     }
 
@@ -93,14 +93,17 @@ impl SectionGpu {
                 sampled.push(node);
             }
             if let Some(trace) = &self.control.trace {
-                let names: Vec<&str> =
-                    nodes.iter().map(|&node| self.control.entries[node].name.as_str()).collect();
-                trace.gpu_span(&names.join(" + "), at, time);
+                trace.gpu_span(&names(&self.control, nodes), at, time);
             }
             at += time;
         }
         Ok(())
     }
+}
+
+/// The nodes that share a dispatch, as one name.
+fn names(control: &Control, nodes: &[usize]) -> String {
+    nodes.iter().map(|&node| control.entries[node].name.as_str()).collect::<Vec<_>>().join(" + ")
 }
 
 impl Device for SectionGpu {
@@ -111,6 +114,9 @@ impl Device for SectionGpu {
 
     fn count_dispatch(&mut self, nodes: &[usize]) {
         self.dispatches += 1;
+        self.recorder
+            .iter_mut()
+            .for_each(|recorder| recorder.name_next_dispatch(|| names(&self.control, nodes)));
         if self.is_timed() {
             self.timed.push(nodes.to_vec());
         }

@@ -222,10 +222,7 @@ impl Gate {
                 continue;
             }
             state.sources[self.node].steps -= u64::from(is_step);
-            if self.start == Start::NotYet
-                && self.anchor.is_some()
-                && matches!(self.pace, Pace::Fps(_) | Pace::Recorded)
-            {
+            if self.start == Start::NotYet && self.anchor.is_some() && self.pace.is_timed() {
                 self.start = Start::FirstFrameSent;
             }
             return Turn::Go(control.take_credit(&mut state, self.node, bytes));

@@ -152,7 +152,7 @@ impl Stage {
             (Event::Tick(tick), outcome) => {
                 tick.trail.mark(Fate::Dropped(if tick.trail.is_warm_up {
                     DropReason::WarmUp
-                } else if exits.is_empty() {
+                } else if exits.is_empty() && !self.control.entries[self.head].info.is_view {
                     DropReason::Unused
                 } else {
                     DropReason::Stopped

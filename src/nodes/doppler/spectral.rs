@@ -5,9 +5,6 @@ use crate::nodes::shared::{Carried, node};
 use crate::nodes::ultrasound::grid;
 use crate::{BeamData, Context, DType, Error, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result};
 
-/// The gate's pixels times its frames.
-const MAX_VALUES: usize = 60_000;
-
 node! {
     /// Shows the velocities in a gate as time passes.
     ///
@@ -93,12 +90,7 @@ impl Process for SpectralDoppler {
         let spec = SlowTime::iq(plan, ports.input)?;
         nyquist_velocity(&spec)?;
         let gate = self.gate(&spec)?;
-        let stack = self.slow_time.plan_for(gate.spec(&spec), self.ensemble, self.step)?;
-        if stack.pixels() > MAX_VALUES {
-            return Err(Error::invalid(format!(
-                "the gate's pixels times its frames are over {MAX_VALUES}; make `size` or `ensemble` smaller"
-            )));
-        }
+        self.slow_time.plan_for(gate.spec(&spec), self.ensemble, self.step)?;
         self.gate = Some(gate);
         plan.declare(ports.output, self.output())
     }

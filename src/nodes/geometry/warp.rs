@@ -64,7 +64,7 @@ pub(in crate::nodes) fn kernel(
         border
             .kernel(Kernel::pixel, &text)
             .count("TAPS", taps)
-            .flag("STAYS_IN_SLICES", stays_in_slices)
+            .count("SLICE_TAPS", if stays_in_slices { 0 } else { taps })
             .unrolled()
             .bind("image", input)
     };

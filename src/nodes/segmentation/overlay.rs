@@ -4,6 +4,9 @@ use crate::{
     Array, Color, DType, Description, Image, Input, Kernel, Labels, Output, Plan, Process, Result, ports,
 };
 
+/// Wider outlines would take long to compile if their loop were written out.
+const WIDEST_UNROLLED_OUTLINE: u32 = 3;
+
 ports! {
     /// The ports of [`Overlay`].
     #[non_exhaustive]
@@ -65,6 +68,7 @@ impl Process for Overlay {
             .bind("image", ports.image)
             .bind("labels", ports.labels)
             .bind("table", &table);
+        let kernel = if self.outline <= WIDEST_UNROLLED_OUTLINE { kernel.unrolled() } else { kernel };
         plan.compute(
             ports.output,
             spec.with_dtype(DType::U8).with_channels(3),

@@ -5,9 +5,6 @@ use crate::nodes::shader;
 use crate::{DType, Gpu, ImageSpec, Kernel, Result};
 
 /// A kernel that calls the text's `fn thread(t: u32)` for each `t` under `count`.
-///
-/// Software drivers silently end a thread's loops after 65,535 rounds in all. Parameters' ranges
-/// keep every node under that.
 pub fn threads(text: &str, count: usize) -> Kernel {
     let workgroups = grid(count.div_ceil(WORKGROUP_SIZE));
     Kernel::compute([text, shader!("shared/threads.wgsl")].concat(), workgroups)

@@ -17,7 +17,7 @@ const MAX_GROUP: usize = 8;
 const SUMS_IN_A_ROUND: usize = 4;
 /// The side of the square of pixels that a workgroup takes.
 const TILE: usize = 8;
-/// Keeps a thread's loops short.
+/// Older software drivers allow a thread's loops about this many rounds, so more transmits take more kernels.
 const MAX_ROUNDS: usize = 60_000;
 /// A transmit with less of a pixel's weight than this is left out there.
 const LEAST_SHARE: f32 = 1e-3;

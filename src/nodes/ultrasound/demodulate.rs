@@ -12,8 +12,6 @@ use crate::{
 
 /// SciPy's for a filter of this order.
 const MARGIN: usize = 18;
-/// Keeps a thread's loops short.
-const MAX_SAMPLES: usize = 65_000;
 /// Of the sampling frequency. Below it the filter is too coarse in f32.
 const LEAST_CUTOFF: f64 = 0.002;
 
@@ -85,11 +83,6 @@ impl Process for Demodulate {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
         let (acquisition, samples, is_iq) = (acquisition(&spec)?, spec.height(), spec.channels() == 2);
-        if samples > MAX_SAMPLES {
-            return Err(
-                plan.mismatch(ports.input, format!("at most {MAX_SAMPLES} samples (record shorter lines)"))
-            );
-        }
         let (rate, decimation) = (acquisition.sampling_frequency, self.decimation as usize);
         let carrier = |sample: usize| {
             let (sine, cosine) =

@@ -33,7 +33,7 @@ pub(super) struct Workbench {
     transport: Transport,
     /// By the tap's name.
     plots: Vec<(String, Series)>,
-    /// When the latest frames were shown.
+    /// When the latest frames came.
     arrivals: VecDeque<Instant>,
     report: (Instant, Report),
     /// By the node at fault. They stay until it takes a change.
@@ -102,6 +102,10 @@ impl Workbench {
             }
         }
         is_shown || self.handle.is_paused()
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.recording.is_some()
     }
 
     pub fn settle(&mut self, node: Option<NodeId>, outcome: Result<()>) {

@@ -1,0 +1,117 @@
+//! Runs every built-in node, against the answers that SciPy, scikit-image, OpenCV and PyMUST gave.
+//!
+//! `tests/suite/hardware/selftest_answers.py` lists the checks, and writes them with their inputs and answers.
+
+use std::io::Cursor;
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use super::Check;
+use super::compare::{expect, values};
+use crate::array::files::npz;
+use crate::frame::acquisition_from_json;
+use crate::{
+    Acquisition, AnyImage, Array, ChannelData, Error, ForEach, Frame, Generate, Gpu, Image, Kind,
+    Measurements, Pipeline, Registry, Result, index,
+};
+
+const ANSWERS: &[u8] = include_bytes!("../../../assets/selftest.npz");
+
+struct NodeCheck {
+    /// With the frames along the first axis.
+    input: Array,
+    acquisition: Acquisition,
+    steps: Vec<String>,
+    /// The columns that count, if the result is a table.
+    columns: Vec<String>,
+    answer: Array,
+    allowed: f64,
+}
+
+pub(super) fn checks() -> Result<Vec<Check>> {
+    let arrays = npz::read(Cursor::new(ANSWERS), Path::new("selftest.npz"))?;
+    let array = |name: &str| {
+        arrays.get(name).cloned().ok_or_else(|| Error::invalid(format!("no answer is named `{name}`")))
+    };
+    let index: Value = serde_json::from_slice(&array("index")?.read_bytes()?).map_err(Error::other)?;
+    let acquisition = acquisition_from_json(&index["acquisition"].to_string()).map_err(Error::invalid)?;
+    let check = |(number, entry): (usize, &Value)| {
+        let texts = |key: &str| serde_json::from_value(entry[key].clone()).map_err(Error::other);
+        let check = NodeCheck {
+            input: array(entry["input"].as_str().unwrap_or_default())?,
+            acquisition: acquisition.clone(),
+            steps: texts("steps")?,
+            columns: texts("columns")?,
+            answer: array(&format!("answer {number}"))?,
+            allowed: entry["allowed"].as_f64().unwrap_or_default(),
+        };
+        let name = format!("{} on {}", check.steps.join(" "), check.frames()?[0].spec());
+        Ok(Check::new(name, move || check.run()))
+    };
+    index["checks"].as_array().into_iter().flatten().enumerate().map(check).collect()
+}
+
+impl NodeCheck {
+    fn frames(&self) -> Result<Vec<Image>> {
+        (0..self.input.shape()[0] as isize)
+            .map(|frame| Image::from_array(self.input.slice(index![frame])))
+            .collect()
+    }
+
+    fn run(&self) -> Result<()> {
+        let (registry, frames) = (Registry::default(), self.frames()?);
+        let source = match registry.takes::<ChannelData>(self.steps[0].split(':').next().unwrap_or_default())
+        {
+            true => playing(
+                frames
+                    .into_iter()
+                    .map(|frame| ChannelData::new(frame, &self.acquisition))
+                    .collect::<Result<_>>()?,
+            ),
+            false => playing(frames),
+        };
+        let pipeline = self.steps.iter().try_fold(source, |pipeline, step| pipeline.step(&registry, step))?;
+        let found = if self.columns.is_empty() { self.pixels(pipeline)? } else { self.cells(pipeline)? };
+        expect(&found, &values(&self.answer)?, |_| self.allowed)
+    }
+
+    fn pixels(&self, pipeline: Pipeline) -> Result<Vec<f64>> {
+        let (images, shape) = (results::<AnyImage>(pipeline)?, &self.answer.shape()[1..]);
+        if let Some(other) = images.iter().find(|image| image.array().shape() != shape) {
+            return Err(Error::invalid(format!("it gave {}, not the shape {shape:?}", other.spec())));
+        }
+        Ok(images.iter().map(|image| values(image.array())).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn cells(&self, pipeline: Pipeline) -> Result<Vec<f64>> {
+        let mut cells = Vec::new();
+        for table in results::<Measurements>(pipeline)? {
+            for row in 0..table.rows().len() {
+                cells.extend(self.columns.iter().map(|column| table.number(row, column).unwrap_or(f64::NAN)));
+            }
+        }
+        Ok(cells)
+    }
+}
+
+/// A recording of these frames.
+pub(super) fn playing<K: Kind>(frames: Vec<K>) -> Pipeline {
+    let length = frames.len() as u64;
+    Pipeline::new(Generate::new(move |index| Ok(frames.get(index as usize).cloned())).length(length))
+}
+
+/// Runs the pipeline on the current device, and gives all that it sends.
+pub(super) fn results<K: Kind>(pipeline: Pipeline) -> Result<Vec<K>> {
+    let results = Arc::new(Mutex::new(Vec::new()));
+    let kept = results.clone();
+    let mut graph = pipeline.end(ForEach::new(move |frame: Frame<K>| {
+        kept.lock().push(frame.into_data());
+        Ok(())
+    }))?;
+    graph.set_gpu(Gpu::current()?);
+    graph.run()?;
+    Ok(std::mem::take(&mut results.lock()))
+}

@@ -1,0 +1,113 @@
+//! Wraps a kernel's entry point, so that it can run in pieces and reports loops that were cut short.
+//!
+//! Every kernel passes through here, a user's too, so no node needs a guard of its own.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use naga::{Binding, Block, BuiltIn, Expression, Function, Handle, Module, Span, Statement, TypeInner};
+
+use super::AdapterInfo;
+use crate::{Error, Result};
+
+const GUARD: &str = include_str!("../../shaders/gpu/guard.wgsl");
+const WORKGROUP_ID: Option<Binding> = Some(Binding::BuiltIn(BuiltIn::WorkGroupId));
+
+/// What is known of a guarded kernel.
+#[derive(Clone, Copy)]
+pub(super) struct Traits {
+    /// The invocations in each workgroup.
+    pub workgroup_size: u64,
+    pub has_loop: bool,
+    /// Whether it takes bind group 1 of `guard.wgsl`, and so can run in pieces.
+    pub is_wrapped: bool,
+    /// The number that it writes if a loop was cut short, on a driver that may do so.
+    pub reports_as: Option<u32>,
+}
+
+/// The module that a device is given for the entry point of this name, or for the only one.
+pub(super) fn guarded(wgsl: &str, entry: Option<&str>, adapter: &AdapterInfo) -> Result<(Module, Traits)> {
+    // The same text gets the same number in every run, so the driver's cache on disk still knows it.
+    let number = BuildHasherDefault::<DefaultHasher>::new().hash_one((wgsl, entry)) as u32 | 1;
+    let text = format!("{wgsl}\n{GUARD}const cf_kernel = {number}u;\n");
+    let mut module =
+        naga::front::wgsl::parse_str(&text).map_err(|fault| Error::device(fault.emit_to_string(&text)))?;
+    module.entry_points.retain(|point| entry.is_none_or(|name| point.name == name));
+    let mut point = module.entry_points.pop().ok_or_else(|| Error::device("a kernel has no entry point"))?;
+    let has_loop = loops(&module, &point.function.body, &mut Vec::new());
+    // A software driver would pay for the wrapper in every invocation, and has no watchdog.
+    let is_wrapped = has_loop || !adapter.is_software();
+    let checks_loops = has_loop && adapter.may_cut_loops();
+    if is_wrapped {
+        point.function = wrapped(&mut module, point.function, checks_loops)
+            .ok_or_else(|| Error::device("a kernel's guard is incomplete"))?;
+    }
+    let workgroup_size = point.workgroup_size.iter().map(|&side| u64::from(side.max(1))).product();
+    module.entry_points.push(point);
+    Ok((module, Traits { workgroup_size, has_loop, is_wrapped, reports_as: checks_loops.then_some(number) }))
+}
+
+/// Whether `block` has a loop or calls a function that has one. `seen` are functions that have none.
+fn loops(module: &Module, block: &Block, seen: &mut Vec<Handle<Function>>) -> bool {
+    block.iter().any(|statement| match statement {
+        Statement::Loop { .. } => true,
+        Statement::Block(inner) => loops(module, inner, seen),
+        Statement::If { accept, reject, .. } => loops(module, accept, seen) || loops(module, reject, seen),
+        Statement::Switch { cases, .. } => cases.iter().any(|case| loops(module, &case.body, seen)),
+        Statement::Call { function, .. } if !seen.contains(function) => {
+            seen.push(*function);
+            loops(module, &module.functions[*function].body, seen)
+        }
+        _ => false,
+    })
+}
+
+/// A new entry point: `if cf_is_in_piece(workgroup_id) { kernel(…); cf_check_loops(); }`.
+fn wrapped(module: &mut Module, mut kernel: Function, checks_loops: bool) -> Option<Function> {
+    let named = |name: &str| module.functions.fetch_if(|function| function.name.as_deref() == Some(name));
+    let (is_in_piece, check_loops) = (named("cf_is_in_piece")?, named("cf_check_loops")?);
+    let mut entry =
+        Function { name: kernel.name.take(), arguments: kernel.arguments.clone(), ..Function::default() };
+    let arguments = (0..kernel.arguments.len()).map(|index| argument(&mut entry, index)).collect();
+    let workgroup = workgroup_id(module, &mut entry).unwrap_or_else(|| {
+        let own = &module.functions[is_in_piece].arguments[0];
+        entry.arguments.push(naga::FunctionArgument { name: None, ty: own.ty, binding: WORKGROUP_ID });
+        argument(&mut entry, kernel.arguments.len())
+    });
+    kernel.arguments.iter_mut().for_each(|argument| argument.binding = None);
+    let kernel = module.functions.append(kernel, Span::UNDEFINED);
+
+    let condition = entry.expressions.append(Expression::CallResult(is_in_piece), Span::UNDEFINED);
+    let mut calls = vec![Statement::Call { function: kernel, arguments, result: None }];
+    calls.extend(checks_loops.then(|| Statement::Call {
+        function: check_loops,
+        arguments: Vec::new(),
+        result: None,
+    }));
+    entry.body.extend_block(Block::from_vec(vec![
+        Statement::Call { function: is_in_piece, arguments: vec![workgroup], result: Some(condition) },
+        Statement::If { condition, accept: Block::from_vec(calls), reject: Block::new() },
+    ]));
+    Some(entry)
+}
+
+fn argument(function: &mut Function, index: usize) -> Handle<Expression> {
+    function.expressions.append(Expression::FunctionArgument(index as u32), Span::UNDEFINED)
+}
+
+/// The workgroup's number, if the entry point takes it, by itself or in a struct. It may do so only once.
+fn workgroup_id(module: &Module, entry: &mut Function) -> Option<Handle<Expression>> {
+    let (position, member) =
+        entry.arguments.iter().enumerate().find_map(|(position, argument)| {
+            match &module.types[argument.ty].inner {
+                TypeInner::Struct { members, .. } => {
+                    Some((position, Some(members.iter().position(|member| member.binding == WORKGROUP_ID)?)))
+                }
+                _ => (argument.binding == WORKGROUP_ID).then_some((position, None)),
+            }
+        })?;
+    let base = argument(entry, position);
+    let Some(index) = member else { return Some(base) };
+    let id = entry.expressions.append(Expression::AccessIndex { base, index: index as u32 }, Span::UNDEFINED);
+    entry.body.push(Statement::Emit(naga::Range::new_from_bounds(id, id)), Span::UNDEFINED);
+    Some(id)
+}
