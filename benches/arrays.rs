@@ -2,11 +2,13 @@
 //!
 //! `scripts/bench arrays [CASE]...`
 
+mod figures;
 mod peer;
 
 use cineflow::array as np;
 use cineflow::{Array, DType, Gpu, Result};
 use peer::{Peer, median_seconds};
+use serde_json::json;
 
 type Case = (&'static str, &'static str, fn(&[Array]) -> Result<Array>);
 
@@ -33,25 +35,29 @@ fn main() -> Result<()> {
         inputs.push(random.uniform(0.0, 1.0, shape, DType::F32)?.evaluate()?.clone());
         peer.share(name, &inputs[inputs.len() - 1])?;
     }
-    println!("{}\nMedian milliseconds, with inputs and results on the device.", gpu.adapter());
-    println!(
-        "case          dispatches  first call    cineflow       NumPy     × NumPy        CuPy       error"
-    );
+    figures::heading(format_args!(
+        "{}\nMedian milliseconds, with inputs and results on the device.\n\
+         case          dispatches  first call    cineflow       NumPy     × NumPy        CuPy       error",
+        gpu.adapter()
+    ));
     for (name, code, case) in CASES.iter().filter(|(name, ..)| peer::is_wanted(name)) {
         let run = || case(&inputs)?.evaluate().and_then(|_| gpu.wait());
         let (before, started) = (gpu.activity().dispatches, std::time::Instant::now());
         run()?;
-        let (first, dispatches) = (started.elapsed().as_secs_f64(), gpu.activity().dispatches - before);
+        let (first, dispatches) = (started.elapsed().as_secs_f64() * 1e3, gpu.activity().dispatches - before);
         let [ours, numpy, cupy] = peer::in_turns([
             &mut || median_seconds(run).map(Some),
             &mut || peer.time("numpy", code),
             &mut || peer.time("cupy", code),
         ])?;
         let error = peer.error(&case(&inputs)?, code)?;
-        println!(
-            "{name:14}{dispatches:10}{:12.1}{ours:12}{numpy:12}{:12}{cupy:12}{error:12.1e}",
-            first * 1e3,
-            numpy.over(ours)
+        figures::show(
+            format_args!(
+                "{name:14}{dispatches:10}{first:12.1}{ours:12}{numpy:12}{:12}{cupy:12}{error:12.1e}",
+                numpy.over(ours)
+            ),
+            json!({"case": name, "dispatches": dispatches, "first_call_ms": first, "ms": ours.value(),
+                   "numpy_ms": numpy.value(), "cupy_ms": cupy.value(), "error": error}),
         );
     }
     Ok(())

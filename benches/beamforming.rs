@@ -2,11 +2,13 @@
 //!
 //! `CINEFLOW_DATA=FOLDER scripts/bench beamforming`
 
+mod figures;
 #[expect(dead_code, reason = "the other benchmarks use the rest")]
 mod peer;
 
 use cineflow::*;
 use peer::{Peer, median_seconds};
+use serde_json::json;
 
 const BEAMFORM: &str = "beamform:x-min=-12.5,x-max=12.5,z-min=10,z-max=35,width=251,height=251,f-number=1";
 const FRAMES: u64 = 32;
@@ -63,20 +65,27 @@ fn main() -> Result<()> {
         &mut timer(after(&format!("ensemble:{FRAMES} demodulate"))?, BEAMFORM, 1)?,
         &mut || peer.time("pymust", &format!("disk({path:?}).product()")),
     ])?;
-    println!("{}\nMedian milliseconds for {FRAMES} frames onto 251x251 points.", Gpu::shared()?.adapter());
-    println!("                  PyMUST  by frame  × PyMUST  ensemble  × PyMUST");
+    figures::heading(format_args!(
+        "{}\nMedian milliseconds for {FRAMES} frames onto 251x251 points.\n\
+         job               PyMUST  by frame  × PyMUST  ensemble  × PyMUST",
+        Gpu::shared()?.adapter()
+    ));
     for (name, theirs, ours, stacked) in
         [("RF to Doppler", theirs, by_frame, stacked), ("delay and sum", product, sum_by_frame, sum_stacked)]
     {
-        println!(
-            "{name:14}{theirs:10}{ours:10}{:10}{stacked:10}{:10}",
-            theirs.over(ours),
-            theirs.over(stacked)
+        figures::show(
+            format_args!(
+                "{name:14}{theirs:10}{ours:10}{:10}{stacked:10}{:10}",
+                theirs.over(ours),
+                theirs.over(stacked)
+            ),
+            json!({"case": name, "pymust_ms": theirs.value(), "by_frame_ms": ours.value(), "ensemble_ms": stacked.value()}),
         );
     }
-    println!(
-        "{} million points a second",
-        peer::Figure::of(251.0 * 251.0 * FRAMES as f64 / 1e3).over(sum_stacked)
+    let millions = peer::Figure::of(251.0 * 251.0 * FRAMES as f64 / 1e3).over(sum_stacked);
+    figures::show(
+        format_args!("{millions} million points a second"),
+        json!({"case": "rate of delay and sum", "million_points_per_s": millions.value()}),
     );
     Ok(())
 }

@@ -3,11 +3,13 @@
 //!
 //! `scripts/bench fft [CASE]...`
 
+mod figures;
 mod peer;
 
 use cineflow::array::{self as np, fft};
 use cineflow::{DType, Gpu, Result};
 use peer::{Peer, median_seconds};
+use serde_json::json;
 
 /// Debian's `python3-gpyfft` is for Debian's own interpreter.
 const SYSTEM_PYTHON: &str = "/usr/bin/python3";
@@ -23,10 +25,11 @@ const CASES: &[(&str, &[usize], &[isize])] = &[
 fn main() -> Result<()> {
     let (gpu, mut random) = (Gpu::shared()?, np::Generator::new(1));
     let (peer, system) = (Peer::start(None)?, Peer::start(Some(SYSTEM_PYTHON.into()))?);
-    println!("{}\nMedian milliseconds, out of place, with input and result on the device.", gpu.adapter());
-    println!(
-        "case           dispatches first call  cineflow    gpyfft  × gpyfft     SciPy   × SciPy      CuPy     error"
-    );
+    figures::heading(format_args!(
+        "{}\nMedian milliseconds, out of place, with input and result on the device.\n\
+         case           dispatches first call  cineflow    gpyfft  × gpyfft     SciPy   × SciPy      CuPy     error",
+        gpu.adapter()
+    ));
     for (name, shape, axes) in CASES.iter().filter(|(name, ..)| peer::is_wanted(name)) {
         let mut part = || random.uniform(-1.0, 1.0, shape, DType::F32);
         let input = np::asarray(np::complex(part(), part()))?;
@@ -43,8 +46,15 @@ fn main() -> Result<()> {
             &mut || peer.time("cupy", &code),
         ])?;
         let error = peer.error(&fft::fftn(&input, *axes)?, &code)?;
-        print!("{name:15}{dispatches:10}{first:11.0}{ours:10}{gpyfft:10}{:10}", gpyfft.over(ours));
-        println!("{scipy:10}{:10}{cupy:10}{error:10.1e}", scipy.over(ours));
+        figures::show(
+            format_args!(
+                "{name:15}{dispatches:10}{first:11.0}{ours:10}{gpyfft:10}{:10}{scipy:10}{:10}{cupy:10}{error:10.1e}",
+                gpyfft.over(ours),
+                scipy.over(ours)
+            ),
+            json!({"case": name, "dispatches": dispatches, "first_call_ms": first, "ms": ours.value(),
+                   "gpyfft_ms": gpyfft.value(), "scipy_ms": scipy.value(), "cupy_ms": cupy.value(), "error": error}),
+        );
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 //!
 //! `CINEFLOW_DATA=FOLDER scripts/bench formats [jpeg-cine] [long-sequence]`
 
+mod figures;
 #[expect(dead_code, reason = "the other benchmarks use the rest")]
 mod peer;
 
@@ -12,6 +13,7 @@ use cineflow::{
     Colormap, Error, FileStreamer, FileWriter, ForEach, Frame, Generate, Image, Node, Result, array as np,
 };
 use peer::{Peer, median_seconds};
+use serde_json::json;
 
 /// Of noise, which does not shrink, so the file has over 5 GB too.
 const LONG_FRAMES: u64 = 17_000;
@@ -33,11 +35,14 @@ fn jpeg_cine() -> Result<()> {
         &mut || by("pillow"),
         &mut || by("pylibjpeg"),
     ])?;
-    println!("JPEG cine, from its name to all frames as RGB: {ours} ms");
-    println!(
-        "  pydicom with Pillow {pillow} ms ({}×), with pylibjpeg {libjpeg} ms ({}×)",
-        pillow.over(ours),
-        libjpeg.over(ours)
+    figures::show(
+        format_args!(
+            "JPEG cine, from its name to all frames as RGB: {ours} ms\n  \
+             pydicom with Pillow {pillow} ms ({}×), with pylibjpeg {libjpeg} ms ({}×)",
+            pillow.over(ours),
+            libjpeg.over(ours)
+        ),
+        json!({"case": "jpeg-cine", "ms": ours.value(), "pillow_ms": pillow.value(), "pylibjpeg_ms": libjpeg.value()}),
     );
     Ok(())
 }
@@ -53,16 +58,15 @@ fn long_sequence() -> Result<()> {
         .run()?;
     let started = Instant::now();
     let report = FileStreamer::open(&path)?.then(Colormap::named("viridis")?).then(discard()).run()?;
-    let status = std::fs::read_to_string("/proc/self/status").map_err(Error::other)?;
+    let (frames, seconds, peak) =
+        (report.frames, started.elapsed().as_secs_f64(), figures::memory_mib("VmHWM"));
     let gigabytes = path.metadata().map_err(Error::other)?.len() as f64 / 1e9;
-    println!(
-        "{} frames from {gigabytes:.2} GB of zlib, through a colormap: {:.1?}",
-        report.frames,
-        started.elapsed()
-    );
-    println!(
-        "  peak memory, with the writing: {}",
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("?").trim()
+    figures::show(
+        format_args!(
+            "{frames} frames from {gigabytes:.2} GB of zlib, through a colormap: {seconds:.1} s\n  \
+             peak memory, with the writing: {peak:.0} MiB"
+        ),
+        json!({"case": "long-sequence", "frames": frames, "gigabytes": gigabytes, "seconds": seconds, "peak_mib": peak}),
     );
     Ok(())
 }

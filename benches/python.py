@@ -20,7 +20,7 @@ def command_line(frames: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
         arguments = ["run", frames, "colormap:red-blue", "-o", "null", "--report", str(report)]
-        subprocess.run([ROOT / "target/release/cineflow", *arguments], check=True, capture_output=True)
+        subprocess.run([sys.executable, "-P", "-m", "cineflow", *arguments], check=True, capture_output=True)
         return float(json.loads(report.read_text())["fps"])
 
 
@@ -41,4 +41,5 @@ rounds = [[rate(sys.argv[1]) for rate in ways.values()] for _ in range(ROUNDS)]
 for column, name in enumerate(ways):
     fps = statistics.median(rates[column] for rates in rounds)
     share = statistics.median(rates[column] / rates[0] for rates in rounds)
-    print(f"{name:24}{fps:7.0f} frames/s {share:5.0%}")
+    figures = json.dumps({"case": name, "fps": fps, "share": share})
+    print(figures if "--json" in sys.argv else f"{name:24}{fps:7.0f} frames/s {share:5.0%}")

@@ -2,11 +2,14 @@
 //!
 //! `cargo bench --bench streaming [-- NAME]`. `docs/performance.md` has the figures.
 
+mod figures;
+
 use std::time::Duration;
 
 use cineflow::{
     Colormap, Flip, ForEach, Frame, Gaussian, Generate, Gpu, Graph, Image, Node, Result, SimulatedHeart,
 };
+use serde_json::json;
 
 type Benchmark = fn() -> Result<()>;
 
@@ -40,27 +43,25 @@ fn pacing() -> Result<()> {
     let heart = SimulatedHeart::new().looping().fps(40.0).limit(401);
     let report = heart.then(Colormap::named("red-blue")?).then(discard()).run()?;
     let error = (report.fps / 40.0 - 1.0) * 100.0;
-    println!(
-        "pacing: {:.3} frames/s over 10 s ({error:+.2}%), first frame after {:.3?}",
-        report.fps,
-        report.first_frame.unwrap_or_default()
+    let (fps, first) = (report.fps, report.first_frame.unwrap_or_default().as_secs_f64());
+    figures::show(
+        format_args!("pacing: {fps:.3} frames/s over 10 s ({error:+.2}%), first frame after {first:.3} s"),
+        json!({"case": "pacing", "fps": fps, "first_frame_s": first}),
     );
     Ok(())
-}
-
-fn resident_memory() -> String {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap_or("unknown").trim().into()
 }
 
 fn memory() -> Result<()> {
     let watch = ForEach::new(|frame: Frame<Image>| {
         let count = frame.stamp().index() + 1;
         if [100, 1000, 10_000, 50_000, 100_000].contains(&count) {
-            let allocations = Gpu::shared()?.memory_use().allocations;
-            println!(
-                "memory: after {count:6} frames, {} resident, {allocations} GPU allocations",
-                resident_memory()
+            let (allocations, resident) =
+                (Gpu::shared()?.memory_use().allocations, figures::memory_mib("VmRSS"));
+            figures::show(
+                format_args!(
+                    "memory: after {count:6} frames, {resident:.1} MiB resident, {allocations} GPU allocations"
+                ),
+                json!({"case": "memory", "frames": count, "resident_mib": resident, "gpu_allocations": allocations}),
             );
         }
         Ok(())
@@ -79,9 +80,13 @@ fn latency() -> Result<()> {
     if let Some(latency) = report.latency {
         let [median, p99, max] =
             [latency.median, latency.p99, latency.max].map(|time| time.div_duration_f64(SINK_TIME));
-        println!(
-            "latency: median {median:.2}, p99 {p99:.2}, max {max:.2} sink frame times; {} delivered, {} dropped",
-            report.frames, report.dropped
+        let (delivered, dropped) = (report.frames, report.dropped);
+        figures::show(
+            format_args!(
+                "latency: median {median:.2}, p99 {p99:.2}, max {max:.2} sink frame times; \
+                 {delivered} delivered, {dropped} dropped"
+            ),
+            json!({"case": "latency", "median": median, "p99": p99, "max": max, "delivered": delivered, "dropped": dropped}),
         );
     }
     Ok(())
@@ -102,9 +107,12 @@ fn nodes() -> Result<()> {
     };
     for (name, is_fusing) in [("fused", true), ("unfused", false)] {
         let (one, nine) = (micros_per_frame(1, is_fusing)?, micros_per_frame(9, is_fusing)?);
-        println!(
-            "nodes, {name}: {one:.0} µs a frame with 1 flip, {nine:.0} with 9: {:.1} for each more",
-            (nine - one) / 8.0
+        let each = (nine - one) / 8.0;
+        figures::show(
+            format_args!(
+                "nodes, {name}: {one:.0} µs a frame with 1 flip, {nine:.0} with 9: {each:.1} for each more"
+            ),
+            json!({"case": format!("nodes, {name}"), "one_flip_us": one, "each_further_us": each}),
         );
     }
     Ok(())
@@ -121,9 +129,14 @@ fn restarts() -> Result<()> {
         if [50, 250, 500].contains(&run) {
             let (threads, files, bytes) =
                 (count("/proc/self/task"), count("/proc/self/fd"), Gpu::shared()?.memory_use().bytes);
-            println!(
-                "restarts: after {run}, {} resident, {threads} threads, {files} files, {bytes} bytes on the GPU",
-                resident_memory()
+            let resident = figures::memory_mib("VmRSS");
+            figures::show(
+                format_args!(
+                    "restarts: after {run}, {resident:.1} MiB resident, {threads} threads, {files} files, \
+                     {bytes} bytes on the GPU"
+                ),
+                json!({"case": "restarts", "runs": run, "resident_mib": resident, "threads": threads,
+                       "files": files, "gpu_bytes": bytes}),
             );
         }
     }
@@ -149,9 +162,10 @@ fn growth() -> Result<()> {
         let sink = graph.add(discard());
         graph.connect(output, sink.input)?;
         let seconds = frames as f64 / graph.run()?.fps;
-        println!(
-            "growth: {name} takes {seconds:.2} s and {} KiB on the GPU",
-            Gpu::shared()?.memory_use().bytes >> 10
+        let kibibytes = Gpu::shared()?.memory_use().bytes >> 10;
+        figures::show(
+            format_args!("growth: {name} takes {seconds:.2} s and {kibibytes} KiB on the GPU"),
+            json!({"case": format!("growth, {name}"), "seconds": seconds, "gpu_kib": kibibytes}),
         );
     }
     Ok(())

@@ -16,28 +16,36 @@ fn shaders() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders")
 }
 
+fn dump_folder() -> PathBuf {
+    std::env::var_os("CINEFLOW_DUMP_SHADERS").expect("run this through scripts/test").into()
+}
+
 /// Of kernels that differ only in their constants' values, one.
-fn kernels() -> Vec<(PathBuf, String)> {
-    let folder = std::env::var_os("CINEFLOW_DUMP_SHADERS").expect("run this through scripts/test");
-    let dumped = files_in(folder.as_ref()).into_iter().filter(|path| path.extension().is_some());
-    let keyed = dumped.chain([shaders().join("display/present.wgsl")]).map(|path| {
-        let text = std::fs::read_to_string(&path).unwrap();
-        let lines = text.lines().map(|line| match line.starts_with("const ") {
-            true => line.replace(|c: char| c.is_ascii_digit(), ""),
-            false => line.into(),
+fn kernels(folder: &Path) -> Vec<(PathBuf, String)> {
+    let dumped = files_in(folder).into_iter().filter(|path| path.extension().is_some());
+    let keyed = dumped
+        .chain(["display/present.wgsl", "gpu/stamp.wgsl"].map(|name| shaders().join(name)))
+        .map(|path| {
+            let text = std::fs::read_to_string(&path).unwrap();
+            let lines = text.lines().map(|line| match line.starts_with("const ") {
+                true => line.replace(|c: char| c.is_ascii_digit(), ""),
+                false => line.into(),
+            });
+            (lines.collect::<String>(), (path, text))
         });
-        (lines.collect::<String>(), (path, text))
-    });
     keyed.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
-fn check(text: &str) -> Result<(), Box<dyn std::error::Error>> {
+/// A `narrow` kernel was made for a device without 64-bit types. DirectX 12 is one, where it has only
+/// its old compiler, which goes up to shader model 5.1.
+fn check(text: &str, is_narrow: bool) -> Result<(), Box<dyn std::error::Error>> {
     let module = naga::front::wgsl::parse_str(text)?;
     // wgpu offers f64 on neither back end, so no such kernel is made there.
-    if module.types.iter().any(|(_, known)| known.inner.scalar() == Some(naga::Scalar::F64)) {
+    if !is_narrow && module.types.iter().any(|(_, known)| known.inner.scalar() == Some(naga::Scalar::F64)) {
         return Ok(());
     }
-    let capabilities = Capabilities::SHADER_INT64 | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+    let mut capabilities = Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+    capabilities.set(Capabilities::SHADER_INT64, !is_narrow);
     let info =
         Validator::new(ValidationFlags::all(), Capabilities::default() | capabilities).validate(&module)?;
     let limits = cineflow::interop::wgpu::Limits::default();
@@ -56,18 +64,51 @@ fn check(text: &str) -> Result<(), Box<dyn std::error::Error>> {
         &msl::Options { lang_version: (2, 3), ..Default::default() },
         &Default::default(),
     )?;
-    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
+    let shader_model = if is_narrow { hlsl::ShaderModel::V5_1 } else { hlsl::ShaderModel::V6_0 };
+    let options = hlsl::Options { shader_model, ..Default::default() };
     hlsl::Writer::new(String::new(), &options, &Default::default()).write(&module, &info, None)?;
     Ok(())
 }
 
+#[track_caller]
+fn check_all(folder: &Path, is_narrow: bool) {
+    let kernels = kernels(folder);
+    let fault = |(path, text): &(PathBuf, String)| {
+        Some(format!("{}: {}", path.display(), check(text, is_narrow).err()?))
+    };
+    assert_eq!(kernels.iter().filter_map(fault).collect::<Vec<_>>(), [""; 0]);
+    assert!(kernels.len() > 100, "only {} kernels were saved", kernels.len());
+}
+
 #[test]
 fn every_kernel_translates_to_msl_and_hlsl_within_the_default_limits() {
-    let kernels = kernels();
-    let faults =
-        kernels.iter().filter_map(|(path, text)| Some(format!("{}: {}", path.display(), check(text).err()?)));
-    assert_eq!(faults.collect::<Vec<_>>(), [""; 0]);
-    println!("{} kernels", kernels.len());
+    check_all(&dump_folder(), false);
+}
+
+/// The self-test saves these under the mock loader, which is for Linux.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_kernels_of_a_device_without_64_bit_types_use_none() {
+    check_all(&dump_folder().join("narrow"), true);
+}
+
+#[test]
+fn windows_builds_link_the_compiler_for_shader_model_6() {
+    let tree = std::process::Command::new(env!("CARGO"))
+        .args([
+            "tree",
+            "--locked",
+            "--target",
+            "x86_64-pc-windows-msvc",
+            "--edges",
+            "normal",
+            "--prefix",
+            "none",
+        ])
+        .args(["--package", "cineflow-python"])
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&tree.stdout).contains("mach-dxcompiler-rs"), "{tree:?}");
 }
 
 /// A line's punctuation, and its words.
@@ -78,7 +119,7 @@ fn split(line: &str) -> (String, Vec<&str>) {
 
 #[test]
 fn every_shader_file_is_in_some_kernel() {
-    let kernels = kernels();
+    let kernels = kernels(&dump_folder());
     let lines: HashSet<&str> = kernels.iter().flat_map(|(_, text)| text.lines()).collect();
     let lines: Vec<_> = lines.into_iter().map(split).collect();
     // Fusing adds to names, and the host puts a type for `VALUE`.
@@ -92,6 +133,10 @@ fn every_shader_file_is_in_some_kernel() {
         let text = std::fs::read_to_string(path).unwrap();
         text.lines().filter(|line| line.trim().len() > 30).map(split).any(is_there)
     };
-    let unused: Vec<_> = files_in(&shaders()).into_iter().filter(|path| !is_used(path)).collect();
+    // The guard is added after a kernel is saved, and `src/gpu/guard.rs` has its test.
+    let unused: Vec<_> = files_in(&shaders())
+        .into_iter()
+        .filter(|path| !is_used(path) && !path.ends_with("guard.wgsl"))
+        .collect();
     assert_eq!(unused, [Path::new(""); 0]);
 }

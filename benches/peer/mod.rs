@@ -45,6 +45,10 @@ impl Figure {
         Self(Some(value))
     }
 
+    pub fn value(self) -> Option<f64> {
+        self.0
+    }
+
     pub fn over(self, other: Self) -> Self {
         Self(self.0.zip(other.0).map(|(one, other)| one / other))
     }
@@ -73,7 +77,8 @@ pub fn in_turns<const N: usize>(mut timers: [Timer; N]) -> Result<[Figure; N]> {
 }
 
 pub struct Peer {
-    process: RefCell<Child>,
+    /// `None` if there is no interpreter with NumPy. Every figure is then missing.
+    process: Option<RefCell<Child>>,
     folder: tempfile::TempDir,
 }
 
@@ -81,18 +86,23 @@ impl Peer {
     /// Without a `python`, the one that `scripts/bench` sets up.
     pub fn start(python: Option<PathBuf>) -> Result<Self> {
         let python = python.or_else(|| std::env::var_os("CINEFLOW_PYTHON").map(PathBuf::from));
+        let python = python.ok_or_else(|| Error::other("run this with scripts/bench"))?;
         let folder = tempfile::tempdir().map_err(Error::other)?;
-        let process = Command::new(python.ok_or_else(|| Error::other("run this with scripts/bench"))?)
-            .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peer/peer.py"))
+        let has_numpy =
+            Command::new(&python).args(["-c", "import numpy"]).output().is_ok_and(|ran| ran.status.success());
+        let mut command = Command::new(python);
+        command
+            .args(["-c", include_str!("peer.py")])
             .current_dir(&folder)
             .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn();
-        Ok(Self { process: process.map_err(Error::other)?.into(), folder })
+            .stdout(Stdio::piped());
+        let process = has_numpy.then(|| command.spawn()).transpose().map_err(Error::other)?;
+        Ok(Self { process: process.map(RefCell::new), folder })
     }
 
     fn ask(&self, request: Value) -> Result<Option<f64>> {
-        let process = &mut *self.process.borrow_mut();
+        let Some(process) = &self.process else { return Ok(None) };
+        let process = &mut *process.borrow_mut();
         let (mut answer, pipes) = (String::new(), process.stdin.as_mut().zip(process.stdout.as_mut()));
         let (input, output) = pipes.ok_or_else(|| Error::other("the peer has no pipes"))?;
         writeln!(input, "{request}")

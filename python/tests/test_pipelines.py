@@ -152,6 +152,11 @@ def test_a_saved_pipeline_runs_from_python_and_from_the_command(cine):
     assert subprocess.run([sys.executable, "-m", "cineflow", "run"], check=False).returncode == 2
 
 
+def test_the_package_has_the_self_test():
+    report = subprocess.check_output([sys.executable, "-m", "cineflow", "selftest", "invert"], text=True)
+    assert "nodes      2 passed" in report
+
+
 def test_views_are_rendered():
     gray = cf.Generate([np.full((40, 40), 90, np.uint8)]).named("gray")
     gray.write("views.npy", cf.View("gray"), cf.View(cf.Layer("gray", window=100, level=40)), size=(400, 200))

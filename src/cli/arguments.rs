@@ -76,6 +76,9 @@ pub(super) struct NodeCases {
     /// A number or part of a name from `cineflow devices`.
     #[arg(long, value_name = "NAME")]
     pub device: Option<String>,
+    /// Print each result as a line of JSON.
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]
@@ -92,6 +95,9 @@ pub(super) struct FftCases {
     /// A number or part of a name from `cineflow devices`.
     #[arg(long, value_name = "NAME")]
     pub device: Option<String>,
+    /// Print each result as a line of JSON.
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]

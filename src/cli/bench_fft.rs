@@ -1,8 +1,9 @@
 //! `cineflow bench fft`: times transforms, and checks them against direct sums on the host.
 
 use std::f64::consts::TAU;
-use std::fmt::Write;
 use std::time::{Duration, Instant};
+
+use serde_json::json;
 
 use super::arguments::FftCases;
 use crate::array::{self as np, Array, Axes, Generator, fft};
@@ -40,13 +41,15 @@ pub(super) fn run(wanted: &FftCases, gpu: &Gpu, mut print: impl FnMut(&str)) -> 
         }
         None => CASES.iter().map(|(shape, axes)| (shape.to_vec(), axes.to_vec())).collect(),
     };
-    print(&format!(
-        "{dtype} on {}\nshape             axes         ms   GFLOP/s      GB/s     error\n",
-        gpu.adapter()
-    ));
-    cases
-        .iter()
-        .try_for_each(|(shape, axes)| gpu.scope(|| line(gpu, shape, axes, dtype)).map(|line| print(&line)))
+    if !wanted.json {
+        print(&format!(
+            "{dtype} on {}\nshape             axes         ms   GFLOP/s      GB/s     error\n",
+            gpu.adapter()
+        ));
+    }
+    cases.iter().try_for_each(|(shape, axes)| {
+        gpu.scope(|| line(gpu, shape, axes, dtype, wanted.json)).map(|line| print(&line))
+    })
 }
 
 fn parse_shape(text: &str) -> Result<Vec<usize>> {
@@ -60,7 +63,7 @@ fn parse_shape(text: &str) -> Result<Vec<usize>> {
     })
 }
 
-fn line(gpu: &Gpu, shape: &[usize], axes: &[isize], dtype: DType) -> Result<String> {
+fn line(gpu: &Gpu, shape: &[usize], axes: &[isize], dtype: DType, as_json: bool) -> Result<String> {
     let mut random = Generator::new(1);
     let mut part = || random.uniform(-1.0, 1.0, shape, dtype.real());
     let input = np::asarray(np::complex(part(), part()))?.started()?;
@@ -82,9 +85,15 @@ fn line(gpu: &Gpu, shape: &[usize], axes: &[isize], dtype: DType) -> Result<Stri
     let joined = |numbers: &[usize], between: &str| {
         numbers.iter().map(usize::to_string).collect::<Vec<_>>().join(between)
     };
-    let mut line = format!("{:18}{:6}{:9.3}", joined(shape, "x"), joined(&axes, ","), seconds * 1e3);
-    let _ = writeln!(line, "{:10.1}{:10.2}{error:10.1e}", operations / seconds / 1e9, bytes / seconds / 1e9);
-    Ok(line)
+    let (shape, axes, ms) = (joined(shape, "x"), joined(&axes, ","), seconds * 1e3);
+    let [gflops, gigabytes] = [operations, bytes].map(|amount| amount / seconds / 1e9);
+    Ok(match as_json {
+        true => format!(
+            "{}\n",
+            json!({"shape": shape, "axes": axes, "ms": ms, "gflop_per_s": gflops, "gb_per_s": gigabytes, "error": error})
+        ),
+        false => format!("{shape:18}{axes:6}{ms:9.3}{gflops:10.1}{gigabytes:10.2}{error:10.1e}\n"),
+    })
 }
 
 /// The relative L2 error over some points of `output`.

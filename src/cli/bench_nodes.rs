@@ -3,17 +3,16 @@
 //! The steps before the node run beforehand, and their results are replayed. The time is that of a
 //! steady stream into host memory, as with `-o null`.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
+use serde_json::json;
 
 use super::arguments::NodeCases;
 use super::sinks;
 use crate::{
-    AnyImage, BeamData, ChannelData, Context, DType, Error, FilterPorts, ForEach, Frame, Generate, Gpu,
-    Image, ImageSpec, Kind, Labels, Node, NodeInfo, Pipeline, Process, Registry, Resize, Result,
-    SimulatedEchoes, SimulatedHeart, VectorField,
+    AnyImage, BeamData, ChannelData, Context, DType, Error, FilterPorts, Generate, Gpu, Image, ImageSpec,
+    Kind, Labels, Node, NodeInfo, Pipeline, Process, Registry, Report, Resize, Result, SimulatedEchoes,
+    SimulatedHeart, VectorField,
 };
 
 const SIZE: [u32; 2] = [640, 480];
@@ -36,15 +35,25 @@ pub(super) fn run(wanted: &NodeCases, gpu: &Gpu, mut print: impl FnMut(&str)) ->
     let frames = collected(Pipeline::new(heart), gpu)?;
     let echoes = collected(Pipeline::new(SimulatedEchoes::vessel().limit(PULSES)), gpu)?;
     let inputs = format!("{}, or channel data of {}", frames[0].spec(), echoes[0].spec());
-    print(&format!("{inputs}, on {}\n      ms  dispatches  step\n", gpu.adapter()));
+    if !wanted.json {
+        print(&format!("{inputs}, on {}\n      ms  dispatches  step\n", gpu.adapter()));
+    }
+    let line = |case: &str, frames: &[Image]| {
+        let (step, report) = timed(case, frames, gpu)?;
+        let (ms, dispatches) = (1e3 / report.fps, report.dispatches as f64 / report.frames as f64);
+        Ok::<_, Error>(match wanted.json {
+            true => format!("{}\n", json!({"step": step, "ms": ms, "dispatches": dispatches})),
+            false => format!("{ms:8.2}{dispatches:12.0}  {step}\n"),
+        })
+    };
     cases.into_iter().try_for_each(|case| {
         if registry.takes::<ChannelData>(case.trim().split([' ', ':']).next().unwrap_or_default()) {
-            return line(case, &echoes, gpu).map(|line| print(&line));
+            return line(case, &echoes).map(|line| print(&line));
         }
-        let outcome = match line(case, &frames, gpu) {
+        let outcome = match line(case, &frames) {
             // Some nodes take only volumes.
             Err(error) if matches!(error.cause(), Error::PortMismatch { .. }) => {
-                line(case, &[stacked(&frames)?], gpu).or(Err(error))
+                line(case, &[stacked(&frames)?]).or(Err(error))
             }
             outcome => outcome,
         };
@@ -76,19 +85,14 @@ fn replay(frames: &[Image], time: Duration) -> Pipeline {
 
 /// Copies of the results, because a buffer that the host has mapped cannot be bound again.
 fn collected(pipeline: Pipeline, gpu: &Gpu) -> Result<Vec<Image>> {
-    let frames = Arc::new(Mutex::new(Vec::new()));
-    let kept = frames.clone();
-    let mut graph = pipeline.end(ForEach::new(move |frame: Frame<AnyImage>| {
-        let bytes = frame.array().read_bytes()?;
-        kept.lock().push(Image::filled(*frame.spec(), |copy| {
+    let copy = |image: AnyImage| {
+        let bytes = image.array().read_bytes()?;
+        Image::filled(*image.spec(), |copy| {
             copy.copy_from_slice(&bytes);
             Ok(())
-        })?);
-        Ok(())
-    }))?;
-    graph.set_gpu(gpu.clone());
-    graph.run()?;
-    Ok(std::mem::take(&mut frames.lock()))
+        })
+    };
+    sinks::results(pipeline, gpu)?.into_iter().map(copy).collect()
 }
 
 /// Sends these results in turn, as the kind that the function makes.
@@ -102,7 +106,8 @@ impl<K: Kind> Process for Replay<K> {
     }
 }
 
-fn line(case: &str, frames: &[Image], gpu: &Gpu) -> Result<String> {
+/// The last step of the `case`, and the report of its timed run.
+fn timed<'a>(case: &'a str, frames: &[Image], gpu: &Gpu) -> Result<(&'a str, Report)> {
     let mut registry = Registry::default();
     let (before, step) = case.trim().rsplit_once(' ').unwrap_or(("", case));
     let mut steps = vec![step];
@@ -132,6 +137,5 @@ fn line(case: &str, frames: &[Image], gpu: &Gpu) -> Result<String> {
         graph.run()
     };
     // The first run compiles the kernels and fills the pool.
-    let report = run(Duration::ZERO).and_then(|_| run(TIME_PER_NODE))?;
-    Ok(format!("{:8.2}{:12.0}  {step}\n", 1e3 / report.fps, report.dispatches as f64 / report.frames as f64))
+    Ok((step, run(Duration::ZERO).and_then(|_| run(TIME_PER_NODE))?))
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::arguments::Options;
 use crate::{
-    AnyImage, ChannelData, Error, FileWriter, ForEach, Frame, Graph, IgtlAddress, IgtlSink, Measurements,
-    Pipeline, Result, TableWriter,
+    AnyImage, ChannelData, Error, FileWriter, ForEach, Frame, Gpu, Graph, IgtlAddress, IgtlSink, Kind,
+    Measurements, Pipeline, Result, TableWriter,
 };
 
 /// A sink's images are brought to the host before it sees them.
@@ -145,4 +145,14 @@ mod display {
     pub fn rendered(_: Pipeline, _: &Options) -> Result<Pipeline> {
         Err(lacking())
     }
+}
+
+/// Runs the pipeline on this device, and gives all that it sends.
+pub(super) fn results<K: Kind>(pipeline: Pipeline, gpu: &Gpu) -> Result<Vec<K>> {
+    let (keep, kept) = crossbeam_channel::unbounded();
+    let mut graph = pipeline
+        .end(ForEach::new(move |frame: Frame<K>| keep.send(frame.into_data()).map_err(|_| Error::Ended)))?;
+    graph.set_gpu(gpu.clone());
+    graph.run()?;
+    Ok(kept.try_iter().collect())
 }

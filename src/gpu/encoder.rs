@@ -50,19 +50,17 @@ impl<'a> Encoder<'a> {
         if std::mem::take(&mut self.has_unstamped_commands) && fixtures.stamp.is_some() {
             self.receipt.stamp(&mut self.raw, fixtures);
         }
-        let guard = if lots == ALL_LOTS {
-            &fixtures.whole
-        } else {
+        let is_whole = lots == ALL_LOTS;
+        if !is_whole {
             fixtures.choose_piece(&self.gpu.0.queue, lots);
-            &fixtures.piece
-        };
+        }
         let mut pass =
             self.raw.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         for Dispatch { pipeline, group, workgroups: [x, y, z], .. } in dispatches {
             pass.set_pipeline(&pipeline.pipeline);
             pass.set_bind_group(0, group, &[]);
-            if pipeline.traits.is_wrapped {
-                pass.set_bind_group(1, guard, &[]);
+            if let Some(guard) = fixtures.guard_of(&pipeline.traits) {
+                pass.set_bind_group(1, if is_whole { &guard.whole } else { &guard.piece }, &[]);
             }
             pass.dispatch_workgroups(*x, *y, *z);
             self.has_reporting_kernel |= pipeline.traits.reports_as.is_some();

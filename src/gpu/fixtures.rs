@@ -6,6 +6,7 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BindGroup, BindGroupLayout, Buffer, BufferUsages, ComputePipeline, Device};
 
 use super::AdapterInfo;
+use super::guard::Traits;
 use super::pipeline::{Access, bind_group_layout};
 
 /// The lots of all workgroups; see `shaders/gpu/guard.wgsl`.
@@ -21,13 +22,18 @@ pub(super) struct Fixtures {
     /// The kernel that counts a pass, with its binding. A software driver has none: it runs a
     /// submission as one, and a dispatch costs it as much as a small frame does.
     pub stamp: Option<(ComputePipeline, BindGroup)>,
-    /// The layout of a guarded kernel's bind group 1.
-    pub guard_layout: BindGroupLayout,
-    /// The bind group that lets every workgroup run.
-    pub whole: BindGroup,
-    /// The bind group that lets those run whose lots are in `piece_lots`.
-    pub piece: BindGroup,
+    /// For kernels that only run in pieces, and for those that also report to the status.
+    guards: [GuardBindings; 2],
     piece_lots: Buffer,
+}
+
+/// Bind group 1 of a guarded kernel.
+pub(super) struct GuardBindings {
+    pub layout: BindGroupLayout,
+    /// Lets every workgroup run.
+    pub whole: BindGroup,
+    /// Lets those run that [`Fixtures::choose_piece`] chose.
+    pub piece: BindGroup,
 }
 
 impl Fixtures {
@@ -54,8 +60,12 @@ impl Fixtures {
         let [all_lots, piece_lots] = ["all lots", "a piece's lots"].map(|label| {
             buffer(label, &piece_words(ALL_LOTS), BufferUsages::UNIFORM | BufferUsages::COPY_DST)
         });
-        let bound = 1 + usize::from(adapter.may_cut_loops());
-        let guard_layout = bind_group_layout(device, &[(0, Access::Uniform), (1, Access::Write)][..bound]);
+        let guards = [1, 2].map(|bound| {
+            let layout = bind_group_layout(device, &[(0, Access::Uniform), (1, Access::Write)][..bound]);
+            let [whole, piece] =
+                [&all_lots, &piece_lots].map(|lots| bind(&layout, &[lots, &status][..bound]));
+            GuardBindings { layout, whole, piece }
+        });
         let stamp = (!adapter.is_software()).then(|| {
             let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some("stamp"),
@@ -68,18 +78,15 @@ impl Fixtures {
             let group = bind(&pipeline.get_bind_group_layout(0), &[&status]);
             (pipeline, group)
         });
-        Self {
-            digits: buffer("digits", &[0, 1], BufferUsages::COPY_SRC),
-            whole: bind(&guard_layout, &[&all_lots, &status][..bound]),
-            piece: bind(&guard_layout, &[&piece_lots, &status][..bound]),
-            piece_lots,
-            status,
-            stamp,
-            guard_layout,
-        }
+        Self { digits: buffer("digits", &[0, 1], BufferUsages::COPY_SRC), status, stamp, guards, piece_lots }
     }
 
-    /// Sets the lots of [`Fixtures::piece`] for the next submission.
+    /// `None` if the kernel has no guard.
+    pub fn guard_of(&self, kernel: &Traits) -> Option<&GuardBindings> {
+        kernel.is_wrapped.then(|| &self.guards[usize::from(kernel.reports_as.is_some())])
+    }
+
+    /// Sets the lots of [`GuardBindings::piece`] for the next submission.
     pub fn choose_piece(&self, queue: &wgpu::Queue, lots: RangeInclusive<u32>) {
         queue.write_buffer(&self.piece_lots, 0, bytemuck::bytes_of(&piece_words(lots)));
     }

@@ -6,11 +6,18 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use naga::{Binding, Block, BuiltIn, Expression, Function, Handle, Module, Span, Statement, TypeInner};
 
-use super::AdapterInfo;
 use crate::{Error, Result};
 
 const GUARD: &str = include_str!("../../shaders/gpu/guard.wgsl");
 const WORKGROUP_ID: Option<Binding> = Some(Binding::BuiltIn(BuiltIn::WorkGroupId));
+
+/// What a device needs of the guard.
+#[derive(Clone, Copy)]
+pub(super) struct Needs {
+    /// Kernels without loops may run in pieces too. A software driver would pay for that in every invocation.
+    pub splits_all: bool,
+    pub checks_loops: bool,
+}
 
 /// What is known of a guarded kernel.
 #[derive(Clone, Copy)]
@@ -25,7 +32,7 @@ pub(super) struct Traits {
 }
 
 /// The module that a device is given for the entry point of this name, or for the only one.
-pub(super) fn guarded(wgsl: &str, entry: Option<&str>, adapter: &AdapterInfo) -> Result<(Module, Traits)> {
+pub(super) fn guarded(wgsl: &str, entry: Option<&str>, needs: Needs) -> Result<(Module, Traits)> {
     // The same text gets the same number in every run, so the driver's cache on disk still knows it.
     let number = BuildHasherDefault::<DefaultHasher>::new().hash_one((wgsl, entry)) as u32 | 1;
     let text = format!("{wgsl}\n{GUARD}const cf_kernel = {number}u;\n");
@@ -34,9 +41,7 @@ pub(super) fn guarded(wgsl: &str, entry: Option<&str>, adapter: &AdapterInfo) ->
     module.entry_points.retain(|point| entry.is_none_or(|name| point.name == name));
     let mut point = module.entry_points.pop().ok_or_else(|| Error::device("a kernel has no entry point"))?;
     let has_loop = loops(&module, &point.function.body, &mut Vec::new());
-    // A software driver would pay for the wrapper in every invocation, and has no watchdog.
-    let is_wrapped = has_loop || !adapter.is_software();
-    let checks_loops = has_loop && adapter.may_cut_loops();
+    let (is_wrapped, checks_loops) = (has_loop || needs.splits_all, has_loop && needs.checks_loops);
     if is_wrapped {
         point.function = wrapped(&mut module, point.function, checks_loops)
             .ok_or_else(|| Error::device("a kernel's guard is incomplete"))?;
@@ -110,4 +115,37 @@ fn workgroup_id(module: &Module, entry: &mut Function) -> Option<Handle<Expressi
     let id = entry.expressions.append(Expression::AccessIndex { base, index: index as u32 }, Span::UNDEFINED);
     entry.body.push(Statement::Emit(naga::Range::new_from_bounds(id, id)), Span::UNDEFINED);
     Some(id)
+}
+
+#[cfg(test)]
+mod tests {
+    use naga::back::{hlsl, msl};
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+    use super::*;
+
+    #[test]
+    fn every_form_of_entry_point_still_translates_and_only_loops_are_checked() {
+        let text = "struct Ids { @builtin(local_invocation_index) lane: u32, @builtin(workgroup_id) group: vec3u }
+            fn spin(n: u32) { for (var k = 0u; k < n; k++) { workgroupBarrier(); } }
+            @compute @workgroup_size(8, 2) fn bare() {}
+            @compute @workgroup_size(8, 2) fn direct(@builtin(workgroup_id) id: vec3u) { if id.x > 1u { spin(id.x); } }
+            @compute @workgroup_size(8, 2) fn in_struct(ids: Ids) { spin(ids.group.x); }
+            @compute @workgroup_size(8, 2) fn other(@builtin(global_invocation_id) id: vec3u) { return; }";
+        for (entry, has_loop) in [("bare", false), ("direct", true), ("in_struct", true), ("other", false)] {
+            let (module, traits) =
+                guarded(text, Some(entry), Needs { splits_all: true, checks_loops: true }).unwrap();
+            assert_eq!(
+                (traits.is_wrapped, traits.reports_as.is_some(), traits.workgroup_size),
+                (true, has_loop, 16)
+            );
+            let info =
+                Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).unwrap();
+            let options = msl::Options { lang_version: (2, 3), ..Default::default() };
+            msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+            hlsl::Writer::new(String::new(), &Default::default(), &Default::default())
+                .write(&module, &info, None)
+                .unwrap();
+        }
+    }
 }

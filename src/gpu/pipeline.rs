@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::Gpu;
-use super::guard::{self, Traits};
+use super::guard::{self, Needs, Traits};
 use super::pieces::{Cost, CostKey};
 use crate::cache::Cache;
 use crate::staged_file::StagedFile;
@@ -49,12 +49,12 @@ impl Gpu {
     }
 
     /// The most storage buffers that a kernel with one uniform buffer can bind, beside those of its guard.
-    pub(crate) fn max_storage_bindings(&self) -> usize {
+    pub(crate) fn max_storage_bindings(&self, has_loop: bool) -> usize {
         let limits = &self.0.limits;
         // Metal counts the kernel's and the guard's uniform buffers against the same limit.
         let shared = limits.max_buffers_and_acceleration_structures_per_shader_stage.saturating_sub(2);
         let all = limits.max_storage_buffers_per_shader_stage.min(shared) as usize;
-        all.saturating_sub(usize::from(self.adapter().may_cut_loops()))
+        all.saturating_sub(usize::from(has_loop && self.adapter().may_cut_loops()))
     }
 
     /// Binds the first bytes of each buffer, under these binding numbers.
@@ -91,8 +91,17 @@ impl Gpu {
             return Ok(pipeline);
         }
         dump(wgsl)?;
-        let (module, traits) = guard::guarded(wgsl, entry, self.adapter())?;
-        let guard_layout = traits.is_wrapped.then_some(&self.fixtures()?.guard_layout);
+        let needs =
+            Needs { splits_all: !self.adapter().is_software(), checks_loops: self.adapter().may_cut_loops() };
+        let (module, traits) = guard::guarded(wgsl, entry, needs)?;
+        let inputs = bindings.iter().filter(|(_, access)| *access == Access::Read).count();
+        let outputs = bindings.iter().filter(|(_, access)| *access == Access::Write).count();
+        let limit = self.max_storage_bindings(traits.has_loop).saturating_sub(outputs);
+        if inputs > limit {
+            let (needed, limit) = (inputs as u64, limit as u64);
+            return Err(Error::DeviceLimit { what: "the number of a kernel's inputs", needed, limit });
+        }
+        let guard_layout = self.fixtures()?.guard_of(&traits).map(|guard| &guard.layout);
         let pipeline = Arc::new(self.guarded(|| {
             // Spelled out, because a derived layout leaves out the bindings that a shader never uses.
             let layout = bind_group_layout(&self.0.device, bindings);

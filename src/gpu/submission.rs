@@ -130,10 +130,13 @@ impl Outcome {
 }
 
 impl Gpu {
-    /// Waits until all submitted work is done.
+    /// Waits until all submitted work is done, also what an application has put on the queue itself.
     pub fn wait(&self) -> Result<()> {
-        let latest = self.0.submissions.tally.lock().submissions;
-        self.wait_for_number(latest)
+        let (latest, is_idle) = (self.hold_queue().submissions, Arc::new(OnceLock::new()));
+        let told = is_idle.clone();
+        self.0.queue.on_submitted_work_done(move || _ = told.set(()));
+        self.wait_for_number(latest)?;
+        self.poll_until(None, || is_idle.get().is_some())
     }
 
     /// Keeps other threads from submitting, for as long as the guard lives.

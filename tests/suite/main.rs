@@ -11,6 +11,8 @@ mod files;
 mod formats;
 mod fusion;
 mod groups;
+#[cfg(target_os = "linux")]
+mod hardware;
 mod joins;
 mod kernels;
 mod metaimage;

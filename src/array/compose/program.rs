@@ -25,20 +25,13 @@ struct Dispatch {
     may_overwrite: bool,
 }
 
-/// The most buffers that a kernel can read. One storage binding is the output's.
+/// The most buffers that any kernel can read, and so a fused one. One storage binding is the output's.
 pub(crate) fn max_reads(gpu: &Gpu) -> usize {
-    gpu.max_storage_bindings().saturating_sub(1)
+    gpu.max_storage_bindings(true).saturating_sub(1)
 }
 
 impl Dispatch {
     fn compile(gpu: &Gpu, steps: &[Step], group: Group, result: usize) -> Result<Self> {
-        if group.reads.len() > max_reads(gpu) {
-            return Err(Error::DeviceLimit {
-                what: "the number of a kernel's inputs",
-                needed: group.reads.len() as u64,
-                limit: max_reads(gpu) as u64,
-            });
-        }
         let tuning = Tuning::new(gpu, &group);
         let workgroups = module::workgroups(steps, &group, result, tuning);
         gpu.check_workgroups(workgroups)?;

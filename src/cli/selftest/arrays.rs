@@ -19,6 +19,9 @@ const ROUNDINGS: f64 = 16.0;
 /// A function's name, its two forms, and the range of its arguments.
 type Function = (&'static str, fn(&Array, &Array) -> Expression, fn(f64, f64) -> f64, [f64; 2]);
 
+/// A kind of operation's name, the types that it is checked in, and its check.
+type Operation = (&'static str, &'static [DType], fn(DType) -> Result<()>);
+
 const FUNCTIONS: [Function; 10] = [
     ("sqrt", |a, _| np::sqrt(a), |a, _| a.sqrt(), [0.0, 1e6]),
     ("exp", |a, _| np::exp(a), |a, _| a.exp(), [-80.0, 80.0]),
@@ -37,7 +40,7 @@ pub(super) fn checks() -> Vec<Check> {
     let functions = [F32, F64].into_iter().flat_map(|dtype| {
         FUNCTIONS.map(|function| Check::in_type(function.0, dtype, move |dtype| elementwise(function, dtype)))
     });
-    let others: [(&str, &[DType], fn(DType) -> Result<()>); 17] = [
+    let others: [Operation; 17] = [
         ("whole quotients", &[F32], whole_quotients),
         ("NaN and infinity", &[F32], special_values),
         ("integer arithmetic", &[I8, I32, I64], integer_arithmetic),

@@ -10,7 +10,7 @@ pub(super) fn whole_noise(count: usize, end: u32, seed: u64) -> Vec<f64> {
         Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407))
     };
     let states = std::iter::successors(Some(seed), next).skip(2).take(count);
-    states.map(|state| ((state >> 32) * u64::from(end) >> 32) as f64).collect()
+    states.map(|state| (((state >> 32) * u64::from(end)) >> 32) as f64).collect()
 }
 
 /// Seeded numbers from `least` to `most`, which `f32` holds exactly.

@@ -4,18 +4,18 @@
 
 use std::io::Cursor;
 use std::path::Path;
-use std::sync::Arc;
 
-use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::Check;
-use super::compare::{expect, values};
+use super::compare::{expect, from_numbers, values};
+use crate::array::Number;
 use crate::array::files::npz;
+use crate::cli::sinks::results;
 use crate::frame::acquisition_from_json;
 use crate::{
-    Acquisition, AnyImage, Array, ChannelData, Error, ForEach, Frame, Generate, Gpu, Image, Kind,
-    Measurements, Pipeline, Registry, Result, index,
+    Acquisition, AnyImage, Array, ChannelData, Error, Generate, Gpu, Image, Kind, Measurements, Pipeline,
+    Registry, Result,
 };
 
 const ANSWERS: &[u8] = include_bytes!("../../../assets/selftest.npz");
@@ -55,10 +55,11 @@ pub(super) fn checks() -> Result<Vec<Check>> {
 }
 
 impl NodeCheck {
+    /// They are cut apart on the host, so that listing the checks opens no device.
     fn frames(&self) -> Result<Vec<Image>> {
-        (0..self.input.shape()[0] as isize)
-            .map(|frame| Image::from_array(self.input.slice(index![frame])))
-            .collect()
+        let (numbers, shape) = (self.input.numbers(|number| number)?, &self.input.shape()[1..]);
+        let frame = |numbers: &[Number]| from_numbers(numbers.iter().copied(), shape, self.input.dtype());
+        numbers.chunks(shape.iter().product()).map(|numbers| Image::from_array(frame(numbers))).collect()
     }
 
     fn run(&self) -> Result<()> {
@@ -79,7 +80,7 @@ impl NodeCheck {
     }
 
     fn pixels(&self, pipeline: Pipeline) -> Result<Vec<f64>> {
-        let (images, shape) = (results::<AnyImage>(pipeline)?, &self.answer.shape()[1..]);
+        let (images, shape) = (results::<AnyImage>(pipeline, &Gpu::current()?)?, &self.answer.shape()[1..]);
         if let Some(other) = images.iter().find(|image| image.array().shape() != shape) {
             return Err(Error::invalid(format!("it gave {}, not the shape {shape:?}", other.spec())));
         }
@@ -88,7 +89,7 @@ impl NodeCheck {
 
     fn cells(&self, pipeline: Pipeline) -> Result<Vec<f64>> {
         let mut cells = Vec::new();
-        for table in results::<Measurements>(pipeline)? {
+        for table in results::<Measurements>(pipeline, &Gpu::current()?)? {
             for row in 0..table.rows().len() {
                 cells.extend(self.columns.iter().map(|column| table.number(row, column).unwrap_or(f64::NAN)));
             }
@@ -101,17 +102,4 @@ impl NodeCheck {
 pub(super) fn playing<K: Kind>(frames: Vec<K>) -> Pipeline {
     let length = frames.len() as u64;
     Pipeline::new(Generate::new(move |index| Ok(frames.get(index as usize).cloned())).length(length))
-}
-
-/// Runs the pipeline on the current device, and gives all that it sends.
-pub(super) fn results<K: Kind>(pipeline: Pipeline) -> Result<Vec<K>> {
-    let results = Arc::new(Mutex::new(Vec::new()));
-    let kept = results.clone();
-    let mut graph = pipeline.end(ForEach::new(move |frame: Frame<K>| {
-        kept.lock().push(frame.into_data());
-        Ok(())
-    }))?;
-    graph.set_gpu(Gpu::current()?);
-    graph.run()?;
-    Ok(std::mem::take(&mut results.lock()))
 }

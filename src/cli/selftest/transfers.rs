@@ -2,8 +2,9 @@
 
 use super::Check;
 use super::compare::{array, expect, expect_exactly, values, whole_noise};
-use super::nodes::{playing, results};
+use super::nodes::playing;
 use crate::array::{self as np, HostArray, RawModule, index};
+use crate::cli::sinks::results;
 use crate::{Array, DType, Error, Gpu, Image, Registry, Result};
 
 /// Each invocation adds its count of rounds to its element, in a way that no compiler can shorten.
@@ -60,7 +61,7 @@ fn stream(frames: u64, [width, height]: [usize; 2]) -> Result<()> {
     let image =
         |pixels: &Vec<f64>| Image::from_vec(width, height, pixels.iter().map(|&value| value as u8).collect());
     let source = playing(pixels.iter().map(image).collect::<Result<_>>()?);
-    let inverted = results::<Image>(source.step(&Registry::default(), "invert")?)?;
+    let inverted = results::<Image>(source.step(&Registry::default(), "invert")?, &Gpu::current()?)?;
     let found = inverted.iter().map(|image| values(image.array())).collect::<Result<Vec<_>>>()?;
     expect(&found.concat(), &pixels.concat().iter().map(|value| 255.0 - value).collect::<Vec<_>>(), |_| 0.0)
 }
@@ -89,8 +90,8 @@ fn viewer() -> Result<()> {
     const SIDE: usize = 64;
     let gray = whole_noise(SIDE * SIDE, 256, 1);
     let frame = Image::from_array(array(&gray, &[SIDE, SIDE], DType::U8))?;
-    let drawn =
-        results::<Image>(playing(vec![frame]).render(crate::Viewer::new().size(SIDE as u32, SIDE as u32))?)?;
+    let views = playing(vec![frame]).render(crate::Viewer::new().size(SIDE as u32, SIDE as u32))?;
+    let drawn = results::<Image>(views, &Gpu::current()?)?;
     let found = drawn.iter().map(|image| values(image.array())).collect::<Result<Vec<_>>>()?;
     expect(&found.concat(), &gray.iter().flat_map(|&value| [value; 3]).collect::<Vec<_>>(), |_| 0.0)
 }

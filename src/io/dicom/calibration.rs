@@ -11,12 +11,23 @@ use crate::io::rescale::Rescale;
 /// The code of an ultrasound region's units.
 pub(super) const CENTIMETRES: u16 = 3;
 
-/// From the first region with lengths along both axes. Others show spectra, M-mode or traces.
+/// Whether the region lies within the frame. A tool that shrinks a clip may leave its regions as they
+/// were, and then their scale is wrong too. Many scanners count one pixel past the edge.
+fn fits(region: &Attributes, attributes: &Attributes) -> bool {
+    let ends = [(tags::REGION_LOCATION_MAX_X1, tags::COLUMNS), (tags::REGION_LOCATION_MAX_Y1, tags::ROWS)];
+    ends.into_iter().all(|(last, length)| region.number(last) <= attributes.number(length))
+}
+
+pub(super) fn has_overrunning_region(attributes: &Attributes) -> bool {
+    attributes.items(tags::SEQUENCE_OF_ULTRASOUND_REGIONS).iter().any(|region| !fits(region, attributes))
+}
+
+/// From the first region that fits and has lengths along both axes. Others show spectra, M-mode or traces.
 ///
-/// A region's bounds are not looked at, because scanners that shrink a clip leave them as they
-/// were. The sign of a delta says how the picture was flipped, and the picture stays as it is.
+/// The sign of a delta says how the picture was flipped, and the picture stays as it is.
 fn region_spacing(attributes: &Attributes) -> Option<[f64; 2]> {
-    attributes.items(tags::SEQUENCE_OF_ULTRASOUND_REGIONS).iter().find_map(|region| {
+    let regions = attributes.items(tags::SEQUENCE_OF_ULTRASOUND_REGIONS).iter();
+    regions.filter(|region| fits(region, attributes)).find_map(|region| {
         let along = |units, delta| {
             let is_length = region.number(units) == Some(CENTIMETRES.into());
             region.number(delta).filter(|delta| is_length && *delta != 0.0).map(|delta| 10.0 * delta.abs())

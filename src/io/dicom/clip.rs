@@ -110,6 +110,13 @@ impl Clip {
                 return Err(damaged(format!("the pixels are not in fragments, as {} needs", syntax.name())));
             }
         };
+        if calibration::has_overrunning_region(&attributes) {
+            crate::notice(format_args!(
+                "`{}`: an ultrasound region is larger than the frame, as in a clip that was shrunk, so its scale is \
+                 not used; if you know the spacing, give it with the step `spacing`",
+                path.display()
+            ));
+        }
         let own_groups = attributes.items(tags::PER_FRAME_FUNCTIONAL_GROUPS_SEQUENCE).len();
         let mut metadata = attributes.metadata();
         if samples.spec.channels() == 3 || matches!(color, Color::Palette(_)) {

@@ -113,6 +113,20 @@ fn a_modality_lut_gives_what_pydicom_makes_of_it() {
 }
 
 #[test]
+fn a_region_that_overruns_the_frame_gives_no_spacing_and_a_note() {
+    let mut numpy = python();
+    numpy.given(["speckle('u1', 3, 6, 7)"]);
+    for last in ["(8, 5)", "(6, 7)"] {
+        numpy.run(&format!(
+            "save('a.dcm', dataset(a, SequenceOfUltrasoundRegions=[region((3, 3), 1, 1, {last})]))"
+        ));
+        let info =
+            cineflow(&numpy.path(""), &["info", "a.dcm", "--json"], 0, &["a.dcm", "larger than the frame"]);
+        assert!(serde_json::from_str::<serde_json::Value>(&info).unwrap()["spacing_mm"].is_null(), "{info}");
+    }
+}
+
+#[test]
 fn spacing_and_times_come_from_the_right_attributes() {
     let mut numpy = python();
     numpy.given(["speckle('u1', 3, 6, 7)"]);

@@ -46,11 +46,11 @@ def save(name, ds, syntax=None, **options):
     ds.save_as(name, enforce_file_format=True)
 
 
-def region(units, dx, dy):
+def region(units, dx, dy, last=(7, 6)):
     item = pydicom.Dataset()
     item.PhysicalUnitsXDirection, item.PhysicalUnitsYDirection = units
     item.PhysicalDeltaX, item.PhysicalDeltaY = dx, dy
-    item.RegionLocationMaxX1 = item.RegionLocationMaxY1 = 5000
+    item.RegionLocationMaxX1, item.RegionLocationMaxY1 = last
     return item
 
 

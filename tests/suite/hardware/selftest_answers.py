@@ -24,6 +24,7 @@ BEAMS = 2e-3
 
 PROBE = "probe('P4-2v', Nelements=13, PRF=6000, t0=array([4e-6]))"
 GRID = "beamform:x-min=-3,x-max=3,z-min=5,z-max=9,width=13,height=9,f-number=0"
+B_MODE = f"demodulate {GRID} envelope log-compress dynamic-range"
 
 # The first axis is that of the frames.
 INPUTS = {
@@ -204,8 +205,7 @@ CHECKS = {
             BEAMS,
         ),
         (
-            f"demodulate {GRID} envelope log-compress dynamic-range "
-            "doppler:input=beamform,ensemble=8,smooth=5 color-flow:floor=200,max=0.5",
+            f"{B_MODE} doppler:input=beamform,ensemble=8,smooth=5 color-flow:floor=200,max=0.5",
             "u8(flow_colors(velocity(beams(s), p, 5) / 0.5))[None]",
             2 * BEAMS,
         ),
@@ -286,7 +286,11 @@ def answers():
             answer = eval(code, names | {"a": frames[0], "s": frames})
             values, allowed = stored(answer, tolerance)
             arrays[f"answer {len(checks)}"] = values[None] if len(frames) == 1 and not columns else values
-            check = {"input": name, "steps": steps.split() if isinstance(steps, str) else steps, "allowed": allowed}
+            check = {
+                "input": name,
+                "steps": steps.split() if isinstance(steps, str) else steps,
+                "allowed": allowed,
+            }
             checks.append(check | {"columns": " ".join(columns).split()})
     acquisition = {
         "sampling_frequency_hz": p.fs,
