@@ -19,7 +19,7 @@ impl Mock {
 #[test]
 fn kernels_that_read_64_bit_images_or_alias_an_array_are_valid() {
     let mock = Mock::new(DISCRETE);
-    array::save(mock.path("f64.npy"), &Array::from_vec(vec![0.5f64; 35], &[5, 7]).unwrap()).unwrap();
+    array::save(mock.path("f64.npy"), Array::from_vec(vec![0.5f64; 35], &[5, 7]).unwrap()).unwrap();
     let aliased =
         "wgsl:code=alias Pair = array<f32, 2>; fn sum(pair: Pair) -> f32 { return pair[0] + pair[1]; }
         fn pixel(image: f32) -> f32 { return sum(array<f32, 2>(image, 1.0)); }";
