@@ -36,5 +36,5 @@ pub use pool::MemoryUse;
 pub(crate) use pool::{Pooled, Role};
 pub(crate) use recorder::Recorder;
 pub(crate) use storage::{HostBytes, Resident, Storage};
-pub(crate) use submission::Submission;
+pub(crate) use submission::{Origin, Submission};
 pub(crate) use timer::Timer;

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::{Gpu, Pipeline};
+use super::{Gpu, Origin, Pipeline};
 use crate::Result;
 
 /// What one submission should take at most.
@@ -37,8 +37,8 @@ pub(super) struct Dispatch {
     pub group: wgpu::BindGroup,
     pub workgroups: [u32; 3],
     pub workload: Workload,
-    /// The node that it belongs to, if it may have to be named.
-    pub node: Option<String>,
+    /// It has one only if it may report cut loops.
+    pub origin: Option<Origin>,
 }
 
 /// Stands for the rough size of the numbers that may decide how long a kernel's loops run.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::schedule::{self, Command};
 use super::storage::Resident;
-use super::submission::Cargo;
+use super::submission::{Cargo, Origin};
 use super::{Dispatch, Gpu, Mapping, Pipeline, Pooled, Role, Storage, Submission, Timer, Workload};
 use crate::Result;
 
@@ -98,7 +98,7 @@ impl Recorder {
         workload: Workload,
     ) -> Result<()> {
         let group = self.gpu.bind_group(&pipeline.layout, &pipeline.bindings, &buffers)?;
-        let dispatch = Dispatch { pipeline: pipeline.clone(), group, workgroups, workload, node: None };
+        let dispatch = Dispatch { pipeline: pipeline.clone(), group, workgroups, workload, origin: None };
         self.commands.push(Command::Dispatch(dispatch));
         self.cargo.held.extend(buffers);
         Ok(())
@@ -116,18 +116,18 @@ impl Recorder {
         let parts =
             buffers.iter().map(|(pooled, bytes)| (&pooled.buffer, bytes.next_multiple_of(4).max(4) as u64));
         let group = self.gpu.create_bind_group(&pipeline.layout, &pipeline.bindings, parts)?;
-        let dispatch = Dispatch { pipeline: pipeline.clone(), group, workgroups, workload, node: None };
+        let dispatch = Dispatch { pipeline: pipeline.clone(), group, workgroups, workload, origin: None };
         self.commands.push(Command::Dispatch(dispatch));
         self.cargo.held.extend(buffers.into_iter().map(|(pooled, _)| pooled));
         Ok(())
     }
 
-    /// Says which node the earliest dispatch without one belongs to, for an error that it may cause.
-    pub fn name_next_dispatch(&mut self, node: impl FnOnce() -> String) {
+    /// Gives the earliest unnamed dispatch its origin, for an error that it may cause.
+    pub fn name_next_dispatch(&mut self, origin: impl FnOnce() -> Origin) {
         while let Some(command) = self.commands.get_mut(self.named) {
             self.named += 1;
             if let Command::Dispatch(dispatch) = command {
-                dispatch.node = dispatch.pipeline.traits.reports_as.map(|_| node());
+                dispatch.origin = dispatch.pipeline.traits.reports_as.map(|_| origin());
                 return;
             }
         }

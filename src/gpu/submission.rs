@@ -38,7 +38,14 @@ pub(super) struct Outcome {
 /// The driver ended a kernel's loops early. That spoils its result and all that is made from it.
 #[derive(Clone)]
 struct CutLoops {
-    node: Option<String>,
+    origin: Option<Origin>,
+}
+
+/// The node and frame that a dispatch is for. Its fault is noticed only while later frames are at work.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    pub node: String,
+    pub frame: Option<u64>,
 }
 
 /// What goes with a submission until it is finished.
@@ -46,8 +53,8 @@ struct CutLoops {
 pub(super) struct Cargo {
     /// The kernel of each dispatch.
     pipelines: Vec<Arc<Pipeline>>,
-    /// The node of each kernel that may report cut loops, by the number that it would report.
-    nodes: Vec<(u32, String)>,
+    /// The origin of each dispatch that may report cut loops, by the number that it would report.
+    origins: Vec<(u32, Origin)>,
     /// The submissions that made its inputs.
     pub sources: Vec<Arc<Outcome>>,
     /// The buffers that stay out of the pool meanwhile.
@@ -57,7 +64,7 @@ pub(super) struct Cargo {
 impl Cargo {
     pub fn add(&mut self, dispatch: &Dispatch) {
         self.pipelines.push(dispatch.pipeline.clone());
-        self.nodes.extend(dispatch.pipeline.traits.reports_as.zip(dispatch.node.clone()));
+        self.origins.extend(dispatch.pipeline.traits.reports_as.zip(dispatch.origin.clone()));
     }
 }
 
@@ -89,9 +96,9 @@ impl Submission {
     /// Waits for it, and fails unless its results can be trusted.
     pub fn wait(&self) -> Result<()> {
         self.wait_for_end()?;
-        let Some(CutLoops { node }) = self.outcome.fault() else { return Ok(()) };
+        let Some(CutLoops { origin }) = self.outcome.fault() else { return Ok(()) };
         let error = Error::LoopsCutShort { driver: self.gpu.adapter().driver() };
-        Err(node.iter().fold(error, |error, node| error.in_node(node, None)))
+        Err(origin.iter().fold(error, |error, origin| error.in_node(&origin.node, origin.frame)))
     }
 
     /// Waits for it, and fails only if the device did.
@@ -211,8 +218,8 @@ impl Gpu {
             let fault = match self.guarded(|| receipt.read()).flatten() {
                 Ok(Proof::Ran) => cargo.sources.iter().find_map(|source| source.fault()),
                 Ok(Proof::LoopsCut(kernel)) => {
-                    let named = cargo.nodes.into_iter().find(|(number, _)| *number == kernel);
-                    Some(CutLoops { node: named.map(|(_, node)| node) })
+                    let named = cargo.origins.into_iter().find(|(number, _)| *number == kernel);
+                    Some(CutLoops { origin: named.map(|(_, origin)| origin) })
                 }
                 // Any buffer may now hold anything, so nothing on this device can be trusted again.
                 Ok(Proof::Killed) => return Err(self.lose(KILLED)),

@@ -59,6 +59,7 @@ impl Executor {
 
     /// The outcome's frames may leave the stage only after [`Executor::submit`].
     pub fn run(&mut self, tick: &Tick) -> Result<Outcome> {
+        self.gpu.frame = Some(tick.stamp.index);
         let outcome = self.follow_epoch(tick.stamp.epoch).and_then(|()| self.run_tick(tick));
         outcome.map_err(|error| self.blame(error, Some(tick)))
     }

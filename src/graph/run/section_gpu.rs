@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::control::Control;
 use crate::Result;
-use crate::gpu::{Gpu, Recorder, Submission, Timer};
+use crate::gpu::{Gpu, Origin, Recorder, Submission, Timer};
 use crate::graph::node::Device;
 
 /// Timestamps cost a pass for each dispatch, so without a trace only some frames get them.
@@ -36,6 +36,8 @@ pub(super) struct SectionGpu {
     pub gpu: LazyGpu,
     control: Arc<Control>,
     recorder: Option<Recorder>,
+    /// The index of the frame that is being recorded.
+    pub frame: Option<u64>,
     in_flight: VecDeque<Submission>,
     pub max_in_flight: usize,
     submitted: u64,
@@ -52,6 +54,7 @@ impl SectionGpu {
             gpu,
             control,
             recorder: None,
+            frame: None,
             in_flight: VecDeque::new(),
             max_in_flight,
             submitted: 0,
@@ -114,9 +117,9 @@ impl Device for SectionGpu {
 
     fn count_dispatch(&mut self, nodes: &[usize]) {
         self.dispatches += 1;
-        self.recorder
-            .iter_mut()
-            .for_each(|recorder| recorder.name_next_dispatch(|| names(&self.control, nodes)));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.name_next_dispatch(|| Origin { node: names(&self.control, nodes), frame: self.frame });
+        }
         if self.is_timed() {
             self.timed.push(nodes.to_vec());
         }

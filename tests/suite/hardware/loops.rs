@@ -60,6 +60,24 @@ fn loops_past_the_drivers_limit_are_right_or_fail_with_the_nodes_name() {
 }
 
 #[test]
+fn the_error_names_the_frame_whose_loops_were_cut() {
+    let mock = Mock::new(SOFTWARE);
+    // Frames of this size do not share submissions, and only the first pixel of frame 3 loops for long.
+    let mut pixels = vec![0; 12 * 320 * 240];
+    pixels[3 * 320 * 240] = 1;
+    write_frames(&mock.path("in.npy"), [12, 240, 320], &pixels);
+    let step = "wgsl:code=fn pixel(image: f32) -> f32 { var odd = 1u; var count = 0u;
+        for (var k = 0u; k < u32(image) * 70000u; k++) { odd = odd * odd + 2u; count += odd & 1u; }
+        return f32(count / 70000u); }";
+    let output = mock.cineflow(&["run", "in.npy", step, "-o", "out.npy"]).output().unwrap();
+    if output.status.success() {
+        assert!(read_npy::<u8>(&mock.path("out.npy")).1 == pixels);
+    } else {
+        assert_exit(output, 1, &["wgsl`, frame 3:", "ended a kernel's loops early"]);
+    }
+}
+
+#[test]
 fn a_cut_loop_spoils_what_is_made_from_it_and_nothing_else() {
     let steps = "fn steps(n: u32) -> u32 { var odd = 1u; var count = 0u;
         for (var k = 0u; k < n; k++) { odd = odd * odd + 2u; count += odd & 1u; } return count; }";
