@@ -1,5 +1,5 @@
 //! Translates the kernels that the other tests compiled to Metal's and Direct3D's languages, and checks
-//! their workgroups against WebGPU's default limits. `scripts/test` collects them, and runs this last.
+//! the size of their workgroups. `scripts/test` collects them, and runs this last.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -36,8 +36,8 @@ fn kernels(folder: &Path) -> Vec<(PathBuf, String)> {
     keyed.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
-/// A `narrow` kernel was made for a device without 64-bit types. DirectX 12 is one, where it has only
-/// its old compiler, which goes up to shader model 5.1.
+/// A `narrow` kernel was made for a device with WebGPU's default limits and no 64-bit types. DirectX 12
+/// has none where it has only its old compiler, which goes up to shader model 5.1.
 fn check(text: &str, is_narrow: bool) -> Result<(), Box<dyn std::error::Error>> {
     let module = naga::front::wgsl::parse_str(text)?;
     // wgpu offers f64 on neither back end, so no such kernel is made there.
@@ -49,13 +49,13 @@ fn check(text: &str, is_narrow: bool) -> Result<(), Box<dyn std::error::Error>> 
     let info =
         Validator::new(ValidationFlags::all(), Capabilities::default() | capabilities).validate(&module)?;
     let limits = cineflow::interop::wgpu::Limits::default();
+    // The FFT takes the workgroup memory that its device has. The software driver has 32 KiB, as DirectX 12 does.
+    let max_bytes = if is_narrow { limits.max_compute_workgroup_storage_size } else { 32 << 10 };
     let shared =
         module.global_variables.iter().filter(|(_, known)| known.space == naga::AddressSpace::WorkGroup);
     let bytes: u32 = shared.map(|(_, known)| module.types[known.ty].inner.size(module.to_ctx())).sum();
     let threads = module.entry_points.iter().map(|entry| entry.workgroup_size.iter().product()).max();
-    if bytes > limits.max_compute_workgroup_storage_size
-        || threads > Some(limits.max_compute_invocations_per_workgroup)
-    {
+    if bytes > max_bytes || threads > Some(limits.max_compute_invocations_per_workgroup) {
         return Err(format!("a workgroup has {threads:?} invocations and {bytes} bytes").into());
     }
     msl::write_string(
@@ -81,14 +81,14 @@ fn check_all(folder: &Path, is_narrow: bool) {
 }
 
 #[test]
-fn every_kernel_translates_to_msl_and_hlsl_within_the_default_limits() {
+fn every_kernel_translates_to_msl_and_hlsl() {
     check_all(&dump_folder(), false);
 }
 
 /// The self-test saves these under the mock loader, which is for Linux.
 #[cfg(target_os = "linux")]
 #[test]
-fn the_kernels_of_a_device_without_64_bit_types_use_none() {
+fn the_kernels_of_a_narrow_device_keep_to_its_limits_and_use_no_64_bit_types() {
     check_all(&dump_folder().join("narrow"), true);
 }
 

@@ -3,6 +3,7 @@
 //
 //   MOCK_TYPE=1|2        It reports an integrated or a discrete GPU, which has uncached memory too.
 //   MOCK_NO_64_BITS=1    Its shaders have no 64-bit types.
+//   MOCK_LOW_LIMITS=1    Its workgroups have WebGPU's default limits, which every GPU reaches.
 //   MOCK_SCREEN_HZ=N     The only present mode is Fifo, at N refreshes a second.
 //   MOCK_KILL_AT=N       Work recorded after submission N is skipped with no error, as on Metal.
 //   MOCK_KILL_ONLY=1|2   Of that work, only the dispatches or only the first copy is skipped.
@@ -48,14 +49,21 @@ static FILE *open_dump(const char *name, const char *mode) {
 
 #define LOG(...) do { FILE *log = open_dump("log", "a"); if (log) fprintf(log, __VA_ARGS__), fclose(log); } while (0)
 
+static void disguise(VkPhysicalDeviceProperties *found) {
+    if (setting("MOCK_TYPE")) found->deviceType = setting("MOCK_TYPE");
+    if (!setting("MOCK_LOW_LIMITS")) return;
+    found->limits.maxComputeSharedMemorySize = 16384;
+    found->limits.maxComputeWorkGroupInvocations = 256;
+}
+
 static void mock_vkGetPhysicalDeviceProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties *found) {
     real_vkGetPhysicalDeviceProperties(device, found);
-    if (setting("MOCK_TYPE")) found->deviceType = setting("MOCK_TYPE");
+    disguise(found);
 }
 
 static void mock_vkGetPhysicalDeviceProperties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2 *found) {
     real_vkGetPhysicalDeviceProperties2(device, found);
-    if (setting("MOCK_TYPE")) found->properties.deviceType = setting("MOCK_TYPE");
+    disguise(&found->properties);
 }
 
 static void mock_vkGetPhysicalDeviceFeatures(VkPhysicalDevice device, VkPhysicalDeviceFeatures *found) {

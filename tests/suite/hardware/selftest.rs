@@ -6,7 +6,7 @@ use super::*;
 fn passes_as(settings: &str, kind: &str) -> Value {
     let mock = Mock::new(settings);
     let mut command = mock.cineflow(&["selftest", "--json"]);
-    // `tests/translation.rs` holds the kernels in this folder to what a device without 64-bit types can do.
+    // `tests/translation.rs` holds the kernels in this folder to what such a device can do.
     if let Some(folder) = std::env::var_os("CINEFLOW_DUMP_SHADERS").filter(|_| settings.contains("NO_64")) {
         command.env("CINEFLOW_DUMP_SHADERS", Path::new(&folder).join("narrow"));
     }
@@ -37,8 +37,8 @@ fn it_passes_on_a_software_driver_and_runs_every_node() {
 }
 
 #[test]
-fn it_passes_on_an_integrated_gpu_without_64_bit_types() {
-    let report = passes_as(&format!("{INTEGRATED} MOCK_NO_64_BITS=1"), "integrated");
+fn it_passes_on_an_integrated_gpu_with_low_limits_and_no_64_bit_types() {
+    let report = passes_as(&format!("{INTEGRATED} MOCK_NO_64_BITS=1 MOCK_LOW_LIMITS=1"), "integrated");
     assert_eq!(report["wide_types"], serde_json::json!([]));
     let left_out: Vec<_> = checks(&report).filter(|check| check["result"] == "left_out").collect();
     assert!(!left_out.is_empty() && left_out.iter().all(|check| check["group"] != "nodes"));
