@@ -1,6 +1,7 @@
 """A color table from Python, beside the command line: `scripts/bench python 'frames/f_#.mhd'`."""
 
 import json
+import os
 import runpy
 import statistics
 import subprocess
@@ -37,7 +38,9 @@ ways = {
     "Python, built-in node": looped_over(cf.nodes.Colormap("red-blue")),
     "Python, own WGSL node": looped_over(runpy.run_path(str(ROOT / "examples/lookup_table.py"))["RedBlue"]()),
 }
-rounds = [[rate(sys.argv[1]) for rate in ways.values()] for _ in range(ROUNDS)]
+# A bundle has ten minutes for all the benchmarks, so it gives slow cases fewer rounds.
+deadline = time.monotonic() + len(ways) * float(os.environ.get("CINEFLOW_SECONDS_PER_CASE", "inf"))
+rounds = [[rate(sys.argv[1]) for rate in ways.values()] for _ in range(ROUNDS) if time.monotonic() < deadline]
 for column, name in enumerate(ways):
     fps = statistics.median(rates[column] for rates in rounds)
     share = statistics.median(rates[column] / rates[0] for rates in rounds)

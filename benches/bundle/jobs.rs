@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::runner::{Failure, Outcome, Runner, json_lines};
+use crate::runner::{Failure, Outcome, Runner, TIME_PER_CASE, json_lines};
 
 const MAIN_JOB: [&str; 4] = ["colormap:name=red-blue", "--loop", "--fps", "40"];
 const ROUNDS: usize = 5;
@@ -92,9 +92,11 @@ pub fn headline_jobs(runner: &Runner) -> Outcome<Value> {
         let arguments: Vec<&str> = steps.split_whitespace().chain(["-o", "null"]).collect();
         with_frames(runner, making, |pattern| {
             let rate = |_| Ok(reported(runner, pattern, &arguments)?["fps"].as_f64().unwrap_or(f64::NAN));
-            let mut rates = (0..ROUNDS).map(rate).collect::<Outcome<Vec<f64>>>()?;
+            let deadline = runner.elapsed() + TIME_PER_CASE;
+            let rounds = (0..ROUNDS).take_while(|_| runner.elapsed() < deadline);
+            let mut rates = rounds.map(rate).collect::<Outcome<Vec<f64>>>()?;
             rates.sort_by(f64::total_cmp);
-            Ok(json!({"case": name, "fps": rates[ROUNDS / 2]}))
+            Ok(json!({"case": name, "fps": rates.get(rates.len() / 2)}))
         })
     };
     HEADLINE_JOBS.into_iter().map(measure).collect()

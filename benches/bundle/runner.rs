@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 const TIME_FOR_ALL: Duration = Duration::from_secs(580);
 /// One program that hangs must leave time for the others.
 const TIME_FOR_ONE: Duration = Duration::from_secs(200);
+/// A case starts no further round after this, so that a slow device gets through them all.
+pub const TIME_PER_CASE: Duration = Duration::from_secs(5);
 
 pub type Outcome<T> = Result<T, Failure>;
 
@@ -107,6 +109,7 @@ impl Runner {
         // What a program that is ended leaves behind then goes with the scratch folder.
         command.env("TMPDIR", self.scratch.path()).env("CINEFLOW_DATA", self.root.join("data"));
         command
+            .env("CINEFLOW_SECONDS_PER_CASE", TIME_PER_CASE.as_secs().to_string())
             .env("CINEFLOW_PYTHON", "python3")
             .env("PYTHONPATH", self.searched_first("python", "PYTHONPATH")?);
         if self.uses_own_loader {

@@ -65,8 +65,10 @@ type Timer<'a> = &'a mut dyn FnMut() -> Result<Option<f64>>;
 
 /// Lets the timers take turns, so that a machine whose speed drifts treats them alike.
 pub fn in_turns<const N: usize>(mut timers: [Timer; N]) -> Result<[Figure; N]> {
-    let mut rounds = [const { Vec::new() }; N];
-    for _ in 0..ROUNDS {
+    // A bundle has ten minutes for all the benchmarks, so it gives a slow case fewer rounds.
+    let limit = std::env::var("CINEFLOW_SECONDS_PER_CASE").ok().and_then(|text| text.parse().ok());
+    let (mut rounds, started) = ([const { Vec::new() }; N], Instant::now());
+    for _ in (0..ROUNDS).take_while(|_| started.elapsed().as_secs() < limit.unwrap_or(u64::MAX)) {
         for (timer, times) in timers.iter_mut().zip(&mut rounds) {
             times.extend(timer()?);
             // A peer's idle threads spin for a while.
