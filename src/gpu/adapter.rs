@@ -6,6 +6,9 @@ use wgpu::{Backend, DeviceType, PowerPreference};
 
 use crate::{Error, Result};
 
+/// The oldest version that is known to run every loop to its end.
+const MESA_WITHOUT_LOOP_LIMIT: (u32, u32) = (26, 1);
+
 /// What an adapter calls itself.
 #[derive(Clone, Debug)]
 pub struct AdapterInfo(wgpu::AdapterInfo);
@@ -46,14 +49,20 @@ impl AdapterInfo {
         }
     }
 
-    /// Whether this is Mesa's software driver, whose older versions end long loops early without a word.
+    /// Whether this is Mesa's software driver, in a version that may end long loops early without a word.
     pub(crate) fn may_cut_loops(&self) -> bool {
         self.0.name.starts_with("llvmpipe")
+            && mesa_version(&self.0.driver_info) < Some(MESA_WITHOUT_LOOP_LIMIT)
     }
 
     pub(crate) fn shares_host_memory(&self) -> bool {
         matches!(self.0.device_type, DeviceType::Cpu | DeviceType::IntegratedGpu)
     }
+}
+
+fn mesa_version(driver_info: &str) -> Option<(u32, u32)> {
+    let mut numbers = driver_info.strip_prefix("Mesa ")?.split('.').map(|number| number.parse().ok());
+    numbers.next()?.zip(numbers.next()?)
 }
 
 impl fmt::Display for AdapterInfo {
@@ -114,6 +123,13 @@ pub(super) fn find(names: &[String], wanted: &str) -> Result<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn mesas_version_is_read_from_its_description() {
+        assert_eq!(mesa_version("Mesa 22.3.6 (LLVM 15.0.6)"), Some((22, 3)));
+        assert_eq!(mesa_version("Mesa 26.10.0-devel (git-1a2b)"), Some((26, 10)));
+        assert_eq!(["", "Mesa 26", "580.65.06"].map(mesa_version), [None; 3]);
+    }
 
     #[test]
     fn adapters_are_found_by_position_or_part_of_the_name() {
