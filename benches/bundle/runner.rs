@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 const TIME_FOR_ALL: Duration = Duration::from_secs(580);
 /// One program that hangs must leave time for the others.
-const TIME_FOR_ONE: Duration = Duration::from_secs(200);
+const TIME_FOR_ONE: Duration = Duration::from_secs(240);
 /// A case starts no further round after this, so that a slow device gets through them all.
 pub const TIME_PER_CASE: Duration = Duration::from_secs(5);
 
