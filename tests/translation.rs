@@ -49,8 +49,9 @@ fn check(text: &str, is_narrow: bool) -> Result<(), Box<dyn std::error::Error>> 
     let info =
         Validator::new(ValidationFlags::all(), Capabilities::default() | capabilities).validate(&module)?;
     let limits = cineflow::interop::wgpu::Limits::default();
-    // The FFT takes the workgroup memory that its device has. The software driver has 32 KiB, as DirectX 12 does.
-    let max_bytes = if is_narrow { limits.max_compute_workgroup_storage_size } else { 32 << 10 };
+    // Only the FFT sizes its workgroup memory to its device, and the software driver has 32 KiB.
+    let is_roomy_fft = !is_narrow && text.contains("_own_exchange: array<");
+    let max_bytes = if is_roomy_fft { 32 << 10 } else { limits.max_compute_workgroup_storage_size };
     let shared =
         module.global_variables.iter().filter(|(_, known)| known.space == naga::AddressSpace::WorkGroup);
     let bytes: u32 = shared.map(|(_, known)| module.types[known.ty].inner.size(module.to_ctx())).sum();
