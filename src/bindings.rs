@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::array::RawModule;
 pub use crate::array::loan::{Loan, host_address, lend};
-pub use crate::pipeline::batch::{Batch, Build, Record, Stopper, Summary, Task, UNFINISHED};
+pub use crate::pipeline::batch::{Batch, Build, Draft, Outcome, Request, Stopper, Summary, Task, UNFINISHED};
 pub use crate::pipeline::by_name::{
     AnyStream, NamedGraph, NumberedPorts, PortDescription, check_settings, ports_of,
 };

@@ -32,6 +32,11 @@ pub enum Error {
     #[non_exhaustive]
     File { path: PathBuf, problem: String },
 
+    /// An output would take the place of a file that it must spare.
+    #[error("`{}`: {problem}", path.display())]
+    #[non_exhaustive]
+    Overwrite { path: PathBuf, problem: String },
+
     /// A connection cannot be made or used.
     #[error("`{address}`: {problem}")]
     #[non_exhaustive]
@@ -135,6 +140,10 @@ pub enum Error {
     #[error("the run has ended")]
     Ended,
 
+    /// A run that has an end was interrupted before it.
+    #[error("the run was interrupted before its last frame; run it again")]
+    Interrupted,
+
     /// An argument contradicts another, or the data it describes.
     #[error("{problem}")]
     #[non_exhaustive]
@@ -194,6 +203,10 @@ impl Error {
         Self::File { path: path.into(), problem: problem.into() }
     }
 
+    pub(crate) fn overwrite(path: &Path, problem: impl Into<String>) -> Self {
+        Self::Overwrite { path: path.into(), problem: problem.into() }
+    }
+
     pub(crate) fn reading(path: &Path) -> impl Fn(std::io::Error) -> Self {
         move |cause| Self::Io { action: "read", path: path.into(), cause }
     }
@@ -243,6 +256,7 @@ fn io_mend(cause: &std::io::Error) -> &'static str {
         ErrorKind::NotFound => "check the name and its folder",
         ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => "check its permissions",
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "free some space or choose another disk",
+        ErrorKind::FileTooLarge => "raise the limit on a file's size, or choose another disk",
         ErrorKind::InvalidData => "save it as UTF-8 text",
         _ => "check the path and the disk",
     }

@@ -34,8 +34,8 @@ mod graph;
 pub mod interop;
 mod io;
 mod nodes;
+mod output;
 mod pipeline;
-mod staged_file;
 
 pub use array::compose::{Scalar, Wgsl};
 pub use array::{Array, DType, Element, ReadGuard};

@@ -45,7 +45,7 @@ def text(value: Any) -> str:
         return os.fsdecode(value)
     plain = np.asarray(value).tolist()
     if isinstance(plain, list):
-        return (";" if np.ndim(plain) > 1 else ",").join(map(text, plain))
+        return (";" if np.ndim(plain) > 1 else ", ").join(map(text, plain))
     if not isinstance(plain, bool | int | float):
         raise TypeError(
             f"a setting cannot be a {type(value).__name__}; give a number, text or a list of them"

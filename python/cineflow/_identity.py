@@ -1,15 +1,22 @@
-"""A text that changes when a Python node's code or settings do, and is the same in every process."""
+"""A text that changes when a Python node's code, settings or files do, and is the same in every process."""
 
 from __future__ import annotations
 
 import contextlib
+import dis
 import functools
 import hashlib
+import importlib.metadata
+import importlib.util
+import io
+import logging
 import os
 import sys
 import sysconfig
+import threading
 from collections.abc import Iterator
-from types import CodeType, FunctionType, MethodType, ModuleType
+from dataclasses import dataclass
+from types import BuiltinFunctionType, CodeType, FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,93 +24,168 @@ import numpy as np
 from cineflow import array as xp
 
 _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
-_DEEPEST = 16
+_DEEPEST = 32
+# These decide no result. The last is how a class lists its slots.
+_INERT = (logging.Logger, type(threading.Lock()), type(threading.RLock()), MemberDescriptorType)
+# Code that uses one of these names most likely reads a file.
+_READERS = {
+    *("open", "read_text", "read_bytes", "load", "loadtxt", "genfromtxt", "fromfile", "memmap", "loadmat"),
+    *("imread", "read_csv", "load_model", "load_file", "from_pretrained", "InferenceSession", "dcmread"),
+}
+_SURROUNDINGS = {"environ", "getenv", "argv"}
+
+
+@dataclass(frozen=True)
+class Identity:
+    text: str
+    unseen: str | None
+    """Something that the text does not cover, if there is any."""
 
 
 def _is_users(module: str | None) -> bool:
-    if (module or "").partition(".")[0] in {"cineflow", *sys.stdlib_module_names}:
+    top = (module or "").partition(".")[0]
+    if top in {"cineflow", *sys.stdlib_module_names}:
         return False
-    return not (getattr(sys.modules.get(module or ""), "__file__", None) or "").startswith(_INSTALLED)
+    if top and top not in sys.modules and (found := importlib.util.find_spec(top)):
+        return not (found.origin or "").startswith(_INSTALLED)
+    return not (getattr(sys.modules.get(top), "__file__", None) or "").startswith(_INSTALLED)
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+@functools.cache
+def _distributions() -> dict[str, list[str]]:
+    return dict(importlib.metadata.packages_distributions())
+
+
+def _library_version(module: str | None) -> list[str]:
+    top = (module or "").partition(".")[0]
+    if top in {"cineflow", "__main__", *sys.stdlib_module_names}:
+        return []
+    return [importlib.metadata.version(name) for name in _distributions().get(top, [])]
+
+
+def _all_code(code: CodeType) -> Iterator[CodeType]:
+    yield code
     for inner in code.co_consts:
-        yield from _names(inner) if isinstance(inner, CodeType) else ()
+        yield from _all_code(inner) if isinstance(inner, CodeType) else ()
 
 
-def _used(function: FunctionType) -> list[Any]:
-    """Its globals and closure, and what it may take from the user's modules among them."""
-    names = list(_names(function.__code__))
-    used = [function.__globals__.get(name) for name in names]
-    for cell in function.__closure__ or ():
-        # A cell is empty until its variable is assigned.
-        with contextlib.suppress(ValueError):
-            used.append(cell.cell_contents)
-    modules = set()
-    # The list grows meanwhile, so that a package leads to its modules.
-    for value in used:
-        if isinstance(value, ModuleType) and _is_users(value.__name__) and value not in modules:
-            modules.add(value)
-            used += [vars(value)[name] for name in names if name in vars(value)]
-    return used
+class _Walk:
+    def __init__(self) -> None:
+        self.unseen: str | None = None
+        self.reader: str | None = None
+        self.has_found_file = False
+        # It holds the values too, so that no `id` is used again.
+        self._seen: dict[int, tuple[int, Any]] = {}
 
-
-def _parts(value: Any) -> list[Any]:
-    """What a value is made of. A library's code counts only by its name."""
-    match value:
-        case np.ndarray() | xp.ndarray():
-            return [value.shape, str(value.dtype), hashlib.sha256(np.asarray(value).tobytes()).hexdigest()]
-        case list() | tuple():
-            return list(value)
-        case set() | frozenset():
-            return sorted(map(identity, value))
-        case dict():
-            return [part for pair in value.items() for part in pair]
-        case os.PathLike() | range() | slice() | np.dtype():
-            return [str(value)]
-        case CodeType():
-            return [value.co_code, *value.co_names, *value.co_consts]
-        case functools.partial():
-            return [value.func, value.args, value.keywords]
-        case MethodType():
-            return [value.__func__, value.__self__]
-        case staticmethod() | classmethod():
-            return [value.__func__]
-        case property():
-            return [value.fget]
-        case FunctionType() if _is_users(value.__module__):
-            return [value.__code__, value.__defaults__, value.__kwdefaults__, *_used(value)]
-        case type():
-            own = (vars(kind) for kind in value.__mro__ if _is_users(kind.__module__))
-            members = (pair for members in own for pair in members.items())
-            return [
-                value.__name__,
-                *(pair for pair in members if pair[0] == "__call__" or pair[0][:2] != "__"),
-            ]
-        case FunctionType() | ModuleType() | np.ufunc():
-            return [value.__name__]
-    # Other libraries' private attributes hold handles and caches, which differ from run to run.
-    kind: type = type(value)
-    is_open = _is_users(kind.__module__) or kind.__module__.startswith("cineflow")
-    attributes = {
-        name: part
-        for name, part in getattr(value, "__dict__", {}).items()
-        if is_open or name[0] != "_" or name == "__wrapped__"
-    }
-    return [kind, getattr(value, "__name__", None), attributes]
-
-
-def identity(value: Any) -> str:
-    # It holds the values too, so that no `id` is used again.
-    seen: dict[int, Any] = {}
-
-    def text(value: Any, depth: int) -> str:
-        if isinstance(value, bool | int | float | complex | str | bytes | np.generic | None):
+    def text(self, value: Any, depth: int = 0) -> str:
+        if isinstance(value, str | os.PathLike):
+            return repr(os.fspath(value)) + self._file_version(value)
+        if isinstance(value, bool | int | float | complex | bytes | np.generic | None):
             return repr(value)
-        if depth > _DEEPEST or (id(value) in seen and not isinstance(value, tuple | CodeType)):
-            return f"#{list(seen).index(id(value))}" if id(value) in seen else ""
-        seen[id(value)] = value
-        return f"({','.join(text(part, depth + 1) for part in _parts(value))})"
+        if id(value) in self._seen and not isinstance(value, tuple | CodeType):
+            return f"#{self._seen[id(value)][0]}"
+        if depth > _DEEPEST:
+            return str(self._miss(f"values that are nested over {_DEEPEST} deep"))
+        if not isinstance(value, tuple | CodeType):
+            self._seen[id(value)] = (len(self._seen), value)
+        return f"({','.join(self.text(part, depth + 1) for part in self._parts(value))})"
 
-    return text(value, 0)
+    def _miss(self, what: str) -> list[Any]:
+        self.unseen = self.unseen or what
+        return []
+
+    def _file_version(self, path: str | os.PathLike[str]) -> str:
+        """Any text that names a file may be that of a model or a table."""
+        if not os.path.isfile(path):
+            return ""
+        self.has_found_file, found = True, os.stat(path)
+        return f"@{found.st_size},{found.st_mtime_ns}"
+
+    def _used(self, function: FunctionType) -> list[Any]:
+        """Its globals, closure and imports, and what it may take from the user's modules among them."""
+        codes = list(_all_code(function.__code__))
+        names = [name for code in codes for name in code.co_names]
+        used = [function.__globals__.get(name) for name in names]
+        self.reader = self.reader or min(_READERS.intersection(names), default=None)
+        for name in _SURROUNDINGS.intersection(names):
+            self._miss(f"what `{function.__name__}` takes from `{name}`")
+        for step in (step for code in codes for step in dis.get_instructions(code)):
+            if step.opname == "IMPORT_NAME" and _is_users(step.argval):
+                self._miss(f"`{step.argval}`, which `{function.__name__}` imports as it runs,")
+            elif step.opname == "IMPORT_NAME":
+                used += _library_version(step.argval)
+        for cell in function.__closure__ or ():
+            # A cell is empty until its variable is assigned.
+            with contextlib.suppress(ValueError):
+                used.append(cell.cell_contents)
+        modules = set()
+        # The list grows meanwhile, so that a package leads to its modules.
+        for value in used:
+            if isinstance(value, ModuleType) and _is_users(value.__name__) and value not in modules:
+                modules.add(value)
+                used += [vars(value)[name] for name in names if name in vars(value)]
+        return used
+
+    def _parts(self, value: Any) -> list[Any]:
+        """What a value is made of. A library's code counts by its name and version."""
+        match value:
+            case np.ndarray() if value.dtype.hasobject:
+                return [value.shape, *value.flat]
+            case np.ndarray() | xp.ndarray():
+                return [value.shape, str(value.dtype), hashlib.sha256(np.asarray(value).tobytes()).digest()]
+            case list() | tuple():
+                return list(value)
+            case set() | frozenset():
+                return sorted(self.text(member, _DEEPEST // 2) for member in value)
+            case dict():
+                return [part for pair in value.items() for part in pair]
+            case CodeType():
+                return [value.co_code, " ".join(value.co_names), *value.co_consts]
+            case MethodType():
+                return [value.__func__, value.__self__]
+            case BuiltinFunctionType():
+                return [value.__name__, value.__self__]
+            case staticmethod() | classmethod():
+                return [value.__func__]
+            case property():
+                return [value.fget]
+            case functools.cached_property():
+                return [value.func]
+            case FunctionType() if _is_users(value.__module__):
+                return [value.__code__, value.__defaults__, value.__kwdefaults__, *self._used(value)]
+            case FunctionType():
+                # A decorator's function holds the user's own.
+                return [value.__name__, _library_version(value.__module__), vars(value).get("__wrapped__")]
+            case type():
+                own = (vars(kind) for kind in value.__mro__ if _is_users(kind.__module__))
+                members = (pair for members in own for pair in members.items())
+                chosen = (pair for pair in members if pair[0] == "__call__" or not pair[0].startswith(("__", "_abc")))
+                return [value.__name__, _library_version(value.__module__), *chosen]
+            case ModuleType():
+                return [value.__name__, _library_version(value.__name__)]
+            case np.ufunc():
+                return [value.__name__]
+            case io.IOBase() if not value.readable():
+                return []
+            case _ if isinstance(value, _INERT):
+                return []
+        return self._state(value)
+
+    def _state(self, value: Any) -> list[Any]:
+        """An object is what `pickle` would make it from."""
+        kind: type = type(value)
+        try:
+            recipe = value.__reduce_ex__(2)
+        # A library's class may raise anything.
+        except Exception:  # noqa: BLE001
+            return self._miss(f"the `{kind.__name__}` that a node holds")
+        if isinstance(recipe, str):
+            return [recipe, getattr(value, "__wrapped__", None)]
+        return [kind, *(list(part) if isinstance(part, Iterator) else part for part in recipe)]
+
+
+def identity(value: Any) -> Identity:
+    walk = _Walk()
+    text = walk.text(value)
+    unnamed = f"the file that a node reads with `{walk.reader}`" if walk.reader and not walk.has_found_file else None
+    return Identity(text, walk.unseen or unnamed)

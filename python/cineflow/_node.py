@@ -139,10 +139,6 @@ class Node(Chain):
     def _outputs(self) -> Sequence[PortInfo]:
         return [PortInfo("output", Kind.ANY_IMAGE)] if self._is_source else []
 
-    def _identity(self) -> str:
-        """What decides its results and is not known to Rust, so that a batch notices a change."""
-        return ""
-
     def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
         raise TypeError(f"{type(self).__name__} does nothing; derive your node from `Process`")
 

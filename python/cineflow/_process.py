@@ -11,7 +11,6 @@ from typing import Any, Generic, Self, TypeVar, overload
 from cineflow._build import Build, kebab
 from cineflow._driver import Driver
 from cineflow._frame import Kind
-from cineflow._identity import identity
 from cineflow._node import Node, PortInfo
 
 Value = TypeVar("Value", bool, int, float, str)
@@ -131,9 +130,6 @@ class Process(Node):
     def _outputs(self) -> Sequence[PortInfo]:
         declared = self._declared(Output) or ({"output": Output()} if getattr(self, "output", True) else {})
         return [PortInfo(kebab(name), Kind(port.kind)) for name, port in declared.items()]
-
-    def _identity(self) -> str:
-        return identity(self)
 
     def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
         if not hasattr(self, "plan") and not hasattr(self, "process"):

@@ -94,15 +94,16 @@ class Running(Issued):
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        self.stop()
         if kind is not None:
+            self._is_unattended = False
             return self._run.abandon()
+        self.stop()
         self.wait()
 
     def wait(self) -> dict[str, Any]:
         """Waits for the end, and gives the report. Windows open now, and need the main thread."""
         self._is_unattended = False
-        with stopped_by_signals(self.stop):
+        with stopped_by_signals(lambda: self._run.steer("interrupt", 0)):
             self._run.wait()
         return self.report()
 
@@ -142,7 +143,7 @@ class Running(Issued):
         self._run.steer("speed", factor)
 
     def stop(self) -> None:
-        """Drops the frames in flight. Files are finished, and valid up to their last frame."""
+        """Drops the frames in flight. Files are finished, but a part of a recording replaces no older file."""
         self._is_unattended = False
         self._run.steer("stop", 0)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from cineflow import _core
 from cineflow._build import Build
@@ -11,12 +12,23 @@ from cineflow._node import Node
 
 
 class FileWriter(Node):
-    """Writes what `-o` can: images, video, tables as `.csv` or `.jsonl`, or `igtl://HOST:PORT`."""
+    """Writes what `-o` can: images, video, tables as `.csv` or `.jsonl`, or `igtl://HOST:PORT`.
+
+    Metadata that could identify a person is left out, but for the names in `keep_fields`.
+    """
 
     _is_written = True
 
-    def __init__(self, output: Path, *, compress: bool = False, keep_patient_fields: bool = False) -> None:
-        self._output, self._options = os.fspath(output), (compress, keep_patient_fields)
+    def __init__(
+        self,
+        output: Path,
+        *,
+        compress: bool = False,
+        keep_patient_fields: bool = False,
+        keep_fields: Iterable[str] = (),
+    ) -> None:
+        fields = [keep_fields] if isinstance(keep_fields, str) else list(keep_fields)
+        self._output, self._options = os.fspath(output), (compress, (keep_patient_fields, fields))
         self._is_watched = _core.is_link(self._output)
 
     def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use cineflow::bindings::{self, Record, Stopper, Task};
+use cineflow::bindings::{self, Draft, Request, Stopper, Task};
 use cineflow::{Error, Gpu, Pipeline, Result};
 use parking_lot::RwLock;
 use pyo3::prelude::*;
@@ -10,8 +10,14 @@ use pyo3::prelude::*;
 use crate::builder::Builder;
 use crate::interpreter::{calling, working};
 
-type PlainTask = (PathBuf, PathBuf, String, String);
-type PlainRecord = (String, String, String, u64, Option<String>);
+type PlainTask = (PathBuf, PathBuf, String);
+
+/// A draft's fields, or the text of an error.
+#[derive(FromPyObject, IntoPyObject)]
+pub enum PlainOutcome {
+    Failed(String),
+    Written(String, u64, String),
+}
 
 #[pyclass(frozen, module = "cineflow._core")]
 pub struct Batch {
@@ -44,17 +50,17 @@ impl Batch {
         inputs: Vec<PathBuf>,
         format: Option<&str>,
         build: Py<PyAny>,
-        code: &str,
+        code: Option<&str>,
+        is_anonymous: bool,
     ) -> PyResult<Self> {
-        let batch = working(py, || {
-            bindings::Batch::open(&folder, &inputs, format, &|input| built(&build, input), code)
-        })?;
+        let request = Request { folder: &folder, inputs: &inputs, format, is_anonymous, code };
+        let batch = working(py, || bindings::Batch::open(&request, &|input| built(&build, input)))?;
         Ok(Self { batch: RwLock::new(Some(batch)), build, stopper: Stopper::default() })
     }
 
     fn tasks(&self, py: Python) -> PyResult<Vec<PlainTask>> {
-        let plain = |Task { input, folder, output, fingerprint }| (input, folder, output, fingerprint);
-        self.with(py, |batch| Ok(batch.tasks.iter().cloned().map(plain).collect()))
+        let plain = |Task { input, folder, output }| (input, folder, output);
+        self.with(py, |batch| Ok(batch.tasks().cloned().map(plain).collect()))
     }
 
     fn run(&self, py: Python, jobs: usize) -> PyResult<()> {
@@ -67,9 +73,12 @@ impl Batch {
         py.detach(|| self.stopper.stop());
     }
 
-    fn note(&self, py: Python, record: PlainRecord) -> PyResult<()> {
-        let (input, output, fingerprint, frames, error) = record;
-        self.with(py, |batch| batch.note(Record { input, output, fingerprint, frames, error }))
+    fn note(&self, py: Python, number: usize, outcome: PlainOutcome) -> PyResult<()> {
+        let outcome = match outcome {
+            PlainOutcome::Failed(cause) => Err(cause),
+            PlainOutcome::Written(folder, frames, checksum) => Ok(Draft { folder, frames, checksum }),
+        };
+        self.with(py, |batch| batch.note(number, outcome))
     }
 
     /// Gives how many were done, were skipped and failed.
@@ -80,11 +89,12 @@ impl Batch {
 }
 
 #[pyfunction]
-pub fn run_task(py: Python, task: PlainTask, build: Py<PyAny>) -> PyResult<PlainRecord> {
-    let (input, folder, output, fingerprint) = task;
-    let task = Task { input, folder, output, fingerprint };
-    let record = working(py, || {
+pub fn run_task(py: Python, task: PlainTask, build: Py<PyAny>) -> PyResult<PlainOutcome> {
+    let (input, folder, output) = task;
+    let task = Task { input, folder, output };
+    let outcome = working(py, || {
         task.run(&|input| built(&build, input), &Gpu::current()?, &Stopper::default()).ok_or(Error::Ended)
     })?;
-    Ok((record.input, record.output, record.fingerprint, record.frames, record.error))
+    let written = |Draft { folder, frames, checksum }| PlainOutcome::Written(folder, frames, checksum);
+    Ok(outcome.map_or_else(PlainOutcome::Failed, written))
 }

@@ -195,23 +195,25 @@ impl Builder {
         feeds: Settings,
         output: PathBuf,
         compress: bool,
-        keep_patient_fields: bool,
+        kept: (bool, Vec<String>),
     ) -> PyResult<()> {
+        let (keeps_all, fields) = kept;
+        macro_rules! keeping {
+            ($sink:expr) => {{
+                let sink = fields.iter().fold($sink, |sink, field| sink.keep_field(field));
+                if keeps_all { sink.keep_patient_fields() } else { sink }
+            }};
+        }
         self.edit(py, |graph| {
             if let Some(address) = output.to_str().filter(|text| bindings::is_link(text)) {
                 let sink = IgtlSink::open(address.parse::<IgtlAddress>()?)?.wait_for_peer();
-                return graph.own(
-                    name,
-                    if keep_patient_fields { sink.keep_patient_fields() } else { sink },
-                    &feeds,
-                );
+                return graph.own(name, keeping!(sink), &feeds);
             }
             if let Ok(table) = TableWriter::create(&output) {
-                return graph.own(name, table, &feeds);
+                return graph.own(name, keeping!(table), &feeds);
             }
             let writer = FileWriter::create(&output)?;
-            let writer = if compress { writer.compressed() } else { writer };
-            graph.own(name, if keep_patient_fields { writer.keep_patient_fields() } else { writer }, &feeds)
+            graph.own(name, keeping!(if compress { writer.compressed() } else { writer }), &feeds)
         })
     }
 

@@ -1,5 +1,7 @@
 //! The one device that a Python process works on.
 
+use std::collections::BTreeSet;
+
 use cineflow::{DType, Gpu};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
@@ -49,6 +51,15 @@ pub fn device(py: Python) -> PyResult<Facts> {
 #[pyfunction]
 pub fn adapters(py: Python) -> PyResult<Vec<String>> {
     working(py, || Ok(Gpu::adapters()?.iter().map(ToString::to_string).collect()))
+}
+
+/// Those of the discrete GPUs, in order.
+#[pyfunction]
+pub fn pci_addresses(py: Python) -> PyResult<Vec<String>> {
+    let adapters = working(py, Gpu::adapters)?;
+    let discrete = adapters.iter().filter(|adapter| adapter.kind() == "discrete");
+    let addresses: BTreeSet<_> = discrete.filter_map(|adapter| adapter.pci_address()).collect();
+    Ok(addresses.into_iter().map(String::from).collect())
 }
 
 #[pyfunction]

@@ -49,6 +49,7 @@ pub fn raised(error: Error) -> PyErr {
         | Error::LoopsCutShort { .. }
         | Error::Window { .. }
         | Error::Panic { .. }
+        | Error::Interrupted
         | Error::Ended => PyRuntimeError::new_err(message),
         _ => PyValueError::new_err(message),
     }

@@ -27,7 +27,9 @@ mod _core {
         array::{Dense, Loan, RandomGenerator, RawModule, call},
         batch::{Batch, run_task},
         builder::{Builder, Playing, is_link},
-        device::{adapters, device, free_idle_memory, set_device, set_memory_limit, synchronize},
+        device::{
+            adapters, device, free_idle_memory, pci_addresses, set_device, set_memory_limit, synchronize,
+        },
         frame::Image,
         interpreter::close,
         registry::{check_settings, nodes},

@@ -90,11 +90,11 @@ impl Run {
         })
     }
 
-    /// Stops it and waits, without opening any window.
+    /// Interrupts it and waits, without opening any window.
     fn abandon(&self, py: Python) {
         if !is_forked() {
             py.detach(|| {
-                self.handle.stop();
+                self.handle.interrupt();
                 drop(self.work.lock().take());
             });
         }
@@ -107,6 +107,7 @@ impl Run {
                 "resume" => self.handle.resume(),
                 "step" => self.handle.step(),
                 "stop" => self.handle.stop(),
+                "interrupt" => self.handle.interrupt(),
                 "seek" => self.handle.seek(number as u64)?,
                 "speed" => self.handle.set_speed(number)?,
                 _ => return Err(Error::other(format!("there is no command `{command}`"))),

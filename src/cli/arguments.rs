@@ -163,6 +163,9 @@ pub(super) struct Archive {
     /// npy (the default), mha, nrrd, nii, nii.gz, dcm, mp4 or gif; for measurements csv (the default) or jsonl.
     #[arg(long)]
     pub format: Option<String>,
+    /// Give the results neutral names. DIR.key.jsonl, beside the folder, says which is which.
+    #[arg(long)]
+    pub anonymous: bool,
     /// How many recordings are worked on at once.
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=64))]
     pub jobs: u8,
@@ -227,6 +230,9 @@ pub(super) struct Options {
     /// Copy all metadata to the output, with names and dates.
     #[arg(long, requires = "output")]
     pub keep_patient_fields: bool,
+    /// Copy this metadata to the output too. An OpenIGTLink STRING from NAME is NAMEString.
+    #[arg(long, value_name = "NAME", requires = "output")]
+    pub keep_field: Vec<String>,
     /// Frames per second. Without it, a window plays at the recording's rate and -o is unpaced.
     #[arg(long, value_name = "N")]
     pub fps: Option<f64>,

@@ -4,13 +4,16 @@ use std::path::{Path, PathBuf};
 
 use super::arguments::Archive;
 use super::{Failure, play, signals};
-use crate::pipeline::batch::{Batch, Stopper};
+use crate::pipeline::batch::{Batch, Request, Stopper, fingerprint};
 use crate::{Error, Gpu, Pipeline, PipelineFile, Registry, SourceOptions};
 
 fn listed(list: &Path) -> Result<Vec<PathBuf>, Error> {
-    let text = std::fs::read_to_string(list).map_err(Error::reading(list))?;
-    let lines =
-        text.trim_start_matches('\u{feff}').split(['\r', '\n']).map(|line| line.trim().trim_matches('"'));
+    let bytes = std::fs::read(list).map_err(Error::reading(list))?;
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    if is_damaged || text.contains('\0') {
+        return Err(Error::file(list, "this is not plain text; save it as UTF-8"));
+    }
+    let lines = text.split(['\r', '\n']).map(|line| line.trim().trim_matches('"'));
     Ok(lines.filter(|line| !line.is_empty()).map(PathBuf::from).collect())
 }
 
@@ -42,15 +45,21 @@ pub(super) fn run(archive: &Archive, registry: &Registry) -> Result<(), Failure>
         [archive.inputs.clone(), archive.list.as_deref().map(listed).transpose()?.unwrap_or_default()]
             .concat();
     let gpu = archive.device.as_deref().map_or_else(Gpu::shared, Gpu::open)?;
-    let (batch, stopper) =
-        (Batch::open(output, &inputs, archive.format.as_deref(), &build, "")?, Stopper::default());
+    // A program's own nodes change only when it is built again.
+    let code = match registry.variant_count() == Registry::default().variant_count() {
+        true => Some(String::new()),
+        false => std::env::current_exe().ok().and_then(|program| fingerprint::of_version(&program)),
+    };
+    let (format, is_anonymous) = (archive.format.as_deref(), archive.anonymous);
+    let request = Request { folder: output, inputs: &inputs, format, is_anonymous, code: code.as_deref() };
+    let (batch, stopper) = (Batch::open(&request, &build)?, Stopper::default());
 
     let work = || batch.run(&build, archive.jobs.into(), &gpu, &stopper);
-    let (outcome, tasks) = (signals::watching(|_| stopper.stop(), work), batch.tasks.len());
+    let (outcome, left) = (signals::watching(|| stopper.stop(), work), batch.left());
     let summary = outcome.and(batch.finish())?;
     let counts =
         format!("{} done, {} skipped as finished, {} failed", summary.done, summary.skipped, summary.failed);
-    match tasks - summary.done - summary.failed {
+    match left {
         0 if summary.failed == 0 => crate::notice(format_args!("{counts}")),
         0 => {
             return Err(Error::file(

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use super::arguments::Info;
-use crate::io::Privacy;
+use crate::io::{Privacy, has_burned_in_text};
 use crate::{AnyImage, Error, FileStreamer, ForEach, Frame, ImageSpec, Pipeline, Result, SourceOptions};
 
 struct Facts {
@@ -85,11 +85,13 @@ pub(super) fn describe(info: &Info) -> Result<String> {
         .iter()
         .map(|(name, poses)| format!("{} ({} valid)", name.escape_debug(), poses.len()))
         .collect();
+    let has_burned_in_text = fields.first().is_some_and(|first| has_burned_in_text(first.metadata()));
     let lines = [
         ("frames", Some(frames.map_or("live".into(), |frames| frames.to_string()))),
         ("frame", Some(if spec.pixels() == 0 { "none; tracking only".into() } else { spec.to_string() })),
         ("spacing", spacing.or(Some("unknown".into()))),
         ("rate", fps.map(|fps| format!("{fps:.*} frames/s", if fps < 1.0 { 4 } else { 2 }))),
+        ("pixels", has_burned_in_text.then(|| "show who the patient is, says the file".into())),
         ("tracking", (!tools.is_empty()).then(|| tools.join(", "))),
     ];
     Ok(lines.into_iter().filter_map(|(name, value)| Some(format!("{name:9}{}\n", value?))).collect())

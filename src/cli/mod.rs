@@ -34,6 +34,7 @@ impl From<Error> for Failure {
             Error::UnknownName { .. } | Error::Parameter { .. } if !matches!(error, Error::Line { .. }) => {
                 Self::Usage(error)
             }
+            Error::Overwrite { .. } => Self::Usage(error),
             _ => Self::Run(error),
         }
     }
@@ -70,6 +71,7 @@ pub fn main_with(arguments: impl IntoIterator<Item = impl Into<OsString>>, regis
             return if error.use_stderr() { 2 } else { 0 };
         }
     };
+    signals::survive_size_limit();
     let printed = match command {
         Command::Run(run) => play::run(&run, registry).map(|()| String::new()),
         Command::Batch(archive) => batch::run(&archive, registry).map(|()| String::new()),

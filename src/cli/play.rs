@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::arguments::{Conversion, Demo, Described, Input, Options, Run};
 use super::{Failure, progress, sinks};
-use crate::staged_file::StagedFile;
+use crate::output::{Claim, StagedFile};
 use crate::{
     ChannelData, Diagram, Error, Gpu, Measurements, Pace, Pipeline, PipelineFile, Registry, SourceOptions,
     TableWriter,
@@ -112,23 +112,8 @@ pub(super) fn convert(conversion: &Conversion) -> Result<String, Failure> {
             "this is there already; remove it, or choose another name",
         )));
     }
-    let mut file = StagedFile::create(output)?;
-    Ok(file.append(text.as_bytes()).and_then(|()| file.commit()).map(|()| String::new())?)
-}
-
-/// Fails if the report or the trace would take the place of another file of the run.
-fn check_names_differ(options: &Options, input: &Path) -> Result<(), Error> {
-    let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let mut taken = vec![whole(input), options.output.as_deref().and_then(whole)];
-    for (flag, path) in [("--report", &options.report), ("--trace", &options.trace)] {
-        let Some(path) = path else { continue };
-        if path == Path::new("-") || taken.contains(&whole(path)) {
-            return Err(Error::parameter(flag, path.display(), "a file of its own"));
-        }
-        crate::io::check_spares(path)?;
-        taken.push(whole(path));
-    }
-    Ok(())
+    StagedFile::with(output, &[text.as_bytes()])?.commit()?;
+    Ok(String::new())
 }
 
 fn play(
@@ -138,7 +123,11 @@ fn play(
     file: Option<&PipelineFile>,
 ) -> Result<(), Failure> {
     let available = pipeline.frame_count();
-    check_names_differ(options, input).map_err(Failure::Usage)?;
+    for (flag, path) in [("--report", &options.report), ("--trace", &options.trace)] {
+        if path.as_deref() == Some(Path::new("-")) {
+            return Err(Error::parameter(flag, "-", "a file of its own").into());
+        }
+    }
     let mut graph = match options.output.as_deref() {
         Some(output) => sinks::writing(pipeline, output, options).map_err(|error| match error {
             Error::Network { .. } => Failure::Run(error),
@@ -155,6 +144,7 @@ fn play(
     graph.set_fusion(!options.no_fusion);
 
     // Made first, so that a long run does not end by finding that it cannot be.
+    let _files = (graph.protect_inputs(), Claim::new(options.report.as_slice())?);
     let report_file = options.report.as_deref().map(StagedFile::create).transpose()?;
     let running =
         graph.start_unsteered().map_err(|error| file.iter().fold(error, |error, file| file.locate(error)))?;

@@ -5,21 +5,14 @@ use std::time::Duration;
 use crossbeam_channel::{RecvTimeoutError, bounded};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::signals::{self, Sender};
-use crate::{Error, Report, Result, Running};
+use super::signals;
+use crate::{Report, Result, Running};
 
 const REFRESH: Duration = Duration::from_millis(200);
 
 /// Waits for the run, with a progress bar. `frames` are those that it has, if it has an end.
 pub(super) fn watch(running: Running, frames: Option<u64>) -> Result<Report> {
     let handle = running.handle();
-    let stop = |sender| {
-        // A script must not take a part of a recording for the whole.
-        if sender == Sender::System && frames.is_some() {
-            handle.fail(Error::invalid("the system ended the run before its last frame; run it again"));
-        }
-        handle.stop();
-    };
     let (bar, template) = match frames {
         Some(frames) => (ProgressBar::new(frames), "{wide_bar} {pos}/{len} frames, {msg}"),
         None => (ProgressBar::no_length(), "{spinner} {pos} frames, {msg}"),
@@ -35,7 +28,7 @@ pub(super) fn watch(running: Running, frames: Option<u64>) -> Result<Report> {
             }
         });
         let _done = done;
-        signals::watching(stop, || running.wait())
+        signals::watching(|| handle.interrupt(), || running.wait())
     });
     bar.finish_and_clear();
     outcome

@@ -4,9 +4,17 @@ use std::path::Path;
 
 use super::arguments::Options;
 use crate::{
-    AnyImage, ChannelData, Error, FileWriter, ForEach, Frame, Gpu, Graph, IgtlAddress, IgtlSink, Kind,
-    Measurements, Pipeline, Result, TableWriter,
+    AnyImage, Error, FileWriter, ForEach, Frame, Gpu, Graph, IgtlAddress, IgtlSink, Kind, Measurements,
+    Pipeline, Result, TableWriter,
 };
+
+/// The sink, with the metadata that the options keep.
+macro_rules! keeping {
+    ($sink:expr, $options:expr) => {{
+        let sink = $options.keep_field.iter().fold($sink, |sink, name| sink.keep_field(name));
+        if $options.keep_patient_fields { sink.keep_patient_fields() } else { sink }
+    }};
+}
 
 /// A sink's images are brought to the host before it sees them.
 pub(super) fn discarding(pipeline: Pipeline) -> Result<Graph> {
@@ -39,14 +47,14 @@ pub(super) fn writing(pipeline: Pipeline, output: &Path, options: &Options) -> R
         return discarding(pipeline);
     }
     if output == Path::new("-") {
-        return pipeline.end(TableWriter::standard_output());
+        return pipeline.end(keeping!(TableWriter::standard_output(), options));
     }
     if is_link(output) {
         let sink = IgtlSink::open(output.to_string_lossy().parse()?)?.wait_for_peer();
-        return pipeline.end(if options.keep_patient_fields { sink.keep_patient_fields() } else { sink });
+        return pipeline.end(keeping!(sink, options));
     }
     if pipeline.sends::<Measurements>() {
-        return pipeline.end(TableWriter::create(output)?);
+        return pipeline.end(keeping!(TableWriter::create(output)?, options));
     }
     if TableWriter::writes(output) {
         return Err(Error::file(
@@ -55,18 +63,7 @@ pub(super) fn writing(pipeline: Pipeline, output: &Path, options: &Options) -> R
         ));
     }
     let writer = FileWriter::create(output)?;
-    let writer = if options.compress { writer.compressed() } else { writer };
-    if let Some(taken) = [&options.report, &options.trace]
-        .into_iter()
-        .flatten()
-        .find(|file| writer.also_writes(file, pipeline.sends::<ChannelData>()))
-    {
-        return Err(Error::file(
-            taken,
-            "`-o` writes this too; give the report and the trace each a file of its own",
-        ));
-    }
-    pipeline.end(if options.keep_patient_fields { writer.keep_patient_fields() } else { writer })
+    pipeline.end(keeping!(if options.compress { writer.compressed() } else { writer }, options))
 }
 
 /// Without a viewer to plot them in, measurements are printed.
@@ -82,7 +79,7 @@ pub(super) use display::has_display;
 #[cfg(feature = "window")]
 mod display {
     use super::*;
-    use crate::{BeamData, Registry, VectorField, Viewer, Window};
+    use crate::{BeamData, ChannelData, Registry, VectorField, Viewer, Window};
 
     pub fn has_display() -> bool {
         Window::is_available()

@@ -71,7 +71,8 @@ impl Table {
                 "a color table is at most 1 MiB; give a text file of 256 rows of r,g,b",
             ));
         }
-        let rows = parse(&String::from_utf8_lossy(&bytes)).map_err(|problem| Error::file(path, problem))?;
+        let rows =
+            parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|problem| Error::file(path, problem))?;
         Ok(Self::from_fn(|i| rows[usize::from(i)]))
     }
 }
@@ -97,7 +98,12 @@ fn parse(text: &str) -> Result<Vec<[u8; 3]>, String> {
         (1..).zip(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").split(['\n', '\r']))
     {
         let cells = cells(line.split('#').next().unwrap_or_default());
-        match cells.iter().map(|cell| cell.parse()).collect() {
+        // A column of names may stand before or after the numbers.
+        let is_name = |cell: &&String| cell.starts_with(char::is_alphabetic) && cell.parse::<f64>().is_err();
+        let names =
+            [cells.iter().take_while(is_name).count(), cells.iter().rev().take_while(is_name).count()];
+        let numbers = cells.get(names[0]..cells.len() - names[1]).filter(|numbers| numbers.len() >= 3);
+        match numbers.unwrap_or(&cells).iter().map(|cell| cell.parse()).collect() {
             _ if cells.is_empty() => {}
             Ok(values) => rows.push((number, values)),
             Err(_) if rows.is_empty() => (heading, last_heading) = (cells, Some(number)),

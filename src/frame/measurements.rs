@@ -18,12 +18,14 @@ use crate::{Error, Result};
 pub struct Measurements {
     columns: Vec<String>,
     rows: Vec<Vec<Value>>,
+    /// Set if the rows hold an input's free text, to the name under which a writer may be told to keep it.
+    pub(crate) free_text: Option<String>,
 }
 
 impl Measurements {
     /// A table with no rows yet.
     pub fn new(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
+        Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new(), free_text: None }
     }
 
     /// Adds a row, which has a cell for each column.

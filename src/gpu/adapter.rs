@@ -33,6 +33,11 @@ impl AdapterInfo {
         format!("{} {}", self.0.driver, self.0.driver_info).trim().into()
     }
 
+    /// Such as `0000:01:00.0`, if the system tells it. [`Gpu::open`](crate::Gpu::open) takes it too.
+    pub fn pci_address(&self) -> Option<&str> {
+        Some(self.0.device_pci_bus_id.as_str()).filter(|address| !address.is_empty())
+    }
+
     /// `vulkan`, `metal` or `dx12`.
     pub fn backend(&self) -> &'static str {
         self.0.backend.to_str()

@@ -60,12 +60,16 @@ impl Gpu {
         Ok(shared.insert(Self::open(wanted.as_deref().unwrap_or("0"))?).clone())
     }
 
-    /// Opens an adapter by its position in [`Gpu::adapters`] or by part of its name.
+    /// Opens an adapter by its position in [`Gpu::adapters`], by part of its name or by its PCI address.
     pub fn open(name: &str) -> Result<Self> {
         let instance = adapter::instance();
         let mut adapters = adapter::ranked(&instance)?;
         let names: Vec<_> = adapters.iter().map(|adapter| AdapterInfo::of(adapter).to_string()).collect();
-        let adapter = adapters.swap_remove(adapter::find(&names, name)?);
+        let is_there = |adapter| {
+            AdapterInfo::of(adapter).pci_address().is_some_and(|own| own.eq_ignore_ascii_case(name))
+        };
+        let position = adapters.iter().position(is_there).map_or_else(|| adapter::find(&names, name), Ok)?;
+        let adapter = adapters.swap_remove(position);
         let info = AdapterInfo::of(&adapter);
         let mut wanted = Features::TIMESTAMP_QUERY | Features::SHADER_INT64 | Features::SHADER_F64;
         wanted.set(Features::MAPPABLE_PRIMARY_BUFFERS, info.shares_host_memory());

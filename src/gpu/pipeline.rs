@@ -10,11 +10,11 @@ use super::Gpu;
 use super::guard::{self, Needs, Traits};
 use super::pieces::{Cost, CostKey};
 use crate::cache::Cache;
-use crate::staged_file::StagedFile;
+use crate::output::StagedFile;
 use crate::{Error, Result};
 
-/// Bounds the cache for a stream whose frame size never settles.
-const MAX_PIPELINES: usize = 512;
+/// On a software driver, each takes about 2 MiB.
+const MAX_PIPELINES: usize = 256;
 const MAX_COSTS: usize = 256;
 
 /// How a kernel uses one binding.
@@ -124,8 +124,8 @@ impl Gpu {
 fn dump(wgsl: &str) -> Result<()> {
     let Some(folder) = std::env::var_os("CINEFLOW_DUMP_SHADERS") else { return Ok(()) };
     let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(wgsl);
-    let mut file = StagedFile::create(&Path::new(&folder).join(format!("{hash:016x}.wgsl")))?;
-    file.append(wgsl.as_bytes()).and_then(|()| file.commit())
+    let path = Path::new(&folder).join(format!("{hash:016x}.wgsl"));
+    if path.exists() { Ok(()) } else { StagedFile::with(&path, &[wgsl.as_bytes()])?.commit() }
 }
 
 pub(super) fn bind_group_layout(device: &wgpu::Device, bindings: &[(u32, Access)]) -> wgpu::BindGroupLayout {

@@ -19,6 +19,8 @@ const PADDING: u64 = 384;
 /// Past these, the buffers that have idled longest are freed.
 const MAX_IDLE_BYTES: u64 = 512 << 20;
 const MAX_IDLE_BUFFERS: usize = 1024;
+/// A buffer that has idled while so many new ones were needed is of a size that has passed.
+const MAX_IDLE_ALLOCATIONS: u64 = 64;
 const MAX_BIND_GROUPS: usize = 4096;
 
 /// Which side touches a buffer. This decides the memory that it lives in.
@@ -56,8 +58,8 @@ pub(super) struct Pool(Mutex<PoolState>);
 
 #[derive(Default)]
 struct PoolState {
-    /// Most recently returned last.
-    idle: VecDeque<(wgpu::Buffer, Role)>,
+    /// Most recently returned last, each with the count of allocations at its return.
+    idle: VecDeque<(wgpu::Buffer, Role, u64)>,
     bind_groups: HashMap<(wgpu::BindGroupLayout, Vec<wgpu::Buffer>), wgpu::BindGroup>,
     memory: MemoryUse,
 }
@@ -73,7 +75,7 @@ impl PoolState {
     /// Frees the buffers that have idled longest, for as long as `is_too_full` holds.
     fn shrink(&mut self, is_too_full: impl Fn(&Self) -> bool) {
         while is_too_full(self) {
-            let Some((oldest, _)) = self.idle.pop_front() else { break };
+            let Some((oldest, ..)) = self.idle.pop_front() else { break };
             self.memory.idle_bytes -= oldest.size();
             self.memory.bytes -= oldest.size();
             // A bind group would keep the buffer's memory alive.
@@ -90,7 +92,13 @@ impl Pool {
     /// Counts `size` more bytes, unless the limit forbids it even with idle buffers freed.
     fn reserve(&self, size: u64) -> bool {
         let mut state = self.0.lock();
-        state.shrink(|state| state.is_past_limit(size));
+        state.shrink(|state| {
+            state.is_past_limit(size)
+                || state
+                    .idle
+                    .front()
+                    .is_some_and(|(.., since)| state.memory.allocations - since > MAX_IDLE_ALLOCATIONS)
+        });
         let fits = !state.is_past_limit(size);
         state.memory.bytes += if fits { size } else { 0 };
         fits
@@ -101,7 +109,7 @@ impl Pool {
         // The latest is the likeliest to be in a cache.
         let position = state.idle.iter().rposition(|idle| idle.0.size() == size && idle.1 == role)?;
         state.memory.idle_bytes -= size;
-        state.idle.remove(position).map(|(buffer, _)| buffer)
+        state.idle.remove(position).map(|(buffer, ..)| buffer)
     }
 }
 
@@ -110,7 +118,8 @@ impl Drop for Pooled {
         let Some(pool) = self.pool.upgrade() else { return };
         let mut state = pool.0.lock();
         state.memory.idle_bytes += self.buffer.size();
-        state.idle.push_back((self.buffer.clone(), self.role));
+        let allocations = state.memory.allocations;
+        state.idle.push_back((self.buffer.clone(), self.role, allocations));
         state.shrink(|state| {
             state.memory.idle_bytes > MAX_IDLE_BYTES
                 || state.idle.len() > MAX_IDLE_BUFFERS

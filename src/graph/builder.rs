@@ -13,7 +13,8 @@ use super::{
     Source, SourcePorts,
 };
 use crate::frame::{Accepts, ImageSpec, Kind, Value};
-use crate::{Error, Gpu, Result};
+use crate::output::Inputs;
+use crate::{Error, Gpu, ParameterKind, ParameterType, Result};
 
 /// Each node may need a thread.
 const MAX_NODES: usize = 4096;
@@ -252,6 +253,32 @@ impl Graph {
     pub(crate) fn rename(&mut self, node: NodeId, name: &str) {
         self.names.entry(name.into()).or_insert(1);
         self.entries[node.index].name = name.into();
+    }
+
+    /// Notes the file that it was built from.
+    pub(crate) fn set_file(&mut self, path: PathBuf) {
+        self.settings.file = Some(path);
+    }
+
+    /// Keeps outputs off the graph's own file, and off those that its nodes' parameters name.
+    pub(crate) fn protect_inputs(&self) -> Inputs {
+        let parameters = self.entries.iter().flat_map(|entry| entry.info.parameters());
+        let files = parameters.filter(|known| known.kind() == ParameterKind::Path);
+        Inputs::protect(
+            files.filter_map(|file| PathBuf::from_value(file.initial())).chain(self.settings.file.clone()),
+        )
+    }
+
+    /// Has writers keep nothing of a run that fails.
+    #[cfg(feature = "cli")]
+    pub(crate) fn discard_parts(&mut self) {
+        self.settings.discards_parts = true;
+    }
+
+    /// How many frames a source is limited to.
+    #[cfg(feature = "cli")]
+    pub(crate) fn limit(&self, source: NodeId) -> Option<u64> {
+        self.entries[source.index].playback?.limit
     }
 
     pub(crate) fn defer(&mut self, error: Error) {

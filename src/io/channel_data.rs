@@ -10,7 +10,6 @@ use super::npy;
 use super::raster::{Axis, Raster};
 use crate::array::files::header::Header;
 use crate::frame::{AcquisitionFile, Form, ImageSpec};
-use crate::staged_file::StagedFile;
 use crate::{Error, Result};
 
 const AXES: [(&str, Axis); 5] = [
@@ -21,50 +20,65 @@ const AXES: [(&str, Axis); 5] = [
     ("iq", Axis::Channel),
 ];
 
-/// Where the description of `npy` goes. Fails if a file about something else is there.
-pub(crate) fn place_of_description(npy: &Path) -> Result<PathBuf> {
-    let json = npy.with_extension("json");
-    if json.exists() && AcquisitionFile::read(&json)?.is_none() {
-        return Err(Error::file(
-            &json,
-            "the channel data's acquisition would replace this; move it, or give the output another name",
-        ));
-    }
-    Ok(json)
+/// How many frames a description is of.
+#[derive(Clone, Copy)]
+pub(super) enum Frames {
+    /// One, and the file has no axis for them.
+    Alone,
+    /// More are coming, so it has no shape.
+    Growing,
+    Counted(usize),
 }
 
-/// The description of an `npy` with so many `frames` of `spec`, or with one alone, if that is channel data.
-pub(super) fn stage_description(
-    npy: &Path,
-    spec: &ImageSpec,
-    frames: Option<usize>,
-) -> Result<Option<StagedFile>> {
-    let Some(acquisition) = spec.acquisition().filter(|_| spec.signal.form == Form::Channels) else {
-        return Ok(None);
+/// The text of the `.json`, if `spec` is channel data.
+pub(super) fn description(spec: &ImageSpec, frames: Frames) -> Option<String> {
+    let acquisition = spec.acquisition().filter(|_| spec.signal.form == Form::Channels)?;
+    let count = match frames {
+        Frames::Alone => None,
+        Frames::Growing => Some(0),
+        Frames::Counted(count) => Some(count),
     };
     let channels = Some(spec.channels()).filter(|channels| *channels > 1);
-    let lengths = [frames, spec.depth(), Some(spec.height()), Some(spec.width()), channels];
+    let lengths = [count, spec.depth(), Some(spec.height()), Some(spec.width()), channels];
     let (axes, shape): (Vec<&str>, Vec<usize>) =
         AXES.iter().zip(lengths).filter_map(|((name, _), length)| Some((*name, length?))).unzip();
     let mut description = acquisition.to_json();
-    (description["axes"], description["shape"]) = (axes.into(), shape.into());
-    let mut file = StagedFile::create(&place_of_description(npy)?)?;
-    file.append(format!("{description:#}\n").as_bytes())?;
-    // A full disk shows now, before either file has its name.
-    file.len().map(|_| Some(file))
+    description["axes"] = axes.into();
+    if !matches!(frames, Frames::Growing) {
+        description["shape"] = shape.into();
+    }
+    Some(format!("{description:#}\n"))
+}
+
+fn json_beside(npy: &Path) -> Option<PathBuf> {
+    ["json", "JSON"].into_iter().map(|ending| npy.with_extension(ending)).find(|json| json.is_file())
+}
+
+/// The acquisition that `npy` would be read with.
+pub(super) fn description_beside(npy: &Path) -> Option<PathBuf> {
+    json_beside(npy).filter(|json| matches!(AcquisitionFile::read(json), Ok(Some(_))))
+}
+
+/// Whether the acquisition beside `npy` states a shape that frames of `spec` do not have.
+pub(super) fn is_misdescribed(npy: &Path, spec: &ImageSpec) -> bool {
+    let description = json_beside(npy).and_then(|json| AcquisitionFile::read(&json).ok()?);
+    let stated = description.and_then(|description| lengths(description.get("shape")?));
+    stated.is_some_and(|stated| !stated.ends_with(&spec.shape()))
+}
+
+/// MATLAB and others write whole numbers as floats.
+fn lengths(shape: &Value) -> Option<Vec<usize>> {
+    let length = |value: &Value| value.as_f64().filter(|number| *number as usize as f64 == *number);
+    shape.as_array()?.iter().map(|value| length(value).map(|number| number as usize)).collect()
 }
 
 /// `None` if there is no such description.
 pub(super) fn open(path: &Path, header: &Header, start: u64) -> Result<Option<Raster>> {
-    let Some(json) =
-        ["json", "JSON"].into_iter().map(|ending| path.with_extension(ending)).find(|json| json.is_file())
-    else {
-        return Ok(None);
-    };
+    let Some(json) = json_beside(path) else { return Ok(None) };
     let Some(description) = AcquisitionFile::read(&json)? else { return Ok(None) };
     let acquisition = description.acquisition().map_err(|problem| Error::file(&json, problem))?;
     let shape = &header.shape;
-    if let Some(stated) = description.get("shape").filter(|stated| **stated != Value::from(shape.clone())) {
+    if let Some(stated) = description.get("shape").filter(|stated| lengths(stated).as_ref() != Some(shape)) {
         return Err(Error::file(
             &json,
             format!(
@@ -107,5 +121,6 @@ pub(super) fn open(path: &Path, header: &Header, start: u64) -> Result<Option<Ra
         raster.spec().acquired(&acquisition).map_err(|error| Error::file(path, error.to_string()))?.signal;
     let pulses = (acquisition.transmits() * acquisition.ensemble) as f64;
     raster.times = acquisition.prf.map(|prf| (Duration::ZERO, Duration::from_secs_f64(pulses / prf)));
+    raster.description = Some(json);
     Ok(Some(raster))
 }

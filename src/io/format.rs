@@ -33,12 +33,17 @@ pub trait Recording: Send {
         None
     }
 
+    /// What is missing after the last of its frames, if others follow.
+    fn gap_error(&self) -> Option<Error> {
+        None
+    }
+
     /// Fails if it shows, without decoding, that frames are missing.
     fn check(&mut self) -> Result<()> {
         Ok(())
     }
 
-    /// The files that a header points to.
+    /// The files that a header points to, and then any that is read with it.
     fn data_files(&self) -> Vec<PathBuf> {
         Vec::new()
     }
@@ -80,10 +85,24 @@ fn is_dicom(start: &[u8]) -> bool {
         || matches!(start, [2 | 8, 0, 0..=0x20, 0, rest @ ..] if rest.len() > 4 && is_plausible_length(rest))
 }
 
+/// Whether the name's extension says what format the file has.
+#[cfg(feature = "cli")]
+pub(crate) fn is_extension_known(path: &Path) -> bool {
+    Format::by_extension(&extension(path)).is_some()
+}
+
 impl Format {
     /// By the extension. DICOM files often have none, or a number.
     pub fn of(path: &Path) -> Option<Self> {
-        Some(match extension(path).as_str() {
+        match extension(path).as_str() {
+            "raw" | "zraw" => None,
+            own => Self::by_extension(own)
+                .or_else(|| (path.is_file() && is_dicom(&start_of(path).ok()?)).then_some(Self::Dicom)),
+        }
+    }
+
+    fn by_extension(extension: &str) -> Option<Self> {
+        Some(match extension {
             "mhd" | "mha" => Self::MetaImage,
             "dcm" | "dicom" => Self::Dicom,
             "nrrd" | "nhdr" => Self::Nrrd,
@@ -94,8 +113,7 @@ impl Format {
             "tif" | "tiff" => Self::Tiff,
             "mp4" | "m4v" | "mov" | "avi" | "mkv" | "webm" | "wmv" | "mpg" | "mpeg" | "ts" | "mts"
             | "m2ts" | "flv" | "ogv" | "gif" | "y4m" | "3gp" => Self::Video,
-            "raw" | "zraw" => return None,
-            _ => return (path.is_file() && is_dicom(&start_of(path).ok()?)).then_some(Self::Dicom),
+            _ => return None,
         })
     }
 }
@@ -106,7 +124,7 @@ pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
         Some(Format::Dicom) => open_dicom(&[path.into()]),
         Some(Format::Nrrd) => nrrd::open(path),
         Some(Format::Nifti) => nifti::open(path),
-        Some(Format::Npy) => npy::open(path),
+        Some(Format::Npy) => npy::open(path, false),
         Some(Format::Png | Format::Jpeg) => picture::open(path),
         Some(Format::Tiff) => tiff::open(path),
         Some(Format::Video) => video::open(path),

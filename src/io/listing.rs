@@ -1,10 +1,10 @@
 //! Turns a file, a folder or a pattern into the files to play, in order.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::format::{self, Format};
-use super::pattern::Pattern;
-use crate::staged_file::folder_of;
+use crate::output::{Pattern, folder_of};
 use crate::{Error, Result};
 
 pub(super) struct Listing {
@@ -22,6 +22,12 @@ impl Listing {
             (Err(_), Some(pattern)) => Self::of_pattern(input, &pattern),
             (Err(cause), None) => Err(Error::reading(input)(cause)),
         }
+    }
+
+    /// With the file that follows any gap.
+    #[cfg(feature = "cli")]
+    pub fn all_files(self) -> impl Iterator<Item = PathBuf> {
+        self.files.into_iter().chain(self.gap.map(|(_, next)| next))
     }
 
     pub fn gap_error(&self) -> Option<Error> {
@@ -91,23 +97,48 @@ impl Listing {
         }
         // Names that differ only by one number are a sequence, so a gap in them is a lost frame.
         // DICOM's order is in the files.
-        let pattern = numbered_pattern(&name(first)).map(|pattern| first.with_file_name(pattern));
-        if let Some(path) = pattern.filter(|_| format != Some(Format::Dicom))
-            && let Some(pattern) = Pattern::of(&path)
-            && is_mostly_consecutive(&files, &pattern)
-            && let Ok(listing) = Self::of_pattern(&path, &pattern)
-        {
-            return Ok(listing);
+        let commonest = commonest_pattern(&files).filter(|_| format != Some(Format::Dicom));
+        let Some((path, pattern)) = commonest.and_then(|path| Some((path.clone(), Pattern::of(&path)?)))
+        else {
+            return Ok(Self { files, gap: None });
+        };
+        let (fitting, others): (Vec<_>, Vec<_>) =
+            files.iter().partition(|file| pattern.digits(file).is_some());
+        if 2 * fitting.len() <= files.len() || !is_mostly_consecutive(&fitting, &pattern) {
+            return Ok(Self { files, gap: None });
         }
-        Ok(Self { files, gap: None })
+        match others.first() {
+            Some(other) => Err(Error::file(
+                other,
+                format!(
+                    "this is not named like the folder's other frames; move it, or give the pattern `{}`",
+                    path.display()
+                ),
+            )),
+            None => Self::of_pattern(&path, &pattern),
+        }
     }
 }
 
+/// The pattern that most of the files fit, if two or more do.
+fn commonest_pattern(files: &[PathBuf]) -> Option<PathBuf> {
+    let mut counts = BTreeMap::new();
+    for pattern in files.iter().filter_map(|file| numbered_pattern(file.file_name()?.to_str()?)) {
+        *counts.entry(pattern).or_insert(0) += 1;
+    }
+    let (pattern, count) = counts.into_iter().max_by_key(|(_, count)| *count)?;
+    (count > 1).then(|| files[0].with_file_name(pattern))
+}
+
 /// Numbers that are times or every tenth frame have gaps by design.
-fn is_mostly_consecutive(files: &[PathBuf], pattern: &Pattern) -> bool {
-    let numbers: Vec<u64> = files.iter().filter_map(|file| pattern.digits(file)?.parse().ok()).collect();
-    let steps_of_one = numbers.array_windows().filter(|[a, b]| b.abs_diff(*a) == 1).count();
-    numbers.len() == files.len() && 2 * steps_of_one + 1 >= numbers.len()
+fn is_mostly_consecutive(files: &[&PathBuf], pattern: &Pattern) -> bool {
+    let numbers: Vec<i64> = files.iter().filter_map(|file| pattern.digits(file)?.parse().ok()).collect();
+    numbers.len() == files.len() && mostly_rise_by_one(&numbers)
+}
+
+/// Whether sorted `numbers` count frames, so that a gap in them is a lost one.
+pub(super) fn mostly_rise_by_one(numbers: &[i64]) -> bool {
+    2 * numbers.array_windows().filter(|[a, b]| b.abs_diff(*a) == 1).count() + 1 >= numbers.len()
 }
 
 /// `name` with `#` for its last number.

@@ -4,6 +4,7 @@
 //! before they allocate anything for it.
 
 mod channel_data;
+mod companions;
 #[cfg(feature = "dicom")]
 mod dicom;
 mod format;
@@ -11,13 +12,11 @@ mod format;
 #[allow(missing_docs)]
 pub mod fuzzing;
 mod igtl;
-mod inputs;
 mod listing;
 mod metaimage;
 mod nifti;
 mod npy;
 mod nrrd;
-mod pattern;
 mod picture;
 mod planar;
 mod plus;
@@ -35,9 +34,9 @@ mod video;
 mod watch;
 mod writer;
 
-pub use igtl::{IgtlAddress, IgtlSink, IgtlSource, IgtlTracking};
 #[cfg(feature = "cli")]
-pub(crate) use inputs::{check_spares, files_of};
+pub(crate) use companions::{files_of, owned_by};
+pub use igtl::{IgtlAddress, IgtlSink, IgtlSource, IgtlTracking};
 pub use streamer::FileStreamer;
 pub use table_writer::TableWriter;
 pub use video::Camera;
@@ -45,4 +44,6 @@ pub use video::Camera;
 pub(crate) use watch::version_of;
 pub use writer::FileWriter;
 #[cfg(feature = "cli")]
-pub(crate) use {channel_data::place_of_description, format::extension, privacy::Privacy};
+pub(crate) use {
+    format::extension, format::is_extension_known, privacy::Privacy, privacy::has_burned_in_text,
+};

@@ -8,7 +8,7 @@ use super::format::Recording;
 use super::raster::Axis::{self, Channel, Frame, X, Y, Z};
 use super::raster::{Encoding, Location, Order, Raster};
 use crate::array::files::header::{self, Header};
-use crate::{Error, Result};
+use crate::{Error, ImageSpec, Result};
 
 /// The header, and where the elements start.
 fn read_header(path: &Path) -> Result<(Header, u64)> {
@@ -17,32 +17,65 @@ fn read_header(path: &Path) -> Result<(Header, u64)> {
     Ok((header, file.stream_position().map_err(Error::reading(path))?))
 }
 
-pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
-    let (header, start) = read_header(path)?;
-    if let Some(raster) = super::channel_data::open(path, &header, start)? {
-        return raster.finish();
-    }
-    let has_channels = !header.dtype.is_complex() && header.shape.last().is_some_and(|&last| last <= 4);
-    let axes: &[Axis] = match header.shape.len() {
+/// A shape may fit several kinds of frames, and the format has no field to say which. So where the usual
+/// reading would be wrong, one to four tabs in the header choose the axes that come before the rows.
+const LEADING_AXES: [&[Axis]; 4] = [&[], &[Frame], &[Z], &[Frame, Z]];
+
+/// What the axes of a shape usually are.
+fn usual_axes(shape: &[usize], is_complex: bool) -> Option<&'static [Axis]> {
+    let has_channels = !is_complex && shape.last().is_some_and(|&last| last <= 4);
+    Some(match shape.len() {
         1 => &[X],
         2 => &[Y, X],
         // A last axis of 1 or 2 is more likely a narrow frame than a picture's channels.
-        3 if has_channels && header.shape[2] >= 3 => &[Y, X, Channel],
+        3 if has_channels && shape[2] >= 3 => &[Y, X, Channel],
         3 => &[Frame, Y, X],
         4 if has_channels => &[Frame, Y, X, Channel],
         4 => &[Frame, Z, Y, X],
         5 if has_channels => &[Frame, Z, Y, X, Channel],
-        _ => {
-            return Err(Error::file(
-                path,
-                format!(
-                    "the shape {:?} is no stack of frames; save (frame, row, column), with any slices before the rows and up to 4 channels last",
-                    header.shape
-                ),
-            ));
-        }
+        _ => return None,
+    })
+}
+
+/// The axes that the header's tabs choose, if they fit its shape.
+fn stated_axes(header: &Header) -> Option<Vec<Axis>> {
+    let leading = LEADING_AXES.get(header.tabs.checked_sub(1)?).filter(|_| !header.dtype.is_complex())?;
+    match header.shape.len().checked_sub(leading.len())? {
+        2 => Some([leading, &[Y, X][..]].concat()),
+        3 => Some([leading, &[Y, X, Channel][..]].concat()),
+        _ => None,
+    }
+}
+
+/// The header of so many `frames`, or of one alone.
+pub(super) fn header(spec: &ImageSpec, frames: Option<usize>) -> Vec<u8> {
+    let shape: Vec<usize> = frames.into_iter().chain(spec.shape()).collect();
+    let choice = usize::from(frames.is_some()) + 2 * usize::from(spec.depth().is_some());
+    let channels = (spec.channels() > 1).then_some(Channel);
+    let axes = [LEADING_AXES[choice], &[Y, X], channels.as_slice()].concat();
+    header::write(&shape, spec.dtype(), if usual_axes(&shape, false) == Some(&axes) { 0 } else { choice + 1 })
+}
+
+/// With `is_numbered`, the file is one frame of many.
+pub(super) fn open(path: &Path, is_numbered: bool) -> Result<Box<dyn Recording>> {
+    let (header, start) = read_header(path)?;
+    if let Some(raster) = super::channel_data::open(path, &header, start)? {
+        return raster.finish();
+    }
+    let usual = match header.shape[..] {
+        [rows, _, 2] if is_numbered && rows > 1 && !header.dtype.is_complex() => Some(&[Y, X, Channel][..]),
+        _ => usual_axes(&header.shape, header.dtype.is_complex()),
     };
-    with_axes(path, &header, start, axes)?.finish()
+    let axes = stated_axes(&header).or(usual.map(Vec::from)).ok_or_else(|| {
+        Error::file(
+            path,
+            format!(
+                "the shape {:?} is no stack of frames; save (frame, row, column), with any slices before the rows and up to 4 channels last",
+                header.shape
+            ),
+        )
+    })?;
+    with_axes(path, &header, start, &axes)?.finish()
 }
 
 /// `axes` says what each of the shape's is. The parts of complex numbers become two channels.

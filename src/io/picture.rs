@@ -10,7 +10,6 @@ use image::{ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageRea
 use super::format::{Recording, frame_bytes};
 use crate::array::DType;
 use crate::frame::{Frame, Image, ImageSpec};
-use crate::staged_file::StagedFile;
 use crate::{Error, Result};
 
 const START_OF_SCAN: [u8; 2] = [0xff, 0xda];
@@ -96,7 +95,7 @@ pub(super) fn png_color(spec: &ImageSpec) -> Option<ExtendedColorType> {
     colors.get(spec.channels() - 1).copied()
 }
 
-pub(super) fn stage_png(path: &Path, image: &Image) -> Result<StagedFile> {
+pub(super) fn encode_png(path: &Path, image: &Image) -> Result<Vec<u8>> {
     let (spec, mut encoded) = (image.spec(), Vec::new());
     let refused =
         |cause: String| Error::file(path, format!("PNG cannot hold {spec}{cause}; write .npy or .mha"));
@@ -108,7 +107,5 @@ pub(super) fn stage_png(path: &Path, image: &Image) -> Result<StagedFile> {
     PngEncoder::new(&mut encoded)
         .write_image(&image.array().read_bytes()?, width, height, color)
         .map_err(|cause| refused(format!(" ({cause})")))?;
-    let mut file = StagedFile::create(path)?;
-    file.append(&encoded)?;
-    Ok(file)
+    Ok(encoded)
 }

@@ -1,5 +1,6 @@
 //! What the PLUS toolkit adds to the formats that it writes.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::time::Duration;
@@ -26,8 +27,57 @@ impl FrameFields {
         let Some((frame, name)) = parts.and_then(|(number, name)| Some((number.parse().ok()?, name))) else {
             return false;
         };
-        let _ = write!(self.0.entry(frame).or_default(), "{}\0{value}\0", spelled(name));
+        let name = spelled(name);
+        let _ = write!(self.0.entry(frame).or_default(), "{name}\0{}\0", with_points(name, value));
         true
+    }
+
+    /// Fails if a time or a valid pose of one of the first `frames` cannot be read. Times before 0 move all
+    /// times, so that the first is 0. The problem is without the file's name.
+    pub fn check(&mut self, frames: u64) -> Result<(), String> {
+        let (mut numbers, mut earliest) =
+            (Vec::from_iter(self.0.keys().copied().filter(|frame| *frame < frames)), 0.0f64);
+        numbers.sort_unstable();
+        let refuse = |frame: u64, name: &str, expected: &str| {
+            Err(format!("`{}` is not {expected}; correct or remove it", frame_key(frame as usize, name)))
+        };
+        for &frame in &numbers {
+            let field = |wanted: &str| {
+                self.pairs(frame).filter(|(name, _)| *name == wanted).last().map(|pair| pair.1)
+            };
+            for (name, value) in self.pairs(frame).filter(|(_, value)| !value.is_empty()) {
+                let count = || {
+                    value.split_whitespace().try_fold(0, |count, word| word.parse::<f64>().map(|_| count + 1))
+                };
+                let is_valid =
+                    || field(&format!("{name}Status")).is_none_or(|status| status.eq_ignore_ascii_case("OK"));
+                match value.parse::<f64>() {
+                    Ok(time) if name == TIMESTAMP => earliest = earliest.min(time),
+                    Err(_) if name == TIMESTAMP => return refuse(frame, name, "a number of seconds"),
+                    _ if name.ends_with("Transform") && count() != Ok(16) && is_valid() => {
+                        return refuse(frame, name, "16 numbers");
+                    }
+                    _ => {}
+                }
+            }
+        }
+        for frame in numbers.into_iter().filter(|_| earliest < 0.0) {
+            let time = self
+                .pairs(frame)
+                .filter(|(name, _)| *name == TIMESTAMP)
+                .last()
+                .and_then(|pair| pair.1.parse::<f64>().ok());
+            time.into_iter().for_each(|time| {
+                _ = self.take(&frame_key(frame as usize, TIMESTAMP), &(time - earliest).to_string())
+            });
+        }
+        Ok(())
+    }
+
+    /// A later one outranks an earlier one of its name.
+    fn pairs(&self, frame: u64) -> impl Iterator<Item = (&str, &str)> {
+        let mut parts = self.0.get(&frame).into_iter().flat_map(|text| text.split('\0'));
+        std::iter::from_fn(move || parts.next().zip(parts.next()))
     }
 
     /// How many frames have fields.
@@ -38,13 +88,28 @@ impl FrameFields {
     /// A frame's fields on top of the `shared` ones, and its time.
     pub fn of(&self, frame: u64, shared: &Metadata) -> (Metadata, Option<Duration>) {
         let (mut metadata, mut time) = (shared.clone(), None);
-        let mut parts = self.0.get(&frame).into_iter().flat_map(|text| text.split('\0'));
-        while let Some((name, value)) = parts.next().zip(parts.next()) {
+        for (name, value) in self.pairs(frame) {
             metadata.insert(name, value);
             time = if name == TIMESTAMP { seconds(value) } else { time };
         }
         (metadata, time)
     }
+}
+
+/// A time or a pose as other readers expect it. A program in another locale writes decimal commas, and a
+/// person may part the numbers by commas.
+pub(super) fn with_points<'a>(name: &str, value: &'a str) -> Cow<'a, str> {
+    let is_pose = name.ends_with("Transform");
+    if !(is_pose || name.ends_with(TIMESTAMP)) || !value.contains(',') {
+        return value.into();
+    }
+    let words: Vec<&str> = value.split_whitespace().map(|word| word.trim_end_matches(',')).collect();
+    let plain = match (is_pose, words.len(), value.split_terminator(',').count()) {
+        (true, 16, _) | (false, 1, _) => words.join(" ").replace(',', "."),
+        (true, _, 16) => value.replace(',', " "),
+        _ => return value.into(),
+    };
+    if plain.split_whitespace().all(|word| word.parse::<f64>().is_ok()) { plain.into() } else { value.into() }
 }
 
 pub(super) fn frame_key(frame: usize, name: &str) -> String {

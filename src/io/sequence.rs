@@ -1,27 +1,31 @@
 //! Plays files of one frame each as one recording.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::format::{self, Recording};
+use super::format::{self, Format, Recording};
+use super::npy;
 use super::read_ahead::ReadAhead;
 use crate::frame::{Frame, Image, ImageSpec};
 use crate::{Error, Result};
 
 struct Sequence {
     first: Box<dyn Recording>,
-    frames: u64,
+    files: Arc<[PathBuf]>,
     read_ahead: ReadAhead,
 }
 
-pub(super) fn open(files: Vec<PathBuf>) -> Result<Box<dyn Recording>> {
-    let (first, frames) = (open_single(&files[0])?, files.len() as u64);
-    let read = move |index: u64| open_single(&files[index as usize])?.read(0);
-    let read_ahead = ReadAhead::new(frames, first.spec().layout().bytes(), first.is_compressed(), read);
-    Ok(Box::new(Sequence { first, frames, read_ahead }))
+pub(super) fn open(files: Arc<[PathBuf]>) -> Result<Box<dyn Recording>> {
+    let (first, shared) = (open_single(&files[0])?, files.clone());
+    let read = move |index: u64| open_single(&shared[index as usize])?.read(0);
+    let read_ahead =
+        ReadAhead::new(files.len() as u64, first.spec().layout().bytes(), first.is_compressed(), read);
+    Ok(Box::new(Sequence { first, files, read_ahead }))
 }
 
 fn open_single(path: &Path) -> Result<Box<dyn Recording>> {
-    let recording = format::open(path)?;
+    let recording =
+        if Format::of(path) == Some(Format::Npy) { npy::open(path, true) } else { format::open(path) }?;
     match recording.frames() {
         1 => Ok(recording),
         frames => Err(Error::file(
@@ -33,7 +37,7 @@ fn open_single(path: &Path) -> Result<Box<dyn Recording>> {
 
 impl Recording for Sequence {
     fn frames(&self) -> u64 {
-        self.frames
+        self.files.len() as u64
     }
 
     fn spec(&self) -> ImageSpec {
@@ -44,7 +48,18 @@ impl Recording for Sequence {
         self.read_ahead.read(index)
     }
 
+    /// Opening every header would delay the first frame, so the others' data is taken to be named as the first's.
     fn data_files(&self) -> Vec<PathBuf> {
-        self.first.data_files()
+        let own = self.first.data_files();
+        let stem = |path: &Path| Some(path.file_stem()?.to_str()?.to_string());
+        let like_first = |file: &PathBuf, data: &PathBuf| {
+            let rest = data.file_name()?.to_str()?.strip_prefix(&stem(&self.files[0])?)?;
+            Some(data.with_file_name(stem(file)? + rest))
+        };
+        let others = own
+            .iter()
+            .filter(|data| **data != self.files[0])
+            .flat_map(|data| self.files[1..].iter().filter_map(move |file| like_first(file, data)));
+        own.iter().cloned().chain(others).collect()
     }
 }

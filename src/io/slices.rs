@@ -55,6 +55,10 @@ impl Recording for Slices {
         Ok(Frame::new(placed).with_metadata(slice.metadata().clone()))
     }
 
+    fn gap_error(&self) -> Option<Error> {
+        self.volumes.gap_error()
+    }
+
     fn check(&mut self) -> Result<()> {
         self.volumes.check()
     }

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::format::{self, Format, Recording};
-use super::inputs::Inputs;
 use super::listing::Listing;
 use super::sequence;
 use super::slices::Slices;
 use super::watch::Watch;
 use crate::frame::{BeamData, ChannelData, Form, Frame, Image, ImageSpec, Kind};
 use crate::graph::{Playback, Source, SourceContext};
+use crate::output::Inputs;
 use crate::{Error, Result};
 
 /// Plays a file, a folder of frames in natural order, or a pattern in which `#` stands for the
@@ -117,10 +117,14 @@ impl<K> FileStreamer<K> {
         &self.listing.files
     }
 
+    fn gap_error(&self) -> Option<Error> {
+        self.listing.gap_error().or_else(|| self.recording.gap_error())
+    }
+
     /// Fails now if the numbering has a gap, or a file is too short for its frames.
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) fn check(&mut self) -> Result<()> {
-        self.listing.gap_error().map_or_else(|| self.recording.check(), Err)
+        self.gap_error().map_or_else(|| self.recording.check(), Err)
     }
 
     crate::graph::playback_builders!();
@@ -131,7 +135,7 @@ impl<K: Kind> Source for FileStreamer<K> {
 
     fn playback(&self) -> Playback {
         // A gap counts as a frame that fails, so that the run comes to it.
-        self.playback.length(self.frame_count().saturating_add(self.listing.gap_error().is_some().into()))
+        self.playback.length(self.frame_count().saturating_add(self.gap_error().is_some().into()))
     }
 
     fn spec(&self) -> Option<ImageSpec> {
@@ -141,7 +145,7 @@ impl<K: Kind> Source for FileStreamer<K> {
 
     fn next(&mut self, _: &SourceContext) -> Result<Option<Frame<K>>> {
         if self.position >= self.frame_count() {
-            return self.listing.gap_error().map_or(Ok(None), Err);
+            return self.gap_error().map_or(Ok(None), Err);
         }
         self.position += 1;
         let frame = self.recording.read(self.position - 1);

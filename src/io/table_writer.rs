@@ -1,12 +1,13 @@
 //! The sink that writes measurements.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::format::extension;
+use super::privacy::{Privacy, privacy_builders, tell_of_omission};
 use crate::array::compose::tokens::is_name;
-use crate::staged_file::{StagedFile, destination_after};
-use crate::{Context, Error, Measurements, Process, Result, SinkPorts, Value};
+use crate::output::{Keeper, Replacement, Transaction, Unfinished};
+use crate::{Context, Description, Error, Measurements, Process, Result, SinkPorts, Value};
 
 /// The columns that every row starts with.
 const STAMP_COLUMNS: [&str; 2] = ["frame", "time_s"];
@@ -23,9 +24,10 @@ const STAMP_COLUMNS: [&str; 2] = ["frame", "time_s"];
 /// ```
 pub struct TableWriter {
     /// `None` for standard output.
-    path: Option<PathBuf>,
+    output: Option<Transaction>,
     is_json: bool,
-    file: Option<StagedFile>,
+    privacy: Privacy,
+    file: Option<(Keeper, Unfinished)>,
     columns: Option<Vec<String>>,
 }
 
@@ -39,13 +41,16 @@ impl TableWriter {
                 "measurements cannot be written to this kind of file; end the name with .csv or .jsonl",
             ));
         }
-        Ok(Self { path: Some(path.into()), is_json: extension(path) == "jsonl", ..Self::standard_output() })
+        let output = Some(Transaction::new(path, None, &[]));
+        Ok(Self { output, is_json: extension(path) == "jsonl", ..Self::standard_output() })
     }
 
     /// Prints CSV as the frames come.
     pub fn standard_output() -> Self {
-        Self { path: None, is_json: false, file: None, columns: None }
+        Self { output: None, is_json: false, privacy: Privacy::default(), file: None, columns: None }
     }
+
+    privacy_builders!();
 
     pub(crate) fn writes(path: &Path) -> bool {
         matches!(extension(path).as_str(), "csv" | "jsonl")
@@ -125,6 +130,10 @@ fn csv_cell(cell: &Value) -> String {
 impl Process for TableWriter {
     type Ports = SinkPorts<Measurements>;
 
+    fn describe(&self) -> Description<Self> {
+        Description::default().writes(self.output.iter().map(|output| output.path.clone()).collect())
+    }
+
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
         if context.is_repeat() {
             return Ok(());
@@ -133,7 +142,11 @@ impl Process for TableWriter {
         let stamp: [Value; 2] =
             [(stamp.index() as f64).into(), stamp.is_timed().then(|| stamp.time().as_secs_f64()).into()];
         let mut text = self.heading(table.columns())?;
-        for row in table.rows() {
+        let is_withheld = table.free_text.as_ref().is_some_and(|field| !self.privacy.keeps(field));
+        if is_withheld {
+            tell_of_omission();
+        }
+        for row in table.rows().filter(|_| !is_withheld) {
             let cells = stamp.iter().chain(row);
             text += &if self.is_json {
                 let names = STAMP_COLUMNS.into_iter().chain(table.columns().iter().map(String::as_str));
@@ -144,20 +157,34 @@ impl Process for TableWriter {
                 csv_line(cells.map(csv_cell))
             };
         }
-        let Some(path) = &self.path else {
+        let Some(output) = &mut self.output else {
             return std::io::stdout()
                 .write_all(text.as_bytes())
                 .map_err(Error::writing("standard output".as_ref()));
         };
-        // Taken out, so that a write that fails halfway discards the file.
-        let mut file = self.file.take().map_or_else(|| StagedFile::create(path), Ok)?;
-        file.append(text.as_bytes())?;
-        self.file = Some(file);
+        output.course = context.course.clone();
+        let started = match self.file.take() {
+            Some(started) => started,
+            None => {
+                (Keeper::start(&output.path, output.syncs())?, Unfinished::create(&output.path, None, &[])?)
+            }
+        };
+        let (keeper, file) = self.file.insert(started);
+        file.append(&[text.as_bytes()], 0)?;
+        keeper.note(&[file.path()], None);
         Ok(())
     }
 
     fn finish(&mut self, has_failed: bool) -> Result<()> {
-        let Some((file, path)) = self.file.take().zip(self.path.as_ref()) else { return Ok(()) };
-        file.commit_as(&destination_after(path, has_failed))
+        let Some(output) = &self.output else { return Ok(()) };
+        let Some((mut keeper, mut file)) = self.file.take().filter(|(_, file)| !has_failed || file.len() > 0)
+        else {
+            return output.end_empty(has_failed);
+        };
+        keeper.stop();
+        output.end(has_failed, &file.path().to_path_buf(), |place| {
+            file.trim()?;
+            Replacement::of(file.path(), place, keeper.syncs).carry_out()
+        })
     }
 }

@@ -18,6 +18,7 @@ impl Watch {
     pub fn new(files: &[PathBuf], data_files: &[PathBuf]) -> Self {
         Self(match (files, data_files) {
             ([file], []) | ([_], [file]) => Some((file.clone(), version_of(file))),
+            ([file], [first, ..]) if file == first => Some((file.clone(), version_of(file))),
             _ => None,
         })
     }

@@ -90,7 +90,9 @@ impl PipelineFile {
     pub fn build(&self, registry: &Registry, options: &SourceOptions) -> Result<Pipeline> {
         let (recipe, folder) = (self.recipe()?, self.folder());
         let variables = Variables { given: &self.given, defaults: &recipe.variables, folder: &folder };
-        build(&recipe, &variables, registry, options).map_err(located(&self.path))
+        let mut pipeline = build(&recipe, &variables, registry, options).map_err(located(&self.path))?;
+        pipeline.graph.set_file(self.path.clone());
+        Ok(pipeline)
     }
 
     /// Adds the line of the node at fault to an error from checking or starting the graph.
@@ -104,7 +106,7 @@ impl PipelineFile {
     }
 
     fn folder(&self) -> PathBuf {
-        let folder = crate::staged_file::folder_of(&self.path);
+        let folder = crate::output::folder_of(&self.path);
         std::path::absolute(folder).unwrap_or(folder.into())
     }
 

@@ -101,6 +101,11 @@ impl Registry {
         Ok(paragraphs.join("\n\n") + "\n")
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn variant_count(&self) -> usize {
+        self.nodes.iter().map(|named| named.variants.len()).sum()
+    }
+
     /// Adds the variant that takes the first of the `offered` kinds that any takes.
     pub(super) fn add(&self, graph: &mut Graph, name: &str, offered: &[KindId]) -> Result<NodeId> {
         let variants = self.variants(name)?;

@@ -6,7 +6,7 @@ use super::recipe::{PATH, Part, Recipe, SOURCE};
 use super::variables::escaped;
 use super::{SourceOptions, toml, views};
 use crate::graph::PortId;
-use crate::staged_file::{StagedFile, folder_of};
+use crate::output::{StagedFile, folder_of};
 use crate::{Error, NodeId, Result, Value, View};
 
 /// The variable that holds the first source's path, so that another recording can be given.
@@ -87,7 +87,5 @@ pub(super) fn save(
         }
         recipe.nodes.push((made.name.clone(), part));
     }
-    let mut file = StagedFile::create(path)?;
-    file.append(toml::write(&recipe).as_bytes())?;
-    file.commit()
+    StagedFile::with(path, &[toml::write(&recipe).as_bytes()])?.commit()
 }

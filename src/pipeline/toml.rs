@@ -97,7 +97,7 @@ impl Reader {
                     .iter()
                     .map(of)
                     .collect::<Option<Vec<_>>>()?
-                    .join(if list.iter().any(Value::is_array) { ";" } else { "," }),
+                    .join(if list.iter().any(Value::is_array) { ";" } else { ", " }),
                 Value::Datetime(_) | Value::InlineTable(_) => return None,
             })
         }

@@ -93,7 +93,7 @@ fn bad_input_ends_with_1_after_the_frames_before_it() {
             1,
             &[file],
         );
-        assert_eq!(read_npy::<u8>(&folder.path().join("out.npy")).1, colored(0..3));
+        assert_eq!(read_npy::<u8>(&folder.path().join("out.partial.npy")).1, colored(0..3));
         assert_eq!(json_file(&folder, "r.json")["failed"], 1);
     }
 }
@@ -178,7 +178,7 @@ fn a_flag_that_would_do_nothing_or_harm_is_refused() {
     let folder = recording();
     for (more, word) in [
         ("-o a.npy --report ./a.npy", "a file of its own"),
-        ("-o null --report r.json --trace r.json", "--trace"),
+        ("-o null --report r.json --trace r.json", "a file of its own"),
         ("-o a.mhd --report a.raw", "a file of its own"),
         ("-o a_#.png --trace ./a_3.png", "a file of its own"),
         ("-o null --report -", "a file of its own"),

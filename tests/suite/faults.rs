@@ -24,7 +24,7 @@ fn an_error_or_panic_names_node_and_frame_and_sinks_finish_their_files() {
         let running = graph.start().unwrap();
         let handle = running.handle();
         assert_mentions(running.wait(), &["node `map`, frame 3", "out of gel"]);
-        assert_eq!(read_npy::<u8>(&folder.path().join("out.npy")).1, [0, 1, 2]);
+        assert_eq!(read_npy::<u8>(&folder.path().join("out.partial.npy")).1, [0, 1, 2]);
         let report = handle.report();
         assert_eq!((report.frames, report.failed, report.produced), (3, 1, 4 + report.dropped));
     }

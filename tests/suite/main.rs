@@ -16,15 +16,18 @@ mod hardware;
 mod joins;
 mod kernels;
 mod metaimage;
-mod mishaps;
 mod nodes;
 mod numpy;
+#[cfg(target_os = "linux")]
+mod outputs;
 mod pipelines;
+mod privacy;
 mod random_graphs;
 mod real_data;
 mod released;
 mod steering;
 mod support;
+mod typed;
 mod ultrasound;
 #[cfg(target_os = "linux")]
 mod viewer;

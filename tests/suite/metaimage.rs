@@ -102,7 +102,7 @@ fn every_element_type_has_its_size_and_sign() {
         let header = format!(
             "NDims = 2\nDimSize = 1 1\nElementNumberOfChannels = 2\nElementByteOrderMSB = True\nElementType = MET_{name}\nElementDataFile = a"
         );
-        let (frames, _) = read(&header, &[("a", &raw())]);
+        let (frames, _) = read(&header, &[("a", &raw()[..2 * dtype.size()])]);
         let expected: Vec<u8> =
             raw().chunks(dtype.size()).take(2).flat_map(|bytes| bytes.iter().rev().copied()).collect();
         assert_eq!(

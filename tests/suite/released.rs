@@ -30,9 +30,51 @@ fn a_manifest_of_version_1_keeps_its_records() {
     write_mhd(&folder.path().join("a.mhd"), 1, 1, &[5], "");
     cineflow(folder.path(), &["batch", "invert", "a.mhd", "-o", "."], 0, &["1 done"]);
     let new = std::fs::read_to_string(folder.path().join("manifest.jsonl")).unwrap();
-    assert!(old.lines().all(|line| new.contains(line)), "{new}");
+    // All but the folder of each input stays.
+    for line in old.lines().map(|line| line.parse::<serde_json::Value>().unwrap()) {
+        let is_kept = |now: serde_json::Value| {
+            ["status", "output", "frames", "error"].iter().all(|key| now[key] == line[key])
+                && line["input"] == format!("/archive/{}", now["input"].as_str().unwrap())
+        };
+        assert!(new.lines().any(|now| is_kept(now.parse().unwrap())), "{new}");
+    }
     // The first name belongs to an old record.
     assert_eq!(read_npy::<u8>(&folder.path().join("a-2.npy")).1, [250]);
+}
+
+#[test]
+fn a_manifest_of_version_2_and_its_key_keep_their_records() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    std::fs::create_dir(path("results")).unwrap();
+    let files = [("manifest-2.jsonl", "results/manifest.jsonl"), ("key-1.jsonl", "results.key.jsonl")];
+    files.iter().for_each(|(name, place)| _ = std::fs::copy(released(name), path(place)).unwrap());
+    std::fs::write(path("results/recording-8a41c07be2d95f36.npy"), "old").unwrap();
+    // The key knows this recording, which is not there, so its result stays.
+    let arguments = ["batch", "invert", "/no-archive/a.dcm", "-o", "results", "--anonymous"];
+    cineflow(folder.path(), &arguments, 1, &["its result stays"]);
+    for (name, place) in files {
+        assert_eq!(
+            std::fs::read_to_string(path(place)).unwrap(),
+            std::fs::read_to_string(released(name)).unwrap()
+        );
+    }
+}
+
+#[test]
+fn an_unfinished_recording_has_the_frames_that_its_header_counts() {
+    let (frames, outcome) = read_all(released("recording-1.unfinished.mhd"));
+    let described = frames.iter().map(|frame| (pixels::<u8>(frame), frame.stamp().time().as_millis()));
+    assert_eq!(
+        (Vec::from_iter(described), outcome.is_ok()),
+        (vec![(vec![65, 66], 0), (vec![67, 68], 125)], true)
+    );
+}
+
+#[test]
+fn an_array_that_names_its_axes_is_read_by_them() {
+    let (frames, _) = read_all(released("axes-1.npy"));
+    assert_eq!(Vec::from_iter(frames.iter().map(|frame| pixels::<u8>(frame))), [b"ABC", b"DEF"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 /// Splits text into words, comments and single characters. Joined, they are the text again.
-fn split(mut text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn split(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let first = text.chars().next()?;
         let length = if text.starts_with("//") {

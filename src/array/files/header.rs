@@ -17,17 +17,20 @@ pub(crate) struct Header {
     pub dtype: DType,
     pub is_big_endian: bool,
     pub is_fortran_order: bool,
+    /// The tabs that end the dictionary. Every reader passes over them, so they can carry a hint.
+    pub tabs: usize,
 }
 
 /// Version 1.0, for elements in C order and little-endian.
-pub(crate) fn write(shape: &[usize], dtype: DType) -> Vec<u8> {
+pub(crate) fn write(shape: &[usize], dtype: DType, tabs: usize) -> Vec<u8> {
     let order = if dtype.size() == 1 { '|' } else { '<' };
     let axes = shape.iter().map(usize::to_string).collect::<Vec<_>>().join(", ")
         + if shape.len() == 1 { "," } else { "" };
     let text = format!(
-        "{{'descr': '{order}{}{}', 'fortran_order': False, 'shape': ({axes}), }}",
+        "{{'descr': '{order}{}{}', 'fortran_order': False, 'shape': ({axes}), {}}}",
         dtype.kind(),
-        dtype.size()
+        dtype.size(),
+        "\t".repeat(tabs)
     );
     let before = MAGIC.len() + 4;
     let length = (before + text.len() + 1).next_multiple_of(64).max(LEAST_WRITTEN_BYTES) - before;
@@ -94,7 +97,8 @@ fn parse(text: &str) -> Result<Header, String> {
         lengths.split_terminator(',').map(|length| length.trim_end_matches('L').parse().ok()).collect();
     let shape = shape.ok_or_else(|| damaged("shape"))?;
     checked_size(&shape).map_err(|error| error.to_string())?;
-    Ok(Header { shape, dtype, is_big_endian: code.starts_with('>'), is_fortran_order })
+    let tabs = text.trim_end().chars().rev().skip(1).take_while(|letter| *letter == '\t').count();
+    Ok(Header { shape, dtype, is_big_endian: code.starts_with('>'), is_fortran_order, tabs })
 }
 
 #[cfg(test)]
@@ -111,9 +115,9 @@ mod tests {
             dtype in prop::sample::select(DType::PIXELS),
             damage in prop::collection::vec((0usize..100, any::<u8>()), 1..4),
         ) {
-            let mut bytes = write(&shape, dtype);
+            let mut bytes = write(&shape, dtype, 2);
             prop_assert_eq!(bytes.len() % 64, 0);
-            prop_assert_eq!(read(&mut &bytes[..]), Ok(Header { shape, dtype, is_big_endian: false, is_fortran_order: false }));
+            prop_assert_eq!(read(&mut &bytes[..]), Ok(Header { shape, dtype, is_big_endian: false, is_fortran_order: false, tabs: 2 }));
             damage.into_iter().for_each(|(at, byte)| bytes[at] = byte);
             let _ = read(&mut &bytes[..]);
         }

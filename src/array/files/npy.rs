@@ -7,7 +7,7 @@ use std::path::Path;
 use super::header::{self, Header};
 use crate::array::dense::no_host_memory;
 use crate::array::{Array, DType, Expression, asarray};
-use crate::staged_file::StagedFile;
+use crate::output::StagedFile;
 use crate::{Error, Result};
 
 /// Reads a `.npy` file into host memory, in either byte order and in C or Fortran order.
@@ -21,13 +21,13 @@ pub fn load(path: impl AsRef<Path>) -> Result<Array> {
 pub fn save(path: impl AsRef<Path>, array: impl Into<Expression>) -> Result<()> {
     let array = asarray(array)?;
     let (bytes, mut file) = (array.read_bytes()?, StagedFile::create(path.as_ref())?);
-    file.append(&header::write(array.shape(), array.dtype()))?;
+    file.append(&header::write(array.shape(), array.dtype(), 0))?;
     file.append(&bytes)?;
     file.commit()
 }
 
 pub(super) fn read(reader: &mut impl Read) -> Result<Array, String> {
-    let Header { mut shape, dtype, is_big_endian, is_fortran_order } = header::read(reader)?;
+    let Header { mut shape, dtype, is_big_endian, is_fortran_order, .. } = header::read(reader)?;
     let length = shape.iter().product::<usize>() * dtype.size();
     // Memory grows with what is really there, whatever the header claims.
     let (mut words, mut filled) = (Vec::<u64>::new(), 0);

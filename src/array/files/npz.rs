@@ -10,7 +10,7 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::{header, npy};
 use crate::array::Array;
-use crate::staged_file::StagedFile;
+use crate::output::StagedFile;
 use crate::{Error, Result};
 
 /// Reads every array of a `.npz` archive, compressed or not, into host memory.
@@ -73,7 +73,7 @@ fn write(path: &Path, arrays: &[(&str, &Array)], method: CompressionMethod) -> R
             .large_file(bytes.len() > i32::MAX as usize);
         archive.start_file(format!("{name}.npy"), options).map_err(|error| failed(error.into()))?;
         archive
-            .write_all(&header::write(array.shape(), array.dtype()))
+            .write_all(&header::write(array.shape(), array.dtype(), 0))
             .and_then(|()| archive.write_all(&bytes))
             .map_err(&failed)?;
     }

@@ -1,19 +1,11 @@
 //! Screenshots and recordings of the views, each through a small graph of its own.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use super::offscreen::Target;
 use super::scene::Scene;
 use crate::{FileWriter, Frame, Gpu, Graph, Image, Pusher, Result, Running};
-
-/// The first of `cineflow-1.EXTENSION`, `cineflow-2.EXTENSION` and so on that is not there.
-pub(super) fn unused_name(folder: &Path, extension: &str) -> PathBuf {
-    (1u64..)
-        .map(|number| folder.join(format!("cineflow-{number}.{extension}")))
-        .find(|path| !path.exists())
-        .unwrap_or_default()
-}
 
 pub(super) struct Capture {
     pub path: PathBuf,

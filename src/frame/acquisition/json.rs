@@ -38,15 +38,17 @@ impl Description {
         }
         let bytes = std::fs::read(path).map_err(Error::reading(path))?;
         // Python writes these two, though JSON has neither.
-        let text = String::from_utf8_lossy(&bytes).replace("NaN", "null").replace("Infinity", "null");
+        let text = encoding_rs::UTF_8.decode(&bytes).0.replace("NaN", "null").replace("Infinity", "null");
+        if text.contains('\0') {
+            return Err(Error::file(path, "this is not plain text; save it as UTF-8"));
+        }
         let lower = text.to_lowercase();
         if !["_frequency", "pitch", "tx_delays"].iter().any(|word| lower.contains(word)) {
             return Ok(None);
         }
-        let keys: Map<String, Value> =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| {
-                Error::file(path, format!("this is no JSON object ({cause}); correct it there"))
-            })?;
+        let keys: Map<String, Value> = serde_json::from_str(&text).map_err(|cause| {
+            Error::file(path, format!("this is no JSON object ({cause}); correct it there"))
+        })?;
         let spelled =
             |key: String| key.trim().to_lowercase().replace([' ', '-'], "_").replace("centre", "center");
         Ok(Some(Self(keys.into_iter().map(|(key, value)| (spelled(key), value)).collect())))

@@ -47,6 +47,7 @@ pub struct Context<'a> {
     pub(crate) delivery: Option<Delivery>,
     pub(crate) device: &'a mut dyn Device,
     pub(crate) stop: &'a Interrupt,
+    pub(crate) course: &'a std::sync::Arc<crate::output::Course>,
 }
 
 impl Context<'_> {

@@ -31,6 +31,8 @@ pub struct NodeInfo {
     pub(crate) emits_many: bool,
     /// A person watches this sink: it paces recordings, and takes frames on the device.
     pub(crate) is_view: bool,
+    /// The files or patterns that it writes.
+    pub(crate) writes: Vec<std::path::PathBuf>,
 }
 
 impl NodeInfo {
@@ -118,6 +120,12 @@ impl<N> Description<N> {
     #[must_use]
     pub fn emits_many(mut self) -> Self {
         self.info.emits_many = true;
+        self
+    }
+
+    /// The graph refuses to start if one of these files is an input or another output.
+    pub(crate) fn writes(mut self, files: Vec<std::path::PathBuf>) -> Self {
+        self.info.writes = files;
         self
     }
 

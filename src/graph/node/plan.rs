@@ -26,6 +26,8 @@ pub(crate) struct Feed {
     pub output: String,
     pub input: String,
     pub kind: KindId,
+    /// How many frames will come, if that is known before the run.
+    pub frames: Option<u64>,
 }
 
 /// A node's answer to one set of arrivals.
@@ -115,6 +117,11 @@ impl Plan {
     /// Whether an input that accepts several kinds is connected to kind `C`.
     pub(crate) fn carries<C: Kind>(&self, input: Input<impl Kind>) -> bool {
         self.feed(input.0).is_some_and(|feed| feed.kind.is::<C>())
+    }
+
+    /// How many frames will reach `input`, if that is known.
+    pub(crate) fn frames<K>(&self, input: Input<K>) -> Option<u64> {
+        self.feed(input.0)?.frames
     }
 
     /// Whether anything is connected to `output`.

@@ -125,6 +125,12 @@ impl Playback {
         self.length.is_some() && !self.is_live
     }
 
+    /// The frames that it sends, if it has an end.
+    pub(crate) fn frames(&self) -> Option<u64> {
+        let length = self.length.filter(|_| !self.is_looping);
+        length.into_iter().chain(self.limit).min().filter(|frames| *frames != u64::MAX)
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         match self.pace {
             Pace::Fps(fps) if !(1e-3..=1e6).contains(&fps) => Err(Error::Parameter {

@@ -17,9 +17,11 @@ use super::trace::Trace;
 use super::{Clock, Foreground};
 use crate::frame::Frame;
 use crate::graph::builder::{Body, input_name, output_name};
-use crate::graph::node::{AnyProcess, AnySource, Feed};
+use crate::graph::connection::{Edge, Join};
+use crate::graph::node::{AnyProcess, AnySource, Feed, Planned};
 use crate::graph::stages::Stages;
 use crate::graph::{Graph, Playback, PortId};
+use crate::output::{Claim, Inputs};
 use crate::{Gpu, Result};
 
 pub(crate) struct Settings {
@@ -31,6 +33,9 @@ pub(crate) struct Settings {
     pub trace: Option<PathBuf>,
     pub starts_paused: bool,
     pub stays_open: bool,
+    /// The file that describes the graph.
+    pub file: Option<PathBuf>,
+    pub discards_parts: bool,
 }
 
 impl Default for Settings {
@@ -44,6 +49,8 @@ impl Default for Settings {
             trace: None,
             starts_paused: false,
             stays_open: false,
+            file: None,
+            discards_parts: false,
         }
     }
 }
@@ -66,16 +73,23 @@ pub(crate) struct Assembled {
     pub(super) workers: Vec<Worker>,
     pub(super) slot_of: HashMap<PortId, usize>,
     pub(super) is_grouped: bool,
+    /// How many frames each output is known to send.
+    counts: HashMap<PortId, u64>,
+    /// Held until the run ends.
+    pub(super) files: (Inputs, Vec<Claim>),
 }
 
 impl Assembled {
     pub fn new(graph: Graph) -> Result<Self> {
+        let inputs = graph.protect_inputs();
         let Graph { entries, bodies, edges, deferred, settings, foreground, .. } = graph;
         deferred.map_or(Ok(()), Err)?;
         let stages = Stages::new(&entries, &edges)?;
+        let written = entries.iter().map(|entry| &entry.info.writes[..]).chain([settings.trace.as_slice()]);
+        let files = (inputs, written.map(Claim::new).collect::<Result<_>>()?);
         let clock = settings.clock.clone().unwrap_or_else(|| Arc::new(SystemClock(Instant::now())));
         let trace = settings.trace.as_deref().map(Trace::create).transpose()?;
-        let control = Control::new(entries, Ledger::new(bodies.len(), clock), trace);
+        let control = Control::new(entries, Ledger::new(bodies.len(), clock), trace, settings.discards_parts);
         let gpu = LazyGpu(Arc::new(settings.gpu.clone().map(Into::into).unwrap_or_default()));
         let mut this = Self {
             stages,
@@ -87,6 +101,8 @@ impl Assembled {
             workers: Vec::new(),
             slot_of: HashMap::new(),
             is_grouped: false,
+            counts: HashMap::new(),
+            files,
         };
         let mut bodies: Vec<Option<Body>> = bodies.into_iter().map(Some).collect();
         for stage in 0..this.stages.stages.len() {
@@ -122,6 +138,9 @@ impl Assembled {
                 Body::Source { source, playback, spec } => {
                     playback.check().map_err(|error| error.in_node(&entry.name, None))?;
                     self.specs.extend(spec.map(|spec| (PortId { node: entry.ports.node, index: 0 }, *spec)));
+                    let frames = playback.frames().filter(|_| !playback.is_live);
+                    self.counts
+                        .extend(frames.map(|frames| (PortId { node: entry.ports.node, index: 0 }, frames)));
                     return Ok(Worker::Source(source, playback));
                 }
                 Body::Process(mut process) => {
@@ -150,8 +169,23 @@ impl Assembled {
                     self.specs.insert(PortId { node: member.id, index }, frame.data);
                 }
             }
+            // A node with code of its own may send any number of frames.
+            let edges = (0..member.inputs.len())
+                .filter_map(|index| self.stages.edge_into.get(&PortId { node: member.id, index }));
+            let frames = edges.map(|edge| self.frames_across(edge)).min().flatten();
+            if let Some(frames) = frames.filter(|_| member.planned.as_ref().is_some_and(Planned::is_computed))
+            {
+                self.counts.extend(
+                    (0..member.outputs.len()).map(|index| (PortId { node: member.id, index }, frames)),
+                );
+            }
         }
         Ok(Worker::Executors(executors))
+    }
+
+    fn frames_across(&self, edge: &Edge) -> Option<u64> {
+        let loses_none = edge.is_latest_only != Some(true) && edge.join == Join::Exact && !edge.is_delayed;
+        self.counts.get(&edge.from).copied().filter(|_| loses_none)
     }
 
     fn executor(&mut self, stage: usize, processes: Vec<Box<dyn AnyProcess>>) -> Executor {
@@ -187,6 +221,7 @@ impl Assembled {
                     output: output_name(entries, edge.from),
                     input: input_name(entries, edge.to),
                     kind: entries[edge.from.node.index].ports.outputs[edge.from.index].kind,
+                    frames: self.frames_across(edge),
                 }));
                 member.inputs.push(edge.map(|edge| {
                     let from =

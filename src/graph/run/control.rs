@@ -13,6 +13,7 @@ use super::trace::Trace;
 use crate::Error;
 use crate::graph::builder::Entry;
 use crate::graph::node::Interrupt;
+use crate::output::Course;
 
 /// What a stage's thread is doing, for explaining a stall.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,6 +65,7 @@ pub(super) struct Control {
     pub entries: Vec<Entry>,
     pub ledger: Arc<Ledger>,
     pub trace: Option<Trace>,
+    pub course: Arc<Course>,
     /// Raised when sources must end. Frames in flight still reach their sinks.
     pub halt: Interrupt,
     /// Raised when everything must end now.
@@ -99,7 +101,12 @@ impl Drop for Credit {
 }
 
 impl Control {
-    pub fn new(entries: Vec<Entry>, ledger: Arc<Ledger>, trace: Option<Trace>) -> Arc<Self> {
+    pub fn new(
+        entries: Vec<Entry>,
+        ledger: Arc<Ledger>,
+        trace: Option<Trace>,
+        discards_parts: bool,
+    ) -> Arc<Self> {
         let ((halt, halted), (stop, stopped)) = (bounded(0), bounded(0));
         let sinks = entries.iter().enumerate().filter(|(_, entry)| entry.is_sink());
         let state = State {
@@ -110,7 +117,10 @@ impl Control {
             stop: Some(stop),
             ..State::default()
         };
+        let mut sources = entries.iter().filter_map(|entry| entry.playback);
+        let can_be_repeated = sources.all(|source| source.is_seekable() && source.frames().is_some());
         Arc::new(Self {
+            course: Arc::new(Course { can_be_repeated, discards_parts, ..Course::default() }),
             histories: entries.iter().map(|_| AtomicU64::new(0)).collect(),
             activities: entries
                 .iter()
@@ -166,6 +176,12 @@ impl Control {
 
     pub fn is_at_end(&self, state: &State) -> bool {
         state.sink_ends.iter().all(|(_, end)| *end == Some(self.epoch()))
+    }
+
+    /// Whether the run has an end, and some sink has yet to see it.
+    pub fn is_short_of_end(&self, state: &State) -> bool {
+        let mut sources = self.entries.iter().filter_map(|entry| entry.playback);
+        sources.all(|source| source.frames().is_some()) && !self.is_at_end(state)
     }
 
     pub fn epoch(&self) -> u64 {

@@ -337,6 +337,7 @@ impl Executor {
             }),
             device: &mut self.gpu,
             stop: &control.stop,
+            course: &control.course,
         };
         member.sent.clear();
         member.process.process(&mut context)?;

@@ -1,5 +1,6 @@
 //! Steers a running graph from any thread.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -119,14 +120,29 @@ impl Handle {
     }
 
     /// Ends the run: frames in flight are dropped and sinks finish their files.
+    ///
+    /// If that cuts a recording short, the part replaces no older file. It goes to `NAME.partial.EXT`, and
+    /// the run ends with an error that says so.
     pub fn stop(&self) {
-        self.control.state().was_stopped = true;
+        let mut state = self.control.state();
+        if !std::mem::replace(&mut state.was_stopped, true) && self.control.is_short_of_end(&state) {
+            self.control.course.is_cut_short.store(true, Ordering::SeqCst);
+        }
+        drop(state);
         self.control.stop_now();
     }
 
-    #[cfg(feature = "cli")]
-    pub(crate) fn fail(&self, error: Error) {
-        self.control.fail(error);
+    /// Stops the run as Ctrl-C does. If it has an end, and does more than show its frames, it fails, so
+    /// that nobody takes a part for the whole.
+    pub fn interrupt(&self) {
+        let has_results = self.control.entries.iter().any(|entry| entry.is_sink() && !entry.info.is_view);
+        let mut state = self.control.state();
+        if has_results && !state.was_stopped && self.control.is_short_of_end(&state) {
+            state.error.get_or_insert(Error::Interrupted);
+            state.has_failed = true;
+        }
+        drop(state);
+        self.stop();
     }
 
     /// The account so far.

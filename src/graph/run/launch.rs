@@ -50,10 +50,15 @@ impl Assembled {
         let mut executors = vec![Vec::new(); control.entries.len()];
         let launched = self.launch(&alive, &mut executors);
         let handle = Handle { control, gpu: self.gpu, executors: Arc::new(executors) };
-        let supervised = handle.clone();
-        let supervisor = launched
-            .and_then(|()| thread("supervisor", move || running::supervise(&supervised, &ended)))
-            .inspect_err(|_| handle.stop())?;
+        let (supervised, files) = (handle.clone(), self.files);
+        let supervise = move || {
+            running::supervise(&supervised, &ended);
+            drop(files);
+        };
+        let supervisor = launched.and_then(|()| thread("supervisor", supervise)).inspect_err(|_| {
+            handle.control.state().has_failed = true;
+            handle.stop();
+        })?;
         Ok(Running { handle, foreground: self.foreground, supervisor: Some(supervisor) })
     }
 

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use crate::Result;
-use crate::staged_file::StagedFile;
+use crate::output::StagedFile;
 
 /// Threads get the rows after this one.
 const GPU_ROW: usize = 0;

@@ -1,5 +1,6 @@
 //! Plays one file, or the files of one series in the order of their numbers.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use super::clip::Clip;
 use super::codec::Codec;
 use crate::frame::{Frame, Image, ImageSpec};
 use crate::io::format::Recording;
+use crate::io::listing::mostly_rise_by_one;
 use crate::io::read_ahead::ReadAhead;
 use crate::{Error, Result};
 
@@ -25,6 +27,8 @@ struct Series {
     frames: u64,
     spec: ImageSpec,
     read_ahead: ReadAhead,
+    /// The file that follows a missing instance, and the number of that.
+    gap: Option<(PathBuf, i64)>,
 }
 
 fn no_image(path: &Path) -> Error {
@@ -34,11 +38,52 @@ fn no_image(path: &Path) -> Error {
     )
 }
 
+fn doubled(one: &Path, other: &Path) -> Error {
+    Error::file(one, format!("this and `{}` are the same instance; remove one", other.display()))
+}
+
+/// How many of the sorted images come before one that is missing, and the file that follows it with the
+/// missing number. Each of the folder's `reports` may have taken a number too.
+fn first_gap(numbered: &[(i64, &PathBuf)], reports: u64) -> Result<Option<(usize, PathBuf, i64)>> {
+    let mut numbers: Vec<i64> = numbered.iter().map(|(number, _)| *number).collect();
+    numbers.dedup();
+    // Some writers give every file the same number.
+    let [first, .., last] = numbers[..] else { return Ok(None) };
+    let counts_up = mostly_rise_by_one(&numbers);
+    if let Some([(_, one), (_, other)]) = numbered.array_windows().find(|[a, b]| counts_up && a.0 == b.0) {
+        return Err(doubled(one, other));
+    }
+    let missing = last.abs_diff(first) - (numbers.len() as u64 - 1);
+    let gap = numbered.array_windows().enumerate().find(|(_, [a, b])| b.0.abs_diff(a.0) > 1);
+    let Some((place, [(before, _), (_, next)])) = gap.filter(|_| missing > reports) else { return Ok(None) };
+    if counts_up && missing < numbers.len() as u64 {
+        return Ok(Some((place + 1, next.to_path_buf(), before + 1)));
+    }
+    // So few are left that someone has picked them.
+    crate::notice(format_args!(
+        "the folder of `{}` has only {} of the instances {first} to {last}",
+        next.display(),
+        numbers.len()
+    ));
+    Ok(None)
+}
+
 pub(in crate::io) fn open(paths: &[PathBuf]) -> Result<Box<dyn Recording>> {
     let (mut found, mut first_series, mut only) = (Vec::new(), None, None);
+    let (mut instances, mut reports) = (HashMap::new(), 0);
     for path in paths {
         // Scanners put reports beside their images.
-        let Some(clip) = Clip::open(path)? else { continue };
+        let Some(clip) = Clip::open(path)? else {
+            reports += 1;
+            continue;
+        };
+        if let Some(twin) = clip
+            .attributes
+            .text(tags::SOP_INSTANCE_UID)
+            .and_then(|uid| instances.insert((uid, clip.attributes.text(tags::INSTANCE_NUMBER)), path))
+        {
+            return Err(doubled(twin, path));
+        }
         let series = clip.attributes.text(tags::SERIES_INSTANCE_UID);
         if let (known, first) = first_series.get_or_insert((series.clone(), path))
             && *known != series
@@ -62,6 +107,9 @@ pub(in crate::io) fn open(paths: &[PathBuf]) -> Result<Box<dyn Recording>> {
         return Err(no_image(&paths[0]));
     }
     found.sort_by_key(|(number, ..)| *number);
+    let numbered: Option<Vec<_>> = found.iter().map(|(number, _, path)| Some(((*number)?, *path))).collect();
+    let gap = first_gap(&numbered.unwrap_or_default(), reports)?;
+    found.truncate(gap.as_ref().map_or(usize::MAX, |gap| gap.0));
     let mut frames = 0;
     let paths = found.into_iter().map(|(_, count, path)| {
         frames += count;
@@ -72,7 +120,13 @@ pub(in crate::io) fn open(paths: &[PathBuf]) -> Result<Box<dyn Recording>> {
     let read = move |index| shared.clip(index).and_then(|(clip, index)| clip.read(index));
     let read_ahead =
         ReadAhead::new(frames, first.spec(0).layout().bytes(), first.codec != Codec::Uncompressed, read);
-    Ok(Box::new(Series { files, frames, spec: first.spec(0), read_ahead }))
+    Ok(Box::new(Series {
+        files,
+        frames,
+        spec: first.spec(0),
+        read_ahead,
+        gap: gap.map(|(_, next, number)| (next, number)),
+    }))
 }
 
 impl Files {
@@ -100,6 +154,13 @@ impl Recording for Series {
 
     fn read(&mut self, index: u64) -> Result<Frame<Image>> {
         self.read_ahead.read(index)
+    }
+
+    fn gap_error(&self) -> Option<Error> {
+        let (next, number) = self.gap.as_ref()?;
+        let problem =
+            format!("instance {number} is missing before this; restore it, or give the files one by one");
+        Some(Error::file(next, problem))
     }
 
     fn fields(&self, index: u64) -> Option<Frame<()>> {

@@ -12,7 +12,7 @@ use super::link::{Link, POLL};
 use super::mailbox::Mailbox;
 use super::message::{Content, Message};
 use super::{IgtlAddress, STRING_ENDING, image};
-use crate::io::privacy::Privacy;
+use crate::io::privacy::{Privacy, privacy_builders};
 use crate::{AnyImage, Context, DropReason, Error, Frame, Image, Metadata, Plan, Process, Result, SinkPorts};
 
 /// For each peer. Every frame counts as at least a 64th of this.
@@ -21,7 +21,7 @@ const MAX_QUEUED_BYTES: usize = 32 << 20;
 const LINGER: Duration = Duration::from_secs(2);
 
 /// Sends frames over OpenIGTLink: each as an IMAGE, after a TRANSFORM for each valid `NAMETransform`
-/// in its metadata and a STRING for each `NAMEString`.
+/// in its metadata and a STRING for each `NAMEString` that it is told to keep.
 ///
 /// Every peer has a queue of its own, so a slow one loses its oldest frames and holds nobody back.
 /// Those, and frames that find no peer, are counted as this node's drops.
@@ -108,16 +108,11 @@ impl IgtlSink {
         Self { waits_for_peer: true, ..self }
     }
 
-    /// As [`FileWriter::keep_patient_fields`](crate::FileWriter::keep_patient_fields).
-    #[must_use]
-    pub fn keep_patient_fields(mut self) -> Self {
-        self.privacy.keeps_patient_fields = true;
-        self
-    }
+    privacy_builders!();
 
     fn encode(&mut self, frame: &Frame<AnyImage>) -> Result<Vec<u8>> {
-        let (address, metadata, mut bytes) =
-            (&self.link.0.address, self.privacy.filter(frame.metadata()), Vec::new());
+        let (address, mut bytes) = (&self.link.0.address, Vec::new());
+        let metadata = self.privacy.for_output(frame.metadata(), address, true);
         let mut write = |device: &str, content, metadata| {
             Message { device: device.into(), time: frame.stamp().time(), metadata, content }
                 .write(address.version == 3, &mut bytes)

@@ -228,7 +228,8 @@ impl Source for IgtlSource {
 
 /// Receives TRANSFORM and STRING messages as measurements, from [`IgtlSource::tracking`].
 ///
-/// The columns are `device`, `sent_s`, `text`, and a matrix's top three rows as `m00` to `m23`.
+/// The columns are `device`, `sent_s`, `text`, and a matrix's top three rows as `m00` to `m23`. A
+/// [`TableWriter`](crate::TableWriter) leaves a STRING out unless it is told to keep it.
 pub struct IgtlTracking(IgtlSource);
 
 impl Source for IgtlTracking {
@@ -249,6 +250,7 @@ impl Source for IgtlTracking {
             let names = (0..12).map(|cell| format!("m{}{}", cell / 4, cell % 4));
             let mut table =
                 Measurements::new(["device", "sent_s", "text"].map(String::from).into_iter().chain(names));
+            table.free_text = text.is_some().then(|| message.device.clone() + STRING_ENDING);
             let cells = (0..12).map(|cell| Value::from(pose.map(|pose| pose[cell / 4][cell % 4])));
             table.push(
                 [message.device.into(), message.time.as_secs_f64().into(), text.into()]

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::UNFINISHED;
 use crate::Result;
 use crate::io::raster::{Fields, Lines, list_dimensions};
 
@@ -17,7 +18,10 @@ pub(super) fn read(path: &Path) -> Result<(Fields, u64)> {
             continue;
         }
         let Some((key, value)) = line.split_once(['=', ':']).filter(|_| !line.contains(['\0', '\r'])) else {
-            return Err(lines.refuse(&line, "Key = Value", "MetaImage"));
+            if fields.get(&[UNFINISHED])?.is_some() {
+                break;
+            }
+            return Err(lines.refuse("Key = Value", "MetaImage"));
         };
         let (key, value) = (key.trim(), value.trim_start_matches('=').trim());
         fields.insert(key, value)?;

@@ -6,9 +6,46 @@ mod read;
 mod write;
 
 pub(super) use read::open;
-pub(super) use write::header;
+pub(super) use write::{header, journal_start, lines};
 
 use crate::array::DType;
+
+/// Marks the journal of a recording that was never finished. Its data has the header's name, and both may
+/// end with a part of a frame that the header does not count.
+const UNFINISHED: &str = "Unfinished";
+
+/// Fields that describe how the pixels are stored or placed, and so are not metadata.
+const STRUCTURAL: &[&str] = &[
+    "ObjectType",
+    "NDims",
+    "DimSize",
+    "Kinds",
+    "HeaderSize",
+    "BinaryData",
+    "BinaryDataByteOrderMSB",
+    "ElementByteOrderMSB",
+    "CompressedData",
+    "CompressedDataSize",
+    "ElementType",
+    "ElementNumberOfChannels",
+    "ElementDataFile",
+    "ElementSpacing",
+    "ElementSize",
+    "DistanceUnits",
+    "Origin",
+    "Offset",
+    "Position",
+    "ImagePosition",
+    "TransformMatrix",
+    "Rotation",
+    "Orientation",
+    "CenterOfRotation",
+    UNFINISHED,
+];
+
+fn is_structural(key: &str) -> bool {
+    STRUCTURAL.iter().any(|known| known.eq_ignore_ascii_case(key))
+}
 
 /// The first name of a type is the one that is written. `LONG` is four bytes on every system.
 const ELEMENT_TYPES: &[(&str, DType)] = &[

@@ -3,40 +3,12 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::{ELEMENT_TYPES, geometry, header};
+use super::{ELEMENT_TYPES, UNFINISHED, geometry, header, is_structural};
 use crate::Result;
 use crate::array::DType;
 use crate::io::format::Recording;
 use crate::io::plus;
-use crate::io::raster::{Axis, Encoding, Fields, Location, Order, Raster};
-
-/// Fields that describe how the pixels are stored or placed, and so are not metadata.
-const STRUCTURAL: &[&str] = &[
-    "ObjectType",
-    "NDims",
-    "DimSize",
-    "Kinds",
-    "HeaderSize",
-    "BinaryData",
-    "BinaryDataByteOrderMSB",
-    "ElementByteOrderMSB",
-    "CompressedData",
-    "CompressedDataSize",
-    "ElementType",
-    "ElementNumberOfChannels",
-    "ElementDataFile",
-    "ElementSpacing",
-    "ElementSize",
-    "DistanceUnits",
-    "Origin",
-    "Offset",
-    "Position",
-    "ImagePosition",
-    "TransformMatrix",
-    "Rotation",
-    "Orientation",
-    "CenterOfRotation",
-];
+use crate::io::raster::{Axis, Encoding, End, Fields, Location, Order, Raster};
 
 pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     let (fields, header_bytes) = header::read(path)?;
@@ -66,14 +38,23 @@ pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
         ),
         _ => Encoding::Raw,
     };
+    let is_unfinished = fields.flag(&[UNFINISHED])? == Some(true);
     let mut raster =
         Raster::new(path, order, dtype, encoding, || match fields.require("ElementDataFile")? {
+            _ if is_unfinished => {
+                Ok(Location::Files(vec![path.with_extension(if encoding == Encoding::Raw {
+                    "raw"
+                } else {
+                    "zraw"
+                })]))
+            }
             field if field.value.eq_ignore_ascii_case("LOCAL") => {
                 Ok(Location::Local(path.into(), header_bytes))
             }
             field => Location::read(&fields, field, &sizes),
         })?;
     raster.is_big_endian = fields.flag(&["BinaryDataByteOrderMSB", "ElementByteOrderMSB"])? == Some(true);
+    raster.data.end = if is_unfinished { End::Open } else { End::Exact };
     raster.data.skipped_bytes =
         match (fields.number("HeaderSize", "a number of bytes, or -1")?, &raster.data.location) {
             (Some(..=-2), _) => {
@@ -83,10 +64,9 @@ pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
             (Some(size @ 0..), Location::Local(..)) => (size - header_bytes as i64).max(0),
             (size, _) => size.unwrap_or(0),
         };
-    for field in
-        fields.all().filter(|field| !STRUCTURAL.iter().any(|key| key.eq_ignore_ascii_case(&field.key)))
-    {
-        raster.shared.insert(plus::spelled(&field.key), &field.value);
+    for field in fields.all().filter(|field| !is_structural(&field.key)) {
+        let name = plus::spelled(&field.key);
+        raster.shared.insert(name, plus::with_points(name, &field.value));
     }
     // FAST counts milliseconds. Other programs put dates and the like here; those stay metadata alone.
     let milliseconds = raster.shared.get(plus::TIMESTAMP).and_then(|text| text.parse::<f64>().ok());

@@ -1,15 +1,67 @@
-//! The header for pixels that are already staged.
+//! The header for pixels that are already written.
 
-use super::ELEMENT_TYPES;
+use std::path::Path;
+
+use super::{ELEMENT_TYPES, UNFINISHED, is_structural};
+use crate::frame::ImageSpec;
 use crate::io::plus;
+use crate::io::raster::name_in_header;
 use crate::io::writer::Contents;
 
-/// `packed` is the size of the data if it is compressed, and `data_file` its name if it is detached.
-pub(in crate::io) fn header(contents: &Contents, packed: Option<u64>, data_file: Option<&str>) -> String {
+/// ITK reads these as numbers or names of its own, so metadata cannot stand under them.
+const KNOWN_TO_ITK: [&str; 8] = [
+    "ID",
+    "ParentID",
+    "Color",
+    "SequenceID",
+    "ElementMin",
+    "ElementMax",
+    "ElementNBits",
+    "AnatomicalOrientation",
+];
+
+pub(in crate::io) fn lines(fields: impl Iterator<Item = (String, String)>) -> String {
+    let is_free = |key: &str| !(key.is_empty() || is_structural(key) || KNOWN_TO_ITK.contains(&key));
+    fields.filter(|(key, _)| is_free(key)).map(|(key, value)| format!("{key} = {value}\n")).collect()
+}
+
+/// `packed` is the size of the data if it is compressed, and `data_file` has the data if it is detached.
+pub(in crate::io) fn header(contents: &Contents, packed: Option<u64>, data_file: Option<&Path>) -> String {
     // A sequence's list is the third axis already.
     let spec = &if contents.is_plus() { contents.spec } else { contents.spec_in_space() };
-    let sizes = contents.sizes(spec);
-    let (spatial, axes) = (spec.axes(), sizes.len());
+    let sizes: Vec<String> = contents.sizes(spec).iter().map(usize::to_string).collect();
+    let mut text = layout(spec, &sizes, packed.is_some(), contents.is_plus());
+    text.extend(packed.map(|size| format!("CompressedDataSize = {size}\n")));
+    text += &lines(contents.fields());
+    if let (Some([time]), true) = (contents.times().as_deref(), sizes.len() == spec.axes()) {
+        // FAST reads whole milliseconds.
+        text += &format!("{} = {}\n", plus::TIMESTAMP, (time.as_micros() + 500) / 1000);
+    }
+    text + &format!("ElementDataFile = {}\n", data_file.map_or("LOCAL".into(), name_in_header))
+}
+
+/// The start of an unfinished recording's header, which the frames' fields follow. Its length does not
+/// depend on the number of `frames` or on their `packed` size.
+pub(in crate::io) fn journal_start(
+    contents: &Contents,
+    frames: usize,
+    packed: Option<u64>,
+    data: &Path,
+) -> String {
+    let spec = &contents.spec;
+    let sides = [Some(spec.width()), Some(spec.height()), spec.depth()].into_iter().flatten();
+    let sizes: Vec<String> = sides.map(|side| side.to_string()).chain([format!("{frames:<12}")]).collect();
+    format!(
+        "{}{}{}{UNFINISHED} = True\nElementDataFile = {}\n",
+        layout(spec, &sizes, packed.is_some(), true),
+        packed.map(|size| format!("CompressedDataSize = {size:<20}\n")).unwrap_or_default(),
+        lines(contents.shared_fields()),
+        name_in_header(data).replace(char::is_control, "_")
+    )
+}
+
+fn layout(spec: &ImageSpec, sizes: &[String], is_packed: bool, has_kinds: bool) -> String {
+    let axes = sizes.len();
     let listed =
         |count: usize, value: &dyn Fn(usize) -> String| (0..count).map(value).collect::<Vec<_>>().join(" ");
     let (origin, direction) = (spec.geometry().origin(), spec.geometry().direction());
@@ -20,9 +72,7 @@ pub(in crate::io) fn header(contents: &Contents, packed: Option<u64>, data_file:
         ELEMENT_TYPES.iter().find(|(_, dtype)| *dtype == spec.dtype()).map_or("MET_OTHER", |(name, _)| name);
     let mut lines = vec![
         format!("ObjectType = Image\nNDims = {axes}\nBinaryData = True\nBinaryDataByteOrderMSB = False"),
-        packed.map_or("CompressedData = False".into(), |size| {
-            format!("CompressedData = True\nCompressedDataSize = {size}")
-        }),
+        format!("CompressedData = {}", if is_packed { "True" } else { "False" }),
         format!(
             "TransformMatrix = {}",
             listed(axes * axes, &|cell| matrix(cell / axes, cell % axes).to_string())
@@ -32,18 +82,9 @@ pub(in crate::io) fn header(contents: &Contents, packed: Option<u64>, data_file:
     lines.extend(spec.spacing().map(|spacing| {
         format!("ElementSpacing = {}", listed(axes, &|axis| spacing.get(axis).unwrap_or(&1.0).to_string()))
     }));
-    lines.push(format!("DimSize = {}", listed(axes, &|axis| sizes[axis].to_string())));
+    lines.push(format!("DimSize = {}", sizes.join(" ")));
     lines.push(format!("ElementNumberOfChannels = {}\nElementType = {element_type}", spec.channels()));
-    if contents.is_plus() {
-        lines.push(format!(
-            "Kinds = {}",
-            listed(axes, &|axis| if axis < spatial { "domain" } else { "list" }.into())
-        ));
-        lines.extend(contents.plus_fields().map(|(key, value)| format!("{key} = {value}")));
-    }
-    if let (Some([time]), true) = (contents.times().as_deref(), axes == spatial) {
-        // FAST reads whole milliseconds.
-        lines.push(format!("{} = {}", plus::TIMESTAMP, (time.as_micros() + 500) / 1000));
-    }
-    lines.join("\n") + &format!("\nElementDataFile = {}\n", data_file.unwrap_or("LOCAL"))
+    let kind = |axis: usize| if axis < spec.axes() { "domain" } else { "list" }.into();
+    lines.extend(has_kinds.then(|| format!("Kinds = {}", listed(axes, &kind))));
+    lines.join("\n") + "\n"
 }

@@ -59,7 +59,7 @@ pub(super) fn read(path: &Path) -> Result<Header> {
         magic = lines.next()?;
     }
     if !magic.as_ref().is_some_and(|line| line.to_uppercase().starts_with("NRRD00")) {
-        return Err(lines.refuse(&magic.unwrap_or_default(), "NRRD000X", "NRRD"));
+        return Err(lines.refuse("NRRD000X", "NRRD"));
     }
     let is_detached = crate::io::format::extension(path) == "nhdr";
     let mut is_listing = false;
@@ -91,11 +91,13 @@ pub(super) fn read(path: &Path) -> Result<Header> {
                 let error = crate::Error::unknown("NRRD field", key.trim(), FIELDS.iter().copied());
                 return Err(fields.error(error.to_string()));
             }
-            None => return Err(lines.refuse(&line, "field: value", "NRRD")),
+            None => return Err(lines.refuse("field: value", "NRRD")),
         }
     }
     let mut shared = Metadata::default();
-    pairs.all().for_each(|pair| shared.insert(plus::spelled(&pair.key), &pair.value));
+    pairs
+        .all()
+        .for_each(|pair| shared.insert(plus::spelled(&pair.key), plus::with_points(&pair.key, &pair.value)));
     fields.per_frame = pairs.per_frame;
     Ok(Header { fields, pairs: shared, length: lines.length })
 }

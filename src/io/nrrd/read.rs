@@ -10,7 +10,7 @@ use crate::Result;
 use crate::array::DType;
 use crate::io::format::{Recording, extension};
 use crate::io::plus;
-use crate::io::raster::{Encoding, Fields, Location, Raster};
+use crate::io::raster::{Encoding, End, Fields, Location, Raster};
 
 pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     let Header { fields, pairs, length } = header::read(path)?;
@@ -41,6 +41,7 @@ pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
             _ => return Err(fields.refuse(field, "little or big")),
         };
     }
+    raster.data.end = End::Exact;
     raster.data.skipped_lines = fields.number("line skip", "a number of lines")?.unwrap_or(0);
     let expected = "a number of bytes, or -1 for raw data";
     match (fields.number("byte skip", expected)?.unwrap_or(0), encoding) {

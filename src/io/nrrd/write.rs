@@ -1,11 +1,14 @@
 //! The header for pixels that are already staged.
 
+use std::path::Path;
+
 use super::TYPES;
 use crate::io::plus;
+use crate::io::raster::name_in_header;
 use crate::io::writer::Contents;
 
-/// `data_file` is the data's name if it is detached.
-pub(in crate::io) fn header(contents: &Contents, is_compressed: bool, data_file: Option<&str>) -> String {
+/// `data_file` has the pixels, if the header is detached.
+pub(in crate::io) fn header(contents: &Contents, is_compressed: bool, data_file: Option<&Path>) -> String {
     let (spec, geometry) = (&contents.spec_in_space(), contents.spec.geometry());
     let (origin, direction) = (geometry.origin(), geometry.direction());
     let is_flat = contents.is_flat();
@@ -43,8 +46,8 @@ pub(in crate::io) fn header(contents: &Contents, is_compressed: bool, data_file:
             vector(origin)
         ));
     }
-    lines.extend(data_file.map(|name| format!("data file: {name}")));
-    lines.extend(contents.plus_fields().map(|(key, value)| {
+    lines.extend(data_file.map(|file| format!("data file: {}", name_in_header(file))));
+    lines.extend(contents.fields().filter(|(key, _)| !key.is_empty()).map(|(key, value)| {
         let key = match key.as_str() {
             plus::ORIENTATION => "ultrasound image orientation",
             plus::IMAGE_TYPE => "ultrasound image type",

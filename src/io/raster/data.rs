@@ -13,6 +13,8 @@ use crate::{Error, Result};
 
 /// Deflate cannot shrink data by more than this.
 const MAX_COMPRESSION: u64 = 1032;
+/// An editor may leave this many blanks and line ends after the data.
+const MAX_BLANKS: u64 = 256;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +23,17 @@ pub enum Encoding {
     /// zlib or gzip, with its stored size if that is stated.
     Zlib(Option<u64>),
     Text(DType),
+}
+
+/// What may follow the pixels.
+#[derive(Clone, Copy, PartialEq)]
+pub enum End {
+    /// Nothing. The header is text, in which a wrong size is an easy slip.
+    Exact,
+    /// Anything, but only after the end of a compressed stream.
+    Loose,
+    /// Anything, as the writer never finished.
+    Open,
 }
 
 pub struct Data {
@@ -32,6 +45,7 @@ pub struct Data {
     pub skipped_bytes: i64,
     /// Bytes to skip after unpacking.
     pub skipped_unpacked: u64,
+    pub end: End,
     bytes_per_file: u64,
     open: Option<OpenFile>,
 }
@@ -56,6 +70,7 @@ impl Data {
             skipped_lines: 0,
             skipped_bytes: 0,
             skipped_unpacked: 0,
+            end: End::Loose,
             bytes_per_file,
             open: None,
         }
@@ -79,7 +94,12 @@ impl Data {
     }
 
     pub fn read(&mut self, mut start: u64, mut buffer: &mut [u8]) -> Result<()> {
-        let (needed, encoding) = (self.bytes_per_file, self.encoding);
+        let needed = self.bytes_per_file;
+        let ends_here = match self.encoding {
+            Encoding::Zlib(_) => self.end != End::Open,
+            Encoding::Text(_) => self.end == End::Exact,
+            Encoding::Raw => false,
+        };
         while !buffer.is_empty() {
             let file = self.reach(start)?;
             let (part, rest) = buffer.split_at_mut(buffer.len().min((needed - file.position) as usize));
@@ -87,15 +107,10 @@ impl Data {
             file.position += part.len() as u64;
             // The checksum is compared only when the stream's end is read.
             if file.position == needed
-                && matches!(encoding, Encoding::Zlib(_))
+                && ends_here
                 && file.stream.read(&mut [0]).map_err(|cause| explain(&file.path, cause, needed))? > 0
             {
-                return Err(Error::file(
-                    &file.path,
-                    format!(
-                        "the data unpacks to more than the {needed} bytes that the header describes; correct the size or type in the header"
-                    ),
-                ));
+                return Err(too_long(&file.path, needed));
             }
             (start, buffer) = (start + part.len() as u64, rest);
         }
@@ -140,14 +155,28 @@ impl Data {
         };
         let (stored, position) =
             (length.saturating_sub(start), if self.encoding == Encoding::Raw { position } else { 0 });
-        if start > 0 || position > 0 || self.skipped_lines > 0 {
+        // A header that skips bytes may well pick its pixels from a larger file.
+        let is_whole_file =
+            self.end == End::Exact && self.skipped_bytes == 0 && self.encoding == Encoding::Raw;
+        let has_surplus = is_whole_file && stored > self.bytes_per_file;
+        if has_surplus {
+            let mut surplus = Vec::new();
+            file.seek(SeekFrom::Start(start + self.bytes_per_file)).map_err(&failed)?;
+            (&file).take(MAX_BLANKS + 1).read_to_end(&mut surplus).map_err(&failed)?;
+            if surplus.len() as u64 > MAX_BLANKS || !surplus.iter().all(u8::is_ascii_whitespace) {
+                return Err(too_long(&path, self.bytes_per_file));
+            }
+        }
+        if start > 0 || position > 0 || self.skipped_lines > 0 || has_surplus {
             file.seek(SeekFrom::Start(start.saturating_add(position).min(length))).map_err(&failed)?;
         }
         let (mut stream, capacity): (Box<dyn Read + Send>, u64) = match self.encoding {
             Encoding::Raw => (Box::new(file), stored),
             Encoding::Text(dtype) => (Box::new(Numbers::new(file, dtype)), stored.saturating_mul(8)),
-            Encoding::Zlib(_) => {
-                let mut packed = BufReader::with_capacity(128 << 10, file);
+            Encoding::Zlib(stated) => {
+                // The decoder looks ahead, so it must not see what a killed writer left after the frames.
+                let whole = stated.filter(|_| self.end == End::Open).unwrap_or(u64::MAX);
+                let mut packed = BufReader::with_capacity(128 << 10, file.take(whole));
                 let is_gzip = packed.fill_buf().map_err(&failed)?.starts_with(&GZIP);
                 (
                     if is_gzip {
@@ -167,7 +196,7 @@ impl Data {
 }
 
 /// gzip streams in a row. Unlike flate2's reader of those, it takes a line end after the last.
-struct Members(Option<GzDecoder<BufReader<File>>>);
+struct Members(Option<GzDecoder<BufReader<io::Take<File>>>>);
 
 impl Read for Members {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -188,6 +217,15 @@ fn too_short(path: &Path, needed: u64) -> Error {
         path,
         format!(
             "the data is truncated: it ends before the {needed} bytes that the header describes; restore the file, or correct the size or type in its header"
+        ),
+    )
+}
+
+fn too_long(path: &Path, needed: u64) -> Error {
+    Error::file(
+        path,
+        format!(
+            "the data has more than the {needed} bytes that the header describes; correct the size or type in the header, or state the bytes to skip"
         ),
     )
 }

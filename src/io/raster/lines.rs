@@ -46,13 +46,12 @@ impl Lines {
         Ok((length > 0).then(|| String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim().into()))
     }
 
-    /// `form` is how a line of this `format` looks.
-    pub fn refuse(&self, line: &str, form: &str, format: &str) -> Error {
-        let shown: String = line.chars().take(40).flat_map(char::escape_debug).collect();
+    /// `form` is how a line of this `format` looks. The line is not quoted, as it could name a patient.
+    pub fn refuse(&self, form: &str, format: &str) -> Error {
         Error::file(
             &self.path,
             format!(
-                "line {} is `{shown}`, not `{form}`; check that this is a {format} header, saved as UTF-8 text with one kind of line end",
+                "line {} is not `{form}`; check that this is a {format} header, saved as UTF-8 text with one kind of line end",
                 self.number
             ),
         )

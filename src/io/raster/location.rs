@@ -1,6 +1,6 @@
 //! Which files hold the pixels.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::fields::{Field, Fields};
 use crate::Result;
@@ -127,4 +127,11 @@ fn numbered(
         Location::Numbered { folder, before: before.into(), after: after.into(), width, first, step, count },
         reaches_end,
     ))
+}
+
+/// Readers take a leading `LIST` for the keyword, and skip leading spaces and separators.
+pub fn name_in_header(data_file: &Path) -> String {
+    let name = data_file.file_name().unwrap_or_default().to_string_lossy();
+    let guard = if name.starts_with("LIST") || name.starts_with([' ', '=', ':']) { "./" } else { "" };
+    format!("{guard}{name}")
 }

@@ -8,9 +8,9 @@ mod numbers;
 mod order;
 mod recording;
 
-pub(super) use data::{Data, Encoding};
+pub(super) use data::{Data, Encoding, End};
 pub(super) use fields::Fields;
 pub(super) use lines::Lines;
-pub(super) use location::{Location, list_dimensions};
+pub(super) use location::{Location, list_dimensions, name_in_header};
 pub(super) use order::{Axis, Order};
 pub(super) use recording::Raster;

@@ -30,6 +30,8 @@ pub struct Raster {
     pub times: Option<(Duration, Duration)>,
     pub shared: Metadata,
     pub per_frame: FrameFields,
+    /// A file beside it that says what the pixels are.
+    pub description: Option<PathBuf>,
 }
 
 impl Raster {
@@ -67,6 +69,7 @@ impl Raster {
             times: None,
             shared: Metadata::default(),
             per_frame: FrameFields::default(),
+            description: None,
         })
     }
 
@@ -74,6 +77,7 @@ impl Raster {
     pub fn finish(mut self) -> Result<Box<dyn Recording>> {
         self.signal.form = plus::rf_form(&self.shared, &self.stored()).unwrap_or(self.signal.form);
         let (is_empty, frames) = (self.stored().pixels() == 0, self.frames());
+        self.per_frame.check(frames).map_err(|problem| Error::file(&self.path, problem))?;
         if is_empty && frames > self.per_frame.count().saturating_mul(2) {
             return Err(Error::file(
                 &self.path,
@@ -173,6 +177,8 @@ impl Recording for Raster {
 
     fn data_files(&self) -> Vec<PathBuf> {
         let location = &self.data.location;
-        (0..location.count()).map(|index| location.file(index).0).take_while(|path| path.exists()).collect()
+        let files =
+            (0..location.count()).map(|index| location.file(index).0).take_while(|path| path.exists());
+        files.chain(self.description.clone()).collect()
     }
 }

@@ -1,6 +1,10 @@
 //! Encodes frames as H.264 in MP4, each at its own time.
+//!
+//! The file grows in fragments, each of which can be played as soon as it is written. At the end they are
+//! copied into a plain MP4, which more programs can seek in.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
@@ -9,29 +13,33 @@ use super::SPACING_COMMENT;
 use super::ffmpeg::{self, Process};
 use crate::Result;
 use crate::frame::ImageSpec;
-use crate::staged_file::StagedFile;
+use crate::output::{Keeper, Replacement, StagedFile, Unfinished};
 
 /// MPEG's clock, which the usual frame rates divide.
 const TICKS_PER_SECOND: u32 = 90_000;
+const FRAGMENT_MICROSECONDS: &str = "400000";
 
 /// Frames reach ffmpeg as IVF, the simplest container that gives each a time.
 pub struct Encoder {
     // Ended before its file is removed.
     process: Process,
-    file: StagedFile,
+    keeper: Keeper,
+    file: Unfinished,
     first_time: Option<Duration>,
     next_tick: u64,
 }
 
 impl Encoder {
     /// `spec` is 2D, of u8 or u16, with 1, 3 or 4 channels.
-    pub fn start(path: &Path, spec: &ImageSpec) -> Result<Self> {
-        let file = StagedFile::create(path)?;
+    pub fn start(path: &Path, spec: &ImageSpec, syncs: bool) -> Result<Self> {
+        let (keeper, file) = (Keeper::start(path, syncs)?, Unfinished::create(path, None, &[])?);
         let mut command = ffmpeg::command("ffmpeg");
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
-            .args(["-y", "-f", "ivf", "-c:v", "rawvideo", "-i", "-"]);
+            // Or ffmpeg would hold the first seconds back, to guess their rate.
+            .args(["-y", "-probesize", "32", "-fpsprobesize", "0"])
+            .args(["-f", "ivf", "-c:v", "rawvideo", "-i", "-"]);
         // Players need even sides, and guess the color matrix from the size unless it is stated.
         let [x, y, _] = spec.geometry().spacing().unwrap_or([1.0; 3]);
         let filters = format!(
@@ -57,12 +65,17 @@ impl Encoder {
             "-video_track_timescale",
             &TICKS_PER_SECOND.to_string(),
         ]);
+        if syncs {
+            // Or the encoder would hold dozens of frames back.
+            command.args(["-tune", "zerolatency"]);
+        }
         if spec.geometry().spacing().is_some() {
             command.args(["-metadata", &format!("comment={SPACING_COMMENT}{x},{y}")]);
         }
-        command.args(["-movflags", "+faststart", "-f", "mp4"]).arg(ffmpeg::file_argument(file.hidden_path()));
-        let mut this =
-            Self { process: Process::start(&mut command, path)?, file, first_time: None, next_tick: 0 };
+        command.args(["-movflags", "empty_moov+default_base_moof", "-frag_duration", FRAGMENT_MICROSECONDS]);
+        command.args(["-flush_packets", "1", "-f", "mp4"]).arg(ffmpeg::file_argument(file.path()));
+        let process = Process::start(&mut command, path)?;
+        let mut this = Self { process, keeper, file, first_time: None, next_tick: 0 };
         let code: &[u8; 4] = match (spec.channels(), spec.dtype().size()) {
             (1, 1) => b"Y800",
             (1, _) => b"Y1\0\x10",
@@ -82,6 +95,10 @@ impl Encoder {
             &[0; 11],
         ])?;
         Ok(this)
+    }
+
+    pub fn path(&self) -> &Path {
+        self.file.path()
     }
 
     fn send(&mut self, parts: &[&[u8]]) -> Result<()> {
@@ -110,14 +127,57 @@ impl Encoder {
         let elapsed = time.saturating_sub(*self.first_time.get_or_insert(time));
         let tick = ((elapsed.as_secs_f64() * f64::from(TICKS_PER_SECOND)).round() as u64).max(self.next_tick);
         self.next_tick = tick.saturating_add(1);
+        self.keeper.note(&[self.file.path()], None);
         self.send(&[&(pixels.len() as u32).to_le_bytes(), &tick.to_le_bytes(), pixels])
     }
 
-    pub fn complete(mut self, path: &Path) -> Result<()> {
+    /// Waits for the last frames to be encoded. After an error, the file has those that came before it.
+    pub fn close(&mut self) -> Result<()> {
         // Some versions end with status 0 on a full disk.
-        if !self.process.succeeds() || self.process.has_complained() {
-            return Err(self.failure());
+        let is_whole = self.process.succeeds() && !self.process.has_complained();
+        self.keeper.stop();
+        if is_whole {
+            return self.file.adopt();
         }
-        self.file.commit_as(path)
+        self.file.take_back(end_of_whole_fragments(self.file.path()).unwrap_or(0));
+        let _ = self.file.trim();
+        Err(self.failure())
     }
+
+    pub fn is_empty(&self) -> bool {
+        self.file.len() == 0
+    }
+
+    /// Without room for a plain copy, the fragments stay as they are.
+    pub fn complete(mut self, place: &Path) -> Result<()> {
+        let plain = StagedFile::create(place).ok().filter(|plain| self.copy_into(plain.hidden_path()));
+        let chosen = plain.as_ref().map_or(self.file.path(), StagedFile::hidden_path);
+        Replacement::of(chosen, place, self.keeper.syncs).carry_out()?;
+        self.file.take_back(0);
+        Ok(())
+    }
+
+    fn copy_into(&self, plain: &Path) -> bool {
+        let mut command = ffmpeg::command("ffmpeg");
+        command.args(["-y", "-f", "mp4", "-i"]).arg(ffmpeg::file_argument(self.file.path()));
+        command.args(["-c", "copy", "-video_track_timescale", &TICKS_PER_SECOND.to_string()]);
+        command.args(["-movflags", "+faststart", "-f", "mp4"]).arg(ffmpeg::file_argument(plain));
+        Process::start(&mut command, plain)
+            .is_ok_and(|mut copying| copying.succeeds() && !copying.has_complained())
+    }
+}
+
+/// An MP4 is a row of boxes, each starting with its size and its kind. A fragment ends with a box `mdat`.
+fn end_of_whole_fragments(path: &Path) -> std::io::Result<u64> {
+    let mut file = File::open(path)?;
+    let (length, mut start, mut end, mut head) = (file.metadata()?.len(), 0, 0, [0; 8]);
+    while file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut head)).is_ok() {
+        let size = u64::from(u32::from_be_bytes([head[0], head[1], head[2], head[3]]));
+        if size < 8 || start + size > length {
+            break;
+        }
+        start += size;
+        end = if head.ends_with(b"mdat") { start } else { end };
+    }
+    Ok(end)
 }

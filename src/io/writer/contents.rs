@@ -4,8 +4,11 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
+use super::Target;
 use crate::frame::{ImageSpec, Metadata, Stamp};
 use crate::io::plus;
+
+type Field = (String, String);
 
 pub struct Contents {
     /// The first frame's.
@@ -26,15 +29,23 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// The lines for the next frame's fields. Names and values cannot break out of their line.
-    pub(super) fn lines_for(&self, metadata: &Metadata) -> String {
-        let is_own =
-            |(name, _): &(&str, &str)| ![plus::TIMESTAMP, plus::ORIENTATION, plus::IMAGE_TYPE].contains(name);
-        let line = |(name, value): (&str, &str)| {
-            let name = name.replace(|c: char| !c.is_alphanumeric() && !"-_.|".contains(c), "_");
-            format!("{}\t{}\n", plus::frame_key(self.frames, &name), one_line(value))
-        };
-        metadata.iter().filter(is_own).map(line).collect()
+    /// The fields that the next frame has in a PLUS header.
+    pub(super) fn next_fields(&self, stamp: Stamp, metadata: &Metadata) -> impl Iterator<Item = Field> {
+        let time = stamp.is_timed().then(|| (plus::TIMESTAMP.into(), plus::seconds_text(stamp.time())));
+        time.into_iter()
+            .chain(plain_fields(metadata))
+            .map(|(name, value)| (plus::frame_key(self.frames, &name), value))
+    }
+
+    /// Counts a frame that has been written.
+    pub(super) fn count(&mut self, target: Target, stamp: Stamp, metadata: &Metadata) {
+        if matches!(target, Target::MetaImage | Target::Nrrd) {
+            for (name, value) in plain_fields(metadata) {
+                self.frame_fields += &format!("{}\t{value}\n", plus::frame_key(self.frames, &name));
+            }
+        }
+        self.stamps.extend((!matches!(target, Target::Npy | Target::Mp4 | Target::Gif)).then_some(stamp));
+        self.frames += 1;
     }
 
     /// Whether it is a 2D image that lies in the plane z = 0, or whose place is unknown.
@@ -77,11 +88,20 @@ impl Contents {
         self.frames > 1 || self.is_sequence || is_tracked
     }
 
-    pub fn plus_fields(&self) -> impl Iterator<Item = (String, String)> {
+    /// What PLUS says of a whole sequence.
+    pub fn shared_fields(&self) -> impl Iterator<Item = Field> {
         let shared = [
             (plus::ORIENTATION, plus::orientation(self.spec.geometry().direction())),
             (plus::IMAGE_TYPE, plus::image_type(&self.metadata, &self.spec).map(one_line)),
         ];
+        shared.into_iter().filter_map(|(key, value)| Some((key.into(), value?)))
+    }
+
+    /// The header's fields, apart from those that describe the pixels.
+    pub fn fields(&self) -> Box<dyn Iterator<Item = Field> + '_> {
+        if !self.is_plus() {
+            return Box::new(plain_fields(&self.metadata));
+        }
         let timed = self.stamps.iter().enumerate().filter(|(_, stamp)| stamp.is_timed());
         let times = timed.map(|(frame, stamp)| {
             (plus::frame_key(frame, plus::TIMESTAMP), plus::seconds_text(stamp.time()))
@@ -91,13 +111,18 @@ impl Contents {
             .lines()
             .filter_map(|line| line.split_once('\t'))
             .map(|(key, value)| (key.into(), value.into()));
-        shared
-            .into_iter()
-            .filter_map(|(key, value)| Some((key.into(), value?)))
-            .chain(times)
-            .chain(own)
-            .filter(|_| self.is_plus())
+        Box::new(self.shared_fields().chain(times).chain(own))
     }
+}
+
+/// Names and values that cannot break out of their line, without those that a header states itself.
+fn plain_fields(metadata: &Metadata) -> impl Iterator<Item = Field> {
+    let is_own =
+        |(name, _): &(&str, &str)| ![plus::TIMESTAMP, plus::ORIENTATION, plus::IMAGE_TYPE].contains(name);
+    let plain = |(name, value): (&str, &str)| {
+        (name.replace(|c: char| !c.is_alphanumeric() && !"-_.|".contains(c), "_"), one_line(value))
+    };
+    metadata.iter().filter(is_own).map(plain)
 }
 
 /// Short enough for the line limit of any reader here.

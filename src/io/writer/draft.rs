@@ -1,148 +1,99 @@
-//! One file in the making.
+//! One file in the making. A frame that cannot be written leaves it with the frames before.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::Contents;
 use super::gif::Gif;
-use super::pixels::Pixels;
-use super::target::{Target, data_file};
-use crate::array::files::header as npy_header;
+use super::spool::Spool;
+use super::stack::Stack;
+use super::{Contents, Format, Target};
+use crate::Result;
 use crate::frame::{Image, Metadata, Stamp};
-use crate::io::{channel_data, metaimage, nifti, nrrd, picture, plus, video};
-use crate::staged_file::StagedFile;
-use crate::{Error, Result};
-
-/// A frame's line for its time is shorter than this.
-const TIMESTAMP_BYTES: usize = 64;
+use crate::io::video;
 
 pub(super) struct Draft {
-    target: Target,
+    format: Format,
     body: Body,
     pub contents: Contents,
 }
 
 enum Body {
-    Pixels(Pixels),
+    Spool(Spool),
+    Stack(Stack),
     Video(video::Encoder),
     Gif(Gif),
+    /// A PNG has only this frame.
+    Still(Image),
 }
 
 impl Draft {
+    /// With `syncs`, frames reach the disk as they come.
     pub fn start(
         path: &Path,
-        target: Target,
-        is_compressed: bool,
+        format: Format,
         first: &Image,
         contents: Contents,
+        syncs: bool,
     ) -> Result<Self> {
-        let file = || StagedFile::create(path);
-        let body = match target {
-            Target::Mp4 => Body::Video(video::Encoder::start(path, first.spec())?),
-            Target::Gif => Body::Gif(Gif::start(path, first)?),
-            Target::Png => Body::Pixels(Pixels::Raw(picture::stage_png(path, first)?)),
-            Target::Npy => {
-                let mut file = file()?;
-                file.append(&npy_header::write(&first.spec().shape(), first.spec().dtype()))?;
-                Body::Pixels(Pixels::Raw(file))
-            }
-            Target::MetaImage if is_compressed => Body::Pixels(Pixels::zlib(file()?)),
-            Target::Nrrd | Target::Nifti if is_compressed => Body::Pixels(Pixels::gzip(file()?)),
-            _ => Body::Pixels(Pixels::Raw(file()?)),
+        let body = match format.target {
+            Target::Mp4 => Body::Video(video::Encoder::start(path, first.spec(), syncs)?),
+            Target::Gif => Body::Gif(Gif::start(path, first, syncs)?),
+            Target::Png => Body::Still(first.clone()),
+            Target::Npy => Body::Stack(Stack::start(path, syncs)?),
+            _ => Body::Spool(Spool::start(path, format, syncs)?),
         };
-        Ok(Self { target, body, contents })
+        Ok(Self { format, body, contents })
     }
 
-    /// Fails if the format has no room for another frame. The file so far is still good.
-    pub fn check_room(&self, path: &Path) -> Result<()> {
-        let contents = &self.contents;
-        let header_bytes = (contents.frame_fields.len() + contents.frames * TIMESTAMP_BYTES) as u64;
-        let limit = match self.target {
-            Target::MetaImage | Target::Nrrd if header_bytes > plus::MAX_HEADER_BYTES / 8 * 7 => {
-                "its header nears the limit of 512 MiB"
-            }
-            #[cfg(feature = "dicom")]
-            Target::Dicom
-                if contents.pixel_bytes() + contents.spec.layout().bytes() as u64
-                    > crate::io::dicom::MAX_PIXEL_BYTES =>
-            {
-                "DICOM holds at most 4 GiB of pixels"
-            }
-            _ => return Ok(()),
-        };
-        Err(Error::file(
-            path,
-            format!("the file is full, as {limit}; record in parts, or put `#` in the name"),
-        ))
+    /// The file that opens with the frames so far.
+    pub fn path(&self) -> PathBuf {
+        match &self.body {
+            Body::Spool(spool) => spool.path().into(),
+            Body::Stack(stack) => stack.path().into(),
+            Body::Video(encoder) => encoder.path().into(),
+            Body::Gif(gif) => gif.path().into(),
+            Body::Still(_) => PathBuf::new(),
+        }
     }
 
     pub fn add(&mut self, image: &Image, stamp: Stamp, metadata: &Metadata, path: &Path) -> Result<()> {
+        let contents = &mut self.contents;
+        self.format.check_room(
+            path,
+            &contents.spec,
+            contents.frames as u64 + 1,
+            contents.frame_fields.len(),
+        )?;
         match &mut self.body {
-            Body::Pixels(_) if self.target == Target::Png => {}
-            Body::Pixels(pixels) => pixels.append(&image.array().read_bytes()?, path)?,
+            Body::Spool(spool) => spool.add(contents, image, stamp, metadata)?,
+            Body::Stack(stack) => stack.add(contents, image)?,
             Body::Video(encoder) => encoder.add(&image.array().read_bytes()?, stamp.time())?,
             Body::Gif(gif) => gif.add(image, stamp.time(), path)?,
+            Body::Still(_) => {}
         }
-        if matches!(self.target, Target::MetaImage | Target::Nrrd) {
-            let lines = self.contents.lines_for(metadata);
-            self.contents.frame_fields += &lines;
-        }
-        self.contents
-            .stamps
-            .extend((!matches!(self.target, Target::Npy | Target::Mp4 | Target::Gif)).then_some(stamp));
-        self.contents.frames += 1;
+        contents.count(self.format.target, stamp, metadata);
         Ok(())
     }
 
-    /// `is_stack` is false for a file that a pattern names.
-    pub fn complete(self, path: &Path, is_stack: bool) -> Result<()> {
-        let (contents, pixels) = match self.body {
-            Body::Video(encoder) => return encoder.complete(path),
-            Body::Gif(gif) => return gif.complete(path),
-            Body::Pixels(pixels) => (&self.contents, pixels),
-        };
-        let is_compressed = !matches!(pixels, Pixels::Raw(_));
-        let (mut pixels, data_file) = (pixels.finish(path)?, data_file(path, is_compressed));
-        let data_name = data_file.as_deref().map(name_in_header);
-        let header = match self.target {
-            Target::MetaImage => {
-                metaimage::header(contents, is_compressed.then_some(pixels.len()?), data_name.as_deref())
-                    .into_bytes()
-            }
-            Target::Nrrd => nrrd::header(contents, is_compressed, data_name.as_deref()).into_bytes(),
-            Target::Nifti => nifti::header(contents),
-            #[cfg(feature = "dicom")]
-            Target::Dicom => {
-                pixels.append(&[0][..(contents.pixel_bytes() % 2) as usize])?;
-                crate::io::dicom::header(contents).map_err(|cause| {
-                    Error::file(path, format!("the attributes cannot be written ({cause}); write .nrrd"))
-                })?
-            }
-            Target::Npy => {
-                let frames = is_stack.then_some(contents.frames);
-                let shape: Vec<usize> = frames.into_iter().chain(contents.spec.shape()).collect();
-                pixels.rewrite_start(&npy_header::write(&shape, contents.spec.dtype()))?;
-                let description = channel_data::stage_description(path, &contents.spec, frames)?;
-                pixels.commit_as(path)?;
-                return description.map_or(Ok(()), StagedFile::commit);
-            }
-            _ => return pixels.commit_as(path),
-        };
-        // Two gzip streams in a row are one.
-        let pack = if is_compressed && self.target == Target::Nifti { Pixels::gzip } else { Pixels::Raw };
-        let mut file = pack(StagedFile::create(path)?);
-        file.append(&header, path)?;
-        let mut file = file.finish(path)?;
-        match data_file {
-            Some(data_file) => file.len().and_then(|_| pixels.commit_as(&data_file))?,
-            None => file.append_file(pixels)?,
+    /// Writes what is still on its way. After an error, the draft has only a part of its frames.
+    pub fn close(&mut self) -> Result<()> {
+        match &mut self.body {
+            Body::Video(encoder) => encoder.close(),
+            _ => Ok(()),
         }
-        file.commit()
     }
-}
 
-/// Readers take a leading `LIST` for the keyword, and skip leading spaces and separators.
-fn name_in_header(data_file: &Path) -> String {
-    let name = data_file.file_name().unwrap_or_default().to_string_lossy();
-    let guard = if name.starts_with("LIST") || name.starts_with([' ', '=', ':']) { "./" } else { "" };
-    format!("{guard}{name}")
+    pub fn is_empty(&self) -> bool {
+        self.contents.frames == 0 || matches!(&self.body, Body::Video(encoder) if encoder.is_empty())
+    }
+
+    /// Puts the closed draft at `place`, and removes the `outdated` parts of what was there.
+    pub fn complete(self, place: &Path, outdated: Vec<PathBuf>) -> Result<()> {
+        match self.body {
+            Body::Spool(spool) => spool.complete(&self.contents, place, outdated),
+            Body::Stack(stack) => stack.complete(&self.contents, place, outdated),
+            Body::Video(encoder) => encoder.complete(place),
+            Body::Gif(gif) => gif.complete(place),
+            Body::Still(image) => self.format.write_still(place, &self.contents, &image).map(drop),
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::frame::Image;
-use crate::staged_file::StagedFile;
+use crate::output::{Keeper, Replacement, Unfinished};
 use crate::{Error, Result};
 
 /// Delays are in hundredths of a second. Players stretch any under 2 to 10.
@@ -12,30 +12,37 @@ const MIN_DELAY: u64 = 2;
 /// From 1 to 30; the quantizer looks at one pixel in so many.
 const SAMPLING: i32 = 10;
 
+/// Where a frame's delay is, from the start of its bytes.
+const DELAY_OFFSET: u64 = 4;
+const TRAILER: u8 = 0x3b;
+
 pub(super) struct Gif {
-    encoder: gif::Encoder<StagedFile>,
-    /// A frame's delay is known when the next comes.
-    waiting: Option<gif::Frame<'static>>,
+    keeper: Keeper,
+    file: Unfinished,
+    encoder: gif::Encoder<Vec<u8>>,
+    /// Where the last frame starts. Its delay is known when the next comes.
+    last_frame: Option<u64>,
     first_time: Option<Duration>,
     written_delays: u64,
 }
 
 fn failed(path: &Path) -> impl Fn(gif::EncodingError) -> Error {
-    move |cause| match cause {
-        gif::EncodingError::Io(cause) => Error::writing(path)(cause),
-        cause => Error::file(path, format!("the GIF cannot be written ({cause}); write .mp4")),
-    }
+    move |cause| Error::file(path, format!("the GIF cannot be written ({cause}); write .mp4"))
 }
 
 impl Gif {
     /// `first` is 2D, of u8, with 1, 3 or 4 channels.
-    pub fn start(path: &Path, first: &Image) -> Result<Self> {
+    pub fn start(path: &Path, first: &Image, syncs: bool) -> Result<Self> {
         let (spec, grays) = (first.spec(), (0..=255).flat_map(|gray| [gray; 3]).collect::<Vec<u8>>());
-        let mut encoder =
-            gif::Encoder::new(StagedFile::create(path)?, spec.width() as u16, spec.height() as u16, &grays)
-                .map_err(failed(path))?;
+        let mut encoder = gif::Encoder::new(Vec::new(), spec.width() as u16, spec.height() as u16, &grays)
+            .map_err(failed(path))?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failed(path))?;
-        Ok(Self { encoder, waiting: None, first_time: None, written_delays: 0 })
+        let (keeper, file) = (Keeper::start(path, syncs)?, Unfinished::create(path, None, &[])?);
+        Ok(Self { keeper, file, encoder, last_frame: None, first_time: None, written_delays: 0 })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.file.path()
     }
 
     pub fn add(&mut self, image: &Image, time: Duration, path: &Path) -> Result<()> {
@@ -51,17 +58,25 @@ impl Gif {
         // Counted from the start, so that rounding does not add up.
         let due = ((time.saturating_sub(*self.first_time.get_or_insert(time)).as_millis() + 5) / 10) as u64;
         frame.delay = due.saturating_sub(self.written_delays).clamp(MIN_DELAY, u16::MAX.into()) as u16;
-        let delay = frame.delay;
-        if let Some(before) = self.waiting.replace(frame) {
-            self.written_delays += u64::from(delay);
-            self.encoder.write_frame(&gif::Frame { delay, ..before }).map_err(failed(path))?;
+        if let Some(last_frame) = self.last_frame {
+            self.written_delays += u64::from(frame.delay);
+            self.file.write_at(last_frame + DELAY_OFFSET, &frame.delay.to_le_bytes())?;
         }
+        // The last frame stays as long as the one before.
+        let start = self.file.len() + self.encoder.get_ref().len() as u64;
+        self.encoder.write_frame(&frame).map_err(failed(path))?;
+        // The file ends after each frame, until the next takes the trailer's place.
+        self.file.append(&[&std::mem::take(self.encoder.get_mut()), &[TRAILER]], 0)?;
+        self.file.take_back(self.file.len() - 1);
+        self.last_frame = Some(start);
+        self.keeper.note(&[self.file.path()], None);
         Ok(())
     }
 
-    /// The last frame stays as long as the one before.
-    pub fn complete(mut self, path: &Path) -> Result<()> {
-        self.waiting.iter().try_for_each(|last| self.encoder.write_frame(last)).map_err(failed(path))?;
-        self.encoder.into_inner().map_err(failed(path))?.commit_as(path)
+    pub fn complete(mut self, place: &Path) -> Result<()> {
+        self.keeper.stop();
+        self.file.append(&[&[TRAILER]], 0)?;
+        self.file.trim()?;
+        Replacement::of(self.file.path(), place, self.keeper.syncs).carry_out()
     }
 }

@@ -2,8 +2,11 @@
 
 mod contents;
 mod draft;
+mod format;
 mod gif;
-mod pixels;
+mod packer;
+mod spool;
+mod stack;
 mod target;
 
 use std::path::{Path, PathBuf};
@@ -12,25 +15,25 @@ use uuid::Uuid;
 
 pub(super) use self::contents::Contents;
 use self::draft::Draft;
-use self::target::{Target, data_file};
-use super::channel_data::place_of_description;
+use self::format::Format;
+use self::target::Target;
+use super::channel_data::is_misdescribed;
+use super::companions::{endings_beside, owned_by};
 use super::format::extension;
-use super::inputs::check_spares;
-use super::pattern::Pattern;
-use super::privacy::Privacy;
-use crate::frame::{AnyImage, Form, Image, Metadata};
-use crate::graph::{Context, Plan, Process, SinkPorts};
-use crate::staged_file::destination_after;
-use crate::{Error, Result};
+use super::privacy::{Privacy, privacy_builders};
+use crate::Result;
+use crate::frame::{AnyImage, Form, Frame, ImageSpec, Metadata};
+use crate::graph::{Context, Description, Plan, Process, SinkPorts};
+use crate::output::{Claim, Numbered, Pattern, Transaction, check_companion, check_spares};
 
 /// Writes frames in the format that the name's extension says; `docs/formats.md` lists them.
 ///
 /// A name with `#` gives one file for each frame, from 0; `###` pads the number. Any other name
 /// gives one file with all the frames.
 ///
-/// A file appears whole or not at all. After a stop or an error it holds the frames that came
-/// before, but a failed run puts them in `NAME.partial.EXT` if `NAME.EXT` already exists. A file
-/// that a [`FileStreamer`](crate::FileStreamer) has open is never replaced.
+/// The output gets its name when the run ends well. Until then it is `NAME.unfinished.*`, which opens even
+/// if the process is killed. After an error the frames so far are in `NAME.partial.EXT`, and an older file
+/// stays as it was. A file that the run reads is never replaced.
 ///
 /// ```
 /// let pictures = cineflow::FileWriter::create("frames/out_###.png")?;
@@ -38,14 +41,14 @@ use crate::{Error, Result};
 /// # Ok::<(), cineflow::Error>(())
 /// ```
 pub struct FileWriter {
-    path: PathBuf,
-    target: Target,
-    pattern: Option<Pattern>,
-    is_compressed: bool,
+    output: Transaction,
+    format: Format,
     privacy: Privacy,
     run: Uuid,
-    files_written: u64,
+    /// On the `.json` of channel data, from the time that the frames are known to be that.
+    description: Option<Claim>,
     draft: Option<Draft>,
+    numbered: Option<Numbered>,
 }
 
 impl FileWriter {
@@ -53,82 +56,144 @@ impl FileWriter {
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let this = Self {
-            path: path.into(),
-            target: Target::of(path)?,
-            pattern: Pattern::of(path),
-            is_compressed: extension(path) == "nii.gz",
+            format: Format { target: Target::of(path)?, is_compressed: extension(path) == "nii.gz" },
+            output: Transaction::new(path, Pattern::of(path), endings_beside(path)),
             privacy: Privacy::default(),
             run: Uuid::new_v4(),
-            files_written: 0,
+            description: None,
             draft: None,
+            numbered: None,
         };
-        this.check_spares_inputs().map(|()| this)
+        this.names().iter().try_for_each(|name| check_spares(name)).map(|()| this)
     }
 
     /// Compresses MetaImage and NRRD, without loss. NIfTI is compressed if its name ends with `.gz`.
     #[must_use]
-    pub fn compressed(self) -> Self {
-        Self { is_compressed: self.is_compressed || self.target != Target::Nifti, ..self }
-    }
-
-    /// Writes all metadata. Otherwise only numbers and tools' states are, under names that do not
-    /// speak of a person or a study.
-    #[must_use]
-    pub fn keep_patient_fields(mut self) -> Self {
-        self.privacy.keeps_patient_fields = true;
+    pub fn compressed(mut self) -> Self {
+        self.format.is_compressed |= self.format.target != Target::Nifti;
         self
     }
 
-    /// Whether `file` is one of those that are written beside the named one, or in its place.
-    #[cfg(feature = "cli")]
-    pub(crate) fn also_writes(&self, file: &Path, is_channel_data: bool) -> bool {
-        let whole = |path: &Path| std::path::absolute(path).ok();
-        let description =
-            (is_channel_data && self.target == Target::Npy).then(|| self.path.with_extension("json"));
-        let mut names = data_file(&self.path, self.is_compressed)
+    privacy_builders!();
+
+    fn names(&self) -> Vec<PathBuf> {
+        [self.output.path.clone()].into_iter().chain(self.format.data_file(&self.output.path)).collect()
+    }
+
+    /// The file beside `path` that frames of `spec` replace or make wrong, if there is such a name.
+    fn companion(&self, path: &Path, spec: &ImageSpec) -> Option<PathBuf> {
+        let has_json =
+            self.format.target == Target::Npy && (self.description.is_some() || is_misdescribed(path, spec));
+        self.format.data_file(path).or(has_json.then(|| path.with_extension("json")))
+    }
+
+    /// Fails unless `path` and its companion may be replaced. Gives the old parts that would stay behind.
+    fn check_place(&self, path: &Path, spec: &ImageSpec) -> Result<Vec<PathBuf>> {
+        let Some(companion) = self.companion(path, spec) else { return Ok(Vec::new()) };
+        check_companion(path, &companion, owned_by)?;
+        let is_rewritten = self.format.target != Target::Npy || self.description.is_some();
+        let outdated: Vec<_> =
+            owned_by(path).into_iter().filter(|old| !is_rewritten || *old != companion).collect();
+        outdated.iter().try_for_each(|old| check_spares(old)).map(|()| outdated)
+    }
+
+    /// Refuses, before any work, all that is known by then.
+    fn check_start(&mut self, spec: &ImageSpec, form: Form, frames: Option<u64>) -> Result<()> {
+        let path = &self.output.path;
+        if self.format.target == Target::Npy && form == Form::Channels && self.description.is_none() {
+            self.description = Some(Claim::new(&[path.with_extension("json")])?);
+        }
+        let Some(pattern) = &self.output.pattern else {
+            self.check_place(path, spec)?;
+            return self.format.check_room(path, spec, frames.unwrap_or(1), 0);
+        };
+        Numbered::check(pattern, frames)?;
+        let Some(companions) = self.companion(path, spec).as_deref().and_then(Pattern::of) else {
+            return Ok(());
+        };
+        let is_in_the_way = |(number, file): &(u64, PathBuf)| {
+            frames.is_none_or(|frames| *number < frames) && *file == companions.path(*number)
+        };
+        companions
+            .existing()
             .into_iter()
-            .chain(description)
-            .chain([self.path.clone()]);
-        names.any(|name| match Pattern::of(&name) {
-            Some(pattern) => {
-                pattern.digits(file).is_some()
-                    && whole(&name.with_file_name("_")) == whole(&file.with_file_name("_"))
-            }
-            None => whole(&name) == whole(file),
-        })
+            .filter(is_in_the_way)
+            .try_for_each(|(number, companion)| check_companion(&pattern.path(number), &companion, owned_by))
     }
 
-    fn check_spares_inputs(&self) -> Result<()> {
-        check_spares(&self.path)?;
-        data_file(&self.path, self.is_compressed).map_or(Ok(()), |data| check_spares(&data))
-    }
-
-    fn start(&self, path: &Path, first: &Image, metadata: &Metadata) -> Result<Draft> {
-        let second_extension = extension(&path.with_extension(""));
-        let contents = Contents {
+    fn contents(&self, first: &Frame<AnyImage>, metadata: &Metadata) -> Contents {
+        let second_extension = extension(&self.output.path.with_extension(""));
+        Contents {
             spec: *first.spec(),
             metadata: metadata.clone(),
             frames: 0,
             stamps: Vec::new(),
-            number: self.files_written,
+            number: self.numbered.as_ref().map_or(0, |numbered| numbered.frames),
             run: self.run,
             is_sequence: ["igs", "seq"].contains(&second_extension.as_str()),
             frame_fields: String::new(),
+        }
+    }
+
+    fn add_to_draft(&mut self, frame: &Frame<AnyImage>, metadata: &Metadata) -> Result<()> {
+        let path = &self.output.path;
+        let draft = match self.draft.take() {
+            Some(draft) => draft,
+            None => {
+                Draft::start(path, self.format, frame, self.contents(frame, metadata), self.output.syncs())?
+            }
         };
-        Draft::start(path, self.target, self.is_compressed, first, contents)
+        self.draft.insert(draft).add(frame, frame.stamp(), metadata, path)
+    }
+
+    fn add_numbered(
+        &mut self,
+        pattern: &Pattern,
+        frame: &Frame<AnyImage>,
+        metadata: &Metadata,
+    ) -> Result<()> {
+        let (mut contents, format) = (self.contents(frame, metadata), self.format);
+        let numbered = match self.numbered.take() {
+            Some(numbered) => numbered,
+            None => Numbered::start(&self.output.path, pattern, self.output.syncs())?,
+        };
+        let numbered = self.numbered.insert(numbered);
+        let path = numbered.next_path();
+        let files = if matches!(format.target, Target::Mp4 | Target::Gif) {
+            let mut draft = Draft::start(&path, format, frame, contents, false)?;
+            draft.add(frame, frame.stamp(), metadata, &path)?;
+            draft.close()?;
+            draft.complete(&path, Vec::new()).map(|()| vec![path])?
+        } else {
+            contents.count(format.target, frame.stamp(), metadata);
+            format.write_still(&path, &contents, frame)?
+        };
+        numbered.add(files);
+        Ok(())
+    }
+
+    fn end_draft(&self, mut draft: Draft, has_failed: bool) -> Result<()> {
+        let closed = draft.close();
+        // The first of several frames is not what anyone asked for.
+        if draft.is_empty() || (has_failed && self.format.target == Target::Png) {
+            return closed;
+        }
+        let ended = self.output.end(has_failed || closed.is_err(), &draft.path(), |place| {
+            let outdated = self.check_place(place, &draft.contents.spec)?;
+            draft.complete(place, outdated)
+        });
+        closed.and(ended)
     }
 }
 
 impl Process for FileWriter {
     type Ports = SinkPorts<AnyImage>;
 
+    fn describe(&self) -> Description<Self> {
+        Description::default().writes(self.names())
+    }
+
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        if self.files_written == 0 && self.draft.is_none() {
-            self.check_spares_inputs()?;
-            if self.target == Target::Npy && plan.form(ports.input)? == Form::Channels {
-                place_of_description(&self.path)?;
-            }
-        }
         let spec = plan.spec(ports.input)?;
         let before = self.draft.as_ref().map(|draft| draft.contents.spec);
         let changed =
@@ -136,46 +201,46 @@ impl Process for FileWriter {
         let unchanged = changed.map(|before| {
             format!("{before} like the frames before (put `#` in the name to write one file for each)")
         });
-        if before.is_some_and(|before| changed.is_none() && before.spacing() != spec.spacing())
-            && self.target != Target::Npy
+        if let Some(needed) = self.format.target.need(&spec).or(unchanged) {
+            return Err(plan.mismatch(ports.input, needed));
+        }
+        if before.is_some_and(|before| before.spacing() != spec.spacing())
+            && self.format.target != Target::Npy
         {
             crate::notice(format_args!(
                 "the spacing has changed, but `{}` holds only the first",
-                self.path.display()
+                self.output.path.display()
             ));
         }
-        self.target.need(&spec).or(unchanged).map_or(Ok(()), |needed| Err(plan.mismatch(ports.input, needed)))
+        if self.draft.is_none() && self.numbered.is_none() {
+            self.check_start(&spec, plan.form(ports.input)?, plan.frames(ports.input))?;
+        }
+        Ok(())
     }
 
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
         if context.is_repeat() {
             return Ok(());
         }
+        self.output.course = context.course.clone();
         let frame = context.input(ports.input)?;
-        if self.target == Target::Png && self.draft.take().is_some() {
-            return Err(Error::file(
-                &self.path,
-                "a PNG holds one frame, but there are more; put `#` in the name for the frame number",
-            ));
+        let holds_fields = matches!(self.format.target, Target::MetaImage | Target::Nrrd);
+        let metadata = self.privacy.for_output(frame.metadata(), self.output.path.display(), holds_fields);
+        match self.output.pattern.clone() {
+            Some(pattern) => self.add_numbered(&pattern, &frame, &metadata),
+            None => self.add_to_draft(&frame, &metadata),
         }
-        let path =
-            self.pattern.as_ref().map_or(self.path.clone(), |pattern| pattern.path(self.files_written));
-        self.draft.iter().try_for_each(|draft| draft.check_room(&path))?;
-        let metadata = self.privacy.filter(frame.metadata());
-        // Taken out, so that a write that fails halfway discards the file.
-        let mut draft = self.draft.take().map_or_else(|| self.start(&path, &frame, &metadata), Ok)?;
-        draft.add(&frame, frame.stamp(), &metadata, &path)?;
-        if self.pattern.is_some() {
-            self.files_written += 1;
-            return draft.complete(&path, false);
-        }
-        self.draft = Some(draft);
-        Ok(())
     }
 
     fn finish(&mut self, has_failed: bool) -> Result<()> {
-        self.draft
-            .take()
-            .map_or(Ok(()), |draft| draft.complete(&destination_after(&self.path, has_failed), true))
+        let outcome = match (self.draft.take(), self.numbered.take().filter(|numbered| numbered.frames > 0)) {
+            (Some(draft), _) => self.end_draft(draft, has_failed),
+            (_, Some(numbered)) => self.output.end(has_failed, &numbered.folder().to_path_buf(), |place| {
+                if place == self.output.path { numbered.complete(owned_by) } else { numbered.keep_as(place) }
+            }),
+            (None, None) => self.output.end_empty(has_failed),
+        };
+        self.description = None;
+        outcome
     }
 }

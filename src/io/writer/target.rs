@@ -1,6 +1,6 @@
 //! The formats that can be written, and what each can hold.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::array::DType;
 use crate::frame::ImageSpec;
@@ -27,7 +27,7 @@ impl Target {
     pub fn of(path: &Path) -> Result<Self> {
         // A header names its data file, and that name must be read back as nothing but a name.
         let is_plain = |name: &str| !name.contains(|c: char| c.is_control() || "%\\\"".contains(c));
-        if data_file(path, false).is_some()
+        if ["mhd", "nhdr"].contains(&extension(path).as_str())
             && !path.file_name().and_then(|name| name.to_str()).is_some_and(is_plain)
         {
             return Err(Error::file(
@@ -79,15 +79,4 @@ impl Target {
             _ => return None,
         })
     }
-}
-
-/// The file for the pixels, if `header` is a detached one.
-pub(super) fn data_file(header: &Path, is_compressed: bool) -> Option<PathBuf> {
-    // The two formats' names differ, so that `a.mhd` and `a.nhdr` can stand side by side.
-    let endings = match extension(header).as_str() {
-        "mhd" => ["raw", "zraw"],
-        "nhdr" => ["nhdr.raw", "nhdr.raw.gz"],
-        _ => return None,
-    };
-    Some(header.with_extension(endings[usize::from(is_compressed)]))
 }

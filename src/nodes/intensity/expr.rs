@@ -1,3 +1,4 @@
+use super::real_numbers::with_real_numbers;
 use crate::array::compose::tokens::is_expression;
 use crate::nodes::shader;
 use crate::nodes::shared::node;
@@ -7,7 +8,8 @@ node! {
     /// Computes each pixel by a WGSL expression.
     ///
     /// `v` is the pixel's stored value, as an `f32` or a vector of them, and `x`, `y` and `z` are its
-    /// position, as `f32`. One `f32` fills every channel, and `true` is 1.
+    /// position, as `f32`. One `f32` fills every channel, and `true` is 1. Numbers are real, so `1/2` is 0.5,
+    /// except beside an integer, as in `i32(x) / 2`.
     ///
     /// ```
     /// let gain_by_depth = cineflow::Expr::new("v * (1 + y / 400)");
@@ -44,7 +46,8 @@ impl Process for Expr {
             return Err(Error::parameter("code", &self.code, "one expression, such as `255 - v`"));
         }
         let channels = self.channels.map_or(input.channels(), |channels| channels as usize);
-        let text = shader!("intensity/expr.wgsl").replace("EXPRESSION", &self.code);
+        let text = shader!("intensity/expr.wgsl")
+            .replace("EXPRESSION", &with_real_numbers(&self.code, input.channels())?);
         let output = input.with_dtype(self.to.unwrap_or(input.dtype())).with_channels(channels);
         plan.compute(ports.output, output, Kernel::pixel(text).bind("value", ports.input)).map_err(|error| {
             match error {

@@ -12,6 +12,7 @@ mod gamma;
 mod invert;
 mod normalize;
 mod pair;
+mod real_numbers;
 mod tone_curves;
 mod window_level;
 

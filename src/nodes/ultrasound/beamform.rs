@@ -10,6 +10,8 @@ use crate::{
 
 /// Pixels times transmits; each takes eight bytes of the tables.
 const MAX_TABLE_ENTRIES: usize = 1 << 27;
+/// Each pixel takes another sixteen.
+const MAX_TABLE_BYTES: usize = 2 << 30;
 /// For a side that is not given.
 const MAX_USUAL_SIDE: f64 = 2048.0;
 
@@ -126,6 +128,11 @@ impl Beamform {
                 acquisition.transmits()
             )));
         }
+        if width * height * (16 + 8 * acquisition.transmits()) > MAX_TABLE_BYTES {
+            return Err(Error::invalid(format!(
+                "the tables for {width}x{height} pixels are over the limit of 2 GiB; use a coarser grid"
+            )));
+        }
         let output = input
             .with_size(width, height)
             .with_depth(Some(acquisition.ensemble).filter(|frames| *frames > 1));
@@ -151,19 +158,12 @@ impl Process for Beamform {
             ));
         }
         let (output, f_number) = self.grid(acquisition, &input)?;
-        crate::Gpu::current()?
-            .check_fits(output.layout().bytes().max(16 * output.width() * output.height()))?;
-        let pixels = (0..output.height())
-            .flat_map(|row| (0..output.width()).map(move |column| [column as f64, row as f64]));
-        let points: Vec<_> = pixels
-            .map(|pixel| grid::position(output.geometry(), pixel).unwrap_or_default().map(|mm| mm / 1e3))
-            .collect();
         let taper = match self.apodization {
             Apodization::Rectangular => 0.0,
             Apodization::Hann => 0.5,
             Apodization::Hamming => 0.46,
         };
-        let planned = DelayAndSum::new(acquisition, input, output, &points, f_number, taper)?;
+        let planned = DelayAndSum::new(acquisition, input, output, f_number, taper)?;
         if let [whole] = &planned.chunks[..] {
             let kernel = planned.kernel(whole, ports.input.into(), &mut |spec, kernel| {
                 plan.temporary(spec, kernel).map(Into::into)

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::chunks::{self, Run};
 use super::lines::with_as_output;
-use super::table;
 use super::wavefront::Wavefront;
+use super::{grid, table};
 use crate::graph::Argument;
 use crate::nodes::shader;
 use crate::nodes::shared::kernels;
-use crate::{Acquisition, DType, Image, ImageSpec, Kernel, Result};
+use crate::{Acquisition, DType, Gpu, Image, ImageSpec, Kernel, Result};
 
 /// The frames of an ensemble that share a thread; chosen in the `beamforming` benchmark.
 const MAX_GROUP: usize = 8;
@@ -34,19 +34,26 @@ pub(super) struct DelayAndSum {
 }
 
 impl DelayAndSum {
-    /// `points` are the output's, in metres.
+    /// Checks every size first, because the tables can take seconds and gigabytes.
     pub fn new(
         acquisition: &'static Acquisition,
         input: ImageSpec,
         output: ImageSpec,
-        points: &[[f64; 2]],
         f_number: f64,
         taper: f32,
     ) -> Result<Self> {
-        let sites = table(sites(acquisition, points, f_number))?;
+        let sites = table(vec![[0.0; 4]])?;
         let mut this = Self { acquisition, input, output, taper, sites, chunks: Vec::new() };
-        let stored = input.with_depth(acquisition.ensemble).layout().bytes();
-        let bytes_each = this.pairs(1).layout().bytes().max(stored).max(8 * points.len());
+        let (stored, pixels) =
+            (input.with_depth(acquisition.ensemble).layout().bytes(), output.width() * output.height());
+        let bytes_each = this.pairs(1).layout().bytes().max(stored).max(8 * pixels);
+        Gpu::current()?.check_fits(bytes_each.max(16 * pixels).max(output.layout().bytes()))?;
+        let in_metres = |pixel: usize| {
+            let at = [pixel % output.width(), pixel / output.width()].map(|index| index as f64);
+            grid::position(output.geometry(), at).unwrap_or_default().map(|mm| mm / 1e3)
+        };
+        let points = &Vec::from_iter((0..pixels).map(in_metres));
+        this.sites = table(self::sites(acquisition, points, f_number))?;
         let each = chunks::fitting(bytes_each, acquisition.transmits())?
             .min(MAX_ROUNDS / (acquisition.elements + 2));
         // Taken as they are joined, so that the table is not held twice.

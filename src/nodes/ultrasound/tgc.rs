@@ -52,6 +52,11 @@ impl Tgc {
 
     /// `depth` gives a row's, in metres.
     fn table(&self, spec: &ImageSpec, depth: impl Fn(f64) -> Option<f64>) -> Result<Gains> {
+        if self.gains.as_ref().is_some_and(|gains| gains.rows.len() > 1 && gains.rows[0].len() > 1) {
+            return Err(crate::Error::invalid(
+                "`gains` has both rows and columns; give one list, with `.` for decimals",
+            ));
+        }
         let sliders = self.gains.as_ref().map_or(Vec::new(), |gains| gains.rows.concat());
         let attenuation = self.attenuation.unwrap_or(if sliders.is_empty() { 0.5 } else { 0.0 });
         let gain = |row: usize| {

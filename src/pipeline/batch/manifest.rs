@@ -1,58 +1,19 @@
-//! `manifest.jsonl`: a line for each recording, added as it ends. A later line outranks an earlier one.
+//! `manifest.jsonl`: a line for each output, added as its recording ends. A later line outranks an earlier one.
 
 use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::Task;
-use crate::staged_file::StagedFile;
+use super::record::Record;
+use crate::output::StagedFile;
 use crate::{Error, Result};
 
-const VERSION: u64 = 1;
-
-/// What became of one recording. It holds nothing that differs between two runs.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Record {
-    /// The recording.
-    pub input: String,
-    /// As its task has it.
-    pub output: String,
-    /// As its task has it.
-    pub fingerprint: String,
-    /// Those written.
-    pub frames: u64,
-    /// Why it failed.
-    pub error: Option<String>,
-}
-
-impl Record {
-    fn line(&self) -> String {
-        let Self { input, output, fingerprint, frames, error } = self;
-        let status = if error.is_some() { "failed" } else { "done" };
-        json!({ "version": VERSION, "status": status, "input": input, "output": output, "fingerprint": fingerprint, "frames": frames, "error": error }).to_string() + "\n"
-    }
-
-    fn from_json(line: &Value) -> Option<Self> {
-        let text = |key: &str| line[key].as_str().map(String::from);
-        let is_inside = |output: &String| {
-            Path::new(output).components().all(|part| matches!(part, std::path::Component::Normal(_)))
-        };
-        (line["version"] == VERSION).then_some(Self {
-            input: text("input")?,
-            output: text("output").filter(is_inside)?,
-            fingerprint: text("fingerprint")?,
-            frames: line["frames"].as_u64()?,
-            error: text("error"),
-        })
-    }
-}
-
 pub(super) struct Manifest {
-    /// By input.
-    pub records: BTreeMap<String, Record>,
+    /// By source. Each has one for every format that it was written in.
+    records: BTreeMap<String, Vec<Record>>,
     path: PathBuf,
     file: File,
     _lock: File,
@@ -62,33 +23,32 @@ fn appending(path: &Path) -> Result<File> {
     File::options().create(true).append(true).read(true).open(path).map_err(Error::writing(path))
 }
 
-fn read(path: &Path, mut file: impl BufRead) -> Result<BTreeMap<String, Record>> {
-    let (mut records, mut line) = (BTreeMap::new(), Vec::new());
+/// What `parse` makes of each line of the file at `path`.
+pub(super) fn json_lines<T>(
+    path: &Path,
+    mut file: impl BufRead,
+    parse: impl Fn(&Value) -> Option<T>,
+) -> Result<Vec<T>> {
+    let (mut parsed, mut line) = (Vec::new(), Vec::new());
     for number in 1.. {
         line.clear();
         if file.read_until(b'\n', &mut line).map_err(Error::reading(path))? == 0 {
             break;
         }
         let text = String::from_utf8_lossy(&line);
-        match serde_json::from_str(text.trim_start_matches('\u{feff}')).map(|json| Record::from_json(&json)) {
-            Ok(Some(record)) => drop(records.insert(record.input.clone(), record)),
+        match serde_json::from_str(text.trim_start_matches('\u{feff}')).map(|json| parse(&json)) {
+            Ok(Some(one)) => parsed.push(one),
             // A run that was killed may have written half a line.
             Err(cause) if cause.is_eof() && (text.trim().is_empty() || !text.ends_with('\n')) => {}
             _ => {
                 let problem = format!(
-                    "line {number} is no record of version {VERSION}; update cineflow, remove the line, or choose another folder"
+                    "line {number} is no record that this version knows; update cineflow, remove the line, or choose another folder"
                 );
                 return Err(Error::file(path, problem));
             }
         }
     }
-    Ok(records)
-}
-
-fn rewrite(path: &Path, records: &BTreeMap<String, Record>) -> Result<()> {
-    let mut file = StagedFile::create(path)?;
-    records.values().try_for_each(|record| file.append(record.line().as_bytes()))?;
-    file.commit()
+    Ok(parsed)
 }
 
 impl Manifest {
@@ -102,30 +62,45 @@ impl Manifest {
                 "another batch is writing here; wait for it, or choose another folder",
             ));
         }
-        let records = read(&path, BufReader::new(appending(&path)?))?;
-        rewrite(&path, &records)?;
-        Ok(Self { records, file: appending(&path)?, path, _lock: lock })
+        let file = appending(&path)?;
+        let records = json_lines(&path, BufReader::new(&file), Record::from_json)?;
+        let mut this = Self { records: BTreeMap::new(), file, path, _lock: lock };
+        records.into_iter().for_each(|record| this.insert(record));
+        this.rewrite()?;
+        this.file = appending(&this.path)?;
+        Ok(this)
     }
 
-    pub fn has_finished(&self, task: &Task) -> bool {
-        self.records.get(&task.input.display().to_string()).is_some_and(|record| {
-            record.error.is_none()
-                && record.fingerprint == task.fingerprint
-                && record.output == task.output
-                && task.destination().exists()
-        })
+    /// A failure in another format says nothing any more.
+    fn insert(&mut self, record: Record) {
+        let own = self.records.entry(record.source.clone()).or_default();
+        own.retain(|other| other.extension() != record.extension() && other.error.is_none());
+        own.push(record);
     }
 
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.records.values().flatten()
+    }
+
+    /// Oldest first.
+    pub fn records_of(&self, source: &str) -> &[Record] {
+        self.records.get(source).map_or(&[], Vec::as_slice)
+    }
+
+    /// The line is on the disk when this returns, so no output that follows is ever without its record.
     pub fn append(&mut self, record: Record) -> Result<()> {
-        self.file.write_all(record.line().as_bytes()).map_err(Error::writing(&self.path))?;
-        self.records.insert(record.input.clone(), record);
-        Ok(())
+        let written = self.file.write_all(record.line().as_bytes()).and_then(|()| self.file.sync_data());
+        self.insert(record);
+        written.map_err(Error::writing(&self.path))
     }
 
-    /// Leaves one line for each input, sorted.
-    pub fn close(self) -> Result<()> {
-        drop(self.file);
-        rewrite(&self.path, &self.records)
+    /// Leaves one line for each output, sorted.
+    pub fn rewrite(&self) -> Result<()> {
+        let (mut file, mut records) = (StagedFile::create(&self.path)?, Vec::from_iter(self.records()));
+        // Failures come last, so that they are not dropped when the lines are read again.
+        records.sort_by_key(|record| (record.error.is_some(), &record.output));
+        records.iter().try_for_each(|record| file.append(record.line().as_bytes()))?;
+        file.commit()
     }
 }
 
@@ -138,11 +113,12 @@ mod tests {
     proptest! {
         #![proptest_config(crate::testing::seeded(256))]
         #[test]
-        fn a_record_reads_back_and_a_line_that_is_cut_short_is_left_out(input in ".{0,9}", error in any::<Option<String>>(), cut in any::<prop::sample::Index>()) {
-            let record = Record { input, output: "a/b.npy".into(), fingerprint: "0".into(), frames: 7, error };
-            let line = Record { input: "the next one".into(), ..record.clone() }.line();
+        fn a_record_reads_back_and_a_line_that_is_cut_short_is_left_out(input in any::<Option<String>>(), error in any::<Option<String>>(), cut in any::<prop::sample::Index>()) {
+            let [source, output, pipeline, files] = ["0", "a/b.npy", "1", "2"].map(String::from);
+            let record = Record { source, input, output, pipeline, files, frames: 7, checksum: None, error };
+            let line = Record { source: "the next one".into(), ..record.clone() }.line();
             let text = [record.line().as_bytes(), &line.as_bytes()[..cut.index(line.len() - 1)]].concat();
-            prop_assert_eq!(Vec::from_iter(read(Path::new(""), &text[..]).unwrap().into_values()), [record]);
+            prop_assert_eq!(json_lines(Path::new(""), &text[..], Record::from_json).unwrap(), [record]);
         }
     }
 }

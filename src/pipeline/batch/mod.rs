@@ -2,8 +2,13 @@
 //!
 //! Only the process that owns the manifest writes to it. A worker needs nothing but its task.
 
+pub(crate) mod fingerprint;
+mod key;
 mod manifest;
 mod naming;
+mod planning;
+mod record;
+mod settling;
 mod task;
 
 use std::collections::HashSet;
@@ -14,8 +19,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
 use self::manifest::Manifest;
-pub use self::manifest::Record;
-pub use self::task::{Stopper, Task, UNFINISHED};
+use self::planning::{Planned, Planner};
+pub use self::task::{Draft, Outcome, Stopper, Task, UNFINISHED};
 use super::{Pipeline, SourceOptions};
 use crate::{Error, Gpu, Measurements, Pace, Result};
 
@@ -27,11 +32,26 @@ const TRIALS: usize = 8;
 /// Makes the pipeline for one recording.
 pub type Build<'a> = &'a (dyn Fn(&Path) -> Result<Pipeline> + Sync);
 
+/// What the user asks of a batch.
+pub struct Request<'a> {
+    /// For the outputs and the manifest.
+    pub folder: &'a Path,
+    /// The recordings.
+    pub inputs: &'a [PathBuf],
+    /// The outputs' extension.
+    pub format: Option<&'a str>,
+    /// Whether outputs get neutral names.
+    pub is_anonymous: bool,
+    /// Stands for the nodes that are not built in, so that a change in them is noticed. With `None`, no
+    /// earlier result is trusted.
+    pub code: Option<&'a str>,
+}
+
 /// The work that is left to do in one output folder.
 pub struct Batch {
-    /// Recordings that have no finished output yet.
-    pub tasks: Vec<Task>,
+    planned: Vec<Planned>,
     folder: PathBuf,
+    pipeline: String,
     progress: ProgressBar,
     account: Mutex<(Manifest, Summary)>,
 }
@@ -55,83 +75,108 @@ impl SourceOptions {
 }
 
 impl Batch {
-    /// `code` stands for the nodes that no file could name, so that a change in them is noticed.
-    pub fn open(
-        folder: &Path,
-        inputs: &[PathBuf],
-        format: Option<&str>,
-        build: Build,
-        code: &str,
-    ) -> Result<Self> {
-        if let Some(live) = inputs.iter().find(|input| !SourceOptions::names_a_file(input)) {
-            return Err(Error::parameter("input", live.display(), "a file, a folder or a pattern"));
-        }
-        let whole = |path: &Path| std::path::absolute(path).map_err(Error::reading(path));
-        let (folder, mut seen) = (whole(folder)?, HashSet::new());
-        let mut inputs = inputs.iter().map(|input| whole(input)).collect::<Result<Vec<_>>>()?;
-        if let Some(input) = inputs.iter().find(|input| input.to_str().is_none()) {
-            return Err(Error::file(input, "the manifest cannot hold a name that is not UTF-8; rename it"));
-        }
-        inputs.retain(|input| seen.insert(input.clone()));
+    /// Takes the output folder, and works out what is left to do.
+    pub fn open(request: &Request, build: Build) -> Result<Self> {
+        let (folder, inputs) = (crate::output::resolved(request.folder), distinct(request.inputs)?);
         let sample = first_that_builds(&inputs, build)?;
-        let extension = extension(format, sample.as_ref())?;
-        let recipe = sample.iter().flat_map(Pipeline::identity).chain(code.bytes()).collect::<Vec<u8>>();
+        let stated = extension(request.format, sample.as_ref())?;
         let manifest = Manifest::open(&folder)?;
-        let outputs = naming::outputs(&inputs, &folder, &extension, &manifest)?;
-        let mut tasks: Vec<Task> = inputs
-            .into_iter()
-            .zip(outputs)
-            .map(|(input, output)| Task::new(input, &folder, output, &recipe))
-            .collect();
-        let all = tasks.len();
-        tasks.retain(|task| !manifest.has_finished(task));
+        let digest =
+            |sample| request.code.map(|code| fingerprint::of_pipeline(sample, code)).unwrap_or_default();
+        let (is_anonymous, pipeline) = (request.is_anonymous, sample.as_ref().map(digest));
+        let planner =
+            Planner { folder: &folder, manifest: &manifest, inputs: &inputs, is_anonymous, pipeline };
+        let sources = planner.sources()?;
+        // With no recording to try, only earlier results tell whether the pipeline sends images or tables.
+        let earlier = sources.iter().find_map(|source| manifest.records_of(source).last());
+        let extension = earlier
+            .filter(|_| sample.is_none() && request.format.is_none())
+            .map_or(stated, |record| record.extension());
+        let (planned, summary) = planner.plan(sources, &extension)?;
+        std::fs::create_dir_all(folder.join(UNFINISHED)).map_err(Error::writing(&folder))?;
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} recordings, {eta} left");
         let progress =
-            ProgressBar::new(tasks.len() as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()));
-        let summary = Summary { skipped: all - tasks.len(), ..Summary::default() };
-        Ok(Self { tasks, folder, progress, account: Mutex::new((manifest, summary)) })
+            ProgressBar::new(planned.len() as u64).with_style(style.unwrap_or(ProgressStyle::default_bar()));
+        let pipeline = planner.pipeline.unwrap_or_default();
+        Ok(Self { planned, folder, pipeline, progress, account: Mutex::new((manifest, summary)) })
+    }
+
+    /// Recordings that have no finished output yet.
+    pub fn tasks(&self) -> impl ExactSizeIterator<Item = &Task> {
+        self.planned.iter().map(|planned| &planned.task)
+    }
+
+    /// How many of the tasks have no outcome yet.
+    pub fn left(&self) -> usize {
+        self.planned.len().saturating_sub(self.progress.position() as usize)
     }
 
     /// Does the tasks here, so many at a time.
     pub fn run(&self, build: Build, jobs: usize, gpu: &Gpu, stopper: &Stopper) -> Result<()> {
         let next = AtomicUsize::new(0);
         let work = || {
-            let tasks = std::iter::from_fn(|| self.tasks.get(next.fetch_add(1, Ordering::Relaxed)));
-            let outcome = tasks
-                .map_while(|task| task.run(build, gpu, stopper))
-                .try_for_each(|record| self.note(record));
+            let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            let outcome = numbers
+                .map_while(|number| Some((number, self.planned.get(number)?.task.run(build, gpu, stopper)?)))
+                .try_for_each(|(number, outcome)| self.note(number, outcome));
             outcome.inspect_err(|_| stopper.stop())
         };
         std::thread::scope(|scope| {
-            let others: Vec<_> = (1..jobs.min(self.tasks.len())).map(|_| scope.spawn(work)).collect();
+            let others: Vec<_> = (1..jobs.min(self.planned.len())).map(|_| scope.spawn(work)).collect();
             others
                 .into_iter()
                 .fold(work(), |outcome, other| outcome.and(other.join().unwrap_or(Err(Error::Ended))))
         })
     }
 
-    /// Adds a task's outcome to the manifest.
-    pub fn note(&self, record: Record) -> Result<()> {
-        let (manifest, summary) = &mut *self.account.lock();
-        match &record.error {
-            Some(error) => {
+    /// Puts the outcome of the task with this `number` in the folder and the manifest.
+    pub fn note(&self, number: usize, outcome: Outcome) -> Result<()> {
+        let (planned, (manifest, summary)) =
+            (self.planned.get(number).ok_or(Error::Ended)?, &mut *self.account.lock());
+        match planned.settle(outcome, manifest)? {
+            Some(cause) => {
                 summary.failed += 1;
-                self.progress.suspend(|| crate::notice(format_args!("`{}` failed: {error}", record.input)));
+                self.progress.suspend(|| {
+                    crate::notice(format_args!("`{}` failed: {cause}", planned.task.input.display()))
+                });
             }
             None => summary.done += 1,
         }
         self.progress.inc(1);
-        manifest.append(record)
+        Ok(())
     }
 
     /// Tidies the manifest and the folder, and lets another run have them.
     pub fn finish(self) -> Result<Summary> {
         self.progress.finish_and_clear();
-        // Only a worker that was killed leaves anything in it.
         let _ = std::fs::remove_dir_all(self.folder.join(UNFINISHED));
         let (manifest, summary) = self.account.into_inner();
-        manifest.close().map(|()| summary)
+        let others =
+            manifest.records().filter(|record| record.error.is_none() && record.pipeline != self.pipeline);
+        if let (count @ 1.., false) = (others.count(), self.pipeline.is_empty()) {
+            crate::notice(format_args!(
+                "{count} results in `{}` are from another pipeline or version; the manifest's `pipeline` tells them apart",
+                self.folder.display()
+            ));
+        }
+        manifest.rewrite().map(|()| summary)
     }
+}
+
+/// Each recording once, by an absolute path.
+fn distinct(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let (mut seen, mut distinct) = (HashSet::new(), Vec::new());
+    for input in inputs {
+        if !SourceOptions::names_a_file(input) {
+            return Err(Error::parameter("input", input.display(), "a file, a folder or a pattern"));
+        }
+        let input = naming::spelled_out(&std::path::absolute(input).map_err(Error::reading(input))?);
+        if input.to_str().is_none() {
+            return Err(Error::file(&input, "the manifest cannot hold a name that is not UTF-8; rename it"));
+        }
+        distinct.extend(seen.insert(naming::identity(&input)).then_some(input));
+    }
+    Ok(distinct)
 }
 
 /// `None` if no recording opens at all.
@@ -156,33 +201,5 @@ fn extension(format: Option<&str>, sample: Option<&Pipeline>) -> Result<String> 
     match format.unwrap_or(formats[0]).trim_start_matches('.').to_lowercase() {
         format if formats.contains(&format.as_str()) => Ok(format),
         format => Err(Error::parameter("format", format, format!("one of {}", formats.join(", ")))),
-    }
-}
-
-impl Pipeline {
-    /// All that decides its results, apart from its first source: the settings and the files that they name.
-    fn identity(&self) -> Vec<u8> {
-        let mut bytes = self
-            .output
-            .map(|output| super::saving::output_name(&self.nodes, output))
-            .unwrap_or_default()
-            .into_bytes();
-        for (index, made) in self.nodes.iter().enumerate() {
-            for setting in made.part.iter().flat_map(|part| &part.settings) {
-                let is_file = made.paths.contains(&setting.key);
-                bytes.extend(format!("\n{}.{}=", made.name, setting.key).bytes());
-                bytes.extend(match is_file {
-                    true if index == 0 => Vec::new(),
-                    true if setting.key != super::recipe::PATH => {
-                        std::fs::read(&setting.value).unwrap_or_default()
-                    }
-                    true => {
-                        [setting.value.as_bytes(), &task::sizes_and_dates(setting.value.as_ref())].concat()
-                    }
-                    false => setting.value.clone().into_bytes(),
-                });
-            }
-        }
-        bytes
     }
 }

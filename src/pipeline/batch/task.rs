@@ -1,17 +1,16 @@
-//! One recording's way to its output, which appears whole or not at all.
+//! One recording's way to a draft of its output. Only the owner of the manifest puts that in place.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::thread::ThreadId;
 
 use parking_lot::Mutex;
 
-use super::{Build, Record};
+use super::{Build, fingerprint};
 use crate::{Error, FileWriter, Gpu, Handle, Measurements, Result, Running, TableWriter};
 
 /// The folder, within the outputs', where they are written.
 pub const UNFINISHED: &str = ".unfinished";
-static CHECKSUM: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
 
 /// All that a worker must know of one recording.
 #[derive(Clone, Debug)]
@@ -22,9 +21,21 @@ pub struct Task {
     pub folder: PathBuf,
     /// Within the folder.
     pub output: String,
-    /// Of the pipeline, and of the sizes and dates of the recording's files.
-    pub fingerprint: String,
 }
+
+/// A finished output that is not yet in its place.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    /// The folder within [`UNFINISHED`] that has it, under its task's name.
+    pub folder: String,
+    /// Those written.
+    pub frames: u64,
+    /// Of its bytes.
+    pub checksum: String,
+}
+
+/// A draft, or the text of the error.
+pub type Outcome = Result<Draft, String>;
 
 /// Stops the runs of a batch from any thread, and lets no more start.
 #[derive(Default)]
@@ -35,7 +46,7 @@ impl Stopper {
     pub fn stop(&self) {
         let (is_stopped, handles) = &mut *self.0.lock();
         *is_stopped = true;
-        handles.values().for_each(Handle::stop);
+        handles.values().for_each(Handle::interrupt);
     }
 
     pub(crate) fn is_stopped(&self) -> bool {
@@ -52,55 +63,28 @@ impl Stopper {
     }
 }
 
-pub(super) fn sizes_and_dates(input: &Path) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    for (written, size) in crate::io::files_of(input).iter().filter_map(|file| crate::io::version_of(file)) {
-        bytes.extend(size.to_le_bytes());
-        bytes.extend(
-            written.duration_since(std::time::UNIX_EPOCH).unwrap_or_default().as_nanos().to_le_bytes(),
-        );
-    }
-    bytes
-}
-
 impl Task {
-    pub(super) fn new(input: PathBuf, folder: &Path, output: String, recipe: &[u8]) -> Self {
-        let mut digest = CHECKSUM.digest();
-        digest.update(recipe);
-        digest.update(&sizes_and_dates(&input));
-        Self { input, folder: folder.into(), output, fingerprint: format!("{:016x}", digest.finalize()) }
-    }
-
     pub(super) fn destination(&self) -> PathBuf {
         self.folder.join(&self.output)
     }
 
     /// `None` if it was stopped.
-    pub fn run(&self, build: Build, gpu: &Gpu, stopper: &Stopper) -> Option<Record> {
+    pub fn run(&self, build: Build, gpu: &Gpu, stopper: &Stopper) -> Option<Outcome> {
         let outcome = self.write(build, gpu, stopper);
-        (outcome.is_ok() || !stopper.is_stopped()).then(|| Record {
-            input: self.input.display().to_string(),
-            output: self.output.clone(),
-            fingerprint: self.fingerprint.clone(),
-            frames: *outcome.as_ref().unwrap_or(&0),
-            error: outcome.err().map(|error| error.to_string()),
-        })
+        (outcome.is_ok() || !stopper.is_stopped()).then(|| outcome.map_err(|error| error.to_string()))
     }
 
-    /// A writer keeps the frames before a failure, so it gets a folder that is then thrown away.
-    fn write(&self, build: Build, gpu: &Gpu, stopper: &Stopper) -> Result<u64> {
-        let (pipeline, unfinished, destination) =
-            (build(&self.input)?, self.folder.join(UNFINISHED), self.destination());
-        crate::io::check_spares(&destination)?;
+    fn write(&self, build: Build, gpu: &Gpu, stopper: &Stopper) -> Result<Draft> {
+        let (pipeline, destination) = (build(&self.input)?, self.destination());
+        crate::output::check_spares(&destination)?;
         let failed = Error::writing(&destination);
-        std::fs::create_dir_all(&unfinished).map_err(&failed)?;
-        let own = tempfile::tempdir_in(&unfinished).map_err(&failed)?;
-        let draft = own.path().join(destination.file_name().unwrap_or_default());
+        let own = tempfile::tempdir_in(self.folder.join(UNFINISHED)).map_err(&failed)?;
+        let draft = own.path().join(&self.output);
         let mut graph = match pipeline.sends::<Measurements>() {
             true => pipeline.end(TableWriter::create(&draft)?),
             false => pipeline.end(FileWriter::create(&draft)?),
         }?;
-        graph.set_gpu(gpu.clone());
+        graph.set_gpu(gpu.clone()).discard_parts();
         let frames = stopper.wait(graph.start_unsteered()?)?;
         if !draft.exists() {
             return Err(Error::file(
@@ -108,18 +92,10 @@ impl Task {
                 "the pipeline sent no frame for this; check that it is long enough",
             ));
         }
-        std::fs::create_dir_all(crate::staged_file::folder_of(&destination)).map_err(&failed)?;
-        let description = draft.with_extension("json");
-        if description.exists() {
-            settle(&description, &crate::io::place_of_description(&destination)?).map_err(&failed)?;
-        }
-        settle(&draft, &destination).map_err(&failed)?;
-        Ok(frames)
+        // Or after a power cut, the manifest could call an empty file finished.
+        let checksum =
+            crate::output::sync(&draft).and_then(|()| fingerprint::checksum(&draft)).map_err(&failed)?;
+        let folder = own.keep().file_name().unwrap_or_default().to_string_lossy().into();
+        Ok(Draft { folder, frames, checksum })
     }
-}
-
-fn settle(draft: &Path, destination: &Path) -> std::io::Result<()> {
-    // Or after a power cut, the manifest could call an empty file finished.
-    std::fs::File::options().write(true).open(draft)?.sync_all()?;
-    std::fs::rename(draft, destination)
 }

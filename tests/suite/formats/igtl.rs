@@ -84,7 +84,8 @@ fn frames_come_from_pyigtl_also_after_it_is_killed_and_restarted() {
 #[test]
 fn frames_reach_pyigtl_also_after_it_is_killed_and_restarted() {
     for (listens, version) in [(false, 3), (true, 1)] {
-        let (sink, mut graph) = (IgtlSink::open(address(listens).version(version)).unwrap(), Graph::new());
+        let sink = IgtlSink::open(address(listens).version(version)).unwrap().keep_field("StateString");
+        let mut graph = Graph::new();
         let (port, (pusher, frames), sink) = (sink.port(), graph.pusher::<Image>(), graph.add(sink));
         graph.connect(frames, sink.input).unwrap();
         let running = graph.start().unwrap();
@@ -121,10 +122,15 @@ fn frames_reach_pyigtl_also_after_it_is_killed_and_restarted() {
 fn a_recorded_stream_replays_with_the_same_frames_and_times() {
     let (folder, given): (_, Vec<_>) =
         (tempfile::tempdir().unwrap(), (0..40).map(|index| tracked(index, 50)).collect());
-    let sink = IgtlSink::open(address(true)).unwrap().wait_for_peer();
+    let sink = IgtlSink::open(address(true)).unwrap().wait_for_peer().keep_field("StateString");
     let input = format!("igtl://localhost:{}?timeout=60", sink.port());
     let serving = source(&given).then(sink).start().unwrap();
-    cineflow(folder.path(), &["run", &input, "--frames", "40", "-o", "a.igs.nrrd"], 0, &[]);
+    cineflow(
+        folder.path(),
+        &["run", &input, "--frames", "40", "--keep-field", "StateString", "-o", "a.igs.nrrd"],
+        0,
+        &[],
+    );
     serving.wait().unwrap();
     let facts = |frame: &Frame<Image>| {
         let fields =

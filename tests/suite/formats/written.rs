@@ -14,7 +14,7 @@ fn recording(numpy: &mut NumPy, code: &str) -> Vec<Frame<Image>> {
         let mut metadata = Metadata::default();
         metadata.insert_transform("ProbeToTracker", [[index as f64 + 0.1; 4]; 4]);
         for (name, value) in [
-            ("ImageStatus", "OK\nDimSize = 1"),
+            ("Note", "OK\nDimSize = 1"),
             ("PatientName", "Zzyzx^Q"),
             ("PatientID", "987654"),
             ("0010|0030", "987654"),
@@ -45,6 +45,7 @@ fn plus_sequences_keep_pixels_spacing_times_and_transforms() {
             write(
                 &given,
                 FileWriter::create(numpy.path(name))
+                    .map(|writer| writer.keep_field("Note"))
                     .map(|writer| if is_compressed { writer.compressed() } else { writer }),
             );
             if name.contains(".mh") {
@@ -61,7 +62,7 @@ fn plus_sequences_keep_pixels_spacing_times_and_transforms() {
                     "{name}"
                 );
                 assert!(back.metadata().transforms().eq(given.metadata().transforms()));
-                assert_eq!(back.metadata().get("ImageStatus"), Some("OK DimSize = 1"));
+                assert_eq!(back.metadata().get("Note"), Some("OK DimSize = 1"));
             }
             numpy.same(stacked(numpy.path(name)), "a");
         }

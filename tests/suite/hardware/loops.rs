@@ -55,7 +55,7 @@ fn loops_past_the_drivers_limit_are_right_or_fail_with_the_nodes_name() {
         assert_eq!(read_npy::<u8>(&mock.path("out.npy")).1, [200; 24]);
     } else {
         assert_exit(output, 1, &["wgsl`", "frame 0", "ended a kernel's loops early", "Mesa 26"]);
-        assert!(!mock.path("out.npy").exists());
+        assert!(!mock.path("out.npy").exists() && !mock.path("out.partial.npy").exists());
     }
 }
 

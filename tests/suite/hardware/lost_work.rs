@@ -10,7 +10,8 @@ fn invert(mock: &Mock) -> std::process::Output {
     let pixels = noise(SHAPE.iter().product(), 1);
     write_frames(&mock.path("in.npy"), SHAPE, &pixels);
     let output = mock.cineflow(&["run", "in.npy", "invert", "-o", "out.npy"]).output().unwrap();
-    let wrong = read_npy::<u8>(&mock.path("out.npy"))
+    let written = if output.status.success() { "out.npy" } else { "out.partial.npy" };
+    let wrong = read_npy::<u8>(&mock.path(written))
         .1
         .iter()
         .zip(&pixels)

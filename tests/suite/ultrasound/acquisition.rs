@@ -88,7 +88,7 @@ fn written_channel_data_opens_again_with_its_acquisition() {
     assert_eq!(written["tx_delays_s"][0], serde_json::json!([0.0, null, 1e-7]));
 
     std::fs::write(path("notes.json"), "{}").unwrap();
-    cineflow(folder.path(), &["run", "a.npy", "-o", "notes.npy"], 1, &["notes.json", "would replace"]);
+    cineflow(folder.path(), &["run", "a.npy", "-o", "notes.npy"], 2, &["notes.json", "would replace"]);
     cineflow(folder.path(), &["run", "a.npy", "-o", "b.npy", "--report", "b.json"], 2, &["b.json"]);
     assert_eq!(std::fs::read_to_string(path("notes.json")).unwrap(), "{}");
 }

@@ -3,9 +3,10 @@
 use super::Workbench;
 use crate::Result;
 use crate::display::viewer::Tuned;
-use crate::display::viewer::capture::{Capture, unused_name};
+use crate::display::viewer::capture::Capture;
 use crate::display::viewer::controls::NodeControls;
 use crate::display::viewer::scene::Scene;
+use crate::output::unused_name;
 
 impl Workbench {
     fn announce(&mut self, written: Result<std::path::PathBuf>) {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
-pub(super) struct Pattern {
+pub(crate) struct Pattern {
     path: PathBuf,
     before: String,
     after: String,
@@ -24,12 +24,29 @@ impl Pattern {
         })
     }
 
+    /// What the names start with, such as `f` for `f_#.png`.
+    pub fn stem(&self) -> &str {
+        Some(self.before.trim_matches(['_', '-', '.', ' ']))
+            .filter(|stem| !stem.is_empty())
+            .unwrap_or("frames")
+    }
+
     pub fn path(&self, number: u64) -> PathBuf {
         self.padded_path(number, self.width)
     }
 
     pub fn padded_path(&self, number: u64, width: usize) -> PathBuf {
         self.path.with_file_name(format!("{}{number:0width$}{}", self.before, self.after))
+    }
+
+    /// The files that fit, by number.
+    pub fn existing(&self) -> Vec<(u64, PathBuf)> {
+        let entries = std::fs::read_dir(super::folder_of(&self.path)).into_iter().flatten().flatten();
+        let paths = entries.map(|entry| self.path.with_file_name(entry.file_name()));
+        let mut found: Vec<_> =
+            paths.filter_map(|path| Some((self.digits(&path)?.parse().ok()?, path))).collect();
+        found.sort();
+        found
     }
 
     /// The digits in the name of a file that fits, padded or not.

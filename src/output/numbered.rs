@@ -1,0 +1,104 @@
+//! The files of a pattern are one output. They gather in a folder, and replace an earlier run's together.
+
+use std::collections::HashSet;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::names::{UNFINISHED, marked_folders};
+use super::{Keeper, Pattern, Replacement, check_spares, folder_of};
+use crate::{Error, Result};
+
+/// The files that count up from 0, as those of a run do, and the others.
+fn parted(pattern: &Pattern) -> [Vec<(u64, PathBuf)>; 2] {
+    let mut run = pattern.existing();
+    let others = run.split_off((0..).zip(&run).take_while(|(count, (number, _))| count == number).count());
+    [run, others]
+}
+
+pub(crate) struct Numbered {
+    pattern: Pattern,
+    folder: PathBuf,
+    /// Each frame's files, with the one that the pattern names last.
+    files: Vec<PathBuf>,
+    pub frames: u64,
+    keeper: Keeper,
+}
+
+impl Numbered {
+    /// Fails if a file would be read as one of the `frames`, though no run wrote it and this one will not.
+    pub fn check(pattern: &Pattern, frames: Option<u64>) -> Result<()> {
+        let [_, others] = parted(pattern);
+        let is_rewritten =
+            |(number, path): &&(u64, PathBuf)| Some(*number) < frames && *path == pattern.path(*number);
+        if let Some((_, stray)) = others.iter().find(|file| !is_rewritten(file)) {
+            return Err(Error::overwrite(
+                stray,
+                "this fits the output's pattern, so it would be read as one of the frames; move it, or choose another name",
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn start(path: &Path, pattern: &Pattern, syncs: bool) -> Result<Self> {
+        let keeper = Keeper::start(path, syncs)?;
+        std::fs::create_dir_all(folder_of(path)).map_err(Error::writing(path))?;
+        for folder in marked_folders(pattern, UNFINISHED) {
+            match std::fs::create_dir(&folder) {
+                Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
+                made => {
+                    made.map_err(Error::writing(path))?;
+                    return Ok(Self {
+                        pattern: pattern.clone(),
+                        folder,
+                        files: Vec::new(),
+                        frames: 0,
+                        keeper,
+                    });
+                }
+            }
+        }
+        Err(Error::Ended)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Where the next frame is written.
+    pub fn next_path(&self) -> PathBuf {
+        self.folder.join(self.pattern.path(self.frames).file_name().unwrap_or_default())
+    }
+
+    /// Counts the frame that was written as these files.
+    pub fn add(&mut self, files: Vec<PathBuf>) {
+        self.keeper.note(&files.iter().map(PathBuf::as_path).collect::<Vec<_>>(), None);
+        self.files.extend(files);
+        self.frames += 1;
+    }
+
+    /// Makes the folder a part's.
+    pub fn keep_as(mut self, folder: &Path) -> Result<()> {
+        self.keeper.stop();
+        std::fs::rename(&self.folder, folder).map_err(Error::writing(folder))
+    }
+
+    /// Puts the frames in place of an earlier run's, and of the companions that each of those `owns`.
+    pub fn complete(mut self, owns: impl Fn(&Path) -> Vec<PathBuf>) -> Result<()> {
+        self.keeper.stop();
+        let place = |file: &PathBuf| self.folder.with_file_name(file.file_name().unwrap_or_default());
+        let moves: Vec<_> = self.files.iter().map(|file| (file.clone(), place(file))).collect();
+        let taken: HashSet<_> = self.files.iter().map(|file| file.file_name()).collect();
+        let [run, _] = parted(&self.pattern);
+        let old = run.into_iter().flat_map(|(_, file)| [vec![file.clone()], owns(&file)].concat());
+        let outdated: Vec<_> = old.filter(|file| !taken.contains(&file.file_name())).collect();
+        outdated.iter().try_for_each(|old| check_spares(old))?;
+        Replacement { moves, outdated, syncs: false }.carry_out()
+    }
+}
+
+impl Drop for Numbered {
+    fn drop(&mut self) {
+        // Only an empty folder goes.
+        let _ = std::fs::remove_dir(&self.folder);
+    }
+}

@@ -1,0 +1,115 @@
+//! Works out which recordings are left to do, and under which names.
+
+use std::path::{Path, PathBuf};
+
+use super::manifest::Manifest;
+use super::naming::{self, Names};
+use super::record::Record;
+use super::{Summary, Task, fingerprint, key};
+use crate::{Error, Result};
+
+/// A task, and what only the owner of the manifest knows of it.
+pub(super) struct Planned {
+    pub task: Task,
+    /// As it will be, but for the outcome.
+    pub record: Record,
+    /// The size and date of the earlier output that it replaces, if there is one.
+    pub earlier: Option<String>,
+}
+
+pub(super) struct Planner<'a> {
+    pub folder: &'a Path,
+    pub manifest: &'a Manifest,
+    /// Absolute, and without `..`.
+    pub inputs: &'a [PathBuf],
+    pub is_anonymous: bool,
+    /// The digest of the pipeline. It is `None` if no recording opened to build it with, and empty if it has
+    /// code that cannot be told from other code.
+    pub pipeline: Option<String>,
+}
+
+impl Planner<'_> {
+    /// What stands for each input in the manifest.
+    pub fn sources(&self) -> Result<Vec<String>> {
+        let identities: Vec<PathBuf> = self.inputs.iter().map(|input| naming::identity(input)).collect();
+        if self.manifest.records().any(|record| record.input.is_none() != self.is_anonymous) {
+            let problem = match self.is_anonymous {
+                true => {
+                    "this has results under their recordings' names; choose another folder for anonymous ones"
+                }
+                false => "this has anonymous results; give `--anonymous` again, or choose another folder",
+            };
+            return Err(Error::file(self.folder, problem));
+        }
+        if !self.is_anonymous {
+            return Ok(identities.iter().map(|path| fingerprint::of_path(path)).collect());
+        }
+        let path = key::place(self.folder)?;
+        if self.manifest.records().next().is_some() && !path.exists() {
+            let problem = "without this key, no result in the folder can be matched; put it back, or choose another folder";
+            return Err(Error::file(&path, problem));
+        }
+        key::names(&path, &identities)
+    }
+
+    /// The summary counts the recordings that need no task.
+    pub fn plan(&self, sources: Vec<String>, extension: &str) -> Result<(Vec<Planned>, Summary)> {
+        let (mut names, mut planned, mut summary) =
+            (Names::new(self.folder, self.manifest, self.inputs), Vec::new(), Summary::default());
+        let (common, pipeline) =
+            (naming::common_folder(self.inputs), self.pipeline.clone().unwrap_or_default());
+        for (input, source) in self.inputs.iter().zip(sources) {
+            let known = self.manifest.records_of(&source).iter().find(|known| known.extension() == extension);
+            let is_there = known.map_or(Ok(false), |known| names.is_there(&known.output))?;
+            let result = known.filter(|known| is_there && known.error.is_none());
+            let is_current = result.is_some_and(|result| result.pipeline == pipeline && !pipeline.is_empty());
+            let files = fingerprint::of_files(input);
+            if files.is_empty() && result.is_some() && (is_current || self.pipeline.is_none()) {
+                // An archive that is not mounted says nothing against its results.
+                crate::notice(format_args!(
+                    "`{}` failed: it is not there, so its result stays",
+                    input.display()
+                ));
+                summary.failed += 1;
+                continue;
+            }
+            if is_current && result.is_some_and(|result| result.files == files) {
+                summary.skipped += 1;
+                continue;
+            }
+            let own = result.filter(|result| self.is_as_written(result));
+            let output = match known.filter(|_| !is_there || own.is_some()) {
+                Some(known) => known.output.clone(),
+                None if self.is_anonymous => names.unused(&source, extension)?,
+                None => {
+                    names.unused(&naming::stem(input.strip_prefix(common).unwrap_or(input)), extension)?
+                }
+            };
+            let task = Task { input: input.clone(), folder: self.folder.into(), output: output.clone() };
+            let record = Record {
+                source,
+                input: (!self.is_anonymous).then(|| naming::shown(input, &output)),
+                output,
+                pipeline: pipeline.clone(),
+                files,
+                frames: 0,
+                checksum: None,
+                error: None,
+            };
+            planned.push(Planned {
+                earlier: own.and_then(|_| fingerprint::of_version(&task.destination())),
+                task,
+                record,
+            });
+        }
+        Ok((planned, summary))
+    }
+
+    /// A result that the user has changed is the user's.
+    fn is_as_written(&self, result: &Record) -> bool {
+        let is_same = |written: &String| {
+            fingerprint::checksum(&self.folder.join(&result.output)).is_ok_and(|now| now == *written)
+        };
+        result.checksum.as_ref().is_none_or(is_same)
+    }
+}
