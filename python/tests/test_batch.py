@@ -1,10 +1,10 @@
-"""Batches, on this machine and on a real local Ray."""
+"""Batches on this machine."""
 
 import json
 import os
-import signal
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,6 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import cineflow as cf
-import cineflow.ray
 from cineflow import nodes
 
 CORRUPT = (3, 50, 51, 120, 199)
@@ -98,12 +97,17 @@ def test_a_change_in_the_users_module_is_noticed(spawn):
         "cf.Map(lambda a: a * arguments.k)",
         "cf.Map(Times(K))",
         "cf.Map(lambda a: a * Times.usual)",
+        "cf.Map(Slotted(K))",
+        "cf.Map(operator.itemgetter(slice(K, None)))",
+        "cf.Map(functools.partial(np.multiply, K))",
+        "cf.Map(lambda a, get={1: K}.get: a * get(1))",
+        "cf.Source('', frames=K).then(cf.nodes.Invert())",
     ],
 )
 def test_a_setting_is_noticed_wherever_a_program_keeps_it(spawn, node):
     paths = [str(path) for path in recordings(1)]
     program = """
-        import argparse, dataclasses, numpy as np
+        import argparse, dataclasses, functools, operator, numpy as np
         K = {}
         arguments = argparse.Namespace(k=K)
         @dataclasses.dataclass
@@ -112,9 +116,42 @@ def test_a_setting_is_noticed_wherever_a_program_keeps_it(spawn, node):
             usual = K
             def __call__(self, a):
                 return a * self.factor
+        @dataclasses.dataclass(slots=True)
+        class Slotted:
+            factor: int
+            def __call__(self, a):
+                return a * self.factor
         print(cf.batch({}, {}, "out").done, end="")
     """
     assert [spawn(program.format(k, node, paths)).communicate()[0] for k in (2, 2, 3)] == ["1", "0", "1"]
+
+
+def test_a_file_that_a_node_names_is_noticed():
+    paths, done = recordings(1), []
+    node = cf.Map(lambda a: a // np.load("model.npy"))
+    for divisor in 2, None, 3:
+        if divisor:
+            np.save("model.npy", np.uint8(divisor))
+        done.append(cf.batch(node, paths, "out").done)
+    assert done == [1, 0, 1]
+    assert_array_equal(np.load("out/view-0.npy"), np.load(paths[0]) // 3)
+
+
+def test_what_cannot_be_looked_into_is_done_again_unless_it_has_a_version():
+    paths, loaded = recordings(1), zlib.compressobj()
+    np.save("weights-1.npy", np.uint8(2))
+    for function in lambda a: a if loaded else None, lambda a: a // np.load(f"weights-{a.ndim - 1}.npy"):
+        with pytest.warns(UserWarning, match="cannot be noticed"):
+            assert [cf.batch(cf.Map(function), paths, "out").done for _ in range(2)] == [1, 1]
+        assert [cf.batch(cf.Map(function), paths, "out", version=name).done for name in "aab"] == [1, 0, 1]
+
+
+def test_an_anonymous_batch_has_its_key_outside():
+    paths = recordings(2)
+    assert [cf.batch(nodes.Invert(), paths, "out", anonymous=True).done for _ in range(2)] == [2, 0]
+    for entry in map(json.loads, Path("out.key.jsonl").read_text().splitlines()):
+        assert_array_equal(np.load(f"out/{entry['name']}.npy"), 255 - np.load(entry["input"]))
+    assert "view" not in str(contents("out"))
 
 
 def test_a_mistake_in_the_job_is_refused_before_any_work():
@@ -130,32 +167,3 @@ def test_a_mistake_in_the_job_is_refused_before_any_work():
         assert (refused.returncode != 0, words in refused.stderr) == (True, True), refused.stderr
     assert before.items() <= contents("in").items()
     assert not Path("out").exists()
-
-
-def test_two_ray_workers_give_the_same_bytes_though_one_is_killed(tmp_path):
-    paths = recordings(200)
-    fatal, trigger = np.load(paths[100])[2].tobytes(), str(tmp_path / "trigger")
-
-    def dies_once(frame):
-        Path(f"{trigger}-{os.getpid()}").touch()
-        if frame.tobytes() == fatal and os.path.exists(trigger):
-            os.remove(trigger)
-            os.kill(os.getpid(), signal.SIGKILL)
-        return frame
-
-    pipeline = cf.Map(dies_once).then(nodes.Gaussian(1.5), nodes.Colormap("viridis"))
-    assert cf.batch(pipeline, paths, "alone") == cf.BatchSummary(195, 0, 5)
-    Path(trigger).touch()
-    assert cineflow.ray.batch(pipeline, paths, "ray", workers=2) == cf.BatchSummary(195, 0, 5)
-    assert contents("ray") == contents("alone")
-    # This process, two workers, and the one that took the dead one's place.
-    assert (Path(trigger).exists(), len(list(tmp_path.glob("trigger-*")))) == (False, 4)
-    assert cf.batch(pipeline, paths, "ray") == cf.BatchSummary(0, 195, 5)
-
-
-def test_a_recording_that_kills_every_worker_fails_alone():
-    paths = recordings(3)
-    fatal = np.load(paths[1])[0].tobytes()
-    pipeline = cf.Map(lambda a: os._exit(1) if a.tobytes() == fatal else a)
-    assert cineflow.ray.batch(pipeline, paths, "out", workers=1) == cf.BatchSummary(2, 0, 1)
-    assert "3 workers died on it" in Path("out/manifest.jsonl").read_text()

@@ -37,6 +37,18 @@ def test_ctrl_c_stops_a_run_and_leaves_whole_files(spawn, display, work):
     assert len(np.load("out.npy")) >= 1
 
 
+@pytest.mark.parametrize("work", ["run()", "start().wait()", "stream(); list(run)"])
+def test_ctrl_c_keeps_a_part_of_a_recording_apart_from_the_older_whole(spawn, work):
+    Path("out.npy").write_text("old")
+    recording = "cf.Source('simulated:heart', loop=True, fps=50, frames=5000)"
+    last = ", cf.Map(lambda a: a)" if "stream" in work else ""
+    program = spawn(f"{ENDLESS}run = {recording}.then(cf.FileWriter('out.npy'), cf.ForEach(announce){last}).{work}")
+    assert program.stdout.readline() == "running\n"
+    program.send_signal(signal.SIGINT)
+    assert "KeyboardInterrupt" in program.communicate(timeout=30)[1]
+    assert (Path("out.npy").read_text(), len(np.load("out.partial.npy")) >= 1) == ("old", True)
+
+
 def test_ctrl_c_stops_the_command_in_good_order():
     arguments = ["-m", "cineflow", "run", "simulated:heart", "--loop", "--fps", "50", "-o", "out_#.png"]
     with subprocess.Popen([sys.executable, *arguments]) as command:

@@ -1,11 +1,13 @@
 //! The files of a pattern are one output. They gather in a folder, and replace an earlier run's together.
+//!
+//! A run without an end has no whole to wait for. If it replaces nothing, its files appear as they come.
 
 use std::collections::HashSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::names::{UNFINISHED, marked_folders};
-use super::{Keeper, Pattern, Replacement, check_spares, folder_of};
+use super::{Keeper, Pattern, Replacement, Transaction, check_spares, folder_of};
 use crate::{Error, Result};
 
 /// The files that count up from 0, as those of a run do, and the others.
@@ -17,7 +19,9 @@ fn parted(pattern: &Pattern) -> [Vec<(u64, PathBuf)>; 2] {
 
 pub(crate) struct Numbered {
     pattern: Pattern,
+    /// Where the files are written.
     folder: PathBuf,
+    is_in_place: bool,
     /// Each frame's files, with the one that the pattern names last.
     files: Vec<PathBuf>,
     pub frames: u64,
@@ -39,25 +43,21 @@ impl Numbered {
         Ok(())
     }
 
-    pub fn start(path: &Path, pattern: &Pattern, syncs: bool) -> Result<Self> {
-        let keeper = Keeper::start(path, syncs)?;
-        std::fs::create_dir_all(folder_of(path)).map_err(Error::writing(path))?;
-        for folder in marked_folders(pattern, UNFINISHED) {
+    pub fn start(output: &Transaction, pattern: &Pattern) -> Result<Self> {
+        let (path, failed) = (&output.path, Error::writing(&output.path));
+        let keeper = Keeper::start(path, output.syncs())?;
+        std::fs::create_dir_all(folder_of(path)).map_err(&failed)?;
+        let is_in_place = !output.course.has_end && pattern.existing().is_empty();
+        let mut folder = folder_of(path).to_path_buf();
+        for name in marked_folders(pattern, UNFINISHED).take_while(|_| !is_in_place) {
+            folder = name;
             match std::fs::create_dir(&folder) {
                 Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
-                made => {
-                    made.map_err(Error::writing(path))?;
-                    return Ok(Self {
-                        pattern: pattern.clone(),
-                        folder,
-                        files: Vec::new(),
-                        frames: 0,
-                        keeper,
-                    });
-                }
+                Err(cause) => return Err(failed(cause)),
+                Ok(()) => break,
             }
         }
-        Err(Error::Ended)
+        Ok(Self { pattern: pattern.clone(), folder, is_in_place, files: Vec::new(), frames: 0, keeper })
     }
 
     pub fn folder(&self) -> &Path {
@@ -76,17 +76,30 @@ impl Numbered {
         self.frames += 1;
     }
 
-    /// Makes the folder a part's.
+    /// Puts the frames into this new `folder`.
     pub fn keep_as(mut self, folder: &Path) -> Result<()> {
         self.keeper.stop();
-        std::fs::rename(&self.folder, folder).map_err(Error::writing(folder))
+        if !self.is_in_place {
+            return std::fs::rename(&self.folder, folder).map_err(Error::writing(folder));
+        }
+        std::fs::create_dir(folder).map_err(Error::writing(folder))?;
+        Replacement { moves: self.moves_into(folder), outdated: Vec::new(), syncs: false }.carry_out()
+    }
+
+    fn moves_into(&self, folder: &Path) -> Vec<(PathBuf, PathBuf)> {
+        self.files
+            .iter()
+            .map(|file| (file.clone(), folder.join(file.file_name().unwrap_or_default())))
+            .collect()
     }
 
     /// Puts the frames in place of an earlier run's, and of the companions that each of those `owns`.
     pub fn complete(mut self, owns: impl Fn(&Path) -> Vec<PathBuf>) -> Result<()> {
         self.keeper.stop();
-        let place = |file: &PathBuf| self.folder.with_file_name(file.file_name().unwrap_or_default());
-        let moves: Vec<_> = self.files.iter().map(|file| (file.clone(), place(file))).collect();
+        if self.is_in_place {
+            return Ok(());
+        }
+        let moves = self.moves_into(self.folder.parent().unwrap_or(Path::new("")));
         let taken: HashSet<_> = self.files.iter().map(|file| file.file_name()).collect();
         let [run, _] = parted(&self.pattern);
         let old = run.into_iter().flat_map(|(_, file)| [vec![file.clone()], owns(&file)].concat());
@@ -98,7 +111,9 @@ impl Numbered {
 
 impl Drop for Numbered {
     fn drop(&mut self) {
-        // Only an empty folder goes.
-        let _ = std::fs::remove_dir(&self.folder);
+        if !self.is_in_place {
+            // Only an empty folder goes.
+            let _ = std::fs::remove_dir(&self.folder);
+        }
     }
 }

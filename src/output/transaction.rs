@@ -11,6 +11,8 @@ use crate::{Error, Result};
 /// What a run's writers must know of it.
 #[derive(Default)]
 pub(crate) struct Course {
+    /// Every source has a last frame.
+    pub has_end: bool,
     /// Its sources are recordings with an end, so running it again gives the same frames.
     pub can_be_repeated: bool,
     /// It writes into a folder that is thrown away if it fails.

@@ -117,10 +117,11 @@ impl Control {
             stop: Some(stop),
             ..State::default()
         };
-        let mut sources = entries.iter().filter_map(|entry| entry.playback);
-        let can_be_repeated = sources.all(|source| source.is_seekable() && source.frames().is_some());
+        let sources = || entries.iter().filter_map(|entry| entry.playback);
+        let has_end = sources().all(|source| source.frames().is_some());
+        let can_be_repeated = has_end && sources().all(|source| source.is_seekable());
         Arc::new(Self {
-            course: Arc::new(Course { can_be_repeated, discards_parts, ..Course::default() }),
+            course: Arc::new(Course { has_end, can_be_repeated, discards_parts, ..Course::default() }),
             histories: entries.iter().map(|_| AtomicU64::new(0)).collect(),
             activities: entries
                 .iter()
@@ -180,8 +181,7 @@ impl Control {
 
     /// Whether the run has an end, and some sink has yet to see it.
     pub fn is_short_of_end(&self, state: &State) -> bool {
-        let mut sources = self.entries.iter().filter_map(|entry| entry.playback);
-        sources.all(|source| source.frames().is_some()) && !self.is_at_end(state)
+        self.course.has_end && !self.is_at_end(state)
     }
 
     pub fn epoch(&self) -> u64 {

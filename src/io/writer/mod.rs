@@ -155,7 +155,7 @@ impl FileWriter {
         let (mut contents, format) = (self.contents(frame, metadata), self.format);
         let numbered = match self.numbered.take() {
             Some(numbered) => numbered,
-            None => Numbered::start(&self.output.path, pattern, self.output.syncs())?,
+            None => Numbered::start(&self.output, pattern)?,
         };
         let numbered = self.numbered.insert(numbered);
         let path = numbered.next_path();
