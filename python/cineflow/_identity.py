@@ -159,7 +159,11 @@ class _Walk:
             case type():
                 own = (vars(kind) for kind in value.__mro__ if _is_users(kind.__module__))
                 members = (pair for members in own for pair in members.items())
-                chosen = (pair for pair in members if pair[0] == "__call__" or not pair[0].startswith(("__", "_abc")))
+                chosen = (
+                    pair
+                    for pair in members
+                    if pair[0] == "__call__" or not pair[0].startswith(("__", "_abc"))
+                )
                 return [value.__name__, _library_version(value.__module__), *chosen]
             case ModuleType():
                 return [value.__name__, _library_version(value.__name__)]
@@ -187,5 +191,9 @@ class _Walk:
 def identity(value: Any) -> Identity:
     walk = _Walk()
     text = walk.text(value)
-    unnamed = f"the file that a node reads with `{walk.reader}`" if walk.reader and not walk.has_found_file else None
+    unnamed = (
+        f"the file that a node reads with `{walk.reader}`"
+        if walk.reader and not walk.has_found_file
+        else None
+    )
     return Identity(text, walk.unseen or unnamed)

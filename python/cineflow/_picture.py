@@ -29,6 +29,6 @@ def png(pixels: NDArray[Any], spec: _core.Spec) -> bytes:
         builder.generate(
             "picture", lambda _: sent, "Image", 1, _core.Playing(None, None, None, False, True, None)
         )
-        builder.writer("writer", [], Path(folder, "#.png"), False, False)
+        builder.writer("writer", [], Path(folder, "#.png"), False, (False, []))
         builder.start().wait()
         return Path(folder, "0.png").read_bytes()

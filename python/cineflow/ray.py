@@ -82,8 +82,11 @@ def _local(workers: int | None) -> Iterator[None]:
         # Without a number, Ray counts the CPUs that a container may use.
         ray.init("local", num_cpus=workers, include_dashboard=False, _node_ip_address="127.0.0.1")
         try:
-            if not all(ipaddress.ip_address(node["NodeManagerAddress"]).is_loopback for node in ray.nodes()):
-                raise RuntimeError("this Ray would be open to other machines; start one yourself, and give `address`")
+            nodes = ray.nodes()  # type: ignore[no-untyped-call]
+            if not all(ipaddress.ip_address(node["NodeManagerAddress"]).is_loopback for node in nodes):
+                raise RuntimeError(
+                    "this Ray would be open to other machines; start one yourself, and give `address`"
+                )
             yield
         finally:
             ray.shutdown()
@@ -107,7 +110,9 @@ def _joined(address: str | None, workers: int | None) -> Iterator[bool]:
             ray.shutdown()
 
 
-def _pool(workers: int | None, room: int, usual: int, tasks: int, is_local: bool) -> ray.data.ActorPoolStrategy:
+def _pool(
+    workers: int | None, room: int, usual: int, tasks: int, is_local: bool
+) -> ray.data.ActorPoolStrategy:
     """A cluster may grow, so there the pool starts with the workers that have room, or with one."""
     if is_local and (workers or 1) > room:
         raise ValueError(f"this machine has room for {room} workers, not {workers or 1}; ask for fewer")
@@ -141,7 +146,10 @@ def batch(
     job = Job(pipeline, version)
 
     def work(opened: _core.Batch) -> None:
-        rows = [{"number": n, "task": json.dumps(task, default=os.fspath)} for n, task in enumerate(opened.tasks())]
+        rows = [
+            {"number": n, "task": json.dumps(task, default=os.fspath)}
+            for n, task in enumerate(opened.tasks())
+        ]
         if not rows:
             return
         with _joined(address, workers) as is_local:

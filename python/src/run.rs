@@ -95,6 +95,7 @@ impl Run {
         if !is_forked() {
             py.detach(|| {
                 self.handle.interrupt();
+                self.handle.stop();
                 drop(self.work.lock().take());
             });
         }

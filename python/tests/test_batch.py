@@ -146,6 +146,20 @@ def test_what_cannot_be_looked_into_is_done_again_unless_it_has_a_version():
         assert [cf.batch(cf.Map(function), paths, "out", version=name).done for name in "aab"] == [1, 0, 1]
 
 
+def test_no_recording_sees_what_a_node_kept_of_another():
+    class Count(cf.Process):
+        def __init__(self):
+            self.seen, self.total = {"frames": []}, np.zeros(1, "u1")
+
+        def process(self, frame):
+            self.seen["frames"].append(frame.index)
+            self.total += 1
+            return np.array([[len(self.seen["frames"]), self.total[0]]], "u1")
+
+    cf.batch(Count(), recordings(2), "out")
+    assert np.load("out/view-1.npy")[:, 0].tolist() == [[1, 1], [2, 2], [3, 3], [4, 4]]
+
+
 def test_an_anonymous_batch_has_its_key_outside():
     paths = recordings(2)
     assert [cf.batch(nodes.Invert(), paths, "out", anonymous=True).done for _ in range(2)] == [2, 0]

@@ -42,7 +42,9 @@ def test_ctrl_c_keeps_a_part_of_a_recording_apart_from_the_older_whole(spawn, wo
     Path("out.npy").write_text("old")
     recording = "cf.Source('simulated:heart', loop=True, fps=50, frames=5000)"
     last = ", cf.Map(lambda a: a)" if "stream" in work else ""
-    program = spawn(f"{ENDLESS}run = {recording}.then(cf.FileWriter('out.npy'), cf.ForEach(announce){last}).{work}")
+    program = spawn(
+        f"{ENDLESS}run = {recording}.then(cf.FileWriter('out.npy'), cf.ForEach(announce){last}).{work}"
+    )
     assert program.stdout.readline() == "running\n"
     program.send_signal(signal.SIGINT)
     assert "KeyboardInterrupt" in program.communicate(timeout=30)[1]

@@ -63,7 +63,9 @@ def test_a_local_ray_listens_on_loopback_only_and_an_interrupted_driver_doubles_
         for name, found in sockets
         if found.status == psutil.CONN_LISTEN or (found.type == socket.SOCK_DGRAM and not found.raddr)
     ]
-    reporting = {one.environ()["RAY_USAGE_STATS_ENABLED"] for one in family if one.name() in ("gcs_server", "raylet")}
+    reporting = {
+        one.environ()["RAY_USAGE_STATS_ENABLED"] for one in family if one.name() in ("gcs_server", "raylet")
+    }
     driver.send_signal(signal.SIGINT)
     driver.communicate()
     assert {"gcs_server", "raylet"} <= {name for name, _ in listening}

@@ -12,7 +12,7 @@ use crate::frame::Metadata;
 /// DICOM's flag for pixels that show who the patient is.
 pub(crate) const BURNED_IN: &str = "BurnedInAnnotation";
 
-/// The tracker's counts, and the scanner's settings.
+/// The tracker's counts, the scanner's settings, and the scales that built-in nodes add.
 const NUMBERS: &[&str] = &[
     plus::TIMESTAMP,
     "UnfilteredTimestamp",
@@ -24,6 +24,8 @@ const NUMBERS: &[&str] = &[
     "FrequencyMhz",
     "Gain",
     "GainPercent",
+    "NyquistVelocity",
+    "RowSpacing",
 ];
 const STATES: &[&str] =
     &["OK", "INVALID", "MISSING", "OUT_OF_VIEW", "OUT_OF_VOLUME", "REQ_TIMEOUT", "PATH_NOT_FOUND", "UNKNOWN"];
@@ -126,7 +128,7 @@ pub(super) fn tell_of_omission() {
 /// The builder methods of a sink that has a `privacy` field.
 macro_rules! privacy_builders {
     () => {
-        /// Writes all metadata and free text. Otherwise only what `docs/formats.md` lists is written.
+        /// Writes all metadata and free text. Otherwise only what `docs/outputs.md` lists is written.
         #[must_use]
         pub fn keep_patient_fields(mut self) -> Self {
             self.privacy.keeps_patient_fields = true;

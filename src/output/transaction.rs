@@ -8,7 +8,7 @@ use super::Pattern;
 use super::names::{PARTIAL, is_taken, marked, marked_folders};
 use crate::{Error, Result};
 
-/// What a run's writers must know of it.
+/// What a run's writers, and the links that they record, must know of it.
 #[derive(Default)]
 pub(crate) struct Course {
     /// Every source has a last frame.
@@ -17,6 +17,8 @@ pub(crate) struct Course {
     pub can_be_repeated: bool,
     /// It writes into a folder that is thrown away if it fails.
     pub discards_parts: bool,
+    /// Its sources take no new frames, and end after those that they hold.
+    pub is_closing: AtomicBool,
     /// It has an end, and was stopped before that.
     pub is_cut_short: AtomicBool,
 }

@@ -16,16 +16,50 @@ FRAMES = (np.arange(2 * 16 * 16).reshape(2, 16, 16) % 7).astype("u1")
 counter = itertools.count(1)
 
 # These say how to decode the pixels or where and when they are, so a marker there would be another recording.
-DICOM_MEANING = """
-    SpecificCharacterSet SOPClassUID FrameTime FrameTimeVector FrameDelay CineRate RecommendedDisplayFrameRate
-    TriggerTime ImagePositionPatient ImageOrientationPatient SliceThickness SpacingBetweenSlices PixelSpacing
-    ImagerPixelSpacing PixelAspectRatio RescaleSlope RescaleIntercept PlanarConfiguration BurnedInAnnotation
-""".split()
-NAMES = """
-    Birthdate HospitalNumber NHSNumber PatientName Comment Name ID AcquisitionDate Modality Phone 0010|0020
-    ImageStatus Status ProbeTransformStatus NoteString UltrasoundImageType UltrasoundImageOrientation
-    PhotometricInterpretation BurnedInAnnotation AnatomicalOrientation Foo
-""".split()
+DICOM_MEANING = [
+    "SpecificCharacterSet",
+    "SOPClassUID",
+    "FrameTime",
+    "FrameTimeVector",
+    "FrameDelay",
+    "CineRate",
+    "RecommendedDisplayFrameRate",
+    "TriggerTime",
+    "ImagePositionPatient",
+    "ImageOrientationPatient",
+    "SliceThickness",
+    "SpacingBetweenSlices",
+    "PixelSpacing",
+    "ImagerPixelSpacing",
+    "PixelAspectRatio",
+    "RescaleSlope",
+    "RescaleIntercept",
+    "PlanarConfiguration",
+    "BurnedInAnnotation",
+]
+NAMES = [
+    "Birthdate",
+    "HospitalNumber",
+    "NHSNumber",
+    "PatientName",
+    "Comment",
+    "Name",
+    "ID",
+    "AcquisitionDate",
+    "Modality",
+    "Phone",
+    "0010|0020",
+    "ImageStatus",
+    "Status",
+    "ProbeTransformStatus",
+    "NoteString",
+    "UltrasoundImageType",
+    "UltrasoundImageOrientation",
+    "PhotometricInterpretation",
+    "BurnedInAnnotation",
+    "AnatomicalOrientation",
+    "Foo",
+]
 
 
 def text():
@@ -41,7 +75,10 @@ def fields():
     return {
         **{name: text() for name in NAMES},
         **{f"{name}2": number() for name in NAMES},
-        **{"NHSNumber": number(), text(): 1, f"{text()}Status": "OK", "Gain": text()},
+        "NHSNumber": number(),
+        text(): 1,
+        f"{text()}Status": "OK",
+        "Gain": text(),
     }
 
 
@@ -77,8 +114,10 @@ def plant_text_headers():
         ("a.igs.mha", f"NDims = 3\nDimSize = 16 16 2\n{lines(' = ', 2)}{end}", FRAMES),
         (
             "a.nrrd",
-            f"NRRD0004\n# {text()}\ntype: uchar\ndimension: 3\nsizes: 16 16 2\nkinds: domain domain list\n"
-            f'content: {text()}\nlabels: "{text()}" "y" "t"\nencoding: raw\n{lines(":=", 2)}\n',
+            (
+                f"NRRD0004\n# {text()}\ntype: uchar\ndimension: 3\nsizes: 16 16 2\nkinds: domain domain list\n"
+                f'content: {text()}\nlabels: "{text()}" "y" "t"\nencoding: raw\n{lines(":=", 2)}\n'
+            ),
             FRAMES,
         ),
     ]:
@@ -101,7 +140,11 @@ def plant_pictures():
     tags = [(code, "s", 0, text(), True) for code in (269, 271, 272, 285, 315, 316)]
     tifffile.imwrite("a.tif", FRAMES, description=text(), software=text(), extratags=tags, metadata=None)
 
-    said = [part for key in ("title", "artist", "comment", "album", "copyright") for part in ("-metadata", f"{key}={text()}")]
+    said = [
+        part
+        for key in ("title", "artist", "comment", "album", "copyright")
+        for part in ("-metadata", f"{key}={text()}")
+    ]
     encode = ["ffmpeg", "-v", "error", "-f", "rawvideo", "-pix_fmt", "gray", "-s", "16x16", "-i", "-"]
     subprocess.run([*encode, *said, "a.mp4"], input=FRAMES.tobytes(), check=True)
 

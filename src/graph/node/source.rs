@@ -38,6 +38,7 @@ pub trait Source: Sized + Send + 'static {
 /// What a source may ask while it waits for a frame.
 pub struct SourceContext {
     pub(crate) halt: Interrupt,
+    pub(crate) course: std::sync::Arc<crate::output::Course>,
     pub(crate) count_drops: Box<dyn Fn(DropReason, u64) + Send + Sync>,
 }
 
@@ -81,6 +82,8 @@ pub struct Playback {
     pub(crate) length: Option<u64>,
     pub(crate) is_looping: bool,
     pub(crate) is_live: bool,
+    /// It holds frames that can never be had again, and sends them when the run is closing.
+    pub(crate) has_backlog: bool,
     pub(crate) pace: Pace,
     pub(crate) limit: Option<u64>,
 }

@@ -134,6 +134,9 @@ impl Handle {
 
     /// Stops the run as Ctrl-C does. If it has an end, and does more than show its frames, it fails, so
     /// that nobody takes a part for the whole.
+    ///
+    /// A [buffered](crate::IgtlSource::buffered) link first sends the frames that it holds, unless this is
+    /// called again.
     pub fn interrupt(&self) {
         let has_results = self.control.entries.iter().any(|entry| entry.is_sink() && !entry.info.is_view);
         let mut state = self.control.state();
@@ -141,8 +144,15 @@ impl Handle {
             state.error.get_or_insert(Error::Interrupted);
             state.has_failed = true;
         }
+        let mut sources = self.control.entries.iter().filter_map(|entry| entry.playback);
+        let ends_by_itself = !(state.is_paused
+            || state.stays_open
+            || self.control.entries.iter().any(|entry| entry.info.is_view));
         drop(state);
-        self.stop();
+        let drains = ends_by_itself && sources.all(|source| source.has_backlog);
+        if !drains || self.control.course.is_closing.swap(true, Ordering::SeqCst) {
+            self.stop();
+        }
     }
 
     /// The account so far.

@@ -91,7 +91,11 @@ impl Assembled {
                     let reader = Reader::new(
                         source,
                         playback,
-                        SourceContext { halt: control.halt.clone(), count_drops },
+                        SourceContext {
+                            halt: control.halt.clone(),
+                            course: control.course.clone(),
+                            count_drops,
+                        },
                         self.settings.byte_budget,
                     );
                     let gate = self.gate(head, playback, followers[index], spare_frames);

@@ -1,6 +1,7 @@
 //! A queue between a socket and the graph. When it is full, the oldest entries give way.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
@@ -10,15 +11,29 @@ pub(super) struct Mailbox<T> {
     entries: Mutex<(VecDeque<(T, usize)>, usize)>,
     has_mail: Condvar,
     capacity: usize,
+    is_closed: AtomicBool,
 }
 
 impl<T> Mailbox<T> {
     pub fn new(capacity: usize) -> Self {
-        Self { entries: Mutex::default(), has_mail: Condvar::new(), capacity }
+        Self {
+            entries: Mutex::default(),
+            has_mail: Condvar::new(),
+            capacity,
+            is_closed: AtomicBool::new(false),
+        }
     }
 
-    /// Gives the entries that had to go. The new one always stays.
+    /// Takes no more entries, and keeps those that it has.
+    pub fn close(&self) {
+        self.is_closed.store(true, Ordering::Relaxed);
+    }
+
+    /// Gives the entries that had to go. The new one always stays, unless the mailbox is closed.
     pub fn post(&self, entry: T, size: usize) -> Vec<T> {
+        if self.is_closed.load(Ordering::Relaxed) {
+            return Vec::new();
+        }
         let (mut guard, mut evicted) = (self.entries.lock(), Vec::new());
         let (entries, total) = &mut *guard;
         while *total + size > self.capacity

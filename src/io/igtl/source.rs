@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io::{BufReader, ErrorKind};
 use std::net::TcpStream;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -114,9 +115,13 @@ impl IgtlSource {
     }
 
     /// For recording: frames wait for a busy graph, and are dropped only when 256 MiB are waiting.
+    /// After [`Handle::interrupt`](crate::Handle::interrupt), those that wait are still sent.
     #[must_use]
     pub fn buffered(self) -> Self {
-        Self { playback: Playback { is_live: false, ..self.playback.pace(Pace::Unpaced) }, ..self }
+        Self {
+            playback: Playback { is_live: false, has_backlog: true, ..self.playback.pace(Pace::Unpaced) },
+            ..self
+        }
     }
 
     /// Ends after this many frames.
@@ -133,13 +138,17 @@ impl IgtlSource {
     /// `None` if the run ends or the time runs out.
     fn receive(&mut self, context: &SourceContext, since: Instant) -> Result<Option<Message>> {
         loop {
+            let is_closing = context.course.is_closing.load(Ordering::SeqCst);
+            if is_closing {
+                self.inbox.messages.close();
+            }
             let message = self.inbox.messages.take_if(POLL, |_| true);
             let [damaged, replaced] = std::mem::take(&mut *self.inbox.lost.lock());
             context.count_drops(DropReason::Damaged, damaged);
             context.count_drops(DropReason::Replaced, replaced);
             let address = &self.link.0.address;
             match address.timeout.filter(|timeout| since.elapsed() > *timeout) {
-                _ if context.is_ending() => return Ok(None),
+                _ if context.is_ending() || (is_closing && message.is_none()) => return Ok(None),
                 // After a first frame, it is more likely a slip that the next connection mends.
                 _ if let (None, None, Some(refusal)) = (&message, self.clock, self.inbox.refusal.get()) => {
                     return Err(address.error(refusal.as_str()));

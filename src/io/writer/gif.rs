@@ -9,6 +9,8 @@ use crate::{Error, Result};
 
 /// Delays are in hundredths of a second. Players stretch any under 2 to 10.
 const MIN_DELAY: u64 = 2;
+/// The user is told when the GIF is this far behind the recording.
+const MAX_LAG: u64 = 10;
 /// From 1 to 30; the quantizer looks at one pixel in so many.
 const SAMPLING: i32 = 10;
 
@@ -24,6 +26,7 @@ pub(super) struct Gif {
     last_frame: Option<u64>,
     first_time: Option<Duration>,
     written_delays: u64,
+    has_told_of_lag: bool,
 }
 
 fn failed(path: &Path) -> impl Fn(gif::EncodingError) -> Error {
@@ -38,7 +41,15 @@ impl Gif {
             .map_err(failed(path))?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failed(path))?;
         let (keeper, file) = (Keeper::start(path, syncs)?, Unfinished::create(path, None, &[])?);
-        Ok(Self { keeper, file, encoder, last_frame: None, first_time: None, written_delays: 0 })
+        Ok(Self {
+            keeper,
+            file,
+            encoder,
+            last_frame: None,
+            first_time: None,
+            written_delays: 0,
+            has_told_of_lag: false,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -58,6 +69,12 @@ impl Gif {
         // Counted from the start, so that rounding does not add up.
         let due = ((time.saturating_sub(*self.first_time.get_or_insert(time)).as_millis() + 5) / 10) as u64;
         frame.delay = due.saturating_sub(self.written_delays).clamp(MIN_DELAY, u16::MAX.into()) as u16;
+        if self.written_delays > due + MAX_LAG && !std::mem::replace(&mut self.has_told_of_lag, true) {
+            crate::notice(format_args!(
+                "a GIF shows at most 50 frames a second, so `{}` plays slowly; .mp4 keeps the rate",
+                path.display()
+            ));
+        }
         if let Some(last_frame) = self.last_frame {
             self.written_delays += u64::from(frame.delay);
             self.file.write_at(last_frame + DELAY_OFFSET, &frame.delay.to_le_bytes())?;

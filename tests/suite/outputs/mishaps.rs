@@ -116,6 +116,24 @@ fn a_request_to_end_fails_a_run_that_has_an_end_and_finishes_one_that_has_none()
 }
 
 #[test]
+fn an_interrupted_recording_has_the_frames_that_were_waiting() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = IgtlSink::open(IgtlAddress::listen(0)).unwrap().wait_for_peer();
+    let link = IgtlSource::open(IgtlAddress::connect("127.0.0.1", server.port())).unwrap().buffered();
+    // The server ends when its peer has read all, and then nothing has reached the graph yet.
+    numbered_images(40).then(server).run().unwrap();
+    let slow = Map::new(|frame: Frame<Image>| {
+        std::thread::sleep(Duration::from_millis(10));
+        Ok(frame.into_data())
+    });
+    let running =
+        link.then(slow).then(FileWriter::create(folder.path().join("a.npy")).unwrap()).start().unwrap();
+    running.handle().interrupt();
+    running.wait().unwrap();
+    assert_eq!(read_npy::<u8>(&folder.path().join("a.npy")).1, Vec::from_iter(0..40));
+}
+
+#[test]
 fn a_program_that_stops_a_recording_early_replaces_no_older_file() {
     let folder = tempfile::tempdir().unwrap();
     let record = || {
