@@ -182,7 +182,8 @@ impl Process for TableWriter {
             return output.end_empty(has_failed);
         };
         keeper.stop();
-        output.end(has_failed, &file.path().to_path_buf(), |place| {
+        let unfinished = file.path().to_path_buf();
+        output.end(has_failed, &unfinished, |place| {
             file.trim()?;
             Replacement::of(file.path(), place, keeper.syncs).carry_out()
         })

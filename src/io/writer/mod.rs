@@ -5,11 +5,12 @@ mod draft;
 mod format;
 mod gif;
 mod packer;
+mod places;
 mod spool;
 mod stack;
 mod target;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use uuid::Uuid;
 
@@ -17,14 +18,13 @@ pub(super) use self::contents::Contents;
 use self::draft::Draft;
 use self::format::Format;
 use self::target::Target;
-use super::channel_data::is_misdescribed;
 use super::companions::{endings_beside, owned_by};
 use super::format::extension;
 use super::privacy::{Privacy, privacy_builders};
 use crate::Result;
-use crate::frame::{AnyImage, Form, Frame, ImageSpec, Metadata};
+use crate::frame::{AnyImage, Frame, Metadata};
 use crate::graph::{Context, Description, Plan, Process, SinkPorts};
-use crate::output::{Claim, Numbered, Pattern, Transaction, check_companion, check_spares};
+use crate::output::{Claim, Numbered, Pattern, Transaction, check_spares};
 
 /// Writes frames in the format that the name's extension says; `docs/formats.md` lists them.
 ///
@@ -75,51 +75,6 @@ impl FileWriter {
     }
 
     privacy_builders!();
-
-    fn names(&self) -> Vec<PathBuf> {
-        [self.output.path.clone()].into_iter().chain(self.format.data_file(&self.output.path)).collect()
-    }
-
-    /// The file beside `path` that frames of `spec` replace or make wrong, if there is such a name.
-    fn companion(&self, path: &Path, spec: &ImageSpec) -> Option<PathBuf> {
-        let has_json =
-            self.format.target == Target::Npy && (self.description.is_some() || is_misdescribed(path, spec));
-        self.format.data_file(path).or(has_json.then(|| path.with_extension("json")))
-    }
-
-    /// Fails unless `path` and its companion may be replaced. Gives the old parts that would stay behind.
-    fn check_place(&self, path: &Path, spec: &ImageSpec) -> Result<Vec<PathBuf>> {
-        let Some(companion) = self.companion(path, spec) else { return Ok(Vec::new()) };
-        check_companion(path, &companion, owned_by)?;
-        let is_rewritten = self.format.target != Target::Npy || self.description.is_some();
-        let outdated: Vec<_> =
-            owned_by(path).into_iter().filter(|old| !is_rewritten || *old != companion).collect();
-        outdated.iter().try_for_each(|old| check_spares(old)).map(|()| outdated)
-    }
-
-    /// Refuses, before any work, all that is known by then.
-    fn check_start(&mut self, spec: &ImageSpec, form: Form, frames: Option<u64>) -> Result<()> {
-        let path = &self.output.path;
-        if self.format.target == Target::Npy && form == Form::Channels && self.description.is_none() {
-            self.description = Some(Claim::new(&[path.with_extension("json")])?);
-        }
-        let Some(pattern) = &self.output.pattern else {
-            self.check_place(path, spec)?;
-            return self.format.check_room(path, spec, frames.unwrap_or(1), 0);
-        };
-        Numbered::check(pattern, frames)?;
-        let Some(companions) = self.companion(path, spec).as_deref().and_then(Pattern::of) else {
-            return Ok(());
-        };
-        let is_in_the_way = |(number, file): &(u64, PathBuf)| {
-            frames.is_none_or(|frames| *number < frames) && *file == companions.path(*number)
-        };
-        companions
-            .existing()
-            .into_iter()
-            .filter(is_in_the_way)
-            .try_for_each(|(number, companion)| check_companion(&pattern.path(number), &companion, owned_by))
-    }
 
     fn contents(&self, first: &Frame<AnyImage>, metadata: &Metadata) -> Contents {
         let second_extension = extension(&self.output.path.with_extension(""));
@@ -184,6 +139,13 @@ impl FileWriter {
         });
         closed.and(ended)
     }
+
+    fn end_numbered(&self, numbered: Numbered, has_failed: bool) -> Result<()> {
+        let unfinished = numbered.folder().to_path_buf();
+        self.output.end(has_failed, &unfinished, |place| {
+            if place == self.output.path { numbered.complete(owned_by) } else { numbered.keep_as(place) }
+        })
+    }
 }
 
 impl Process for FileWriter {
@@ -235,9 +197,7 @@ impl Process for FileWriter {
     fn finish(&mut self, has_failed: bool) -> Result<()> {
         let outcome = match (self.draft.take(), self.numbered.take().filter(|numbered| numbered.frames > 0)) {
             (Some(draft), _) => self.end_draft(draft, has_failed),
-            (_, Some(numbered)) => self.output.end(has_failed, &numbered.folder().to_path_buf(), |place| {
-                if place == self.output.path { numbered.complete(owned_by) } else { numbered.keep_as(place) }
-            }),
+            (_, Some(numbered)) => self.end_numbered(numbered, has_failed),
             (None, None) => self.output.end_empty(has_failed),
         };
         self.description = None;

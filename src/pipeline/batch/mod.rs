@@ -102,6 +102,7 @@ impl Batch {
     }
 
     /// Recordings that have no finished output yet.
+    #[cfg(feature = "window")]
     pub fn tasks(&self) -> impl ExactSizeIterator<Item = &Task> {
         self.planned.iter().map(|planned| &planned.task)
     }
