@@ -57,3 +57,8 @@ pub fn is_link(output: &str) -> bool {
 pub fn batch_options(input: &Path) -> SourceOptions {
     SourceOptions::for_batch(input)
 }
+
+/// Changes with the size or the date of a file, or of the data behind it.
+pub fn digest_of_files(path: &Path) -> String {
+    crate::pipeline::batch::fingerprint::of_files(path)
+}

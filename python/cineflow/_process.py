@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import copy
 import inspect
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, Self, TypeVar, overload
 
-import numpy as np
-
-from cineflow import array as xp
 from cineflow._build import Build, kebab
 from cineflow._driver import Driver
 from cineflow._frame import Kind
 from cineflow._node import Node, PortInfo
+from cineflow._state import with_own_state
 
 Value = TypeVar("Value", bool, int, float, str)
 Member = TypeVar("Member")
@@ -86,16 +82,6 @@ class Parameter(Generic[Value]):
         vars(node)[name] = kind(value)
 
 
-def _apart(value: Any, depth: int = 4) -> Any:
-    if depth == 0 or not isinstance(value, list | dict | set | deque | bytearray | np.ndarray | xp.ndarray):
-        return value
-    own = value.copy()
-    if isinstance(own, list | deque | dict):
-        for key, member in list(own.items() if isinstance(own, dict) else enumerate(own)):
-            own[key] = _apart(member, depth - 1)
-    return own
-
-
 class Process(Node):
     """Derive from this, declare ports and parameters as class attributes, and define one of two methods.
 
@@ -145,17 +131,11 @@ class Process(Node):
         declared = self._declared(Output) or ({"output": Output()} if getattr(self, "output", True) else {})
         return [PortInfo(kebab(name), Kind(port.kind)) for name, port in declared.items()]
 
-    def _with_own_state(self) -> Process:
-        """A copy that shares no list or array with this one. Other objects, such as a model, are shared."""
-        node = copy.copy(self)
-        vars(node).update({name: _apart(value) for name, value in vars(self).items()})
-        return node
-
     def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
         if not hasattr(self, "plan") and not hasattr(self, "process"):
             raise TypeError(f"{type(self).__name__} does nothing; define its `plan` or its `process`")
         is_in_use = build.is_shared or any(node is self for node in build.nodes.values())
-        node = self._with_own_state() if is_in_use else self
+        node = with_own_state(self) if is_in_use else self
         help = inspect.cleandoc(type(self).__doc__ or "").partition("\n")[0]
         build.builder.process(
             name, Driver(node, kebab(type(self).__name__), help, self._declared(Parameter)), feeds

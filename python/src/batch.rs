@@ -98,3 +98,8 @@ pub fn run_task(py: Python, task: PlainTask, build: Py<PyAny>) -> PyResult<Plain
     let written = |Draft { folder, frames, checksum }| PlainOutcome::Written(folder, frames, checksum);
     Ok(outcome.map_or_else(PlainOutcome::Failed, written))
 }
+
+#[pyfunction]
+pub fn digest_of_files(path: PathBuf) -> String {
+    bindings::digest_of_files(&path)
+}

@@ -25,7 +25,7 @@ mod _core {
     #[pymodule_export]
     use crate::{
         array::{Dense, Loan, RandomGenerator, RawModule, call},
-        batch::{Batch, run_task},
+        batch::{Batch, digest_of_files, run_task},
         builder::{Builder, Playing, is_link},
         device::{
             adapters, device, free_idle_memory, pci_addresses, set_device, set_memory_limit, synchronize,

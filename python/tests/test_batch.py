@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import SimpleITK
 from numpy.testing import assert_array_equal
 
 import cineflow as cf
@@ -126,6 +127,36 @@ def test_a_setting_is_noticed_wherever_a_program_keeps_it(spawn, node):
     assert [spawn(program.format(k, node, paths)).communicate()[0] for k in (2, 2, 3)] == ["1", "0", "1"]
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "class A:\n def __init__(self): self.k = {}\nnode = lambda a: a * A().k",
+        "class A:\n def __mul__(self, a): return a * {}\nb = A(); node = lambda a: b * a",
+        "@dataclass\nclass A:\n k: int = field(default_factory=lambda: {})\nnode = lambda a: a * A().k",
+        "b = collections.defaultdict(lambda: {}); node = lambda a: a * b[0]",
+        "b = np.ma.array([5], mask={} == 2); node = lambda a: a * int(b.filled(1)[0])",
+        "node = lambda a: a * node.k\nnode.k = {}",
+        "b = functools.singledispatch(lambda a: a); b.register(np.ndarray, lambda a: a * {}); node = b",
+        "b = types.ModuleType('mine'); b.k = {}; node = functools.partial(lambda c, a: a * getattr(c, 'k'), b)",
+    ],
+)
+def test_a_change_is_noticed_in_every_kind_of_object(spawn, code):
+    start = "import collections, functools, types, numpy as np\nfrom dataclasses import dataclass, field\n"
+    end = f"\nprint(cf.batch(cf.Map(node), {str(recordings(1)[0])!r}, 'out').done, end='')"
+    assert [spawn(start + code.format(k) + end).communicate()[0] for k in (2, 2, 3)] == ["1", "0", "1"]
+
+
+def test_the_data_behind_a_header_that_a_node_names_is_noticed():
+    paths, header, done = recordings(1), "mask.mhd", []
+    cf.Generate([np.ones((16, 20), "u1")]).write(header)
+    node = cf.Map(lambda a: a * SimpleITK.GetArrayFromImage(SimpleITK.ReadImage(header)))
+    for value in None, None, 0:
+        if value is not None:
+            np.full((16, 20), value, "u1").tofile("mask.raw")
+        done.append(cf.batch(node, paths, "out").done)
+    assert (done, np.load("out/view-0.npy").max()) == ([1, 0, 1], 0)
+
+
 def test_a_file_that_a_node_names_is_noticed():
     paths, done = recordings(1), []
     node = cf.Map(lambda a: a // np.load("model.npy"))
@@ -149,12 +180,13 @@ def test_what_cannot_be_looked_into_is_done_again_unless_it_has_a_version():
 def test_no_recording_sees_what_a_node_kept_of_another():
     class Count(cf.Process):
         def __init__(self):
-            self.seen, self.total = {"frames": []}, np.zeros(1, "u1")
+            self.seen, self.total = {"frames": []}, np.zeros(2, "u1")
+            self.note, self.last = self.seen["frames"].append, self.total[1:]
 
         def process(self, frame):
-            self.seen["frames"].append(frame.index)
-            self.total += 1
-            return np.array([[len(self.seen["frames"]), self.total[0]]], "u1")
+            self.note(frame.index)
+            self.last += 1
+            return np.array([[len(self.seen["frames"]), self.total[1]]], "u1")
 
     cf.batch(Count(), recordings(2), "out")
     assert np.load("out/view-1.npy")[:, 0].tolist() == [[1, 1], [2, 2], [3, 3], [4, 4]]

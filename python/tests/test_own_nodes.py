@@ -131,7 +131,7 @@ def test_an_exception_reaches_the_caller_with_its_traceback(cine):
     text = "".join(traceback.format_exception(caught.value))
     assert 'raise Odd("not this one")' in text
     assert "in node `picky`, frame 2" in text
-    assert_array_equal(np.load("out.npy")[:2], cine[:2])
+    assert_array_equal(np.load("out.partial.npy")[:2], cine[:2])
 
 
 @pytest.mark.parametrize(

@@ -62,11 +62,9 @@ pub(super) fn run(archive: &Archive, registry: &Registry) -> Result<(), Failure>
     match left {
         0 if summary.failed == 0 => crate::notice(format_args!("{counts}")),
         0 => {
-            return Err(Error::file(
-                &output.join("manifest.jsonl"),
-                format!("{counts}; this has the causes, and a second run tries those again"),
-            )
-            .into());
+            let problem =
+                format!("{counts}; the notes above have the causes, and a second run tries those again");
+            return Err(Error::file(output, problem).into());
         }
         left => return Err(Error::invalid(format!("{counts}, {left} left; run it again to go on")).into()),
     }

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use super::arguments::Info;
-use crate::io::{Privacy, has_burned_in_text};
+use crate::io::Privacy;
 use crate::{AnyImage, Error, FileStreamer, ForEach, Frame, ImageSpec, Pipeline, Result, SourceOptions};
 
 struct Facts {
@@ -85,7 +85,7 @@ pub(super) fn describe(info: &Info) -> Result<String> {
         .iter()
         .map(|(name, poses)| format!("{} ({} valid)", name.escape_debug(), poses.len()))
         .collect();
-    let has_burned_in_text = fields.first().is_some_and(|first| has_burned_in_text(first.metadata()));
+    let has_burned_in_text = fields.first().is_some_and(|first| first.metadata().has_burned_in_text());
     let lines = [
         ("frames", Some(frames.map_or("live".into(), |frames| frames.to_string()))),
         ("frame", Some(if spec.pixels() == 0 { "none; tracking only".into() } else { spec.to_string() })),

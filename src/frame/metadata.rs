@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+/// DICOM's flag for pixels that show who the patient is.
+pub(crate) const BURNED_IN: &str = "BurnedInAnnotation";
+
 /// Fields that a source attaches to a frame. Nodes pass them on; clones share them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Metadata(Option<Arc<BTreeMap<String, String>>>);
@@ -38,6 +41,10 @@ impl Metadata {
         let numbers: Vec<String> = matrix.as_flattened().iter().map(f64::to_string).collect();
         self.insert(format!("{name}Transform"), numbers.join(" "));
         self.insert(format!("{name}TransformStatus"), "OK");
+    }
+
+    pub(crate) fn has_burned_in_text(&self) -> bool {
+        self.get(BURNED_IN).is_some_and(|flag| flag.eq_ignore_ascii_case("YES"))
     }
 
     /// Every name and value, sorted by name.

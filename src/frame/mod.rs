@@ -27,6 +27,7 @@ pub use image_kinds::{AnyImage, BeamData, ChannelData, ImageOrLabels, Labels, Ve
 pub use kind::{Accepts, Kind};
 pub(crate) use kind::{KindId, Payload};
 pub use measurements::Measurements;
+pub(crate) use metadata::BURNED_IN;
 pub use metadata::Metadata;
 pub(crate) use reindex::Reindex;
 pub(crate) use signal::{Fan, Form, RfLayout, Scan, Signal};

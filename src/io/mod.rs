@@ -44,6 +44,4 @@ pub use video::Camera;
 pub(crate) use watch::version_of;
 pub use writer::FileWriter;
 #[cfg(feature = "cli")]
-pub(crate) use {
-    format::extension, format::is_extension_known, privacy::Privacy, privacy::has_burned_in_text,
-};
+pub(crate) use {format::extension, format::is_extension_known, privacy::Privacy};

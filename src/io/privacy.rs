@@ -7,10 +7,7 @@ use std::fmt::Display;
 use std::sync::Once;
 
 use super::plus;
-use crate::frame::Metadata;
-
-/// DICOM's flag for pixels that show who the patient is.
-pub(crate) const BURNED_IN: &str = "BurnedInAnnotation";
+use crate::frame::{BURNED_IN, Metadata};
 
 /// The tracker's counts, the scanner's settings, and the scales that built-in nodes add.
 const NUMBERS: &[&str] = &[
@@ -62,10 +59,6 @@ fn allowed<'a>(name: &str, value: &'a str, metadata: &Metadata) -> Option<&'a st
     is_allowed.then_some(value)
 }
 
-pub(crate) fn has_burned_in_text(metadata: &Metadata) -> bool {
-    metadata.get(BURNED_IN).is_some_and(|flag| flag.eq_ignore_ascii_case("YES"))
-}
-
 /// Decides for frame after frame. Most share their metadata with the one before.
 #[derive(Default)]
 pub(crate) struct Privacy {
@@ -100,7 +93,7 @@ impl Privacy {
     /// Like [`Privacy::filter`], and tells the user what the `output` lacks or may still show.
     pub fn for_output(&mut self, metadata: &Metadata, output: impl Display, holds_fields: bool) -> Metadata {
         let kept = self.filter(metadata);
-        if has_burned_in_text(metadata) && !self.keeps_patient_fields && !self.has_told_of_pixels {
+        if metadata.has_burned_in_text() && !self.keeps_patient_fields && !self.has_told_of_pixels {
             self.has_told_of_pixels = true;
             crate::notice(format_args!(
                 "the input says that its pixels show who the patient is, so `{output}` may too; look at it, and `crop` such text away"

@@ -10,11 +10,12 @@ use super::names::{UNFINISHED, marked_folders};
 use super::{Keeper, Pattern, Replacement, Transaction, check_spares, folder_of};
 use crate::{Error, Result};
 
-/// The files that count up from 0, as those of a run do, and the others.
+/// The files that a run with this pattern would have written, counting up from 0, and the others.
 fn parted(pattern: &Pattern) -> [Vec<(u64, PathBuf)>; 2] {
-    let mut run = pattern.existing();
+    let (mut run, padded_otherwise): (Vec<_>, Vec<_>) =
+        pattern.existing().into_iter().partition(|(number, path)| *path == pattern.path(*number));
     let others = run.split_off((0..).zip(&run).take_while(|(count, (number, _))| count == number).count());
-    [run, others]
+    [run, [others, padded_otherwise].concat()]
 }
 
 pub(crate) struct Numbered {

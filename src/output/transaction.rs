@@ -38,6 +38,11 @@ impl Transaction {
         Self { path: path.into(), pattern, companions, course: Arc::default() }
     }
 
+    /// What to call it in a note. A folder that is thrown away would only mislead.
+    pub fn shown(&self) -> &Path {
+        self.path.file_name().filter(|_| self.course.discards_parts).map_or(&self.path, Path::new)
+    }
+
     /// Whether the frames must reach the disk as they come.
     pub fn syncs(&self) -> bool {
         !self.course.can_be_repeated

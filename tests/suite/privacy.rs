@@ -109,6 +109,21 @@ fn a_flag_for_text_in_the_pixels_stays_and_is_told() {
 }
 
 #[test]
+fn a_flag_on_any_input_of_a_node_reaches_its_result() {
+    let flagged = |flag: &'static str| {
+        let mut metadata = Metadata::default();
+        metadata.insert("BurnedInAnnotation", flag);
+        Generate::frames(move |_| Ok(Some(Frame::new(row(&[1u8])).with_metadata(metadata.clone())))).length(1)
+    };
+    let mut graph = Graph::new();
+    let (clean, named, sum) = (graph.add(flagged("NO")), graph.add(flagged("YES")), graph.add(Add));
+    graph.connect(clean.output, sum.lead).unwrap();
+    graph.connect(named.output, sum.other).unwrap();
+    let frame = graph.stream(sum.output).unwrap().next().unwrap().unwrap();
+    assert_eq!(frame.metadata().get("BurnedInAnnotation"), Some("YES"));
+}
+
+#[test]
 fn text_from_a_link_is_recorded_and_passed_on_only_when_it_is_asked_for() {
     let frame = |_| {
         let mut metadata = Metadata::default();

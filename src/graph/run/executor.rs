@@ -249,7 +249,7 @@ impl Executor {
 
         let inputs = member.inputs.clone();
         let arrivals = inputs.iter().map(|slot| slot.map_or(Arrival::Nothing, |slot| slots[slot].arrival()));
-        let header = member.input_slots().find_map(|slot| slots[slot].header());
+        let header = member.header(slots);
         let lacks_input = arrivals
             .clone()
             .zip(&entry.ports.inputs)

@@ -2,7 +2,7 @@
 
 use crate::Result;
 
-use crate::frame::{Frame, ImageSpec, Payload};
+use crate::frame::{BURNED_IN, Frame, ImageSpec, Payload};
 use crate::graph::NodeId;
 use crate::graph::node::{AnyProcess, Arrival, Feed, Plan, Planned};
 
@@ -64,6 +64,16 @@ pub(super) struct Member {
 impl Member {
     pub fn input_slots(&self) -> impl Iterator<Item = usize> {
         self.inputs.iter().flatten().copied()
+    }
+
+    /// What its outputs start with: the first input's metadata, and any input's warning about its pixels.
+    pub fn header(&self, slots: &[Slot]) -> Option<Frame<()>> {
+        let mut headers = self.input_slots().filter_map(|slot| slots[slot].header());
+        let mut first = headers.next()?;
+        if headers.any(|other| other.metadata.has_burned_in_text()) {
+            first.metadata.insert(BURNED_IN, "YES");
+        }
+        Some(first)
     }
 
     /// Plans the node unless it is planned for these arrivals; true if it did.

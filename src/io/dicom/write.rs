@@ -13,7 +13,6 @@ use super::attributes::keyword;
 use super::calibration::CENTIMETRES;
 use crate::array::DType;
 use crate::frame::ImageSpec;
-use crate::io::privacy::BURNED_IN;
 use crate::io::writer::Contents;
 
 /// An element's length has 32 bits.
@@ -102,12 +101,7 @@ pub(in crate::io) fn header(contents: &Contents) -> Result<Vec<u8>, Box<dyn std:
         element(tag, vr, value)
     }));
     elements.extend(is_color.then(|| element(tags::PLANAR_CONFIGURATION, VR::US, 0u16)));
-    elements.extend(
-        fields
-            .get(BURNED_IN)
-            .filter(|flag| flag.eq_ignore_ascii_case("YES"))
-            .map(|_| element(tags::BURNED_IN_ANNOTATION, VR::CS, "YES")),
-    );
+    elements.extend(fields.has_burned_in_text().then(|| element(tags::BURNED_IN_ANNOTATION, VR::CS, "YES")));
     // Once lossy, always lossy.
     elements.extend(
         fields

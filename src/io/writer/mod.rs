@@ -187,7 +187,7 @@ impl Process for FileWriter {
         self.output.course = context.course.clone();
         let frame = context.input(ports.input)?;
         let holds_fields = matches!(self.format.target, Target::MetaImage | Target::Nrrd);
-        let metadata = self.privacy.for_output(frame.metadata(), self.output.path.display(), holds_fields);
+        let metadata = self.privacy.for_output(frame.metadata(), self.output.shown().display(), holds_fields);
         match self.output.pattern.clone() {
             Some(pattern) => self.add_numbered(&pattern, &frame, &metadata),
             None => self.add_to_draft(&frame, &metadata),

@@ -23,8 +23,8 @@ fn number(word: &str) -> Option<f64> {
         .filter(|number| (*number as f32).is_finite())
 }
 
-/// Whether a comma between digits may be a decimal one: blanks alone part other numbers in its row, as in
-/// `0,25 0,5`; or digits with a leading zero follow it, as in `0,05`; or each row is like `0,25`.
+/// Whether a comma between digits may be a decimal one: blanks part other numbers in its row, as in
+/// `0,25 0,5` and `0,25, 0,5`; or digits with a leading zero follow it, as in `0,05`; or each row is like `0,25`.
 fn may_have_decimal_commas(text: &str) -> bool {
     let is_digit = |letter: char| letter.is_ascii_digit();
     let is_tight = |word: &str| {
@@ -39,7 +39,11 @@ fn may_have_decimal_commas(text: &str) -> bool {
         .collect();
     let is_mixed = |row: &&str| {
         let words: Vec<&str> = row.split_whitespace().collect();
-        is_tight(row) && words.array_windows().any(|[a, b]| !a.ends_with(',') && !b.starts_with(','))
+        let are_like_decimals =
+            words.len() > 1 && words.iter().all(|word| word.trim_matches(',').split(',').count() <= 2);
+        is_tight(row)
+            && (are_like_decimals
+                || words.array_windows().any(|[a, b]| !a.ends_with(',') && !b.starts_with(',')))
     };
     let has_leading_zero = text
         .split(',')
@@ -95,9 +99,20 @@ mod tests {
         for text in ["1,-2;0.5,4", "1 -2; 1/2 4;", "[[1, -2],\r\n [.5, 4e0]]", "\n1\t-2\n\n0.5\t+4\n"] {
             assert_eq!(Numbers::from_value(&text.into()), Some(Numbers::new([[1.0, -2.0], [0.5, 4.0]])));
         }
-        for text in
-            ["", ";", "1,2;3", "1,x", "1/0", "nan", "1e39", "0,25 0,5 0,25", "1 2,5", "0,25;0,5;0,25", "1,05"]
-        {
+        for text in [
+            "",
+            ";",
+            "1,2;3",
+            "1,x",
+            "1/0",
+            "nan",
+            "1e39",
+            "0,25 0,5 0,25",
+            "1 2,5",
+            "0,25;0,5;0,25",
+            "1,05",
+            "0,25, 0,5",
+        ] {
             assert_eq!(Numbers::from_value(&text.into()), None, "{text}");
         }
     }

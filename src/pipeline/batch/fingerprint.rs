@@ -28,7 +28,7 @@ pub(crate) fn of_version(file: &Path) -> Option<String> {
 }
 
 /// Of the sizes and dates of every file of a recording. It is empty if there is none.
-pub(super) fn of_files(input: &Path) -> String {
+pub(crate) fn of_files(input: &Path) -> String {
     let versions: Vec<String> =
         crate::io::files_of(input).iter().filter_map(|file| of_version(file)).collect();
     if versions.is_empty() { String::new() } else { digest(versions) }

@@ -1,6 +1,6 @@
 //! The key of an anonymous batch: which recording has which neutral name. It lies outside the output folder.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -21,8 +21,13 @@ pub(super) fn place(folder: &Path) -> Result<PathBuf> {
     }
 }
 
-/// The name of each of the `inputs`. New ones are random, so that they keep no order either.
-pub(super) fn names(path: &Path, inputs: &[PathBuf]) -> Result<Vec<String>> {
+/// The name of each of the `inputs`. New ones are random, so that they keep no order either. Fails
+/// unless the key has all the names that are `in_use`.
+pub(super) fn names<'a>(
+    path: &Path,
+    inputs: &[PathBuf],
+    mut in_use: impl Iterator<Item = &'a String>,
+) -> Result<Vec<String>> {
     let entry = |line: &Value| {
         let name =
             line["name"].as_str().filter(|name| name.chars().all(|c| c.is_alphanumeric() || c == '-'))?;
@@ -34,6 +39,13 @@ pub(super) fn names(path: &Path, inputs: &[PathBuf]) -> Result<Vec<String>> {
         String::new()
     };
     let mut known: HashMap<PathBuf, String> = json_lines(path, text.as_bytes(), entry)?.into_iter().collect();
+    let listed: HashSet<&String> = known.values().collect();
+    if !in_use.all(|name| listed.contains(name)) {
+        return Err(Error::file(
+            path,
+            "the key of the results in the folder is not here; put it back, or choose another folder",
+        ));
+    }
     let mut added = String::new();
     let mut name_of = |input: &PathBuf| {
         let new = || {

@@ -78,6 +78,12 @@ impl Batch {
     /// Takes the output folder, and works out what is left to do.
     pub fn open(request: &Request, build: Build) -> Result<Self> {
         let (folder, inputs) = (crate::output::resolved(request.folder), distinct(request.inputs)?);
+        if inputs.iter().any(|input| crate::output::resolved(input) == folder) {
+            return Err(Error::overwrite(
+                &folder,
+                "results among its frames would spoil this recording; choose another folder",
+            ));
+        }
         let sample = first_that_builds(&inputs, build)?;
         let stated = extension(request.format, sample.as_ref())?;
         let manifest = Manifest::open(&folder)?;

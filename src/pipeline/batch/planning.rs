@@ -44,12 +44,11 @@ impl Planner<'_> {
         if !self.is_anonymous {
             return Ok(identities.iter().map(|path| fingerprint::of_path(path)).collect());
         }
-        let path = key::place(self.folder)?;
-        if self.manifest.records().next().is_some() && !path.exists() {
-            let problem = "without this key, no result in the folder can be matched; put it back, or choose another folder";
-            return Err(Error::file(&path, problem));
-        }
-        key::names(&path, &identities)
+        key::names(
+            &key::place(self.folder)?,
+            &identities,
+            self.manifest.records().map(|record| &record.source),
+        )
     }
 
     /// The summary counts the recordings that need no task.
@@ -62,22 +61,31 @@ impl Planner<'_> {
             let known = self.manifest.records_of(&source).iter().find(|known| known.extension() == extension);
             let is_there = known.map_or(Ok(false), |known| names.is_there(&known.output))?;
             let result = known.filter(|known| is_there && known.error.is_none());
+            let size = result
+                .and_then(|result| self.folder.join(&result.output).metadata().ok())
+                .map(|file| file.len());
             let is_current = result.is_some_and(|result| result.pipeline == pipeline && !pipeline.is_empty());
             let files = fingerprint::of_files(input);
             if files.is_empty() && result.is_some() && (is_current || self.pipeline.is_none()) {
                 // An archive that is not mounted says nothing against its results.
                 crate::notice(format_args!(
-                    "`{}` failed: it is not there, so its result stays",
+                    "`{}` failed: no recording is there now, so its result stays",
                     input.display()
                 ));
                 summary.failed += 1;
                 continue;
             }
-            if is_current && result.is_some_and(|result| result.files == files) {
+            if is_current && result.is_some_and(|result| result.files == files) && size != Some(0) {
+                if let Some(changed) = result.filter(|result| result.size() != size) {
+                    crate::notice(format_args!(
+                        "`{}` has changed since it was written; remove it to have it made again",
+                        changed.output
+                    ));
+                }
                 summary.skipped += 1;
                 continue;
             }
-            let own = result.filter(|result| self.is_as_written(result));
+            let own = result.filter(|result| size == Some(0) || self.is_as_written(result));
             let output = match known.filter(|_| !is_there || own.is_some()) {
                 Some(known) => known.output.clone(),
                 None if self.is_anonymous => names.unused(&source, extension)?,

@@ -33,6 +33,11 @@ impl Record {
         crate::io::extension(Path::new(&self.output))
     }
 
+    /// Of the output as it was written.
+    pub fn size(&self) -> Option<u64> {
+        self.checksum.as_ref()?.split_once('-')?.0.parse().ok()
+    }
+
     pub fn line(&self) -> String {
         let Self { source, input, output, pipeline, files, frames, checksum, error } = self;
         let status = if error.is_some() { "failed" } else { "done" };

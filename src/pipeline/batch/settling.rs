@@ -69,7 +69,8 @@ impl Planned {
         let checksum = Some(draft.checksum.clone());
         manifest.append(Record { frames: draft.frames, checksum, ..self.record.clone() })?;
         Replacement { moves, outdated: Vec::new(), syncs: false }.carry_out()?;
-        for file in [place.with_extension("json"), place] {
+        let description = (self.record.extension() == "npy").then(|| place.with_extension("json"));
+        for file in description.into_iter().chain([place]) {
             let _ = std::fs::remove_file(file.with_added_extension(OUTDATED));
         }
         Ok(())

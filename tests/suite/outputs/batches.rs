@@ -110,6 +110,23 @@ fn a_recording_that_fails_has_no_result_and_a_users_file_is_never_replaced() {
 }
 
 #[test]
+fn an_emptied_result_is_made_again_and_a_changed_one_is_named() {
+    let archive = Archive::new();
+    archive.batch("statistics", &[], 0, &[]);
+    let first = contents(&archive.path("results"));
+    std::fs::write(archive.path("results/IM1.csv"), "").unwrap();
+    std::fs::write(archive.path("results/IM2.csv"), "frame").unwrap();
+    archive.batch("statistics", &[], 0, &["1 done", "`IM2.csv` has changed"]);
+    assert_eq!(contents(&archive.path("results"))["IM1.csv"], first["IM1.csv"]);
+    cineflow(
+        archive.0.path(),
+        &["batch", "invert", "archive/Doe", "-o", "archive/Doe"],
+        2,
+        &["among its frames"],
+    );
+}
+
+#[test]
 fn the_manifest_shows_no_more_of_a_path_than_the_names_of_the_results() {
     let archive = Archive::new();
     std::fs::write(archive.path("archive/Doe/IM2.mha"), "Doe^Jane, born 1970\n").unwrap();
@@ -140,6 +157,10 @@ fn an_anonymous_batch_keeps_every_name_outside_its_folder() {
         assert_eq!(gray_frames(&result)[0], Vec::from_iter(noise(16, seed).iter().map(|value| 255 - value)));
     }
     archive.batch("invert", &[], 1, &["`--anonymous` again"]);
+    // The key of another folder is as bad as none.
+    let other = r#"{"input":"/a","name":"recording-0","version":1}"#;
+    std::fs::write(archive.path("results.key.jsonl"), other).unwrap();
+    archive.batch("invert", &["--anonymous"], 1, &["results.key.jsonl", "put it back"]);
     std::fs::remove_file(archive.path("results.key.jsonl")).unwrap();
     archive.batch("invert", &["--anonymous"], 1, &["results.key.jsonl", "put it back"]);
     assert_eq!(archive.results().len(), 2);

@@ -83,7 +83,7 @@ fn numbered_files_are_replaced_together_or_not_at_all() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
     for (pattern, files_each) in [("png/f_#.png", 1), ("mhd/f_#.mhd", 2)] {
-        write_sweep(&path(&pattern.replace('#', "###")), [4, 4], 0..12);
+        write_sweep(&path(pattern), [4, 4], 0..12);
         write_sweep(&path(pattern), [4, 4], 20..23);
         let within = path(&pattern[..3]);
         assert_eq!(gray_frames(&within), [20, 21, 22].map(|seed| noise(16, seed)));
@@ -99,6 +99,7 @@ fn numbered_files_are_replaced_together_or_not_at_all() {
             (3, vec![vec![7]; 2])
         );
     }
+    assert_refused(folder.path(), "simulated:heart -o png/f_###.png", &["f_0.png", "pattern"]);
     std::fs::write(path("png/f_2019.png"), "mine").unwrap();
     assert_refused(folder.path(), "simulated:heart -o png/f_#.png", &["f_2019.png", "pattern"]);
 }
