@@ -34,7 +34,8 @@ INPUTS = {
     "color": "picture('u2', 9, 5, 3)[None]",
     "volume": "picture('i2', 5, 6, 7)[None]",
     "halves": "picture('f2', 5, 7)[None]",
-    "doubles": "picture('f8', 6, 7)[None]",
+    # The last bit of a picture of doubles depends on the processor, and that of a quotient does not.
+    "doubles": "picture('u2', 6, 7)[None] / 65535",
     "longs": "(picture('i4', 6, 8).astype('i8') << 9)[None]",
     "labels": "regions('u1', 3, 37, 68)[None]",
     "maze": "(random.default_rng(1).random((1, 150, 203)) < 0.55).astype('u1')",
