@@ -127,7 +127,8 @@ class Expr(Node):
     r"""Computes each pixel by a WGSL expression.
 
     `v` is the pixel's stored value, as an `f32` or a vector of them, and `x`, `y` and `z` are its
-    position, as `f32`. One `f32` fills every channel, and `true` is 1.
+    position, as `f32`. One `f32` fills every channel, and `true` is 1. Numbers are real, so `1/2` is 0.5,
+    except beside an integer, as in `i32(x) / 2`.
 
     code: An expression over `v`, `x`, `y` and `z`. Give text.
     to: The result's type; else the input's. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
@@ -417,7 +418,7 @@ class Affine(Node):
     OpenCV's `warpAffine`. Twelve numbers move a volume in 3D. The grid keeps its spacing, origin and
     direction.
 
-    matrix: Two rows of 3 numbers, or three rows of 4, in pixels. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`.
+    matrix: Two rows of 3 numbers, or three rows of 4, in pixels. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`, with `.` for decimals.
     width: The result's width; else the input's. Give a whole number from 1 to 65536 (pixels).
     height: The result's height; else the input's. Give a whole number from 1 to 65536 (pixels).
     interpolation: How values between pixels are found. Give one of nearest, linear, cubic.
@@ -568,7 +569,7 @@ class Convolve(Node):
     255 rows and columns. A number may be a fraction such as `1/9`. An unsigned result cannot be negative,
     so a derivative needs `to=f32`.
 
-    kernel: The weights, row by row. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`.
+    kernel: The weights, row by row. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`, with `.` for decimals.
     normalize: Divide the weights by their sum. Give true or false.
     to: The result's type; else the input's. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
     border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
@@ -999,7 +1000,7 @@ class Tgc(Node):
     `f32`. A scanner's RF lines have no known depth, so they take only `gains`.
 
     attenuation: The tissue's, one way; else 0.5, or 0 if there are `gains`. Give a number from 0 to 20 (dB/(MHz·cm)).
-    gains: Gains in dB at evenly spaced depths from the first row to the last, such as `0,6,9`. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`.
+    gains: Gains in dB at evenly spaced depths from the first row to the last, such as `0,6,9`. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`, with `.` for decimals.
     """
     def __init__(
         self, attenuation: float | None = None, *, gains: Any = None, input: str | None = None
