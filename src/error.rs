@@ -15,17 +15,32 @@ pub enum Error {
     /// A node failed. [`Error::cause`] gives what went wrong inside it.
     #[error("node `{node}`{}: {cause}", frame.map(|index| format!(", frame {index}")).unwrap_or_default())]
     #[non_exhaustive]
-    Node { node: String, frame: Option<u64>, cause: Box<Error> },
+    Node {
+        node: String,
+        frame: Option<u64>,
+        #[source]
+        cause: Box<Error>,
+    },
 
     /// A pipeline file has a mistake. [`Error::cause`] gives it.
     #[error("`{}`: line {line}: {cause}", path.display())]
     #[non_exhaustive]
-    Line { path: PathBuf, line: usize, cause: Box<Error> },
+    Line {
+        path: PathBuf,
+        line: usize,
+        #[source]
+        cause: Box<Error>,
+    },
 
     /// The operating system refused to read or write a file.
     #[error("cannot {action} `{}`: {cause}; {}", path.display(), io_mend(cause))]
     #[non_exhaustive]
-    Io { action: &'static str, path: PathBuf, cause: std::io::Error },
+    Io {
+        action: &'static str,
+        path: PathBuf,
+        #[source]
+        cause: std::io::Error,
+    },
 
     /// A file's content or name is not what its format requires.
     #[error("`{}`: {problem}", path.display())]
@@ -144,6 +159,53 @@ pub enum Error {
     #[error("the run was interrupted before its last frame; run it again")]
     Interrupted,
 
+    /// The operating system refused something, in code that did not say for which file.
+    #[error("{cause}; {}", io_mend(cause))]
+    #[non_exhaustive]
+    System {
+        #[from]
+        cause: std::io::Error,
+    },
+
+    /// The run has no recording to seek in.
+    #[error("no source of this graph is a recording, so it cannot seek")]
+    NotSeekable,
+
+    /// A seek asked for a frame past the end.
+    #[error("there is no frame {frame}; the recording has {frames}, counted from 0")]
+    #[non_exhaustive]
+    NoSuchFrame { frame: u64, frames: u64 },
+
+    /// A node is still at work on a frame, so the call may succeed later.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    Busy { problem: String },
+
+    /// The input is past one of cineflow's stated limits, so a smaller one may succeed.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    TooLarge { problem: String },
+
+    /// Text, such as a step or a pipeline file, is not well formed.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    Syntax { problem: String },
+
+    /// A matrix is singular, or its decomposition did not converge.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    Numerical { problem: String },
+
+    /// A node's own code broke a rule of [`Process`](crate::Process) or [`Source`](crate::Source).
+    #[error("{problem}")]
+    #[non_exhaustive]
+    Contract { problem: String },
+
+    /// This build lacks the Cargo feature that the work needs.
+    #[error("this build cannot {action}; turn on the `{feature}` feature")]
+    #[non_exhaustive]
+    MissingFeature { action: &'static str, feature: &'static str },
+
     /// An argument contradicts another, or the data it describes.
     #[error("{problem}")]
     #[non_exhaustive]
@@ -175,31 +237,62 @@ impl Error {
         }
     }
 
-    pub(crate) fn invalid(problem: impl Into<String>) -> Self {
+    /// Makes an [`Error::Invalid`]. The `problem` gives the cause and then the mend.
+    pub fn invalid(problem: impl Into<String>) -> Self {
         Self::Invalid { problem: problem.into() }
     }
 
-    pub(crate) fn shape(problem: impl Into<String>) -> Self {
+    /// Makes an [`Error::Shape`]. The `problem` gives the cause and then the mend.
+    pub fn shape(problem: impl Into<String>) -> Self {
         Self::Shape { problem: problem.into() }
     }
 
-    pub(crate) fn index(problem: impl Into<String>) -> Self {
+    /// Makes an [`Error::Index`]. The `problem` gives the cause and then the mend.
+    pub fn index(problem: impl Into<String>) -> Self {
         Self::Index { problem: problem.into() }
     }
 
-    pub(crate) fn of_type(problem: impl Into<String>) -> Self {
+    /// Makes an [`Error::Type`]. The `problem` gives the cause and then the mend.
+    pub fn of_type(problem: impl Into<String>) -> Self {
         Self::Type { problem: problem.into() }
     }
 
-    pub(crate) fn wiring(problem: impl Into<String>) -> Self {
+    /// Makes an [`Error::Wiring`]. The `problem` gives the cause and then the mend.
+    pub fn wiring(problem: impl Into<String>) -> Self {
         Self::Wiring { problem: problem.into() }
+    }
+
+    /// Makes an [`Error::TooLarge`]. The `problem` gives the cause and then the mend.
+    pub fn too_large(problem: impl Into<String>) -> Self {
+        Self::TooLarge { problem: problem.into() }
+    }
+
+    /// Makes an [`Error::Syntax`]. The `problem` gives the cause and then the mend.
+    pub fn syntax(problem: impl Into<String>) -> Self {
+        Self::Syntax { problem: problem.into() }
+    }
+
+    /// Makes an [`Error::Numerical`]. The `problem` gives the cause and then the mend.
+    pub fn numerical(problem: impl Into<String>) -> Self {
+        Self::Numerical { problem: problem.into() }
+    }
+
+    /// Makes an [`Error::Contract`]. The `problem` gives the cause and then the mend.
+    pub fn contract(problem: impl Into<String>) -> Self {
+        Self::Contract { problem: problem.into() }
+    }
+
+    /// Makes an [`Error::Busy`]. The `problem` gives the cause and then the mend.
+    pub fn busy(problem: impl Into<String>) -> Self {
+        Self::Busy { problem: problem.into() }
     }
 
     pub(crate) fn device(problem: impl ToString) -> Self {
         Self::Device { problem: problem.to_string() }
     }
 
-    pub(crate) fn file(path: &Path, problem: impl Into<String>) -> Self {
+    /// Makes an [`Error::File`]. The `problem` gives the cause and then the mend.
+    pub fn file(path: &Path, problem: impl Into<String>) -> Self {
         Self::File { path: path.into(), problem: problem.into() }
     }
 
@@ -207,20 +300,18 @@ impl Error {
         Self::Overwrite { path: path.into(), problem: problem.into() }
     }
 
-    pub(crate) fn reading(path: &Path) -> impl Fn(std::io::Error) -> Self {
+    /// Turns a failure to read this file into an [`Error::Io`], for `map_err`.
+    pub fn reading(path: &Path) -> impl Fn(std::io::Error) -> Self {
         move |cause| Self::Io { action: "read", path: path.into(), cause }
     }
 
-    pub(crate) fn writing(path: &Path) -> impl Fn(std::io::Error) -> Self {
+    /// Turns a failure to write this file into an [`Error::Io`], for `map_err`.
+    pub fn writing(path: &Path) -> impl Fn(std::io::Error) -> Self {
         move |cause| Self::Io { action: "write", path: path.into(), cause }
     }
 
     /// Suggests the nearest of the `known` names, or lists them if none is near.
-    pub(crate) fn unknown<'a>(
-        what: &'static str,
-        name: &str,
-        known: impl IntoIterator<Item = &'a str>,
-    ) -> Self {
+    pub fn unknown<'a>(what: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
         let hint = match Self::nearest(name, known.iter().copied()) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
@@ -237,7 +328,8 @@ impl Error {
         known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|nearest| likeness(nearest) > 0.8)
     }
 
-    pub(crate) fn parameter(name: &str, value: impl ToString, expected: impl Into<String>) -> Self {
+    /// Makes an [`Error::Parameter`]. `expected` completes "give …".
+    pub fn parameter(name: &str, value: impl ToString, expected: impl Into<String>) -> Self {
         Self::Parameter { name: name.into(), value: value.to_string(), expected: expected.into() }
     }
 

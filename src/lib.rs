@@ -26,18 +26,18 @@ pub mod bindings;
 mod cache;
 #[cfg(feature = "cli")]
 pub mod cli;
-mod display;
+pub mod display;
 mod error;
-mod frame;
-mod gpu;
-mod graph;
+pub mod frame;
+pub mod gpu;
+pub mod graph;
 pub mod interop;
-mod io;
-mod nodes;
+pub mod io;
+pub mod kernel;
+pub mod nodes;
 mod output;
-mod pipeline;
+pub mod pipeline;
 
-pub use array::compose::{Scalar, Wgsl};
 pub use array::{Array, DType, Element, ReadGuard};
 pub use display::{Layer, View};
 #[cfg(feature = "window")]
@@ -55,14 +55,21 @@ pub use io::fuzzing;
 pub use io::{
     Camera, FileStreamer, FileWriter, IgtlAddress, IgtlSink, IgtlSource, IgtlTracking, TableWriter,
 };
+pub use kernel::{Scalar, Wgsl};
 pub use nodes::*;
 pub use num_complex::Complex;
 pub use pipeline::{Pipeline, PipelineFile, Registry, SourceOptions};
 
-/// Tells the user something that is no error. Unlike `eprintln!`, it cannot panic.
+/// Tells the user something that is no error, as a warning of the `log` crate.
+///
+/// Some notices concern patients' privacy, so a program without a logger gets them on standard error.
 fn notice(message: std::fmt::Arguments) {
     use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "note: {message}");
+    if log::max_level() == log::LevelFilter::Off {
+        let _ = writeln!(std::io::stderr(), "note: {message}");
+    } else {
+        log::warn!("{message}");
+    }
 }
 
 #[cfg(all(doctest, feature = "window"))]

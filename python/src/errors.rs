@@ -37,7 +37,9 @@ pub fn raised(error: Error) -> PyErr {
             })
         }
         Error::Other(cause) if cause.is::<Lent>() => PyBufferError::new_err(message),
-        Error::Io { cause, .. } => std::io::Error::new(cause.kind(), message).into(),
+        Error::Io { cause, .. } | Error::System { cause, .. } => {
+            std::io::Error::new(cause.kind(), message).into()
+        }
         Error::Network { .. } => PyConnectionError::new_err(message),
         Error::Index { .. } => PyIndexError::new_err(message),
         Error::Type { .. } | Error::PortMismatch { .. } | Error::UnknownName { what: "parameter", .. } => {
@@ -49,6 +51,9 @@ pub fn raised(error: Error) -> PyErr {
         | Error::LoopsCutShort { .. }
         | Error::Window { .. }
         | Error::Panic { .. }
+        | Error::Busy { .. }
+        | Error::Contract { .. }
+        | Error::MissingFeature { .. }
         | Error::Interrupted
         | Error::Ended => PyRuntimeError::new_err(message),
         _ => PyValueError::new_err(message),

@@ -15,9 +15,7 @@
 //! functions are lazy and give an [`Expression`]. The others submit their work at once, and only
 //! reading waits for it. `docs/arrays.md` is the guide.
 
-pub(crate) mod compose;
 mod dense;
-mod dtype;
 mod expression;
 pub mod fft;
 pub(crate) mod files;
@@ -38,10 +36,10 @@ mod shape;
 mod user;
 mod view;
 
+pub use crate::kernel::{DType, Element};
 #[cfg(all(feature = "cli", feature = "window"))]
 pub(crate) use dense::zeroed_words;
 pub use dense::{Array, ReadGuard};
-pub use dtype::{DType, Element};
 pub use expression::{Expression, asarray};
 pub use files::npy::{load, save};
 pub use files::npz::{load_npz, savez, savez_compressed};

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Accepts, Acquisition, Form, Image, Kind, Payload};
+use super::{Accepts, Acquisition, Image, Kind, Payload, Quantity};
 use crate::{DType, Error, Result};
 
 /// An image whose pixels name regions: one channel of integers, with 0 for the background.
@@ -57,8 +57,8 @@ impl ChannelData {
 
     /// An image that has its acquisition already.
     pub(crate) fn of(image: Image) -> Result<Self> {
-        match image.spec().signal.form {
-            Form::Channels => Ok(Self(image)),
+        match image.spec().signal.quantity {
+            Quantity::Channels => Ok(Self(image)),
             _ => Err(Error::invalid("a frame has no acquisition; put a .json beside each file")),
         }
     }
@@ -76,8 +76,8 @@ impl BeamData {
             spec if spec.channels() > 2 => Err(Error::invalid(format!(
                 "beam data cannot be {spec}; give it one channel of RF or two of IQ"
             ))),
-            spec if matches!(spec.signal.form, Form::Lines(_)) => Ok(Self(image)),
-            spec => Ok(Self(image.viewed(spec.with_form(Form::Beamformed)))),
+            spec if matches!(spec.signal.quantity, Quantity::Lines(_)) => Ok(Self(image)),
+            spec => Ok(Self(image.viewed(spec.with_quantity(Quantity::Beamformed)))),
         }
     }
 }

@@ -3,13 +3,15 @@
 use super::ImageSpec;
 
 /// Which pixels an image takes from its source. They keep their places in space.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Reindex {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reindex {
     /// The source's pixel that comes first.
     pub first: [usize; 3],
-    /// The source's axis that each axis runs along, and whether it runs backward.
+    /// The source's axis that each axis runs along.
     pub axes: [usize; 3],
+    /// Whether each axis runs backward.
     pub is_reversed: [bool; 3],
+    /// The new image's width, height and depth.
     pub extent: [usize; 3],
 }
 
@@ -42,6 +44,7 @@ impl Reindex {
         self
     }
 
+    /// The spec of the new image.
     pub fn spec(&self, source: &ImageSpec) -> ImageSpec {
         let moved = source.geometry().regridded(self.first.map(|index| index as f64), [1.0; 3]);
         let steps = self.is_reversed.map(|is_reversed| if is_reversed { -1.0 } else { 1.0 });

@@ -5,36 +5,47 @@ use super::acquisition::Interned;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Signal {
     pub acquisition: Option<Interned>,
-    pub form: Form,
+    pub quantity: Quantity,
 }
 
-/// Only the ultrasound nodes know how they change this. After any other node it is `Unknown`.
+/// What an image's values are. After a node that does not say, it is [`Quantity::Unknown`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Form {
+#[non_exhaustive]
+pub enum Quantity {
+    /// Nothing has said what the values are.
     #[default]
     Unknown,
+    /// The echoes that each element of a probe received.
     Channels,
     /// A scanner's RF lines, as they are stored.
     Lines(RfLayout),
+    /// Beamformed echoes that still have their phase.
     Beamformed,
+    /// The envelope of echoes.
     Amplitude,
+    /// The square of an amplitude.
     Power,
+    /// A level in decibels.
     Decibels,
+    /// The speed toward the probe.
     Velocity,
 }
 
+/// How a scanner stores the samples of its lines.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum RfLayout {
+#[non_exhaustive]
+pub enum RfLayout {
+    /// Each sample is one real number.
     Real,
     /// I and Q take turns along a line.
     Pairs,
-    /// A line of I, and then one of Q.
+    /// A line of I is followed by one of Q.
     Lines,
 }
 
 impl RfLayout {
     /// As PLUS names the image types.
-    pub const NAMES: [(Self, &str); 3] =
+    pub(crate) const NAMES: [(Self, &str); 3] =
         [(Self::Real, "RF_REAL"), (Self::Pairs, "RF_IQ_LINE"), (Self::Lines, "RF_I_LINE_Q_LINE")];
 }
 

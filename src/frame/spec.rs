@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::{Acquisition, Form, Geometry, Interned, Signal};
-use crate::array::compose::Layout;
+use super::{Acquisition, Geometry, Interned, Quantity, Signal};
 use crate::array::{Array, DType, byte_size};
+use crate::kernel::Layout;
 use crate::{Error, Result};
 
 /// An image's size, channels, element type and geometry.
@@ -137,13 +137,14 @@ impl ImageSpec {
         Self { geometry, ..self }
     }
 
-    pub(crate) fn with_form(self, form: Form) -> Self {
-        Self { signal: Signal { form, ..self.signal }, ..self }
+    /// Says what the values are, for a node that changes that.
+    pub fn with_quantity(self, quantity: Quantity) -> Self {
+        Self { signal: Signal { quantity, ..self.signal }, ..self }
     }
 
     /// This as channel data, if it has the shape for that.
     pub(crate) fn acquired(self, acquisition: &Acquisition) -> Result<Self> {
-        let signal = Signal { acquisition: Some(Interned::new(acquisition)?), form: Form::Channels };
+        let signal = Signal { acquisition: Some(Interned::new(acquisition)?), quantity: Quantity::Channels };
         let ([elements, samples, slices], repeats) = (self.extent(), acquisition.ensemble);
         let problem = match () {
             () if elements != acquisition.elements => {
@@ -163,37 +164,38 @@ impl ImageSpec {
         )))
     }
 
-    /// 2, or 3 for a volume.
-    pub(crate) fn axes(&self) -> usize {
+    /// The number of axes: 2, or 3 for a volume.
+    pub fn axes(&self) -> usize {
         2 + usize::from(self.depth.is_some())
     }
 
-    /// Width, height and depth; a 2D image has one slice.
-    pub(crate) fn extent(&self) -> [usize; 3] {
+    /// The width, height and depth. A 2D image has one slice.
+    pub fn extent(&self) -> [usize; 3] {
         [self.width, self.height, self.depth.unwrap_or(1)]
     }
 
-    /// A 2D image stays one.
-    pub(crate) fn with_extent(self, [width, height, depth]: [usize; 3]) -> Self {
+    /// Sets the width, height and depth. A 2D image stays one.
+    pub fn with_extent(self, [width, height, depth]: [usize; 3]) -> Self {
         Self { width, height, depth: self.depth.map(|_| depth), ..self }
     }
 
-    pub(crate) fn pixels(&self) -> usize {
+    /// The number of pixels.
+    pub fn pixels(&self) -> usize {
         self.layout().pixels()
     }
 
     /// The same memory as one channel, with each pixel's values side by side in its row.
-    pub(crate) fn elements(self) -> Self {
+    pub fn elements(self) -> Self {
         Self { width: self.width * self.channels, channels: 1, ..self }
     }
 
     /// The spacing along the axes that this image has.
-    pub(crate) fn spacing(&self) -> Option<Vec<f64>> {
+    pub fn spacing(&self) -> Option<Vec<f64>> {
         self.geometry.spacing().map(|spacing| spacing[..self.axes()].to_vec())
     }
 
     /// The size of the pixels in bytes, or why no image can be like this.
-    pub(crate) fn checked_bytes(&self) -> Result<usize> {
+    pub fn checked_bytes(&self) -> Result<usize> {
         if !(1..=4).contains(&self.channels) {
             return Err(Error::invalid(format!(
                 "an image cannot have {} channels; give it 1 to 4",

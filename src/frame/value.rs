@@ -15,6 +15,8 @@ pub enum Value {
     Number(f64),
     /// A name, a path or any other value as it was typed.
     Text(String),
+    /// Several values, such as the coordinates of a point, or rows that are lists themselves.
+    List(Vec<Value>),
 }
 
 macro_rules! value_from {
@@ -36,6 +38,13 @@ impl fmt::Display for Value {
             Self::Bool(value) => value.fmt(f),
             Self::Number(value) => value.fmt(f),
             Self::Text(value) => value.fmt(f),
+            Self::List(items) => {
+                let has_rows = items.iter().any(|item| matches!(item, Self::List(_)));
+                let texts: Vec<String> = items.iter().map(ToString::to_string).collect();
+                // One row ends with its mark, so that it is not read back as a plain list.
+                let end = if has_rows && items.len() == 1 { ";" } else { "" };
+                write!(f, "{}{end}", texts.join(if has_rows { ";" } else { ", " }))
+            }
         }
     }
 }
@@ -43,5 +52,17 @@ impl fmt::Display for Value {
 impl<T: Into<Value>> From<Option<T>> for Value {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::Unset, T::into)
+    }
+}
+
+impl<T: Into<Value>> From<Vec<T>> for Value {
+    fn from(items: Vec<T>) -> Self {
+        Self::List(items.into_iter().map(T::into).collect())
+    }
+}
+
+impl<T: Into<Value>, const N: usize> From<[T; N]> for Value {
+    fn from(items: [T; N]) -> Self {
+        Vec::from(items).into()
     }
 }

@@ -9,7 +9,7 @@ use super::format::Recording;
 use super::npy;
 use super::raster::{Axis, Raster};
 use crate::array::files::header::Header;
-use crate::frame::{AcquisitionFile, Form, ImageSpec};
+use crate::frame::{AcquisitionFile, ImageSpec, Quantity};
 use crate::{Error, Result};
 
 const AXES: [(&str, Axis); 5] = [
@@ -32,7 +32,7 @@ pub(super) enum Frames {
 
 /// The text of the `.json`, if `spec` is channel data.
 pub(super) fn description(spec: &ImageSpec, frames: Frames) -> Option<String> {
-    let acquisition = spec.acquisition().filter(|_| spec.signal.form == Form::Channels)?;
+    let acquisition = spec.acquisition().filter(|_| spec.signal.quantity == Quantity::Channels)?;
     let count = match frames {
         Frames::Alone => None,
         Frames::Growing => Some(0),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::time::Duration;
 
-use crate::frame::{Form, Geometry, ImageSpec, Metadata, RfLayout};
+use crate::frame::{Geometry, ImageSpec, Metadata, Quantity, RfLayout};
 
 /// A tracked sequence has about a kilobyte of fields for each frame.
 pub(super) const MAX_HEADER_BYTES: u64 = 512 << 20;
@@ -146,17 +146,17 @@ pub(super) fn geometry(geometry: Geometry, shared: &Metadata, per_frame: &FrameF
 }
 
 /// The form of a sequence whose image type is one of RF.
-pub(super) fn rf_form(shared: &Metadata, spec: &ImageSpec) -> Option<Form> {
+pub(super) fn rf_form(shared: &Metadata, spec: &ImageSpec) -> Option<Quantity> {
     let name = shared.get(IMAGE_TYPE).filter(|_| spec.channels() == 1 && spec.extent()[2] == 1)?;
     RfLayout::NAMES
         .iter()
         .find(|(_, known)| known.eq_ignore_ascii_case(name))
-        .map(|(layout, _)| Form::Lines(*layout))
+        .map(|(layout, _)| Quantity::Lines(*layout))
 }
 
 /// The type to write. What is made of RF lines is no longer laid out as they were.
 pub(super) fn image_type<'a>(metadata: &'a Metadata, spec: &ImageSpec) -> Option<&'a str> {
-    let kept = RfLayout::NAMES.iter().find(|(layout, _)| spec.signal.form == Form::Lines(*layout));
+    let kept = RfLayout::NAMES.iter().find(|(layout, _)| spec.signal.quantity == Quantity::Lines(*layout));
     let stated = metadata.get(IMAGE_TYPE).map(|name| match name.to_uppercase().starts_with("RF_") {
         true if spec.channels() == 3 => "RGB_COLOR",
         true => "BRIGHTNESS",

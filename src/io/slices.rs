@@ -1,7 +1,7 @@
 //! Plays volumes one slice at a time.
 
 use super::format::Recording;
-use crate::frame::{Form, Frame, Image, ImageSpec};
+use crate::frame::{Frame, Image, ImageSpec, Quantity};
 use crate::{Error, Result};
 
 pub(super) struct Slices {
@@ -30,7 +30,7 @@ impl Slices {
                 self.depth
             )));
         }
-        let slice = Image::filled(volume.spec().with_depth(None).with_form(Form::Unknown), |bytes| {
+        let slice = Image::filled(volume.spec().with_depth(None).with_quantity(Quantity::Unknown), |bytes| {
             bytes.copy_from_slice(&volume.array().read_bytes()?[z * bytes.len()..][..bytes.len()]);
             Ok(())
         });
@@ -44,7 +44,7 @@ impl Recording for Slices {
     }
 
     fn spec(&self) -> ImageSpec {
-        self.volumes.spec().with_depth(None).with_form(Form::Unknown)
+        self.volumes.spec().with_depth(None).with_quantity(Quantity::Unknown)
     }
 
     fn read(&mut self, index: u64) -> Result<Frame<Image>> {

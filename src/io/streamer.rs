@@ -7,7 +7,7 @@ use super::listing::Listing;
 use super::sequence;
 use super::slices::Slices;
 use super::watch::Watch;
-use crate::frame::{BeamData, ChannelData, Form, Frame, Image, ImageSpec, Kind};
+use crate::frame::{BeamData, ChannelData, Frame, Image, ImageSpec, Kind, Quantity};
 use crate::graph::{Playback, Source, SourceContext};
 use crate::output::Inputs;
 use crate::{Error, Result};
@@ -65,12 +65,12 @@ impl FileStreamer {
 
     /// Whether this is a `.npy` file with its acquisition beside it.
     pub(crate) fn holds_channel_data(&self) -> bool {
-        self.first_spec().signal.form == Form::Channels
+        self.first_spec().signal.quantity == Quantity::Channels
     }
 
     /// Whether this is a PLUS sequence of RF lines.
     pub(crate) fn holds_beam_data(&self) -> bool {
-        matches!(self.first_spec().signal.form, Form::Lines(_))
+        matches!(self.first_spec().signal.quantity, Quantity::Lines(_))
     }
 
     /// Sends the frames as channel data, with the acquisition in the `.json` beside the file.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::format::extension;
 use super::privacy::{Privacy, privacy_builders, tell_of_omission};
-use crate::array::compose::tokens::is_name;
+use crate::kernel::tokens::is_name;
 use crate::output::{Keeper, Replacement, Transaction, Unfinished};
 use crate::{Context, Description, Error, Measurements, Process, Result, SinkPorts, Value};
 
@@ -115,6 +115,7 @@ fn json(cell: &Value) -> serde_json::Value {
         Value::Number(number) => number.into(),
         Value::Bool(truth) => truth.into(),
         Value::Text(ref text) => text.as_str().into(),
+        Value::List(_) => cell.to_string().into(),
         Value::Unset => serde_json::Value::Null,
     }
 }

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::array::compose::tokens;
+use crate::kernel::tokens;
 use crate::{
     DType, Description, Error, Image, ImageOrLabels, ImageSpec, Input, Kernel, OptionalInput, Output,
     Parameter, Plan, Process, Result, Wgsl, ports,

@@ -5,6 +5,8 @@ mod colormap;
 mod command_line;
 #[cfg(target_os = "linux")]
 mod display;
+mod embedding;
+mod extensions;
 mod faults;
 mod fft;
 mod files;
@@ -13,6 +15,7 @@ mod fusion;
 mod groups;
 #[cfg(target_os = "linux")]
 mod hardware;
+mod imports;
 mod joins;
 mod kernels;
 mod metaimage;
@@ -25,6 +28,8 @@ mod privacy;
 mod random_graphs;
 mod real_data;
 mod released;
+mod sources;
+mod state;
 mod steering;
 mod support;
 mod typed;

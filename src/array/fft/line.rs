@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 use super::convolve::next_fast_len;
 use super::pass::{PassKernel, roots};
 use super::schedule::{Capacity, small_factors};
-use crate::array::compose::Reach;
 use crate::array::{Array, DType, PadMode, asarray, conj, pad};
+use crate::kernel::Reach;
 use crate::{Complex, Result};
 
 /// Past either of these, the transforms used longest ago are dropped.

@@ -6,9 +6,9 @@
 
 use super::butterfly::{Code, root};
 use super::schedule::{Pass, places};
-use crate::array::compose::Reach;
 use crate::array::lazy::{Launch, family, shader, value_type};
 use crate::array::{Array, DType};
+use crate::kernel::Reach;
 use crate::{Complex, Result};
 
 /// A pass with its code and its tables, which the host computes in double precision.

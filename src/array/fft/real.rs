@@ -6,11 +6,11 @@
 use super::line::{Line, Run};
 use super::pass::roots;
 use crate::Result;
-use crate::array::compose::Reach;
 use crate::array::lazy::Formula;
 use crate::array::ops::creation::iota;
 use crate::array::shape::with_length;
 use crate::array::{Array, DType, asarray, complex, imag, real};
+use crate::kernel::Reach;
 
 /// Something done to each sample of a result, given a way to take the same part of other arrays.
 pub(super) type Finish<'a> = &'a dyn Fn(Array, &dyn Fn(&Array) -> Result<Array>) -> Result<Array>;

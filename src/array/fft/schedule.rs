@@ -1,6 +1,6 @@
 //! Splits a length into passes over memory, and each pass into stages that fit in registers.
 
-use crate::array::compose::WORKGROUP_SIZE;
+use crate::kernel::WORKGROUP_SIZE;
 use crate::{DType, Gpu};
 
 /// Larger primes go through Bluestein's method.

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::line::{Key, Line, Run, working_length};
 use super::real::{self, Finish};
 use super::schedule::Capacity;
-use crate::array::compose::Reach;
 use crate::array::expression::Term;
 use crate::array::ops::creation::{check_storable, iota};
 use crate::array::shape::{checked_size, with_length};
 use crate::array::{Array, DType, ElementwiseKernel, concatenate, zeros};
+use crate::kernel::Reach;
 use crate::{Error, Gpu, Result};
 
 /// Which direction divides by the number of points.

@@ -1,8 +1,8 @@
 //! Generates the WGSL that finds a view's elements in their buffer.
 
 use super::Parameters;
-use crate::array::compose::listed;
 use crate::array::view::View;
+use crate::kernel::listed;
 
 pub(crate) struct Addressing {
     axes: Vec<(usize, isize)>,

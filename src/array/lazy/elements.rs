@@ -11,8 +11,8 @@ use super::wgsl::{pixel_of, raw_loads};
 use super::{Addressing, Parameters, value_type, words_type};
 use crate::Result;
 use crate::array::Array;
-use crate::array::compose::{Call, Form, Reach, listed};
 use crate::array::view::View;
+use crate::kernel::{Call, Form, Reach, listed};
 
 /// Longer code goes through its four elements in a loop. Drivers inline every call, and four copies
 /// of `sin` take them 0.4 s to compile.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::lowering::{self, Given};
 use super::node::Node;
 use crate::array::Array;
-use crate::array::compose::{Program, Step};
 use crate::gpu::{Gpu, Recorder, Role, Storage};
+use crate::kernel::{Program, Step};
 use crate::{Error, Result};
 
 fn has_no_values() -> Error {

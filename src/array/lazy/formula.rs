@@ -2,8 +2,8 @@
 
 use super::node::{Function, Snippet, Work};
 use super::{family, value_type, words_type};
-use crate::array::compose::inlined_length;
 use crate::array::{Array, DType, broadcast_shapes};
+use crate::kernel::inlined_length;
 use crate::{Gpu, Result};
 
 /// An expression over `a`, `b`, `c`, … (one element of each input) and the flat index `i`.

@@ -11,9 +11,9 @@ use super::addressing::reciprocal;
 use super::node::Work;
 use super::wgsl::{pixel_of, raw_loads};
 use super::{Parameters, family, value_type, words_type};
-use crate::array::compose::{Call, Form, Reach, WORKGROUP_SIZE, grid, listed};
 use crate::array::shape::checked_size;
 use crate::array::{Array, DType};
+use crate::kernel::{Call, Form, Reach, WORKGROUP_SIZE, grid, listed};
 use crate::{Gpu, Result};
 
 /// The text of a file in `shaders/array/`.

@@ -10,8 +10,8 @@ use super::elements;
 use super::node::{Node, Pending, Placeholder, Work};
 use crate::Result;
 use crate::array::Array;
-use crate::array::compose::{Operand, Step, max_reads};
 use crate::gpu::{Gpu, Storage};
+use crate::kernel::{Operand, Step, max_reads};
 
 /// Bounds a piece's size, and with it the driver's compile time.
 const MAX_OPERATIONS: usize = 96;

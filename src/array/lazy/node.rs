@@ -5,11 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use crate::array::compose::{Call, Reach};
 use crate::array::shape::checked_size;
 use crate::array::view::View;
 use crate::array::{Array, DType};
 use crate::gpu::{Gpu, Storage};
+use crate::kernel::{Call, Reach};
 use crate::{Error, Result};
 
 /// A longer chain is computed at once, so that a loop which never reads holds few inputs alive.

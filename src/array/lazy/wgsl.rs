@@ -7,8 +7,8 @@
 use std::sync::Arc;
 
 use crate::Result;
-use crate::array::compose::{Form, Piece, Reach, Scalar, Shader, Wgsl, listed};
 use crate::array::{DType, Number};
+use crate::kernel::{Form, Piece, Reach, Scalar, Shader, Wgsl, listed};
 
 pub(crate) fn words_type(dtype: DType) -> &'static str {
     match dtype {

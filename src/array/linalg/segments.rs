@@ -1,8 +1,8 @@
 //! Sums over consecutive runs of entries whose lengths the host knows.
 
 use crate::array::Array;
-use crate::array::compose::Reach;
 use crate::array::lazy::{Launch, shader};
+use crate::kernel::Reach;
 use crate::{DType, Result};
 
 /// Longer runs are cut into segments, whose sums the next level adds up.

@@ -1,10 +1,10 @@
 //! Sparse matrices.
 
 use super::segments::Segments;
-use crate::array::compose::Reach;
 use crate::array::lazy::Launch;
 use crate::array::ops::length_of;
 use crate::array::{Array, Expression, Number, asarray};
+use crate::kernel::Reach;
 use crate::{Error, Result};
 
 /// A sparse matrix in compressed rows, as SciPy's `csr_matrix` stores one.

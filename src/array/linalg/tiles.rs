@@ -4,11 +4,11 @@
 //! or column of it. The invocations of a workgroup lie side by side: they load neighboring columns
 //! of the right matrix, and all the same elements of the left, which the device loads once.
 
-use crate::array::compose::{Reach, WORKGROUP_SIZE, listed};
 use crate::array::lazy::{Addressing, Launch};
 use crate::array::ops::reduce::{Monoid, Reduction};
 use crate::array::view::View;
 use crate::array::{Array, PadMode, pad};
+use crate::kernel::{Reach, WORKGROUP_SIZE, listed};
 use crate::{Gpu, Result};
 
 /// Each invocation sums at most this many products. A small result takes shorter parts, to have

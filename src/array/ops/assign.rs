@@ -6,12 +6,12 @@ use super::comparison::where_;
 use super::creation::{iota, zeros};
 use super::scan::running_count;
 use super::select::{checked_indices, checked_mask};
-use crate::array::compose::Reach;
 use crate::array::lazy::{Addressing, Formula, Launch};
 use crate::array::shape::{axis_of, checked_size, with_length};
 use crate::array::view::View;
 use crate::array::{Array, DType, Expression, Index, asarray};
 use crate::gpu::{Resident, Role};
+use crate::kernel::Reach;
 use crate::{Error, Gpu, Result};
 
 /// Where each of some values goes.

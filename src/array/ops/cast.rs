@@ -1,8 +1,8 @@
 //! Copies, in the same element type or another.
 
-use crate::array::compose::converted;
 use crate::array::lazy::{Formula, value_type, words_type};
 use crate::array::{Array, DType};
+use crate::kernel::converted;
 use crate::{Error, Gpu, Result};
 
 impl Array {

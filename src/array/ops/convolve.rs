@@ -2,10 +2,10 @@
 
 use super::elementwise::conj;
 use super::length_of;
-use crate::array::compose::Reach;
 use crate::array::expression::promoted;
 use crate::array::lazy::{Launch, shader};
 use crate::array::{Array, Expression, asarray};
+use crate::kernel::Reach;
 use crate::{Error, Result};
 
 /// Bounds one invocation's work.

@@ -6,12 +6,12 @@ use super::search::{Side, positions};
 use super::select::extremes;
 use super::sort::sorting_order;
 use super::{expect_real, length_of};
-use crate::array::compose::Reach;
 use crate::array::expression::promoted;
 use crate::array::lazy::Launch;
 use crate::array::linalg::segments::Segments;
 use crate::array::promotion::default_integer;
 use crate::array::{Array, DType, Expression, Number, asarray};
+use crate::kernel::Reach;
 use crate::{Error, Result};
 
 /// How often each number under `bins` is among the `u32` elements. Others are left out.

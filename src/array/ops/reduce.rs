@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::array::compose::{Reach, WORKGROUP_SIZE};
 use crate::array::lazy::{Launch, shader};
 use crate::array::{Array, Axes};
+use crate::kernel::{Reach, WORKGROUP_SIZE};
 use crate::{Gpu, Result};
 
 /// The units that one invocation of `reduce/pass.wgsl` combines.

@@ -3,10 +3,10 @@
 use super::reduce::{CHUNK, Monoid};
 use super::totals::without_nan;
 use crate::Result;
-use crate::array::compose::Reach;
 use crate::array::lazy::shader;
 use crate::array::shape::axis_of;
 use crate::array::{Array, DType, Expression, asarray};
+use crate::kernel::Reach;
 
 /// The running totals along `axis`, in the array's type, which has at least 32 bits.
 pub(super) fn scanned(array: &Array, axis: usize, monoid: &Monoid) -> Result<Array> {

@@ -3,11 +3,11 @@
 use super::comparison::{equal, greater, greater_equal, isnan, less, where_};
 use super::sort::{comparison, keys};
 use super::{expect_real, length_of};
-use crate::array::compose::Reach;
 use crate::array::expression::promoted;
 use crate::array::lazy::{Formula, Launch, shader};
 use crate::array::promotion::default_integer;
 use crate::array::{Array, DType, Expression, asarray};
+use crate::kernel::Reach;
 use crate::{Error, Result};
 
 /// Which end of a run of equal elements [`searchsorted`] gives.

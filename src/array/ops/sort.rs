@@ -5,11 +5,11 @@
 
 use super::creation::iota;
 use super::expect_real;
-use crate::array::compose::Reach;
 use crate::array::lazy::{Formula, Launch, shader, words_type};
 use crate::array::promotion::default_integer;
 use crate::array::shape::axis_of;
 use crate::array::{Array, DType, Expression, asarray};
+use crate::kernel::Reach;
 use crate::{Gpu, Result};
 
 /// The keys that one invocation sorts in registers.

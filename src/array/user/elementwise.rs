@@ -2,10 +2,10 @@
 
 use super::Arguments;
 use super::snippet;
-use crate::array::compose::Wgsl;
 use crate::array::expression::Term;
 use crate::array::lazy::{Formula, Snippet, value_type};
 use crate::array::{Array, DType, Expression};
+use crate::kernel::Wgsl;
 use crate::{Error, Gpu, Result};
 
 /// A WGSL expression as an element-wise function, with broadcasting. It is lazy and fuses like the

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use naga::valid::{Capabilities, ModuleInfo};
 use naga::{AddressSpace, GlobalVariable, Module, ScalarKind, StorageAccess, TypeInner};
 
-use crate::array::compose::{Scalar, Wgsl, shader_module, tokens};
 use crate::array::{Array, DType, Expression, asarray};
 use crate::gpu::{Access, Gpu, Recorder, Storage, Workload};
+use crate::kernel::{Scalar, Wgsl, shader_module, tokens};
 use crate::{Error, Result};
 
 /// WGSL as it is, with any number of `@compute` entry points. Each is compiled once.

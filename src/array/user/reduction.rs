@@ -4,10 +4,10 @@ use super::Arguments;
 use super::elementwise::ElementwiseKernel;
 use super::snippet;
 use crate::Result;
-use crate::array::compose::Wgsl;
 use crate::array::lazy::{Snippet, value_type};
 use crate::array::ops::reduce::{Monoid, Reduction};
 use crate::array::{Array, Axes, DType};
+use crate::kernel::Wgsl;
 
 /// A reduction from three WGSL expressions, compiled once for each set of types.
 ///

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use naga::valid::Capabilities;
 
 use crate::array::DType;
-use crate::array::compose::{CONVERSIONS, Wgsl, linked, shader_module, tokens};
 use crate::array::lazy::{Snippet, family, value_type};
 use crate::cache::Cache;
+use crate::kernel::{CONVERSIONS, Wgsl, linked, shader_module, tokens};
 use crate::{Error, Gpu, Result};
 
 const MAX_CACHED: usize = 1024;

@@ -4,7 +4,7 @@ use egui::{Rect, TextureId, Vec2, pos2, vec2};
 
 use crate::display::fit;
 use crate::frame::color_table::Table;
-use crate::frame::{Form, Reindex};
+use crate::frame::{Quantity, Reindex};
 use crate::gpu::Recorder;
 use crate::{Array, Color, DType, Frame, Gpu, Image, ImageSpec, Kernel, Layer, Result};
 
@@ -45,11 +45,11 @@ pub(super) fn fitting_range(image: &Image) -> Result<[f64; 2]> {
     let values = image.array().numbers(|number| number.real())?;
     let [least, most] = [f64::min, f64::max]
         .map(|pick| values.iter().copied().filter(|value| value.is_finite()).fold(f64::NAN, pick));
-    Ok(match spec.signal.form {
-        Form::Decibels => [most - 60.0, most],
-        Form::Velocity => [-1.0, 1.0]
+    Ok(match spec.signal.quantity {
+        Quantity::Decibels => [most - 60.0, most],
+        Quantity::Velocity => [-1.0, 1.0]
             .map(|sign| sign * spec.acquisition().and_then(|known| known.nyquist_velocity()).unwrap_or(1.0)),
-        Form::Channels | Form::Beamformed if spec.channels() == 2 => [0.0, most.max(-least)],
+        Quantity::Channels | Quantity::Beamformed if spec.channels() == 2 => [0.0, most.max(-least)],
         _ if least < most => [least, most],
         _ => spec.dtype().display_range().into(),
     })
@@ -234,7 +234,7 @@ pub(super) fn table(layer: &Layer) -> Result<Table> {
 fn image_kernel(layer: &Layer, spec: &ImageSpec, is_inverted: bool) -> Result<Kernel> {
     let shade = match spec.channels() {
         1 => "mapped(v)",
-        2 if spec.signal.form == Form::Unknown => "mapped(v.x)",
+        2 if spec.signal.quantity == Quantity::Unknown => "mapped(v.x)",
         2 => "mapped(length(v))",
         _ => "scaled(v.xyz)",
     };

@@ -2,8 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Context, NodeInfo, Parameter, Plan, Process, Source, SourceContext};
-use crate::frame::{Frame, Kind, Payload};
+use super::{Context, NodeInfo, Parameter, Plan, Process};
 use crate::{Error, Result, Value};
 
 pub(crate) trait AnyProcess: Send {
@@ -17,11 +16,6 @@ pub(crate) trait AnyProcess: Send {
     fn history(&self) -> u64;
     fn finish(&mut self, has_failed: bool) -> Result<()>;
     fn helpers(&self) -> Vec<Box<dyn AnyProcess>>;
-}
-
-pub(crate) trait AnySource: Send {
-    fn next(&mut self, context: &SourceContext) -> Result<Option<Frame<Payload>>>;
-    fn seek(&mut self, index: u64) -> Result<()>;
 }
 
 pub(crate) fn caught<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -49,12 +43,6 @@ impl<N: Process> Described<N> {
             info.parameters.push_mut(parameter.info.clone()).initial = parameter.get(&mut node);
         }
         (Self { node, ports, parameters: description.parameters }, info)
-    }
-}
-
-impl NodeInfo {
-    pub(crate) fn of_source(source: &impl Source) -> Self {
-        source.describe().info
     }
 }
 
@@ -101,15 +89,5 @@ impl<N: Process> AnyProcess for Described<N> {
 
     fn helpers(&self) -> Vec<Box<dyn AnyProcess>> {
         self.node.helpers().into_iter().map(|helper| Box::new(Self::new(helper, self.ports).0) as _).collect()
-    }
-}
-
-impl<S: Source> AnySource for S {
-    fn next(&mut self, context: &SourceContext) -> Result<Option<Frame<Payload>>> {
-        caught(|| Ok(Source::next(self, context)?.map(|frame| frame.map(Kind::into_payload))))
-    }
-
-    fn seek(&mut self, index: u64) -> Result<()> {
-        caught(|| Source::seek(self, index))
     }
 }

@@ -1,14 +1,12 @@
 //! WGSL with its arguments, as a node hands it over.
 
-use std::sync::Arc;
-
-use super::{Input, NodeId, PortId};
-use crate::array::compose::{
-    Call, Form, Layout, Operand, Piece, Program, Reach, Scalar, Shader, Step, Wgsl, unrolled,
-};
+use super::{Bound, Input, NodeId, PortId, Temporary};
 use crate::array::{Array, DType};
 use crate::frame::{Image, ImageSpec, Reindex};
-use crate::gpu::{Recorder, Role, Storage};
+use crate::gpu::{Recorder, Role};
+use crate::kernel::{
+    Call, Form, Layout, Operand, Piece, Program, Reach, Scalar, Shader, Step, Wgsl, unrolled,
+};
 use crate::{Error, Result};
 
 /// WGSL that makes one image, with its arguments bound by name.
@@ -37,51 +35,6 @@ enum Supply {
     Port(PortId),
     Known(Layout, Bound),
     Array(Array),
-}
-
-/// An image that one of a node's kernels makes for another.
-#[derive(Clone, Copy, Debug)]
-pub struct Temporary {
-    pub(super) place: Place,
-    pub(super) spec: ImageSpec,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Place {
-    Input(usize),
-    Step(usize),
-}
-
-impl Temporary {
-    /// Its size, type and geometry.
-    pub fn spec(&self) -> ImageSpec {
-        self.spec
-    }
-
-    /// The same bytes, as an image of `spec`.
-    pub(crate) fn viewed(self, spec: ImageSpec) -> Self {
-        Self { spec, ..self }
-    }
-
-    /// See [`ImageSpec::elements`].
-    pub(crate) fn elements(self) -> Self {
-        self.viewed(self.spec.elements())
-    }
-
-    pub(super) fn bound(&self) -> Bound {
-        match self.place {
-            Place::Input(input) => Bound::Input(input),
-            Place::Step(step) => Bound::Temporary(step),
-        }
-    }
-}
-
-/// Where a kernel's input comes from, within its node.
-#[derive(Clone)]
-pub(crate) enum Bound {
-    Input(usize),
-    Temporary(usize),
-    Storage(Arc<Storage>),
 }
 
 /// A kernel that is known to compile.
@@ -137,12 +90,12 @@ impl Kernel {
     }
 
     /// Copies the one bound image into the output's element type.
-    pub(crate) fn convert() -> Self {
+    pub fn convert() -> Self {
         Self::new("".into(), Form::Convert)
     }
 
     /// Copies the pixels that `reindex` picks from `image`.
-    pub(crate) fn reindex(reindex: &Reindex, image: impl Into<Argument>) -> Self {
+    pub fn reindex(reindex: &Reindex, image: impl Into<Argument>) -> Self {
         let kernel = Self::remap(include_str!("../../../shaders/frame/reindex.wgsl"));
         let kernel = (0..3).fold(kernel, |kernel, axis| {
             let step = if reindex.is_reversed[axis] { -1 } else { 1 };
@@ -182,37 +135,37 @@ impl Kernel {
     }
 
     /// Sets `params.NAME0`, `params.NAME1` and so on.
-    pub(crate) fn parameters<T: Into<Scalar>>(self, name: &str, values: impl IntoIterator<Item = T>) -> Self {
+    pub fn parameters<T: Into<Scalar>>(self, name: &str, values: impl IntoIterator<Item = T>) -> Self {
         (0..)
             .zip(values)
             .fold(self, |kernel, (number, value)| kernel.parameter(&format!("{name}{number}"), value))
     }
 
     /// Declares `const NAME`, an `i32`.
-    pub(crate) fn count(self, name: &str, value: usize) -> Self {
+    pub fn count(self, name: &str, value: usize) -> Self {
         self.constant(name, value as i32)
     }
 
     /// Declares `const NAME`, a `bool`.
-    pub(crate) fn flag(self, name: &str, value: bool) -> Self {
+    pub fn flag(self, name: &str, value: bool) -> Self {
         self.constant(name, Scalar { dtype: DType::Bool, bits: value.into() })
     }
 
     /// Binds an image that is read so often that computing it at each load would cost more than
     /// storing it.
-    pub(crate) fn bind_stored(mut self, name: &str, argument: impl Into<Argument>) -> Self {
+    pub fn bind_stored(mut self, name: &str, argument: impl Into<Argument>) -> Self {
         self.pinned.push((self.arguments.len(), Reach::Stored));
         self.bind(name, argument)
     }
 
     /// Starts the output as `initial`, for an entry point that changes the atomic words of `cf_output`.
-    pub(crate) fn updating(mut self, initial: impl Into<Argument>) -> Self {
+    pub fn updating(mut self, initial: impl Into<Argument>) -> Self {
         self.pinned.push((self.arguments.len(), Reach::Initial));
         self.bind("initial", initial)
     }
 
     /// Writes out the loops that are marked for it. Their bounds may use the constants so far.
-    pub(crate) fn unrolled(mut self) -> Self {
+    pub fn unrolled(mut self) -> Self {
         let constants = self.constants.iter().map(|(name, value)| (name.as_str(), value.bits.cast_signed()));
         self.wgsl.text = unrolled(&self.wgsl.text, &mut constants.collect()).into();
         self
@@ -236,7 +189,7 @@ impl Kernel {
         let storage = |bound: &Bound| match bound {
             Bound::Input(index) => Ok(image(PortId { node, index: *index })?.storage().clone()),
             Bound::Storage(storage) => Ok(storage.clone()),
-            Bound::Temporary(_) => Err(Error::invalid(
+            _ => Err(Error::invalid(
                 "it bound a temporary outside its plan; bind the image that `compute` returns",
             )),
         };

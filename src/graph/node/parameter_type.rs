@@ -18,6 +18,10 @@ pub enum ParameterKind {
     Path,
     /// Any other text, or one of some names.
     Text,
+    /// A [`Value::List`] of any length.
+    List,
+    /// A position: a [`Value::List`] of two or three numbers.
+    Point,
 }
 
 /// A type that a parameter's field can have.

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::kernel::{Checked, Place};
+use super::kernel::Checked;
+use super::temporary::Place;
 use super::{Bound, Input, Kernel, NodeId, OptionalInput, Output, PortId, Temporary};
-use crate::array::compose::Operand;
 use crate::array::{Array, DType, Expression, Given, asarray};
-use crate::frame::{Form, ImageSpec, Kind, KindId};
+use crate::frame::{ImageSpec, Kind, KindId, Quantity};
+use crate::kernel::Operand;
 use crate::{Error, Result};
 
 /// What reaches an input.
@@ -57,7 +58,7 @@ pub struct Plan {
     /// What each of this plan's arrays stands for.
     stand_ins: RefCell<Vec<Bound>>,
     /// What the outputs' values are, if the node leaves that as it is.
-    kept_form: Option<Form>,
+    kept_quantity: Option<Quantity>,
     pub(crate) planned: Planned,
 }
 
@@ -85,26 +86,27 @@ impl Plan {
             feeds,
             taken,
             stand_ins: RefCell::default(),
-            kept_form: None,
+            kept_quantity: None,
             planned,
         }
     }
 
     /// The spec of the images that reach `input`.
     pub fn spec<K>(&self, input: Input<K>) -> Result<ImageSpec> {
-        self.spec_of(input.0).map(|spec| spec.with_form(Form::Unknown))
+        self.spec_of(input.0).map(|spec| spec.with_quantity(Quantity::Unknown))
     }
 
     /// What the values are. [`Plan::spec`] leaves it out, so that no node passes it on unawares.
-    pub(crate) fn form<K>(&self, input: Input<K>) -> Result<Form> {
-        self.spec_of(input.0).map(|spec| spec.signal.form)
+    pub fn quantity<K>(&self, input: Input<K>) -> Result<Quantity> {
+        self.spec_of(input.0).map(|spec| spec.signal.quantity)
     }
 
     /// For a node that moves or smooths values: decibels stay decibels, and so on.
-    pub(crate) fn keep_form<K>(&mut self, input: Input<K>) -> Result<()> {
-        let is_of_values =
-            |form: &Form| matches!(form, Form::Amplitude | Form::Power | Form::Decibels | Form::Velocity);
-        self.kept_form = Some(self.form(input)?).filter(is_of_values);
+    pub fn keep_quantity<K>(&mut self, input: Input<K>) -> Result<()> {
+        let is_of_values = |form: &Quantity| {
+            matches!(form, Quantity::Amplitude | Quantity::Power | Quantity::Decibels | Quantity::Velocity)
+        };
+        self.kept_quantity = Some(self.quantity(input)?).filter(is_of_values);
         Ok(())
     }
 
@@ -115,12 +117,12 @@ impl Plan {
     }
 
     /// Whether an input that accepts several kinds is connected to kind `C`.
-    pub(crate) fn carries<C: Kind>(&self, input: Input<impl Kind>) -> bool {
+    pub fn carries<C: Kind>(&self, input: Input<impl Kind>) -> bool {
         self.feed(input.0).is_some_and(|feed| feed.kind.is::<C>())
     }
 
     /// How many frames will reach `input`, if that is known.
-    pub(crate) fn frames<K>(&self, input: Input<K>) -> Option<u64> {
+    pub fn frames<K>(&self, input: Input<K>) -> Option<u64> {
         self.feed(input.0)?.frames
     }
 
@@ -144,12 +146,12 @@ impl Plan {
     }
 
     /// The images that reach `input`, for code that takes them and temporaries alike.
-    pub(crate) fn image<K>(&self, input: Input<K>) -> Result<Temporary> {
+    pub fn image<K>(&self, input: Input<K>) -> Result<Temporary> {
         Ok(Temporary { spec: self.spec(input)?, place: Place::Input(input.0.index) })
     }
 
     /// Says that `image` is `output`, for every frame.
-    pub(crate) fn send<K>(&mut self, output: Output<K>, image: Temporary) -> Result<()> {
+    pub fn send<K>(&mut self, output: Output<K>, image: Temporary) -> Result<()> {
         let Place::Step(step) = image.place else {
             return self.compute(output, image.spec, Kernel::convert().bind("value", image));
         };
@@ -157,7 +159,7 @@ impl Plan {
     }
 
     /// `image` in another element type. Values round half to even and saturate.
-    pub(crate) fn converted(&mut self, image: Temporary, dtype: DType) -> Result<Temporary> {
+    pub fn converted(&mut self, image: Temporary, dtype: DType) -> Result<Temporary> {
         if image.spec.dtype() == dtype {
             return Ok(image);
         }
@@ -171,7 +173,8 @@ impl Plan {
         self.image(input).map(|image| self.array_of(image))
     }
 
-    pub(crate) fn array_of(&self, image: Temporary) -> Array {
+    /// An array that stands for `image`, as [`Plan::array`] does for an input.
+    pub fn array_of(&self, image: Temporary) -> Array {
         let mut stand_ins = self.stand_ins.borrow_mut();
         stand_ins.push(image.bound());
         Array::placeholder((self.id, stand_ins.len() - 1), &image.spec.shape(), image.spec.dtype())
@@ -203,11 +206,8 @@ impl Plan {
         self.send(output, image)
     }
 
-    pub(crate) fn temporary_array(
-        &mut self,
-        spec: ImageSpec,
-        result: impl Into<Expression>,
-    ) -> Result<Temporary> {
+    /// Like [`Plan::compute_array_as`], but the result is for this node's later kernels.
+    pub fn temporary_array(&mut self, spec: ImageSpec, result: impl Into<Expression>) -> Result<Temporary> {
         let result = asarray(result)?;
         let made = spec.with_dtype(result.dtype().as_pixel());
         if made.checked_bytes()? != result.size() * result.dtype().size() {
@@ -261,7 +261,7 @@ impl Plan {
     fn add_output(&mut self, port: PortId, spec: ImageSpec, kernel: Option<usize>) -> Result<()> {
         self.planned.outputs.push((
             self.node.own(port)?,
-            self.kept_form.map_or(spec, |form| spec.with_form(form)),
+            self.kept_quantity.map_or(spec, |form| spec.with_quantity(form)),
             kernel,
         ));
         Ok(())

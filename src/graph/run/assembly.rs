@@ -1,24 +1,22 @@
 //! Turns a wired graph into executors, and checks them against what the sources will send.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::clock::SystemClock;
 use super::control::Control;
-use super::depth::{FRAMES_IN_FLIGHT, GroupSize};
-use super::executor::{Delay, Executor};
-use super::kernels::Demand;
+use super::executor::Executor;
 use super::ledger::Ledger;
-use super::member::{Member, Slot};
-use super::section_gpu::{LazyGpu, SectionGpu};
+use super::member::Slot;
+use super::section_gpu::LazyGpu;
 use super::trace::Trace;
 use super::{Clock, Foreground};
 use crate::frame::Frame;
-use crate::graph::builder::{Body, input_name, output_name};
+use crate::graph::builder::Body;
 use crate::graph::connection::{Edge, Join};
-use crate::graph::node::{AnyProcess, AnySource, Feed, Planned};
+use crate::graph::node::AnySource;
 use crate::graph::stages::Stages;
 use crate::graph::{Graph, Playback, PortId};
 use crate::output::{Claim, Inputs};
@@ -173,8 +171,7 @@ impl Assembled {
             let edges = (0..member.inputs.len())
                 .filter_map(|index| self.stages.edge_into.get(&PortId { node: member.id, index }));
             let frames = edges.map(|edge| self.frames_across(edge)).min().flatten();
-            if let Some(frames) = frames.filter(|_| member.planned.as_ref().is_some_and(Planned::is_computed))
-            {
+            if let Some(frames) = frames.filter(|_| member.sends_every_frame()) {
                 self.counts.extend(
                     (0..member.outputs.len()).map(|index| (PortId { node: member.id, index }, frames)),
                 );
@@ -183,90 +180,8 @@ impl Assembled {
         Ok(Worker::Executors(executors))
     }
 
-    fn frames_across(&self, edge: &Edge) -> Option<u64> {
+    pub(super) fn frames_across(&self, edge: &Edge) -> Option<u64> {
         let loses_none = edge.is_latest_only != Some(true) && edge.join == Join::Exact && !edge.is_delayed;
         self.counts.get(&edge.from).copied().filter(|_| loses_none)
-    }
-
-    fn executor(&mut self, stage: usize, processes: Vec<Box<dyn AnyProcess>>) -> Executor {
-        let (entries, stages) = (&self.control.entries, &self.stages);
-        let nodes = &stages.stages[stage].nodes;
-        let mut demands = vec![Demand::default(); stages.stages[stage].inlets.len()];
-        let mut members = Vec::new();
-        let taken: HashSet<PortId> = stages.edge_into.values().map(|edge| edge.from).collect();
-        for (&node, process) in nodes.iter().zip(processes) {
-            let (id, first) = (entries[node].ports.node, demands.len());
-            demands.resize(first + entries[node].ports.outputs.len(), Demand::default());
-            self.slot_of
-                .extend((first..demands.len()).map(|slot| (PortId { node: id, index: slot - first }, slot)));
-            members.push(Member {
-                id,
-                process,
-                feeds: Vec::new(),
-                inputs: Vec::new(),
-                outputs: first..demands.len(),
-                taken: (0..demands.len() - first)
-                    .map(|index| taken.contains(&PortId { node: id, index }))
-                    .collect(),
-                planned: None,
-                is_stale: false,
-                sent: Vec::new(),
-            });
-        }
-        let mut delays = Vec::new();
-        for member in &mut members {
-            for index in 0..entries[member.id.index].ports.inputs.len() {
-                let edge = stages.edge_into.get(&PortId { node: member.id, index });
-                member.feeds.push(edge.map(|edge| Feed {
-                    output: output_name(entries, edge.from),
-                    input: input_name(entries, edge.to),
-                    kind: entries[edge.from.node.index].ports.outputs[edge.from.index].kind,
-                    frames: self.frames_across(edge),
-                }));
-                member.inputs.push(edge.map(|edge| {
-                    let from =
-                        stages.inlet_of.get(&edge.to).copied().unwrap_or_else(|| self.slot_of[&edge.from]);
-                    if !edge.is_delayed {
-                        return from;
-                    }
-                    demands[from].by_device = true;
-                    demands.push(Demand::default());
-                    delays.push(Delay { from, slot: demands.len() - 1, before: None, now: None });
-                    demands.len() - 1
-                }));
-            }
-        }
-        for inlet in stages
-            .stages
-            .iter()
-            .flat_map(|other| &other.inlets)
-            .filter(|inlet| stages.stage_of[inlet.from.node.index] == stage)
-        {
-            let demand = &mut demands[self.slot_of[&inlet.from]];
-            *if entries[inlet.node].takes_host_frames() {
-                &mut demand.by_host
-            } else {
-                &mut demand.by_device
-            } = true;
-        }
-        self.control.delays.fetch_add(delays.len() as u64, std::sync::atomic::Ordering::Relaxed);
-        let gpu = SectionGpu::new(
-            self.gpu.clone(),
-            self.control.clone(),
-            self.settings.frames_in_flight.unwrap_or(FRAMES_IN_FLIGHT),
-        );
-        Executor {
-            members,
-            delays,
-            demands,
-            gpu,
-            control: self.control.clone(),
-            is_fusing: self.settings.is_fusing,
-            keeps_pace: stages.stages[stage].inlets.iter().all(|inlet| inlet.keeps_pace),
-            group_size: GroupSize::up_to(1),
-            batches: Vec::new(),
-            is_finished: false,
-            epoch: 0,
-        }
     }
 }

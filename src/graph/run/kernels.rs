@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::member::{Member, Slot};
-use crate::array::compose::{Operand, Program, Step};
 use crate::frame::{Image, Payload};
 use crate::gpu::{Gpu, Recorder, Role, Storage};
 use crate::graph::node::{Arrival, Bound};
+use crate::kernel::{Operand, Program, Step};
 use crate::{Error, Result};
 
 /// Who takes a slot's frames outside the stage's own nodes.

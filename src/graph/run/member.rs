@@ -76,6 +76,11 @@ impl Member {
         Some(first)
     }
 
+    /// Whether its plan shows that it sends one frame for each that it takes.
+    pub fn sends_every_frame(&self) -> bool {
+        self.planned.as_ref().is_some_and(Planned::is_computed)
+    }
+
     /// Plans the node unless it is planned for these arrivals; true if it did.
     pub fn plan_for(&mut self, arrivals: impl Iterator<Item = Arrival> + Clone) -> Result<bool> {
         if self.planned.as_ref().is_some_and(|planned| planned.arrivals.iter().copied().eq(arrivals.clone()))

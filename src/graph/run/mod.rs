@@ -20,6 +20,7 @@ mod reader;
 mod report;
 mod running;
 mod section_gpu;
+mod slots;
 mod source_driver;
 mod stage;
 mod trace;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Axis, Data, Encoding, Location, Order};
 use crate::array::DType;
-use crate::frame::{Form, Frame, Geometry, Image, ImageSpec, Metadata, Signal};
+use crate::frame::{Frame, Geometry, Image, ImageSpec, Metadata, Quantity, Signal};
 use crate::io::format::{Recording, frame_bytes};
 use crate::io::plus::{self, FrameFields};
 use crate::io::rescale::Rescale;
@@ -75,7 +75,7 @@ impl Raster {
 
     /// Refuses a file without pixels, unless its frames have fields.
     pub fn finish(mut self) -> Result<Box<dyn Recording>> {
-        self.signal.form = plus::rf_form(&self.shared, &self.stored()).unwrap_or(self.signal.form);
+        self.signal.quantity = plus::rf_form(&self.shared, &self.stored()).unwrap_or(self.signal.quantity);
         let (is_empty, frames) = (self.stored().pixels() == 0, self.frames());
         self.per_frame.check(frames).map_err(|problem| Error::file(&self.path, problem))?;
         if is_empty && frames > self.per_frame.count().saturating_mul(2) {
@@ -156,7 +156,7 @@ impl Recording for Raster {
     }
 
     fn read_slice(&mut self, index: u64, z: usize) -> Option<Result<Frame<Image>>> {
-        let slice = self.stored().with_depth(None).with_form(Form::Unknown);
+        let slice = self.stored().with_depth(None).with_quantity(Quantity::Unknown);
         Some(self.part(index, z * slice.layout().bytes(), slice))
     }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{FileWriter, Target};
 use crate::Result;
-use crate::frame::{Form, ImageSpec};
+use crate::frame::{ImageSpec, Quantity};
 use crate::io::channel_data::is_misdescribed;
 use crate::io::companions::owned_by;
 use crate::output::{Claim, Numbered, Pattern, check_companion, check_spares};
@@ -32,9 +32,14 @@ impl FileWriter {
     }
 
     /// Refuses, before any work, all that is known by then.
-    pub(super) fn check_start(&mut self, spec: &ImageSpec, form: Form, frames: Option<u64>) -> Result<()> {
+    pub(super) fn check_start(
+        &mut self,
+        spec: &ImageSpec,
+        form: Quantity,
+        frames: Option<u64>,
+    ) -> Result<()> {
         let path = &self.output.path;
-        if self.format.target == Target::Npy && form == Form::Channels && self.description.is_none() {
+        if self.format.target == Target::Npy && form == Quantity::Channels && self.description.is_none() {
             self.description = Some(Claim::new(&[path.with_extension("json")])?);
         }
         let Some(pattern) = &self.output.pattern else {

@@ -1,5 +1,5 @@
 use super::slow_time::nyquist_velocity;
-use crate::frame::Form;
+use crate::frame::Quantity;
 use crate::nodes::shader;
 use crate::nodes::shared::{checks, kernels, moments, node};
 use crate::{DType, Description, Image, Input, Kernel, Output, Plan, Process, Result, ports};
@@ -49,15 +49,15 @@ impl Process for ColorFlow {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.image)?;
         for (port, form, needed) in
-            [(ports.velocity, Form::Velocity, "velocity"), (ports.power, Form::Power, "power")]
+            [(ports.velocity, Quantity::Velocity, "velocity"), (ports.power, Quantity::Power, "power")]
         {
             checks::one_channel(plan, port)?;
             checks::same_size(plan, port, &spec)?;
-            if ![Form::Unknown, form].contains(&plan.form(port)?) {
+            if ![Quantity::Unknown, form].contains(&plan.quantity(port)?) {
                 return Err(plan.mismatch(port, format!("{needed} (put `doppler` right before it)")));
             }
         }
-        if plan.form(ports.image)? != Form::Unknown {
+        if plan.quantity(ports.image)? != Quantity::Unknown {
             return Err(plan.mismatch(
                 ports.image,
                 "a picture (put `envelope log-compress dynamic-range` before the Doppler steps)",

@@ -1,5 +1,5 @@
 use super::slow_time::{self, SlowTime, flat, gathers};
-use crate::frame::Form;
+use crate::frame::Quantity;
 use crate::nodes::shared::node;
 use crate::{BeamData, Context, FilterPorts, Image, Plan, Process, Result};
 
@@ -33,7 +33,7 @@ impl Process for PowerDoppler {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let stack = self.slow_time.plan(plan, ports.input, self.ensemble, self.step)?;
-        plan.declare(ports.output, flat(&stack, Form::Power))
+        plan.declare(ports.output, flat(&stack, Quantity::Power))
     }
 
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {

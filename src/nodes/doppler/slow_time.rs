@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::frame::Form;
+use crate::frame::Quantity;
 use crate::nodes::shader;
 use crate::nodes::shared::Gatherer;
 use crate::nodes::ultrasound::{acquisition, table};
@@ -68,7 +68,7 @@ impl SlowTime {
         };
         self.history = gathered as u64 - 1;
         self.gatherer.plan(stack, gathered, step.map_or(gathered, |step| step as usize))?;
-        Ok(stack.with_form(Form::Beamformed))
+        Ok(stack.with_quantity(Quantity::Beamformed))
     }
 
     pub fn next(&mut self, context: &mut Context, input: Input<BeamData>) -> Result<Option<Image>> {
@@ -109,14 +109,14 @@ pub(super) fn nyquist_velocity(spec: &ImageSpec) -> Result<f64> {
     })
 }
 
-pub(super) fn flat(stack: &ImageSpec, form: Form) -> ImageSpec {
-    stack.with_depth(None).with_channels(1).with_dtype(DType::F32).with_form(form)
+pub(super) fn flat(stack: &ImageSpec, form: Quantity) -> ImageSpec {
+    stack.with_depth(None).with_channels(1).with_dtype(DType::F32).with_quantity(form)
 }
 
 /// Each pixel's lag-one autocorrelation and mean power, averaged over a Hamming window of `smooth`
 /// pixels.
 pub(super) fn moments(context: &mut Context, stack: &Image, smooth: u32) -> Result<Image> {
-    let spec = flat(stack.spec(), Form::Unknown).with_channels(4);
+    let spec = flat(stack.spec(), Quantity::Unknown).with_channels(4);
     let mut moments =
         context.compute(spec, Kernel::pixel(shader!("doppler/moments.wgsl")).bind("stack", stack))?;
     if smooth > 1 {
@@ -135,5 +135,5 @@ pub(super) fn moments(context: &mut Context, stack: &Image, smooth: u32) -> Resu
 
 pub(super) fn power(context: &mut Context, moments: &Image) -> Result<Image> {
     let kernel = Kernel::pixel("fn pixel(moments: vec4<f32>) -> f32 { return moments.z; }");
-    context.compute(flat(moments.spec(), Form::Power), kernel.bind("moments", moments))
+    context.compute(flat(moments.spec(), Quantity::Power), kernel.bind("moments", moments))
 }

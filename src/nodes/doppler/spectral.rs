@@ -1,5 +1,5 @@
 use super::slow_time::{SlowTime, gathers, nyquist_velocity};
-use crate::frame::{Form, Reindex};
+use crate::frame::{Quantity, Reindex};
 use crate::nodes::shader;
 use crate::nodes::shared::{Carried, node};
 use crate::nodes::ultrasound::grid;
@@ -77,7 +77,7 @@ impl SpectralDoppler {
     }
 
     fn output(&self) -> ImageSpec {
-        ImageSpec::new(self.width as usize, self.height as usize, DType::F32).with_form(Form::Power)
+        ImageSpec::new(self.width as usize, self.height as usize, DType::F32).with_quantity(Quantity::Power)
     }
 }
 

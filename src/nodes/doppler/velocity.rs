@@ -1,5 +1,5 @@
 use super::slow_time::{self, SlowTime, flat, gathers, nyquist_velocity};
-use crate::frame::Form;
+use crate::frame::Quantity;
 use crate::nodes::shader;
 use crate::nodes::shared::node;
 use crate::{BeamData, Context, Image, Input, Kernel, Output, Plan, Process, Result, ports};
@@ -50,8 +50,8 @@ impl Process for Doppler {
         let stack = self.slow_time.plan(plan, ports.input, self.ensemble, self.step)?;
         nyquist_velocity(&stack)?;
         self.sends_power = plan.is_connected(ports.power);
-        plan.declare(ports.power, flat(&stack, Form::Power))?;
-        plan.declare(ports.output, flat(&stack, Form::Velocity))
+        plan.declare(ports.power, flat(&stack, Quantity::Power))?;
+        plan.declare(ports.output, flat(&stack, Quantity::Velocity))
     }
 
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
@@ -65,7 +65,7 @@ impl Process for Doppler {
         let kernel = Kernel::pixel([shader!("doppler/velocity.wgsl"), shader!("shared/angle.wgsl")].concat())
             .parameter("per_radian", per_radian as f32);
         let velocity =
-            context.compute(flat(stack.spec(), Form::Velocity), kernel.bind("moments", &moments))?;
+            context.compute(flat(stack.spec(), Quantity::Velocity), kernel.bind("moments", &moments))?;
         context.send(ports.output, velocity)
     }
 }

@@ -1,6 +1,6 @@
 use super::slow_time::{SlowTime, gathers};
 use crate::array as np;
-use crate::frame::Form;
+use crate::frame::Quantity;
 use crate::nodes::shader;
 use crate::nodes::shared::{choices, kernels, node};
 use crate::nodes::ultrasound::table;
@@ -117,7 +117,7 @@ impl Process for WallFilter {
             .polynomials
             .clone()
             .map_or_else(|| context.flush().and_then(|()| singular_vectors(self.rank(), &stack)), Ok)?;
-        let spec = stack.spec().with_dtype(DType::F32).with_form(Form::Beamformed);
+        let spec = stack.spec().with_dtype(DType::F32).with_quantity(Quantity::Beamformed);
         let kernel = kernels::threads(shader!("doppler/project.wgsl"), spec.width() * spec.height())
             .count("RANK", self.rank());
         let filtered =

@@ -40,7 +40,7 @@ impl Process for Bilateral {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_form(ports.input)?;
+        plan.keep_quantity(ports.input)?;
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let radius = self.size.map_or((2.0 * self.sigma).ceil() as usize, |size| size as usize / 2);
         let (black, white) = spec.dtype().display_range();

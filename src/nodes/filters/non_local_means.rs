@@ -44,7 +44,7 @@ impl Process for NonLocalMeans {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_form(ports.input)?;
+        plan.keep_quantity(ports.input)?;
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let (patch, search) = (self.patch as usize / 2, self.window as usize / 2);
         let (black, white) = spec.dtype().display_range();

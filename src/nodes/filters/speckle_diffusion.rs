@@ -41,7 +41,7 @@ impl Process for SpeckleDiffusion {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_form(ports.input)?;
+        plan.keep_quantity(ports.input)?;
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let smooth = Planes::filter(plan, image, [0; 3], Border::Repeat, |plan, mut planes| {
             for iteration in 0..self.iterations {

@@ -50,7 +50,7 @@ impl Process for Affine {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_form(ports.input)?;
+        plan.keep_quantity(ports.input)?;
         let spec = plan.spec(ports.input)?;
         let refuse = |expected: &str| Error::parameter("matrix", self.matrix.to_value(), expected);
         let forward = match self.matrix.rows.concat()[..] {

@@ -45,7 +45,7 @@ impl Process for Flip {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_form(ports.input)?;
+        plan.keep_quantity(ports.input)?;
         let kernel =
             Kernel::remap(shader!("geometry/flip.wgsl")).count("AXIS", self.axis.of(plan, ports.input)?);
         plan.compute(ports.output, plan.spec(ports.input)?, kernel.bind("image", ports.input))

@@ -41,7 +41,7 @@ impl Process for Rotate {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_form(ports.input)?;
+        plan.keep_quantity(ports.input)?;
         let spec = plan.spec(ports.input)?;
         let (sin, cos) = self.angle.to_radians().sin_cos();
         // Quarter turns then land exactly on pixels.

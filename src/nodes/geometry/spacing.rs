@@ -49,7 +49,7 @@ impl Process for Spacing {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_form(ports.input)?;
+        plan.keep_quantity(ports.input)?;
         let spec = plan.spec(ports.input)?;
         plan.declare(ports.output, spec.with_geometry(self.calibrated(&spec)?))
     }

@@ -25,7 +25,7 @@ impl Process for Transpose {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_form(ports.input)?;
+        plan.keep_quantity(ports.input)?;
         let spec = plan.spec(ports.input)?;
         let swapped = Reindex::permuting(&spec, [1, 0, 2]);
         let output = swapped.spec(&spec);

@@ -1,5 +1,5 @@
 use super::real_numbers::with_real_numbers;
-use crate::array::compose::tokens::is_expression;
+use crate::kernel::tokens::is_expression;
 use crate::nodes::shader;
 use crate::nodes::shared::node;
 use crate::{DType, Description, Error, FilterPorts, Image, Kernel, Plan, Process, Result};

@@ -2,7 +2,7 @@
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use crate::array::compose::tokens::split;
+use crate::kernel::tokens::split;
 use crate::{Error, Result};
 
 /// Where some must stay whole, each number costs a check of the whole expression.

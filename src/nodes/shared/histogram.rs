@@ -1,7 +1,7 @@
 //! Histograms of 256 bins, of a frame or of its tiles.
 
 use super::{Border, moments};
-use crate::array::compose::grid;
+use crate::kernel::grid;
 use crate::nodes::shader;
 use crate::{DType, ImageSpec, Kernel, Plan, Result, Temporary};
 

@@ -1,6 +1,6 @@
 //! Small pieces from which nodes build their kernels.
 
-use crate::array::compose::{WORKGROUP_SIZE, grid};
+use crate::kernel::{WORKGROUP_SIZE, grid};
 use crate::nodes::shader;
 use crate::{DType, Gpu, ImageSpec, Kernel, Result};
 

@@ -1,6 +1,6 @@
 //! Combines any number of frames, a few at a time.
 
-use crate::array::compose::listed;
+use crate::kernel::listed;
 use crate::{Context, DType, Image, ImageSpec, Kernel, Result};
 
 /// With the output, these fill the eight buffers that every device can bind.

@@ -43,7 +43,7 @@ impl Process for MovingAverage {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_form(ports.input)?;
+        plan.keep_quantity(ports.input)?;
         plan.declare(ports.output, self.output(&plan.spec(ports.input)?))
     }
 

@@ -36,7 +36,7 @@ impl Process for Persistence {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_form(ports.input)?;
+        plan.keep_quantity(ports.input)?;
         plan.declare(ports.output, plan.spec(ports.input)?)
     }
 

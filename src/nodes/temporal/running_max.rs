@@ -31,7 +31,7 @@ impl Process for RunningMax {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_form(ports.input)?;
+        plan.keep_quantity(ports.input)?;
         checks::narrow(plan, ports.input)?;
         plan.declare(ports.output, plan.spec(ports.input)?)
     }

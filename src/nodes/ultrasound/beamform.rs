@@ -1,6 +1,6 @@
 use super::delay_and_sum::DelayAndSum;
 use super::{acquisition, chunks, grid};
-use crate::frame::{Fan, Form};
+use crate::frame::{Fan, Quantity};
 use crate::nodes::shader;
 use crate::nodes::shared::{choices, node};
 use crate::{
@@ -137,7 +137,10 @@ impl Beamform {
             .with_size(width, height)
             .with_depth(Some(acquisition.ensemble).filter(|frames| *frames > 1));
         let f_number = self.f_number.unwrap_or(if has_angle && radius == 0.0 { 0.0 } else { 1.0 });
-        Ok((output.with_dtype(DType::F32).with_geometry(geometry).with_form(Form::Beamformed), f_number))
+        Ok((
+            output.with_dtype(DType::F32).with_geometry(geometry).with_quantity(Quantity::Beamformed),
+            f_number,
+        ))
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::frame::Form;
+use crate::frame::Quantity;
 use crate::nodes::shader;
 use crate::nodes::shared::{checks, node};
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
@@ -36,7 +36,7 @@ impl Process for DynamicRange {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         checks::one_channel(plan, ports.input)?;
-        if matches!(plan.form(ports.input)?, Form::Amplitude | Form::Power | Form::Velocity) {
+        if matches!(plan.quantity(ports.input)?, Quantity::Amplitude | Quantity::Power | Quantity::Velocity) {
             return Err(plan.mismatch(ports.input, "decibels (put `log-compress` before it)"));
         }
         let kernel = Kernel::pixel(shader!("ultrasound/dynamic_range.wgsl"))

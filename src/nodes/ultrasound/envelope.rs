@@ -1,6 +1,6 @@
 use super::{grid, lines};
 use crate::array as np;
-use crate::frame::Form;
+use crate::frame::Quantity;
 use crate::nodes::frequency::hilbert_transform;
 use crate::nodes::shared::node;
 use crate::{BeamData, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
@@ -28,7 +28,7 @@ impl Process for Envelope {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let beams = lines::as_columns(plan, ports.input)?;
         let spec = beams.spec();
-        let output = spec.with_channels(1).with_dtype(DType::F32).with_form(Form::Amplitude);
+        let output = spec.with_channels(1).with_dtype(DType::F32).with_quantity(Quantity::Amplitude);
         if spec.channels() == 2 {
             let kernel = Kernel::pixel(crate::nodes::shader!("ultrasound/envelope.wgsl"));
             return plan.compute(ports.output, output, kernel.bind("iq", beams));

@@ -1,6 +1,6 @@
 //! Brings a scanner's RF lines into the form that beamformed data has.
 
-use crate::frame::{Form, RfLayout};
+use crate::frame::{Quantity, RfLayout};
 use crate::nodes::shader;
 use crate::{BeamData, DType, ImageSpec, Input, Kernel, Plan, Result, Temporary};
 
@@ -14,7 +14,7 @@ pub(super) fn with_as_output(text: &str, channels: usize) -> String {
 
 /// The beams as columns, with depth downward and IQ as two channels.
 pub(super) fn as_columns(plan: &mut Plan, input: Input<BeamData>) -> Result<Temporary> {
-    let (Form::Lines(layout), spec) = (plan.form(input)?, plan.spec(input)?) else {
+    let (Quantity::Lines(layout), spec) = (plan.quantity(input)?, plan.spec(input)?) else {
         return plan.image(input);
     };
     let [x, y, _] = spec.geometry().direction();

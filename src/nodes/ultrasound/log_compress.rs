@@ -1,4 +1,4 @@
-use crate::frame::Form;
+use crate::frame::Quantity;
 use crate::nodes::shader;
 use crate::nodes::shared::{checks, moments, node};
 use crate::{Argument, Array, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
@@ -29,11 +29,11 @@ impl Process for LogCompress {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         checks::one_channel(plan, ports.input)?;
-        let (image, form) = (plan.image(ports.input)?, plan.form(ports.input)?);
-        if matches!(form, Form::Decibels | Form::Velocity) {
+        let (image, form) = (plan.image(ports.input)?, plan.quantity(ports.input)?);
+        if matches!(form, Quantity::Decibels | Quantity::Velocity) {
             return Err(plan.mismatch(ports.input, "amplitude or power, not decibels or velocity (put it right after `envelope` or `power-doppler`)"));
         }
-        let per_decade = if self.power.unwrap_or(form == Form::Power) { 10.0 } else { 20.0 };
+        let per_decade = if self.power.unwrap_or(form == Quantity::Power) { 10.0 } else { 20.0 };
         let summary: Argument = match self.reference {
             Some(reference) => (&Array::from(vec![reference as f32; moments::SUMMARY])).into(),
             None => moments::of_frame(plan, image)?.into(),
@@ -42,6 +42,10 @@ impl Process for LogCompress {
             .parameter("per_octave", per_decade * std::f32::consts::LOG10_2)
             .bind("value", image)
             .bind("summary", summary);
-        plan.compute(ports.output, image.spec().with_dtype(DType::F32).with_form(Form::Decibels), kernel)
+        plan.compute(
+            ports.output,
+            image.spec().with_dtype(DType::F32).with_quantity(Quantity::Decibels),
+            kernel,
+        )
     }
 }

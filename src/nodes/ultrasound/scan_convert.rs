@@ -1,5 +1,5 @@
 use super::grid;
-use crate::frame::{Fan, Form, Scan};
+use crate::frame::{Fan, Quantity, Scan};
 use crate::nodes::shader;
 use crate::nodes::shared::node;
 use crate::{DType, Description, Error, FilterPorts, Gpu, Image, ImageSpec, Kernel, Plan, Process, Result};
@@ -171,7 +171,7 @@ impl Process for ScanConvert {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let (mut image, spec, form) =
-            (plan.image(ports.input)?, plan.spec(ports.input)?, plan.form(ports.input)?);
+            (plan.image(ports.input)?, plan.spec(ports.input)?, plan.quantity(ports.input)?);
         if spec.geometry().scan == Scan::Converted || spec.width().min(spec.height()) < 2 {
             return Err(plan.mismatch(
                 ports.input,
@@ -210,9 +210,9 @@ impl Process for ScanConvert {
             }
         };
         let kernel = Kernel::pixel([shader!("ultrasound/scan_convert.wgsl"), blend, entry].concat())
-            .parameter("outside", if form == Form::Decibels { -300f32 } else { 0.0 })
+            .parameter("outside", if form == Quantity::Decibels { -300f32 } else { 0.0 })
             .bind("places", &beams.places(&spec, &output)?)
             .bind_stored("beams", image);
-        plan.compute(ports.output, output.with_form(form), kernel)
+        plan.compute(ports.output, output.with_quantity(form), kernel)
     }
 }

@@ -1,6 +1,6 @@
 use super::chunks::{Mapping, PerTransmit, Run};
 use super::{acquisition, grid, lines, table};
-use crate::frame::Form;
+use crate::frame::Quantity;
 use crate::graph::Argument;
 use crate::nodes::shader;
 use crate::nodes::shared::{Numbers, node};
@@ -94,7 +94,7 @@ impl Process for Tgc {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let output = plan.spec(ports.input)?.with_dtype(DType::F32).with_form(Form::Channels);
+        let output = plan.spec(ports.input)?.with_dtype(DType::F32).with_quantity(Quantity::Channels);
         let acquisition = acquisition(&output)?;
         let gains = self.table(&output, |sample| Some(acquisition.depth_at(sample)))?;
         let bytes_each = output.with_depth(None).layout().bytes();
@@ -119,7 +119,7 @@ impl Process for TgcOnBeams {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let beams = lines::as_columns(plan, ports.input)?;
-        let output = beams.spec().with_dtype(DType::F32).with_form(Form::Beamformed);
+        let output = beams.spec().with_dtype(DType::F32).with_quantity(Quantity::Beamformed);
         let gains = self.0.table(&output, |row| Some(grid::depth_of_row(output.geometry(), row)? / 1e3))?;
         plan.compute(
             ports.output,

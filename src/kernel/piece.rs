@@ -7,8 +7,8 @@ use std::sync::{Arc, LazyLock};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, ScalarKind, TypeInner};
 
+use super::DType;
 use super::{Form, Reach, Shader, Wgsl, access, interface, tokens};
-use crate::array::DType;
 use crate::cache::Cache;
 use crate::{Error, Result};
 

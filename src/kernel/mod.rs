@@ -10,6 +10,7 @@
 mod access;
 mod cell;
 mod convert;
+mod dtype;
 mod fusion;
 mod interface;
 mod library;
@@ -22,6 +23,7 @@ mod unroll;
 mod value;
 
 pub(crate) use convert::converted;
+pub use dtype::{DType, Element};
 pub(crate) use fusion::{Call, Operand, Step};
 pub(crate) use interface::LIBRARY as CONVERSIONS;
 pub(crate) use library::{inlined_length, linked};

@@ -1,9 +1,9 @@
 //! Writes the functions through which other pieces get one piece's pixels.
 
+use super::DType;
 use super::convert::{self, pixel_type};
 use super::piece::Argument;
 use super::{Form, Layout, Piece, listed};
-use crate::array::DType;
 
 /// A piece's `cf_get` and `cf_get4`.
 pub(super) fn value(piece: &Piece, is_passed_on: bool) -> String {

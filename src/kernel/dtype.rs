@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use num_complex::Complex;
 
-use super::compose::Layout;
+use super::Layout;
 use crate::{Error, Result};
 
 /// A Rust type that arrays can hold. It is implemented for the types in [`DType`] alone.
@@ -111,7 +111,8 @@ impl DType {
         self.is_float() || self.is_complex()
     }
 
-    pub(crate) const fn is_signed_integer(self) -> bool {
+    /// Whether this is a signed integer type.
+    pub const fn is_signed_integer(self) -> bool {
         self.kind() == 'i'
     }
 
@@ -134,7 +135,7 @@ impl DType {
     }
 
     /// The type of at least 32 bits that kernels compute in.
-    pub(crate) const fn widened(self) -> Self {
+    pub const fn widened(self) -> Self {
         match self {
             Self::Bool | Self::U8 | Self::U16 => Self::U32,
             Self::I8 | Self::I16 => Self::I32,
@@ -155,7 +156,7 @@ impl DType {
     }
 
     /// The least and greatest value of an integer type.
-    pub(crate) fn integer_range(self) -> Option<(i128, i128)> {
+    pub fn integer_range(self) -> Option<(i128, i128)> {
         self.is_integer().then(|| {
             let count = 1 << (8 * self.size());
             let least = if self.is_signed_integer() { -count / 2 } else { 0 };
@@ -165,7 +166,7 @@ impl DType {
 
     /// The values shown as black and white when nothing else is said: the whole range of an
     /// integer type, and 0 to 1 for floats.
-    pub(crate) fn display_range(self) -> (f64, f64) {
+    pub fn display_range(self) -> (f64, f64) {
         self.integer_range().map_or((0.0, 1.0), |(least, most)| (least as f64, most as f64))
     }
 }

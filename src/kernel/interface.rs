@@ -1,11 +1,11 @@
 //! Generates the names that a piece's own text may use. `docs/kernels.md` lists them.
 
+use super::DType;
 use super::convert::{self, pixel_type};
 use super::{Form, Layout, Shader};
-use crate::array::DType;
 
 /// Conversions that generated code calls.
-pub(crate) const LIBRARY: &str = include_str!("../../../shaders/array/convert.wgsl");
+pub(crate) const LIBRARY: &str = include_str!("../../shaders/array/convert.wgsl");
 
 /// The constants, types and conversions that every image has.
 fn describe(name: &str, layout: &Layout) -> String {

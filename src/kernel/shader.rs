@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::array::DType;
+use super::DType;
 use crate::{Error, Result};
 
 /// WGSL text, and where it came from for error messages.

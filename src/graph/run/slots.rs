@@ -1,0 +1,97 @@
+//! Builds a stage's executor: gives each queue, output and delay a slot, and notes who reads it.
+
+use std::collections::HashSet;
+
+use super::assembly::Assembled;
+use super::depth::{FRAMES_IN_FLIGHT, GroupSize};
+use super::executor::{Delay, Executor};
+use super::kernels::Demand;
+use super::member::Member;
+use super::section_gpu::SectionGpu;
+use crate::graph::PortId;
+use crate::graph::builder::{input_name, output_name};
+use crate::graph::node::{AnyProcess, Feed};
+
+impl Assembled {
+    pub(super) fn executor(&mut self, stage: usize, processes: Vec<Box<dyn AnyProcess>>) -> Executor {
+        let (entries, stages) = (&self.control.entries, &self.stages);
+        let nodes = &stages.stages[stage].nodes;
+        let mut demands = vec![Demand::default(); stages.stages[stage].inlets.len()];
+        let mut members = Vec::new();
+        let taken: HashSet<PortId> = stages.edge_into.values().map(|edge| edge.from).collect();
+        for (&node, process) in nodes.iter().zip(processes) {
+            let (id, first) = (entries[node].ports.node, demands.len());
+            demands.resize(first + entries[node].ports.outputs.len(), Demand::default());
+            self.slot_of
+                .extend((first..demands.len()).map(|slot| (PortId { node: id, index: slot - first }, slot)));
+            members.push(Member {
+                id,
+                process,
+                feeds: Vec::new(),
+                inputs: Vec::new(),
+                outputs: first..demands.len(),
+                taken: (0..demands.len() - first)
+                    .map(|index| taken.contains(&PortId { node: id, index }))
+                    .collect(),
+                planned: None,
+                is_stale: false,
+                sent: Vec::new(),
+            });
+        }
+        let mut delays = Vec::new();
+        for member in &mut members {
+            for index in 0..entries[member.id.index].ports.inputs.len() {
+                let edge = stages.edge_into.get(&PortId { node: member.id, index });
+                member.feeds.push(edge.map(|edge| Feed {
+                    output: output_name(entries, edge.from),
+                    input: input_name(entries, edge.to),
+                    kind: entries[edge.from.node.index].ports.outputs[edge.from.index].kind,
+                    frames: self.frames_across(edge),
+                }));
+                member.inputs.push(edge.map(|edge| {
+                    let from =
+                        stages.inlet_of.get(&edge.to).copied().unwrap_or_else(|| self.slot_of[&edge.from]);
+                    if !edge.is_delayed {
+                        return from;
+                    }
+                    demands[from].by_device = true;
+                    demands.push(Demand::default());
+                    delays.push(Delay { from, slot: demands.len() - 1, before: None, now: None });
+                    demands.len() - 1
+                }));
+            }
+        }
+        for inlet in stages
+            .stages
+            .iter()
+            .flat_map(|other| &other.inlets)
+            .filter(|inlet| stages.stage_of[inlet.from.node.index] == stage)
+        {
+            let demand = &mut demands[self.slot_of[&inlet.from]];
+            *if entries[inlet.node].takes_host_frames() {
+                &mut demand.by_host
+            } else {
+                &mut demand.by_device
+            } = true;
+        }
+        self.control.delays.fetch_add(delays.len() as u64, std::sync::atomic::Ordering::Relaxed);
+        let gpu = SectionGpu::new(
+            self.gpu.clone(),
+            self.control.clone(),
+            self.settings.frames_in_flight.unwrap_or(FRAMES_IN_FLIGHT),
+        );
+        Executor {
+            members,
+            delays,
+            demands,
+            gpu,
+            control: self.control.clone(),
+            is_fusing: self.settings.is_fusing,
+            keeps_pace: stages.stages[stage].inlets.iter().all(|inlet| inlet.keeps_pace),
+            group_size: GroupSize::up_to(1),
+            batches: Vec::new(),
+            is_finished: false,
+            epoch: 0,
+        }
+    }
+}

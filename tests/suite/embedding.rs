@@ -1,0 +1,1 @@
+//! A view inside an application.

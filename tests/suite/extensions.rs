@@ -1,0 +1,1 @@
+//! Sources, formats, sinks and kinds that a user's crate registers.

@@ -1,0 +1,1 @@
+//! Shaders that import others, and their errors.

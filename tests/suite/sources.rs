@@ -1,0 +1,1 @@
+//! Sources with parameters and several outputs.

@@ -1,0 +1,1 @@
+//! State between frames and read-backs, as parts of a plan.
