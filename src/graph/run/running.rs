@@ -8,6 +8,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 
 use super::control::Activity;
 use super::{Handle, Report};
+use crate::graph::Graph;
 use crate::{Error, Result};
 
 /// How long a stop waits for nodes to leave their current frame.
@@ -17,7 +18,22 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Work that must happen on the thread that waits for the run: the windows.
 pub(crate) trait Foreground: std::any::Any + Send {
+    /// Makes the connections that had to wait until the graph has all its nodes. It may be called again.
+    fn complete(&mut self, _graph: &mut Graph) -> Result<()> {
+        Ok(())
+    }
+
     fn run(self: Box<Self>, handle: &Handle, gpu: &crate::Gpu) -> Result<()>;
+}
+
+impl Graph {
+    /// Lets the windows finish their wiring, before the graph is checked.
+    pub(crate) fn complete_foreground(&mut self) -> Result<()> {
+        let Some(mut foreground) = self.foreground.take() else { return Ok(()) };
+        let outcome = foreground.complete(self);
+        self.foreground = Some(foreground);
+        outcome
+    }
 }
 
 /// A graph whose threads are running. Dropping it stops them.
