@@ -122,6 +122,7 @@ impl HostArray {
             // An empty array, or one that a long chain has already computed elsewhere.
             if is_unified && copy.role() != Role::Shared {
                 let mut recorder = Recorder::new(gpu);
+                recorder.set_label("a host array".into());
                 storage = recorder.duplicate(&storage, role)?;
                 recorder.submit()?;
             }

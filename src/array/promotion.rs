@@ -79,7 +79,8 @@ impl Gpu {
         if self.has_int64() { DType::I64 } else { DType::I32 }
     }
 
-    pub(crate) fn require(&self, dtype: DType) -> Result<()> {
+    /// Fails with [`Error::Type`] unless the device [supports](Gpu::supports) this type.
+    pub fn require(&self, dtype: DType) -> Result<()> {
         if self.supports(dtype) {
             return Ok(());
         }

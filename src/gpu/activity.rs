@@ -4,18 +4,19 @@ use std::collections::VecDeque;
 
 use super::Gpu;
 
-/// Enough to keep the device busy; each submission holds its uploads until it is done.
+/// How many submissions callers may run ahead. That keeps the device busy, and each holds its uploads until
+/// it is done.
 const MAX_PACED_SUBMISSIONS: usize = 16;
 
 /// What a device has been asked to do since it was opened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Activity {
-    /// Kernels compiled.
+    /// The number of kernels compiled.
     pub compilations: u64,
-    /// Kernels run.
+    /// The number of kernels run.
     pub dispatches: u64,
-    /// Command buffers submitted.
+    /// The number of command buffers submitted.
     pub submissions: u64,
 }
 

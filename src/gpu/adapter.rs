@@ -6,7 +6,7 @@ use wgpu::{Backend, DeviceType, PowerPreference};
 
 use crate::{Error, Result};
 
-/// The oldest version that is known to run every loop to its end.
+/// The oldest version of Mesa that is known to run every loop to its end.
 const MESA_WITHOUT_LOOP_LIMIT: (u32, u32) = (26, 1);
 
 /// What an adapter calls itself.
@@ -33,17 +33,17 @@ impl AdapterInfo {
         format!("{} {}", self.0.driver, self.0.driver_info).trim().into()
     }
 
-    /// Such as `0000:01:00.0`, if the system tells it. [`Gpu::open`](crate::Gpu::open) takes it too.
+    /// The adapter's place on the PCI bus, such as `0000:01:00.0`, if the system tells it. [`Gpu::open`](crate::Gpu::open) takes it too.
     pub fn pci_address(&self) -> Option<&str> {
         Some(self.0.device_pci_bus_id.as_str()).filter(|address| !address.is_empty())
     }
 
-    /// `vulkan`, `metal` or `dx12`.
+    /// The graphics API that reaches the adapter: `vulkan`, `metal` or `dx12`.
     pub fn backend(&self) -> &'static str {
         self.0.backend.to_str()
     }
 
-    /// `discrete`, `integrated`, `virtual`, `software` or `other`.
+    /// The kind of adapter: `discrete`, `integrated`, `virtual`, `software` or `other`.
     pub fn kind(&self) -> &'static str {
         match self.0.device_type {
             DeviceType::DiscreteGpu => "discrete",
@@ -55,7 +55,9 @@ impl AdapterInfo {
     }
 
     /// Whether this is Mesa's software driver, in a version that may end long loops early without a word.
-    pub(crate) fn may_cut_loops(&self) -> bool {
+    ///
+    /// There, an invocation has 65,535 rounds for all its loops, and more give [`Error::LoopsCutShort`].
+    pub fn may_cut_loops(&self) -> bool {
         self.0.name.starts_with("llvmpipe")
             && mesa_version(&self.0.driver_info) < Some(MESA_WITHOUT_LOOP_LIMIT)
     }
@@ -77,7 +79,7 @@ impl fmt::Display for AdapterInfo {
     }
 }
 
-/// An instance that obeys `WGPU_BACKEND` and wgpu's other environment variables.
+/// Creates an instance that obeys `WGPU_BACKEND` and wgpu's other environment variables.
 pub(super) fn instance() -> wgpu::Instance {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     // Nothing here dispatches indirectly, and the check compiles a shader at start-up.
@@ -85,7 +87,7 @@ pub(super) fn instance() -> wgpu::Instance {
     wgpu::Instance::new(descriptor.with_env())
 }
 
-/// Every adapter, best first. There is at least one.
+/// Lists every adapter, best first. There is at least one.
 pub(super) fn ranked(instance: &wgpu::Instance) -> Result<Vec<wgpu::Adapter>> {
     let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     if adapters.is_empty() {
@@ -111,7 +113,7 @@ fn rank(device_type: DeviceType, save_power: bool) -> u8 {
     }
 }
 
-/// The position of `wanted` among `names`: a position itself, or part of a name in any case.
+/// Finds `wanted` among `names`. It is a position, or part of a name in any case.
 pub(super) fn find(names: &[String], wanted: &str) -> Result<usize> {
     let by_number = wanted.parse().ok().filter(|&position| position < names.len());
     // A lone digit is a position; "4070" is a name.

@@ -15,6 +15,7 @@ use super::submission::Submissions;
 use super::{AdapterInfo, adapter};
 use crate::{Error, Result};
 
+/// The mend that the error of a lost device offers.
 const AFTER_LOSS: &str = "if a kernel took seconds, give it less to do; else check the driver, and run again";
 
 /// An open GPU. Clones share it.
@@ -31,9 +32,12 @@ pub(crate) struct Device {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
-    /// Kernels may read and write buffers that the host maps.
+    /// Whether kernels may read and write buffers that the host maps.
     pub unified: bool,
-    /// How many screens it draws on.
+    /// Whether each command buffer, pass and dispatch gets a label. wgpu copies those for every frame,
+    /// so they are given only in debug builds and with `WGPU_DEBUG=1`, where a profiler can see them.
+    pub(super) labels_commands: bool,
+    /// How many screens the device draws on.
     pub screens: AtomicUsize,
     pub(super) submissions: Submissions,
     fixtures: OnceLock<Result<Fixtures, String>>,
@@ -77,7 +81,7 @@ impl Gpu {
             label: Some("cineflow"),
             required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),
-            // Small blocks: the pool reuses buffers, so allocation speed does not matter.
+            // This asks for small blocks. The pool reuses buffers, so the speed of allocation does not matter.
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         });
@@ -96,7 +100,7 @@ impl Gpu {
         Ok(gpu)
     }
 
-    /// Every adapter on this machine, best first.
+    /// Lists every adapter on this machine, best first.
     pub fn adapters() -> Result<Vec<AdapterInfo>> {
         let adapters = adapter::ranked(&adapter::instance())?;
         Ok(adapters.iter().map(AdapterInfo::of).collect())
@@ -118,6 +122,7 @@ impl Gpu {
             unified: info.shares_host_memory()
                 && device.features().contains(Features::MAPPABLE_PRIMARY_BUFFERS),
             limits: device.limits(),
+            labels_commands: wgpu::InstanceFlags::from_env_or_default().contains(wgpu::InstanceFlags::DEBUG),
             screens: AtomicUsize::new(0),
             submissions: Submissions::default(),
             fixtures: OnceLock::new(),
@@ -141,7 +146,10 @@ impl Gpu {
         });
         let loss = self.0.loss.clone();
         self.0.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            loss.get_or_init(|| error.to_string());
+            // Another device's check of who owns a buffer makes a mistake on purpose.
+            if !(matches!(error, wgpu::Error::Validation { .. }) && super::polling::is_silent()) {
+                loss.get_or_init(|| error.to_string());
+            }
         }));
     }
 
@@ -183,7 +191,7 @@ impl Gpu {
         self.attempt(calls)?.map_err(Error::device)
     }
 
-    /// Like [`Gpu::guarded`], for callers that can recover from some of wgpu's errors.
+    /// This is [`Gpu::guarded`] for callers that can recover from some of wgpu's errors.
     pub(super) fn attempt<T>(&self, calls: impl FnOnce() -> T) -> Result<Result<T, wgpu::Error>> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Internal, OutOfMemory, Validation].map(|filter| self.0.device.push_error_scope(filter));

@@ -18,9 +18,10 @@ pub(super) struct Encoder<'a> {
 }
 
 impl<'a> Encoder<'a> {
-    /// The `receipt` has room for one stamp more than there will be passes.
+    /// The `receipt` must have room for one stamp more than there will be passes.
     pub fn new(gpu: &'a Gpu, fixtures: &'a Fixtures, receipt: Receipt, passes: u32) -> Self {
-        let raw = gpu.0.device.create_command_encoder(&Default::default());
+        let label = gpu.0.labels_commands.then_some("cineflow");
+        let raw = gpu.0.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
         Self {
             gpu,
             fixtures,
@@ -32,7 +33,7 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    /// For copies and drawing.
+    /// Lends wgpu's encoder, for copies and drawing.
     pub fn raw(&mut self) -> &mut wgpu::CommandEncoder {
         self.has_unstamped_commands = true;
         &mut self.raw
@@ -42,7 +43,7 @@ impl<'a> Encoder<'a> {
     /// only one range of them that is not [`ALL_LOTS`].
     pub fn pass<'d>(
         &mut self,
-        dispatches: impl IntoIterator<Item = &'d Dispatch>,
+        dispatches: impl IntoIterator<Item = &'d Dispatch, IntoIter: Clone>,
         lots: RangeInclusive<u32>,
         timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
     ) {
@@ -54,15 +55,27 @@ impl<'a> Encoder<'a> {
         if !is_whole {
             fixtures.choose_piece(&self.gpu.0.queue, lots);
         }
-        let mut pass =
-            self.raw.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        for Dispatch { pipeline, group, workgroups: [x, y, z], .. } in dispatches {
+        let (has_labels, dispatches) = (self.gpu.0.labels_commands, dispatches.into_iter());
+        let label = has_labels.then(|| {
+            let mut names: Vec<&str> = dispatches.clone().map(|dispatch| &*dispatch.label).collect();
+            names.dedup();
+            names.join(", ")
+        });
+        let descriptor = wgpu::ComputePassDescriptor { label: label.as_deref(), timestamp_writes };
+        let mut pass = self.raw.begin_compute_pass(&descriptor);
+        for Dispatch { label, pipeline, group, workgroups: [x, y, z], .. } in dispatches {
+            if has_labels {
+                pass.push_debug_group(label);
+            }
             pass.set_pipeline(&pipeline.pipeline);
             pass.set_bind_group(0, group, &[]);
             if let Some(guard) = fixtures.guard_of(&pipeline.traits) {
                 pass.set_bind_group(1, if is_whole { &guard.whole } else { &guard.piece }, &[]);
             }
             pass.dispatch_workgroups(*x, *y, *z);
+            if has_labels {
+                pass.pop_debug_group();
+            }
             self.has_reporting_kernel |= pipeline.traits.reports_as.is_some();
         }
         if let Some((stamp, group)) = &fixtures.stamp {

@@ -7,7 +7,7 @@ use crate::{Error, Result};
 
 /// A buffer that stays mapped until this is dropped.
 pub(crate) struct Mapping<View> {
-    /// `None` only while dropping: the view must go before the buffer is unmapped.
+    /// This is `None` only while dropping, because the view must go before the buffer is unmapped.
     view: Option<View>,
     pooled: Arc<Pooled>,
     gpu: Gpu,
@@ -37,7 +37,7 @@ impl Mapping<wgpu::BufferViewMut> {
         self.view.as_mut().map_or(0, |view| view.slice(..).as_raw_element_ptr().expose_provenance().get())
     }
 
-    /// The caller keeps `bytes` within the buffer.
+    /// Writes `bytes` from `start` on. The caller keeps them within the buffer.
     pub fn write(&mut self, start: usize, bytes: &[u8]) {
         if let Some(view) = &mut self.view {
             view.slice(start..start + bytes.len()).copy_from_slice(bytes);

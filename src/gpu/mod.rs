@@ -1,17 +1,24 @@
 //! The device: adapter choice, pooled buffers, transfers and submission.
 //!
-//! This layer knows bytes and WGSL text, not pixels or nodes. Kernels and transfers go through a
-//! [`Recorder`], which keeps each buffer out of the pool until the GPU is done with it. Nothing may
-//! submit to wgpu's queue by itself, because every [`Submission`] must carry its receipt.
+//! A [`Gpu`] is an open device. `docs/gpus.md` says what cineflow expects of one.
+
+// This layer knows bytes and WGSL text, not pixels or nodes. Kernels and transfers go through a
+// `Recorder`, which keeps each buffer out of the pool until the GPU is done with it. Nothing may
+// submit to wgpu's queue by itself, because every `Submission` must carry its receipt.
 
 mod activity;
 mod adapter;
+mod cost;
 mod current;
 mod device;
 mod encoder;
+mod fault;
 mod fixtures;
 mod guard;
+mod label;
+mod layout;
 mod mapping;
+mod ownership;
 mod pieces;
 mod pipeline;
 mod polling;
@@ -25,16 +32,19 @@ mod timer;
 
 pub use activity::Activity;
 pub use adapter::AdapterInfo;
+pub(crate) use cost::Workload;
 pub use device::Gpu;
+pub(crate) use fault::Origin;
+pub(crate) use label::Label;
+pub(crate) use layout::Access;
 pub(crate) use mapping::Mapping;
 use pieces::Dispatch;
-pub(crate) use pieces::Workload;
-pub(crate) use pipeline::{Access, Pipeline};
+pub(crate) use pipeline::Pipeline;
 #[cfg(feature = "window")]
 pub(crate) use polling::Presenting;
 pub use pool::MemoryUse;
 pub(crate) use pool::{Pooled, Role};
 pub(crate) use recorder::Recorder;
 pub(crate) use storage::{HostBytes, Resident, Storage};
-pub(crate) use submission::{Origin, Submission};
+pub(crate) use submission::Submission;
 pub(crate) use timer::Timer;

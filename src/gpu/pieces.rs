@@ -4,23 +4,23 @@
 //! cannot draw until the work before it is done. No node says what its kernels cost. A dispatch that
 //! might be heavy is timed, piece by piece, the first time that it runs with sizes like these.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::{Gpu, Origin, Pipeline};
+use super::cost::{Cost, CostKey, Workload};
+use super::{Gpu, Label, Origin, Pipeline};
 use crate::Result;
 
-/// What one submission should take at most.
+/// The time that one submission should take at most.
 pub(super) const PIECE: Duration = Duration::from_millis(50);
 /// If a submission takes longer, the times of its kernels are outdated and are measured again.
 pub(super) const OVERLONG: Duration = Duration::from_millis(100);
 /// A dispatch that cannot take longer is not worth the wait that timing it needs.
 const LIGHT: Duration = Duration::from_millis(2);
 
-/// What an invocation may add to a dispatch on the weakest GPU, which does 10¹¹ operations a second.
+/// The time that an invocation may add to a dispatch on the weakest GPU, which does 10¹¹ operations a second.
 const SECONDS_WITH_LOOPS: f64 = 4e-6;
 const SECONDS_WITHOUT_LOOPS: f64 = 1e-8;
 /// A short piece's time says little, so the next is at most this many times as large.
@@ -33,37 +33,14 @@ const TIMES_THE_FLOOR: u32 = 3;
 
 /// One run of a kernel.
 pub(super) struct Dispatch {
+    pub label: Label,
     pub pipeline: Arc<Pipeline>,
     pub group: wgpu::BindGroup,
     pub workgroups: [u32; 3],
     pub workload: Workload,
-    /// It has one only if it may report cut loops.
+    /// Only a dispatch that may report a fault has an origin.
     pub origin: Option<Origin>,
 }
-
-/// Stands for the rough size of the numbers that may decide how long a kernel's loops run.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Workload(u64);
-
-impl Workload {
-    /// Numbers count as alike if they lie between the same powers of two.
-    pub fn of(numbers: impl IntoIterator<Item = f64>) -> Self {
-        let mut hasher = DefaultHasher::new();
-        numbers.into_iter().for_each(|number| (number.abs().to_bits() >> 52).hash(&mut hasher));
-        Self(hasher.finish())
-    }
-}
-
-/// What timing a kernel found.
-#[derive(Clone, Copy)]
-pub(super) struct Cost {
-    seconds_per_invocation: f64,
-    /// The time of its quickest piece.
-    floor: Duration,
-}
-
-/// The bits in the number of invocations, and the workload if the kernel has loops.
-pub(super) type CostKey = (u32, Option<Workload>);
 
 impl Dispatch {
     fn invocations(&self) -> f64 {
@@ -75,13 +52,13 @@ impl Dispatch {
         (self.invocations().log2() as u32, self.pipeline.traits.has_loop.then_some(self.workload))
     }
 
-    /// The most seconds that it may take, if nothing is known of it.
+    /// The most seconds that the dispatch may take, if its kernel has not been timed.
     fn guess(&self) -> f64 {
         self.invocations()
             * if self.pipeline.traits.has_loop { SECONDS_WITH_LOOPS } else { SECONDS_WITHOUT_LOOPS }
     }
 
-    /// How long it should take, or `None` if it must [run in pieces](Dispatch::run_in_pieces).
+    /// How long the dispatch should take, or `None` if it must [run in pieces](Dispatch::run_in_pieces).
     pub fn time_if_whole(&self, gpu: &Gpu) -> Option<Duration> {
         // A software driver has no watchdog, and pieces cost it more.
         if !self.pipeline.traits.is_wrapped || (gpu.adapter().is_software() && !gpu.is_presenting()) {

@@ -7,24 +7,19 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::Gpu;
+use super::cost::{Cost, CostKey};
 use super::guard::{self, Needs, Traits};
-use super::pieces::{Cost, CostKey};
+use super::layout::{Access, bind_group_layout};
 use crate::cache::Cache;
 use crate::output::StagedFile;
 use crate::{Error, Result};
 
-/// On a software driver, each takes about 2 MiB.
+/// The most pipelines that a device keeps. On a software driver, each takes about 2 MiB.
 const MAX_PIPELINES: usize = 256;
+/// The most timings that one pipeline keeps.
 const MAX_COSTS: usize = 256;
 
-/// How a kernel uses one binding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Access {
-    Uniform,
-    Read,
-    Write,
-}
-
+/// A compiled kernel.
 pub(crate) struct Pipeline {
     pub(super) pipeline: wgpu::ComputePipeline,
     pub(super) layout: wgpu::BindGroupLayout,
@@ -34,7 +29,7 @@ pub(crate) struct Pipeline {
     pub(super) costs: Cache<CostKey, Cost, MAX_COSTS>,
 }
 
-/// By text and entry point.
+/// A device's pipelines, each under its text and entry point.
 pub(super) type PipelineCache = Cache<(Arc<str>, Option<String>), Arc<Pipeline>, MAX_PIPELINES>;
 
 impl Gpu {
@@ -60,6 +55,7 @@ impl Gpu {
     /// Binds the first bytes of each buffer, under these binding numbers.
     pub(super) fn create_bind_group<'a>(
         &self,
+        label: &str,
         layout: &wgpu::BindGroupLayout,
         numbers: &[u32],
         buffers: impl Iterator<Item = (&'a wgpu::Buffer, u64)>,
@@ -73,14 +69,27 @@ impl Gpu {
             }),
         };
         let entries: Vec<_> = numbers.iter().zip(buffers).map(entry).collect();
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
+        let descriptor = wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries };
         self.guarded(|| self.0.device.create_bind_group(&descriptor))
     }
 
-    /// The pipeline of an entry point, or of the only one. `bindings` are those of group 0 that it
-    /// is given, with their numbers.
     pub(crate) fn pipeline(
         &self,
+        wgsl: &Arc<str>,
+        entry: Option<&str>,
+        bindings: &[(u32, Access)],
+        zeroes_workgroup_memory: bool,
+    ) -> Result<Arc<Pipeline>> {
+        self.compile("kernel", wgsl, entry, bindings, zeroes_workgroup_memory)
+    }
+
+    /// Gives the pipeline of the named entry point, or of the only one. `bindings` are the buffers of
+    /// group 0 that it is given, with their numbers.
+    ///
+    /// Equal texts share one pipeline, which keeps the `label` of the first.
+    pub(crate) fn compile(
+        &self,
+        label: &str,
         wgsl: &Arc<str>,
         entry: Option<&str>,
         bindings: &[(u32, Access)],
@@ -104,10 +113,10 @@ impl Gpu {
         let guard_layout = self.fixtures()?.guard_of(&traits).map(|guard| &guard.layout);
         let pipeline = Arc::new(self.guarded(|| {
             // Spelled out, because a derived layout leaves out the bindings that a shader never uses.
-            let layout = bind_group_layout(&self.0.device, bindings);
+            let layout = bind_group_layout(&self.0.device, label, bindings);
             let layouts: Vec<_> = std::iter::once(&layout).chain(guard_layout).map(Some).collect();
             Pipeline {
-                pipeline: compile(&self.0.device, module, &layouts, zeroes_workgroup_memory),
+                pipeline: create_pipeline(&self.0.device, label, module, &layouts, zeroes_workgroup_memory),
                 layout,
                 bindings: bindings.iter().map(|(number, _)| *number).collect(),
                 traits,
@@ -128,38 +137,21 @@ fn dump(wgsl: &str) -> Result<()> {
     if path.exists() { Ok(()) } else { StagedFile::with(&path, &[wgsl.as_bytes()])?.commit() }
 }
 
-pub(super) fn bind_group_layout(device: &wgpu::Device, bindings: &[(u32, Access)]) -> wgpu::BindGroupLayout {
-    let entry = |&(binding, access): &(u32, Access)| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer {
-            ty: match access {
-                Access::Uniform => wgpu::BufferBindingType::Uniform,
-                Access::Read => wgpu::BufferBindingType::Storage { read_only: true },
-                Access::Write => wgpu::BufferBindingType::Storage { read_only: false },
-            },
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        },
-        count: None,
-    };
-    let entries: Vec<_> = bindings.iter().map(entry).collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-}
-
-fn compile(
+fn create_pipeline(
     device: &wgpu::Device,
+    label: &str,
     module: naga::Module,
     bind_group_layouts: &[Option<&wgpu::BindGroupLayout>],
     zero_initialize_workgroup_memory: bool,
 ) -> wgpu::ComputePipeline {
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: None,
+        label: Some(label),
         source: wgpu::ShaderSource::Naga(Cow::Owned(module)),
     });
-    let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
+    let layout =
+        wgpu::PipelineLayoutDescriptor { label: Some(label), bind_group_layouts, ..Default::default() };
     device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: None,
+        label: Some(label),
         layout: Some(&device.create_pipeline_layout(&layout)),
         module: &module,
         entry_point: None,

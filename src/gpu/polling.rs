@@ -14,6 +14,15 @@ use crate::{Error, Result};
 /// The longest sleep between two looks at the device.
 const LONGEST_NAP: Duration = Duration::from_micros(500);
 
+thread_local! {
+    static IS_SILENT: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether this thread is inside [`caught_in_silence`], whose caller deals with whatever goes wrong.
+pub(super) fn is_silent() -> bool {
+    IS_SILENT.get()
+}
+
 /// While this lives, the device counts as one that draws on a screen.
 #[cfg(feature = "window")]
 pub(crate) struct Presenting(Gpu);
@@ -75,10 +84,7 @@ impl Gpu {
 ///
 /// Only the process's panic hook can keep that from being printed, so this wraps the hook, once. All
 /// other panics still reach it.
-fn caught_in_silence<T>(call: impl FnOnce() -> T) -> Option<T> {
-    thread_local! {
-        static IS_SILENT: Cell<bool> = const { Cell::new(false) };
-    }
+pub(super) fn caught_in_silence<T>(call: impl FnOnce() -> T) -> Option<T> {
     static HOOK: Once = Once::new();
     // The hook cannot be changed during a panic. Where panics abort, their message is all that a user gets.
     if cfg!(panic = "unwind") && !std::thread::panicking() {

@@ -16,7 +16,7 @@ use crate::{Error, Result};
 /// Buffers are padded to a multiple of every run of pixels that a kernel stores at once
 /// (16, 32, 48, 64, 96 or 128 bytes), so the last run needs no special case.
 const PADDING: u64 = 384;
-/// Past these, the buffers that have idled longest are freed.
+/// Past these limits, the buffers that have idled longest are freed.
 const MAX_IDLE_BYTES: u64 = 512 << 20;
 const MAX_IDLE_BUFFERS: usize = 1024;
 /// A buffer that has idled while so many new ones were needed is of a size that has passed.
@@ -26,7 +26,7 @@ const MAX_BIND_GROUPS: usize = 4096;
 /// Which side touches a buffer. This decides the memory that it lives in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
-    /// Only kernels.
+    /// Only kernels touch it.
     Device,
     /// The host writes it.
     Upload,
@@ -37,19 +37,30 @@ pub(crate) enum Role {
     Shared,
 }
 
+impl Role {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Device => "device",
+            Self::Upload => "upload",
+            Self::Download => "read-back",
+            Self::Shared => "shared",
+        }
+    }
+}
+
 /// What a device's buffer pool has allocated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MemoryUse {
-    /// Buffers created since the device was opened.
+    /// The number of buffers created since the device was opened.
     pub allocations: u64,
-    /// Bytes in all living buffers, busy or idle.
+    /// The bytes in all living buffers, busy or idle.
     pub bytes: u64,
-    /// Bytes in buffers that wait to be reused.
+    /// The bytes in buffers that wait to be reused.
     pub idle_bytes: u64,
     /// The most that `bytes` has been.
     pub peak_bytes: u64,
-    /// What [`Gpu::set_memory_limit`] set.
+    /// The limit that [`Gpu::set_memory_limit`] set.
     pub limit: Option<u64>,
 }
 
@@ -58,7 +69,7 @@ pub(super) struct Pool(Mutex<PoolState>);
 
 #[derive(Default)]
 struct PoolState {
-    /// Most recently returned last, each with the count of allocations at its return.
+    /// The unused buffers in the order of their return, each with the count of allocations at that time.
     idle: VecDeque<(wgpu::Buffer, Role, u64)>,
     bind_groups: HashMap<(wgpu::BindGroupLayout, Vec<wgpu::Buffer>), wgpu::BindGroup>,
     memory: MemoryUse,
@@ -106,7 +117,7 @@ impl Pool {
 
     fn take_idle(&self, size: u64, role: Role) -> Option<wgpu::Buffer> {
         let mut state = self.0.lock();
-        // The latest is the likeliest to be in a cache.
+        // The buffer that came back last is the likeliest to be in a cache.
         let position = state.idle.iter().rposition(|idle| idle.0.size() == size && idle.1 == role)?;
         state.memory.idle_bytes -= size;
         state.idle.remove(position).map(|(buffer, ..)| buffer)
@@ -164,8 +175,8 @@ impl Gpu {
         self.0.unified && self.adapter().is_software()
     }
 
-    /// Fails if a kernel could not bind this many bytes.
-    pub(crate) fn check_fits(&self, bytes: usize) -> Result<()> {
+    /// Fails with [`Error::DeviceLimit`] if one array or frame cannot have this many bytes.
+    pub fn check_fits(&self, bytes: usize) -> Result<()> {
         let limit = self.max_array_bytes();
         if bytes as u64 > limit {
             return Err(Error::DeviceLimit {
@@ -177,16 +188,23 @@ impl Gpu {
         Ok(())
     }
 
-    /// Borrows a buffer of at least `bytes`, with whatever its last user left in it.
     pub(crate) fn borrow_buffer(&self, bytes: usize, role: Role) -> Result<Arc<Pooled>> {
+        self.borrow_for("view", bytes, role)
+    }
+
+    /// Borrows a buffer of at least `bytes`, with whatever its last user left in it.
+    ///
+    /// wgpu cannot rename a buffer, so its label names only the first `user`.
+    pub(crate) fn borrow_for(&self, user: &str, bytes: usize, role: Role) -> Result<Arc<Pooled>> {
         self.check_fits(bytes)?;
         let size = (bytes.max(1) as u64).next_multiple_of(PADDING);
         let pool = &self.0.pool;
-        let mut buffer =
-            pool.take_idle(size, role).map_or_else(|| self.allocate(size, role), |idle| Ok(Some(idle)))?;
+        let mut buffer = pool
+            .take_idle(size, role)
+            .map_or_else(|| self.allocate(user, size, role), |idle| Ok(Some(idle)))?;
         if buffer.is_none() {
             self.free_idle_memory()?;
-            buffer = self.allocate(size, role)?;
+            buffer = self.allocate(user, size, role)?;
         }
         let buffer = buffer.ok_or_else(|| {
             let MemoryUse { bytes: in_use, limit, .. } = self.memory_use();
@@ -195,8 +213,8 @@ impl Gpu {
         Ok(Arc::new(Pooled { buffer, role, pool: Arc::downgrade(pool) }))
     }
 
-    /// Gives `None` if there is no room.
-    fn allocate(&self, size: u64, role: Role) -> Result<Option<wgpu::Buffer>> {
+    /// Creates a buffer, or gives `None` if there is no room.
+    fn allocate(&self, user: &str, size: u64, role: Role) -> Result<Option<wgpu::Buffer>> {
         if !self.0.pool.reserve(size) {
             return Ok(None);
         }
@@ -213,7 +231,9 @@ impl Gpu {
                 usage
             }
         };
-        let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+        let label = format!("{} buffer, first used by {user}", role.name());
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(&label), size, usage, mapped_at_creation: false };
         let created = self.attempt(|| self.0.device.create_buffer(&descriptor))?;
         let memory = &mut self.0.pool.0.lock().memory;
         match created {
@@ -233,9 +253,19 @@ impl Gpu {
         }
     }
 
-    /// The bind group of these buffers. A stream cycles through few, so they are kept.
     pub(crate) fn bind_group(
         &self,
+        layout: &wgpu::BindGroupLayout,
+        numbers: &[u32],
+        buffers: &[Arc<Pooled>],
+    ) -> Result<wgpu::BindGroup> {
+        self.bind_group_for("view", layout, numbers, buffers)
+    }
+
+    /// Gives the bind group of these buffers. A stream cycles through few groups, so they are kept.
+    pub(crate) fn bind_group_for(
+        &self,
+        label: &str,
         layout: &wgpu::BindGroupLayout,
         numbers: &[u32],
         buffers: &[Arc<Pooled>],
@@ -244,8 +274,12 @@ impl Gpu {
         if let Some(group) = self.0.pool.0.lock().bind_groups.get(&key) {
             return Ok(group.clone());
         }
-        let group =
-            self.create_bind_group(layout, numbers, key.1.iter().map(|buffer| (buffer, buffer.size())))?;
+        let group = self.create_bind_group(
+            label,
+            layout,
+            numbers,
+            key.1.iter().map(|buffer| (buffer, buffer.size())),
+        )?;
         let mut state = self.0.pool.0.lock();
         if state.bind_groups.len() >= MAX_BIND_GROUPS {
             state.bind_groups.clear();

@@ -35,7 +35,7 @@ impl Receipt {
     pub fn new(device: &wgpu::Device, stamps: usize) -> Self {
         let words = (FIRST_STAMP + stamps).next_power_of_two();
         let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("receipt"),
+            label: Some("cineflow receipt"),
             size: offset(words),
             usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             mapped_at_creation: false,

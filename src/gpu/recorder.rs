@@ -4,19 +4,23 @@ use std::sync::Arc;
 
 use super::schedule::{self, Command};
 use super::storage::Resident;
-use super::submission::{Cargo, Origin};
-use super::{Dispatch, Gpu, Mapping, Pipeline, Pooled, Role, Storage, Submission, Timer, Workload};
-use crate::Result;
+use super::submission::Cargo;
+use super::{
+    Dispatch, Gpu, Label, Mapping, Origin, Pipeline, Pooled, Role, Storage, Submission, Timer, Workload,
+};
+use crate::{Error, Result};
 
 /// Work that waits for one submission.
 pub(crate) struct Recorder {
     gpu: Gpu,
+    /// The node or operation that is being recorded.
+    label: Label,
     /// The copies that bring bytes from the host. They run first, so that they do not part the passes.
     uploads: Vec<Command>,
     commands: Vec<Command>,
     /// How many of the commands have been passed over by [`Recorder::name_next_dispatch`].
     named: usize,
-    /// Its buffers stay out of the pool until they are submitted, or if mappable until the GPU has finished.
+    /// The cargo's buffers stay out of the pool until they are submitted, or if mappable until the GPU has finished.
     cargo: Cargo,
     /// The buffers that will hold each storage once the commands have run.
     filled: Vec<(Arc<Storage>, Arc<Pooled>)>,
@@ -25,27 +29,40 @@ pub(crate) struct Recorder {
 impl Recorder {
     pub fn new(gpu: &Gpu) -> Self {
         let (uploads, commands, filled) = Default::default();
-        Self { gpu: gpu.clone(), uploads, commands, named: 0, cargo: Cargo::default(), filled }
+        Self {
+            gpu: gpu.clone(),
+            label: "a transfer".into(),
+            uploads,
+            commands,
+            named: 0,
+            cargo: Cargo::default(),
+            filled,
+        }
     }
 
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
     }
 
-    /// Storage for a kernel to fill.
+    /// Names the dispatches that are recorded from now on, and the buffers that are created for them.
+    pub fn set_label(&mut self, label: Label) {
+        self.label = label;
+    }
+
+    /// Gives storage for a kernel to fill.
     pub fn allocate(&mut self, bytes: usize, role: Role) -> Result<Arc<Storage>> {
-        let pooled = self.gpu.borrow_buffer(bytes, role)?;
+        let pooled = self.gpu.borrow_for(&self.label, bytes, role)?;
         Ok(self.will_fill(bytes, pooled))
     }
 
-    /// New storage that starts as a copy of `original`, for a kernel to change.
+    /// Gives new storage that starts as a copy of `original`, for a kernel to change.
     pub fn duplicate(&mut self, original: &Arc<Storage>, role: Role) -> Result<Arc<Storage>> {
         let source = self.bindable(original)?;
         let copy = self.copy(source, original.len(), role)?;
         Ok(self.will_fill(original.len(), copy))
     }
 
-    /// New storage in the buffer of `spent`, which nothing may use after this submission.
+    /// Gives new storage in the buffer of `spent`, which nothing may use after this submission.
     pub fn take_over(&mut self, spent: &Arc<Storage>) -> Result<Arc<Storage>> {
         let pooled = self.bindable(spent)?;
         Ok(self.will_fill(spent.len(), pooled))
@@ -57,7 +74,7 @@ impl Recorder {
         storage
     }
 
-    /// The buffer through which a kernel reaches `storage`, uploading it if need be.
+    /// Gives the buffer through which a kernel reaches `storage`, and uploads the bytes if need be.
     pub fn bindable(&mut self, storage: &Arc<Storage>) -> Result<Arc<Pooled>> {
         let resident = storage.copies.lock().bindable.clone().filter(|resident| resident.gpu.is(&self.gpu));
         if let Some(Resident { pooled, source, .. }) = resident {
@@ -68,7 +85,7 @@ impl Recorder {
             return Ok(pooled.clone());
         }
         let bytes = storage.read()?;
-        let mut pooled = self.gpu.borrow_buffer(bytes.len(), Role::Upload)?;
+        let mut pooled = self.gpu.borrow_for(&self.label, bytes.len(), Role::Upload)?;
         Mapping::for_writing(&self.gpu, &pooled)?.write(0, bytes);
         if !self.gpu.0.unified {
             pooled = self.copy(pooled, bytes.len(), Role::Device)?;
@@ -97,14 +114,21 @@ impl Recorder {
         workgroups: [u32; 3],
         workload: Workload,
     ) -> Result<()> {
-        let group = self.gpu.bind_group(&pipeline.layout, &pipeline.bindings, &buffers)?;
-        let dispatch = Dispatch { pipeline: pipeline.clone(), group, workgroups, workload, origin: None };
+        let group = self.gpu.bind_group_for(&self.label, &pipeline.layout, &pipeline.bindings, &buffers)?;
+        let dispatch = Dispatch {
+            label: self.label.clone(),
+            pipeline: pipeline.clone(),
+            group,
+            workgroups,
+            workload,
+            origin: None,
+        };
         self.commands.push(Command::Dispatch(dispatch));
         self.cargo.held.extend(buffers);
         Ok(())
     }
 
-    /// Like [`Recorder::dispatch`], showing the kernel only so many bytes of each buffer.
+    /// This is [`Recorder::dispatch`], but it shows the kernel only so many bytes of each buffer.
     pub fn dispatch_exact(
         &mut self,
         pipeline: &Arc<Pipeline>,
@@ -115,8 +139,15 @@ impl Recorder {
         // wgpu binds whole words, and at least one.
         let parts =
             buffers.iter().map(|(pooled, bytes)| (&pooled.buffer, bytes.next_multiple_of(4).max(4) as u64));
-        let group = self.gpu.create_bind_group(&pipeline.layout, &pipeline.bindings, parts)?;
-        let dispatch = Dispatch { pipeline: pipeline.clone(), group, workgroups, workload, origin: None };
+        let group = self.gpu.create_bind_group(&self.label, &pipeline.layout, &pipeline.bindings, parts)?;
+        let dispatch = Dispatch {
+            label: self.label.clone(),
+            pipeline: pipeline.clone(),
+            group,
+            workgroups,
+            workload,
+            origin: None,
+        };
         self.commands.push(Command::Dispatch(dispatch));
         self.cargo.held.extend(buffers.into_iter().map(|(pooled, _)| pooled));
         Ok(())
@@ -143,7 +174,7 @@ impl Recorder {
         self.submit()?.iter().try_for_each(Submission::pace)
     }
 
-    /// Like [`Recorder::submit`]; the `timer` measures each dispatch.
+    /// Submits what was recorded. The `timer` measures each dispatch.
     pub fn submit_timed(&mut self, timer: Option<&mut Timer>) -> Result<Option<Submission>> {
         let Self { gpu, uploads: mut commands, commands: later, mut cargo, filled, .. } =
             std::mem::replace(self, Self::new(&self.gpu));
@@ -179,9 +210,42 @@ impl Recorder {
     }
 
     fn copy(&mut self, from: Arc<Pooled>, bytes: usize, role: Role) -> Result<Arc<Pooled>> {
-        let to = self.gpu.borrow_buffer(bytes, role)?;
+        let to = self.gpu.borrow_for(&self.label, bytes, role)?;
         self.commands.push(Command::Copy { from: from.buffer.clone(), to: to.buffer.clone() });
         self.cargo.held.push(from);
         Ok(to)
+    }
+}
+
+// Reading is here because it records a transfer, and an upload may in turn have to read.
+impl Storage {
+    /// Gives the bytes, after waiting for the GPU if it has yet to produce them.
+    pub fn read(self: &Arc<Self>) -> Result<&[u8]> {
+        if !self.is_on_host() {
+            self.download()?;
+        }
+        let bytes = self.host.get().and_then(|host| host.bytes().get(..self.len()));
+        bytes.ok_or_else(|| {
+            Error::contract(
+                "these pixels are not computed yet; call `Context::flush` before using them outside a kernel",
+            )
+        })
+    }
+
+    fn download(self: &Arc<Self>) -> Result<()> {
+        let owner = self.copies.lock().bindable.as_ref().map(|resident| resident.gpu.clone());
+        if let Some(gpu) = owner {
+            let mut recorder = Recorder::new(&gpu);
+            recorder.download(self)?;
+            recorder.submit()?;
+        }
+        // Held throughout, so that a second reader waits for the first to map the buffer.
+        let copies = self.copies.lock();
+        if let Some((submission, pooled)) = copies.mappable.as_ref().filter(|_| !self.is_on_host()) {
+            submission.wait()?;
+            let mapping = Mapping::for_reading(submission.gpu(), pooled)?;
+            self.host.get_or_init(|| Box::new(mapping));
+        }
+        Ok(())
     }
 }

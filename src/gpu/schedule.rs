@@ -9,7 +9,7 @@ use super::{Dispatch, Gpu, Submission, Timer};
 use crate::Result;
 
 pub(super) enum Command {
-    /// Fills the whole of `to`.
+    /// A copy that fills the whole of `to`.
     Copy {
         from: wgpu::Buffer,
         to: wgpu::Buffer,
@@ -53,7 +53,7 @@ pub(super) fn submit(
     }
 }
 
-/// How many of the first commands fit in one submission.
+/// Counts how many of the first commands fit in one submission.
 fn count_quick(gpu: &Gpu, commands: &[Command]) -> usize {
     let mut total = Duration::ZERO;
     let fits = |command: &&Command| {

@@ -7,16 +7,18 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::{Gpu, Mapping, Pooled, Recorder, Submission};
-use crate::{Error, Result};
+use super::{Gpu, Mapping, Pooled, Submission};
+use crate::Result;
 
+/// The bytes of an array or an image.
 pub(crate) struct Storage {
     len: usize,
-    host: OnceLock<Box<dyn HostBytes>>,
+    pub(super) host: OnceLock<Box<dyn HostBytes>>,
     pub(super) copies: Mutex<DeviceCopies>,
 }
 
-/// Set only on submission, so that no other thread sees work that has yet to be queued.
+/// The buffers that hold a storage's bytes. They are set only on submission, so that no other thread sees
+/// work that has yet to be queued.
 #[derive(Default)]
 pub(super) struct DeviceCopies {
     pub bindable: Option<Resident>,
@@ -36,7 +38,7 @@ pub(crate) struct Resident {
 pub(crate) trait HostBytes: Send + Sync + 'static {
     fn bytes(&self) -> &[u8];
 
-    /// The bytes, if they are in ordinary memory.
+    /// Lends the bytes for writing, if they are in ordinary memory.
     fn bytes_mut(&mut self) -> Option<&mut [u8]> {
         None
     }
@@ -69,7 +71,7 @@ impl Storage {
         Arc::new(Self { len, host: OnceLock::new(), copies: Mutex::default() })
     }
 
-    /// The bytes to overwrite, if they are in ordinary memory and no one else can see them.
+    /// Lends the bytes for writing, if they are in ordinary memory and no one else can see them.
     pub fn host_mut(self: &mut Arc<Self>) -> Option<&mut [u8]> {
         let storage = Arc::get_mut(self)?;
         let bytes = storage.host.get_mut()?.bytes_mut()?.get_mut(..storage.len)?;
@@ -77,19 +79,19 @@ impl Storage {
         Some(bytes)
     }
 
-    /// The same buffer without the host's copy, which a change to the buffer would outdate.
+    /// Gives storage in the same buffer without the host's copy, which a change to the buffer would outdate.
     pub fn without_host_copy(&self) -> Arc<Self> {
         let storage = Self::pending(self.len);
         storage.copies.lock().bindable = self.copies.lock().bindable.clone();
         storage
     }
 
-    /// The buffer that kernels use, if there is one.
+    /// Gives the buffer that kernels use, if there is one.
     pub fn resident(&self) -> Option<Resident> {
         self.copies.lock().bindable.clone()
     }
 
-    /// Waits until that buffer is filled, and fails unless its bytes can be trusted.
+    /// Waits until the kernels' buffer is filled, and fails unless its bytes can be trusted.
     pub fn wait(&self) -> Result<()> {
         self.resident().and_then(|resident| resident.source).iter().try_for_each(Submission::wait)
     }
@@ -100,35 +102,5 @@ impl Storage {
 
     pub fn is_on_host(&self) -> bool {
         self.host.get().is_some()
-    }
-
-    /// The bytes, after waiting for the GPU if it has yet to produce them.
-    pub fn read(self: &Arc<Self>) -> Result<&[u8]> {
-        if !self.is_on_host() {
-            self.download()?;
-        }
-        let bytes = self.host.get().and_then(|host| host.bytes().get(..self.len));
-        bytes.ok_or_else(|| {
-            Error::invalid(
-                "these pixels are not computed yet; call `Context::flush` before using them outside a kernel",
-            )
-        })
-    }
-
-    fn download(self: &Arc<Self>) -> Result<()> {
-        let owner = self.copies.lock().bindable.as_ref().map(|resident| resident.gpu.clone());
-        if let Some(gpu) = owner {
-            let mut recorder = Recorder::new(&gpu);
-            recorder.download(self)?;
-            recorder.submit()?;
-        }
-        // Held throughout, so that a second reader waits for the first to map the buffer.
-        let copies = self.copies.lock();
-        if let Some((submission, pooled)) = copies.mappable.as_ref().filter(|_| !self.is_on_host()) {
-            submission.wait()?;
-            let mapping = Mapping::for_reading(submission.gpu(), pooled)?;
-            self.host.get_or_init(|| Box::new(mapping));
-        }
-        Ok(())
     }
 }

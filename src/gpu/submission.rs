@@ -11,9 +11,10 @@ use parking_lot::{Mutex, MutexGuard};
 use super::encoder::Encoder;
 use super::pieces::OVERLONG;
 use super::receipt::{Proof, Receipt};
-use super::{Dispatch, Gpu, Pipeline, Pooled};
+use super::{Dispatch, Gpu, Origin, Pipeline, Pooled};
 use crate::{Error, Result};
 
+/// Why a device counts as lost when a receipt lacks a stamp.
 const KILLED: &str = "the system dropped work that it had been given, as a watchdog does with a long kernel";
 
 /// Work that the GPU has been given.
@@ -28,9 +29,9 @@ pub(super) struct Outcome {
     number: u64,
     submitted: Instant,
     index: wgpu::SubmissionIndex,
-    /// Set when wgpu counts the work as finished, to whether its receipt could be mapped.
+    /// Whether the receipt could be mapped. This is set when wgpu counts the work as finished.
     is_mapped: OnceLock<bool>,
-    /// Set when the receipt has been read, to the fault of its results if they have one.
+    /// The fault of the results, if they have one. This is set when the receipt has been read.
     verdict: OnceLock<Option<CutLoops>>,
     pipelines: Vec<Arc<Pipeline>>,
 }
@@ -39,13 +40,6 @@ pub(super) struct Outcome {
 #[derive(Clone)]
 struct CutLoops {
     origin: Option<Origin>,
-}
-
-/// The node and frame that a dispatch is for. Its fault is noticed only while later frames are at work.
-#[derive(Clone)]
-pub(crate) struct Origin {
-    pub node: String,
-    pub frame: Option<u64>,
 }
 
 /// What goes with a submission until it is finished.
@@ -70,7 +64,7 @@ impl Cargo {
 
 #[derive(Default)]
 pub(super) struct Submissions {
-    /// Locked from encoding to submitting, so that numbers and counts follow the queue's order.
+    /// This is locked from encoding to submitting, so that numbers and counts follow the queue's order.
     tally: Mutex<Tally>,
     ledger: Mutex<Ledger>,
 }
@@ -83,7 +77,7 @@ pub(crate) struct Tally {
 
 #[derive(Default)]
 struct Ledger {
-    /// Oldest first.
+    /// The submissions whose receipts have not been read, oldest first.
     unread: VecDeque<(Arc<Outcome>, Receipt, Cargo)>,
     spare_receipts: Vec<Receipt>,
 }
@@ -93,7 +87,7 @@ impl Submission {
         &self.gpu
     }
 
-    /// Waits for it, and fails unless its results can be trusted.
+    /// Waits for the submission, and fails unless its results can be trusted.
     pub fn wait(&self) -> Result<()> {
         self.wait_for_end()?;
         let Some(CutLoops { origin }) = self.outcome.fault() else { return Ok(()) };
@@ -101,12 +95,12 @@ impl Submission {
         Err(origin.iter().fold(error, |error, origin| error.in_node(&origin.node, origin.frame)))
     }
 
-    /// Waits for it, and fails only if the device did.
+    /// Waits for the submission, and fails only if the device did.
     pub(super) fn wait_for_end(&self) -> Result<()> {
         self.gpu.wait_for_number(self.outcome.number)
     }
 
-    /// Waits for it, and gives the time that it took after the work before it.
+    /// Waits for the submission, and gives the time that it took after the work before it.
     pub(super) fn measure(&self) -> Result<Duration> {
         let is_next = self.gpu.read_receipts()?.is_none_or(|oldest| oldest.number >= self.outcome.number);
         self.gpu.wait_for_number(self.outcome.number - 1)?;
@@ -124,7 +118,7 @@ impl Submission {
         self.outcome.fault().is_some()
     }
 
-    /// Its outcome, for [`Cargo::sources`], unless that is known to be good.
+    /// Gives its outcome, for [`Cargo::sources`], unless that is known to be good.
     pub(super) fn as_source(&self) -> Option<Arc<Outcome>> {
         (!matches!(self.outcome.verdict.get(), Some(None))).then(|| self.outcome.clone())
     }

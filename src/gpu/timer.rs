@@ -15,21 +15,21 @@ pub(crate) struct Timer {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     readable: wgpu::Buffer,
-    /// Timestamps written since the last reading: two for each dispatch.
+    /// How many timestamps were written since the last reading. Each dispatch has two.
     written: u32,
     /// The position and the time of each dispatch that ran in pieces, which the host timed.
     measured: Vec<(usize, Duration)>,
 }
 
 impl Timer {
-    /// `None` if the device has no timestamps.
+    /// Gives `None` if the device has no timestamps.
     pub fn new(gpu: &Gpu) -> Result<Option<Self>> {
         let device = &gpu.0.device;
         let count = 2 * MAX_DISPATCHES;
-        let buffer = |usage| {
+        let buffer = |label, usage| {
             let size = u64::from(count * wgpu::QUERY_SIZE);
             device.create_buffer(&wgpu::BufferDescriptor {
-                label: None,
+                label: Some(label),
                 size,
                 usage,
                 mapped_at_creation: false,
@@ -39,12 +39,18 @@ impl Timer {
             device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
                 gpu: gpu.clone(),
                 queries: device.create_query_set(&wgpu::QuerySetDescriptor {
-                    label: None,
+                    label: Some("cineflow timestamps"),
                     ty: wgpu::QueryType::Timestamp,
                     count,
                 }),
-                resolved: buffer(BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
-                readable: buffer(BufferUsages::MAP_READ | BufferUsages::COPY_DST),
+                resolved: buffer(
+                    "cineflow timestamps, resolved",
+                    BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
+                ),
+                readable: buffer(
+                    "cineflow timestamps, read back",
+                    BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+                ),
                 written: 0,
                 measured: Vec::new(),
             })
@@ -66,7 +72,7 @@ impl Timer {
         self.measured.push((self.written as usize / 2 + self.measured.len(), time));
     }
 
-    /// Some drivers give zeros if this is done before the timed work has finished.
+    /// Copies the timestamps toward the host. It waits first, or some drivers would give zeros.
     fn resolve(&self, written: u32) -> Result<()> {
         self.gpu.wait()?;
         let resolving = self.gpu.submit(|encoder| {

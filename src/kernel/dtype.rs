@@ -35,7 +35,7 @@ macro_rules! dtypes {
         impl DType {
             const ALL: &[Self] = &[$(Self::$variant),*];
 
-            /// Bytes per element.
+            /// The bytes in one element.
             pub const fn size(self) -> usize {
                 match self { $(Self::$variant => size_of::<$rust>(),)* }
             }
@@ -107,7 +107,8 @@ impl DType {
         self.kind() == 'c'
     }
 
-    pub(crate) const fn is_inexact(self) -> bool {
+    /// Whether this is a float or a complex type.
+    pub const fn is_inexact(self) -> bool {
         self.is_float() || self.is_complex()
     }
 
@@ -120,8 +121,9 @@ impl DType {
         Self::ALL.iter().copied().find(|dtype| (dtype.kind(), dtype.size()) == (kind, size))
     }
 
-    /// The type of a complex number's parts; any other type itself.
-    pub(crate) const fn real(self) -> Self {
+    /// The type of a complex number's parts. Any other type gives itself.
+    #[must_use]
+    pub const fn real(self) -> Self {
         match self {
             Self::Complex64 => Self::F32,
             Self::Complex128 => Self::F64,
@@ -144,14 +146,15 @@ impl DType {
         }
     }
 
-    /// One element, as the composer sees it.
+    /// The layout of one element, as the composer sees it.
     pub(crate) fn layout(self) -> Layout {
         let dtype = if self == Self::Bool { Self::U8 } else { self.real() };
         Layout { extent: [0; 3], channels: 1 + usize::from(self.is_complex()), dtype }
     }
 
-    /// The type that an image holds these values in.
-    pub(crate) fn as_pixel(self) -> Self {
+    /// The type that an image holds these values in: `U8` for `Bool`, and else this type.
+    #[must_use]
+    pub fn as_pixel(self) -> Self {
         if self == Self::Bool { Self::U8 } else { self }
     }
 

@@ -132,6 +132,7 @@ impl<'a> RawKernel<'a> {
 
         let (mut recorder, mut bindings, mut buffers, mut changes) =
             (Recorder::new(&gpu), Vec::new(), Vec::new(), Vec::new());
+        recorder.set_label(self.entry.clone().into());
         let used = module
             .global_variables
             .iter()
@@ -194,7 +195,7 @@ impl<'a> RawKernel<'a> {
         let sizes = buffers.iter().map(|(_, bytes)| *bytes as f64);
         let workload = Workload::of(sizes.chain(self.parameters.iter().map(|(_, value)| value.real())));
         recorder.dispatch_exact(
-            &gpu.pipeline(compiled, Some(&self.entry), &bindings, true)?,
+            &gpu.compile(&self.entry, compiled, Some(&self.entry), &bindings, true)?,
             buffers,
             workgroups,
             workload,

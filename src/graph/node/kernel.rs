@@ -172,7 +172,6 @@ impl Kernel {
     }
 
     /// Records it at once, for a kernel that binds no port.
-    #[cfg(feature = "window")]
     pub(crate) fn record_alone(self, recorder: &mut Recorder, spec: ImageSpec) -> Result<Image> {
         self.record(recorder, spec, NodeId { graph: u64::MAX, index: 0 }, |_| Err(Error::Ended))
     }
