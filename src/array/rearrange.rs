@@ -1,6 +1,6 @@
 //! Views that give the same elements another shape or order, without copying them.
 
-use super::shape::{axis_of, checked_size};
+use super::shape::{MAX_AXES, axis_of, checked_size};
 use super::view::View;
 use super::{Array, Axes, DType};
 use crate::{Error, Result};
@@ -33,13 +33,27 @@ impl Array {
         }
     }
 
-    /// `shape` must have as many elements.
+    /// This is [`Array::reshape`] for a `shape` that is known to have as many elements.
     pub(crate) fn reshaped(&self, shape: &[usize]) -> Result<Self> {
         checked_size(shape)?;
         match self.view.reshaped(shape) {
             Some(view) => Ok(self.with_view(view)),
             None => Ok(self.copy()?.with_view(View::packed(shape))),
         }
+    }
+
+    /// All the elements on one `axis`, among `ndim` axes of which the others have length 1.
+    ///
+    /// This lines a vector up with that axis of another array, for broadcasting.
+    pub fn along(&self, axis: usize, ndim: usize) -> Result<Self> {
+        if axis >= ndim || ndim > MAX_AXES {
+            return Err(Error::index(format!(
+                "an array of {ndim} axes cannot have an axis {axis}; count from 0, among at most {MAX_AXES} axes"
+            )));
+        }
+        let mut shape = vec![1; ndim];
+        shape[axis] = self.size();
+        self.reshaped(&shape)
     }
 
     /// The elements along one axis.

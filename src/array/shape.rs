@@ -5,7 +5,8 @@ use std::ops::RangeFull;
 use super::DType;
 use crate::{Error, Result};
 
-const MAX_AXES: usize = 32;
+/// The most axes that an array can have.
+pub(super) const MAX_AXES: usize = 32;
 
 /// The bytes in an array of this shape, unless that overflows.
 pub(crate) fn byte_size(shape: &[usize], dtype: DType) -> Option<usize> {

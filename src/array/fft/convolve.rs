@@ -1,21 +1,10 @@
 //! Convolution through the frequency domain.
 
-use super::{fftn, ifftn, irfftn, over, rfftn};
+use super::functions::{fftn, ifftn, irfftn, over, rfftn};
+use super::schedule::next_fast_len;
 use crate::array::expression::promoted;
 use crate::array::{Array, Axes, Expression, Overlap, asarray};
 use crate::{Error, Result};
-
-/// The least length from `length` up that has no prime factor above 7. Transforms of such are fastest.
-pub fn next_fast_len(length: usize) -> usize {
-    // Each product of odd factors is filled up with twos.
-    let multiples = |start: usize, factor: usize| {
-        std::iter::successors(Some(start), move |&value| value.checked_mul(factor).filter(|_| value < length))
-    };
-    let odd = multiples(1, 7).flat_map(|start| multiples(start, 5)).flat_map(|start| multiples(start, 3));
-    odd.filter_map(|odd| length.div_ceil(odd).checked_next_power_of_two()?.checked_mul(odd))
-        .min()
-        .unwrap_or(length)
-}
 
 /// The convolution over `axes` of two arrays with as many axes, as `scipy.signal.fftconvolve` gives
 /// it. The other axes broadcast, and [`Overlap::Same`] has the first array's lengths.

@@ -5,9 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::convolve::next_fast_len;
 use super::pass::{PassKernel, roots};
-use super::schedule::{Capacity, small_factors};
+use super::schedule::{Capacity, next_fast_len, small_factors};
 use crate::array::{Array, DType, PadMode, asarray, conj, pad};
 use crate::kernel::Reach;
 use crate::{Complex, Result};

@@ -24,9 +24,10 @@ mod real;
 mod schedule;
 mod transform;
 
-pub use convolve::{fftconvolve, next_fast_len};
+pub use convolve::fftconvolve;
 pub use frequencies::{fftfreq, fftshift, ifftshift, rfftfreq};
 pub use functions::*;
 pub use line::clear_cache;
 pub use plan::Plan;
+pub use schedule::next_fast_len;
 pub use transform::Norm;

@@ -13,6 +13,18 @@ const CACHED_BYTES: usize = 8 << 20;
 /// More than this would leave each invocation too few registers.
 const MOST_INVOCATIONS: usize = 512;
 
+/// The least length from `length` up that has no prime factor above 7. Transforms of such are fastest.
+pub fn next_fast_len(length: usize) -> usize {
+    // Each product of odd factors is filled up with twos.
+    let multiples = |start: usize, factor: usize| {
+        std::iter::successors(Some(start), move |&value| value.checked_mul(factor).filter(|_| value < length))
+    };
+    let odd = multiples(1, 7).flat_map(|start| multiples(start, 5)).flat_map(|start| multiples(start, 3));
+    odd.filter_map(|odd| length.div_ceil(odd).checked_next_power_of_two()?.checked_mul(odd))
+        .min()
+        .unwrap_or(length)
+}
+
 /// What a device lets one pass do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Capacity {

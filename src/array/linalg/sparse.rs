@@ -1,8 +1,8 @@
 //! Sparse matrices.
 
-use super::segments::Segments;
 use crate::array::lazy::Launch;
 use crate::array::ops::length_of;
+use crate::array::ops::segments::Segments;
 use crate::array::{Array, Expression, Number, asarray};
 use crate::kernel::Reach;
 use crate::{Error, Result};

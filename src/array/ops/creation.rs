@@ -1,11 +1,10 @@
 //! New arrays. A `dtype` of `None` is the current device's default float, or integer.
 
-use super::comparison::{equal, greater_equal, less_equal, where_};
 use super::length_of;
 use crate::array::expression::Term;
 use crate::array::lazy::Formula;
 use crate::array::promotion::default_float;
-use crate::array::shape::{axis_of, checked_size};
+use crate::array::shape::checked_size;
 use crate::array::{Array, DType, Expression, Number, asarray};
 use crate::{Error, Gpu, Result};
 
@@ -127,37 +126,6 @@ pub fn linspace(
     asarray(if dtype.is_integer() { super::elementwise::floor(values) } else { values.into() }.astype(dtype))
 }
 
-/// For each element of a matrix, how far it is above the diagonal.
-fn above_diagonal(rows: usize, columns: usize) -> Result<Array> {
-    asarray(iota(&[1, columns])?.astype(DType::I32)? - iota(&[rows, 1])?.astype(DType::I32))
-}
-
-/// A matrix with ones on the diagonal that is `offset` above the main one.
-pub fn eye(rows: usize, columns: usize, offset: isize, dtype: impl Into<Option<DType>>) -> Result<Array> {
-    let dtype = dtype.into().map_or_else(default_float, Ok)?;
-    check_storable(&[rows, columns], dtype)?;
-    asarray(equal(above_diagonal(rows, columns)?, offset).astype(dtype))
-}
-
-fn triangle(matrices: Array, keeps: impl FnOnce(Array) -> Expression) -> Result<Array> {
-    let rows = axis_of(-2, matrices.ndim())?;
-    asarray(where_(
-        keeps(above_diagonal(matrices.shape()[rows], matrices.shape()[rows + 1])?),
-        matrices,
-        false,
-    ))
-}
-
-/// Zeroes what lies above the diagonal `offset` in each matrix.
-pub fn tril(matrices: impl Into<Expression>, offset: isize) -> Result<Array> {
-    triangle(asarray(matrices)?, |above| less_equal(above, offset))
-}
-
-/// Zeroes what lies below the diagonal `offset` in each matrix.
-pub fn triu(matrices: impl Into<Expression>, offset: isize) -> Result<Array> {
-    triangle(asarray(matrices)?, |above| greater_equal(above, offset))
-}
-
 /// The order of a grid's axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Indexing {
@@ -178,13 +146,4 @@ pub fn meshgrid(coordinates: &[&Array], indexing: Indexing) -> Result<Vec<Array>
     }
     let spread = |(values, axis): (&&Array, usize)| values.along(axis, shape.len())?.broadcast_to(&shape);
     coordinates.iter().zip(axes).map(spread).collect()
-}
-
-impl Array {
-    /// Its elements on `axis`, among `ndim` axes of length 1.
-    pub(crate) fn along(&self, axis: usize, ndim: usize) -> Result<Self> {
-        let mut shape = vec![1; ndim];
-        shape[axis] = self.size();
-        self.reshaped(&shape)
-    }
 }

@@ -3,12 +3,12 @@
 use super::comparison::{equal, where_};
 use super::creation::{linspace, zeros};
 use super::search::{Side, positions};
+use super::segments::Segments;
 use super::select::extremes;
 use super::sort::sorting_order;
 use super::{expect_real, length_of};
 use crate::array::expression::promoted;
 use crate::array::lazy::Launch;
-use crate::array::linalg::segments::Segments;
 use crate::array::promotion::default_integer;
 use crate::array::{Array, DType, Expression, Number, asarray};
 use crate::kernel::Reach;

@@ -1,7 +1,7 @@
 //! Joining arrays, splitting them, and repeating them.
 
-use super::assign::Places;
 use super::creation::{check_storable, iota};
+use super::places::Places;
 use super::reduce::Monoid;
 use super::scan::scanned;
 use super::search::{Side, positions};

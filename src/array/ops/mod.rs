@@ -13,15 +13,17 @@ pub(super) mod elementwise;
 pub(super) mod histogram;
 pub(super) mod joining;
 pub(super) mod padding;
-pub(super) mod polynomial;
+pub(super) mod places;
 pub(super) mod quantile;
 pub(super) mod reduce;
 pub(super) mod scan;
 pub(super) mod search;
+pub(super) mod segments;
 pub(super) mod select;
 pub(super) mod sort;
 pub(super) mod statistics;
 pub(super) mod totals;
+pub(super) mod triangles;
 pub(super) mod unique;
 pub(super) mod windows;
 

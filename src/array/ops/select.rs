@@ -1,7 +1,7 @@
 //! Picking elements by arrays of indices, or by masks.
 
-use super::assign::Places;
 use super::creation::iota;
+use super::places::Places;
 use super::scan::running_count;
 use super::totals::{max, min};
 use crate::array::lazy::Formula;

@@ -1,11 +1,11 @@
 //! Means and spreads. Integers give the default float.
 
 use super::comparison::{isnan, where_};
-use super::elementwise::{conj, imag, maximum, real, sqrt, square};
+use super::elementwise::{imag, maximum, real, sqrt, square};
 use super::reduce::{Monoid, Reduction};
 use super::totals::without_nan;
-use crate::array::{Array, Axes, DType, Expression, asarray, keepdims, matmul};
-use crate::{Error, Result};
+use crate::Result;
+use crate::array::{Array, Axes, DType, Expression, asarray};
 
 /// `real(a * conj(a))`.
 pub(crate) fn squared_magnitude(array: impl Into<Expression>) -> Result<Array> {
@@ -89,24 +89,3 @@ macro_rules! statistics {
 
 statistics!(false, mean, var, std, "");
 statistics!(true, nanmean, nanvar, nanstd, " of what is not NaN");
-
-/// The covariance of variables whose observations are the rows. NumPy's `correction` is 1.
-///
-/// As in NumPy, the result has the default float's precision, and one variable gives one number.
-pub fn cov(variables: impl Into<Expression>, correction: f64) -> Result<Array> {
-    let variables = asarray(variables)?;
-    let (rows, count) = match *variables.shape() {
-        [count] => (1, count),
-        [rows, count] => (rows, count),
-        _ => {
-            return Err(Error::shape(format!(
-                "`cov` cannot take {variables:?}; give a row for each variable"
-            )));
-        }
-    };
-    let dtype = variables.dtype().at_least_default_float()?;
-    let variables = variables.reshaped(&[rows, count])?.astype(dtype)?;
-    let centered = asarray(&variables - mean(&variables, keepdims(1)))?.started()?;
-    let products = matmul(&centered, conj(centered.transpose()))?;
-    asarray(products / (count as f64 - correction).max(0.0))?.squeeze(..)
-}

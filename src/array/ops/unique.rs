@@ -1,10 +1,10 @@
 //! The distinct elements of an array.
 
-use super::assign::Places;
 use super::comparison::{isnan, not_equal};
 use super::differences::diff;
 use super::expect_real;
 use super::joining::concatenate;
+use super::places::Places;
 use super::reduce::Monoid;
 use super::scan::scanned;
 use super::select::true_positions;

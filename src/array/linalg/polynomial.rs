@@ -1,11 +1,10 @@
 //! Polynomials, with the coefficient of the highest power first.
 
-use super::creation::{arange, zeros};
-use super::elementwise::pow;
-use super::{expect_real, length_of};
+use super::decompose::lstsq;
 use crate::array::expression::promoted;
+use crate::array::ops::{expect_real, length_of};
 use crate::array::promotion::default_float;
-use crate::array::{Array, Expression, Number, asarray, lstsq, where_};
+use crate::array::{Array, Expression, Number, arange, asarray, pow, where_, zeros};
 use crate::{Error, Result};
 
 /// The polynomial's value at each `x`, by Horner's rule.
