@@ -47,6 +47,17 @@ impl Geometry {
         self.direction
     }
 
+    /// How the pixels relate to the beams of an ultrasound scan.
+    pub fn scan(&self) -> Scan {
+        self.scan
+    }
+
+    /// Says how the pixels relate to the beams of an ultrasound scan.
+    #[must_use]
+    pub fn with_scan(self, scan: Scan) -> Self {
+        Self { scan, ..self }
+    }
+
     /// Sets the spacing. One that is not positive and finite makes it unknown.
     #[must_use]
     pub fn with_spacing(self, spacing: [f64; 3]) -> Self {
@@ -77,7 +88,7 @@ impl Geometry {
 
     /// The geometry of a grid whose first pixel is at `first` of this one, and whose pixels are
     /// `steps` of these apart. With unknown spacing the origin cannot follow, and stays.
-    pub(crate) fn regridded(self, first: [f64; 3], steps: [f64; 3]) -> Self {
+    pub fn regridded(self, first: [f64; 3], steps: [f64; 3]) -> Self {
         Self {
             scan: match self.scan {
                 Scan::Fan(fan) => Scan::Fan(Fan {
@@ -98,7 +109,7 @@ impl Geometry {
     }
 
     /// The geometry of an image whose axes are these of this one.
-    pub(crate) fn permuted(self, axes: [usize; 3]) -> Self {
+    pub fn permuted(self, axes: [usize; 3]) -> Self {
         Self {
             spacing: self.spacing.map(|spacing| axes.map(|axis| spacing[axis])),
             direction: axes.map(|axis| self.direction[axis]),

@@ -20,7 +20,14 @@ use crate::{Error, Result};
 /// # Ok::<(), cineflow::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Image(Arc<(ImageSpec, Array, Arc<Storage>)>);
+pub struct Image(Arc<Parts>);
+
+struct Parts {
+    spec: ImageSpec,
+    pixels: Array,
+    /// The memory behind `pixels`, which kernels bind.
+    storage: Arc<Storage>,
+}
 
 impl Image {
     /// An image of `values` in C order, whose number and type must fit `spec`.
@@ -28,7 +35,7 @@ impl Image {
         let bytes = spec.checked_bytes()?;
         if T::DTYPE != spec.dtype() || size_of_val(values.as_slice()) != bytes {
             let needed = bytes / spec.dtype().size();
-            return Err(Error::invalid(format!(
+            return Err(Error::shape(format!(
                 "an image of {spec} cannot hold {} {} values; give it {needed} {} values",
                 values.len(),
                 T::DTYPE,
@@ -53,10 +60,12 @@ impl Image {
     }
 
     /// An image whose every byte `fill` writes, for readers that learn the type from a file.
-    pub(crate) fn filled(spec: ImageSpec, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Self> {
+    ///
+    /// The memory is reused, so `fill` may find an earlier frame's bytes in it.
+    pub fn filled(spec: ImageSpec, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Self> {
         let bytes = spec.checked_bytes()?;
         let mut memory = Scratch::new(bytes).ok_or_else(|| {
-            Error::invalid(format!(
+            Error::too_large(format!(
                 "there is no memory for an image of {spec}; free some or use smaller frames"
             ))
         })?;
@@ -65,21 +74,22 @@ impl Image {
     }
 
     pub(crate) fn from_storage(spec: ImageSpec, storage: Arc<Storage>) -> Self {
-        Self(Arc::new((spec, Array::from_storage(storage.clone(), &spec.shape(), spec.dtype()), storage)))
+        let pixels = Array::from_storage(storage.clone(), &spec.shape(), spec.dtype());
+        Self(Arc::new(Parts { spec, pixels, storage }))
     }
 
     pub(crate) fn storage(&self) -> &Arc<Storage> {
-        &self.0.2
+        &self.0.storage
     }
 
     /// The size, channels, element type and geometry.
     pub fn spec(&self) -> &ImageSpec {
-        &self.0.0
+        &self.0.spec
     }
 
     /// The pixels, in the shape that [`ImageSpec::shape`] gives.
     pub fn array(&self) -> &Array {
-        &self.0.1
+        &self.0.pixels
     }
 
     /// The pixels in host memory, after waiting for the GPU if need be.

@@ -49,22 +49,29 @@ impl RfLayout {
         [(Self::Real, "RF_REAL"), (Self::Pairs, "RF_IQ_LINE"), (Self::Lines, "RF_I_LINE_Q_LINE")];
 }
 
+/// How an image's pixels relate to the beams of an ultrasound scan.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Scan {
+#[non_exhaustive]
+pub enum Scan {
+    /// Nothing is known of beams, so the spacing alone places the pixels.
     #[default]
     Unstated,
     /// Columns are beams that fan out, and rows are depths along them.
     Fan(Fan),
+    /// The beams have been drawn where they lie.
     Converted,
 }
 
-/// The first column and row, and the steps to the next, in degrees and in millimetres from the probe.
+/// Where the beams of a sector or a curved scan lie.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Fan {
+pub struct Fan {
+    /// The first column's angle in degrees, and the first row's depth in millimetres from the probe.
     pub first: [f64; 2],
+    /// The steps to the next column and the next row, in the same units.
     pub steps: [f64; 2],
-    /// Of the probe, and the z of its center.
+    /// The probe's radius in millimetres, which is 0 for a sector.
     pub radius: f64,
+    /// The z at which the beams meet, in millimetres.
     pub apex: f64,
 }
 

@@ -97,8 +97,13 @@ impl ImageSpec {
     }
 
     /// How the channel data that this comes from was acquired.
-    pub fn acquisition(&self) -> Option<&Acquisition> {
+    pub fn acquisition(&self) -> Option<&'static Acquisition> {
         self.signal.acquisition.map(|interned| interned.0)
+    }
+
+    /// What the values are.
+    pub fn quantity(&self) -> Quantity {
+        self.signal.quantity
     }
 
     /// The array's shape: depth for a volume, height, width, and channels if more than one.
@@ -142,8 +147,8 @@ impl ImageSpec {
         Self { signal: Signal { quantity, ..self.signal }, ..self }
     }
 
-    /// This as channel data, if it has the shape for that.
-    pub(crate) fn acquired(self, acquisition: &Acquisition) -> Result<Self> {
+    /// The same image as channel data of this acquisition. It fails if the shape contradicts that.
+    pub fn acquired(self, acquisition: &Acquisition) -> Result<Self> {
         let signal = Signal { acquisition: Some(Interned::new(acquisition)?), quantity: Quantity::Channels };
         let ([elements, samples, slices], repeats) = (self.extent(), acquisition.ensemble);
         let problem = match () {
@@ -213,6 +218,12 @@ impl ImageSpec {
                 "an image cannot be {self}; give it at least one pixel and a size that fits in memory"
             ))
         })
+    }
+
+    /// The size of the pixels in bytes. It saturates for a spec that no image can have.
+    pub fn bytes(&self) -> usize {
+        let factors = self.extent().into_iter().chain([self.channels, self.dtype.size()]);
+        factors.fold(1, usize::saturating_mul)
     }
 
     pub(crate) fn layout(&self) -> Layout {

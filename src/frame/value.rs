@@ -1,4 +1,4 @@
-//! One number, truth value or piece of text.
+//! A number, a truth value, a piece of text, or a list of those.
 
 use std::fmt;
 

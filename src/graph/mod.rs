@@ -19,18 +19,10 @@ pub use builder::Graph;
 pub use chain::{Chain, Node, Subgraph};
 pub use connection::Connection;
 pub use diagram::Diagram;
-#[cfg(feature = "cli")]
-pub(crate) use node::caught;
-pub use node::{
-    Argument, Context, Description, FilterPorts, Input, Kernel, NodeId, NodeInfo, OptionalInput, Output,
-    Pace, Parameter, ParameterInfo, ParameterKind, ParameterType, Plan, Playback, Port, PortList, Ports,
-    Process, SinkPorts, Source, SourceContext, SourcePorts, Temporary,
-};
-pub(crate) use node::{PortId, PortInfo, playback_builders};
+pub use node::*;
 pub use run::{Clock, DropReason, Handle, Latency, NodeReport, Report, Running, SimulatedClock};
 #[cfg(feature = "window")]
 pub(crate) use {
-    node::Delivery,
     run::Foreground,
     taps::{Tap, TapPorts},
 };

@@ -2,7 +2,7 @@
 
 use heck::ToKebabCase;
 
-use super::{Parameter, ParameterInfo};
+use super::parameter::{Parameter, ParameterInfo, Parameters};
 
 /// A node's name, help and parameters, and how it must be scheduled.
 ///
@@ -19,6 +19,15 @@ pub struct Description<N> {
     pub(super) parameters: Vec<Parameter<N>>,
 }
 
+impl<N> std::fmt::Debug for Description<N> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Description")
+            .field("name", &self.info.name)
+            .field("parameters", &self.parameters)
+            .finish()
+    }
+}
+
 /// What a user is told about a node.
 #[derive(Clone, Debug, Default)]
 pub struct NodeInfo {
@@ -28,10 +37,12 @@ pub struct NodeInfo {
     example: Option<String>,
     pub(crate) parameters: Vec<ParameterInfo>,
     pub(crate) is_on_cpu: bool,
+    /// This sink takes its frames where they are, so they are not brought to the host.
+    pub(crate) is_on_device: bool,
     pub(crate) emits_many: bool,
     /// A person watches this sink: it paces recordings, and takes frames on the device.
     pub(crate) is_view: bool,
-    /// The files or patterns that it writes.
+    /// The files or patterns that the node writes.
     pub(crate) writes: Vec<std::path::PathBuf>,
 }
 
@@ -56,7 +67,7 @@ impl NodeInfo {
         self.example.as_deref()
     }
 
-    /// Its settings.
+    /// The settings of the node.
     pub fn parameters(&self) -> &[ParameterInfo] {
         &self.parameters
     }
@@ -93,8 +104,18 @@ impl<N> Description<N> {
         self
     }
 
-    /// The same description, of a node that holds this one.
-    pub(crate) fn nested<Outer: 'static>(self, inner: fn(&mut Outer) -> &mut N) -> Description<Outer>
+    /// Parts the description into what sets the parameters of `node` and what a user is told about it.
+    pub(crate) fn split(self, node: &mut N) -> (Parameters<N>, NodeInfo)
+    where
+        N: 'static,
+    {
+        let parameters = Parameters(self.parameters);
+        let info = NodeInfo { parameters: parameters.infos(node), ..self.info };
+        (parameters, info)
+    }
+
+    /// The same description, for a node that holds this one. `inner` reaches the node that is held.
+    pub fn nested<Outer: 'static>(self, inner: fn(&mut Outer) -> &mut N) -> Description<Outer>
     where
         N: 'static,
     {
@@ -116,6 +137,14 @@ impl<N> Description<N> {
         self
     }
 
+    /// Leaves the images that a sink takes on the GPU, for one that passes them on through
+    /// [`interop`](crate::interop). Reading one still works, but waits.
+    #[must_use]
+    pub fn on_device(mut self) -> Self {
+        self.info.is_on_device = true;
+        self
+    }
+
     /// Lets the node send several frames for one input. This ends its section.
     #[must_use]
     pub fn emits_many(mut self) -> Self {
@@ -123,14 +152,18 @@ impl<N> Description<N> {
         self
     }
 
-    /// The graph refuses to start if one of these files is an input or another output.
-    pub(crate) fn writes(mut self, files: Vec<std::path::PathBuf>) -> Self {
+    /// Names the files, or patterns with `#`, that the node writes. The graph refuses to start if one of
+    /// them is an input or another output.
+    #[must_use]
+    pub fn writes(mut self, files: Vec<std::path::PathBuf>) -> Self {
         self.info.writes = files;
         self
     }
 
-    #[cfg(feature = "window")]
-    pub(crate) fn view(mut self) -> Self {
+    /// Marks a sink that a person watches. Recordings then play at their own rate, and its frames stay on
+    /// the device.
+    #[must_use]
+    pub fn view(mut self) -> Self {
         self.info.is_view = true;
         self
     }

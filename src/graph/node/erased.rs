@@ -2,7 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Context, NodeInfo, Parameter, Plan, Process};
+use super::parameter::Parameters;
+use super::{Context, NodeInfo, Plan, Process};
 use crate::{Error, Result, Value};
 
 pub(crate) trait AnyProcess: Send {
@@ -32,36 +33,23 @@ pub(crate) fn caught<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
 pub(crate) struct Described<N: Process> {
     node: N,
     ports: N::Ports,
-    parameters: Vec<Parameter<N>>,
+    parameters: Parameters<N>,
 }
 
 impl<N: Process> Described<N> {
     pub fn new(mut node: N, ports: N::Ports) -> (Self, NodeInfo) {
-        let description = node.describe();
-        let mut info = description.info;
-        for parameter in &description.parameters {
-            info.parameters.push_mut(parameter.info.clone()).initial = parameter.get(&mut node);
-        }
-        (Self { node, ports, parameters: description.parameters }, info)
+        let (parameters, info) = node.describe().split(&mut node);
+        (Self { node, ports, parameters }, info)
     }
 }
 
 impl<N: Process> AnyProcess for Described<N> {
     fn set(&mut self, name: &str, value: &Value) -> Result<Value> {
-        let names = || self.parameters.iter().map(|parameter| parameter.info.name());
-        let position = names()
-            .position(|known| known == name)
-            .ok_or_else(|| Error::unknown("parameter", name, names()))?;
-        let parameter = &self.parameters[position];
-        let old = parameter.get(&mut self.node);
-        parameter.set(&mut self.node, value).map(|()| old)
+        self.parameters.set(&mut self.node, name, value)
     }
 
     fn check_parameters(&mut self) -> Result<()> {
-        self.parameters.iter().try_for_each(|parameter| {
-            let value = parameter.get(&mut self.node);
-            parameter.set(&mut self.node, &value)
-        })
+        self.parameters.check(&mut self.node)
     }
 
     fn plan(&mut self, plan: &mut Plan) -> Result<()> {

@@ -20,9 +20,8 @@ pub(crate) use erased::{AnyProcess, Described, caught};
 pub(crate) use erased_source::AnySource;
 pub use kernel::{Argument, Kernel};
 pub use parameter::{Parameter, ParameterInfo};
-pub use parameter_type::{ParameterKind, ParameterType};
-pub use plan::Plan;
-pub(crate) use plan::{Arrival, Feed, Planned};
+pub use parameter_type::*;
+pub use plan::*;
 pub use port::{
     FilterPorts, Input, NodeId, OptionalInput, Output, Port, PortList, Ports, SinkPorts, SourcePorts,
 };

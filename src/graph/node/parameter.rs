@@ -1,6 +1,8 @@
 //! A node's settings: each has a type, a unit, a range and a field that holds it.
 
-use super::{ParameterKind, ParameterType};
+use std::fmt;
+
+use super::parameter_type::{ParameterKind, ParameterType};
 use crate::{Error, Result, Value};
 
 /// What a user is told about a parameter.
@@ -34,7 +36,7 @@ impl ParameterInfo {
         &self.initial
     }
 
-    /// Which control suits it.
+    /// The kind of control that suits it.
     pub fn kind(&self) -> ParameterKind {
         self.kind
     }
@@ -82,6 +84,13 @@ pub struct Parameter<N> {
     field: Box<dyn Field<N>>,
 }
 
+impl<N> fmt::Debug for Parameter<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.info.fmt(f)
+    }
+}
+
+/// The way from a node to one of its fields, without that field's type.
 trait Field<N>: Send {
     fn get(&self, node: &mut N) -> Value;
     fn set(&self, node: &mut N, value: &Value) -> Option<()>;
@@ -143,7 +152,9 @@ impl<N: 'static> Parameter<N> {
         Self { info, field: Box::new(Box::new(field) as Access<N, T>) }
     }
 
-    pub(crate) fn named(mut self, name: &str) -> Self {
+    /// Gives it another name.
+    #[must_use]
+    pub fn named(mut self, name: &str) -> Self {
         self.info.name = name.into();
         self
     }
@@ -155,7 +166,7 @@ impl<N: 'static> Parameter<N> {
         self
     }
 
-    /// Limits a number; both ends are allowed.
+    /// Limits a number, or each number of a list. Both ends are allowed.
     #[must_use]
     pub fn range(mut self, least: f64, most: f64) -> Self {
         self.info.range = Some((least, most));
@@ -180,15 +191,15 @@ impl<N: 'static> Parameter<N> {
         Parameter { info: self.info, field: Box::new(Nested(inner, self.field)) }
     }
 
-    pub(super) fn get(&self, node: &mut N) -> Value {
+    fn get(&self, node: &mut N) -> Value {
         self.field.get(node)
     }
 
-    pub(super) fn set(&self, node: &mut N, given: &Value) -> Result<()> {
+    fn set(&self, node: &mut N, given: &Value) -> Result<()> {
         let info = &self.info;
         let mut value = self.field.normalize(given).ok_or_else(|| info.refuse(given))?;
         match (&mut value, info.range) {
-            (Value::Number(number), Some((least, most))) if !(least..=most).contains(number) => {
+            (value, Some((least, most))) if !is_within(value, least, most) => {
                 return Err(info.refuse(given));
             }
             (Value::Number(number), _) if info.is_odd && *number % 2.0 == 0.0 => {
@@ -203,5 +214,44 @@ impl<N: 'static> Parameter<N> {
             _ => {}
         }
         self.field.set(node, &value).ok_or_else(|| info.refuse(given))
+    }
+}
+
+fn is_within(value: &Value, least: f64, most: f64) -> bool {
+    match value {
+        Value::Number(number) => (least..=most).contains(number),
+        Value::List(items) => items.iter().all(|item| is_within(item, least, most)),
+        _ => true,
+    }
+}
+
+/// All the parameters of one node or source, which are set by name.
+pub(crate) struct Parameters<N>(pub(super) Vec<Parameter<N>>);
+
+impl<N: 'static> Parameters<N> {
+    /// What a user is told about each, with the values that `node` has now.
+    pub fn infos(&self, node: &mut N) -> Vec<ParameterInfo> {
+        let info = |parameter: &Parameter<N>| ParameterInfo {
+            initial: parameter.get(node),
+            ..parameter.info.clone()
+        };
+        self.0.iter().map(info).collect()
+    }
+
+    /// Sets a parameter and returns its old value.
+    pub fn set(&self, node: &mut N, name: &str, value: &Value) -> Result<Value> {
+        let names = self.0.iter().map(|parameter| parameter.info.name());
+        let parameter = self.0.iter().find(|parameter| parameter.info.name() == name);
+        let parameter = parameter.ok_or_else(|| Error::unknown("parameter", name, names))?;
+        let old = parameter.get(node);
+        parameter.set(node, value).map(|()| old)
+    }
+
+    /// Checks the values that constructors stored against their ranges.
+    pub fn check(&self, node: &mut N) -> Result<()> {
+        self.0.iter().try_for_each(|parameter| {
+            let value = parameter.get(node);
+            parameter.set(node, &value)
+        })
     }
 }
