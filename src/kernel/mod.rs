@@ -21,6 +21,7 @@ mod shader;
 pub(crate) mod tokens;
 mod unroll;
 mod value;
+mod wgsl;
 
 pub(crate) use convert::converted;
 pub use dtype::{DType, Element};
@@ -28,11 +29,15 @@ pub(crate) use fusion::{Call, Operand, Step};
 pub(crate) use interface::LIBRARY as CONVERSIONS;
 pub(crate) use library::{inlined_length, linked};
 pub(crate) use module::{WORKGROUP_SIZE, grid};
-pub(crate) use piece::{Piece, shader_module};
+pub(crate) use piece::Piece;
 pub(crate) use program::{Program, max_reads};
+pub use shader::Scalar;
 pub(crate) use shader::{Form, Layout, Reach, Shader};
-pub use shader::{Scalar, Wgsl};
 pub(crate) use unroll::unrolled;
+pub use wgsl::Wgsl;
+pub(crate) use wgsl::{Listing, shader_module};
+
+pub use crate::include_wgsl;
 
 /// `render(0), render(1), …` with commas between.
 pub(crate) fn listed(count: usize, render: impl FnMut(usize) -> String) -> String {

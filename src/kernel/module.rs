@@ -85,7 +85,7 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: Tu
             });
         }
         let text = [
-            &*piece.shader.wgsl.text,
+            &piece.code,
             "\n",
             &interface::generate(&piece.shader, &prefixes),
             &value(piece, group.members[member] != last),

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::Capabilities;
 use naga::{Module, ScalarKind, TypeInner};
 
 use super::DType;
-use super::{Form, Reach, Shader, Wgsl, access, interface, tokens};
+use super::{Form, Listing, Reach, Shader, access, interface, tokens};
 use crate::cache::Cache;
 use crate::{Error, Result};
 
@@ -19,6 +19,9 @@ pub(crate) struct Piece {
     /// No other piece has it.
     pub(super) id: usize,
     pub(super) shader: Shader,
+    listing: Listing,
+    /// The shader as plain WGSL, with the library functions that generated text calls.
+    pub(super) code: String,
     pub(super) reach: Vec<Reach>,
     /// The parameters of `fn pixel`.
     pub(super) arguments: Vec<Argument>,
@@ -41,21 +44,21 @@ impl Piece {
             return Ok(piece);
         }
         static COUNT: AtomicUsize = AtomicUsize::new(0);
-        let mut complete = shader.clone();
-        if shader.is_generated() {
-            complete.wgsl.text = super::linked(&shader.wgsl.text).into();
-        }
+        let listing = shader.wgsl.link_anew()?;
+        let code = if shader.is_generated() { super::linked(listing.text()) } else { listing.text().into() };
         let mut piece = Self {
             id: COUNT.fetch_add(1, Ordering::Relaxed),
-            words: tokens::words(&complete.wgsl.text).map(String::from).collect(),
-            shader: complete,
+            words: tokens::words(&code).map(String::from).collect(),
+            shader: shader.clone(),
+            listing,
+            code,
             reach: shader.reach.clone().unwrap_or_default(),
             arguments: Vec::new(),
             result: None,
         };
         if !shader.is_generated() {
             check_names(&shader)?;
-            piece.read_form(&parse(&shader)?)?;
+            piece.read_form(&parse(&shader, &piece.listing)?)?;
             piece.reach = (0..shader.inputs.len()).map(|input| piece.reach_of(input)).collect();
         }
         let piece = Arc::new(piece);
@@ -96,7 +99,7 @@ impl Piece {
 
     fn read_form(&mut self, module: &Module) -> Result<()> {
         let shader = &self.shader;
-        let fail = |problem: &str| Err(shader.error(None, problem));
+        let fail = |problem: &str| Err(shader.wgsl.error(None, problem));
         let function = |name: &str| {
             module
                 .functions
@@ -139,7 +142,7 @@ impl Piece {
 
     fn read_signature(&mut self, module: &Module, pixel: &naga::Function) -> Result<()> {
         let shader = &self.shader;
-        let fail = |problem: String| shader.error(None, problem);
+        let fail = |problem: String| self.listing.error_in("pixel", problem);
         for argument in &pixel.arguments {
             let name = argument.name.as_deref().unwrap_or_default();
             let found = shape(module, argument.ty);
@@ -210,11 +213,10 @@ fn check_names(shader: &Shader) -> Result<()> {
     }
 }
 
-fn parse(shader: &Shader) -> Result<Module> {
-    let own = &shader.wgsl.text;
+fn parse(shader: &Shader, listing: &Listing) -> Result<Module> {
     let sources: Vec<String> = (0..shader.inputs.len()).map(|input| format!("cf_buffer{input}")).collect();
     let mut text = format!(
-        "{own}\n{}{}var<private> params: Params;\n",
+        "{}{}var<private> params: Params;\n",
         interface::generate(shader, &sources),
         interface::LIBRARY
     );
@@ -228,41 +230,5 @@ fn parse(shader: &Shader) -> Result<Module> {
     for (binding, (source, (_, layout))) in sources.iter().zip(&shader.inputs).enumerate() {
         text += &access::reader(source, binding, layout, true, false);
     }
-    shader_module(&shader.wgsl, &text, Capabilities::empty()).map(|(module, _)| module)
-}
-
-/// Parses and validates `text`, which starts with the `author`'s, so that errors give their line.
-pub(crate) fn shader_module(author: &Wgsl, text: &str, more: Capabilities) -> Result<(Module, ModuleInfo)> {
-    let own = &author.text;
-    let error = |location: Option<naga::SourceLocation>, mut problem: String| {
-        let line = location
-            .filter(|location| location.offset as usize <= own.len())
-            .map(|location| location.line_number);
-        if let Some(code) = line.and_then(|line| own.lines().nth(line as usize - 1)) {
-            problem += &format!("\n    {}", code.trim());
-        }
-        author.error(line, problem)
-    };
-    let module = naga::front::wgsl::parse_str(text).map_err(|fault| {
-        // A bracket that is left open shows only in the code that we append.
-        let is_ours = fault.location(text).is_some_and(|location| location.offset as usize > own.len());
-        let alone = is_ours.then(|| naga::front::wgsl::parse_str(own).err()).flatten();
-        match alone.filter(|fault| fault.message().starts_with("expected")) {
-            Some(fault) => error(fault.location(own), format!("it ends too early: {}", fault.message())),
-            None => error(fault.location(text), fault.message().into()),
-        }
-    })?;
-    let info = Validator::new(
-        ValidationFlags::all(),
-        Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32 | more,
-    )
-    .validate(&module)
-    .map_err(|fault| {
-        // The last span and the last cause are the most specific.
-        let location = fault.spans().last().map(|(span, _)| span.location(text));
-        let causes =
-            std::iter::successors(Some(fault.as_inner() as &dyn std::error::Error), |cause| cause.source());
-        error(location, causes.last().map(ToString::to_string).unwrap_or_default())
-    })?;
-    Ok((module, info))
+    listing.check(&text, Capabilities::empty()).map(|(module, _)| module)
 }

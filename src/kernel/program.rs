@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::fusion::{self, Group};
 use super::module::{self, Tuning};
 use super::{Operand, Step};
-use crate::gpu::{Access, Gpu, Pipeline, Recorder, Role, Storage, Workload};
+use crate::gpu::{Access, Gpu, Label, Pipeline, Recorder, Role, Storage, Workload};
 use crate::{Error, Result};
 
 pub(crate) struct Program {
@@ -15,6 +15,7 @@ pub(crate) struct Program {
 }
 
 struct Dispatch {
+    label: Label,
     pipeline: Arc<Pipeline>,
     workgroups: [u32; 3],
     workload: Workload,
@@ -31,7 +32,7 @@ pub(crate) fn max_reads(gpu: &Gpu) -> usize {
 }
 
 impl Dispatch {
-    fn compile(gpu: &Gpu, steps: &[Step], group: Group, result: usize) -> Result<Self> {
+    fn compile(gpu: &Gpu, steps: &[Step], group: Group, result: usize, label: Label) -> Result<Self> {
         let tuning = Tuning::new(gpu, &group);
         let workgroups = module::workgroups(steps, &group, result, tuning);
         gpu.check_workgroups(workgroups)?;
@@ -42,7 +43,8 @@ impl Dispatch {
         let is_authored = group.entry.is_some_and(|entry| !steps[entry].piece().shader.is_generated());
         let values = group.members.iter().flat_map(|&member| &steps[member].call.values);
         Ok(Self {
-            pipeline: gpu.pipeline(&wgsl, None, &bindings, is_authored)?,
+            pipeline: gpu.compile(&label, &wgsl, None, &bindings, is_authored)?,
+            label,
             workgroups,
             workload: Workload::of(values.map(|value| value.real())),
             parameters: Storage::on_host(module::parameter_words(steps, &group, result, tuning), usize::MAX),
@@ -59,12 +61,25 @@ impl Dispatch {
 }
 
 impl Program {
-    /// On failure, also gives the step to blame.
+    /// Like [`Program::new`], with one label for all dispatches.
     pub fn compile(gpu: &Gpu, steps: &[Step], fuse: bool) -> Result<Self, (usize, Error)> {
+        Self::new(gpu, steps, fuse, |_| "kernel".into())
+    }
+
+    /// Groups and compiles the steps. On failure, also gives the step to blame.
+    ///
+    /// `label_of` names a dispatch for profilers and errors, given the steps in it.
+    pub fn new(
+        gpu: &Gpu,
+        steps: &[Step],
+        fuse: bool,
+        label_of: impl Fn(&[usize]) -> Label,
+    ) -> Result<Self, (usize, Error)> {
         let dispatches = fusion::group(steps, max_reads(gpu), fuse).into_iter().filter_map(|group| {
             let result = *group.members.last()?;
             let blamed = group.entry.unwrap_or(result);
-            Some(Dispatch::compile(gpu, steps, group, result).map_err(|error| (blamed, error)))
+            let label = label_of(&group.members);
+            Some(Dispatch::compile(gpu, steps, group, result, label).map_err(|error| (blamed, error)))
         });
         let dispatches: Vec<Dispatch> = dispatches.collect::<Result<_, _>>()?;
         let mut last_reader = vec![None; steps.len()];
@@ -96,6 +111,7 @@ impl Program {
         let mut results: Vec<Option<Arc<Storage>>> = vec![None; self.last_reader.len()];
         let mut spent: Vec<Arc<Storage>> = Vec::new();
         for (position, dispatch) in self.dispatches.iter().enumerate() {
+            recorder.set_label(dispatch.label.clone());
             let storage = |operand: Operand| match operand {
                 Operand::Given(index) => given.get(index),
                 Operand::Step(step) => results[step].as_ref(),

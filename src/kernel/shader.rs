@@ -1,40 +1,6 @@
 //! One piece of WGSL with everything that is baked into its code.
 
-use std::path::Path;
-use std::sync::Arc;
-
-use super::DType;
-use crate::{Error, Result};
-
-/// WGSL text, and where it came from for error messages.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Wgsl {
-    pub(crate) text: Arc<str>,
-    pub(crate) origin: Arc<str>,
-}
-
-impl Wgsl {
-    /// An error in this text.
-    pub(crate) fn error(&self, line: Option<u32>, problem: impl Into<String>) -> Error {
-        Error::Shader { origin: self.origin.to_string(), line, problem: problem.into() }
-    }
-
-    /// Reads a `.wgsl` file. Errors in it will name the file.
-    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let text = std::fs::read_to_string(path).map_err(Error::reading(path))?;
-        Ok(Self {
-            text: text.trim_start_matches('\u{feff}').into(),
-            origin: format!("`{}`", path.display()).into(),
-        })
-    }
-}
-
-impl<T: AsRef<str>> From<T> for Wgsl {
-    fn from(text: T) -> Self {
-        Self { text: text.as_ref().into(), origin: "its WGSL".into() }
-    }
-}
+use super::{DType, Wgsl};
 
 /// A number for a kernel: a `u32`, an `i32` or an `f32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -153,9 +119,5 @@ pub(crate) struct Shader {
 impl Shader {
     pub(super) fn is_generated(&self) -> bool {
         self.reach.is_some()
-    }
-
-    pub(super) fn error(&self, line: Option<u32>, problem: impl Into<String>) -> Error {
-        self.wgsl.error(line, problem)
     }
 }

@@ -2,14 +2,17 @@
 
 use std::collections::HashSet;
 
+/// Each of these ends a `//` comment.
+const LINE_BREAKS: [char; 7] = ['\n', '\x0b', '\x0c', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
+
 /// Splits text into words, comments and single characters. Joined, they are the text again.
 pub(crate) fn split(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let first = text.chars().next()?;
         let length = if text.starts_with("//") {
-            text.find(['\n', '\r']).unwrap_or(text.len())
+            text.find(LINE_BREAKS).unwrap_or(text.len())
         } else if text.starts_with("/*") {
-            block_comment_length(text)
+            block_comment_length(text).unwrap_or(text.len())
         } else if is_word(first) {
             text.find(|c| !is_word(c)).unwrap_or(text.len())
         } else {
@@ -25,22 +28,31 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-fn is_code(token: &str) -> bool {
-    !(token.starts_with("//") || token.starts_with("/*") || token.starts_with(char::is_whitespace))
+pub(super) fn is_comment(token: &str) -> bool {
+    token.starts_with("//") || token.starts_with("/*")
 }
 
-/// WGSL's block comments nest.
-fn block_comment_length(text: &str) -> usize {
+/// Whether the token is a block comment that runs to the end of the text without being closed.
+pub(super) fn is_open_comment(token: &str) -> bool {
+    token.starts_with("/*") && block_comment_length(token).is_none()
+}
+
+pub(super) fn is_code(token: &str) -> bool {
+    !(is_comment(token) || token.starts_with(char::is_whitespace))
+}
+
+/// The length of the comment that starts `text`, if it is closed. WGSL's block comments nest.
+fn block_comment_length(text: &str) -> Option<usize> {
     let (mut depth, mut at) = (0, 0);
     while let Some(pair) = text.as_bytes().get(at..at + 2) {
         match pair {
             b"/*" => (depth, at) = (depth + 1, at + 2),
-            b"*/" if depth == 1 => return at + 2,
+            b"*/" if depth == 1 => return Some(at + 2),
             b"*/" => (depth, at) = (depth - 1, at + 2),
             _ => at += 1,
         }
     }
-    text.len()
+    None
 }
 
 /// Whether `text` can be pasted into code as a name and nothing more.
@@ -57,6 +69,20 @@ pub(crate) fn is_expression(text: &str) -> bool {
 /// Every token outside comments.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     split(text).filter(|token| is_code(token))
+}
+
+/// The words of the code that may name a declaration, which members and attributes do not.
+pub(super) fn names(text: &str) -> impl Iterator<Item = &str> {
+    let mut previous = "";
+    words(text).filter(move |word| {
+        let is_member = [".", "@"].contains(&std::mem::replace(&mut previous, word));
+        !is_member && word.starts_with(|c: char| c.is_alphabetic() || c == '_')
+    })
+}
+
+/// The byte at which `name` stands in its declaration at module scope.
+pub(super) fn declaration_of(text: &str, name: &str) -> Option<usize> {
+    declared(text).get(name).map(|found| found.as_ptr().addr() - text.as_ptr().addr())
 }
 
 /// The names declared at module scope.

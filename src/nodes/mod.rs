@@ -41,4 +41,14 @@ macro_rules! shader {
     };
 }
 
-use shader;
+/// A file in `shaders/nodes/`, as a [`Wgsl`](crate::Wgsl) whose errors name it.
+macro_rules! wgsl {
+    ($path:literal) => {
+        $crate::Wgsl::named(
+            concat!("shaders/nodes/", $path),
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/nodes/", $path)),
+        )
+    };
+}
+
+use {shader, wgsl};

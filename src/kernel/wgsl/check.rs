@@ -1,0 +1,78 @@
+//! Has naga check a listing, and turns its errors into ones that name the author's file and line.
+
+use naga::front::wgsl::ParseError;
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Module, Span};
+
+use super::link::as_written;
+use super::listing::Listing;
+use super::source::Wgsl;
+use super::{built_in, explain};
+use crate::kernel::tokens;
+use crate::{Error, Result};
+
+impl Listing {
+    /// Parses and validates the listing, followed by the `generated` declarations that it relies on.
+    pub fn check(&self, generated: &str, more: Capabilities) -> Result<(Module, ModuleInfo)> {
+        let text = [self.text(), generated].concat();
+        let module = naga::front::wgsl::parse_str(&text).map_err(|fault| self.parse_error(&fault, &text))?;
+        let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32 | more;
+        let info =
+            Validator::new(ValidationFlags::all(), capabilities).validate(&module).map_err(|fault| {
+                // Later spans lie within earlier ones.
+                let spans: Vec<Span> = fault.spans().map(|(span, _)| *span).collect();
+                let (problem, blamed) = explain::invalid(fault.as_inner(), &module, &text);
+                self.error_at(blamed.into_iter().chain(spans.into_iter().rev()), &problem)
+            })?;
+        Ok((module, info))
+    }
+
+    /// An error in the declaration of `name`.
+    pub fn error_in(&self, name: &str, problem: impl Into<String>) -> Error {
+        self.error(tokens::declaration_of(self.text(), name), problem)
+    }
+
+    fn parse_error(&self, fault: &ParseError, text: &str) -> Error {
+        let unknown = fault.labels().next().filter(|(_, label)| label.starts_with("unknown"));
+        let name = unknown.and_then(|(span, _)| text.get(span.to_range()?));
+        let problem = match name.filter(|_| fault.message().starts_with("no definition in scope")) {
+            Some(name) => format!("`{name}` is not declared; {}", self.mend_for_unknown(name, text)),
+            None => explain::unparsed(fault),
+        };
+        self.error_at(fault.labels().map(|(span, _)| span), &problem)
+    }
+
+    fn mend_for_unknown(&self, name: &str, text: &str) -> String {
+        let declares = |text: &str| tokens::declared(text).contains(name);
+        if let Some(module) = built_in::names()
+            .find(|module| built_in::source(module).is_some_and(|source| declares(&source.text)))
+        {
+            return format!("import it with `import cineflow::{module}::{name};`");
+        }
+        if let Some(source) = self.sources.iter().find(|source| declares(&source.text)) {
+            return format!("import it from `{}`", source.name.as_deref().unwrap_or("package"));
+        }
+        let declared = tokens::declared(text).into_iter().filter(|other| !other.starts_with("cf_"));
+        let mut known: Vec<&str> = declared.chain(tokens::names(self.text()).map(as_written)).collect();
+        known.retain(|other| *other != name);
+        known.sort_unstable();
+        match Error::nearest(name, known.into_iter()) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => "declare it, import it or bind it".into(),
+        }
+    }
+
+    /// An error at the first of the spans that lies in the listing, with names as their authors wrote them.
+    fn error_at(&self, spans: impl Iterator<Item = Span>, problem: &str) -> Error {
+        let offset = spans
+            .filter_map(Span::to_range)
+            .map(|range| range.start)
+            .find(|&start| start < self.text().len());
+        self.error(offset, tokens::split(problem).map(as_written).collect::<String>())
+    }
+}
+
+/// Parses and validates `text`, which starts with the `author`'s, so that errors give their line.
+pub(crate) fn shader_module(author: &Wgsl, text: &str, more: Capabilities) -> Result<(Module, ModuleInfo)> {
+    author.link_anew()?.check(text.get(author.text.len()..).unwrap_or_default(), more)
+}
