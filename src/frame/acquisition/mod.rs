@@ -26,19 +26,30 @@ const MAX_TRANSMITS: usize = 4096;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
+#[non_exhaustive]
 pub struct Acquisition {
-    pub(crate) elements: usize,
-    pub(crate) pitch: f64,
-    pub(crate) radius: Option<f64>,
-    pub(crate) center_frequency: f64,
-    pub(crate) bandwidth_percent: Option<f64>,
-    pub(crate) sampling_frequency: f64,
-    pub(crate) speed_of_sound: f64,
-    pub(crate) first_sample_time: f64,
-    pub(crate) prf: Option<f64>,
-    /// For each transmit and element; NaN where it is silent.
-    pub(crate) delays: Vec<Vec<f64>>,
-    pub(crate) ensemble: usize,
+    /// The number of the probe's elements.
+    pub elements: usize,
+    /// The distance between neighboring elements.
+    pub pitch: f64,
+    /// The radius of a curved array.
+    pub radius: Option<f64>,
+    /// The frequency in the middle of the echoes' band.
+    pub center_frequency: f64,
+    /// The echoes' bandwidth, in percent of the center frequency.
+    pub bandwidth_percent: Option<f64>,
+    /// The samples per second of each element.
+    pub sampling_frequency: f64,
+    /// The speed of sound in the tissue.
+    pub speed_of_sound: f64,
+    /// The time of the first sample.
+    pub first_sample_time: f64,
+    /// The transmits per second.
+    pub prf: Option<f64>,
+    /// When each element fires, for each transmit. An element that is silent has NaN.
+    pub delays: Vec<Vec<f64>>,
+    /// How many times over a frame holds all its transmits.
+    pub ensemble: usize,
 }
 
 impl Acquisition {
@@ -124,27 +135,28 @@ impl Acquisition {
         Self { delays: waves.iter().map(delays).collect(), ..self }
     }
 
-    pub(crate) fn wavelength(&self) -> f64 {
+    /// The wavelength at the center frequency.
+    pub fn wavelength(&self) -> f64 {
         self.speed_of_sound / self.center_frequency
     }
 
     /// The angle between neighbors' normals.
-    pub(crate) fn angle_step(&self) -> f64 {
+    pub fn angle_step(&self) -> f64 {
         self.radius.map_or(0.0, |radius| 2.0 * (self.pitch / 2.0 / radius).asin())
     }
 
     /// The angle of an element's normal, toward +x.
-    pub(crate) fn angle(&self, element: usize) -> f64 {
+    pub fn angle(&self, element: usize) -> f64 {
         (element as f64 - (self.elements as f64 - 1.0) / 2.0) * self.angle_step()
     }
 
     /// The z of the point that beams fan out from.
-    pub(crate) fn apex(&self) -> f64 {
+    pub fn apex(&self) -> f64 {
         self.radius.map_or(0.0, |radius| -radius * self.angle(0).cos())
     }
 
     /// Each element's `[x, z]`.
-    pub(crate) fn positions(&self) -> impl Iterator<Item = [f64; 2]> {
+    pub fn positions(&self) -> impl Iterator<Item = [f64; 2]> {
         (0..self.elements.min(MAX_ELEMENTS)).map(|element| match self.radius {
             Some(radius) => {
                 [radius * self.angle(element).sin(), radius * self.angle(element).cos() + self.apex()]
@@ -154,12 +166,12 @@ impl Acquisition {
     }
 
     /// The depth from which an echo comes straight back at this sample.
-    pub(crate) fn depth_at(&self, sample: f64) -> f64 {
+    pub fn depth_at(&self, sample: f64) -> f64 {
         (self.first_sample_time + sample / self.sampling_frequency) * self.speed_of_sound / 2.0
     }
 
-    /// Fails on a value that no scanner has, which is most often one in the wrong unit.
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Fails if a value is outside what a probe can have.
+    pub fn check(&self) -> Result<()> {
         let ranges = [
             ("elements", Some(self.elements as f64), 1.0, MAX_ELEMENTS as f64, "elements"),
             ("pitch_m", Some(self.pitch), 1e-6, 0.02, "metres"),

@@ -196,6 +196,11 @@ impl<N: 'static> Parameter<N> {
     }
 
     fn set(&self, node: &mut N, given: &Value) -> Result<()> {
+        self.field.set(node, &self.normalized(given)?).ok_or_else(|| self.info.refuse(given))
+    }
+
+    /// The value as the field would hold it, if its type, range and choices allow it.
+    fn normalized(&self, given: &Value) -> Result<Value> {
         let info = &self.info;
         let mut value = self.field.normalize(given).ok_or_else(|| info.refuse(given))?;
         match (&mut value, info.range) {
@@ -213,7 +218,7 @@ impl<N: 'static> Parameter<N> {
             }
             _ => {}
         }
-        self.field.set(node, &value).ok_or_else(|| info.refuse(given))
+        Ok(value)
     }
 }
 
@@ -238,11 +243,20 @@ impl<N: 'static> Parameters<N> {
         self.0.iter().map(info).collect()
     }
 
-    /// Sets a parameter and returns its old value.
-    pub fn set(&self, node: &mut N, name: &str, value: &Value) -> Result<Value> {
+    fn named(&self, name: &str) -> Result<&Parameter<N>> {
         let names = self.0.iter().map(|parameter| parameter.info.name());
         let parameter = self.0.iter().find(|parameter| parameter.info.name() == name);
-        let parameter = parameter.ok_or_else(|| Error::unknown("parameter", name, names))?;
+        parameter.ok_or_else(|| Error::unknown("parameter", name, names))
+    }
+
+    /// Checks a value without the node, which may be busy, and gives it as the node would hold it.
+    pub fn normalized(&self, name: &str, value: &Value) -> Result<Value> {
+        self.named(name)?.normalized(value)
+    }
+
+    /// Sets a parameter and returns its old value.
+    pub fn set(&self, node: &mut N, name: &str, value: &Value) -> Result<Value> {
+        let parameter = self.named(name)?;
         let old = parameter.get(node);
         parameter.set(node, value).map(|()| old)
     }
