@@ -19,6 +19,13 @@ pub enum Value {
     List(Vec<Value>),
 }
 
+impl Value {
+    /// A name from Rust code, such as `LeftToRight`, as users type it: `left-to-right`.
+    pub fn kebab_case(name: &str) -> Self {
+        heck::ToKebabCase::to_kebab_case(name).into()
+    }
+}
+
 macro_rules! value_from {
     ($($type:ty => $variant:ident),*) => {$(
         impl From<$type> for Value {

@@ -15,7 +15,7 @@ fn better(a: u32, b: u32) -> u32 {
 }
 
 fn fit_part(lane: u32, shift: vec2<i32>, offset: vec2<f32>) -> Fit {
-    let first = vec3(vec2(params.last0, params.last1) + shift + vec2<i32>(floor(offset)) - 1, 0);
+    let first = vec3(load_last(0u) + shift + vec2<i32>(floor(offset)) - 1, 0);
     let share = offset - floor(offset);
     let across = mat2x4(cubic_weights(share.x), cubic_slopes(share.x));
     let down = mat2x4(cubic_weights(share.y), cubic_slopes(share.y));

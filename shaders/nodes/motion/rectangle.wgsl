@@ -1,5 +1,4 @@
-// Labels the box whose first column, first row, width and height are in `params`.
-
+// Labels the box whose first column and row are the one pixel of `corner`.
 fn pixel(at: vec3<i32>) -> bool {
-    return all(vec2<u32>(at.xy - vec2(params.box0, params.box1)) < vec2<u32>(vec2(params.box2, params.box3)));
+    return all(vec2<u32>(at.xy - load_corner(0u)) < vec2(params.size0, params.size1));
 }

@@ -43,3 +43,9 @@ impl Process for ArrayFn {
         plan.compute_array(ports.output, result)
     }
 }
+
+impl std::fmt::Debug for ArrayFn {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("ArrayFn")
+    }
+}

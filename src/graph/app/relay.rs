@@ -19,11 +19,18 @@ impl<K: Kind> Process for Relay<K> {
     type Ports = FilterPorts<K>;
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        // Kinds that are not images have no spec to pass on.
-        plan.spec(ports.input).map_or(Ok(()), |spec| plan.declare(ports.output, spec))
+        // Kinds that are not images have no spec, and go through `process`.
+        let Ok(image) = plan.image(ports.input) else { return Ok(()) };
+        plan.send(ports.output, image.viewed(image.spec().with_quantity(plan.quantity(ports.input)?)))
     }
 
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
         context.send(ports.output, context.input(ports.input)?.into_data())
+    }
+}
+
+impl<K> std::fmt::Debug for Relay<K> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Relay")
     }
 }

@@ -10,6 +10,7 @@ use crate::graph::{Context, Description, FilterPorts, Parameter, Process};
 ///
 /// The frames are shared, not copied, and stay on the device. After a seek it warms up on the
 /// frames before, so the sought frame comes with a full window.
+#[derive(Debug)]
 pub struct SlidingWindow<K> {
     length: u32,
     frames: VecDeque<Frame<K>>,

@@ -30,7 +30,7 @@ pub(crate) trait Device {
 pub(crate) struct Delivery {
     /// The stream is paced, so the frame should make way for a newer one and not hold the stream up.
     pub may_be_replaced: bool,
-    /// Takes whether the frame was drawn.
+    /// The view calls this with whether the frame was drawn.
     pub settle: Box<dyn FnOnce(bool) + Send>,
 }
 
@@ -39,6 +39,8 @@ pub struct Context<'a> {
     pub(crate) node: NodeId,
     pub(crate) stamp: Stamp,
     pub(crate) is_repeat: bool,
+    /// Something is connected to one of the node's outputs.
+    pub(crate) is_awaited: bool,
     pub(crate) metadata: Metadata,
     pub(crate) inputs: Vec<Option<Frame<Payload>>>,
     pub(crate) sent: Vec<(usize, Payload)>,
@@ -50,12 +52,21 @@ pub struct Context<'a> {
     pub(crate) course: &'a std::sync::Arc<crate::output::Course>,
 }
 
+impl std::fmt::Debug for Context<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Context")
+            .field("stamp", &self.stamp)
+            .field("is_repeat", &self.is_repeat)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Context<'_> {
     /// The frame at `input`.
     pub fn input<K: Kind>(&self, input: Input<K>) -> Result<Frame<K>> {
         let frame = self.frame(input.0)?;
         let data = K::from_payload(frame.data())
-            .ok_or_else(|| Error::invalid("an input got another kind of data than its port declares"))?;
+            .ok_or_else(|| Error::contract("an input got another kind of data than its port declares"))?;
         Ok(frame.carrying(data))
     }
 
@@ -71,7 +82,8 @@ impl Context<'_> {
 
     /// Whether this is the last frame over again, because a parameter changed while paused.
     ///
-    /// A node with state should replace what it kept of that frame; a recorder should skip it.
+    /// A recorder should skip such a frame. A node that keeps state in its own fields should replace what it
+    /// kept of that frame; with [`Plan::state`](super::Plan::state), the graph sees to that.
     pub fn is_repeat(&self) -> bool {
         self.is_repeat
     }
@@ -92,7 +104,7 @@ impl Context<'_> {
         let inputs = |port: PortId| {
             let frame = self.inputs.get(self.node.own(port)?).and_then(Option::as_ref);
             frame.and_then(|frame| frame.image()).ok_or_else(|| {
-                Error::invalid(
+                Error::contract(
                     "it bound an input that has no image in this frame; check optional inputs with `present`",
                 )
             })
@@ -104,23 +116,16 @@ impl Context<'_> {
 
     /// Submits what has been recorded so far, so that its images can be read.
     ///
-    /// Reading then stalls the section. Unless the node iterates, [`on_cpu`](super::Description::on_cpu)
+    /// Reading then stalls the section. Unless the node iterates, [`Plan::read_back`](super::Plan::read_back)
     /// is faster.
     pub fn flush(&mut self) -> Result<()> {
         self.device.submit()
     }
 
-    /// Like [`Context::flush`], but the same submission also brings these images to the host.
-    pub(crate) fn fetch<'i>(&mut self, images: impl IntoIterator<Item = &'i Image>) -> Result<()> {
-        let recorder = self.device.recorder()?;
-        images.into_iter().try_for_each(|image| recorder.download(image.storage()))?;
-        self.flush()
-    }
-
     fn frame(&self, port: PortId) -> Result<&Frame<Payload>> {
         let frame = self.inputs.get(self.node.own(port)?).and_then(Option::as_ref);
         frame.ok_or_else(|| {
-            Error::invalid("it read an input that this frame lacks; check optional inputs with `present`")
+            Error::contract("it read an input that this frame lacks; check optional inputs with `present`")
         })
     }
 }

@@ -1,13 +1,13 @@
 //! The trait of every node that has inputs.
 
 use super::{Context, Description, Plan, Ports};
-use crate::Result;
+use crate::{Error, Result};
 
 /// A filter or a sink.
 ///
-/// Most GPU nodes implement only [`Process::plan`], and say there which kernel computes each
-/// output. The graph then runs the kernels for every frame, fused with their neighbors. A node
-/// with state, or one that works on the CPU, implements [`Process::process`].
+/// A GPU node implements only [`Process::plan`], and says there how each output is made and what is kept
+/// between frames. The graph then does that for every frame, fused with the node's neighbors. A sink, or a
+/// node that works on the CPU, implements [`Process::process`].
 ///
 /// ```
 /// use cineflow::{FilterPorts, Image, Kernel, Plan, Process, Result};
@@ -44,15 +44,20 @@ pub trait Process: Sized + Send + 'static {
         Ok(())
     }
 
-    /// Handles one frame. It is not called if the plan computes an output.
+    /// Handles one frame. It is not called if the plan makes an output.
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        if context.is_awaited {
+            return Err(Error::contract(
+                "nothing makes its outputs; make them in `Process::plan`, or implement `Process::process`",
+            ));
+        }
         Ok(())
     }
 
-    /// Forgets earlier frames, because the run has sought to another place.
+    /// Forgets the earlier frames that `process` has kept, because the run has sought to another place.
     fn reset(&mut self) {}
 
-    /// How many earlier frames it needs after a seek, to warm up on. Sinks do not get them.
+    /// How many earlier frames `process` needs after a seek, to warm up on. Sinks do not get them.
     fn history(&self) -> u64 {
         0
     }

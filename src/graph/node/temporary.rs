@@ -5,17 +5,27 @@ use std::sync::Arc;
 use crate::frame::ImageSpec;
 use crate::gpu::Storage;
 
-/// An image that one of a node's kernels makes for another.
+/// An image inside a [`Plan`](super::Plan): an input, the result of a kernel, or something that is kept
+/// from earlier frames. It has no pixels of its own, but stands for those of every frame.
 #[derive(Clone, Copy, Debug)]
 pub struct Temporary {
     pub(super) place: Place,
     pub(super) spec: ImageSpec,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Place {
+/// Where a temporary's pixels are, within its node. Each number is an index into a list of the plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
     Input(usize),
     Step(usize),
+    /// The image that a history had `age` frames ago, from 1 up.
+    Earlier {
+        history: usize,
+        age: usize,
+    },
+    State(usize),
+    /// The image was viewed as one of another size in bytes, so using it is an error.
+    Misfit,
 }
 
 impl Temporary {
@@ -24,21 +34,21 @@ impl Temporary {
         self.spec
     }
 
-    /// The same bytes, as an image of `spec`.
+    /// The same bytes, as an image of `spec`. Unless that has as many, the plan refuses the result.
+    #[must_use]
     pub fn viewed(self, spec: ImageSpec) -> Self {
-        Self { spec, ..self }
+        let fits = spec.checked_bytes().is_ok_and(|bytes| bytes == self.spec.bytes());
+        Self { spec, place: if fits { self.place } else { Place::Misfit } }
     }
 
     /// The same bytes as one channel; see [`ImageSpec::elements`].
+    #[must_use]
     pub fn elements(self) -> Self {
         self.viewed(self.spec.elements())
     }
 
     pub(super) fn bound(&self) -> Bound {
-        match self.place {
-            Place::Input(input) => Bound::Input(input),
-            Place::Step(step) => Bound::Temporary(step),
-        }
+        self.place.into()
     }
 }
 
@@ -46,6 +56,16 @@ impl Temporary {
 #[derive(Clone)]
 pub(crate) enum Bound {
     Input(usize),
-    Temporary(usize),
+    /// Any other place in the plan.
+    Planned(Place),
     Storage(Arc<Storage>),
+}
+
+impl From<Place> for Bound {
+    fn from(place: Place) -> Self {
+        match place {
+            Place::Input(input) => Self::Input(input),
+            _ => Self::Planned(place),
+        }
+    }
 }

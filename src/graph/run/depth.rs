@@ -41,8 +41,21 @@ impl GroupSize {
 }
 
 impl Assembled {
+    /// Without a view, nobody can tune a run that has no handle, so its sections need not keep their inputs.
+    fn drop_tapes(&mut self) {
+        if self.control.entries.iter().any(|entry| entry.info.is_view) {
+            return;
+        }
+        for worker in &mut self.workers {
+            if let Worker::Executors(executors) = worker {
+                executors.iter_mut().for_each(|executor| executor.tape.max_bytes = 0);
+            }
+        }
+    }
+
     /// Lets frames travel in groups, if all are known to be small and nobody would notice.
     pub(super) fn group_small_frames(&mut self) {
+        self.drop_tapes();
         let is_hurried = |playback: crate::Playback| !playback.is_live && !playback.pace.is_timed();
         let is_small = |port: PortId| {
             self.specs

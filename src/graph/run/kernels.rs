@@ -1,11 +1,13 @@
-//! Compiles the planned kernels of consecutive nodes into one program, and records it.
+//! Compiles the plans of consecutive nodes into one program, and records it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::member::{Member, Slot};
+use super::member::{Awaited, Member, Phase, Slot};
+use super::section_gpu::SectionGpu;
 use crate::frame::{Image, Payload};
-use crate::gpu::{Gpu, Recorder, Role, Storage};
-use crate::graph::node::{Arrival, Bound};
+use crate::gpu::{Role, Storage};
+use crate::graph::node::{Arrival, Bound, Device, Place, Planned};
 use crate::kernel::{Operand, Program, Step};
 use crate::{Error, Result};
 
@@ -13,130 +15,275 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Default)]
 pub(super) struct Demand {
     pub by_host: bool,
-    /// Another section, a window, or the next frame through a delay.
+    /// Another section takes them, or a window, or the next frame through a delay.
     pub by_device: bool,
 }
 
+/// A member's position in its stage, and its phase for the current frame.
+pub(super) type Turn = (usize, Phase);
+
+/// Pixels that exist before the program runs.
 enum Given {
     Slot(usize),
     Storage(Arc<Storage>),
+    /// What a member kept `age` frames ago.
+    Kept {
+        position: usize,
+        kept: usize,
+        age: usize,
+    },
 }
 
-/// A result that outlives the program.
-struct Kept {
-    step: usize,
-    slot: usize,
-    is_host_only: bool,
+/// Where a result goes that outlives the program.
+enum Target {
+    Slot(usize, Operand),
+    Kept { position: usize, kept: usize, pixels: Operand },
+    ReadBack { position: usize, index: usize, images: Vec<Operand> },
 }
 
+/// The compiled work of some members, for as long as they keep their plans and phases.
 pub(super) struct Batch {
-    /// Positions among the stage's members.
-    pub members: Vec<usize>,
+    pub turns: Vec<Turn>,
     /// The nodes in each dispatch.
     pub groups: Vec<Vec<usize>>,
-    program: Program,
+    /// Members that only pass images on need no program, and so no device.
+    program: Option<Program>,
     given: Vec<Given>,
-    kept: Vec<Kept>,
+    targets: Vec<Target>,
+    /// For each step, whether only the host reads its result.
+    is_host_only: Vec<bool>,
+}
+
+/// A batch while its members are being added.
+#[derive(Default)]
+struct Draft {
+    steps: Vec<Step>,
+    /// The position of the member that each step belongs to.
+    owners: Vec<usize>,
+    is_host_only: Vec<bool>,
+    given: Vec<Given>,
+    targets: Vec<Target>,
+    /// The operand of each slot that the batch has met.
+    slots: Vec<Option<Operand>>,
+}
+
+/// The member that is being added.
+struct Scope<'a> {
+    position: usize,
+    phase: Phase,
+    member: &'a Member,
+    planned: &'a Planned,
+    first_step: usize,
+}
+
+impl Draft {
+    fn give(&mut self, given: Given) -> Operand {
+        self.given.push(given);
+        Operand::Given(self.given.len() - 1)
+    }
+
+    fn operand(&mut self, scope: &Scope, place: Place) -> Operand {
+        // Until a frame has left something, the image that it starts as takes its place.
+        let (kept, age, start) = match place {
+            Place::Step(step) => return Operand::Step(scope.first_step + step),
+            Place::Earlier { history, age } => (history, age, scope.planned.histories[history].place),
+            Place::State(state) => {
+                (scope.planned.histories.len() + state, 1, scope.planned.states[state].first)
+            }
+            Place::Input(input) if let Some(slot) = scope.member.inputs[input] => {
+                let operand = self.slots[slot].unwrap_or_else(|| self.give(Given::Slot(slot)));
+                return *self.slots[slot].insert(operand);
+            }
+            // The plan has refused these.
+            Place::Input(_) | Place::Misfit => {
+                return self.give(Given::Storage(Storage::on_host(vec![0u32], 4)));
+            }
+        };
+        if scope.phase.is_empty(kept) {
+            return self.operand(scope, start);
+        }
+        self.give(Given::Kept { position: scope.position, kept, age })
+    }
+
+    /// Has the result stored, for the host alone or also for the device.
+    fn stored(&mut self, operand: Operand, by_device: bool) -> Operand {
+        if let Operand::Step(step) = operand {
+            let was_kept = std::mem::replace(&mut self.steps[step].is_kept, true);
+            self.is_host_only[step] = !by_device && (!was_kept || self.is_host_only[step]);
+        }
+        operand
+    }
+
+    fn add(&mut self, scope: &Scope, demands: &[Demand]) {
+        let Scope { position, member, planned, .. } = *scope;
+        for kernel in &planned.kernels {
+            let inputs = kernel.inputs.iter().map(|bound| match bound {
+                Bound::Input(input) => self.operand(scope, Place::Input(*input)),
+                Bound::Planned(place) => self.operand(scope, *place),
+                Bound::Storage(storage) => self.give(Given::Storage(storage.clone())),
+            });
+            let step = Step { call: kernel.call.clone(), inputs: inputs.collect(), is_kept: false };
+            self.steps.push(step);
+            self.owners.push(position);
+            self.is_host_only.push(false);
+        }
+        let histories =
+            planned.histories.iter().map(|history| Some(history.place).filter(|_| history.length > 0));
+        let states =
+            planned.states.iter().map(|state| Some(state.next).filter(|_| !scope.phase.is_gathering));
+        for (kept, place) in
+            histories.chain(states).enumerate().filter_map(|(kept, place)| Some((kept, place?)))
+        {
+            let pixels = self.operand(scope, place);
+            self.stored(pixels, true);
+            self.targets.push(Target::Kept { position, kept, pixels });
+        }
+        if scope.phase.is_gathering {
+            return;
+        }
+        for (output, place) in
+            planned.outputs.iter().filter_map(|(output, _, place)| Some((output, (*place)?)))
+        {
+            let (slot, operand) = (member.outputs.start + output, self.operand(scope, place));
+            self.slots[slot] = Some(operand);
+            if demands[slot].by_device || demands[slot].by_host {
+                self.stored(operand, demands[slot].by_device);
+                self.targets.push(Target::Slot(slot, operand));
+            }
+        }
+        for (index, read_back) in planned.read_backs.iter().enumerate() {
+            if member.taken[read_back.output].is_some() {
+                let image = |(number, (place, _)): (usize, &(Place, _))| {
+                    let operand = self.operand(scope, *place);
+                    self.stored(operand, number >= read_back.fetched)
+                };
+                let images = read_back.images.iter().enumerate().map(image).collect();
+                self.targets.push(Target::ReadBack { position, index, images });
+            }
+        }
+    }
 }
 
 impl Batch {
-    /// On failure, also gives the node to blame.
+    /// Errors name the member at fault.
     pub fn compile(
-        gpu: &Gpu,
+        gpu: &SectionGpu,
         all: &[Member],
-        members: &[usize],
+        turns: &[Turn],
         demands: &[Demand],
         fuse: bool,
-    ) -> Result<Self, (usize, Error)> {
-        let (mut steps, mut owners, mut given, mut kept) =
-            (Vec::<Step>::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut operands: Vec<Option<Operand>> = vec![None; demands.len()];
-        let mut is_read_outside = vec![false; demands.len()];
-        for (_, outsider) in
-            all.iter().enumerate().filter(|(position, _)| members.binary_search(position).is_err())
-        {
-            outsider.input_slots().for_each(|slot| is_read_outside[slot] = true);
+    ) -> Result<Self> {
+        let mut demands = demands.to_vec();
+        let is_outside = |position: &usize| turns.binary_search_by_key(position, |turn| turn.0).is_err();
+        for outsider in (0..all.len()).filter(is_outside) {
+            all[outsider].input_slots().for_each(|slot| demands[slot].by_device = true);
         }
-        for member in members.iter().map(|&position| &all[position]) {
+        let mut draft = Draft { slots: vec![None; demands.len()], ..Draft::default() };
+        for &(position, phase) in turns {
+            let member = &all[position];
             let Some(planned) = &member.planned else { continue };
-            let first = steps.len();
-            for kernel in &planned.kernels {
-                let frames = kernel.inputs.iter().filter_map(|bound| match bound {
-                    Bound::Input(input) if let Arrival::Image(spec) = planned.arrivals[*input] => {
-                        Some(spec.layout().bytes())
-                    }
-                    _ => None,
-                });
-                gpu.check_fits(frames.fold(kernel.call.bytes(), usize::max))
-                    .map_err(|error| (member.id.index, error))?;
-                let mut give = |what: Given| {
-                    given.push(what);
-                    Operand::Given(given.len() - 1)
-                };
-                let inputs = kernel.inputs.iter().filter_map(|bound| match bound {
-                    Bound::Temporary(step) => Some(Operand::Step(first + step)),
-                    Bound::Storage(storage) => Some(give(Given::Storage(storage.clone()))),
-                    Bound::Input(input) => member.inputs[*input]
-                        .map(|slot| *operands[slot].get_or_insert_with(|| give(Given::Slot(slot)))),
-                });
-                steps.push(Step { call: kernel.call.clone(), inputs: inputs.collect(), is_kept: false });
-                owners.push(member.id.index);
-            }
-            for (output, step) in
-                planned.outputs.iter().filter_map(|(output, _, kernel)| Some((*output, first + (*kernel)?)))
-            {
-                let slot = member.outputs.start + output;
-                operands[slot] = Some(Operand::Step(step));
-                let by_device = demands[slot].by_device || is_read_outside[slot];
-                if by_device || demands[slot].by_host {
-                    steps[step].is_kept = true;
-                    kept.push(Kept { step, slot, is_host_only: !by_device });
-                }
-            }
+            check_sizes(gpu, planned).map_err(|error| error.in_node(&member.name, None))?;
+            draft.add(&Scope { position, phase, member, planned, first_step: draft.steps.len() }, &demands);
         }
-        let program = Program::compile(gpu, &steps, fuse).map_err(|(step, error)| (owners[step], error))?;
-        let nodes = |group: &[usize]| {
-            group
-                .iter()
-                .map(|&step| owners[step])
-                .collect::<std::collections::BTreeSet<_>>()
-                .into_iter()
-                .collect()
+        let Draft { steps, owners, is_host_only, given, targets, .. } = draft;
+        let members = |group: &[usize]| -> Vec<&Member> {
+            let positions: BTreeSet<usize> = group.iter().map(|&step| owners[step]).collect();
+            positions.into_iter().map(|position| &all[position]).collect()
         };
-        Ok(Self {
-            members: members.to_vec(),
-            groups: program.groups().map(nodes).collect(),
-            program,
-            given,
-            kept,
-        })
+        let compile = || {
+            Program::compile(gpu.gpu.get()?, &steps, fuse)
+                .map_err(|(step, error)| error.in_node(&all[owners[step]].name, None))
+        };
+        let program = steps.iter().any(|step| step.is_kept).then(compile).transpose()?;
+        let nodes = |group: &[usize]| members(group).iter().map(|member| member.id.index).collect();
+        let groups = program.iter().flat_map(Program::groups).map(nodes).collect();
+        Ok(Self { turns: turns.to_vec(), groups, program, given, targets, is_host_only })
     }
 
-    /// Records the dispatches and fills the slots that anything else reads.
-    pub fn record(&self, recorder: &mut Recorder, slots: &mut [Slot]) -> Result<()> {
-        let storage = |given: &Given| match given {
-            Given::Storage(storage) => Some(storage.clone()),
-            Given::Slot(slot) => Some(slots[*slot].ready()?.image()?.storage().clone()),
+    pub fn has(&self, position: usize) -> bool {
+        self.turns.iter().any(|turn| turn.0 == position)
+    }
+
+    /// Records the dispatches, and hands their results to the slots and memories that want them.
+    pub fn record(&self, gpu: &mut SectionGpu, members: &mut [Member], slots: &mut [Slot]) -> Result<()> {
+        let missing = || Error::device("a kernel's input is missing");
+        let storage = |given: &Given| match *given {
+            Given::Storage(ref storage) => Some(storage.clone()),
+            Given::Slot(slot) => Some(slots[slot].ready()?.image()?.storage().clone()),
+            Given::Kept { position, kept, age } => members[position].memory.earlier(kept, age).cloned(),
         };
-        let given: Vec<_> = self
-            .given
-            .iter()
-            .map(storage)
-            .collect::<Option<_>>()
-            .ok_or_else(|| Error::device("a kernel's input is missing"))?;
-        let is_unified = recorder.gpu().0.unified;
-        let results = self.program.record(recorder, &given, |step| {
-            // Where memory is unified, the kernel then writes where the host will read.
-            let is_host_only = self.kept.iter().any(|kept| kept.step == step && kept.is_host_only);
-            if is_host_only && is_unified { Role::Download } else { Role::Device }
-        })?;
-        for kept in &self.kept {
-            if let (Slot::Planned(frame), Some(storage)) = (&slots[kept.slot], &results[kept.step]) {
-                slots[kept.slot] = Slot::Ready(
-                    frame.carrying(Payload::Image(Image::from_storage(frame.data, storage.clone()))),
-                );
+        let given: Vec<_> = self.given.iter().map(storage).collect::<Option<_>>().ok_or_else(missing)?;
+        let mut results = Vec::new();
+        if let Some(program) = &self.program {
+            let recorder = gpu.recorder()?;
+            // Where memory is unified, a kernel writes where the host will read.
+            let is_unified = recorder.gpu().0.unified;
+            let role = |step: usize| {
+                if self.is_host_only[step] && is_unified { Role::Download } else { Role::Device }
+            };
+            results = program.record(recorder, &given, role)?;
+            self.groups.iter().for_each(|nodes| gpu.count_dispatch(nodes));
+        }
+        let pixels_of = |operand: &Operand| match *operand {
+            Operand::Given(index) => Ok(given[index].clone()),
+            Operand::Step(step) => results[step].clone().ok_or_else(missing),
+        };
+        for target in &self.targets {
+            match *target {
+                Target::Slot(slot, ref operand) => {
+                    if let Slot::Planned(frame) = &slots[slot] {
+                        let image = Image::from_storage(frame.data, pixels_of(operand)?);
+                        slots[slot] = Slot::Ready(frame.carrying(Payload::Image(image)));
+                    }
+                }
+                Target::Kept { position, kept, ref pixels } => {
+                    members[position].memory.leave(kept, pixels_of(pixels)?)
+                }
+                Target::ReadBack { position, index, ref images } => {
+                    let images = images.iter().map(pixels_of).collect::<Result<_>>()?;
+                    start_read_back(gpu, &members[position], index, images, slots)?;
+                }
             }
         }
         Ok(())
     }
+}
+
+fn check_sizes(gpu: &SectionGpu, planned: &Planned) -> Result<()> {
+    planned.kernels.iter().try_for_each(|kernel| {
+        let frames = kernel.inputs.iter().filter_map(|bound| match bound {
+            Bound::Input(input) if let Arrival::Image(spec) = planned.arrivals[*input] => Some(spec.bytes()),
+            _ => None,
+        });
+        gpu.gpu.get()?.check_fits(frames.fold(kernel.call.bytes(), usize::max))
+    })
+}
+
+/// Sends a read-back's images toward the host, and fills its slot with the promise of its value.
+fn start_read_back(
+    gpu: &mut SectionGpu,
+    member: &Member,
+    index: usize,
+    pixels: Vec<Arc<Storage>>,
+    slots: &mut [Slot],
+) -> Result<()> {
+    let Some(read_back) = member.planned.as_ref().map(|planned| &planned.read_backs[index]) else {
+        return Ok(());
+    };
+    for storage in pixels[..read_back.fetched].iter().filter(|storage| !storage.is_on_host()) {
+        gpu.recorder()?.download(storage)?;
+    }
+    let images =
+        read_back.images.iter().zip(pixels).map(|((_, spec), pixels)| Image::from_storage(*spec, pixels));
+    let value = Awaited::payload(
+        member.name.clone(),
+        gpu.gpu.0.get().cloned(),
+        images.collect(),
+        read_back.finish.clone(),
+    );
+    let slot = &mut slots[member.outputs.start + read_back.output];
+    if let Slot::Promised(header) = slot {
+        *slot = Slot::Ready(header.carrying(value));
+    }
+    Ok(())
 }

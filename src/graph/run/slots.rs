@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::assembly::Assembled;
 use super::depth::{FRAMES_IN_FLIGHT, GroupSize};
-use super::executor::{Delay, Executor};
+use super::executor::{Delay, Executor, Tape};
 use super::kernels::Demand;
-use super::member::Member;
+use super::member::{Member, Memory};
 use super::section_gpu::SectionGpu;
 use crate::graph::PortId;
 use crate::graph::builder::{input_name, output_name};
@@ -26,14 +26,21 @@ impl Assembled {
                 .extend((first..demands.len()).map(|slot| (PortId { node: id, index: slot - first }, slot)));
             members.push(Member {
                 id,
+                name: entries[node].name.as_str().into(),
                 process,
                 feeds: Vec::new(),
                 inputs: Vec::new(),
                 outputs: first..demands.len(),
                 taken: (0..demands.len() - first)
-                    .map(|index| taken.contains(&PortId { node: id, index }))
+                    .map(|index| {
+                        taken
+                            .contains(&PortId { node: id, index })
+                            .then(|| entries[node].ports.outputs[index].name)
+                    })
                     .collect(),
                 planned: None,
+                memory: Memory::default(),
+                has_new_plan: false,
                 is_stale: false,
                 sent: Vec::new(),
             });
@@ -90,6 +97,7 @@ impl Assembled {
             keeps_pace: stages.stages[stage].inlets.iter().all(|inlet| inlet.keeps_pace),
             group_size: GroupSize::up_to(1),
             batches: Vec::new(),
+            tape: Tape::new(self.settings.byte_budget),
             is_finished: false,
             epoch: 0,
         }

@@ -9,6 +9,7 @@ use super::control::{Activity, Control};
 use super::executor::{Executor, Outcome};
 use super::inbox::{Event, Inbox, Tick};
 use super::ledger::{DropReason, Fate};
+use super::member::Awaited;
 use super::packet::{Body, Packet};
 use super::queue::{Outlet, broadcast};
 use crate::Error;
@@ -29,13 +30,13 @@ struct Turn {
     outcome: Option<crate::Result<Outcome>>,
 }
 
-/// Shared by the stage's threads: one, or several for a node with helpers.
+/// What a stage's threads share. It has one thread, or several for a node with helpers.
 pub(super) struct Stage {
     control: Arc<Control>,
     head: usize,
-    /// With the number of the next event.
+    /// The inbox, and the number of the next event.
     inbox: Mutex<(Inbox, u64)>,
-    /// With the number of the event whose turn it is to be sent.
+    /// The exits, and the number of the event whose turn it is to be sent.
     exits: Mutex<(Vec<Exit>, u64)>,
     turn_passed: Condvar,
     /// After a failure the stage only empties its queues, so that nothing upstream is left blocked.
@@ -104,12 +105,16 @@ impl Stage {
         turns.insert(0, Turn { event: Event::Tick(tick), number, outcome: Some(first) });
     }
 
-    /// Waits outside the executor's lock, so that a stop can finish a sink whose frame is slow
+    /// Waits for pixels and read-backs outside the executor's lock, so that a stop can finish a sink whose frame is slow
     /// to compute. An error shows again when the node reads the frame.
     fn wait_for_pixels(&self, tick: &Tick) {
-        if self.control.entries[self.head].takes_host_frames() {
-            let images = tick.inputs.iter().flatten().filter_map(|frame| frame.image());
-            images.for_each(|image| _ = image.array().read_bytes());
+        for frame in tick.inputs.iter().flatten() {
+            let read_back = Awaited::of(frame).and_then(|awaited| awaited.value().ok());
+            if let Some(image) = read_back.as_ref().unwrap_or(frame.data()).image()
+                && self.control.entries[self.head].takes_host_frames()
+            {
+                _ = image.array().read_bytes();
+            }
         }
     }
 

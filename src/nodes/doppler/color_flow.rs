@@ -48,12 +48,12 @@ impl Process for ColorFlow {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.image)?;
-        for (port, form, needed) in
+        for (port, quantity, needed) in
             [(ports.velocity, Quantity::Velocity, "velocity"), (ports.power, Quantity::Power, "power")]
         {
             checks::one_channel(plan, port)?;
             checks::same_size(plan, port, &spec)?;
-            if ![Quantity::Unknown, form].contains(&plan.quantity(port)?) {
+            if ![Quantity::Unknown, quantity].contains(&plan.quantity(port)?) {
                 return Err(plan.mismatch(port, format!("{needed} (put `doppler` right before it)")));
             }
         }

@@ -1,7 +1,5 @@
-use super::slow_time::{self, SlowTime, flat, gathers};
-use crate::frame::Quantity;
-use crate::nodes::shared::node;
-use crate::{BeamData, Context, FilterPorts, Image, Plan, Process, Result};
+use super::slow_time;
+use crate::{BeamData, Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Gives each pixel's mean power over an ensemble.
@@ -21,25 +19,19 @@ node! {
         /// Frames from one result to the next; else a whole ensemble.
         pub step: u32 => unit("frames").range(1.0, 1024.0),
     }
-    state {
-        slow_time: SlowTime,
-    }
 }
 
 impl Process for PowerDoppler {
     type Ports = FilterPorts<BeamData, Image>;
 
-    gathers!();
-
-    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let stack = self.slow_time.plan(plan, ports.input, self.ensemble, self.step)?;
-        plan.declare(ports.output, flat(&stack, Quantity::Power))
+    fn describe(&self) -> Description<Self> {
+        Self::description()
     }
 
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let Some(stack) = self.slow_time.next(context, ports.input)? else { return Ok(()) };
-        let moments = slow_time::moments(context, &stack, self.smooth)?;
-        let power = slow_time::power(context, &moments)?;
-        context.send(ports.output, power)
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let stack = slow_time::ensemble(plan, slow_time::iq(plan, ports.input)?, self.ensemble, self.step)?;
+        let moments = slow_time::moments(plan, stack, self.smooth)?;
+        let power = slow_time::power(plan, moments)?;
+        plan.send(ports.output, power)
     }
 }

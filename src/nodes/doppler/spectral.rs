@@ -1,16 +1,20 @@
-use super::slow_time::{SlowTime, gathers, nyquist_velocity};
+use super::slow_time::{self, nyquist_velocity};
 use crate::frame::{Quantity, Reindex};
+use crate::graph::State;
 use crate::nodes::shader;
-use crate::nodes::shared::{Carried, node};
+use crate::nodes::temporal::trace;
 use crate::nodes::ultrasound::grid;
-use crate::{BeamData, Context, DType, Error, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result};
+use crate::{
+    BeamData, DType, Description, Error, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result, node,
+};
 
 node! {
     /// Shows the velocities in a gate as time passes.
     ///
     /// Each ensemble adds a column on the right: the power spectrum under a Hann window, averaged over the
     /// gate. The top row is the Nyquist velocity toward the probe, and row `height / 2` is rest. The result is
-    /// `f32`, for `log-compress`; the metadata field `NyquistVelocity` gives its scale in m/s.
+    /// `f32`, for `log-compress`; the metadata field `NyquistVelocity` gives its scale in m/s. Moving the gate
+    /// starts the picture afresh.
     ///
     /// ```
     /// let trace = cineflow::SpectralDoppler::new(0.0, 18.0).ensemble(64).step(8);
@@ -31,11 +35,6 @@ node! {
         pub width: u32 = 256 => unit("pixels").range(1.0, 8192.0),
         /// Rows, which are frequencies.
         pub height: u32 = 128 => unit("pixels").range(2.0, 4096.0),
-    }
-    state {
-        slow_time: SlowTime,
-        gate: Option<Reindex>,
-        trace: Carried,
     }
 }
 
@@ -75,39 +74,27 @@ impl SpectralDoppler {
             ..Reindex::permuting(spec, [0, 1, 2])
         })
     }
-
-    fn output(&self) -> ImageSpec {
-        ImageSpec::new(self.width as usize, self.height as usize, DType::F32).with_quantity(Quantity::Power)
-    }
 }
 
 impl Process for SpectralDoppler {
     type Ports = FilterPorts<BeamData, Image>;
 
-    gathers!(trace);
-
-    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let spec = SlowTime::iq(plan, ports.input)?;
-        nyquist_velocity(&spec)?;
-        let gate = self.gate(&spec)?;
-        self.slow_time.plan_for(gate.spec(&spec), self.ensemble, self.step)?;
-        self.gate = Some(gate);
-        plan.declare(ports.output, self.output())
+    fn describe(&self) -> Description<Self> {
+        Self::description()
     }
 
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let (Some(gate), spec, output) = (&self.gate, *context.input(ports.input)?.spec(), self.output())
-        else {
-            return Ok(());
-        };
-        let gate = context.compute(gate.spec(&spec), Kernel::reindex(gate, ports.input))?;
-        let Some(gate) = self.slow_time.gatherer.add(context, &gate)? else { return Ok(()) };
-        let newest = context.compute(
-            output.with_size(1, output.height()),
-            Kernel::pixel(shader!("doppler/spectrum.wgsl")).bind("gate", &gate),
-        )?;
-        let trace = self.trace.scroll(context, output, &newest)?;
-        context.metadata_mut().insert("NyquistVelocity", nyquist_velocity(&spec)?.to_string());
-        context.send(ports.output, trace)
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let iq = slow_time::iq(plan, ports.input)?;
+        plan.annotate("NyquistVelocity", nyquist_velocity(&iq.spec())?);
+        let gate = self.gate(&iq.spec())?;
+        let in_gate = plan.temporary(gate.spec(&iq.spec()), Kernel::reindex(&gate, iq))?;
+        let stack = slow_time::ensemble(plan, in_gate, self.ensemble, self.step)?;
+        let output = ImageSpec::new(self.width as usize, self.height as usize, DType::F32)
+            .with_quantity(Quantity::Power);
+        let kernel = Kernel::pixel(shader!("doppler/spectrum.wgsl")).bind_stored("gate", stack);
+        let newest = plan.temporary(output.with_size(1, output.height()), kernel)?;
+        let place = [gate.first, gate.extent].concat().iter().map(|&index| index as f64).collect::<Vec<_>>();
+        let trace = trace::scroll(plan, State::zeros(output).tied_to(place), newest)?;
+        plan.send(ports.output, trace)
     }
 }

@@ -1,8 +1,7 @@
-use super::slow_time::{self, SlowTime, flat, gathers, nyquist_velocity};
+use super::slow_time::{self, flat, nyquist_velocity};
 use crate::frame::Quantity;
 use crate::nodes::shader;
-use crate::nodes::shared::node;
-use crate::{BeamData, Context, Image, Input, Kernel, Output, Plan, Process, Result, ports};
+use crate::{BeamData, Description, Image, Input, Kernel, Output, Plan, Process, Result, node, ports};
 
 ports! {
     /// The ports of [`Doppler`].
@@ -35,37 +34,23 @@ node! {
         /// Frames from one result to the next; else a whole ensemble.
         pub step: u32 => unit("frames").range(1.0, 1024.0),
     }
-    state {
-        slow_time: SlowTime,
-        sends_power: bool,
-    }
 }
 
 impl Process for Doppler {
     type Ports = DopplerPorts;
 
-    gathers!();
-
-    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let stack = self.slow_time.plan(plan, ports.input, self.ensemble, self.step)?;
-        nyquist_velocity(&stack)?;
-        self.sends_power = plan.is_connected(ports.power);
-        plan.declare(ports.power, flat(&stack, Quantity::Power))?;
-        plan.declare(ports.output, flat(&stack, Quantity::Velocity))
+    fn describe(&self) -> Description<Self> {
+        Self::description()
     }
 
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let Some(stack) = self.slow_time.next(context, ports.input)? else { return Ok(()) };
-        let moments = slow_time::moments(context, &stack, self.smooth)?;
-        if self.sends_power {
-            let power = slow_time::power(context, &moments)?;
-            context.send(ports.power, power)?;
-        }
-        let per_radian = nyquist_velocity(stack.spec())? / std::f64::consts::PI;
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let stack = slow_time::ensemble(plan, slow_time::iq(plan, ports.input)?, self.ensemble, self.step)?;
+        let per_radian = nyquist_velocity(&stack.spec())? / std::f64::consts::PI;
+        let moments = slow_time::moments(plan, stack, self.smooth)?;
+        let power = slow_time::power(plan, moments)?;
+        plan.send(ports.power, power)?;
         let kernel = Kernel::pixel([shader!("doppler/velocity.wgsl"), shader!("shared/angle.wgsl")].concat())
             .parameter("per_radian", per_radian as f32);
-        let velocity =
-            context.compute(flat(stack.spec(), Quantity::Velocity), kernel.bind("moments", &moments))?;
-        context.send(ports.output, velocity)
+        plan.compute(ports.output, flat(&stack.spec(), Quantity::Velocity), kernel.bind("moments", moments))
     }
 }

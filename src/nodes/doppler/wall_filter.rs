@@ -1,10 +1,13 @@
-use super::slow_time::{SlowTime, gathers};
+use super::slow_time;
 use crate::array as np;
 use crate::frame::Quantity;
 use crate::nodes::shader;
-use crate::nodes::shared::{choices, kernels, node};
+use crate::nodes::shared::kernels;
 use crate::nodes::ultrasound::table;
-use crate::{BeamData, Complex, Context, DType, Error, FilterPorts, Image, Plan, Process, Result};
+use crate::{
+    Argument, BeamData, Complex, DType, Description, Error, FilterPorts, Image, Kernel, Plan, Process,
+    Result, choices, node,
+};
 
 choices! {
     /// What a wall filter takes for clutter.
@@ -38,10 +41,6 @@ node! {
         /// Frames from one ensemble to the next; else a whole one.
         pub step: u32 => unit("frames").range(1.0, 1024.0),
     }
-    state {
-        slow_time: SlowTime,
-        polynomials: Option<Image>,
-    }
 }
 
 impl WallFilter {
@@ -55,7 +54,7 @@ impl WallFilter {
     }
 }
 
-/// Orthonormal ones. Each is the one before times the time, less what the others hold of that.
+/// Orthonormal polynomials over the frames. Each is the one before times the time, less what the others hold of that.
 fn polynomials(rank: usize, frames: usize) -> Result<Image> {
     let mut rows: Vec<Vec<f64>> = Vec::new();
     for _ in 0..rank {
@@ -90,11 +89,13 @@ fn singular_vectors(rank: usize, stack: &Image) -> Result<Image> {
 impl Process for WallFilter {
     type Ports = FilterPorts<BeamData>;
 
-    gathers!();
+    fn describe(&self) -> Description<Self> {
+        Self::description()
+    }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let stack = self.slow_time.plan(plan, ports.input, self.ensemble, self.step)?;
-        let (frames, rank) = (stack.extent()[2], self.rank());
+        let stack = slow_time::ensemble(plan, slow_time::iq(plan, ports.input)?, self.ensemble, self.step)?;
+        let (frames, rank) = (stack.spec().extent()[2], self.rank());
         if !(1..frames).contains(&rank) {
             let least = usize::from(self.method == Clutter::Svd);
             return Err(Error::parameter(
@@ -106,22 +107,17 @@ impl Process for WallFilter {
                 ),
             ));
         }
-        self.polynomials =
-            (self.method == Clutter::Polynomial).then(|| polynomials(rank, frames)).transpose()?;
-        plan.declare(ports.output, stack.with_dtype(DType::F32))
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let Some(stack) = self.slow_time.next(context, ports.input)? else { return Ok(()) };
-        let basis = self
-            .polynomials
-            .clone()
-            .map_or_else(|| context.flush().and_then(|()| singular_vectors(self.rank(), &stack)), Ok)?;
         let spec = stack.spec().with_dtype(DType::F32).with_quantity(Quantity::Beamformed);
-        let kernel = kernels::threads(shader!("doppler/project.wgsl"), spec.width() * spec.height())
-            .count("RANK", self.rank());
-        let filtered =
-            context.compute(spec, kernel.unrolled().bind("stack", &stack).bind("basis", &basis))?;
-        context.send(ports.output.cast(), filtered)
+        let projection = move |stack: Argument, basis: &Image| -> Kernel {
+            let kernel = kernels::threads(shader!("doppler/project.wgsl"), spec.width() * spec.height());
+            kernel.count("RANK", rank).unrolled().bind_stored("stack", stack).bind("basis", basis)
+        };
+        if self.method == Clutter::Polynomial {
+            return plan.compute(ports.output, spec, projection(stack.into(), &polynomials(rank, frames)?));
+        }
+        plan.declare(ports.output, spec)?;
+        plan.read_back_with(ports.output, &[], &[stack], move |images| {
+            BeamData::new(projection((&images[0]).into(), &singular_vectors(rank, &images[0])?).run(spec)?)
+        })
     }
 }

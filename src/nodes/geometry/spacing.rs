@@ -1,6 +1,6 @@
-use crate::nodes::shared::{also_for_labels, node};
+use crate::nodes::shared::also_for_labels;
 use crate::{
-    Context, Description, Error, FilterPorts, Geometry, Image, ImageSpec, Plan, Process, Result, Value,
+    Description, Error, FilterPorts, Geometry, Image, ImageSpec, Plan, Process, Result, Value, node,
 };
 
 node! {
@@ -49,13 +49,9 @@ impl Process for Spacing {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
-        let spec = plan.spec(ports.input)?;
-        plan.declare(ports.output, spec.with_geometry(self.calibrated(&spec)?))
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let image = context.input(ports.input)?;
-        context.send(ports.output, image.with_geometry(self.calibrated(image.spec())?))
+        let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
+        let calibrated =
+            spec.with_geometry(self.calibrated(&spec)?).with_quantity(plan.quantity(ports.input)?);
+        plan.send(ports.output, image.viewed(calibrated))
     }
 }

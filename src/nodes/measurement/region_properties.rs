@@ -1,8 +1,6 @@
-use super::region_sums::{self, MAX_SIDE, Sums};
-use crate::nodes::shared::{checks, node};
-use crate::{
-    Context, Description, FilterPorts, ImageSpec, Labels, Measurements, Plan, Process, Result, Value,
-};
+use super::region_sums::{Capacity, MAX_SIDE, Sums};
+use crate::nodes::shared::checks;
+use crate::{Description, FilterPorts, ImageSpec, Labels, Measurements, Plan, Process, Result, Value, node};
 use std::f64::consts::FRAC_PI_2;
 
 node! {
@@ -22,8 +20,8 @@ node! {
     /// ```
     #[step("region-properties", example = "median:size=7 threshold:min=140 connected-components region-properties")]
     pub struct RegionProperties {}
-    state {
-        capacity: usize,
+    private {
+        capacity: Capacity,
     }
 }
 
@@ -39,17 +37,14 @@ impl Process for RegionProperties {
         if plan.spec(ports.input)?.extent().iter().any(|&side| side > MAX_SIDE) {
             return Err(plan.mismatch(ports.input, format!("sides of at most {MAX_SIDE} pixels")));
         }
-        Ok(())
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let labels = context.input(ports.input)?;
-        let spec = labels.spec();
-        let mut table = Measurements::new(columns(spec));
-        for sums in region_sums::measure(context, &labels, &mut self.capacity)? {
-            table.push(properties(&sums, spec).into_iter().map(Value::from))?;
-        }
-        context.send(ports.output, table)
+        let labels = plan.image(ports.input)?;
+        self.capacity.plan(plan, labels, ports.output, move |regions| {
+            let mut table = Measurements::new(columns(&labels.spec()));
+            for sums in regions {
+                table.push(properties(&sums, &labels.spec()).into_iter().map(Value::from))?;
+            }
+            Ok(table)
+        })
     }
 }
 
@@ -73,7 +68,7 @@ fn columns(spec: &ImageSpec) -> Vec<String> {
     names.iter().map(|name| name.replace("_mm", if is_calibrated { "_mm" } else { "_px" })).collect()
 }
 
-/// In the order of [`columns`].
+/// A region's row, in the order of [`columns`].
 fn properties(sums: &Sums, spec: &ImageSpec) -> Vec<f64> {
     let (axes, pixels) = (spec.axes(), f64::from(sums.pixels));
     let spacing = spec.geometry().spacing().unwrap_or([1.0; 3]);
@@ -105,7 +100,7 @@ fn perimeter(sums: &Sums, [x, y, _]: [f64; 3]) -> f64 {
         .sum()
 }
 
-/// The lengths of its axes, and the major one's angle.
+/// The lengths of the axes of the ellipse with a region's moments, and the major one's angle.
 fn ellipse(sums: &Sums, [x, y, _]: [f64; 3]) -> [f64; 3] {
     let (count, [xs, ys, _]) = (i128::from(sums.pixels), sums.positions.map(i128::from));
     let covariance = |product: u64, a: i128, b: i128| {

@@ -1,24 +1,31 @@
 //! Whole-number sums over each label's pixels, from which its properties follow exactly.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use crate::nodes::shader;
 use crate::nodes::shared::kernels;
-use crate::{Context, DType, Error, Image, ImageSpec, Kernel, Result};
+use crate::{Argument, DType, Error, ImageSpec, Kernel, Measurements, Output, Plan, Result, Temporary};
 
-/// Words for each label; `region_sums.wgsl` says what they hold.
+/// The words of the table for each label; `region_sums.wgsl` says what they hold.
 const WORDS: usize = 24;
 /// The pixels of a row that one thread takes.
 const SEGMENT: usize = 64;
-/// The table then fits in the 128 MiB that every device can bind.
+/// The greatest label. Its table fits in the 128 MiB that every device can bind.
 const MAX_LABEL: u32 = (1 << 20) - 1;
-/// The kernel multiplies by positions as 16-bit numbers.
+/// The longest side of an image, since the kernel multiplies by positions as 16-bit numbers.
 pub(super) const MAX_SIDE: usize = 1 << 16;
+
+/// How many labels the first table has room for.
+const FIRST_CAPACITY: usize = 256;
+const ZEROS: &str = "fn pixel() -> u32 { return 0u; }";
 
 pub(super) struct Sums {
     pub label: u32,
     pub pixels: u32,
-    /// Of x, y and z.
+    /// The sums of x, y and z.
     pub positions: [u64; 3],
-    /// Of x², xy and y².
+    /// The sums of x², xy and y².
     pub products: [u64; 3],
     pub first: [u32; 3],
     pub last: [u32; 3],
@@ -41,36 +48,61 @@ impl Sums {
     }
 }
 
-/// The sums of each label that the frame has. `capacity` is how many labels the table is made for.
-/// It grows when a frame needs more, and that frame is then measured again.
-pub(super) fn measure(context: &mut Context, labels: &Image, capacity: &mut usize) -> Result<Vec<Sums>> {
-    loop {
-        *capacity = (*capacity).max(256);
-        let spec = ImageSpec::new(WORDS, *capacity, DType::U32);
-        let zeros = context.compute(spec, Kernel::pixel("fn pixel() -> u32 { return 0u; }"))?;
-        let [width, height, depth] = labels.spec().extent();
-        let kernel = kernels::threads(
-            shader!("measurement/region_sums.wgsl"),
-            width.div_ceil(SEGMENT) * height * depth,
-        )
+/// How many labels the table is made for. It grows when a frame needs more.
+#[derive(Default)]
+pub(super) struct Capacity(Arc<AtomicUsize>);
+
+impl Capacity {
+    /// Plans the sums of each label that a frame has, of which `finish` makes `output`.
+    ///
+    /// A frame that overflows the table is measured again in its read-back, and later frames get a larger one.
+    pub fn plan(
+        &self,
+        plan: &mut Plan,
+        labels: Temporary,
+        output: Output<Measurements>,
+        finish: impl Fn(Vec<Sums>) -> Result<Measurements> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let spec = table_for(self.0.load(Ordering::Relaxed).max(FIRST_CAPACITY));
+        let zeros = plan.temporary(spec, Kernel::pixel(ZEROS))?;
+        let table = plan.temporary(spec, summing(&labels.spec(), labels, zeros))?;
+        let (capacity, replanner) = (self.0.clone(), plan.replanner());
+        plan.read_back_with(output, &[table], &[labels], move |images| {
+            let (mut table, labels) = (images[0].clone(), &images[1]);
+            if let Some(needed) = overflow(&table.read()?)? {
+                capacity.fetch_max(needed, Ordering::Relaxed);
+                replanner.request();
+                let zeros = Kernel::pixel(ZEROS).run(table_for(needed))?;
+                table = summing(labels.spec(), labels, &zeros).run(table_for(needed))?;
+            }
+            let words = table.read::<u32>()?;
+            let rows = (0..).zip(words.as_chunks().0).filter(|(_, words)| words[0] > 0);
+            finish(rows.map(|(label, words)| Sums::read(label, words)).collect())
+        })
+    }
+}
+
+fn table_for(labels: usize) -> ImageSpec {
+    ImageSpec::new(WORDS, labels, DType::U32)
+}
+
+/// The kernel that adds each label's sums to a table of `zeros`.
+fn summing(spec: &ImageSpec, labels: impl Into<Argument>, zeros: impl Into<Argument>) -> Kernel {
+    let [width, height, depth] = spec.extent();
+    kernels::threads(shader!("measurement/region_sums.wgsl"), width.div_ceil(SEGMENT) * height * depth)
         .constant("SEGMENT", SEGMENT as u32)
         .bind("labels", labels)
-        .updating(&zeros);
-        let table = context.compute(spec, kernel)?;
-        context.fetch([&table])?;
-        let words = table.read::<u32>()?;
-        match words[0] {
-            0 => {
-                let rows = (0..).zip(words.as_chunks().0).filter(|(_, words)| words[0] > 0);
-                return Ok(rows.map(|(label, words)| Sums::read(label, words)).collect());
-            }
-            // In large steps, because each size compiles a kernel.
-            greatest @ ..=MAX_LABEL => *capacity = 1 << (greatest.ilog2() + 1).next_multiple_of(2),
-            greatest => {
-                return Err(Error::invalid(format!(
-                    "the label {greatest} is over the limit of {MAX_LABEL}; remove specks with `open`, or renumber with `connected-components`"
-                )));
-            }
-        }
+        .updating(zeros)
+}
+
+/// The capacity that a frame needs, if its table was too small.
+fn overflow(table: &[u32]) -> Result<Option<usize>> {
+    match table[0] {
+        0 => Ok(None),
+        // The table grows in large steps, because each size compiles a kernel.
+        greatest @ ..=MAX_LABEL => Ok(Some(1 << (greatest.ilog2() + 1).next_multiple_of(2))),
+        greatest => Err(Error::too_large(format!(
+            "the label {greatest} is over the limit of {MAX_LABEL}; remove specks with `open`, or renumber with `connected-components`"
+        ))),
     }
 }

@@ -1,8 +1,8 @@
 use crate::nodes::shader;
 use crate::nodes::shared::{checks, moments, node};
 use crate::{
-    Array, Context, DType, Description, Image, ImageSpec, Input, Kernel, Labels, Measurements, OptionalInput,
-    Output, Plan, Process, Result, ports,
+    Array, DType, Description, Image, Input, Kernel, Labels, Measurements, OptionalInput, Output, Plan,
+    Process, Result, ports,
 };
 
 ports! {
@@ -45,10 +45,6 @@ node! {
         /// What the region is called in the table.
         pub name: String = "region".into(),
     }
-    state {
-        /// For each channel, what copies the region's values out, unless they are the image itself.
-        gathers: Vec<Option<(ImageSpec, Kernel)>>,
-    }
 }
 
 impl Statistics {
@@ -88,31 +84,27 @@ impl Process for Statistics {
             }
         };
         let is_whole = values.extent() == spec.extent() && spec.channels() == 1 && mask.is_none();
-        self.gathers =
-            (0..spec.channels()).map(|channel| (!is_whole).then(|| (values, gather(channel)))).collect();
-        Ok(())
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
         let mut summaries = Vec::new();
-        for gather in &self.gathers {
-            let values = match gather {
-                Some((spec, kernel)) => context.compute(*spec, kernel.clone())?,
-                None => context.input(ports.image)?.into_data(),
-            };
-            let (spec, kernel) = moments::of_chunks(values.spec());
-            summaries.push(context.compute(spec, kernel.bind("image", &values))?);
+        for channel in 0..spec.channels() {
+            let values =
+                if is_whole { plan.image(ports.image)? } else { plan.temporary(values, gather(channel))? };
+            let (spec, kernel) = moments::of_chunks(&values.spec());
+            summaries.push(plan.temporary(spec, kernel.bind("image", values))?);
         }
-        context.fetch(&summaries)?;
-        let mut table = Measurements::new(["name", "channel", "count", "mean", "std", "min", "max"]);
-        for (channel, summaries) in (0u32..).zip(&summaries) {
-            let (count, numbers) = joined(&summaries.read()?);
-            let numbers = numbers.map(|number| (count > 0.0).then_some(number).into());
-            table
-                .push([self.name.as_str().into(), channel.into(), count.into()].into_iter().chain(numbers))?;
-        }
-        context.send(ports.output, table)
+        let name = self.name.clone();
+        plan.read_back(ports.output, &summaries, move |summaries| table(&name, summaries))
     }
+}
+
+/// A row for each channel's summaries.
+fn table(name: &str, summaries: &[Image]) -> Result<Measurements> {
+    let mut table = Measurements::new(["name", "channel", "count", "mean", "std", "min", "max"]);
+    for (channel, summaries) in (0u32..).zip(summaries) {
+        let (count, numbers) = joined(&summaries.read()?);
+        let numbers = numbers.map(|number| (count > 0.0).then_some(number).into());
+        table.push([name.into(), channel.into(), count.into()].into_iter().chain(numbers))?;
+    }
+    Ok(table)
 }
 
 /// The count, and the mean, standard deviation and extremes. It is done here for the sake of f64.

@@ -1,10 +1,8 @@
 use super::metric::Metric;
 use crate::frame::Reindex;
 use crate::nodes::shader;
-use crate::nodes::shared::{History, checks, kernels, node};
-use crate::{
-    Context, DType, Description, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result, VectorField,
-};
+use crate::nodes::shared::{checks, kernels, node};
+use crate::{DType, Description, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result, VectorField};
 
 /// The most shifts along x that share one loading of a row.
 const MAX_SPAN: usize = 13;
@@ -49,10 +47,6 @@ node! {
         /// Its rows; else all the rest.
         pub height: u32,
     }
-    state {
-        matching: Option<(ImageSpec, Kernel)>,
-        history: History,
-    }
 }
 
 impl BlockMatching {
@@ -89,49 +83,30 @@ impl Process for BlockMatching {
             .count("STEP", step)
             .count("OWN_QUADS", (block + 3).div_ceil(4))
             .count("OTHER_QUADS", (block + span.max(4) + 2).div_ceil(4))
-            .parameter("min", self.min.map_or(f32::MIN, |min| min as f32));
-        self.matching = Some((field, kernel.unrolled()));
-        plan.declare(ports.output, field)
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let Some((field, kernel)) = self.matching.clone() else { return Ok(()) };
-        let mut image = context.input(ports.input)?.into_data();
-        let spec = *image.spec();
+            .parameter("min", self.min.map_or(f32::MIN, |min| min as f32))
+            .unrolled();
+        let mut image = plan.image(ports.input)?;
         if !spec.width().is_multiple_of(4) {
             // The kernel loads whole quads.
-            let widened = Kernel::reindex(&Reindex::permuting(&spec, [0, 1, 2]), &image);
+            let widened = Kernel::reindex(&Reindex::permuting(&spec, [0, 1, 2]), image);
             image =
-                context.compute(spec.with_size(spec.width().next_multiple_of(4), spec.height()), widened)?;
+                plan.temporary(spec.with_size(spec.width().next_multiple_of(4), spec.height()), widened)?;
         }
-        self.history.push(context, image.clone(), self.lag as usize + 1);
-        let earlier = self.history.before(self.lag as usize);
-        let mut vectors =
-            context.compute(field, kernel.clone().bind("image", &image).bind("earlier", earlier))?;
-        if self.both_ways || self.backward || self.x + self.y > 0 || self.width.or(self.height).is_some() {
-            let backward = self
-                .both_ways
-                .then(|| context.compute(field, kernel.bind("image", earlier).bind("earlier", &image)))
-                .transpose()?;
-            let kernel = Kernel::pixel(shader!("motion/both_ways.wgsl"))
-                .flag("BOTH_WAYS", self.both_ways)
-                .parameter("step", self.step)
-                .parameter("sign", if self.backward { -1f32 } else { 1.0 })
-                .parameters("first", [self.x, self.y])
-                .parameters("size", [self.width, self.height].map(|length| length.unwrap_or(u32::MAX / 2)));
-            vectors = context.compute(
-                field,
-                kernel.bind("forward", &vectors).bind("backward", backward.as_ref().unwrap_or(&vectors)),
-            )?;
+        let earlier = plan.earlier(image, self.lag as usize)?;
+        let mut seek = |image, earlier| {
+            plan.temporary(field, kernel.clone().bind("image", image).bind("earlier", earlier))
+        };
+        let forward = seek(image, earlier)?;
+        if !(self.both_ways || self.backward || self.x + self.y > 0 || self.width.or(self.height).is_some()) {
+            return plan.send(ports.output, forward);
         }
-        context.send(ports.output, VectorField::new(vectors)?)
-    }
-
-    fn reset(&mut self) {
-        self.history = History::default();
-    }
-
-    fn history(&self) -> u64 {
-        self.lag.into()
+        let backward = if self.both_ways { seek(earlier, image)? } else { forward };
+        let kernel = Kernel::pixel(shader!("motion/both_ways.wgsl"))
+            .flag("BOTH_WAYS", self.both_ways)
+            .parameter("step", self.step)
+            .parameter("sign", if self.backward { -1f32 } else { 1.0 })
+            .parameters("first", [self.x, self.y])
+            .parameters("size", [self.width, self.height].map(|length| length.unwrap_or(u32::MAX / 2)));
+        plan.compute(ports.output, field, kernel.bind("forward", forward).bind("backward", backward))
     }
 }

@@ -1,10 +1,11 @@
 use super::metric::Metric;
 use crate::frame::Reindex;
+use crate::graph::State;
 use crate::nodes::shader;
 use crate::nodes::shared::{checks, kernels, node};
 use crate::{
-    Context, DType, Description, Image, ImageSpec, Input, Kernel, Labels, Measurements, Output, Plan,
-    Process, Result, ports,
+    DType, Description, Image, ImageSpec, Input, Kernel, Labels, Measurements, Output, Plan, Process, Result,
+    Temporary, ports,
 };
 
 ports! {
@@ -18,15 +19,6 @@ ports! {
         /// 1 under the template, and 0 elsewhere.
         region: Output<Labels>,
     }
-}
-
-struct Track {
-    template: Image,
-    /// Where the template was taken.
-    rectangle: Reindex,
-    /// How far it had moved by the frame before, and by this one.
-    before: [f64; 2],
-    shift: [f64; 2],
 }
 
 node! {
@@ -56,10 +48,6 @@ node! {
         /// How the template is compared.
         pub metric: Metric = Metric::Ncc,
     }
-    state {
-        track: Option<Track>,
-        draws_region: bool,
-    }
 }
 
 impl TrackTemplate {
@@ -81,35 +69,38 @@ impl TrackTemplate {
         })
     }
 
-    /// Where the template's first pixel fits best around `last`, and at what cost.
+    /// The best shift from `last` and its cost, as the first three numbers of a row.
     fn search(
         &self,
-        context: &mut Context,
-        image: &Image,
-        template: &Image,
-        last: [f64; 2],
-    ) -> Result<([f64; 2], f64)> {
+        plan: &mut Plan,
+        image: Temporary,
+        template: Temporary,
+        last: Temporary,
+    ) -> Result<Temporary> {
         let side = self.window as usize;
         let bound = |kernel: Kernel| {
-            kernel.parameters("last", last.map(|at| at as i32)).bind("image", image).bind("sought", template)
+            kernel.bind_stored("last", last).bind_stored("image", image).bind_stored("sought", template)
         };
         let kernel = self
             .metric
             .kernel(|text| kernels::threads(text, side * side), shader!("motion/template_costs.wgsl"));
-        let costs = context.compute(ImageSpec::new(side, side, DType::F32), bound(kernel))?;
+        let costs = plan.temporary(ImageSpec::new(side, side, DType::F32), bound(kernel))?;
         let kernel =
             self.metric.kernel(|text| Kernel::compute(text, [1; 3]), shader!("motion/least_cost.wgsl"));
-        let kernel = bound(kernel.unrolled()).bind("costs", &costs);
-        let best = context.compute(ImageSpec::new(4, 1, DType::F32), kernel)?;
-        context.fetch([&best])?;
-        let best = best.read::<f32>()?;
-        // Its middle stays in the image, so that a lost template cannot drift away for good.
-        let place = [0, 1].map(|axis| {
-            let half = (template.spec().extent()[axis] / 2) as f64;
-            (last[axis] + f64::from(best[axis])).clamp(-half, image.spec().extent()[axis] as f64 - half)
-        });
-        Ok((place, best[2].into()))
+        plan.temporary(ImageSpec::new(4, 1, DType::F32), bound(kernel.unrolled()).bind("costs", costs))
     }
+}
+
+/// The table of a template that was taken at `rectangle`, and whose first pixel now lies at `place`.
+fn row(rectangle: &Reindex, [x, y]: [f64; 2], score: f64, spacing: Option<[f64; 3]>) -> Result<Measurements> {
+    let [dx, dy] = [x - rectangle.first[0] as f64, y - rectangle.first[1] as f64];
+    let [half_width, half_height, _] = rectangle.extent.map(|length| (length - 1) as f64 / 2.0);
+    let mut row =
+        vec![("x", x + half_width), ("y", y + half_height), ("dx", dx), ("dy", dy), ("score", score)];
+    row.extend(spacing.into_iter().flat_map(|[x, y, _]| [("dx_mm", dx * x), ("dy_mm", dy * y)]));
+    let mut table = Measurements::new(row.iter().map(|(name, _)| *name));
+    table.push(row.iter().map(|&(_, number)| number.into()))?;
+    Ok(table)
 }
 
 impl Process for TrackTemplate {
@@ -122,52 +113,41 @@ impl Process for TrackTemplate {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         checks::one_channel(plan, ports.input)?;
         checks::flat(plan, ports.input)?;
-        let spec = plan.spec(ports.input)?;
-        self.rectangle(&spec)?;
-        plan.declare(ports.region, spec.with_dtype(DType::U8))?;
-        self.draws_region = plan.is_connected(ports.region);
-        Ok(())
-    }
+        let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
+        let rectangle = self.rectangle(&spec)?;
+        let ([x, y, _], [width, height, _]) =
+            (rectangle.first.map(|at| at as i32), rectangle.extent.map(|length| length as i32));
+        let tied = |first: Temporary| State::new(first).tied_to([x, y, width, height]);
 
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let image = context.input(ports.input)?.into_data();
-        let (spec, rectangle) = (*image.spec(), self.rectangle(image.spec())?);
-        let mut track = match self.track.take().filter(|track| track.rectangle == rectangle) {
-            Some(track) => track,
-            None => {
-                let template = context.compute(rectangle.spec(&spec), Kernel::reindex(&rectangle, &image))?;
-                Track { template, rectangle, before: [0.0; 2], shift: [0.0; 2] }
-            }
-        };
-        if !context.is_repeat() {
-            track.before = track.shift;
-        }
-        let last = [0, 1].map(|axis| rectangle.first[axis] as f64 + track.before[axis].round());
-        let ([x, y], cost) = self.search(context, &image, &track.template, last)?;
-        let [dx, dy] = [x - rectangle.first[0] as f64, y - rectangle.first[1] as f64];
-        self.track = Some(Track { shift: [dx, dy], ..track });
+        // The template is never kept anew, so it stays that of the first frame.
+        let cut = plan.temporary(rectangle.spec(&spec), Kernel::reindex(&rectangle, image))?;
+        let template = plan.state(tied(cut))?;
+        let start = Kernel::pixel("fn pixel() -> vec2<i32> { return vec2(params.at0, params.at1); }")
+            .parameters("at", [x, y]);
+        let start = plan.temporary(ImageSpec::new(1, 1, DType::I32).with_channels(2), start)?;
+        let last = plan.state(tied(start))?;
+        let best = self.search(plan, image, template, last)?;
 
-        let score = if self.metric == Metric::Ncc { 1.0 - cost.clamp(0.0, 2.0) } else { cost };
-        let middle = [x + f64::from(self.width - 1) / 2.0, y + f64::from(self.height - 1) / 2.0];
-        let mut row = vec![("x", middle[0]), ("y", middle[1]), ("dx", dx), ("dy", dy), ("score", score)];
-        row.extend(
-            spec.geometry()
-                .spacing()
-                .into_iter()
-                .flat_map(|[x, y, _]| [("dx_mm", dx * x), ("dy_mm", dy * y)]),
-        );
-        let mut table = Measurements::new(row.iter().map(|(name, _)| *name));
-        table.push(row.iter().map(|&(_, number)| number.into()))?;
-        if self.draws_region {
-            let corners = [x.round() as i32, y.round() as i32, self.width as i32, self.height as i32];
-            let kernel = Kernel::pixel(shader!("motion/rectangle.wgsl")).parameters("box", corners);
-            let region = context.compute(spec.with_dtype(DType::U8), kernel)?;
-            context.send(ports.region, Labels::new(region)?)?;
-        }
-        context.send(ports.output, table)
-    }
+        // Its middle stays in the image, so that a lost template cannot drift away for good.
+        let least = [-(width / 2), -(height / 2)];
+        let most = [least[0] + spec.width() as i32, least[1] + spec.height() as i32];
+        let kernel =
+            Kernel::pixel(shader!("motion/follow.wgsl")).parameters("least", least).parameters("most", most);
+        let next = plan.temporary(last.spec(), kernel.bind("last", last).bind("best", best))?;
+        plan.keep(last, next)?;
+        let region =
+            Kernel::pixel(shader!("motion/rectangle.wgsl")).parameters("size", [width as u32, height as u32]);
+        plan.compute(ports.region, spec.with_dtype(DType::U8), region.bind("corner", next))?;
 
-    fn reset(&mut self) {
-        self.track = None;
+        let is_correlation = self.metric == Metric::Ncc;
+        plan.read_back(ports.output, &[last, best], move |images| {
+            let (last, best) = (images[0].read::<i32>()?, images[1].read::<f32>()?);
+            let place = [0, 1].map(|axis| {
+                (f64::from(last[axis]) + f64::from(best[axis])).clamp(least[axis].into(), most[axis].into())
+            });
+            let cost = f64::from(best[2]);
+            let score = if is_correlation { 1.0 - cost.clamp(0.0, 2.0) } else { cost };
+            row(&rectangle, place, score, spec.geometry().spacing())
+        })
     }
 }

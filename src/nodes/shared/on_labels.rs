@@ -1,20 +1,28 @@
-use crate::{Context, Description, FilterPorts, Image, Labels, Plan, Process, Result};
+use crate::{Description, FilterPorts, Image, Labels, Plan, Process, Result};
 
 /// A node for images, working on labels. Its `labels` method makes one.
 ///
 /// It never makes a label that the input lacks: where the node would interpolate, it takes the
 /// nearest pixel.
+#[derive(Debug)]
 pub struct OnLabels<N> {
-    pub(in crate::nodes) node: N,
+    node: N,
 }
 
-/// Gives a node its `labels` method. Its plan can ask `plan.carries::<Labels>`.
+impl<N: Process<Ports = FilterPorts<Image>>> OnLabels<N> {
+    /// Wraps a node whose plan makes its output. That plan can ask [`Plan::carries`] whether it has labels.
+    pub fn new(node: N) -> Self {
+        Self { node }
+    }
+}
+
+/// Gives a node its `labels` method.
 macro_rules! also_for_labels {
     ($name:ident) => {
         impl $name {
             /// The same node, for labels.
-            pub fn labels(self) -> $crate::OnLabels<Self> {
-                $crate::OnLabels { node: self }
+            pub fn labels(self) -> $crate::nodes::OnLabels<Self> {
+                $crate::nodes::OnLabels::new(self)
             }
         }
     };
@@ -35,17 +43,5 @@ impl<N: Process<Ports = FilterPorts<Image>>> Process for OnLabels<N> {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         self.node.plan(plan, as_images(ports))
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        self.node.process(context, as_images(ports))
-    }
-
-    fn reset(&mut self) {
-        self.node.reset();
-    }
-
-    fn history(&self) -> u64 {
-        self.node.history()
     }
 }

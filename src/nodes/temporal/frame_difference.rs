@@ -1,6 +1,5 @@
 use crate::nodes::shader;
-use crate::nodes::shared::{History, node};
-use crate::{Context, DType, Description, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Shows what has changed since an earlier frame.
@@ -18,19 +17,12 @@ node! {
         /// Keep the sign, as `f32`.
         pub signed: bool = false,
     }
-    state {
-        history: History,
-    }
 }
 
 impl FrameDifference {
     /// Against the frame so many before.
     pub fn new(lag: u32) -> Self {
         Self::default().lag(lag)
-    }
-
-    fn output(&self, input: &ImageSpec) -> ImageSpec {
-        if self.signed { input.with_dtype(DType::F32) } else { *input }
     }
 }
 
@@ -42,25 +34,12 @@ impl Process for FrameDifference {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.declare(ports.output, self.output(&plan.spec(ports.input)?))
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let image = context.input(ports.input)?.into_data();
-        self.history.push(context, image.clone(), self.lag as usize + 1);
+        let now = plan.image(ports.input)?;
         let kernel = Kernel::pixel(shader!("temporal/frame_difference.wgsl"))
             .flag("IS_SIGNED", self.signed)
-            .bind("now", &image)
-            .bind("earlier", self.history.before(self.lag as usize));
-        let change = context.compute(self.output(image.spec()), kernel)?;
-        context.send(ports.output, change)
-    }
-
-    fn reset(&mut self) {
-        self.history = History::default();
-    }
-
-    fn history(&self) -> u64 {
-        self.lag.into()
+            .bind("now", now)
+            .bind("earlier", plan.earlier(now, self.lag as usize)?);
+        let spec = if self.signed { now.spec().with_dtype(DType::F32) } else { now.spec() };
+        plan.compute(ports.output, spec, kernel)
     }
 }

@@ -1,8 +1,8 @@
+use super::trace;
+use crate::graph::State;
 use crate::nodes::geometry::warp::{self, Interpolation};
-use crate::nodes::shared::{Border, Carried, checks, node};
-use crate::{
-    Context, Description, Error, FilterPorts, Geometry, Image, ImageSpec, Kernel, Plan, Process, Result,
-};
+use crate::nodes::shared::{Border, checks};
+use crate::{Description, Error, FilterPorts, Geometry, Image, Plan, Process, Result, node};
 
 node! {
     /// Shows the pixels along a line as time passes.
@@ -10,7 +10,7 @@ node! {
     /// Each frame adds a column on the right, with the line's start at the top. The samples are about a pixel
     /// apart, interpolated linearly, and include both ends. Columns before the first frame are 0. As x is time,
     /// the result has no spacing; if the input has one, the metadata field `RowSpacing` gives the millimetres
-    /// between rows.
+    /// between rows. Moving the line starts the picture afresh; while paused, it is drawn again from the latest frames.
     ///
     /// ```
     /// let through_the_valve = cineflow::MMode::new([160.0, 20.0], [175.0, 300.0]).frames(200);
@@ -27,10 +27,6 @@ node! {
         y2: f64 => unit("pixels").range(0.0, 65535.0),
         /// How many frames are shown, which is the result's width.
         pub frames: u32 = 256 => unit("frames").range(1.0, 8192.0),
-    }
-    state {
-        line: Option<Line>,
-        trace: Carried,
     }
 }
 
@@ -66,37 +62,15 @@ impl Process for MMode {
         let [dx, dy] = [x2 - x1, y2 - self.y1].map(|distance| distance / steps.max(1.0));
         let column = spec.with_size(1, steps as usize + 1).with_geometry(Geometry::default());
         let matrix = [[0.0, dx, 0.0, x1], [0.0, dy, 0.0, self.y1], [0.0, 0.0, 1.0, 0.0]];
-        self.line = Some(Line {
-            kernel: warp::kernel(plan, ports.input, &column, matrix, Interpolation::Linear, Border::Repeat)?,
-            column,
-            row_spacing: spec.geometry().spacing().map(|[x, y, _]| (dx * x).hypot(dy * y)),
-        });
-        plan.declare(ports.output, column.with_size(self.frames as usize, column.height()))
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let Some(line) = &self.line else { return Ok(()) };
-        let newest = context.compute(line.column, line.kernel.clone())?;
-        let spec = line.column.with_size(self.frames as usize, line.column.height());
-        let trace = self.trace.scroll(context, spec, &newest)?;
-        if let Some(spacing) = line.row_spacing {
-            context.metadata_mut().insert("RowSpacing", spacing.to_string());
+        let kernel = warp::kernel(plan, ports.input, &column, matrix, Interpolation::Linear, Border::Repeat)?;
+        let newest = plan.temporary(column, kernel)?;
+        let state = State::zeros(column.with_size(self.frames as usize, column.height()))
+            .lasting(u64::from(self.frames) - 1)
+            .tied_to([x1, self.y1, x2, y2]);
+        let trace = trace::scroll(plan, state, newest)?;
+        if let Some([x, y, _]) = spec.geometry().spacing() {
+            plan.annotate("RowSpacing", (dx * x).hypot(dy * y));
         }
-        context.send(ports.output, trace)
+        plan.send(ports.output, trace)
     }
-
-    fn reset(&mut self) {
-        self.trace = Carried::default();
-    }
-
-    fn history(&self) -> u64 {
-        self.frames.saturating_sub(1).into()
-    }
-}
-
-/// How one frame's column is sampled.
-struct Line {
-    kernel: Kernel,
-    column: ImageSpec,
-    row_spacing: Option<f64>,
 }

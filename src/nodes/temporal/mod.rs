@@ -6,6 +6,7 @@ mod m_mode;
 mod moving_average;
 mod persistence;
 mod running_max;
+pub(super) mod trace;
 
 pub use frame_difference::FrameDifference;
 pub use m_mode::MMode;

@@ -1,6 +1,5 @@
 use super::fold::Fold;
-use crate::nodes::shared::{History, node};
-use crate::{Context, DType, Description, FilterPorts, Image, ImageSpec, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Averages each pixel over the latest frames.
@@ -19,19 +18,12 @@ node! {
         /// The result's type; else the input's.
         pub to: DType,
     }
-    state {
-        history: History,
-    }
 }
 
 impl MovingAverage {
     /// Over so many frames.
     pub fn new(frames: u32) -> Self {
         Self::default().frames(frames)
-    }
-
-    fn output(&self, input: &ImageSpec) -> ImageSpec {
-        input.with_dtype(self.to.unwrap_or(input.dtype()))
     }
 }
 
@@ -44,24 +36,12 @@ impl Process for MovingAverage {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         plan.keep_quantity(ports.input)?;
-        plan.declare(ports.output, self.output(&plan.spec(ports.input)?))
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let (image, count) = (context.input(ports.input)?.into_data(), self.frames as usize);
-        let spec = self.output(image.spec());
-        self.history.push(context, image, count);
+        let (image, count) = (plan.image(ports.input)?, self.frames as usize);
         let weight = |age: usize| if self.weighted { (count - age) as f32 } else { 1.0 };
-        let frames = (0..count).map(|age| (self.history.before(age).clone(), weight(age))).collect();
-        let mean = Fold::Mean.run(context, frames, spec)?;
-        context.send(ports.output, mean)
-    }
-
-    fn reset(&mut self) {
-        self.history = History::default();
-    }
-
-    fn history(&self) -> u64 {
-        self.frames.saturating_sub(1).into()
+        let frames =
+            (0..count).map(|age| Ok((plan.earlier(image, age)?, weight(age)))).collect::<Result<_>>()?;
+        let spec = image.spec().with_dtype(self.to.unwrap_or(image.spec().dtype()));
+        let mean = Fold::Mean.plan(plan, frames, spec)?;
+        plan.send(ports.output, mean)
     }
 }

@@ -1,6 +1,7 @@
+use crate::graph::State;
 use crate::nodes::shader;
-use crate::nodes::shared::{Carried, kernels, node};
-use crate::{Context, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::nodes::shared::kernels;
+use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Lets earlier frames fade, as a scanner's persistence does.
@@ -15,9 +16,6 @@ node! {
     pub struct Persistence {
         /// How much of the last result stays.
         weight: f64 = 0.5 => range(0.0, 0.99),
-    }
-    state {
-        faded: Carried,
     }
 }
 
@@ -37,30 +35,17 @@ impl Process for Persistence {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         plan.keep_quantity(ports.input)?;
-        plan.declare(ports.output, plan.spec(ports.input)?)
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let image = context.input(ports.input)?.into_data();
-        let (spec, weight) = (*image.spec(), self.weight as f32);
-        let floats = spec.with_dtype(DType::F32);
-        let mut faded = self.faded.advance(context, &floats, |context, before| {
-            let kernel = Kernel::pixel(kernels::with_size_bits(shader!("temporal/persistence.wgsl"), &spec))
-                .parameter("weight", weight);
-            context.compute(floats, kernel.bind("now", &image).bind("before", before.unwrap_or(&image)))
-        })?;
-        if spec != floats {
-            faded = context.compute(spec, Kernel::convert().bind("value", &faded))?;
-        }
-        context.send(ports.output, faded)
-    }
-
-    fn reset(&mut self) {
-        self.faded = Carried::default();
-    }
-
-    fn history(&self) -> u64 {
-        // By then, what is left of a frame is under a thousandth.
-        1e-3f64.log(self.weight).ceil() as u64
+        let now = plan.image(ports.input)?;
+        // After so many frames, what is left of one is under a thousandth.
+        let lasts = 1e-3f64.log(self.weight).ceil() as u64;
+        let first = plan.converted(now, DType::F32)?;
+        let before = plan.state(State::new(first).lasting(lasts))?;
+        let kernel =
+            Kernel::pixel(kernels::with_size_bits(shader!("temporal/persistence.wgsl"), &now.spec()))
+                .parameter("weight", self.weight as f32);
+        let faded = plan.temporary(before.spec(), kernel.bind("now", now).bind("before", before))?;
+        plan.keep(before, faded)?;
+        let result = plan.converted(faded, now.spec().dtype())?;
+        plan.send(ports.output, result)
     }
 }

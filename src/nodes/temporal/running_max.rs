@@ -1,6 +1,7 @@
 use super::fold::Fold;
-use crate::nodes::shared::{Carried, History, also_for_labels, checks, node};
-use crate::{Context, Description, FilterPorts, Image, Plan, Process, Result};
+use crate::graph::State;
+use crate::nodes::shared::{also_for_labels, checks};
+use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Keeps each pixel's greatest value so far.
@@ -14,10 +15,6 @@ node! {
     pub struct RunningMax {
         /// How many of the latest frames count; else all.
         pub frames: u32 => unit("frames").range(1.0, 256.0),
-    }
-    state {
-        history: History,
-        greatest: Carried,
     }
 }
 
@@ -33,25 +30,21 @@ impl Process for RunningMax {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         plan.keep_quantity(ports.input)?;
         checks::narrow(plan, ports.input)?;
-        plan.declare(ports.output, plan.spec(ports.input)?)
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let image = context.input(ports.input)?.into_data();
-        let spec = *image.spec();
-        self.history.push(context, image, self.frames.unwrap_or(1) as usize);
-        let greatest = self.greatest.advance(context, &spec, |context, before| {
-            let frames = self.history.frames().chain(before.filter(|_| self.frames.is_none()));
-            Fold::Greatest.run(context, frames.map(|frame| (frame.clone(), 1.0)).collect(), spec)
-        })?;
-        context.send(ports.output, greatest)
-    }
-
-    fn reset(&mut self) {
-        (self.history, self.greatest) = Default::default();
-    }
-
-    fn history(&self) -> u64 {
-        self.frames.unwrap_or(1).saturating_sub(1).into()
+        let now = plan.image(ports.input)?;
+        let greatest = match self.frames {
+            Some(frames) => {
+                let frames = (0..frames as usize)
+                    .map(|age| Ok((plan.earlier(now, age)?, 1.0)))
+                    .collect::<Result<_>>()?;
+                Fold::Greatest.plan(plan, frames, now.spec())?
+            }
+            None => {
+                let before = plan.state(State::new(now))?;
+                let greatest = Fold::Greatest.plan(plan, vec![(now, 1.0), (before, 1.0)], now.spec())?;
+                plan.keep(before, greatest)?;
+                greatest
+            }
+        };
+        plan.send(ports.output, greatest)
     }
 }

@@ -4,15 +4,15 @@ use crate::frame::{Fan, Quantity};
 use crate::nodes::shader;
 use crate::nodes::shared::{choices, node};
 use crate::{
-    Acquisition, BeamData, ChannelData, Context, DType, Description, Error, FilterPorts, Image, ImageSpec,
+    Acquisition, BeamData, ChannelData, DType, Description, Error, FilterPorts, Gpu, Image, ImageSpec,
     Kernel, Plan, Process, Result,
 };
 
-/// Pixels times transmits; each takes eight bytes of the tables.
+/// The limit on pixels times transmits. Each takes eight bytes of the tables.
 const MAX_TABLE_ENTRIES: usize = 1 << 27;
-/// Each pixel takes another sixteen.
+/// The limit on the tables, in which each pixel takes another sixteen bytes.
 const MAX_TABLE_BYTES: usize = 2 << 30;
-/// For a side that is not given.
+/// The longest side of a grid whose size is not given.
 const MAX_USUAL_SIDE: f64 = 2048.0;
 
 choices! {
@@ -64,9 +64,6 @@ node! {
         pub f_number: f64 => range(0.0, 20.0),
         /// The weights over that aperture.
         pub apodization: Apodization = Apodization::Rectangular,
-    }
-    state {
-        planned: Option<DelayAndSum>,
     }
 }
 
@@ -123,13 +120,13 @@ impl Beamform {
             (width, grid::cartesian([x[0], z[0]], [grid::step("x", x, width)?, down]))
         };
         if width * height * acquisition.transmits() > MAX_TABLE_ENTRIES {
-            return Err(Error::invalid(format!(
+            return Err(Error::too_large(format!(
                 "{width}x{height} pixels times {} transmits is over the limit of {MAX_TABLE_ENTRIES}; use a coarser grid",
                 acquisition.transmits()
             )));
         }
         if width * height * (16 + 8 * acquisition.transmits()) > MAX_TABLE_BYTES {
-            return Err(Error::invalid(format!(
+            return Err(Error::too_large(format!(
                 "the tables for {width}x{height} pixels are over the limit of 2 GiB; use a coarser grid"
             )));
         }
@@ -173,27 +170,22 @@ impl Process for Beamform {
             })?;
             return plan.compute(ports.output, output, kernel);
         }
-        self.planned = Some(planned);
-        plan.declare(ports.output, output)
+        plan.declare(ports.output, output)?;
+        let whole = plan.image(ports.input)?;
+        plan.read_back(ports.output.cast(), &[whole], move |whole| sum_of_chunks(&planned, &whole[0]))
     }
+}
 
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let Some(planned) = &self.planned else { return Ok(()) };
-        let (whole, mut total) = (chunks::on_host(context, ports.input)?, None::<Image>);
-        for chunk in &planned.chunks {
-            let data = chunks::slices(&whole, &planned.slices(&chunk.0))?;
-            let kernel = planned.kernel(chunk, (&data).into(), &mut |spec, kernel| {
-                Ok((&context.compute(spec, kernel)?).into())
-            })?;
-            let part = context.compute(planned.output, kernel)?;
-            let add = |total: &Image| {
-                Kernel::pixel(shader!("ultrasound/add_chunk.wgsl")).bind("total", total).bind("part", &part)
-            };
-            total =
-                Some(total.map_or(Ok(part.clone()), |total| context.compute(planned.output, add(&total)))?);
-            // Lets this chunk's buffers serve the next.
-            context.flush()?;
-        }
-        total.map_or(Ok(()), |total| context.send(ports.output.cast(), total))
+/// Beamforms a frame a few transmits at a time.
+fn sum_of_chunks(planned: &DelayAndSum, whole: &Image) -> Result<Image> {
+    let mut total = None::<Image>;
+    for chunk in &planned.chunks {
+        let data = chunks::slices(whole, &planned.slices(&chunk.0))?;
+        let part = planned.kernel(chunk, (&data).into(), &mut chunks::at_once)?.run(planned.output)?;
+        let add = Kernel::pixel(shader!("ultrasound/add_chunk.wgsl")).bind("part", &part);
+        total = Some(total.map_or(Ok(part), |total| add.bind("total", &total).run(planned.output))?);
+        // Waiting lets this chunk's buffers serve the next.
+        Gpu::current()?.wait()?;
     }
+    total.ok_or_else(|| Error::shape("the acquisition has no transmits; give it at least one"))
 }

@@ -1,12 +1,18 @@
 //! Channel data that is too large for one binding goes through a node a few transmits at a time.
+//!
+//! That is a read-back, as the host must cut the pieces and let each finish before the next takes its memory.
 
 use std::ops::Range;
 
-use crate::graph::Argument;
-use crate::{Context, Gpu, Image, ImageSpec, Input, Kernel, Output, Plan, Result};
+use crate::{Argument, ChannelData, FilterPorts, Gpu, Image, ImageSpec, Kernel, Plan, Result};
 
-/// Adds a kernel to a plan or records it at once, and gives its result for the next to bind.
+/// Adds a kernel to a plan or runs it at once, and gives its result for the next to bind.
 pub(super) type Run<'a> = &'a mut dyn FnMut(ImageSpec, Kernel) -> Result<Argument>;
+
+/// The [`Run`] of a read-back.
+pub(super) fn at_once(spec: ImageSpec, kernel: Kernel) -> Result<Argument> {
+    Ok((&kernel.run(spec)?).into())
+}
 
 /// How many of `total` fit in a binding if each takes these bytes. With fewer than one, binding it says why.
 pub(super) fn fitting(bytes_each: usize, total: usize) -> Result<usize> {
@@ -17,9 +23,9 @@ pub(super) fn ranges(total: usize, each: usize) -> impl Iterator<Item = Range<us
     (0..total).step_by(each).map(move |start| start..total.min(start + each))
 }
 
-/// A copy of some slices of an image that is on the host, or has been fetched.
+/// A copy of some slices of an image that is on the host.
 pub(super) fn slices(image: &Image, ranges: &[Range<usize>]) -> Result<Image> {
-    let (bytes, each) = (image.array().read_bytes()?, image.spec().with_depth(None).layout().bytes());
+    let (bytes, each) = (image.array().read_bytes()?, image.spec().with_depth(None).bytes());
     Image::filled(image.spec().with_depth(ranges.iter().map(Range::len).sum::<usize>()), |mut rest| {
         for range in ranges {
             let part;
@@ -30,71 +36,44 @@ pub(super) fn slices(image: &Image, ranges: &[Range<usize>]) -> Result<Image> {
     })
 }
 
-pub(super) fn on_host<K: crate::Kind + std::ops::Deref<Target = Image>>(
-    context: &mut Context,
-    input: Input<K>,
-) -> Result<Image> {
-    let image = Image::clone(context.input(input)?.data());
-    context.fetch([&image].into_iter().filter(|image| !image.storage().is_on_host()))?;
-    Ok(image)
-}
-
 /// Work that treats each transmit on its own.
-pub(super) trait PerTransmit {
+pub(super) trait PerTransmit: Sized + Send + Sync + 'static {
     /// The kernel that makes `output` of `data`, which has as many slices.
     fn kernel(&self, data: Argument, output: &ImageSpec, run: Run) -> Result<Kernel>;
-}
 
-/// How a node that works [`PerTransmit`] runs.
-pub(super) struct Mapping<W> {
-    work: W,
-    output: ImageSpec,
-    slices_per_chunk: usize,
-}
-
-impl<W: PerTransmit> Mapping<W> {
-    /// `bytes_each` is the most that any of the work's images takes for a transmit.
-    pub fn plan<K>(
+    /// Plans the work. `bytes_each` is the most that any of its images takes for one transmit.
+    fn plan(
+        self,
         plan: &mut Plan,
-        (input, port): (Input<K>, Output<K>),
+        ports: FilterPorts<ChannelData>,
         output: ImageSpec,
         bytes_each: usize,
-        work: W,
-    ) -> Result<Self> {
-        let (slices, stored) = (output.extent()[2], plan.spec(input)?.with_depth(None).layout().bytes());
-        let slices_per_chunk = fitting(bytes_each.max(stored), slices)?;
-        if slices_per_chunk < slices {
-            plan.declare(port, output)?;
-        } else {
-            let kernel = work.kernel(input.into(), &output, &mut |spec, kernel| {
+    ) -> Result<()> {
+        let (input, transmits) = (plan.image(ports.input)?, output.extent()[2]);
+        let per_chunk = fitting(bytes_each.max(input.spec().with_depth(None).bytes()), transmits)?;
+        if per_chunk == transmits {
+            let kernel = self.kernel(input.into(), &output, &mut |spec, kernel| {
                 plan.temporary(spec, kernel).map(Into::into)
             })?;
-            plan.compute(port, output, kernel)?;
+            return plan.compute(ports.output, output, kernel);
         }
-        Ok(Self { work, output, slices_per_chunk })
+        plan.declare(ports.output, output)?;
+        plan.read_back(ports.output.cast(), &[input], move |whole| {
+            self.in_chunks(&whole[0], output, per_chunk)
+        })
     }
 
-    /// The result is put together on the host.
-    pub fn process<K: crate::Kind + std::ops::Deref<Target = Image>>(
-        &self,
-        context: &mut Context,
-        input: Input<K>,
-        port: Output<K>,
-    ) -> Result<()> {
-        let (whole, each) = (on_host(context, input)?, self.output.with_depth(None).layout().bytes());
-        let result = Image::filled(self.output, |bytes| {
-            ranges(self.output.extent()[2], self.slices_per_chunk).try_for_each(|range| {
-                let (data, output) =
-                    (slices(&whole, std::slice::from_ref(&range))?, self.output.with_depth(range.len()));
-                let kernel = self.work.kernel((&data).into(), &output, &mut |spec, kernel| {
-                    Ok((&context.compute(spec, kernel)?).into())
-                })?;
-                let part = context.compute(output, kernel)?;
-                context.fetch([&part])?;
+    /// Does the work so many transmits at a time, and puts the result together on the host.
+    fn in_chunks(&self, whole: &Image, output: ImageSpec, per_chunk: usize) -> Result<Image> {
+        let each = output.with_depth(None).bytes();
+        Image::filled(output, |bytes| {
+            ranges(output.extent()[2], per_chunk).try_for_each(|range| {
+                let (data, spec) =
+                    (slices(whole, std::slice::from_ref(&range))?, output.with_depth(range.len()));
+                let part = self.kernel((&data).into(), &spec, &mut at_once)?.run(spec)?;
                 bytes[range.start * each..range.end * each].copy_from_slice(&part.array().read_bytes()?);
                 Ok(())
             })
-        })?;
-        context.send(port.cast(), result)
+        })
     }
 }

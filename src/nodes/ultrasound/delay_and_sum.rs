@@ -45,9 +45,9 @@ impl DelayAndSum {
         let sites = table(vec![[0.0; 4]])?;
         let mut this = Self { acquisition, input, output, taper, sites, chunks: Vec::new() };
         let (stored, pixels) =
-            (input.with_depth(acquisition.ensemble).layout().bytes(), output.width() * output.height());
-        let bytes_each = this.pairs(1).layout().bytes().max(stored).max(8 * pixels);
-        Gpu::current()?.check_fits(bytes_each.max(16 * pixels).max(output.layout().bytes()))?;
+            (input.with_depth(acquisition.ensemble).bytes(), output.width() * output.height());
+        let bytes_each = this.pairs(1).bytes().max(stored).max(8 * pixels);
+        Gpu::current()?.check_fits(bytes_each.max(16 * pixels).max(output.bytes()))?;
         let in_metres = |pixel: usize| {
             let at = [pixel % output.width(), pixel / output.width()].map(|index| index as f64);
             grid::position(output.geometry(), at).unwrap_or_default().map(|mm| mm / 1e3)

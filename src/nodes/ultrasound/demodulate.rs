@@ -1,18 +1,18 @@
 use std::f64::consts::{PI, TAU};
 
-use super::chunks::{Mapping, PerTransmit, Run};
+use super::chunks::{PerTransmit, Run};
 use super::{acquisition, table};
 use crate::graph::Argument;
 use crate::nodes::shader;
 use crate::nodes::shared::{kernels, node};
 use crate::{
-    Acquisition, ChannelData, Context, DType, Description, Error, FilterPorts, Image, ImageSpec, Kernel,
-    Plan, Process, Result,
+    Acquisition, ChannelData, DType, Description, Error, FilterPorts, Image, ImageSpec, Kernel, Plan,
+    Process, Result,
 };
 
-/// SciPy's for a filter of this order.
+/// The samples by which a line is extended at each end, as SciPy does for a filter of this order.
 const MARGIN: usize = 18;
-/// Of the sampling frequency. Below it the filter is too coarse in f32.
+/// The lowest cutoff, as a share of the sampling frequency. Below it the filter is too coarse in f32.
 const LEAST_CUTOFF: f64 = 0.002;
 
 node! {
@@ -33,13 +33,10 @@ node! {
         /// Keeps one sample in so many.
         pub decimation: u32 = 1 => range(1.0, 64.0),
     }
-    state {
-        mapping: Option<Mapping<Filter>>,
-    }
 }
 
 impl Demodulate {
-    /// In hertz.
+    /// The cutoff in hertz.
     fn checked_cutoff(&self, acquisition: &Acquisition, is_iq: bool) -> Result<f64> {
         let (rate, carrier) = (acquisition.sampling_frequency, acquisition.center_frequency);
         // Mixing leaves the band's mirror image at twice the carrier, and sampling folds that.
@@ -97,19 +94,15 @@ impl Process for Demodulate {
             decimation: self.decimation,
             is_iq,
         };
-        let slower = Acquisition { sampling_frequency: rate / decimation as f64, ..acquisition.clone() };
+        let mut slower = acquisition.clone();
+        slower.sampling_frequency = rate / decimation as f64;
         let output = spec
             .with_size(spec.width(), samples.div_ceil(decimation))
             .with_channels(2)
             .with_dtype(DType::F32)
             .acquired(&slower)?;
         let bytes_each = 8 * spec.width() * (samples + MARGIN);
-        self.mapping = Some(Mapping::plan(plan, (ports.input, ports.output), output, bytes_each, filter)?);
-        Ok(())
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        self.mapping.iter().try_for_each(|mapping| mapping.process(context, ports.input, ports.output))
+        filter.plan(plan, ports, output, bytes_each)
     }
 }
 

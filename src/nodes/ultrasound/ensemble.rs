@@ -1,6 +1,5 @@
 use super::acquisition;
-use crate::nodes::shared::{Gatherer, node};
-use crate::{ChannelData, Context, Description, FilterPorts, Plan, Process, Result};
+use crate::{ChannelData, Description, FilterPorts, Plan, Process, Result, node};
 
 node! {
     /// Stacks consecutive frames of channel data into one.
@@ -15,9 +14,6 @@ node! {
     pub struct Ensemble {
         /// How many make a stack.
         frames: u32 = 16 => unit("frames").range(1.0, 1024.0),
-    }
-    state {
-        gatherer: Gatherer,
     }
 }
 
@@ -36,29 +32,10 @@ impl Process for Ensemble {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let (spec, frames) = (plan.spec(ports.input)?, self.frames as usize);
-        let acquisition = acquisition(&spec)?;
-        let output = spec
-            .with_depth(spec.extent()[2] * frames)
-            .acquired(&acquisition.clone().ensemble(acquisition.ensemble * frames))?;
-        self.gatherer.plan(output, frames, frames)?;
-        plan.declare(ports.output, output)
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let frame = context.input(ports.input)?;
-        self.gatherer.add(context, &frame)?.map_or(Ok(()), |stack| context.send(ports.output.cast(), stack))
-    }
-
-    fn reset(&mut self) {
-        self.gatherer.reset();
-    }
-
-    fn history(&self) -> u64 {
-        self.frames.saturating_sub(1).into()
-    }
-
-    fn finish(&mut self, has_failed: bool) -> Result<()> {
-        self.gatherer.finish(has_failed)
+        let (image, frames) = (plan.image(ports.input)?, self.frames as usize);
+        let acquisition = acquisition(&image.spec())?;
+        let stack = plan.gather(image, frames, frames)?;
+        let spec = stack.spec().acquired(&acquisition.clone().ensemble(acquisition.ensemble * frames))?;
+        plan.send(ports.output, stack.viewed(spec))
     }
 }

@@ -13,27 +13,25 @@ pub(super) fn step(name: &str, [first, last]: [f64; 2], count: usize) -> Result<
     Ok(if count > 1 { (last - first) / (count - 1) as f64 } else { 1.0 })
 }
 
-/// x to the right and z downward.
+/// A grid with x to the right and z downward.
 pub(super) fn cartesian([x, z]: [f64; 2], [dx, dz]: [f64; 2]) -> Geometry {
     Geometry::default().with_spacing([dx, dz, 1.0]).with_origin([x, z, 0.0])
 }
 
 pub(super) fn polar(fan: Fan) -> Geometry {
-    let mut geometry = Geometry::default();
-    geometry.scan = Scan::Fan(fan);
-    geometry
+    Geometry::default().with_scan(Scan::Fan(fan))
 }
 
 /// The `[x, z]` of a column and a row.
 pub(in crate::nodes) fn position(geometry: &Geometry, [column, row]: [f64; 2]) -> Option<[f64; 2]> {
-    match geometry.scan {
+    match geometry.scan() {
         Scan::Fan(fan) => Some(fan.position(fan.at([column, row]))),
         _ => geometry.position([column, row, 0.0]).map(|[x, z, _]| [x, z]),
     }
 }
 
 pub(super) fn depth_of_row(geometry: &Geometry, row: f64) -> Option<f64> {
-    match geometry.scan {
+    match geometry.scan() {
         Scan::Fan(fan) => Some(fan.at([0.0, row])[1]),
         _ => position(geometry, [0.0, row]).map(|[_, z]| z),
     }

@@ -29,11 +29,11 @@ impl Process for LogCompress {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         checks::one_channel(plan, ports.input)?;
-        let (image, form) = (plan.image(ports.input)?, plan.quantity(ports.input)?);
-        if matches!(form, Quantity::Decibels | Quantity::Velocity) {
+        let (image, quantity) = (plan.image(ports.input)?, plan.quantity(ports.input)?);
+        if matches!(quantity, Quantity::Decibels | Quantity::Velocity) {
             return Err(plan.mismatch(ports.input, "amplitude or power, not decibels or velocity (put it right after `envelope` or `power-doppler`)"));
         }
-        let per_decade = if self.power.unwrap_or(form == Quantity::Power) { 10.0 } else { 20.0 };
+        let per_decade = if self.power.unwrap_or(quantity == Quantity::Power) { 10.0 } else { 20.0 };
         let summary: Argument = match self.reference {
             Some(reference) => (&Array::from(vec![reference as f32; moments::SUMMARY])).into(),
             None => moments::of_frame(plan, image)?.into(),

@@ -26,7 +26,7 @@ pub use tgc::{Tgc, TgcOnBeams};
 use crate::{Acquisition, DType, Error, ImageSpec, Result};
 
 pub(super) fn acquisition(spec: &ImageSpec) -> Result<&'static Acquisition> {
-    spec.signal.acquisition.map(|interned| interned.0).ok_or_else(|| {
+    spec.acquisition().ok_or_else(|| {
         Error::invalid(
             "these frames have no acquisition; start from channel data, such as a .npy file with its .json",
         )

@@ -6,7 +6,7 @@ use crate::{DType, Description, Error, FilterPorts, Gpu, Image, ImageSpec, Kerne
 
 const USUAL_SIDE: f64 = 640.0;
 const MAX_SIDE: f64 = 16384.0;
-/// In samples. Rounding must not lose the pixels on the scan's very edge.
+/// How many samples beyond the scan a pixel may lie, since rounding must not lose the pixels on the scan's very edge.
 const EDGE: f64 = 0.005;
 
 node! {
@@ -72,8 +72,8 @@ impl ScanConvert {
             return Err(Error::invalid("the scan has both x and angles; give one of the two"));
         }
         let geometry = spec.geometry();
-        let is_fan = has_angle || (!has_x && matches!(geometry.scan, Scan::Fan(_)));
-        let own = match (geometry.scan, geometry.spacing()) {
+        let is_fan = has_angle || (!has_x && matches!(geometry.scan(), Scan::Fan(_)));
+        let own = match (geometry.scan(), geometry.spacing()) {
             (Scan::Fan(fan), _) => Some(fan).filter(|_| is_fan),
             (_, Some([dx, dz, _])) if !is_fan => {
                 let ([x, z, _], [right, down, _]) = (geometry.origin(), geometry.direction());
@@ -170,9 +170,9 @@ impl Process for ScanConvert {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let (mut image, spec, form) =
+        let (mut image, spec, quantity) =
             (plan.image(ports.input)?, plan.spec(ports.input)?, plan.quantity(ports.input)?);
-        if spec.geometry().scan == Scan::Converted || spec.width().min(spec.height()) < 2 {
+        if spec.geometry().scan() == Scan::Converted || spec.width().min(spec.height()) < 2 {
             return Err(plan.mismatch(
                 ports.input,
                 "at least two beams of two samples, which are not scan-converted yet",
@@ -190,8 +190,7 @@ impl Process for ScanConvert {
         let sides = [0, 1]
             .map(|axis| given[axis].unwrap_or((lengths[axis] / square).round() + 1.0).clamp(2.0, MAX_SIDE));
         let steps = [0, 1].map(|axis| lengths[axis] / (sides[axis] - 1.0));
-        let mut geometry = grid::cartesian(bounds.map(|[least, _]| least), steps);
-        geometry.scan = Scan::Converted;
+        let geometry = grid::cartesian(bounds.map(|[least, _]| least), steps).with_scan(Scan::Converted);
         let output = spec.with_size(sides[0] as usize, sides[1] as usize).with_geometry(geometry);
 
         let blend = if spec.channels() == 1 && spec.dtype().size() < 8 {
@@ -210,9 +209,9 @@ impl Process for ScanConvert {
             }
         };
         let kernel = Kernel::pixel([shader!("ultrasound/scan_convert.wgsl"), blend, entry].concat())
-            .parameter("outside", if form == Quantity::Decibels { -300f32 } else { 0.0 })
+            .parameter("outside", if quantity == Quantity::Decibels { -300f32 } else { 0.0 })
             .bind("places", &beams.places(&spec, &output)?)
             .bind_stored("beams", image);
-        plan.compute(ports.output, output.with_quantity(form), kernel)
+        plan.compute(ports.output, output.with_quantity(quantity), kernel)
     }
 }

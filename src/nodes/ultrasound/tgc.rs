@@ -1,12 +1,12 @@
-use super::chunks::{Mapping, PerTransmit, Run};
+use super::chunks::{PerTransmit, Run};
 use super::{acquisition, grid, lines, table};
 use crate::frame::Quantity;
 use crate::graph::Argument;
+use crate::node;
 use crate::nodes::shader;
-use crate::nodes::shared::{Numbers, node};
 use crate::{
-    BeamData, ChannelData, Context, DType, Description, Error, FilterPorts, Image, ImageSpec, Kernel, Plan,
-    Process, Result,
+    BeamData, ChannelData, DType, Description, Error, FilterPorts, Image, ImageSpec, Kernel, Plan, Process,
+    Result,
 };
 
 /// Further gain would only overflow.
@@ -24,13 +24,10 @@ node! {
     /// ```
     #[step("tgc", example = "tgc:attenuation=0.7")]
     pub struct Tgc {
-        /// The tissue's, one way; else 0.5, or 0 if there are `gains`.
+        /// The tissue's attenuation, one way; else 0.5, or 0 if there are `gains`.
         attenuation: f64 => unit("dB/(MHz·cm)").range(0.0, 20.0),
         /// Gains in dB at evenly spaced depths from the first row to the last, such as `0,6,9`.
-        gains: Numbers,
-    }
-    state {
-        mapping: Option<Mapping<Gains>>,
+        gains: Vec<f64>,
     }
 }
 
@@ -42,7 +39,7 @@ impl Tgc {
 
     /// Adds gains in dB at evenly spaced depths, from the first row to the last.
     pub fn sliders(self, gains: impl IntoIterator<Item = f64>) -> Self {
-        self.gains(Numbers::new([gains]))
+        self.gains(gains.into_iter().collect())
     }
 
     /// The same node, for beam data.
@@ -50,14 +47,9 @@ impl Tgc {
         TgcOnBeams(self)
     }
 
-    /// `depth` gives a row's, in metres.
+    /// The gain of each row. `depth` gives a row's depth in metres.
     fn table(&self, spec: &ImageSpec, depth: impl Fn(f64) -> Option<f64>) -> Result<Gains> {
-        if self.gains.as_ref().is_some_and(|gains| gains.rows.len() > 1 && gains.rows[0].len() > 1) {
-            return Err(crate::Error::invalid(
-                "`gains` has both rows and columns; give one list, with `.` for decimals",
-            ));
-        }
-        let sliders = self.gains.as_ref().map_or(Vec::new(), |gains| gains.rows.concat());
+        let sliders = self.gains.as_deref().unwrap_or_default();
         let attenuation = self.attenuation.unwrap_or(if sliders.is_empty() { 0.5 } else { 0.0 });
         let gain = |row: usize| {
             let place =
@@ -97,17 +89,12 @@ impl Process for Tgc {
         let output = plan.spec(ports.input)?.with_dtype(DType::F32).with_quantity(Quantity::Channels);
         let acquisition = acquisition(&output)?;
         let gains = self.table(&output, |sample| Some(acquisition.depth_at(sample)))?;
-        let bytes_each = output.with_depth(None).layout().bytes();
-        self.mapping = Some(Mapping::plan(plan, (ports.input, ports.output), output, bytes_each, gains)?);
-        Ok(())
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        self.mapping.iter().try_for_each(|mapping| mapping.process(context, ports.input, ports.output))
+        gains.plan(plan, ports, output, output.with_depth(None).bytes())
     }
 }
 
 /// [`Tgc`] for beam data, from [`Tgc::beams`].
+#[derive(Debug)]
 pub struct TgcOnBeams(Tgc);
 
 impl Process for TgcOnBeams {

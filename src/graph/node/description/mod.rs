@@ -1,5 +1,7 @@
 //! The one description of a node, from which steps, help and controls all come.
 
+mod declare;
+
 use heck::ToKebabCase;
 
 use super::parameter::{Parameter, ParameterInfo, Parameters};

@@ -1,0 +1,113 @@
+//! A finished plan, as the executor runs it.
+
+use std::sync::Arc;
+
+use crate::Result;
+use crate::frame::{Image, ImageSpec, KindId, Payload, Value};
+use crate::graph::node::kernel::Checked;
+pub(crate) use crate::graph::node::temporary::Place;
+
+/// What reaches an input.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "most are images, and a box would be allocated for each frame")]
+pub(crate) enum Arrival {
+    Nothing,
+    Image(ImageSpec),
+    /// Data of a kind that has no spec.
+    Other,
+}
+
+/// The connection behind an input.
+#[derive(Clone)]
+pub(crate) struct Feed {
+    pub output: String,
+    pub input: String,
+    pub kind: KindId,
+    /// How many frames will come, if that is known before the run.
+    pub frames: Option<u64>,
+}
+
+/// A node's answer to one set of arrivals.
+#[derive(Default)]
+pub(crate) struct Planned {
+    pub arrivals: Vec<Arrival>,
+    pub kernels: Vec<Checked>,
+    /// Each output that has a spec: its index, that spec, and its image if the plan makes it on the device.
+    pub outputs: Vec<(usize, ImageSpec, Option<Place>)>,
+    pub read_backs: Vec<ReadBack>,
+    pub histories: Vec<History>,
+    pub states: Vec<Carried>,
+    /// Set if the node gives a result only for each group of frames.
+    pub rhythm: Option<Rhythm>,
+    /// The metadata fields that the outputs gain.
+    pub fields: Vec<(String, String)>,
+    pub replanner: Option<super::Replanner>,
+}
+
+/// An image whose versions from the latest frames are kept.
+pub(crate) struct History {
+    pub place: Place,
+    pub spec: ImageSpec,
+    /// The greatest age that the node asks for.
+    pub length: usize,
+}
+
+/// An image that one frame leaves for the next.
+pub(crate) struct Carried {
+    pub spec: ImageSpec,
+    pub first: Place,
+    pub next: Place,
+    /// How many earlier frames matter, unless all do.
+    pub warm_up: Option<u64>,
+    /// The state starts afresh when a new plan has another key.
+    pub key: Value,
+}
+
+/// When a node that gathers frames gives a result.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Rhythm {
+    /// The history that must be full.
+    pub history: usize,
+    pub frames: usize,
+    pub step: usize,
+}
+
+/// The node's code that turns images into an output's value, on the host.
+pub(crate) type Finish = Arc<dyn Fn(&[Image]) -> Result<Payload> + Send + Sync>;
+
+/// An output that the node's code makes once the GPU has finished.
+pub(crate) struct ReadBack {
+    pub output: usize,
+    pub images: Vec<(Place, ImageSpec)>,
+    /// How many of the images, from the first, are brought to the host.
+    pub fetched: usize,
+    pub finish: Finish,
+}
+
+impl Planned {
+    /// Whether the plan makes the outputs, so that `process` is not called.
+    pub fn is_computed(&self) -> bool {
+        !self.read_backs.is_empty() || self.outputs.iter().any(|(.., place)| place.is_some())
+    }
+
+    pub fn makes(&self, output: usize) -> bool {
+        self.read_backs.iter().any(|read_back| read_back.output == output)
+            || self.outputs.iter().any(|(made, _, place)| *made == output && place.is_some())
+    }
+
+    /// Whether anything is kept from frame to frame.
+    pub fn remembers(&self) -> bool {
+        !self.histories.is_empty() || !self.states.is_empty()
+    }
+
+    /// How many earlier frames rebuild all that is kept. One state may feed another, so they add up.
+    pub fn warm_up(&self) -> u64 {
+        let histories = self.histories.iter().map(|history| history.length as u64);
+        histories.chain(self.states.iter().filter_map(|state| state.warm_up)).fold(0, u64::saturating_add)
+    }
+
+    /// Whether [`Planned::warm_up`] frames do rebuild it, because no state reaches back to the start.
+    pub fn can_be_rebuilt(&self) -> bool {
+        self.states.iter().all(|state| state.warm_up.is_some())
+    }
+}

@@ -1,0 +1,95 @@
+//! Calls the nodes that handle each frame in `Process::process`.
+
+use std::time::Instant;
+
+use super::Executor;
+use crate::frame::Frame;
+use crate::graph::node::{Context, Delivery, Device};
+use crate::graph::run::inbox::Tick;
+use crate::graph::run::ledger::{DropReason, Fate};
+use crate::graph::run::member::Slot;
+use crate::{Error, Result};
+
+impl Executor {
+    /// Calls a node's own code, and keeps what it sends.
+    pub(super) fn process(
+        &mut self,
+        position: usize,
+        tick: &Tick,
+        slots: &[Slot],
+        header: Frame<()>,
+    ) -> Result<()> {
+        let member = &mut self.members[position];
+        let (node, control) = (member.id.index, &self.control);
+        let entry = &control.entries[node];
+        if entry.is_sink() && tick.trail.is_warm_up {
+            control.ledger.count_drop(node, DropReason::WarmUp);
+            return Ok(());
+        }
+        let inputs: Vec<_> = member.inputs.iter().map(|slot| slots[(*slot)?].ready().cloned()).collect();
+        if entry.takes_host_frames() {
+            self.gpu.submit()?;
+            inputs
+                .iter()
+                .flatten()
+                .filter_map(|frame| frame.image())
+                .try_for_each(|image| image.array().read_bytes().map(drop))?;
+        }
+        let (started, at) = (Instant::now(), control.ledger.clock.now());
+        let is_for_view = entry.info.is_view && tick.repeat.is_none();
+        let mut context = Context {
+            node: member.id,
+            stamp: tick.stamp,
+            is_repeat: tick.repeat.is_some(),
+            is_awaited: member.taken.iter().any(Option::is_some),
+            metadata: header.metadata,
+            inputs,
+            sent: Vec::new(),
+            dropped: Vec::new(),
+            delivery: is_for_view.then(|| Delivery {
+                may_be_replaced: self.keeps_pace,
+                settle: tick.trail.settlement(&control.ledger, node),
+            }),
+            device: &mut self.gpu,
+            stop: &control.stop,
+            course: &control.course,
+        };
+        member.sent.clear();
+        member.process.process(&mut context)?;
+        let Context { sent, metadata, dropped, delivery, .. } = context;
+        let view_settles_it = is_for_view && delivery.is_none();
+        control.ledger.count_losses(node, &dropped, false);
+        if !entry.info.emits_many
+            && sent
+                .iter()
+                .enumerate()
+                .any(|(index, (output, _))| sent[..index].iter().any(|(earlier, _)| earlier == output))
+        {
+            return Err(Error::contract(
+                "it sent two frames on one output; add `emits_many` to its description",
+            ));
+        }
+        member.sent.extend(sent.into_iter().map(|(output, data)| {
+            (member.outputs.start + output, Frame { data, stamp: tick.stamp, metadata: metadata.clone() })
+        }));
+        let mut counts = control.ledger.node(node);
+        counts.cpu_time += started.elapsed();
+        if tick.repeat.is_none() {
+            counts.frames_in += 1;
+            counts.frames_out +=
+                if entry.info.emits_many { member.sent.len() } else { member.sent.len().min(1) } as u64;
+            drop(counts);
+            if entry.is_sink() && !view_settles_it {
+                tick.trail.mark(Fate::Delivered);
+            } else if !entry.is_sink() && member.sent.is_empty() {
+                control.ledger.count_drop(node, DropReason::Skipped);
+                tick.trail.mark(Fate::Dropped(DropReason::Skipped));
+            }
+        }
+        control
+            .trace
+            .iter()
+            .for_each(|trace| trace.span(&entry.name, at, started.elapsed(), tick.stamp.index));
+        Ok(())
+    }
+}
