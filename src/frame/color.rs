@@ -15,8 +15,8 @@ impl Color {
         Self([red, green, blue])
     }
 
-    /// Red is in the low byte, and the alpha is full.
-    pub(crate) fn word(self) -> u32 {
+    /// The color as one word for a kernel, with red in the low byte and a full alpha.
+    pub fn word(self) -> u32 {
         u32::from_le_bytes([self.0[0], self.0[1], self.0[2], 255])
     }
 }

@@ -21,15 +21,24 @@ const GRADIENTS: &[(&str, Gradient)] = &[
     ("spectral", colorous::SPECTRAL),
 ];
 
-pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+/// The names that [`Table::named`] takes.
+pub fn names() -> impl Iterator<Item = &'static str> {
     ["gray", "grey", "red-blue", "hot", "jet"].into_iter().chain(GRADIENTS.iter().map(|(name, _)| *name))
 }
 
-/// Each entry is one word, red in the low byte, so that a kernel loads it at once.
-#[derive(Clone)]
-pub(crate) struct Table(pub Array);
+/// A color for each of 256 levels.
+///
+/// Each entry of its array is one `u32`, with red in the low byte, so that a kernel loads it at once.
+#[derive(Clone, Debug)]
+pub struct Table(pub(crate) Array);
 
 impl Table {
+    /// The entries, for a kernel to bind.
+    pub fn entries(&self) -> &Array {
+        &self.0
+    }
+
+    /// Asks `color` for the red, green and blue of each level.
     pub fn from_fn(color: impl FnMut(u8) -> [u8; 3]) -> Self {
         Self(
             (0..=u8::MAX)
@@ -39,6 +48,7 @@ impl Table {
         )
     }
 
+    /// The table with one of the [`names`].
     pub fn named(name: &str) -> Result<Self> {
         let ramps = |level: fn(f64, f64) -> f64| {
             Self::from_fn(|i| {
@@ -60,6 +70,7 @@ impl Table {
         })
     }
 
+    /// Reads a table from a file, in one of the forms that the step `colormap` takes.
     pub fn read(path: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
         std::fs::File::open(path)
