@@ -1,8 +1,8 @@
 //! The kinds of data that are images underneath.
 
-use std::ops::Deref;
+use std::any::TypeId;
 
-use super::{Accepts, Acquisition, Image, Kind, Payload, Quantity};
+use super::{Accepts, Acquisition, Image, Quantity};
 use crate::{DType, Error, Result};
 
 /// An image whose pixels name regions: one channel of integers, with 0 for the background.
@@ -87,10 +87,6 @@ impl BeamData {
 pub struct AnyImage(Image);
 
 impl Accepts<Image> for AnyImage {}
-impl Accepts<Labels> for AnyImage {}
-impl Accepts<VectorField> for AnyImage {}
-impl Accepts<ChannelData> for AnyImage {}
-impl Accepts<BeamData> for AnyImage {}
 
 /// The kind of an input that takes both [`Image`] and [`Labels`].
 #[derive(Clone, Debug)]
@@ -99,40 +95,13 @@ pub struct ImageOrLabels(Image);
 impl Accepts<Image> for ImageOrLabels {}
 impl Accepts<Labels> for ImageOrLabels {}
 
-/// Such kinds travel as plain images, so kernels and sinks need not tell them apart.
-macro_rules! image_underneath {
-    ($kind:ident $(, also accepts $($other:ty),*)?) => {
-        impl Deref for $kind {
-            type Target = Image;
-
-            fn deref(&self) -> &Image {
-                &self.0
-            }
-        }
-
-        impl Kind for $kind {
-            fn into_payload(self) -> Payload {
-                Payload::Image(self.0)
-            }
-
-            fn from_payload(payload: &Payload) -> Option<Self> {
-                payload.image().cloned().map(Self)
-            }
-
-            fn byte_size(&self) -> usize {
-                self.0.byte_size()
-            }
-
-            $(fn also_accepts(kind: std::any::TypeId) -> bool {
-                [$(std::any::TypeId::of::<$other>()),*].contains(&kind)
-            })?
-        }
-    };
-}
-
-image_underneath!(Labels);
-image_underneath!(ImageOrLabels, also accepts Image, Labels);
-image_underneath!(VectorField);
-image_underneath!(ChannelData);
-image_underneath!(BeamData);
-image_underneath!(AnyImage, also accepts Image, Labels, VectorField, ChannelData, BeamData);
+crate::image_kind!(Labels);
+crate::image_kind!(VectorField);
+crate::image_kind!(ChannelData);
+crate::image_kind!(BeamData);
+crate::image_kind!(@with AnyImage { const TAKES_EVERY_IMAGE: bool = true; });
+crate::image_kind!(@with ImageOrLabels {
+    fn also_accepts(kind: TypeId) -> bool {
+        [TypeId::of::<Image>(), TypeId::of::<Labels>()].contains(&kind)
+    }
+});

@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-use super::{Frame, Image};
+use super::{Frame, Image, SampleRules};
 
 /// A type that a port can carry. Cloning it should be cheap.
 ///
@@ -12,7 +12,20 @@ use super::{Frame, Image};
 /// struct HeartRate(f64);
 /// impl cineflow::Kind for HeartRate {}
 /// ```
+///
+/// For a kind that is an image underneath, use [`image_kind!`](crate::image_kind).
 pub trait Kind: Clone + Send + Sync + 'static {
+    /// Says that the kind is a block of timed [`Samples`](super::Samples), none of which may be dropped.
+    const SAMPLES: Option<SampleRules> = None;
+
+    /// Says that the kind travels as a plain image.
+    #[doc(hidden)]
+    const IS_IMAGE: bool = false;
+
+    /// Says that an input of this kind takes every kind that travels as a plain image.
+    #[doc(hidden)]
+    const TAKES_EVERY_IMAGE: bool = false;
+
     /// The memory that this value holds, which counts toward the cap on bytes in flight.
     fn byte_size(&self) -> usize {
         size_of::<Self>()
@@ -31,7 +44,7 @@ pub trait Kind: Clone + Send + Sync + 'static {
         }
     }
 
-    /// [`Accepts`], for graphs that are wired from text.
+    /// Says what [`Accepts`] says, for graphs that are wired from text.
     #[doc(hidden)]
     fn also_accepts(_kind: TypeId) -> bool {
         false
@@ -47,6 +60,53 @@ pub trait Kind: Clone + Send + Sync + 'static {
 pub trait Accepts<K: Kind>: Kind {}
 
 impl<K: Kind> Accepts<K> for K {}
+
+/// Makes a struct that wraps an [`Image`] a [`Kind`] of its own, as [`Labels`](super::Labels) is.
+///
+/// Kernels read and write it as they do an image, and it fuses and stays on the GPU. An input of
+/// [`AnyImage`](super::AnyImage) takes it, but one of `Image` does not. It dereferences to its image.
+///
+/// ```
+/// #[derive(Clone, Debug)]
+/// pub struct Stiffness(cineflow::Image);
+///
+/// cineflow::image_kind!(Stiffness);
+/// ```
+#[macro_export]
+macro_rules! image_kind {
+    ($kind:ty) => {
+        $crate::image_kind!(@with $kind {});
+
+        impl $crate::Accepts<$kind> for $crate::AnyImage {}
+    };
+    (@with $kind:ty { $($more:item)* }) => {
+        impl ::std::ops::Deref for $kind {
+            type Target = $crate::Image;
+
+            fn deref(&self) -> &$crate::Image {
+                &self.0
+            }
+        }
+
+        impl $crate::Kind for $kind {
+            const IS_IMAGE: bool = true;
+
+            fn into_payload(self) -> $crate::frame::Payload {
+                $crate::Kind::into_payload(self.0)
+            }
+
+            fn from_payload(payload: &$crate::frame::Payload) -> ::std::option::Option<Self> {
+                <$crate::Image as $crate::Kind>::from_payload(payload).map(Self)
+            }
+
+            fn byte_size(&self) -> usize {
+                $crate::Kind::byte_size(&self.0)
+            }
+
+            $($more)*
+        }
+    };
+}
 
 macro_rules! plain_kinds {
     ($($kind:ty),*) => { $(impl Kind for $kind {})* };
@@ -66,8 +126,9 @@ impl<K: Kind> Kind for Frame<K> {
     }
 }
 
-/// A value of any kind, as the scheduler carries it. Public in name only.
-#[derive(Clone)]
+/// A value of any kind, as the scheduler carries it. It is public only for macros.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "it is hidden")]
 pub enum Payload {
     Image(Image),
     Other { value: Arc<dyn Any + Send + Sync>, bytes: usize },
@@ -89,25 +150,47 @@ impl Payload {
     }
 }
 
-/// A kind, as a value.
+/// A kind as a value, for checking connections while the program runs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct KindId {
     id: TypeId,
     path: &'static str,
     also_accepts: fn(TypeId) -> bool,
+    is_image: bool,
+    takes_every_image: bool,
+    pub samples: Option<&'static SampleRules>,
 }
 
 impl KindId {
     pub fn of<K: Kind>() -> Self {
-        Self { id: TypeId::of::<K>(), path: std::any::type_name::<K>(), also_accepts: K::also_accepts }
+        Self {
+            id: TypeId::of::<K>(),
+            path: std::any::type_name::<K>(),
+            also_accepts: K::also_accepts,
+            is_image: K::IS_IMAGE || TypeId::of::<K>() == TypeId::of::<Image>(),
+            takes_every_image: K::TAKES_EVERY_IMAGE,
+            samples: const { &K::SAMPLES }.as_ref(),
+        }
     }
 
     pub fn is<K: Kind>(&self) -> bool {
         self.id == TypeId::of::<K>()
     }
 
+    /// Whether the kind is an image, or is one underneath.
+    pub fn is_image(&self) -> bool {
+        self.is_image
+    }
+
+    /// Whether the kind is a block of timed samples.
+    pub fn has_samples(&self) -> bool {
+        self.samples.is_some()
+    }
+
     pub fn accepts(&self, output: &Self) -> bool {
-        self.id == output.id || (self.also_accepts)(output.id)
+        self.id == output.id
+            || (self.takes_every_image && output.is_image())
+            || (self.also_accepts)(output.id)
     }
 
     /// The type's name without its modules.

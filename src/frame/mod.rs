@@ -2,7 +2,7 @@
 
 mod acquisition;
 mod color;
-pub(crate) mod color_table;
+pub mod color_table;
 mod geometry;
 mod image;
 mod image_kinds;
@@ -10,11 +10,13 @@ mod kind;
 mod measurements;
 mod metadata;
 mod reindex;
+mod samples;
 mod scratch;
 mod signal;
 mod spec;
 mod stamped;
 mod value;
+mod waveform;
 
 pub use acquisition::Acquisition;
 #[cfg(feature = "cli")]
@@ -24,14 +26,19 @@ pub use color::Color;
 pub use geometry::Geometry;
 pub use image::Image;
 pub use image_kinds::{AnyImage, BeamData, ChannelData, ImageOrLabels, Labels, VectorField};
+pub(crate) use kind::KindId;
+#[doc(hidden)]
+pub use kind::Payload;
 pub use kind::{Accepts, Kind};
-pub(crate) use kind::{KindId, Payload};
 pub use measurements::Measurements;
 pub(crate) use metadata::BURNED_IN;
 pub use metadata::Metadata;
 pub use reindex::Reindex;
+pub(crate) use samples::check_waiting;
+pub use samples::{SampleRules, Samples};
 pub(crate) use signal::Signal;
 pub use signal::{Fan, Quantity, RfLayout, Scan};
 pub use spec::ImageSpec;
 pub use stamped::{Frame, Stamp};
 pub use value::Value;
+pub use waveform::Waveform;

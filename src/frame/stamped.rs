@@ -22,11 +22,13 @@ impl Stamp {
     }
 
     /// The frame's number in its source, from 0. It keeps counting when a recording loops.
+    ///
+    /// A value on a source's side output has the number of the frame that the source sent next.
     pub fn index(&self) -> u64 {
         self.index
     }
 
-    /// Which of the frames that a node made from one input this is, from 0.
+    /// Counts, from 0, the frames of one output that share an [`index`](Stamp::index).
     pub fn part(&self) -> u32 {
         self.part
     }
@@ -52,7 +54,7 @@ pub struct Frame<K> {
 }
 
 impl<K> Frame<K> {
-    /// A frame for a source to send.
+    /// Makes a frame for a source to send.
     pub fn new(data: K) -> Self {
         Self { data, stamp: Stamp::default(), metadata: Metadata::default() }
     }

@@ -1,47 +1,32 @@
 //! A graph under construction.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::connection::{Edge, Join};
-use super::node::{AnyProcess, AnySource, Described};
+pub(super) use super::entry::{Entry, input_name, output_name, seekable_length};
+pub(super) use super::names::node_named;
+use super::names::{Groups, entry_of};
+use super::node::{AnyProcess, AnySource, Described, SourceCalls};
 use super::run::{Foreground, Settings};
 use super::{
     Clock, Connection, Input, Node, NodeId, NodeInfo, Output, Playback, PortId, PortList, Ports, Process,
-    Source, SourcePorts,
 };
-use crate::frame::{Accepts, ImageSpec, Kind, Value};
+use crate::frame::{Accepts, Kind, Value};
 use crate::output::Inputs;
 use crate::{Error, Gpu, ParameterKind, ParameterType, Result};
 
-/// Each node may need a thread.
+/// The most nodes in a graph. Each may need a thread.
 const MAX_NODES: usize = 4096;
 
+/// A node's code.
 pub(super) enum Body {
-    Source { source: Box<dyn AnySource>, playback: Playback, spec: Option<Box<ImageSpec>> },
+    Source(Box<dyn AnySource>),
     Process(Box<dyn AnyProcess>),
-}
-
-/// All that is known of a node, apart from its code.
-#[derive(Clone)]
-pub(super) struct Entry {
-    pub name: String,
-    pub info: NodeInfo,
-    pub ports: PortList,
-    /// `Some` for a source.
-    pub playback: Option<Playback>,
-}
-
-impl Entry {
-    pub fn is_sink(&self) -> bool {
-        self.ports.outputs.is_empty()
-    }
-
-    pub fn takes_host_frames(&self) -> bool {
-        self.info.is_on_cpu || (self.is_sink() && !self.info.is_view)
-    }
 }
 
 /// Nodes and the connections between them.
@@ -61,14 +46,16 @@ impl Entry {
 pub struct Graph {
     id: u64,
     pub(super) entries: Vec<Entry>,
-    pub(super) bodies: Vec<Body>,
+    /// A check borrows the nodes' code and puts it back.
+    pub(super) bodies: RefCell<Vec<Option<Body>>>,
+    pub(super) groups: Groups,
     pub(super) edges: Vec<Edge>,
     /// How many nodes have asked for each name.
     names: HashMap<String, usize>,
     /// The first error of a step that could not return one.
-    pub(super) deferred: Option<Error>,
+    pub(super) deferred: RefCell<Option<Error>>,
     pub(super) settings: Settings,
-    /// Work for the thread that waits for the run.
+    /// The work for the thread that waits for the run.
     pub(crate) foreground: Option<Box<dyn Foreground>>,
 }
 
@@ -78,17 +65,30 @@ impl Default for Graph {
     }
 }
 
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let nodes: Vec<&str> = self.entries.iter().map(|entry| entry.name.as_str()).collect();
+        let ends = |edge: &Edge| (output_name(&self.entries, edge.from), input_name(&self.entries, edge.to));
+        let connections: Vec<_> = self.edges.iter().map(ends).collect();
+        f.debug_struct("Graph")
+            .field("nodes", &nodes)
+            .field("connections", &connections)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Graph {
-    /// An empty graph.
+    /// Makes an empty graph.
     pub fn new() -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             entries: Vec::new(),
-            bodies: Vec::new(),
+            bodies: RefCell::default(),
+            groups: Groups::default(),
             edges: Vec::new(),
             names: HashMap::new(),
-            deferred: None,
+            deferred: RefCell::default(),
             settings: Settings::default(),
             foreground: None,
         }
@@ -96,7 +96,10 @@ impl Graph {
 
     /// Adds a node and returns its ports.
     pub fn add<Marker, N: Node<Marker>>(&mut self, node: N) -> N::Ports {
-        node.add_to(self)
+        let first = self.entries.len();
+        let ports = node.add_to(self);
+        self.groups.note(ports, first..self.entries.len());
+        ports
     }
 
     /// Adds a node under the name that errors and reports will use.
@@ -116,6 +119,22 @@ impl Graph {
         input: impl Into<Input<A>>,
     ) -> Result<Connection<'_>> {
         self.connect_ids(output.0, input.into().0)
+    }
+
+    /// Sets a parameter before the run. It finds the node as [`Handle::set`](super::Handle::set) does.
+    pub fn set(&mut self, node: impl Ports, name: &str, value: impl Into<Value>) -> Result<()> {
+        let (node, name) = self.groups.find(&self.entries, node, name)?;
+        self.set_parameter(node, name, &value.into())
+    }
+
+    /// Sets a parameter of the node that has this name in errors and reports.
+    pub fn set_named(&mut self, node: &str, name: &str, value: impl Into<Value>) -> Result<()> {
+        self.set_parameter(node_named(&self.entries, node)?, name, &value.into())
+    }
+
+    /// Keeps an error for [`Graph::check`] or [`Graph::start`] to return, where [`Node::add_to`] cannot.
+    pub fn defer(&mut self, error: Error) {
+        self.deferred.get_mut().get_or_insert(error);
     }
 
     /// Runs on this device in place of [`Gpu::shared`].
@@ -176,19 +195,15 @@ impl Graph {
         ports
     }
 
-    pub(super) fn add_source<S: Source>(&mut self, source: S) -> SourcePorts<S::Kind> {
+    pub(super) fn add_source<S: Send + 'static, P: Ports>(
+        &mut self,
+        source: S,
+        calls: SourceCalls<S, P>,
+    ) -> P {
         let mut list = self.next_ports();
-        let ports = SourcePorts::declare(&mut list);
-        let info = NodeInfo::of_source(&source);
-        self.push(
-            info,
-            list,
-            Body::Source {
-                playback: source.playback(),
-                spec: source.spec().map(Box::new),
-                source: Box::new(source),
-            },
-        );
+        let ports = P::declare(&mut list);
+        let (source, info) = calls.erase(source, ports);
+        self.push(info, list, Body::Source(source));
         ports
     }
 
@@ -223,7 +238,7 @@ impl Graph {
         &self.entries[node.index].ports
     }
 
-    /// The name that errors and reports use.
+    /// Gives the node's name in errors and reports.
     pub(crate) fn name(&self, node: NodeId) -> &str {
         &self.entries[node.index].name
     }
@@ -233,12 +248,19 @@ impl Graph {
     }
 
     pub(crate) fn set_parameter(&mut self, node: NodeId, name: &str, value: &Value) -> Result<()> {
-        let outcome = match &mut self.bodies[node.index] {
-            // Setting gives the value before, so the second time gives it as the node keeps it.
-            Body::Process(process) => process.set(name, value).and_then(|_| process.set(name, value)),
-            Body::Source { .. } => Err(Error::unknown("parameter", name, [])),
-        };
+        let playback = entry_of(&self.entries, node)?.playback;
         let entry = &mut self.entries[node.index];
+        // Setting gives the value before, so the second time gives it as the node keeps it.
+        let outcome = match &mut self.bodies.get_mut()[node.index] {
+            Some(Body::Process(process)) => process.set(name, value).and_then(|_| process.set(name, value)),
+            Some(Body::Source(source)) => {
+                let before = source.playback();
+                let outcome = source.set(name, value).and_then(|_| source.set(name, value));
+                entry.playback = Some(source.playback()).filter(|now| *now != before).or(playback);
+                outcome
+            }
+            None => Err(Error::Ended),
+        };
         let now = outcome.map_err(|error| error.in_node(&entry.name, None))?;
         entry
             .info
@@ -255,7 +277,7 @@ impl Graph {
         self.entries[node.index].name = name.into();
     }
 
-    /// Notes the file that it was built from.
+    /// Notes the file that the graph was built from.
     pub(crate) fn set_file(&mut self, path: PathBuf) {
         self.settings.file = Some(path);
     }
@@ -281,8 +303,33 @@ impl Graph {
         self.entries[source.index].playback?.limit
     }
 
-    pub(crate) fn defer(&mut self, error: Error) {
-        self.deferred.get_or_insert(error);
+    /// Says how a source plays, or gives `None` for another node.
+    pub(crate) fn playback(&self, source: NodeId) -> Option<Playback> {
+        self.entries[source.index].playback
+    }
+
+    /// Makes a source play otherwise than it says itself.
+    pub(crate) fn set_playback(&mut self, source: NodeId, playback: Playback) {
+        self.entries[source.index].playback.iter_mut().for_each(|known| *known = playback);
+    }
+
+    pub(crate) fn connection_into(&mut self, to: PortId) -> Option<Connection<'_>> {
+        self.edges.iter_mut().find(|edge| edge.to == to).map(Connection)
+    }
+
+    /// Whether an output sends at the rate of side outputs, and not at that of any source's frames.
+    pub(crate) fn is_side(&self, output: PortId) -> bool {
+        let (mut unvisited, mut is_seen) = (vec![output], vec![false; self.entries.len()]);
+        while let Some(PortId { node, index }) = unvisited.pop() {
+            if self.entries[node.index].playback.is_some() && index == 0 {
+                return false;
+            }
+            if !std::mem::replace(&mut is_seen[node.index], true) {
+                let leads = self.edges.iter().filter(|edge| edge.to.node == node && edge.join == Join::Exact);
+                unvisited.extend(leads.map(|edge| edge.from));
+            }
+        }
+        true
     }
 
     fn next_ports(&self) -> PortList {
@@ -293,16 +340,16 @@ impl Graph {
         if self.entries.len() == MAX_NODES {
             self.defer(Error::wiring(format!("the graph has more than {MAX_NODES} nodes; split it up")));
         }
-        let playback = match body {
-            Body::Source { playback, .. } => Some(playback),
+        let playback = match &body {
+            Body::Source(source) => Some(source.playback()),
             Body::Process(_) => None,
         };
         let name = self.unique(info.name());
         self.entries.push(Entry { name, info, ports, playback });
-        self.bodies.push(body);
+        self.bodies.get_mut().push(Some(body));
     }
 
-    /// `name`, then `name-2` and so on.
+    /// Gives `name` the first time, then `name-2` and so on.
     fn unique(&mut self, name: &str) -> String {
         loop {
             let count = self.names.entry(name.into()).or_default();
@@ -318,26 +365,4 @@ impl Graph {
             }
         }
     }
-}
-
-/// The frames that a seek can reach.
-pub(super) fn seekable_length(entries: &[Entry]) -> Option<u64> {
-    let recordings = entries.iter().filter_map(|entry| entry.playback.filter(Playback::is_seekable));
-    recordings.filter_map(|playback| Some(playback.length?.min(playback.limit.unwrap_or(u64::MAX)))).max()
-}
-
-pub(super) fn input_name(entries: &[Entry], port: PortId) -> String {
-    let entry = &entries[port.node.index];
-    format!("{}.{}", entry.name, entry.ports.inputs[port.index].name)
-}
-
-pub(super) fn output_name(entries: &[Entry], port: PortId) -> String {
-    let entry = &entries[port.node.index];
-    format!("{}.{}", entry.name, entry.ports.outputs[port.index].name)
-}
-
-#[cfg(all(feature = "cli", feature = "window"))]
-pub(super) fn node_named(entries: &[Entry], name: &str) -> Result<NodeId> {
-    let found = entries.iter().find(|entry| entry.name == name).map(|entry| entry.ports.node);
-    found.ok_or_else(|| Error::unknown("node", name, entries.iter().map(|entry| entry.name.as_str())))
 }

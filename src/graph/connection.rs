@@ -10,6 +10,7 @@ pub(crate) enum Join {
     Exact,
     Nearest(Duration),
     Hold,
+    Span,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -23,12 +24,14 @@ pub(crate) struct Edge {
 }
 
 /// A new connection. By default it is lossless, and its frames are joined by exact stamp.
+#[derive(Debug)]
 pub struct Connection<'a>(pub(super) &'a mut Edge);
 
 impl Connection<'_> {
     /// Never makes the sender wait: a new frame replaces one that has not been taken.
     ///
-    /// This is the default for a window in a graph that has other sinks.
+    /// This is the default for a window in a graph that has other sinks. A block of
+    /// [samples](crate::frame::Samples) is appended to the one that waits, so none is lost.
     pub fn latest_only(self) -> Self {
         self.0.is_latest_only = Some(true);
         self
@@ -53,6 +56,19 @@ impl Connection<'_> {
     /// and does not wait for newer ones.
     pub fn hold(self) -> Self {
         self.0.join = Join::Hold;
+        self
+    }
+
+    /// Gives the node, with each frame of its exact inputs, one block of the
+    /// [samples](crate::frame::Samples) since the last frame that it got, up to this frame's time.
+    ///
+    /// The node gets each sample once and in order, whatever frames are dropped or skipped on the way.
+    /// The block may be empty. What the frames' own source sends after its last frame comes in one more
+    /// call, if the node's other inputs are optional.
+    ///
+    /// This is the default for samples from a side output, where the node also takes frames.
+    pub fn span(self) -> Self {
+        self.0.join = Join::Span;
         self
     }
 

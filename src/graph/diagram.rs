@@ -1,7 +1,7 @@
 //! Checks a graph without running it, and draws what was planned.
 
 use super::connection::Join;
-use super::run::Assembled;
+use super::run::{Assembled, Settings};
 use super::{Graph, PortId};
 use crate::Result;
 
@@ -18,10 +18,15 @@ impl Graph {
     /// Does all that [`Graph::start`] does before the first frame, and gives the plan.
     ///
     /// Nodes behind one that does not declare its output are checked only when a frame comes.
-    pub fn check(mut self) -> Result<Diagram> {
-        self.settings.trace = None;
-        let edges = self.edges.clone();
-        let assembled = Assembled::new(self)?;
+    /// The graph can be changed, checked again or run afterwards.
+    pub fn check(&self) -> Result<Diagram> {
+        let assembled = Assembled::of(self, Settings { trace: None, ..self.settings.clone() })?;
+        let diagram = self.diagram(&assembled);
+        assembled.give_back(self);
+        Ok(diagram)
+    }
+
+    fn diagram(&self, assembled: &Assembled) -> Diagram {
         let entries = assembled.entries();
         // A node with several dispatches links their groups into one.
         let mut groups = petgraph::unionfind::UnionFind::new(entries.len());
@@ -48,11 +53,14 @@ impl Graph {
                 .map(|&inlet| stages.stages[stages.stage_of[edge.to.node.index]].inlets[inlet]);
             let notes = [
                 Some(sent(edge.from)),
-                inlet.filter(|inlet| inlet.is_latest_only).map(|_| "latest only".into()),
+                inlet
+                    .filter(|inlet| inlet.is_latest_only && inlet.join != Join::Span)
+                    .map(|_| "latest only".into()),
                 edge.is_delayed.then(|| "delayed".into()),
-                match edge.join {
+                match inlet.map_or(edge.join, |inlet| inlet.join) {
                     Join::Exact => None,
                     Join::Hold => Some("hold".into()),
+                    Join::Span => Some("span".into()),
                     Join::Nearest(tolerance) => Some(format!("nearest within {tolerance:?}")),
                 },
             ];
@@ -62,16 +70,16 @@ impl Graph {
                 notes.into_iter().flatten().collect::<Vec<_>>().join(", "),
             )
         };
-        Ok(Diagram {
+        Diagram {
             names: entries.iter().map(|entry| entry.name.clone()).collect(),
             threads: assembled.stages.stages.iter().map(|stage| thread(&stage.nodes)).collect(),
-            connections: edges.iter().map(connection).collect(),
-        })
+            connections: self.edges.iter().map(connection).collect(),
+        }
     }
 }
 
 impl Diagram {
-    /// A Mermaid flowchart.
+    /// Draws the graph as a Mermaid flowchart.
     pub fn to_mermaid(&self) -> String {
         let quoted = |text: &str| format!("\"{}\"", escaped(text, "#"));
         let body = self.draw(
@@ -82,7 +90,7 @@ impl Diagram {
         format!("flowchart LR\n{body}")
     }
 
-    /// A Graphviz digraph.
+    /// Draws the graph as a Graphviz digraph.
     pub fn to_dot(&self) -> String {
         let quoted = |text: &str| format!("\"{}\"", escaped(text, "&#"));
         let body = self.draw(

@@ -8,15 +8,18 @@ mod builder;
 mod chain;
 mod connection;
 mod diagram;
+mod entry;
+mod names;
 mod node;
 mod run;
 mod stages;
 #[cfg(feature = "window")]
 mod taps;
 
+pub use crate::playback_builders;
 pub use app::{ArrayFn, ForEach, Generate, Map, Pusher, Relay, SlidingWindow, Stream, apply};
 pub use builder::Graph;
-pub use chain::{Chain, Node, Subgraph};
+pub use chain::{AsGroup, AsMultiSource, AsProcess, AsSource, Chain, Closed, Link, Node, Subgraph};
 pub use connection::Connection;
 pub use diagram::Diagram;
 pub use node::*;

@@ -3,15 +3,16 @@
 //! A stage is a source, a CPU node, a sink, a section of GPU nodes, or a whole feedback loop.
 //! All of a stage's queues feed the node or loop that starts it, so stages never form a cycle.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::PortId;
-use super::builder::{Entry, input_name};
 use super::connection::{Edge, Join};
+use super::entry::{Entry, input_name, output_name};
+use crate::frame::SampleRules;
 use crate::{Error, Result};
 
 /// A queue into a stage.
@@ -30,6 +31,12 @@ pub(super) struct Inlet {
     /// A view that takes these frames must not slow them down: they are paced, and the user did not ask
     /// for a lossless connection.
     pub keeps_pace: bool,
+    /// These are there if the queue carries blocks of samples.
+    pub samples: Option<&'static SampleRules>,
+    /// It has the rate of a side output, and not that of any source's frames.
+    pub is_side: bool,
+    /// It comes from the same sources as the stage's exact inputs, so their frame numbers agree.
+    pub is_in_step: bool,
 }
 
 /// How far sources may have to run ahead before a stage gets its next frame: each join by
@@ -43,7 +50,7 @@ pub(super) struct Lookahead {
 #[derive(Debug, Default)]
 pub(super) struct Stage {
     pub lookahead: Lookahead,
-    /// In an order in which they can run.
+    /// The nodes are in an order in which they can run.
     pub nodes: Vec<usize>,
     pub inlets: Vec<Inlet>,
     is_section: bool,
@@ -51,10 +58,13 @@ pub(super) struct Stage {
     seeks: bool,
     /// Whether a source upstream is paced when the graph has a view.
     is_paced: bool,
+    is_side: bool,
+    /// The sources whose frame numbers it passes on.
+    origins: BTreeSet<usize>,
 }
 
 pub(super) struct Stages {
-    /// Upstream first.
+    /// Each stage comes after those that feed it.
     pub stages: Vec<Stage>,
     pub stage_of: Vec<usize>,
     /// The connection of each connected input.
@@ -147,11 +157,13 @@ impl Stages {
         let (inner, outer): (Vec<Edge>, Vec<Edge>) =
             self.edges_into(entries, group).partition(|edge| group.contains(&edge.from.node.index));
         check_loop(entries, group, &inner)?;
-        let inlets: Vec<Inlet> = outer.iter().map(|edge| self.inlet(entries, edge, sinks)).collect();
+        let mut inlets: Vec<Inlet> = outer.iter().map(|edge| self.inlet(entries, edge, sinks)).collect();
+        self.choose_spans(entries, group, &outer, &mut inlets)?;
+        let origins = self.relate_to_leads(&mut inlets);
         let playback = entries[group[0]].playback;
         if playback.is_none() && !inlets.iter().any(|inlet| inlet.join == Join::Exact) {
             return Err(Error::wiring(format!(
-                "nothing sets the frames of {}; connect an input without `hold` or `nearest`",
+                "nothing sets the frames of {}; connect an input without `hold`, `nearest` or `span`",
                 names(entries, group)
             )));
         }
@@ -174,6 +186,8 @@ impl Stages {
                 || inlets.iter().any(|inlet| self.stages[self.stage_of[inlet.from.node.index]].is_paced);
             let lookahead = self.lookahead(&inlets);
             self.stages.push(Stage {
+                is_side: playback.is_none() && leads(&inlets).all(|lead| lead.is_side),
+                origins: if playback.is_some() { [group[0]].into() } else { origins },
                 lookahead,
                 nodes: Vec::new(),
                 inlets,
@@ -190,6 +204,7 @@ impl Stages {
 
     fn inlet(&self, entries: &[Entry], edge: &Edge, sinks: usize) -> Inlet {
         let (node, upstream) = (edge.to.node.index, &self.stages[self.stage_of[edge.from.node.index]]);
+        let sender = &entries[edge.from.node.index];
         let is_latest_only = edge.is_latest_only.unwrap_or(entries[node].info.is_view && sinks > 1);
         Inlet {
             from: edge.from,
@@ -200,7 +215,61 @@ impl Stages {
             is_lossy: is_latest_only || upstream.is_lossy,
             seeks: upstream.seeks,
             keeps_pace: upstream.is_paced && edge.is_latest_only != Some(false),
+            samples: sender.ports.outputs[edge.from.index].kind.samples,
+            is_side: upstream.is_side || (sender.playback.is_some() && edge.from.index > 0),
+            is_in_step: false,
         }
+    }
+
+    /// Joins a side output's samples by span wherever they meet frames, and checks every span.
+    fn choose_spans(
+        &mut self,
+        entries: &[Entry],
+        group: &[usize],
+        edges: &[Edge],
+        inlets: &mut [Inlet],
+    ) -> Result<()> {
+        let takes_frames = leads(inlets).any(|lead| !lead.is_side);
+        for (edge, inlet) in edges.iter().zip(inlets) {
+            if takes_frames && inlet.join == Join::Exact && inlet.is_side && inlet.samples.is_some() {
+                inlet.join = Join::Span;
+                self.edge_into.insert(edge.to, Edge { join: Join::Span, ..*edge });
+            }
+            let problem = if inlet.join != Join::Span {
+                continue;
+            } else if inlet.samples.is_none() {
+                let output = output_name(entries, edge.from);
+                format!(
+                    "`{output}` sends no blocks of samples, such as a `Waveform`; use `hold` or `nearest`"
+                )
+            } else if edge.is_delayed {
+                "it is delayed; leave out `delayed`".into()
+            } else if group.len() > 1 {
+                format!("it is in the loop of {}; join the samples before the loop", names(entries, group))
+            } else {
+                continue;
+            };
+            return Err(Error::wiring(format!(
+                "`{}` cannot be joined by span, because {problem}",
+                input_name(entries, edge.to)
+            )));
+        }
+        Ok(())
+    }
+
+    /// Notes which inlets are in step with the exact ones, and gives the sources of those.
+    fn relate_to_leads(&self, inlets: &mut [Inlet]) -> BTreeSet<usize> {
+        let origins_of = |inlet: &Inlet| &self.stages[self.stage_of[inlet.from.node.index]].origins;
+        let origins = leads(inlets).flat_map(origins_of).copied().collect();
+        let drops_frames = leads(inlets).any(|lead| lead.is_lossy);
+        for inlet in inlets {
+            inlet.is_in_step = origins_of(inlet).is_subset(&origins);
+            // Where the source need not wait for the frames to be taken, it must not wait for its samples.
+            if inlet.join == Join::Span && inlet.is_in_step && drops_frames {
+                (inlet.is_latest_only, inlet.is_lossy) = (true, true);
+            }
+        }
+        origins
     }
 
     fn lookahead(&self, inlets: &[Inlet]) -> Lookahead {
@@ -213,7 +282,7 @@ impl Stages {
         })
     }
 
-    /// The section that already has, in step, everything that `inlets` would bring.
+    /// Finds the section that already has, in step, everything that `inlets` would bring.
     fn section_for(&self, entries: &[Entry], inlets: &[Inlet]) -> Option<usize> {
         let is_plain = |inlet: &Inlet| inlet.join == Join::Exact && !inlet.is_latest_only;
         let has = |index: usize, inlet: &Inlet| {
@@ -228,13 +297,18 @@ impl Stages {
     }
 }
 
-/// The strongly connected components, upstream first, each in the order of adding.
+/// Gives the inlets that set a stage's frames.
+fn leads(inlets: &[Inlet]) -> impl Iterator<Item = &Inlet> {
+    inlets.iter().filter(|inlet| inlet.join == Join::Exact)
+}
+
+/// Gives the strongly connected components, upstream first, each in the order of adding.
 fn components<'a>(nodes: usize, edges: impl Iterator<Item = &'a Edge>) -> Vec<Vec<usize>> {
     let mut graph = DiGraph::<(), ()>::new();
     let indices: Vec<NodeIndex> = (0..nodes).map(|_| graph.add_node(())).collect();
     graph.extend_with_edges(edges.map(|edge| (indices[edge.from.node.index], indices[edge.to.node.index])));
     let sorted = |group: Vec<NodeIndex>| {
-        group.iter().map(|node| node.index()).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+        group.iter().map(|node| node.index()).collect::<BTreeSet<_>>().into_iter().collect()
     };
     kosaraju_scc(&graph).into_iter().rev().map(sorted).collect()
 }

@@ -1,5 +1,6 @@
 //! Closures as a source, a CPU node and a sink. Each gets its own thread.
 
+use std::fmt;
 use std::sync::Arc;
 
 use crate::Result;
@@ -36,7 +37,7 @@ impl<K: Kind> Generate<K> {
         Self { playback: self.playback.length(frames), ..self }
     }
 
-    crate::graph::playback_builders!();
+    crate::playback_builders!();
 }
 
 impl<K: Kind> Source for Generate<K> {
@@ -110,19 +111,52 @@ impl<I: Kind, O: Kind> Process for Map<I, O> {
 }
 
 /// A sink that hands each frame to a closure. Images reach it in host memory.
-pub struct ForEach<K>(Box<dyn FnMut(Frame<K>) -> Result<()> + Send>);
+pub struct ForEach<K> {
+    take: Box<dyn FnMut(Frame<K>) -> Result<()> + Send>,
+    is_on_device: bool,
+}
 
 impl<K: Kind> ForEach<K> {
-    /// An error from `take` ends the run.
+    /// Calls `take` for each frame. An error from it ends the run.
     pub fn new(take: impl FnMut(Frame<K>) -> Result<()> + Send + 'static) -> Self {
-        Self(Box::new(take))
+        Self { take: Box::new(take), is_on_device: false }
+    }
+
+    /// Leaves images on the GPU, for [`interop`](crate::interop) to pass on. Reading one still works, but
+    /// waits for its download.
+    #[must_use]
+    pub fn on_device(self) -> Self {
+        Self { is_on_device: true, ..self }
     }
 }
 
 impl<K: Kind> Process for ForEach<K> {
     type Ports = SinkPorts<K>;
 
+    fn describe(&self) -> Description<Self> {
+        if self.is_on_device { Description::default().on_device() } else { Description::default() }
+    }
+
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        (self.0)(context.input(ports.input)?)
+        (self.take)(context.input(ports.input)?)
+    }
+}
+
+impl<K> fmt::Debug for Generate<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Generate").field("playback", &self.playback).finish_non_exhaustive()
+    }
+}
+
+impl<I, O> fmt::Debug for Map<I, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let threads = self.parallel.as_ref().map_or(1, |(_, threads)| *threads);
+        f.debug_struct("Map").field("threads", &threads).finish_non_exhaustive()
+    }
+}
+
+impl<K> fmt::Debug for ForEach<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ForEach").field("is_on_device", &self.is_on_device).finish_non_exhaustive()
     }
 }

@@ -7,7 +7,7 @@ use crate::graph::{Description, Graph, Output, Playback, Source, SourceContext};
 use crate::{Error, Result};
 
 /// Sends frames into a graph. The stream ends when the last clone is dropped.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Pusher<K>(Sender<Frame<K>>);
 
 impl<K: Kind> Pusher<K> {
@@ -36,7 +36,7 @@ impl Graph {
     }
 
     fn add_pushed<K: Kind>(&mut self, playback: Playback) -> (Pusher<K>, Output<K>) {
-        // Room for one, so that a first value can be pushed before the run starts.
+        // The queue has room for one, so that a first value can be pushed before the run starts.
         let (sender, frames) = bounded(1);
         (Pusher(sender), self.add(Pushed { frames, playback }).output)
     }

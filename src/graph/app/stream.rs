@@ -8,7 +8,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, select};
 use super::Generate;
 use crate::frame::{Accepts, Frame, Kind};
 use crate::graph::{
-    Context, Description, FilterPorts, Graph, Handle, Node, Output, Process, Running, SinkPorts,
+    Context, Description, Ends, Graph, Handle, Input, Node, Output, Process, Running, SinkPorts,
 };
 use crate::{Error, Result};
 
@@ -17,23 +17,34 @@ use crate::{Error, Result};
 /// Dropping the stream stops the run.
 #[must_use = "dropping it stops the run"]
 pub struct Stream<K> {
-    // Dropped first, so that the stop reaches the outlet before the queue closes.
+    // This is dropped first, so that the stop reaches the outlet before the queue closes.
     running: Option<Running>,
     frames: Receiver<Frame<K>>,
     handle: Handle,
 }
 
-struct Outlet<K>(Option<Sender<Frame<K>>>);
+impl<K> std::fmt::Debug for Stream<K> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Stream").field("handle", &self.handle).finish_non_exhaustive()
+    }
+}
+
+/// The sink that hands frames to a [`Stream`].
+struct Outlet<K> {
+    frames: Option<Sender<Frame<K>>>,
+    is_on_device: bool,
+}
 
 impl<K: Kind> Process for Outlet<K> {
     type Ports = SinkPorts<K>;
 
     fn describe(&self) -> Description<Self> {
-        Description::new("stream", "")
+        let description = Description::new("stream", "");
+        if self.is_on_device { description.on_device() } else { description }
     }
 
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let (frame, sender) = (context.input(ports.input)?, self.0.as_ref().ok_or(Error::Ended)?);
+        let (frame, sender) = (context.input(ports.input)?, self.frames.as_ref().ok_or(Error::Ended)?);
         select! {
             send(sender, frame) -> sent => sent.map_err(|_| Error::Ended),
             recv(context.stop.0) -> _ => Err(Error::Ended),
@@ -41,7 +52,7 @@ impl<K: Kind> Process for Outlet<K> {
     }
 
     fn finish(&mut self, _: bool) -> Result<()> {
-        self.0 = None;
+        self.frames = None;
         Ok(())
     }
 }
@@ -59,15 +70,25 @@ impl Graph {
     /// }
     /// # Ok::<(), cineflow::Error>(())
     /// ```
-    pub fn stream<K: Kind>(mut self, output: Output<K>) -> Result<Stream<K>> {
+    pub fn stream<K: Kind>(self, output: Output<K>) -> Result<Stream<K>> {
+        self.stream_from(output, false)
+    }
+
+    /// Like [`Graph::stream`], but it leaves images on the GPU, for [`interop`](crate::interop) to pass on.
+    /// Reading one still works, but waits for its download.
+    pub fn stream_on_device<K: Kind>(self, output: Output<K>) -> Result<Stream<K>> {
+        self.stream_from(output, true)
+    }
+
+    fn stream_from<K: Kind>(mut self, output: Output<K>, is_on_device: bool) -> Result<Stream<K>> {
         if self.foreground.is_some() {
             return Err(Error::wiring(
                 "a window needs the thread that `stream` would return to; use `run` with a `ForEach` sink",
             ));
         }
-        // No room: a frame counts as delivered only when the application has it.
+        // The queue has no room, so a frame counts as delivered only when the application has it.
         let (sender, frames) = bounded(0);
-        let outlet = self.add(Outlet::<K>(Some(sender)));
+        let outlet = self.add(Outlet::<K> { frames: Some(sender), is_on_device });
         self.connect(output, outlet.input)?;
         let running = self.start()?;
         Ok(Stream { handle: running.handle(), running: Some(running), frames })
@@ -75,7 +96,7 @@ impl Graph {
 }
 
 impl<K> Stream<K> {
-    /// A handle to steer the run with.
+    /// Gives a handle to steer the run with.
     pub fn handle(&self) -> Handle {
         self.handle.clone()
     }
@@ -105,7 +126,7 @@ impl<K> Iterator for Stream<K> {
     }
 }
 
-/// Runs one node, or a chain of them, on one value.
+/// Runs one node, or a chain of them, on one value. It feeds the first input and gives the first output.
 ///
 /// ```
 /// use cineflow::{Colormap, Image};
@@ -115,14 +136,14 @@ impl<K> Iterator for Stream<K> {
 /// # Ok::<(), cineflow::Error>(())
 /// ```
 pub fn apply<Marker, K: Kind, I: Accepts<K>, O: Kind>(
-    node: impl Node<Marker, Ports = FilterPorts<I, O>>,
+    node: impl Node<Marker, Ports: Ends<Input<I>, Output<O>>>,
     input: K,
 ) -> Result<O> {
     let mut graph = Graph::new();
     let source = graph.add_named("input", Generate::new(move |_| Ok(Some(input.clone()))).length(1));
-    let ports = graph.add(node);
-    graph.connect(source.output, ports.input)?;
-    let frames = graph.stream(ports.output)?.collect::<Result<Vec<_>>>()?;
+    let (input, output) = graph.add(node).ends();
+    graph.connect(source.output, input)?;
+    let frames = graph.stream(output)?.collect::<Result<Vec<_>>>()?;
     let [frame] = <[_; 1]>::try_from(frames).map_err(|frames| {
         Error::invalid(format!("the node sent {} frames, not one; run it in a graph", frames.len()))
     })?;

@@ -8,26 +8,33 @@ mod kernel;
 mod parameter;
 mod parameter_type;
 mod plan;
+mod playback;
 mod port;
 mod process;
 mod source;
+mod source_context;
 mod temporary;
+mod tuner;
 
 pub use context::Context;
 pub(crate) use context::{Delivery, Device, Interrupt};
 pub use description::{Description, NodeInfo};
 pub(crate) use erased::{AnyProcess, Described, caught};
-pub(crate) use erased_source::AnySource;
+pub(crate) use erased_source::{AnySource, SourceCalls};
 pub use kernel::{Argument, Kernel};
 pub use parameter::{Parameter, ParameterInfo};
 pub use parameter_type::*;
 pub use plan::*;
+pub use playback::{Pace, Playback};
 pub use port::{
-    FilterPorts, Input, NodeId, OptionalInput, Output, Port, PortList, Ports, SinkPorts, SourcePorts,
+    Ends, FilterPorts, Input, NoPort, NodeId, OptionalInput, Output, Port, PortList, Ports, Sided, SinkPorts,
+    SourcePorts,
 };
 pub(crate) use port::{PortId, PortInfo};
 pub use process::Process;
-pub(crate) use source::playback_builders;
-pub use source::{Pace, Playback, Source, SourceContext};
+pub use source::{MultiSource, Source};
+pub(crate) use source_context::SideOutputs;
+pub use source_context::SourceContext;
 pub(crate) use temporary::Bound;
 pub use temporary::Temporary;
+pub(crate) use tuner::AnyTuner;

@@ -67,14 +67,17 @@ macro_rules! port_type {
         }
 
         impl<K> $name<K> {
-            #[allow(dead_code, reason = "only the bindings need it")]
+            #[allow(dead_code, reason = "only graphs that are wired by name need it")]
             pub(crate) fn of(id: PortId) -> Self {
                 Self(id, PhantomData)
             }
 
-            /// The same port, for a node that works on it as another kind of image.
-            #[allow(dead_code, reason = "optional inputs do not need it")]
-            pub(crate) fn cast<Other>(self) -> $name<Other> {
+            /// Gives the same port under another kind, for a node that works on one kind of image as
+            /// if it were another.
+            ///
+            /// The graph still checks connections against the kind that the node declared. Reading
+            /// a frame as a kind that it cannot be is an error.
+            pub fn cast<Other>(self) -> $name<Other> {
                 $name(self.0, PhantomData)
             }
         }
@@ -119,11 +122,68 @@ pub trait Ports: Copy + Send + 'static {
     /// Declares each port.
     fn declare(list: &mut PortList) -> Self;
 
-    /// The node that has these ports.
+    /// The node that has these ports. For a chain or a subgraph, it is the node of the first port.
     fn node(&self) -> NodeId;
+
+    /// The node of each port. They differ only for a chain or a subgraph.
+    fn nodes(&self) -> Vec<NodeId> {
+        vec![self.node()]
+    }
+}
+
+/// Gives the first input and the first output of a struct of ports, by which nodes chain.
+///
+/// [`ports!`](crate::ports) implements it. `In` is an [`Input`] and `Out` is an [`Output`], or else [`NoPort`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` lacks the input or output that is needed here",
+    note = "`then` joins one node's first output to the next node's first input; `Graph::connect` joins any ports"
+)]
+pub trait Ends<In, Out>: Ports {
+    /// The first input and the first output.
+    fn ends(&self) -> (In, Out);
+}
+
+/// Stands for the input that a source lacks, or the output that a sink lacks.
+#[derive(Clone, Copy, Debug)]
+pub struct NoPort;
+
+/// Lets [`ports!`](crate::ports) find a struct's first input and output: each port gives itself if it
+/// is on that side, and else what the later ports gave.
+#[doc(hidden)]
+pub trait Sided: Port {
+    type InputOr<Later>;
+    type OutputOr<Later>;
+
+    fn or<In, Out>(self, later: (In, Out)) -> (Self::InputOr<In>, Self::OutputOr<Out>);
+}
+
+macro_rules! input_side {
+    ($($name:ident),*) => {$(
+        impl<K: Kind> Sided for $name<K> {
+            type InputOr<Later> = Input<K>;
+            type OutputOr<Later> = Later;
+
+            fn or<In, Out>(self, (_, output): (In, Out)) -> (Input<K>, Out) {
+                (self.into(), output)
+            }
+        }
+    )*};
+}
+
+input_side!(Input, OptionalInput);
+
+impl<K: Kind> Sided for Output<K> {
+    type InputOr<Later> = Later;
+    type OutputOr<Later> = Self;
+
+    fn or<In, Out>(self, (input, _): (In, Out)) -> (In, Self) {
+        (input, self)
+    }
 }
 
 /// Defines a struct of ports, for a node that [`FilterPorts`] or [`SinkPorts`] does not fit.
+///
+/// The node chains by its first input and its first output.
 ///
 /// ```
 /// use cineflow::{Image, Input, Labels, OptionalInput, Output};
@@ -138,6 +198,12 @@ pub trait Ports: Copy + Send + 'static {
 /// ```
 #[macro_export]
 macro_rules! ports {
+    (@first $side:ident) => { $crate::graph::NoPort };
+    (@first $side:ident $type:ty $(, $later:ty)*) => {
+        <$type as $crate::graph::Sided>::$side<$crate::ports!(@first $side $($later),*)>
+    };
+    (@ends) => { ($crate::graph::NoPort, $crate::graph::NoPort) };
+    (@ends $port:expr $(, $later:expr)*) => { $crate::graph::Sided::or($port, $crate::ports!(@ends $($later),*)) };
     (
         $(#[$meta:meta])* $vis:vis struct $name:ident $(<$($kind:ident $(= $default:ty)?),+>)? {
             $(#[$first_meta:meta])* $first:ident: $first_type:ty
@@ -158,6 +224,27 @@ macro_rules! ports {
 
         impl $(<$($kind),+>)? Copy for $name $(<$($kind),+>)? {}
 
+        impl $(<$($kind),+>)? ::std::fmt::Debug for $name $(<$($kind),+>)? {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                f.debug_struct(stringify!($name))
+                    .field(stringify!($first), &self.$first)
+                    $(.field(stringify!($field), &self.$field))*
+                    .finish()
+            }
+        }
+
+        impl $(<$($kind: $crate::Kind),+>)? $crate::graph::Ends<
+            $crate::ports!(@first InputOr $first_type $(, $type)*),
+            $crate::ports!(@first OutputOr $first_type $(, $type)*),
+        > for $name $(<$($kind),+>)? {
+            fn ends(&self) -> (
+                $crate::ports!(@first InputOr $first_type $(, $type)*),
+                $crate::ports!(@first OutputOr $first_type $(, $type)*),
+            ) {
+                $crate::ports!(@ends self.$first $(, self.$field)*)
+            }
+        }
+
         impl $(<$($kind: $crate::Kind),+>)? $crate::Ports for $name $(<$($kind),+>)? {
             fn declare(list: &mut $crate::PortList) -> Self {
                 Self {
@@ -168,6 +255,10 @@ macro_rules! ports {
 
             fn node(&self) -> $crate::NodeId {
                 $crate::Port::node(&self.$first)
+            }
+
+            fn nodes(&self) -> ::std::vec::Vec<$crate::NodeId> {
+                ::std::vec![$crate::Port::node(&self.$first) $(, $crate::Port::node(&self.$field))*]
             }
         }
     };

@@ -1,192 +1,133 @@
-//! The trait of every node that starts a stream.
+//! The traits of the nodes that start a stream.
 
-use super::{Description, Interrupt};
+use super::{Description, Ends, NoPort, Output, Playback, SourceContext};
 use crate::frame::{Frame, ImageSpec, Kind};
-use crate::{DropReason, Error, Result};
+use crate::{Error, Result};
 
-/// Where frames come from. The graph stamps, paces and loops them.
+/// A node that makes frames on one output. The graph stamps, paces and loops them.
+///
+/// ```
+/// use cineflow::{Description, Frame, Parameter, Result, Source, SourceContext};
+///
+/// struct Thermometer { offset: f64 }
+///
+/// impl Source for Thermometer {
+///     type Kind = f64;
+///
+///     fn describe(&self) -> Description<Self> {
+///         let offset = Parameter::new("offset", "What to add", |node: &mut Self| &mut node.offset);
+///         Description::new("thermometer", "Reads the probe's temperature").parameter(offset.range(-2.0, 2.0))
+///     }
+///
+///     fn next(&mut self, _: &SourceContext) -> Result<Option<Frame<f64>>> {
+///         Ok(Some(Frame::new(37.0 + self.offset)))
+///     }
+/// }
+/// ```
 pub trait Source: Sized + Send + 'static {
-    /// What it sends.
+    /// The kind of data that it sends.
     type Kind: Kind;
 
-    /// Its name and help.
+    /// Gives its name, help and parameters.
     fn describe(&self) -> Description<Self> {
         Description::default()
     }
 
-    /// How it plays.
+    /// Says how it plays. A parameter that changes this can be set only before the run.
     fn playback(&self) -> Playback {
         Playback::default()
     }
 
-    /// The first image's spec, if it is known, so that the graph is checked before it runs.
+    /// Acts on its parameters, as by sending them to a device. It is called when the graph is checked
+    /// or started, and after each change during the run.
+    ///
+    /// An error refuses the change. The old value is then put back, and this is called again.
+    fn configure(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Gives the first image's spec, if it is known, so that the graph is checked before it runs.
     fn spec(&self) -> Option<ImageSpec> {
         None
     }
 
-    /// The next frame, or `None` at the end.
+    /// Gives the next frame, or `None` at the end. It may block until there is one.
     fn next(&mut self, context: &SourceContext) -> Result<Option<Frame<Self::Kind>>>;
 
-    /// Makes frame `index` the next one. Called only if the playback has a length.
+    /// Makes frame `index` the next one. It is called only if the playback has a length.
     fn seek(&mut self, index: u64) -> Result<()> {
-        Err(Error::invalid(format!(
-            "it cannot seek to frame {index}; implement `Source::seek` or give no length"
-        )))
+        Err(cannot_seek(index))
     }
 }
 
-/// What a source may ask while it waits for a frame.
-pub struct SourceContext {
-    pub(crate) halt: Interrupt,
-    pub(crate) course: std::sync::Arc<crate::output::Course>,
-    pub(crate) count_drops: Box<dyn Fn(DropReason, u64) + Send + Sync>,
-}
+/// A source with several outputs, each at its own rate.
+///
+/// Its first output carries the frames, just as that of a [`Source`] does. The others are *side
+/// outputs*: [`SourceContext::send`] puts any number of values on them while `next` runs.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use cineflow::frame::Waveform;
+/// use cineflow::graph::MultiSource;
+/// use cineflow::{Frame, Image, Output, Result, SourceContext};
+///
+/// cineflow::ports! {
+///     struct ScannerPorts {
+///         frames: Output<Image>,
+///         ecg: Output<Waveform>,
+///     }
+/// }
+///
+/// struct Scanner { now: Duration }
+///
+/// impl MultiSource for Scanner {
+///     type Kind = Image;
+///     type Ports = ScannerPorts;
+///
+///     fn next(&mut self, context: &SourceContext, ports: ScannerPorts) -> Result<Option<Frame<Image>>> {
+///         context.send(ports.ecg, Waveform::new("ecg", "mV", self.now, 500.0, vec![0.0; 10])?)?;
+///         self.now += Duration::from_millis(20);
+///         Ok(Some(Frame::new(Image::from_vec(1, 1, vec![0u8])?).with_time(self.now)))
+///     }
+/// }
+/// ```
+pub trait MultiSource: Sized + Send + 'static {
+    /// The kind of data on its first output.
+    type Kind: Kind;
 
-impl SourceContext {
-    /// Whether the run is ending. A source that blocks should look several times a second.
-    pub fn is_ending(&self) -> bool {
-        self.halt.is_raised()
+    /// Its outputs, declared with [`ports!`](crate::ports).
+    type Ports: Ends<NoPort, Output<Self::Kind>>;
+
+    /// Does what [`Source::describe`] does.
+    fn describe(&self) -> Description<Self> {
+        Description::default()
     }
 
-    /// Adds frames that were lost before the source could send them to the run's report.
-    pub fn count_drops(&self, reason: DropReason, frames: u64) {
-        (self.count_drops)(reason, frames);
-    }
-}
-
-/// When a source's frames are let into the graph.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum Pace {
-    /// [`Pace::Recorded`] for a recording that feeds a graph with a window; else unpaced.
-    #[default]
-    Automatic,
-    /// As fast as the graph takes them.
-    Unpaced,
-    /// By the frames' own times, or at 30 frames/s if they have none.
-    Recorded,
-    /// At this many frames per second.
-    Fps(f64),
-}
-
-impl Pace {
-    /// Whether frames have deadlines.
-    pub(crate) fn is_timed(self) -> bool {
-        matches!(self, Self::Fps(_) | Self::Recorded)
-    }
-}
-
-/// How a source plays. The default is once, losslessly, with no seeking.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Playback {
-    pub(crate) length: Option<u64>,
-    pub(crate) is_looping: bool,
-    pub(crate) is_live: bool,
-    /// It holds frames that can never be had again, and sends them when the run is closing.
-    pub(crate) has_backlog: bool,
-    pub(crate) pace: Pace,
-    pub(crate) limit: Option<u64>,
-}
-
-impl Playback {
-    /// The pace in a graph that has a view.
-    pub(crate) fn pace_when_watched(&self) -> Pace {
-        if self.pace == Pace::Automatic && self.length.is_some() { Pace::Recorded } else { self.pace }
+    /// Does what [`Source::playback`] does. A length or a limit counts the frames of the first output.
+    fn playback(&self) -> Playback {
+        Playback::default()
     }
 
-    /// A recording of this many frames, which can seek.
-    #[must_use]
-    pub fn length(self, frames: u64) -> Self {
-        Self { length: Some(frames), ..self }
+    /// Does what [`Source::configure`] does.
+    fn configure(&mut self) -> Result<()> {
+        Ok(())
     }
 
-    /// Starts a recording again at its end.
-    #[must_use]
-    pub fn looping(self) -> Self {
-        Self { is_looping: true, ..self }
+    /// Does what [`Source::spec`] does, for the first output.
+    fn spec(&self) -> Option<ImageSpec> {
+        None
     }
 
-    /// Never waits for the graph: when that is busy, a new frame replaces the one before.
-    #[must_use]
-    pub fn live(self) -> Self {
-        Self { is_live: true, ..self }
-    }
+    /// Sends what the side outputs have up to the next frame, and gives that frame, or `None` at the end.
+    fn next(&mut self, context: &SourceContext, ports: Self::Ports) -> Result<Option<Frame<Self::Kind>>>;
 
-    /// Sets the pace.
-    #[must_use]
-    pub fn pace(self, pace: Pace) -> Self {
-        Self { pace, ..self }
-    }
-
-    /// Ends after this many frames.
-    #[must_use]
-    pub fn limit(self, frames: u64) -> Self {
-        Self { limit: Some(frames), ..self }
-    }
-
-    pub(crate) fn is_seekable(&self) -> bool {
-        self.length.is_some() && !self.is_live
-    }
-
-    /// The frames that it sends, if it has an end.
-    pub(crate) fn frames(&self) -> Option<u64> {
-        let length = self.length.filter(|_| !self.is_looping);
-        length.into_iter().chain(self.limit).min().filter(|frames| *frames != u64::MAX)
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        match self.pace {
-            Pace::Fps(fps) if !(1e-3..=1e6).contains(&fps) => Err(Error::Parameter {
-                name: "fps".into(),
-                value: fps.to_string(),
-                expected: "a number from 0.001 to 1000000".into(),
-            }),
-            _ if self.is_looping && self.length.is_none() => {
-                Err(Error::invalid("only a recording can loop; give its playback a length"))
-            }
-            _ => Ok(()),
-        }
+    /// Does what [`Source::seek`] does. The side outputs go on with what belongs to that frame.
+    fn seek(&mut self, index: u64) -> Result<()> {
+        Err(cannot_seek(index))
     }
 }
 
-/// The builder methods of a source that has a `playback` field.
-macro_rules! playback_builders {
-    () => {
-        /// Starts again at the end.
-        #[must_use]
-        pub fn looping(mut self) -> Self {
-            self.playback = self.playback.looping();
-            self
-        }
-
-        /// Plays at this many frames per second.
-        #[must_use]
-        pub fn fps(self, fps: f64) -> Self {
-            self.pace($crate::Pace::Fps(fps))
-        }
-
-        /// Sets when frames are sent. By default a recording plays at its own rate into a
-        /// window, and otherwise as fast as it can.
-        #[must_use]
-        pub fn pace(mut self, pace: $crate::Pace) -> Self {
-            self.playback = self.playback.pace(pace);
-            self
-        }
-
-        /// Ends after this many frames.
-        #[must_use]
-        pub fn limit(mut self, frames: u64) -> Self {
-            self.playback = self.playback.limit(frames);
-            self
-        }
-
-        /// Acts as a scanner does: it never waits, and frames that the graph is too busy for are dropped.
-        #[must_use]
-        pub fn live(mut self) -> Self {
-            self.playback = self.playback.live();
-            self
-        }
-    };
+fn cannot_seek(index: u64) -> Error {
+    Error::contract(format!("it cannot seek to frame {index}; implement `seek` or give no length"))
 }
-
-pub(crate) use playback_builders;

@@ -16,12 +16,14 @@ use super::{Clock, Foreground};
 use crate::frame::Frame;
 use crate::graph::builder::Body;
 use crate::graph::connection::{Edge, Join};
+use crate::graph::names::Groups;
 use crate::graph::node::AnySource;
 use crate::graph::stages::Stages;
 use crate::graph::{Graph, Playback, PortId};
 use crate::output::{Claim, Inputs};
-use crate::{Gpu, Result};
+use crate::{Error, Gpu, Result};
 
+#[derive(Clone)]
 pub(crate) struct Settings {
     pub gpu: Option<Gpu>,
     pub is_fusing: bool,
@@ -68,58 +70,83 @@ pub(crate) struct Assembled {
     pub(super) gpu: LazyGpu,
     pub(super) settings: Settings,
     pub(super) foreground: Option<Box<dyn Foreground>>,
+    pub(super) groups: Groups,
     pub(super) workers: Vec<Worker>,
     pub(super) slot_of: HashMap<PortId, usize>,
     pub(super) is_grouped: bool,
     /// How many frames each output is known to send.
     counts: HashMap<PortId, u64>,
-    /// Held until the run ends.
+    /// The claims on inputs and outputs, which are held until the run ends.
     pub(super) files: (Inputs, Vec<Claim>),
 }
 
 impl Assembled {
-    pub fn new(graph: Graph) -> Result<Self> {
-        let inputs = graph.protect_inputs();
-        let Graph { entries, bodies, edges, deferred, settings, foreground, .. } = graph;
-        deferred.map_or(Ok(()), Err)?;
-        let stages = Stages::new(&entries, &edges)?;
+    pub fn new(mut graph: Graph) -> Result<Self> {
+        graph.complete_foreground()?;
+        let this = Self::of(&graph, graph.settings.clone())?;
+        Ok(Self { foreground: graph.foreground, ..this })
+    }
+
+    /// Takes the nodes' code out of the graph, until [`Assembled::give_back`]. After an error, the graph has it.
+    pub fn of(graph: &Graph, settings: Settings) -> Result<Self> {
+        if let Some(error) = graph.deferred.take() {
+            // An error cannot be cloned, so a second check gets only its words.
+            graph.deferred.replace(Some(Error::wiring(error.to_string())));
+            return Err(error);
+        }
+        let (inputs, entries) = (graph.protect_inputs(), graph.entries.clone());
+        let stages = Stages::new(&entries, &graph.edges)?;
         let written = entries.iter().map(|entry| &entry.info.writes[..]).chain([settings.trace.as_slice()]);
         let files = (inputs, written.map(Claim::new).collect::<Result<_>>()?);
         let clock = settings.clock.clone().unwrap_or_else(|| Arc::new(SystemClock(Instant::now())));
         let trace = settings.trace.as_deref().map(Trace::create).transpose()?;
-        let control = Control::new(entries, Ledger::new(bodies.len(), clock), trace, settings.discards_parts);
-        let gpu = LazyGpu(Arc::new(settings.gpu.clone().map(Into::into).unwrap_or_default()));
+        let ledger = Ledger::new(entries.len(), clock);
         let mut this = Self {
             stages,
             specs: HashMap::new(),
-            control,
-            gpu,
+            control: Control::new(entries, ledger, trace, settings.discards_parts),
+            gpu: LazyGpu(Arc::new(settings.gpu.clone().map(Into::into).unwrap_or_default())),
             settings,
-            foreground,
+            foreground: None,
+            groups: graph.groups.clone(),
             workers: Vec::new(),
             slot_of: HashMap::new(),
             is_grouped: false,
             counts: HashMap::new(),
             files,
         };
-        let mut bodies: Vec<Option<Body>> = bodies.into_iter().map(Some).collect();
-        for stage in 0..this.stages.stages.len() {
-            let own = this.stages.stages[stage]
-                .nodes
-                .iter()
-                .filter_map(|&node| Some((node, bodies[node].take()?)))
-                .collect();
-            let worker = this.worker(stage, own)?;
-            this.workers.push(worker);
+        let stages = 0..this.stages.stages.len();
+        match stages.into_iter().try_for_each(|stage| this.add_worker(stage, &mut graph.bodies.borrow_mut()))
+        {
+            Ok(()) => Ok(this),
+            Err(error) => {
+                this.give_back(graph);
+                Err(error)
+            }
         }
-        Ok(this)
     }
 
-    pub(in crate::graph) fn entries(&self) -> &[crate::graph::builder::Entry] {
+    /// Puts the nodes' code back into the graph, which can then be assembled again.
+    pub fn give_back(self, graph: &Graph) {
+        let mut bodies = graph.bodies.borrow_mut();
+        for (stage, worker) in self.stages.stages.iter().zip(self.workers) {
+            match worker {
+                Worker::Source(source, _) => bodies[stage.nodes[0]] = Some(Body::Source(source)),
+                // The executors after the first hold only helpers, which are made anew.
+                Worker::Executors(executors) => {
+                    for member in executors.into_iter().take(1).flat_map(|executor| executor.members) {
+                        bodies[member.id.index] = Some(Body::Process(member.process));
+                    }
+                }
+            }
+        }
+    }
+
+    pub(in crate::graph) fn entries(&self) -> &[crate::graph::entry::Entry] {
         &self.control.entries
     }
 
-    /// The nodes of each dispatch that checking could plan.
+    /// Gives the nodes of each dispatch that checking could plan.
     pub fn fused_groups(&self) -> impl Iterator<Item = &Vec<usize>> {
         let executors = self.workers.iter().filter_map(|worker| match worker {
             Worker::Executors(executors) => executors.first(),
@@ -128,24 +155,44 @@ impl Assembled {
         executors.flat_map(|executor| &executor.batches).flat_map(|batch| &batch.groups)
     }
 
-    fn worker(&mut self, stage: usize, bodies: Vec<(usize, Body)>) -> Result<Worker> {
+    /// Checks a node's parameters, and notes what a source is known to send.
+    fn prepare(&mut self, node: usize, body: &mut Body) -> Result<()> {
+        let entry = &self.control.entries[node];
+        match body {
+            Body::Source(source) => {
+                let (frames, playback) =
+                    (PortId { node: entry.ports.node, index: 0 }, entry.playback.unwrap_or_default());
+                playback.check()?;
+                self.specs.extend(source.prepare()?.map(|spec| (frames, spec)));
+                self.counts
+                    .extend(playback.frames().filter(|_| !playback.is_live).map(|count| (frames, count)));
+            }
+            Body::Process(process) => {
+                process.check_parameters()?;
+                self.control.set_history(node, process.history());
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves a stage's nodes into a worker. Whatever fails, each node is then in `bodies` or in `workers`.
+    fn add_worker(&mut self, stage: usize, bodies: &mut [Option<Body>]) -> Result<()> {
+        let nodes = self.stages.stages[stage].nodes.clone();
+        for &node in &nodes {
+            let prepared = bodies[node].as_mut().map_or(Err(Error::Ended), |body| self.prepare(node, body));
+            prepared.map_err(|error| error.in_node(&self.control.entries[node].name, None))?;
+        }
         let mut processes = Vec::new();
-        for (node, body) in bodies {
-            let entry = &self.control.entries[node];
+        for body in nodes.iter().filter_map(|&node| bodies[node].take()) {
             match body {
-                Body::Source { source, playback, spec } => {
-                    playback.check().map_err(|error| error.in_node(&entry.name, None))?;
-                    self.specs.extend(spec.map(|spec| (PortId { node: entry.ports.node, index: 0 }, *spec)));
-                    let frames = playback.frames().filter(|_| !playback.is_live);
-                    self.counts
-                        .extend(frames.map(|frames| (PortId { node: entry.ports.node, index: 0 }, frames)));
-                    return Ok(Worker::Source(source, playback));
+                Body::Source(source) => {
+                    self.workers.push(Worker::Source(
+                        source,
+                        self.control.entries[nodes[0]].playback.unwrap_or_default(),
+                    ));
+                    return Ok(());
                 }
-                Body::Process(mut process) => {
-                    process.check_parameters().map_err(|error| error.in_node(&entry.name, None))?;
-                    self.control.set_history(node, process.history());
-                    processes.push(process);
-                }
+                Body::Process(process) => processes.push(process),
             }
         }
         let helpers = match processes.as_slice() {
@@ -156,12 +203,19 @@ impl Assembled {
         if executors[0].delays.is_empty() {
             executors.extend(helpers.into_iter().map(|helper| self.executor(stage, vec![helper])));
         }
+        let outcome = self.check_stage(stage, &mut executors[0]);
+        self.workers.push(Worker::Executors(executors));
+        outcome
+    }
+
+    /// Plans a stage for what reaches it, and notes what it is known to send.
+    fn check_stage(&mut self, stage: usize, executor: &mut Executor) -> Result<()> {
         let known = |port: PortId| {
             self.specs.get(&port).map_or(Slot::Unknown, |spec| Slot::Planned(Frame::new(*spec)))
         };
-        let slots = executors[0]
+        let slots = executor
             .check(self.stages.stages[stage].inlets.iter().map(|inlet| known(inlet.from)).collect())?;
-        for member in &executors[0].members {
+        for member in &executor.members {
             for (index, slot) in member.outputs.clone().enumerate() {
                 if let Slot::Planned(frame) = &slots[slot] {
                     self.specs.insert(PortId { node: member.id, index }, frame.data);
@@ -177,7 +231,7 @@ impl Assembled {
                 );
             }
         }
-        Ok(Worker::Executors(executors))
+        Ok(())
     }
 
     pub(super) fn frames_across(&self, edge: &Edge) -> Option<u64> {

@@ -8,11 +8,12 @@ use crossbeam_channel::{Sender, bounded};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::ledger::{DropReason, Fate, Ledger};
-use super::packet::Packet;
+use super::packet::{Body, Packet, Trail};
 use super::trace::Trace;
 use crate::Error;
-use crate::graph::builder::Entry;
-use crate::graph::node::Interrupt;
+use crate::frame::SampleRules;
+use crate::graph::entry::Entry;
+use crate::graph::node::{Interrupt, caught};
 use crate::output::Course;
 
 /// What a stage's thread is doing, for explaining a stall.
@@ -45,17 +46,19 @@ pub(super) struct State {
     pub is_held: bool,
     pub stays_open: bool,
     pub speed: f64,
-    /// Rises whenever paced sources must take new bearings.
+    /// This rises whenever paced sources must take new bearings.
     pub timeline: u64,
     /// The frame that the current epoch starts at.
     pub sought: u64,
-    /// Indexed by node.
+    /// There is one for each node, though only those of sources are used.
     pub sources: Vec<SourceState>,
     /// For each sink, the last epoch whose end it has seen.
     pub sink_ends: Vec<(usize, Option<u64>)>,
     pub error: Option<Error>,
     pub has_failed: bool,
-    /// By the application, which unlike the end of the frames also closes windows.
+    /// The application has called `Running::wait`, where windows open.
+    pub is_awaited: bool,
+    /// The application stopped the run. Unlike the end of the frames, that also closes windows.
     pub was_stopped: bool,
     halt: Option<Sender<()>>,
     stop: Option<Sender<()>>,
@@ -72,11 +75,11 @@ pub(super) struct Control {
     pub stop: Interrupt,
     /// For each node, the frames that it wants to warm up on.
     histories: Vec<AtomicU64>,
-    /// Delayed connections, each of which wants one more.
+    /// The number of delayed connections, each of which wants one more frame to warm up on.
     pub delays: AtomicU64,
     /// For each node that starts a stage, what its thread does and since when.
     pub activities: Vec<Mutex<(Activity, std::time::Instant)>>,
-    /// Changes only under the state's lock.
+    /// The epoch changes only under the state's lock.
     epoch: AtomicU64,
     state: Mutex<State>,
     changed: Condvar,
@@ -188,9 +191,11 @@ impl Control {
         self.epoch.load(Ordering::SeqCst)
     }
 
-    /// Taking the state shows that its lock is held.
+    /// Seeks to a frame, which a paused run then shows. Taking the state proves that its lock is held.
     pub fn begin_epoch(&self, state: &mut State, frame: u64) {
-        state.sought = frame;
+        (state.sought, state.timeline) = (frame, state.timeline + 1);
+        let steps = state.is_paused.into();
+        state.sources.iter_mut().for_each(|source| source.steps = steps);
         self.epoch.fetch_add(1, Ordering::SeqCst);
     }
 
@@ -198,7 +203,7 @@ impl Control {
         self.histories[node].store(frames, Ordering::Relaxed);
     }
 
-    /// Summed over all nodes, which is never less than the longest path needs.
+    /// Sums all nodes' histories, which is never less than the longest path needs.
     pub fn warm_up_frames(&self) -> u64 {
         self.histories.iter().fold(self.delays.load(Ordering::Relaxed), |sum, history| {
             sum.saturating_add(history.load(Ordering::Relaxed))
@@ -226,6 +231,23 @@ impl Control {
 
     pub fn set_activity(&self, node: usize, activity: Activity) {
         *self.activities[node].lock() = (activity, std::time::Instant::now());
+    }
+
+    /// Puts the samples of a block that waits at `node` into the next block. If that fails, so does the run.
+    pub fn merge(&self, earlier: Packet, later: &mut Packet, rules: &SampleRules, node: usize) {
+        self.count_merged(&earlier.trail, node);
+        if let Err(error) = caught(|| later.prepend(earlier, rules)) {
+            self.fail(error.in_node(&self.entries[node].name, None));
+            later.body = Body::Skip;
+        }
+    }
+
+    /// Accounts for a block whose samples went on in a later one. Side values have no account.
+    pub fn count_merged(&self, trail: &Trail, node: usize) {
+        if !trail.tickets.is_empty() {
+            self.ledger.count_drop(node, DropReason::Merged);
+            trail.mark(Fate::Dropped(DropReason::Merged));
+        }
     }
 
     /// Accounts for a packet that `node` will not process.

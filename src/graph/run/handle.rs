@@ -1,8 +1,10 @@
 //! Steers a running graph from any thread.
 
+use std::collections::HashMap;
+use std::fmt;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -11,11 +13,18 @@ use super::control::{Activity, Control};
 use super::executor::Executor;
 use super::section_gpu::LazyGpu;
 use crate::frame::Value;
-use crate::graph::Ports;
+use crate::graph::entry::seekable_length;
+use crate::graph::names::{Groups, entry_of, node_named};
+use crate::graph::node::{AnySource, AnyTuner};
+use crate::graph::{NodeId, Ports};
 use crate::{Error, Result};
 
 /// How long `set` waits for a node to finish its current frame.
 const SET_PATIENCE: Duration = Duration::from_secs(10);
+/// How long it waits for a source that is no recording, whose next frame may never come.
+const BLOCKED_SOURCE_PATIENCE: Duration = Duration::from_millis(250);
+/// How often it looks whether a source has become free.
+const SOURCE_POLL: Duration = Duration::from_millis(5);
 
 /// Pauses, seeks, tunes and stops a run. Clones steer the same run.
 #[derive(Clone)]
@@ -24,6 +33,44 @@ pub struct Handle {
     pub(super) gpu: LazyGpu,
     /// For each node, the executors of its stage. They go when their threads end.
     pub(super) executors: Arc<Vec<Vec<Weak<Mutex<Executor>>>>>,
+    /// The sources, by the numbers of their nodes.
+    pub(super) sources: Arc<HashMap<usize, TunedSource>>,
+    pub(super) groups: Arc<Groups>,
+}
+
+/// The handle's way to a source's parameters. The source goes when its thread ends.
+pub(super) struct TunedSource {
+    pub source: Weak<Mutex<Box<dyn AnySource>>>,
+    pub tuner: Arc<dyn AnyTuner>,
+}
+
+impl TunedSource {
+    /// Gives the source's answer if that comes within `patience`. The change takes effect either way.
+    fn set(&self, name: &str, value: &Value, patience: Duration) -> Result<()> {
+        let (answer, started) = (self.tuner.request(name, value)?, Instant::now());
+        while started.elapsed() < patience {
+            let Some(source) = self.source.upgrade() else {
+                return answer.try_recv().unwrap_or(Err(Error::Ended));
+            };
+            if let Some(mut source) = source.try_lock() {
+                source.apply_changes();
+            }
+            if let Ok(outcome) = answer.recv_timeout(SOURCE_POLL) {
+                return outcome;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Handle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let nodes: Vec<&str> = self.control.entries.iter().map(|entry| entry.name.as_str()).collect();
+        f.debug_struct("Handle")
+            .field("nodes", &nodes)
+            .field("is_paused", &self.is_paused())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Handle {
@@ -59,21 +106,15 @@ impl Handle {
     /// This starts a new epoch. Frames in flight are dropped, and nodes with state are reset and
     /// warmed up on the frames before.
     pub fn seek(&self, frame: u64) -> Result<()> {
-        let length = crate::graph::builder::seekable_length(&self.control.entries)
-            .ok_or_else(|| Error::invalid("no source of this graph is a recording, so it cannot seek"))?;
-        if frame >= length {
-            return Err(Error::invalid(format!(
-                "there is no frame {frame}; the recording has {length}, counted from 0"
-            )));
+        let frames = seekable_length(&self.control.entries).ok_or(Error::NotSeekable)?;
+        if frame >= frames {
+            return Err(Error::NoSuchFrame { frame, frames });
         }
         self.control.update(|state| {
             if self.control.halt.is_raised() {
                 return Err(Error::Ended);
             }
             self.control.begin_epoch(state, frame);
-            state.timeline += 1;
-            let steps = state.is_paused.into();
-            state.sources.iter_mut().for_each(|source| source.steps = steps);
             Ok(())
         })
     }
@@ -93,26 +134,36 @@ impl Handle {
 
     /// Sets a parameter of the node with these ports, between two frames.
     ///
+    /// The ports of a chain or a subgraph reach all its nodes. If several have a parameter of this name,
+    /// put the node's name first, as in `gaussian-2.sigma`.
+    ///
     /// A value that the node refuses changes nothing. If the run is paused, the last frame is
     /// computed again from that node on.
+    ///
+    /// For a source that stays blocked in `next`, this checks the value's type and range, and returns after
+    /// a quarter of a second. The source gets the value when it is free.
     pub fn set(&self, node: impl Ports, name: &str, value: impl Into<Value>) -> Result<()> {
-        self.set_by_id(node.node(), name, &value.into())
+        let (node, name) = self.groups.find(&self.control.entries, node, name)?;
+        self.set_by_id(node, name, &value.into())
     }
 
-    pub(crate) fn set_by_id(&self, node: crate::NodeId, name: &str, value: &Value) -> Result<()> {
-        let entry = self.control.entries.get(node.index).filter(|entry| entry.ports.node == node);
-        let entry = entry.ok_or_else(|| {
-            Error::wiring("the node belongs to another graph; use the ports that this graph's `add` returned")
-        })?;
+    /// Like [`Handle::set`], for the node that has this name in errors and reports.
+    pub fn set_named(&self, node: &str, name: &str, value: impl Into<Value>) -> Result<()> {
+        self.set_by_id(self.node_named(node)?, name, &value.into())
+    }
+
+    pub(crate) fn set_by_id(&self, node: NodeId, name: &str, value: &Value) -> Result<()> {
+        let entry = entry_of(&self.control.entries, node)?;
         let set = |executor: &Weak<Mutex<Executor>>| {
             let executor = executor.upgrade().ok_or(Error::Ended)?;
             let mut executor = executor
                 .try_lock_for(SET_PATIENCE)
-                .ok_or_else(|| Error::invalid("it is stuck in a frame; try again when that is done"))?;
+                .ok_or_else(|| Error::busy("it is stuck in a frame; try again when that is done"))?;
             executor.set(node.index, name, value)
         };
-        let outcome = match entry.playback {
-            Some(_) => Err(Error::unknown("parameter", name, [])),
+        let outcome = match self.sources.get(&node.index).zip(entry.playback) {
+            Some((source, playback)) if playback.is_seekable() => source.set(name, value, SET_PATIENCE),
+            Some((source, _)) => source.set(name, value, BLOCKED_SOURCE_PATIENCE),
             None => self.executors[node.index].iter().try_for_each(set),
         };
         self.control.update(|_| ());
@@ -155,16 +206,16 @@ impl Handle {
         }
     }
 
-    /// The account so far.
+    /// Gives the account so far.
     pub fn report(&self) -> Report {
         Report::new(&self.control, self.gpu.0.get(), false)
     }
 
-    /// Who waits for whom, if some node has been kept from going on for at least `patience`.
+    /// Says who waits for whom, if some node has been kept from going on for at least `patience`.
     pub fn stall(&self, patience: Duration) -> Option<String> {
         let name = |node: usize| &self.control.entries[node].name;
         let is_paused = self.is_paused();
-        let explain = |(node, activity): (usize, &Mutex<(Activity, std::time::Instant)>)| {
+        let explain = |(node, activity): (usize, &Mutex<(Activity, Instant)>)| {
             let (activity, since) = *activity.lock();
             let what = match activity {
                 Activity::Working => "has been in one frame".into(),
@@ -184,9 +235,8 @@ impl Handle {
         (!lines.is_empty()).then(|| lines.join("; "))
     }
 
-    #[cfg(all(feature = "cli", feature = "window"))]
-    pub(crate) fn node_named(&self, name: &str) -> Result<crate::NodeId> {
-        crate::graph::builder::node_named(&self.control.entries, name)
+    pub(crate) fn node_named(&self, name: &str) -> Result<NodeId> {
+        node_named(&self.control.entries, name)
     }
 
     pub(crate) fn epoch(&self) -> u64 {
@@ -205,10 +255,10 @@ impl Handle {
         self.control.update(|state| state.is_held = false);
     }
 
-    /// Blocks until the run is stopped, or the time is over; true if it is stopped.
+    /// Blocks until the run is stopped, or the time is over, and says whether it is stopped.
     #[cfg(feature = "window")]
     pub(crate) fn wait_for_stop(&self, patience: Option<Duration>) -> bool {
-        let (mut state, started) = (self.control.state(), std::time::Instant::now());
+        let (mut state, started) = (self.control.state(), Instant::now());
         while !state.was_stopped && patience.is_none_or(|patience| started.elapsed() < patience) {
             self.control.wait(&mut state, patience);
         }

@@ -1,14 +1,14 @@
 //! Joins a stage's queues into ticks: one frame, or none, from each.
 //!
-//! Exact inputs are merged in stamp order, and the others are matched to them in time.
+//! Exact inputs are merged in stamp order, and the others are matched to them in time or by span.
 
 use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Select, bounded};
 
 use super::control::{Activity, Control};
-use super::lane::Lane;
-
+use super::lane::{Lane, Undecided};
+use super::ledger::{DropReason, Fate};
 use super::packet::{Body, Trail};
 use super::queue::Message;
 use crate::frame::{Frame, Payload, Stamp};
@@ -42,6 +42,7 @@ pub(super) struct Inbox {
     lookahead: Lookahead,
     woken: Receiver<()>,
     epoch: u64,
+    has_spans: bool,
     has_ended: bool,
     /// The last tick that had a frame, without its trail.
     last: Option<Tick>,
@@ -53,10 +54,22 @@ impl Inbox {
     pub fn new(lanes: Vec<Lane>, control: Arc<Control>, head: usize, lookahead: Lookahead) -> Self {
         let (waker, woken) = bounded(1);
         control.add_waker(waker);
-        Self { lanes, control, head, lookahead, woken, epoch: 0, has_ended: false, last: None, awaited: None }
+        let has_spans = lanes.iter().any(|lane| lane.span.is_some());
+        Self {
+            has_spans,
+            lanes,
+            control,
+            head,
+            lookahead,
+            woken,
+            epoch: 0,
+            has_ended: false,
+            last: None,
+            awaited: None,
+        }
     }
 
-    /// Without `may_wait`, an empty queue counts as being woken.
+    /// Gives the next event. Without `may_wait`, an empty queue counts as being woken.
     pub fn next(&mut self, may_wait: bool) -> Event {
         while !self.control.stop.is_raised() {
             self.follow_epoch();
@@ -71,7 +84,7 @@ impl Inbox {
         Event::Closed
     }
 
-    /// The last tick again, unless a seek has outdated it.
+    /// Gives the last tick again, unless a seek has outdated it.
     pub fn repeat(&mut self) -> Option<Tick> {
         self.follow_epoch();
         Some(Tick { repeat: Some(vec![false; self.lanes.len()]), ..self.last.clone()? })
@@ -102,7 +115,7 @@ impl Inbox {
         Some(Event::Tick(Tick { repeat: Some(changed?), ..self.last.clone()? }))
     }
 
-    /// The next event, or `None` with a lane to wait for in `awaited`.
+    /// Gives the next event, or `None` with a lane to wait for in `awaited`.
     fn join(&mut self) -> Option<Event> {
         let exact = || self.lanes.iter().enumerate().filter(|(_, lane)| lane.is_exact());
         if exact().all(|(_, lane)| lane.is_exhausted())
@@ -144,6 +157,9 @@ impl Inbox {
             let is_past = lane.queue.front().is_some_and(|next| next.stamp.index > stamp.index);
             tick.is_last_part &= lane.finished >= Some(stamp.index) || is_past || lane.is_exhausted();
         }
+        if self.has_spans {
+            self.add_spans(&mut tick, has_frame);
+        }
         if has_frame {
             self.last = Some(Tick {
                 trail: Trail { is_warm_up: tick.trail.is_warm_up, ..Trail::default() },
@@ -161,7 +177,11 @@ impl Inbox {
             self.lanes.iter().filter(|lane| lane.is_exact()).filter_map(newest).max().unwrap_or(time);
         let mut matches = Vec::new();
         for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| !lane.is_exact()) {
-            match lane.match_time(time, latest) {
+            let found = match lane.span {
+                Some(_) => lane.gather_span(Some(tick.stamp)).then_some(None).ok_or(Undecided),
+                None => lane.match_time(time, latest),
+            };
+            match found {
                 Ok(found) => matches.extend(found.map(|packet| (index, packet))),
                 Err(_) => self.awaited = self.awaited.or(Some(index)),
             }
@@ -177,8 +197,55 @@ impl Inbox {
         Some(())
     }
 
+    /// Hands over the spans only if the node will run. Otherwise their samples wait for the next frame.
+    fn add_spans(&mut self, tick: &mut Tick, has_frame: bool) {
+        let is_missing = |(lane, input): (&Lane, &Option<_>)| {
+            lane.span.is_none() && lane.inlet.is_required && input.is_none()
+        };
+        let will_run = has_frame && !self.lanes.iter().zip(&tick.inputs).any(is_missing);
+        for (lane, input) in self.lanes.iter_mut().zip(&mut tick.inputs) {
+            let Some(span) = &mut lane.span else { continue };
+            span.note_tick(tick.stamp, tick.is_last_part);
+            if will_run {
+                let packet = span.take(tick.stamp, false);
+                tick.trail.merge(&packet.trail);
+                *input = packet.frame().cloned();
+            }
+        }
+    }
+
+    /// Makes a tick of the samples that no frame took, if there are any.
+    fn left_over_samples(&mut self) -> Option<Tick> {
+        let after_last = self.lanes.iter().find_map(|lane| lane.span.as_ref())?.stamp_after_last();
+        let stamp = Stamp { epoch: self.epoch, ..after_last };
+        let (mut trail, mut has_samples) = (Trail::default(), false);
+        let take = |lane: &mut Lane| {
+            let is_final = lane.is_exhausted();
+            let span = lane.span.as_mut()?;
+            let packet = span.take(stamp, is_final);
+            has_samples |= span.has_samples(&packet);
+            trail.merge(&packet.trail);
+            packet.frame().cloned()
+        };
+        let inputs = self.lanes.iter_mut().map(take).collect();
+        if !has_samples {
+            trail.mark(Fate::Dropped(DropReason::Unmatched));
+        }
+        has_samples.then_some(Tick { stamp, is_last_part: true, inputs, trail, repeat: None })
+    }
+
     /// Nothing more can be joined, but the other senders must not be left blocked.
     fn drain(&mut self) -> Option<Event> {
+        if self.has_spans && !self.has_ended {
+            self.lanes.iter_mut().filter(|lane| lane.span.is_none()).for_each(Lane::drop_queued);
+            self.awaited = self.lanes.iter_mut().position(|lane| !lane.gather_span(None));
+            if self.awaited.is_some() {
+                return None;
+            }
+            if let Some(tick) = self.left_over_samples() {
+                return Some(Event::Tick(tick));
+            }
+        }
         self.lanes.iter_mut().for_each(Lane::drop_queued);
         if !std::mem::replace(&mut self.has_ended, true) {
             return Some(Event::End(self.epoch));
@@ -187,13 +254,14 @@ impl Inbox {
         self.lanes.iter().all(|lane| lane.receiver.is_none()).then_some(Event::Closed)
     }
 
-    /// Takes one message; false if woken first.
+    /// Takes one message, or gives false if the stage is woken first.
     fn receive(&mut self, may_wait: bool) -> bool {
         // More is read than is awaited. Outdated frames in any queue would keep their source from
         // sending, and live inputs joined in time must stay fresh.
         let is_read = |(_, lane): &(usize, &Lane)| {
             lane.queue.is_empty()
                 || lane.is_within(self.lookahead)
+                || lane.is_ahead_of_its_frames()
                 || (lane.inlet.is_lossy && !lane.is_exact())
         };
         let open: Vec<(usize, &Receiver<Message>)> = self

@@ -10,6 +10,8 @@ use super::control::Control;
 use super::ledger::DropReason;
 use super::packet::{Body, Packet};
 use super::queue::Message;
+use super::span::Span;
+use crate::frame::{Stamp, check_waiting};
 use crate::graph::connection::Join;
 use crate::graph::stages::{Inlet, Lookahead};
 
@@ -18,7 +20,7 @@ const MAX_LOOKAHEAD: usize = 256;
 
 pub(super) struct Lane {
     pub inlet: Inlet,
-    /// `None` once the sender is gone.
+    /// This is `None` once the sender is gone.
     pub receiver: Option<Receiver<Message>>,
     pub queue: VecDeque<Packet>,
     has_ended: bool,
@@ -29,6 +31,8 @@ pub(super) struct Lane {
     reached: Option<(Duration, bool)>,
     /// The time of the last frame that was handed on.
     used: Option<Duration>,
+    /// Only a lane that is joined by span has one.
+    pub span: Option<Box<Span>>,
     control: Arc<Control>,
 }
 
@@ -47,6 +51,10 @@ impl Lane {
             held: None,
             reached: None,
             used: None,
+            span: inlet
+                .samples
+                .filter(|_| inlet.join == Join::Span)
+                .map(|rules| Box::new(Span::new(inlet, rules))),
             control,
         }
     }
@@ -55,13 +63,14 @@ impl Lane {
         self.inlet.join == Join::Exact
     }
 
-    /// Nothing more will come in this epoch.
+    /// Whether nothing more will come in this epoch.
     pub fn is_exhausted(&self) -> bool {
         self.queue.is_empty() && (self.has_ended || self.receiver.is_none())
     }
 
     pub fn push(&mut self, mut packet: Packet, epoch: u64) {
-        if packet.stamp.epoch < epoch {
+        let outlasts_seeks = self.span.is_some() && !self.inlet.seeks && !matches!(packet.body, Body::End);
+        if packet.stamp.epoch < epoch && !outlasts_seeks {
             return self.control.discard(&packet, self.inlet.node, DropReason::Stale);
         }
         if !self.is_exact() {
@@ -69,7 +78,19 @@ impl Lane {
         }
         match packet.body {
             Body::End => self.has_ended = true,
+            // The samples of the first version are already mixed with others.
+            Body::Repeat(_) if self.span.is_some() => {}
             _ => self.queue.push_back(packet),
+        }
+        if let Some(span) = &mut self.span {
+            return span.gather_early(&mut self.queue, &self.control);
+        }
+        if self.is_ahead_of_its_frames()
+            && let Some(newest) = self.queue.back()
+            && let Err(error) = check_waiting(newest.weight().saturating_mul(self.queue.len().div_ceil(2)))
+        {
+            self.control.fail(error.in_node(&self.control.entries[self.inlet.node].name, None));
+            self.drop_queued();
         }
         let keeps = if self.inlet.join == Join::Hold { 0 } else { MAX_LOOKAHEAD };
         while !self.is_exact()
@@ -81,10 +102,31 @@ impl Lane {
         }
     }
 
+    /// Whether it may hold side values that are stamped later than their source's frames. It must be read
+    /// on regardless, or that source could not send the frames that they wait for.
+    pub fn is_ahead_of_its_frames(&self) -> bool {
+        self.inlet.is_side
+            && self.inlet.is_in_step
+            && matches!(self.inlet.join, Join::Hold | Join::Nearest(_))
+    }
+
+    /// For a span, gathers the samples of the frame with this stamp, or without one those after the last
+    /// frame. It gives false if more must arrive first.
+    pub fn gather_span(&mut self, stamp: Option<Stamp>) -> bool {
+        let Some(span) = &mut self.span else { return true };
+        let is_complete = match stamp {
+            Some(stamp) => span.gather_for(stamp, &mut self.queue, &self.control),
+            None => span.gather_rest(&mut self.queue, &self.control),
+        };
+        is_complete || self.is_exhausted()
+    }
+
     /// Whether to read on while another lane is awaited. If both come from one source, that
     /// source must be free to run ahead by the lookahead, or the awaited frame never comes.
     pub fn is_within(&self, lookahead: Lookahead) -> bool {
-        let mut times = self.queue.iter().map(|packet| packet.stamp.time);
+        // Only the last part of each index is sure to have the frame's time.
+        let mut times =
+            self.queue.iter().filter(|packet| packet.is_last_part).map(|packet| packet.stamp.time);
         let first = times.next();
         let mut beyond =
             |start: Duration| times.find(|time| *time > start.saturating_add(lookahead.tolerance));
@@ -115,6 +157,7 @@ impl Lane {
     }
 
     fn clear(&mut self, reason: DropReason) {
+        self.span.iter_mut().for_each(|span| span.discard(reason, &self.control));
         for packet in self.held.take().into_iter().chain(self.queue.drain(..)) {
             if self.used != Some(packet.stamp.time) {
                 self.control.discard(&packet, self.inlet.node, reason);
@@ -124,6 +167,13 @@ impl Lane {
 
     /// A value that the application pushed or a scanner sent is still good after a seek.
     pub fn begin_epoch(&mut self) {
+        if let Some(span) = &mut self.span {
+            span.begin_epoch(&self.control);
+            if !self.inlet.seeks {
+                self.has_ended = false;
+                return;
+            }
+        }
         let kept = self.held.take_if(|_| !self.inlet.seeks);
         self.clear(DropReason::Stale);
         if kept.is_none() {
@@ -132,7 +182,7 @@ impl Lane {
         (self.held, self.has_ended, self.finished) = (kept, false, None);
     }
 
-    /// The frame to join with an exact input's frame at `time`. `latest` is the time of that
+    /// Finds the frame to join with an exact input's frame at `time`. `latest` is the time of that
     /// input's newest frame.
     pub fn match_time(&mut self, time: Duration, latest: Duration) -> Result<Option<Packet>, Undecided> {
         while let Some(next) = self.queue.front() {

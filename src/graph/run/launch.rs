@@ -7,18 +7,25 @@ use crossbeam_channel::{Sender, bounded};
 use parking_lot::Mutex;
 
 use super::assembly::{Assembled, Worker};
+use super::backlog::Backlog;
 use super::control::Control;
 use super::depth::{FRAMES_IN_FLIGHT, LIVE_FRAMES_IN_FLIGHT};
 use super::executor::Executor;
+use super::handle::TunedSource;
 use super::inbox::Inbox;
 use super::lane::Lane;
 use super::queue::{self, Outlet};
-use super::reader::Reader;
+use super::reader::{Reader, SharedSource};
+use super::sides::Sides;
 use super::source_driver::{Gate, Start};
 use super::stage::{Exit, Stage};
 use super::{Handle, Report, Running, running};
+use crate::graph::node::AnyTuner;
 use crate::graph::{Graph, Playback, PortId, SourceContext};
 use crate::{Error, Result};
+
+/// What one thread does.
+type Work = Box<dyn FnOnce() + Send>;
 
 impl Graph {
     /// Runs to the end of the sources, or until the window is closed.
@@ -31,7 +38,7 @@ impl Graph {
         Assembled::new(self)?.start()
     }
 
-    /// For callers that at most stop the run.
+    /// Starts a run that its caller will at most stop, so that small frames may travel in groups.
     pub(crate) fn start_unsteered(self) -> Result<Running> {
         let mut assembled = Assembled::new(self)?;
         assembled.group_small_frames();
@@ -48,8 +55,15 @@ impl Assembled {
         drop(state);
         let (alive, ended) = bounded(0);
         let mut executors = vec![Vec::new(); control.entries.len()];
-        let launched = self.launch(&alive, &mut executors);
-        let handle = Handle { control, gpu: self.gpu, executors: Arc::new(executors) };
+        let mut sources = HashMap::new();
+        let launched = self.launch(&alive, &mut executors, &mut sources);
+        let handle = Handle {
+            control,
+            gpu: self.gpu,
+            executors: Arc::new(executors),
+            sources: Arc::new(sources),
+            groups: Arc::new(self.groups),
+        };
         let (supervised, files) = (handle.clone(), self.files);
         let supervise = move || {
             running::supervise(&supervised, &ended);
@@ -67,6 +81,7 @@ impl Assembled {
         &mut self,
         alive: &Sender<()>,
         executors: &mut [Vec<std::sync::Weak<Mutex<Executor>>>],
+        sources: &mut HashMap<usize, TunedSource>,
     ) -> Result<()> {
         let control = self.control.clone();
         let followers = self.stages.followers(&control.entries);
@@ -79,41 +94,26 @@ impl Assembled {
         for (index, worker) in std::mem::take(&mut self.workers).into_iter().enumerate().rev() {
             let stage = &self.stages.stages[index];
             let (head, name) = (stage.nodes[0], &control.entries[stage.nodes[0]].name);
-            let spawn = |work: Box<dyn FnOnce() + Send>| spawn(&control, name, alive, work);
+            let spawn = |work: Work| spawn(&control, name, alive, work);
             match worker {
                 Worker::Source(source, playback) => {
-                    let outlets = outlets
-                        .remove(&PortId { node: control.entries[head].ports.node, index: 0 })
-                        .unwrap_or_default();
-                    let ledger = control.ledger.clone();
-                    let count_drops =
-                        Box::new(move |reason, count| ledger.count_losses(head, &[(reason, count)], true));
-                    let reader = Reader::new(
-                        source,
-                        playback,
-                        SourceContext {
-                            halt: control.halt.clone(),
-                            course: control.course.clone(),
-                            count_drops,
-                        },
-                        self.settings.byte_budget,
+                    let ports = &control.entries[head].ports;
+                    let take =
+                        |index| outlets.remove(&PortId { node: ports.node, index }).unwrap_or_default();
+                    let outlets = (0..ports.outputs.len()).map(take).collect();
+                    let gate = self.gate(head, playback, source.tuner(), followers[index], spare_frames);
+                    let source = Arc::new(Mutex::new(source));
+                    sources.insert(
+                        head,
+                        TunedSource { source: Arc::downgrade(&source), tuner: gate.tuner.clone() },
                     );
-                    let gate = self.gate(head, playback, followers[index], spare_frames);
-                    if playback.is_live {
-                        let (newest, taken) = bounded(1);
-                        let (capturer, take_back) = (gate.clone(), taken.clone());
-                        spawn(Box::new(move || capturer.capture(reader, &newest, &take_back)))?;
-                        spawn(Box::new(move || gate.drive_live(&taken, &outlets)))?;
-                    } else {
-                        spawn(Box::new(move || gate.drive_lossless(reader, &outlets)))?;
-                    }
+                    self.source_threads(source, playback, gate, outlets).into_iter().try_for_each(spawn)?;
                 }
                 Worker::Executors(own) => {
                     let mut lanes = Vec::new();
                     for inlet in &stage.inlets {
                         let from = self.stages.stages[self.stages.stage_of[inlet.from.node.index]].nodes[0];
-                        let (outlet, receiver) =
-                            queue::new(&control, from, inlet.node, capacity, inlet.is_latest_only);
+                        let (outlet, receiver) = queue::new(&control, from, *inlet, capacity);
                         // Latest-only consumers come first, so that a full queue does not hold them up.
                         let consumers = outlets.entry(inlet.from).or_default();
                         consumers.insert(if inlet.is_latest_only { 0 } else { consumers.len() }, outlet);
@@ -144,7 +144,62 @@ impl Assembled {
         Ok(())
     }
 
-    fn gate(&self, node: usize, playback: Playback, is_follower: bool, spare_frames: usize) -> Gate {
+    /// Gives the work of each of a source's threads. `outlets` has those of each output.
+    fn source_threads(
+        &self,
+        source: SharedSource,
+        playback: Playback,
+        mut gate: Gate,
+        outlets: Vec<Vec<Outlet>>,
+    ) -> Vec<Work> {
+        let (control, head) = (&self.control, gate.node);
+        let ports = &control.entries[head].ports;
+        let mut outlets = outlets.into_iter();
+        let frame_outlets = outlets.next().unwrap_or_default();
+        let (mut threads, mut backlogs) = (Vec::<Work>::new(), vec![None]);
+        for (index, outlets) in (1..).zip(outlets) {
+            let backlog = (!outlets.is_empty())
+                .then(|| Backlog::new(control, PortId { node: ports.node, index }, playback));
+            threads
+                .extend(backlog.clone().map(|backlog| Box::new(move || backlog.forward(&outlets)) as Work));
+            backlogs.push(backlog);
+        }
+        gate.sides = (!threads.is_empty()).then(|| Arc::new(Sides::new(backlogs, playback)));
+        let ledger = control.ledger.clone();
+        let context = SourceContext {
+            node: ports.node,
+            halt: control.halt.clone(),
+            course: control.course.clone(),
+            count_drops: Box::new(move |reason, count| ledger.count_losses(head, &[(reason, count)], true)),
+            tuner: gate.tuner.clone(),
+            sides: gate.sides.clone().map(|sides| sides as _),
+        };
+        let (sides, samples) = (gate.sides.clone(), ports.outputs[0].kind.samples);
+        let reader =
+            Reader::new(source, context, sides.clone(), playback, samples, self.settings.byte_budget);
+        let drive: Work = if playback.is_live {
+            let (newest, taken) = bounded(1);
+            let (capturer, take_back) = (gate.clone(), taken.clone());
+            threads.push(Box::new(move || capturer.capture(reader, &newest, &take_back)));
+            Box::new(move || gate.drive_live(&taken, &frame_outlets))
+        } else {
+            Box::new(move || gate.drive_lossless(reader, &frame_outlets))
+        };
+        threads.push(Box::new(move || {
+            drive();
+            sides.iter().flat_map(|sides| sides.connected()).for_each(|backlog| backlog.close());
+        }));
+        threads
+    }
+
+    fn gate(
+        &self,
+        node: usize,
+        playback: Playback,
+        tuner: Arc<dyn AnyTuner>,
+        is_follower: bool,
+        spare_frames: usize,
+    ) -> Gate {
         let is_watched = self.control.entries.iter().any(|entry| entry.info.is_view);
         let usual = if playback.is_live { LIVE_FRAMES_IN_FLIGHT } else { FRAMES_IN_FLIGHT };
         Gate {
@@ -158,6 +213,9 @@ impl Assembled {
             is_grouped: self.is_grouped,
             anchor: None,
             start: Start::NotYet,
+            sides: None,
+            tuner,
+            revision: 0,
         }
     }
 }
@@ -171,12 +229,7 @@ fn thread(name: &str, work: impl FnOnce() + Send + 'static) -> Result<std::threa
 }
 
 /// Starts a thread that holds `alive` to its end, and fails the run if it panics.
-fn spawn(
-    control: &Arc<Control>,
-    name: &str,
-    alive: &Sender<()>,
-    work: Box<dyn FnOnce() + Send>,
-) -> Result<()> {
+fn spawn(control: &Arc<Control>, name: &str, alive: &Sender<()>, work: Work) -> Result<()> {
     let (control, node, alive) = (control.clone(), name.to_string(), alive.clone());
     let guarded = move || {
         if let Err(error) = crate::graph::node::caught(|| {

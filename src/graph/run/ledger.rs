@@ -31,6 +31,8 @@ pub enum DropReason {
     WarmUp,
     /// It reached a live source damaged.
     Damaged,
+    /// It was a block of samples, all of which went on as part of a later block.
+    Merged,
 }
 
 impl fmt::Display for DropReason {
@@ -53,7 +55,7 @@ pub(super) struct NodeCounts {
     pub frames_out: u64,
     pub dropped: BTreeMap<DropReason, u64>,
     pub cpu_time: Duration,
-    /// Over the `gpu_samples` frames that were timed.
+    /// The sum over the `gpu_samples` frames that were timed.
     pub gpu_time: Duration,
     pub gpu_samples: u64,
 }
@@ -87,7 +89,7 @@ pub(super) struct Ticket {
 
 impl Ledger {
     pub fn new(nodes: usize, clock: Arc<dyn Clock>) -> Arc<Self> {
-        // Three significant digits; the histogram's size does not grow with the stream.
+        // It keeps three significant digits, and the histogram's size does not grow with the stream.
         let totals = Totals { latencies: Histogram::new(3).ok(), ..Totals::default() };
         Arc::new(Self {
             started: clock.now(),
@@ -109,7 +111,7 @@ impl Ledger {
         *self.node(node).dropped.entry(reason).or_default() += 1;
     }
 
-    /// For frames that a node lost by itself.
+    /// Counts frames that a node lost by itself.
     pub fn count_losses(&self, node: usize, losses: &[(DropReason, u64)], is_source: bool) {
         for &(reason, count) in losses.iter().filter(|(_, count)| *count > 0) {
             *self.node(node).dropped.entry(reason).or_default() += count;

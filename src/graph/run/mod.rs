@@ -3,6 +3,7 @@
 //! Every wait, on a queue or for a turn, must also end when the run is stopped.
 
 mod assembly;
+mod backlog;
 mod clock;
 mod control;
 mod depth;
@@ -20,8 +21,10 @@ mod reader;
 mod report;
 mod running;
 mod section_gpu;
+mod sides;
 mod slots;
 mod source_driver;
+mod span;
 mod stage;
 mod trace;
 

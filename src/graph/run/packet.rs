@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::control::Credit;
 use super::ledger::{DropReason, Fate, Ledger, Ticket};
-use crate::frame::{Frame, Payload, Stamp};
+use super::member::Awaited;
+use crate::Result;
+use crate::frame::{Frame, Payload, SampleRules, Stamp};
 
 /// The source frames that a packet was made from.
 #[derive(Clone, Default)]
@@ -21,7 +23,7 @@ impl Trail {
         self.tickets.iter().for_each(|ticket| ticket.mark(fate));
     }
 
-    /// A function that counts the frames as delivered to `node`, or else as replaced there. It holds
+    /// Makes a function that counts the frames as delivered to `node`, or else as replaced there. It holds
     /// no credits, so the source goes on meanwhile.
     pub fn settlement(&self, ledger: &Arc<Ledger>, node: usize) -> Box<dyn FnOnce(bool) + Send> {
         let (trail, ledger) = (Self { tickets: self.tickets.clone(), ..Self::default() }, ledger.clone());
@@ -76,6 +78,43 @@ impl Packet {
 
     pub fn end(epoch: u64) -> Self {
         Self::new(Stamp { epoch, ..Stamp::default() }, true, Body::End)
+    }
+
+    pub fn set_epoch(&mut self, epoch: u64) {
+        self.stamp.epoch = epoch;
+        if let Body::Frame(frame) = &mut self.body {
+            frame.stamp.epoch = epoch;
+        }
+    }
+
+    /// Gives the newest frame number of which no part can follow this packet.
+    pub fn passed_index(&self) -> Option<u64> {
+        self.stamp.index.checked_sub((!self.is_last_part).into())
+    }
+
+    /// Estimates the memory that the packet holds while it waits.
+    pub fn weight(&self) -> usize {
+        self.frame().map_or(0, |frame| frame.byte_size()).saturating_add(size_of::<Self>())
+    }
+
+    /// Waits for a value that a node is still reading back from the GPU.
+    pub fn resolve(&mut self) -> Result<()> {
+        if let Body::Frame(frame) = &mut self.body
+            && let Some(awaited) = Awaited::of(frame)
+        {
+            frame.data = awaited.value()?;
+        }
+        Ok(())
+    }
+
+    /// Puts the samples of an earlier block before those of this one.
+    pub fn prepend(&mut self, mut earlier: Self, rules: &SampleRules) -> Result<()> {
+        earlier.resolve().and_then(|()| self.resolve())?;
+        if let (Body::Frame(mut earlier), Body::Frame(later)) = (earlier.body, &mut self.body) {
+            rules.append(&mut earlier.data, &later.data)?;
+            later.data = earlier.data;
+        }
+        Ok(())
     }
 
     pub fn frame(&self) -> Option<&Frame<Payload>> {

@@ -7,6 +7,7 @@ use crossbeam_channel::{Receiver, Sender, TrySendError, bounded, select};
 use super::control::{Activity, Control};
 use super::ledger::DropReason;
 use super::packet::{Body, Packet};
+use crate::graph::stages::Inlet;
 
 /// A latest-only queue holds one message, so a marker rides behind the frame that it must
 /// not replace.
@@ -21,29 +22,20 @@ pub(super) struct Outlet {
     /// The sender's own way to take back a waiting message, on a latest-only queue.
     take_back: Option<Receiver<Message>>,
     control: Arc<Control>,
-    /// The nodes that start the sending stage and that take from this queue.
+    /// The node that starts the sending stage.
     from: usize,
-    to: usize,
+    inlet: Inlet,
 }
 
 pub(super) fn new(
     control: &Arc<Control>,
     from: usize,
-    to: usize,
+    inlet: Inlet,
     capacity: usize,
-    is_latest_only: bool,
 ) -> (Outlet, Receiver<Message>) {
-    let (sender, receiver) = bounded(if is_latest_only { 1 } else { capacity });
-    (
-        Outlet {
-            sender,
-            take_back: is_latest_only.then(|| receiver.clone()),
-            control: control.clone(),
-            from,
-            to,
-        },
-        receiver,
-    )
+    let (sender, receiver) = bounded(if inlet.is_latest_only { 1 } else { capacity });
+    let take_back = inlet.is_latest_only.then(|| receiver.clone());
+    (Outlet { sender, take_back, control: control.clone(), from, inlet }, receiver)
 }
 
 impl Outlet {
@@ -56,7 +48,7 @@ impl Outlet {
         }
         self.add(&mut message, packet);
         if let Err(TrySendError::Full(message)) = self.sender.try_send(message) {
-            self.control.set_activity(self.from, Activity::SendingTo(self.to));
+            self.control.set_activity(self.from, Activity::SendingTo(self.inlet.node));
             select! {
                 send(self.sender, message) -> _ => {}
                 recv(self.control.stop.0) -> _ => {}
@@ -64,18 +56,23 @@ impl Outlet {
         }
     }
 
-    fn add(&self, message: &mut Message, packet: Packet) {
+    fn add(&self, message: &mut Message, mut packet: Packet) {
         match (&packet.body, &mut message.frame) {
             (Body::Skip | Body::End, _) => message.marker = Some(packet),
             (Body::Frame(_), waiting) => {
-                if let Some(replaced) = waiting.replace(packet) {
-                    self.control.discard(&replaced, self.to, DropReason::Replaced);
+                if let Some(earlier) = waiting.take() {
+                    let is_current = earlier.stamp.epoch == packet.stamp.epoch || !self.inlet.seeks;
+                    match self.inlet.samples.filter(|_| is_current) {
+                        Some(rules) => self.control.merge(earlier, &mut packet, rules, self.inlet.node),
+                        None => self.control.discard(&earlier, self.inlet.node, DropReason::Replaced),
+                    }
                 }
-                message.marker = None;
+                (*waiting, message.marker) = (Some(packet), None);
             }
             // The receiver never saw the first version, so to it this is no repeat.
             (Body::Repeat(frame), Some(Packet { stamp, body: Body::Frame(waiting), .. })) => {
-                if *stamp == packet.stamp {
+                // A waiting block may hold earlier samples too, which the repeat lacks.
+                if *stamp == packet.stamp && self.inlet.samples.is_none() {
                     *waiting = frame.clone();
                 }
             }

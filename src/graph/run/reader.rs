@@ -1,92 +1,171 @@
 //! Reads a source's frames and gives each its number and time, through loops and seeks.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
+
+use super::sides::{SideValues, Sides};
 use crate::Result;
-use crate::frame::{Frame, Payload};
+use crate::frame::{Frame, Payload, SampleRules};
 use crate::graph::node::AnySource;
 use crate::graph::{Pace, Playback, SourceContext};
 
-/// For frames that have no time of their own.
+/// The rate that is assumed for frames that have no time of their own.
 const DEFAULT_FPS: f64 = 30.0;
 
+/// The handle takes this lock to change a parameter while the source is not in `next`.
+pub(super) type SharedSource = Arc<Mutex<Box<dyn AnySource>>>;
+
+/// The timing of the last frame, from which that of the next follows.
+#[derive(Clone, Copy)]
+struct Timing {
+    time: Duration,
+    /// The time since the frame before it.
+    step: Duration,
+    recorded: Option<Duration>,
+}
+
+/// The first frames of a looping recording, while all of it may yet fit the budget.
+struct Cache {
+    frames: Vec<(Frame<Payload>, SideValues)>,
+    room: usize,
+}
+
 pub(super) struct Reader {
-    source: Box<dyn AnySource>,
+    source: SharedSource,
     context: SourceContext,
+    sides: Option<Arc<Sides>>,
     playback: Playback,
+    /// These are there if the frames are themselves blocks of samples.
+    samples: Option<&'static SampleRules>,
+    byte_budget: usize,
     /// The number of the next frame. It keeps counting when the recording loops.
     pub index: u64,
     /// The place in the recording that the source will read next.
     position: u64,
-    /// The last frame's time, its step from the one before, and its time as recorded.
-    last: Option<(Duration, Duration, Option<Duration>)>,
-    /// The first frames of a looping recording, while all of it may yet fit the budget.
-    cache: Option<Vec<Frame<Payload>>>,
-    cache_room: usize,
+    last: Option<Timing>,
+    before_last: Option<Timing>,
+    cache: Option<Cache>,
+    /// The revision of the source's parameters when the last frame was read.
+    revision: u64,
+    /// The side values that were read with the last frame, or after it at the end.
+    pub side_values: SideValues,
+    /// How much later than recorded the last frame is stamped, as it is after the seam of a loop.
+    pub delay: Duration,
 }
 
 impl Reader {
     pub fn new(
-        source: Box<dyn AnySource>,
-        playback: Playback,
+        source: SharedSource,
         context: SourceContext,
+        sides: Option<Arc<Sides>>,
+        playback: Playback,
+        samples: Option<&'static SampleRules>,
         byte_budget: usize,
     ) -> Self {
         Self {
             source,
             context,
+            sides,
             playback,
+            samples,
+            byte_budget,
             index: 0,
             position: 0,
             last: None,
-            cache: playback.is_looping.then(Vec::new),
-            cache_room: byte_budget,
+            before_last: None,
+            cache: playback.is_looping.then(|| Cache { frames: Vec::new(), room: byte_budget }),
+            revision: 0,
+            side_values: Vec::new(),
+            delay: Duration::ZERO,
         }
     }
 
     pub fn seek(&mut self, index: u64) {
-        (self.index, self.last) = (index, None);
+        (self.index, self.last, self.delay) = (index, None, Duration::ZERO);
     }
 
-    /// The next frame, stamped but for its epoch.
+    /// Makes the frame that was just read the next one again.
+    pub fn unread(&mut self) {
+        (self.index, self.last) = (self.index.saturating_sub(1), self.before_last);
+    }
+
+    /// Gives the next frame, stamped but for its epoch.
     pub fn next(&mut self) -> Result<Option<Frame<Payload>>> {
-        let place = match self.playback.length {
-            _ if self.playback.limit.is_some_and(|limit| self.index >= limit) => return Ok(None),
-            Some(length) if self.playback.is_looping && length > 0 => self.index % length,
-            Some(length) if self.index >= length => return Ok(None),
-            _ => self.index,
-        };
+        self.side_values.clear();
+        let Some(place) = self.place_of(self.index) else { return Ok(None) };
         let Some(mut frame) = self.read(place)? else { return Ok(None) };
-        self.stamp(&mut frame);
+        self.stamp(&mut frame, place);
         self.index = self.index.saturating_add(1);
         Ok(Some(frame))
     }
 
+    /// Gives a recording's earlier frame with today's parameters, unstamped and without its side values.
+    pub fn read_again(&mut self, index: u64) -> Result<Option<Frame<Payload>>> {
+        let Some(place) = self.place_of(index).filter(|_| self.samples.is_none()) else { return Ok(None) };
+        let frame = self.read(place);
+        self.side_values.clear();
+        frame
+    }
+
+    fn place_of(&self, index: u64) -> Option<u64> {
+        match self.playback.length {
+            _ if self.playback.limit.is_some_and(|limit| index >= limit) => None,
+            Some(length) if self.playback.is_looping && length > 0 => Some(index % length),
+            Some(length) if index >= length => None,
+            _ => Some(index),
+        }
+    }
+
     fn read(&mut self, place: u64) -> Result<Option<Frame<Payload>>> {
-        if let Some(frame) = self.cache.as_ref().and_then(|cache| cache.get(place as usize)) {
+        let mut source = self.source.lock();
+        source.apply_changes();
+        let revision = self.context.tuner.revision();
+        if std::mem::replace(&mut self.revision, revision) != revision && self.playback.is_looping {
+            self.cache = Some(Cache { frames: Vec::new(), room: self.byte_budget });
+        }
+        if let Some((frame, values)) = self.cache.as_ref().and_then(|cache| cache.frames.get(place as usize))
+        {
+            self.side_values.clone_from(values);
             return Ok(Some(frame.clone()));
         }
         if place != self.position {
-            self.source.seek(place)?;
+            source.seek(place)?;
         }
         self.position = place + 1;
-        let frame = self.source.next(&self.context)?;
-        if let (Some(frame), Some(cache)) =
-            (&frame, self.cache.as_mut().filter(|cache| cache.len() as u64 == place))
-        {
-            let remaining = self.playback.length.unwrap_or(0).saturating_sub(place);
-            if (frame.byte_size() as u64).saturating_mul(remaining) <= self.cache_room as u64 {
-                self.cache_room -= frame.byte_size();
-                cache.push(frame.clone());
-            } else {
-                self.cache = None;
-            }
+        let frame = source.next(&self.context);
+        // A change that came meanwhile must not wait until the graph has room for another frame.
+        source.apply_changes();
+        drop(source);
+        if let Some(sides) = &self.sides {
+            self.side_values = sides.take_values();
         }
-        Ok(frame)
+        if let Ok(Some(frame)) = &frame {
+            self.remember(frame, place);
+        }
+        frame
+    }
+
+    fn remember(&mut self, frame: &Frame<Payload>, place: u64) {
+        let Some(cache) = self.cache.as_mut().filter(|cache| cache.frames.len() as u64 == place) else {
+            return;
+        };
+        let bytes = self
+            .side_values
+            .iter()
+            .fold(frame.byte_size(), |sum, (_, value)| sum.saturating_add(value.byte_size()));
+        let remaining = self.playback.length.unwrap_or(0).saturating_sub(place);
+        if (bytes as u64).saturating_mul(remaining) <= cache.room as u64 {
+            cache.room -= bytes;
+            cache.frames.push((frame.clone(), self.side_values.clone()));
+        } else {
+            self.cache = None;
+        }
     }
 
     /// Times must rise. Where recorded ones do not, as at a loop's seam, the last step repeats.
-    fn stamp(&mut self, frame: &mut Frame<Payload>) {
+    fn stamp(&mut self, frame: &mut Frame<Payload>, place: u64) {
         let given_fps = match self.playback.pace {
             Pace::Fps(fps) => Some(fps),
             _ => None,
@@ -95,16 +174,29 @@ impl Reader {
             Duration::try_from_secs_f64(frames as f64 / given_fps.unwrap_or(DEFAULT_FPS))
                 .unwrap_or(Duration::MAX)
         };
-        let recorded = frame.stamp.is_timed.then_some(frame.stamp.time);
+        let last_sample = || self.samples.and_then(|rules| (rules.last_time)(&frame.data));
+        let recorded = frame.stamp.is_timed.then_some(frame.stamp.time).or_else(last_sample);
         let (time, step) = match (self.last, recorded) {
             (None, _) => (recorded.unwrap_or(nominal(self.index)), nominal(1)),
-            (Some((time, _, Some(before))), Some(now)) if now > before => {
+            (Some(Timing { time, recorded: Some(before), .. }), Some(now)) if now > before => {
                 (time.saturating_add(now - before), now - before)
             }
-            (Some((time, step, _)), None) if time == nominal(self.index - 1) => (nominal(self.index), step),
-            (Some((time, step, _)), _) => (time.saturating_add(step), step),
+            (Some(Timing { time, step, .. }), None) if time == nominal(self.index - 1) => {
+                (nominal(self.index), step)
+            }
+            (Some(Timing { time, step, .. }), _) => (time.saturating_add(step), step),
         };
-        self.last = Some((time, step, recorded));
+        self.before_last = self.last.replace(Timing { time, step, recorded });
+        let delay = || time.saturating_sub(recorded.unwrap_or_else(|| nominal(place)));
+        match self.samples {
+            // Samples keep their own times within a lap, even after an empty block.
+            Some(_) if place == 0 => self.delay = delay(),
+            None if self.sides.is_some() => self.delay = delay(),
+            _ => {}
+        }
+        if let Some(rules) = self.samples.filter(|_| !self.delay.is_zero()) {
+            (rules.delay)(&mut frame.data, self.delay);
+        }
         let stamp = &mut frame.stamp;
         (stamp.index, stamp.part, stamp.time, stamp.is_timed) =
             (self.index, 0, time, recorded.is_some() || given_fps.is_some());

@@ -89,7 +89,7 @@ impl Report {
         let latencies = totals.latencies.as_ref().filter(|latencies| !latencies.is_empty());
         let span =
             totals.deliveries.map(|(first, last)| (last - first).as_secs_f64()).filter(|span| *span > 0.0);
-        let node = |(index, entry): (usize, &crate::graph::builder::Entry)| {
+        let node = |(index, entry): (usize, &crate::graph::entry::Entry)| {
             let counts = control.ledger.node(index).clone();
             NodeReport {
                 name: entry.name.clone(),

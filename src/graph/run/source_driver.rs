@@ -5,14 +5,18 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, select};
 
+use super::backlog::Backlog;
 use super::control::{Activity, Control, Credit};
 use super::depth::{FRAMES_IN_FLIGHT, MAX_SMALL_BYTES};
 use super::ledger::{DropReason, Fate};
 use super::packet::{Body, Packet, Trail};
 use super::queue::{Outlet, broadcast};
 use super::reader::Reader;
+use super::sides::Sides;
+use crate::Result;
 use crate::frame::{Frame, Payload, Stamp};
 use crate::graph::Pace;
+use crate::graph::node::AnyTuner;
 
 /// A source that falls further behind than this starts its schedule afresh, and does not rush.
 const MAX_CATCH_UP: Duration = Duration::from_millis(250);
@@ -34,6 +38,11 @@ pub(super) struct Gate {
     /// here, so that errors in sleeping do not add up.
     pub anchor: Option<(Stamp, Duration, u64)>,
     pub start: Start,
+    /// These are there if any side output is connected.
+    pub sides: Option<Arc<Sides>>,
+    pub tuner: Arc<dyn AnyTuner>,
+    /// The revision of the source's parameters that the gate has acted on.
+    pub revision: u64,
 }
 
 /// Drivers compile kernels as the first frame runs. A paced source counts from when that frame is
@@ -48,6 +57,8 @@ pub(super) enum Start {
 enum Turn {
     Go(Arc<Credit>),
     Sought,
+    /// A parameter of a recording changed, so what was read before is out of date.
+    Tuned,
     Halted,
 }
 
@@ -55,19 +66,31 @@ impl Gate {
     /// Sends a recording, or any other source that can wait, without loss.
     pub fn drive_lossless(mut self, mut reader: Reader, outlets: &[Outlet]) {
         let control = self.control.clone();
-        let (mut epoch, mut shown_from, mut waiting) = (0, 0, None);
+        let (mut epoch, mut shown_from, mut waiting, mut last_sent) = (0, 0, None, None);
+        let mut ended = None;
         loop {
             let state = control.state();
             if std::mem::replace(&mut epoch, control.epoch()) != epoch && self.is_seekable {
                 // A follower's frame numbers mean nothing to its leader; it must find the time.
                 shown_from = if self.is_follower { 0 } else { state.sought };
                 reader.seek(shown_from.saturating_sub(control.warm_up_frames()));
-                waiting = None;
+                (waiting, last_sent) = (None, None);
             }
             drop(state);
-            let Some(frame) = waiting.take().or_else(|| self.read(&mut reader)) else {
-                broadcast(outlets, Packet::end(epoch));
-                if self.wait_for_seek(epoch) {
+            if self.is_tuned() {
+                self.revision = self.tuner.revision();
+                waiting.take().inspect(|_| reader.unread());
+                last_sent
+                    .filter(|_| control.is_resting())
+                    .inspect(|stamp| self.repeat(&mut reader, *stamp, outlets));
+            }
+            let read = || if ended == Some(epoch) { None } else { self.read(&mut reader) };
+            let Some(frame) = waiting.take().or_else(read) else {
+                if ended.replace(epoch) != Some(epoch) {
+                    self.on_sides(|sides| sides.send_rest(std::mem::take(&mut reader.side_values), epoch));
+                    self.end(outlets, epoch);
+                }
+                if self.wait_for_change(epoch) {
                     continue;
                 }
                 return;
@@ -82,9 +105,12 @@ impl Gate {
                 Turn::Go(credit) => {
                     let mut packet = self.packet(frame, epoch);
                     (packet.trail.credits, packet.trail.is_warm_up) = (vec![credit], is_warm_up);
+                    let stamp = *last_sent.insert(packet.stamp);
+                    self.send_side_values(&mut reader, stamp, is_warm_up);
                     self.send(outlets, packet);
+                    self.backlogs().for_each(|backlog| backlog.wait_for_room(stamp.index));
                 }
-                Turn::Sought => waiting = Some(frame),
+                Turn::Sought | Turn::Tuned => waiting = Some(frame),
                 // Unlike a recording's, this frame cannot be read again, so it is counted.
                 Turn::Halted if !self.is_seekable => {
                     return control.discard(&self.packet(frame, epoch), self.node, DropReason::Stopped);
@@ -108,13 +134,19 @@ impl Gate {
                 control.wait(&mut state, Some(sleep));
             }
             drop(state);
-            take_back
-                .try_iter()
-                .for_each(|replaced| control.discard(&replaced, self.node, DropReason::Replaced));
-            if newest.send(self.packet(frame, 0)).is_err() {
+            self.send_side_values(&mut reader, frame.stamp, false);
+            let mut packet = self.packet(frame, 0);
+            for earlier in take_back.try_iter() {
+                match control.entries[self.node].ports.outputs[0].kind.samples {
+                    Some(rules) => control.merge(earlier, &mut packet, rules, self.node),
+                    None => control.discard(&earlier, self.node, DropReason::Replaced),
+                }
+            }
+            if newest.send(packet).is_err() {
                 return;
             }
         }
+        self.on_sides(|sides| sides.send_rest(std::mem::take(&mut reader.side_values), 0));
     }
 
     /// Sends a live source's newest frame whenever the graph has room.
@@ -140,14 +172,54 @@ impl Gate {
         }
         loop {
             let epoch = control.epoch();
-            broadcast(outlets, Packet::end(epoch));
-            if !self.wait_for_seek(epoch) {
+            self.end(outlets, epoch);
+            if !self.wait_for_change(epoch) {
                 return;
             }
         }
     }
 
-    /// `None` at the end, on an error, and once the run halts.
+    fn end(&self, outlets: &[Outlet], epoch: u64) {
+        self.on_sides(|sides| sides.connected().try_for_each(|backlog| backlog.push(Packet::end(epoch))));
+        broadcast(outlets, Packet::end(epoch));
+    }
+
+    fn send_side_values(&self, reader: &mut Reader, stamp: Stamp, is_warm_up: bool) {
+        self.on_sides(|sides| {
+            sides.finish_frame(stamp, reader.delay, std::mem::take(&mut reader.side_values), is_warm_up)
+        });
+    }
+
+    /// Does something with the side outputs, if any is connected. An error fails the run.
+    fn on_sides(&self, work: impl FnOnce(&Sides) -> Result<()>) {
+        if let Some(Err(error)) = self.sides.as_deref().map(work) {
+            self.control.fail(error.in_node(&self.control.entries[self.node].name, None));
+        }
+    }
+
+    fn backlogs(&self) -> impl Iterator<Item = &Arc<Backlog>> {
+        self.sides.iter().flat_map(|sides| sides.connected())
+    }
+
+    fn is_tuned(&self) -> bool {
+        self.is_seekable && self.tuner.revision() != self.revision
+    }
+
+    /// Shows a changed parameter while no new frame is coming, by reading the last frame again.
+    fn repeat(&self, reader: &mut Reader, stamp: Stamp, outlets: &[Outlet]) {
+        match reader.read_again(stamp.index) {
+            Ok(Some(frame)) => {
+                broadcast(outlets, Packet::new(stamp, true, Body::Repeat(Frame { stamp, ..frame })))
+            }
+            Ok(None) => {}
+            Err(error) => {
+                self.control.fail(error.in_node(&self.control.entries[self.node].name, Some(stamp.index)))
+            }
+        }
+        self.control.set_activity(self.node, Activity::Idle);
+    }
+
+    /// Gives the next frame, or `None` at the end, on an error, and once the run halts.
     fn read(&self, reader: &mut Reader) -> Option<Frame<Payload>> {
         let control = &self.control;
         if control.halt.is_raised() {
@@ -174,20 +246,21 @@ impl Gate {
         if outlets.is_empty() {
             packet.trail.mark(Fate::Dropped(DropReason::Unused));
         }
+        self.backlogs().for_each(|backlog| backlog.admit(packet.stamp.index));
         broadcast(outlets, packet);
         self.control.set_activity(self.node, Activity::Idle);
     }
 
-    /// False if the run halts first.
-    fn wait_for_seek(&self, epoch: u64) -> bool {
+    /// Waits for a seek or a changed parameter, or gives false if the run halts first.
+    fn wait_for_change(&self, epoch: u64) -> bool {
         let mut state = self.control.state();
-        while self.control.epoch() == epoch && !self.control.halt.is_raised() {
+        while self.control.epoch() == epoch && !self.is_tuned() && !self.control.halt.is_raised() {
             self.control.wait(&mut state, None);
         }
         !self.control.halt.is_raised()
     }
 
-    /// With `is_urgent`, neither pause nor pace holds the frame back.
+    /// Waits until a frame may be sent. With `is_urgent`, neither pause nor pace holds the frame back.
     fn wait_turn(&mut self, epoch: Option<u64>, stamp: Option<Stamp>, bytes: usize, is_urgent: bool) -> Turn {
         let control = self.control.clone();
         let mut state = control.state();
@@ -197,6 +270,9 @@ impl Gate {
             }
             if epoch.is_some_and(|epoch| epoch != control.epoch()) {
                 return Turn::Sought;
+            }
+            if self.is_tuned() {
+                return Turn::Tuned;
             }
             let source = &state.sources[self.node];
             if self.start == Start::FirstFrameSent && source.frames_in_flight == 0 {
@@ -229,7 +305,7 @@ impl Gate {
         }
     }
 
-    /// How long to sleep before a frame is due; `None` once it is.
+    /// Says how long to sleep before a frame is due, or gives `None` once it is.
     fn time_to(&mut self, stamp: Stamp, speed: f64, timeline: u64) -> Option<Duration> {
         let clock = &self.control.ledger.clock;
         let now = clock.now();

@@ -1,0 +1,38 @@
+//! What a graph knows about each of its nodes, apart from the node's code.
+
+use super::{NodeInfo, Playback, PortId, PortList};
+
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub name: String,
+    pub info: NodeInfo,
+    pub ports: PortList,
+    /// Only a source has one.
+    pub playback: Option<Playback>,
+}
+
+impl Entry {
+    pub fn is_sink(&self) -> bool {
+        self.ports.outputs.is_empty()
+    }
+
+    pub fn takes_host_frames(&self) -> bool {
+        self.info.is_on_cpu || (self.is_sink() && !self.info.is_view && !self.info.is_on_device)
+    }
+}
+
+/// Counts the frames that a seek can reach.
+pub(super) fn seekable_length(entries: &[Entry]) -> Option<u64> {
+    let recordings = entries.iter().filter_map(|entry| entry.playback.filter(Playback::is_seekable));
+    recordings.filter_map(|playback| Some(playback.length?.min(playback.limit.unwrap_or(u64::MAX)))).max()
+}
+
+pub(super) fn input_name(entries: &[Entry], port: PortId) -> String {
+    let entry = &entries[port.node.index];
+    format!("{}.{}", entry.name, entry.ports.inputs[port.index].name)
+}
+
+pub(super) fn output_name(entries: &[Entry], port: PortId) -> String {
+    let entry = &entries[port.node.index];
+    format!("{}.{}", entry.name, entry.ports.outputs[port.index].name)
+}

@@ -1,0 +1,151 @@
+//! How a source plays: its length, its pace, and whether it loops or is live.
+
+use crate::{Error, Result};
+
+/// When a source's frames are let into the graph.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Pace {
+    /// [`Pace::Recorded`] for a recording that feeds a graph with a window; else unpaced.
+    #[default]
+    Automatic,
+    /// As fast as the graph takes them.
+    Unpaced,
+    /// By the frames' own times, or at 30 frames/s if they have none.
+    Recorded,
+    /// At this many frames per second.
+    Fps(f64),
+}
+
+impl Pace {
+    /// Whether frames have deadlines.
+    pub(crate) fn is_timed(self) -> bool {
+        matches!(self, Self::Fps(_) | Self::Recorded)
+    }
+}
+
+/// How a source plays. The default is once, losslessly, with no seeking.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Playback {
+    pub(crate) length: Option<u64>,
+    pub(crate) is_looping: bool,
+    pub(crate) is_live: bool,
+    /// It holds frames that can never be had again, and sends them when the run is closing.
+    pub(crate) has_backlog: bool,
+    pub(crate) pace: Pace,
+    pub(crate) limit: Option<u64>,
+}
+
+impl Playback {
+    /// Gives its pace in a graph that has a view.
+    pub(crate) fn pace_when_watched(&self) -> Pace {
+        if self.pace == Pace::Automatic && self.length.is_some() { Pace::Recorded } else { self.pace }
+    }
+
+    /// Makes it a recording of this many frames, which can seek.
+    #[must_use]
+    pub fn length(self, frames: u64) -> Self {
+        Self { length: Some(frames), ..self }
+    }
+
+    /// Starts a recording again at its end.
+    #[must_use]
+    pub fn looping(self) -> Self {
+        Self { is_looping: true, ..self }
+    }
+
+    /// Never waits for the graph: when that is busy, a new frame replaces the one before.
+    #[must_use]
+    pub fn live(self) -> Self {
+        Self { is_live: true, ..self }
+    }
+
+    /// Sets the pace.
+    #[must_use]
+    pub fn pace(self, pace: Pace) -> Self {
+        Self { pace, ..self }
+    }
+
+    /// Ends after this many frames.
+    #[must_use]
+    pub fn limit(self, frames: u64) -> Self {
+        Self { limit: Some(frames), ..self }
+    }
+
+    pub(crate) fn is_seekable(&self) -> bool {
+        self.length.is_some() && !self.is_live
+    }
+
+    /// Counts the frames that it sends, if it has an end.
+    pub(crate) fn frames(&self) -> Option<u64> {
+        let length = self.length.filter(|_| !self.is_looping);
+        length.into_iter().chain(self.limit).min().filter(|frames| *frames != u64::MAX)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        match self.pace {
+            Pace::Fps(fps) if !(1e-3..=1e6).contains(&fps) => Err(Error::Parameter {
+                name: "fps".into(),
+                value: fps.to_string(),
+                expected: "a number from 0.001 to 1000000".into(),
+            }),
+            _ if self.is_looping && self.length.is_none() => {
+                Err(Error::contract("only a recording can loop; give its playback a length"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Gives a source the builder methods `looping`, `fps`, `pace`, `limit` and `live`.
+///
+/// The source must keep its [`Playback`] in a field named `playback`.
+///
+/// ```
+/// struct Sweep { playback: cineflow::Playback }
+///
+/// impl Sweep {
+///     cineflow::playback_builders!();
+/// }
+///
+/// let sweep = Sweep { playback: Default::default() }.fps(25.0).limit(100);
+/// ```
+#[macro_export]
+macro_rules! playback_builders {
+    () => {
+        /// Starts again at the end.
+        #[must_use]
+        pub fn looping(mut self) -> Self {
+            self.playback = self.playback.looping();
+            self
+        }
+
+        /// Plays at this many frames per second.
+        #[must_use]
+        pub fn fps(self, fps: f64) -> Self {
+            self.pace($crate::Pace::Fps(fps))
+        }
+
+        /// Sets when frames are sent. By default a recording plays at its own rate into a
+        /// window, and otherwise as fast as it can.
+        #[must_use]
+        pub fn pace(mut self, pace: $crate::Pace) -> Self {
+            self.playback = self.playback.pace(pace);
+            self
+        }
+
+        /// Ends after this many frames.
+        #[must_use]
+        pub fn limit(mut self, frames: u64) -> Self {
+            self.playback = self.playback.limit(frames);
+            self
+        }
+
+        /// Acts as a scanner does: it never waits, and frames that the graph is too busy for are dropped.
+        #[must_use]
+        pub fn live(mut self) -> Self {
+            self.playback = self.playback.live();
+            self
+        }
+    };
+}
