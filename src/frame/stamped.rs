@@ -13,6 +13,8 @@ pub struct Stamp {
     pub(crate) part: u32,
     pub(crate) time: Duration,
     pub(crate) is_timed: bool,
+    /// The source has a length or a limit, and this frame is its last.
+    pub(crate) is_final: bool,
 }
 
 impl Stamp {

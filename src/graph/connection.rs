@@ -63,8 +63,8 @@ impl Connection<'_> {
     /// [samples](crate::frame::Samples) since the last frame that it got, up to this frame's time.
     ///
     /// The node gets each sample once and in order, whatever frames are dropped or skipped on the way.
-    /// The block may be empty. What the frames' own source sends after its last frame comes in one more
-    /// call, if the node's other inputs are optional.
+    /// The block may be empty. The last frame of a recording gets all that its source has left. Samples
+    /// that no frame follows come in one more call, if the node's other inputs are optional.
     ///
     /// This is the default for samples from a side output, where the node also takes frames.
     pub fn span(self) -> Self {

@@ -1,9 +1,11 @@
 //! Random graphs, steered at random, against a plain evaluation of one frame at a time.
 
 use std::collections::BTreeSet;
-use std::sync::mpsc;
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
+use cineflow::frame::Waveform;
+use cineflow::graph::MultiSource;
 use cineflow::*;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -11,6 +13,79 @@ use proptest::sample::Index;
 use crate::support::*;
 
 const FRAMES: u64 = 40;
+const SAMPLES_PER_FRAME: u64 = 8;
+
+ports! {
+    struct ScannerPorts {
+        output: Output<u64>,
+        ecg: Output<Waveform>,
+        poses: Output<u64>,
+    }
+}
+
+/// Sends a frame each second, and samples whose values are their own numbers.
+#[derive(Clone, Copy, Debug, Default)]
+struct Scanner {
+    is_live: bool,
+    /// How many frames ahead of their time the side values are sent.
+    lead: u64,
+    index: u64,
+}
+
+impl MultiSource for Scanner {
+    type Kind = u64;
+    type Ports = ScannerPorts;
+
+    fn playback(&self) -> Playback {
+        if self.is_live {
+            Playback::default().live().limit(FRAMES)
+        } else {
+            Playback::default().length(FRAMES)
+        }
+    }
+
+    fn next(&mut self, context: &SourceContext, ports: ScannerPorts) -> Result<Option<Frame<u64>>> {
+        let first = (self.index + self.lead) * SAMPLES_PER_FRAME;
+        for sample in first..first + SAMPLES_PER_FRAME {
+            let time = Duration::from_secs(sample) / SAMPLES_PER_FRAME as u32;
+            context.send(ports.ecg, Waveform::with_times("ecg", "", vec![time], vec![sample as f32])?)?;
+            context.send(ports.poses, Frame::new(sample).with_time(time))?;
+        }
+        std::thread::sleep(Duration::from_micros(if self.is_live { 50 } else { 0 }));
+        self.index += 1;
+        Ok(Some(Frame::new(self.index - 1).with_time(Duration::from_secs(self.index - 1))))
+    }
+
+    fn seek(&mut self, index: u64) -> Result<()> {
+        self.index = index;
+        Ok(())
+    }
+}
+
+/// How a node takes the scanner's side outputs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Side {
+    None,
+    Span,
+    /// It takes the span of the samples after another node has passed them on.
+    RelayedSpan,
+    ExactPoses,
+    HeldPoses,
+    NearestPoses,
+}
+
+ports! {
+    struct MixPorts {
+        lead: Input<u64>,
+        other: OptionalInput<u64>,
+        ecg: OptionalInput<Waveform>,
+        pose: OptionalInput<u64>,
+        output: Output<u64>,
+    }
+}
+
+/// The stamp and the samples of each call of a node.
+type Spans = Arc<Mutex<Vec<(Stamp, Vec<f32>)>>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Second {
@@ -33,6 +108,8 @@ struct Mix {
     is_on_cpu: bool,
     has_sink: bool,
     is_latest_only: bool,
+    side: Side,
+    spans: Spans,
 }
 
 impl Mix {
@@ -43,7 +120,7 @@ impl Mix {
 }
 
 impl Process for Mix {
-    type Ports = JoinPorts<u64, u64>;
+    type Ports = MixPorts;
 
     fn describe(&self) -> Description<Self> {
         if self.is_on_cpu { Description::default().on_cpu() } else { Description::default() }
@@ -54,6 +131,9 @@ impl Process for Mix {
             *context.input(ports.lead)?,
             context.present(ports.other).map(|other| context.input(other)).transpose()?,
         );
+        if let Some(ecg) = context.present(ports.ecg) {
+            self.spans.lock().unwrap().push((context.stamp(), context.input(ecg)?.values().to_vec()));
+        }
         std::thread::sleep(Duration::from_micros(self.sleep_micros * (lead % 3)));
         self.result(lead, other.map(Frame::into_data))
             .map_or(Ok(()), |result| context.send(ports.output, result))
@@ -88,6 +168,8 @@ fn mixes(seconds: &'static [Second], lossy: f64) -> impl Strategy<Value = Vec<Mi
             is_on_cpu,
             has_sink,
             is_latest_only,
+            side: Side::None,
+            spans: Spans::default(),
         },
     );
     prop::collection::vec(mix, 1..9).prop_map(|mut mixes| {
@@ -96,12 +178,54 @@ fn mixes(seconds: &'static [Second], lossy: f64) -> impl Strategy<Value = Vec<Mi
     })
 }
 
+fn mixes_with_sides(lossy: f64) -> impl Strategy<Value = Vec<Mix>> {
+    const SIDES: &[Side] = &[
+        Side::None,
+        Side::Span,
+        Side::Span,
+        Side::RelayedSpan,
+        Side::ExactPoses,
+        Side::HeldPoses,
+        Side::NearestPoses,
+    ];
+    (mixes(ALL, lossy), prop::array::uniform8(prop::sample::select(SIDES))).prop_map(|(mixes, sides)| {
+        mixes.into_iter().zip(sides).map(|(mix, side)| Mix { side, ..mix }).collect()
+    })
+}
+
+fn scanners(live: f64) -> impl Strategy<Value = Scanner> {
+    (prop::bool::weighted(live), prop::sample::select(&[0, 0, 9][..])).prop_map(|(is_live, lead)| Scanner {
+        is_live,
+        lead,
+        index: 0,
+    })
+}
+
+/// Checks that a node got the samples in order, none twice, and each with the first frame that it could.
+fn assert_spans_are_whole(mix: &Mix, scanner: Scanner) {
+    let spans = std::mem::take(&mut *mix.spans.lock().unwrap());
+    for epoch in spans.chunk_by(|a, b| a.0.epoch() == b.0.epoch()) {
+        let samples: Vec<f32> = epoch.iter().flat_map(|(_, samples)| samples.clone()).collect();
+        assert!(samples.windows(2).all(|pair| pair[1] == pair[0] + 1.0), "{samples:?}");
+    }
+    let mut next = scanner.lead * SAMPLES_PER_FRAME;
+    for (stamp, samples) in spans.iter().filter(|(stamp, _)| stamp.epoch() == 0) {
+        let end = match stamp.index() + 1 {
+            FRAMES => (FRAMES + scanner.lead) * SAMPLES_PER_FRAME,
+            _ => next.max(stamp.index() * SAMPLES_PER_FRAME + 1),
+        };
+        let expected: Vec<f32> =
+            (std::mem::replace(&mut next, end)..end).map(|sample| sample as f32).collect();
+        assert_eq!(*samples, expected, "at frame {}", stamp.index());
+    }
+}
+
 fn actions() -> impl Strategy<Value = Vec<(u64, Action)>> {
     let action = prop_oneof![4 => (0..FRAMES).prop_map(Action::Seek), 1 => Just(Action::Pause), 1 => Just(Action::Step), 1 => Just(Action::Stop)];
     prop::collection::vec((0..1500u64, action), 1..6)
 }
 
-/// Each output's value for each frame. Output 0 is the source's.
+/// Gives each output's value for each frame. Output 0 is the source's.
 fn evaluate(mixes: &[Mix]) -> Vec<Vec<Option<u64>>> {
     let mut outputs = vec![(0..FRAMES).map(Some).collect::<Vec<_>>()];
     for mix in mixes {
@@ -126,11 +250,11 @@ fn evaluate(mixes: &[Mix]) -> Vec<Vec<Option<u64>>> {
 /// For each sink, its output's number and its frames.
 type Sinks = Vec<(usize, Vec<Frame<u64>>)>;
 
-fn run(mixes: &[Mix], in_flight: usize, actions: &[(u64, Action)]) -> (Report, Sinks) {
+fn run(scanner: Scanner, mixes: &[Mix], in_flight: usize, actions: &[(u64, Action)]) -> (Report, Sinks) {
     let mut graph = Graph::new();
     graph.set_frames_in_flight(in_flight);
-    let source = Generate::frames(|index| Ok(Some(Frame::new(index).with_time(Duration::from_secs(index)))));
-    let (mut outputs, mut sinks) = (vec![graph.add(source.length(FRAMES)).output], Vec::new());
+    let source = graph.add(scanner);
+    let (mut outputs, mut sinks) = (vec![source.output], Vec::new());
     for mix in mixes {
         let (ports, other) = (graph.add(mix.clone()), *mix.other.get(&outputs));
         let lead = graph.connect(*mix.lead.get(&outputs), ports.lead).unwrap();
@@ -143,6 +267,20 @@ fn run(mixes: &[Mix], in_flight: usize, actions: &[(u64, Action)]) -> (Report, S
             Second::Hold => _ = graph.connect(other, ports.other).unwrap().hold(),
             Second::Nearest => _ = graph.connect(other, ports.other).unwrap().nearest(Duration::from_secs(2)),
             Second::Feedback => _ = graph.connect(ports.output, ports.other).unwrap().delayed(),
+        }
+        match mix.side {
+            Side::None => {}
+            Side::Span => _ = graph.connect(source.ecg, ports.ecg).unwrap().span(),
+            Side::RelayedSpan => {
+                let relay = graph.add(Relay::<Waveform>::default());
+                graph.connect(source.ecg, relay.input).unwrap();
+                graph.connect(relay.output, ports.ecg).unwrap();
+            }
+            Side::ExactPoses => _ = graph.connect(source.poses, ports.pose).unwrap(),
+            Side::HeldPoses => _ = graph.connect(source.poses, ports.pose).unwrap().hold(),
+            Side::NearestPoses => {
+                _ = graph.connect(source.poses, ports.pose).unwrap().nearest(Duration::from_secs(2))
+            }
         }
         if mix.has_sink {
             let (keep, kept) = collector();
@@ -158,7 +296,9 @@ fn run(mixes: &[Mix], in_flight: usize, actions: &[(u64, Action)]) -> (Report, S
     for (micros, action) in actions {
         std::thread::sleep(Duration::from_micros(*micros));
         match action {
-            Action::Seek(frame) => assert!(matches!(handle.seek(*frame), Ok(()) | Err(Error::Ended))),
+            Action::Seek(frame) => {
+                assert!(matches!(handle.seek(*frame), Ok(()) | Err(Error::Ended | Error::NotSeekable)))
+            }
             Action::Pause => handle.pause(),
             Action::Step => handle.step(),
             Action::Stop => handle.stop(),
@@ -192,7 +332,7 @@ proptest! {
 
     #[test]
     fn lossless_graphs_give_exactly_the_plain_results(mixes in mixes(ALL, 0.0), in_flight in 1..5usize) {
-        let (expected, (report, sinks)) = (evaluate(&mixes), run(&mixes, in_flight, &[]));
+        let (expected, (report, sinks)) = (evaluate(&mixes), run(Scanner::default(), &mixes, in_flight, &[]));
         prop_assert!(report.produced <= FRAMES);
         for (output, frames) in sinks {
             let expected: Vec<(u64, u64)> = (0..).zip(&expected[output]).filter_map(|(index, value)| Some((index, (*value)?))).collect();
@@ -202,7 +342,7 @@ proptest! {
 
     #[test]
     fn seeks_and_stops_change_no_value_and_lose_no_frame_uncounted(mixes in mixes(&ALL[..2], 0.0), in_flight in 1..5usize, actions in actions()) {
-        let (expected, (report, sinks)) = (evaluate(&mixes), run(&mixes, in_flight, &actions));
+        let (expected, (report, sinks)) = (evaluate(&mixes), run(Scanner::default(), &mixes, in_flight, &actions));
         for (output, frames) in &sinks {
             prop_assert!(frames.iter().all(|frame| expected[*output][key(frame).1 as usize] == Some(**frame)));
         }
@@ -212,7 +352,24 @@ proptest! {
 
     #[test]
     fn lossy_graphs_end_and_keep_order_however_they_are_steered(mixes in mixes(ALL, 0.3), in_flight in 1..5usize, actions in actions()) {
-        let (report, _) = run(&mixes, in_flight, &actions);
+        let (report, _) = run(Scanner::default(), &mixes, in_flight, &actions);
         prop_assert_eq!(report.failed, 0);
+    }
+
+    #[test]
+    fn side_outputs_change_no_result_of_a_lossless_graph(scanner in scanners(0.0), mixes in mixes_with_sides(0.0), in_flight in 1..5usize) {
+        let (expected, (report, sinks)) = (evaluate(&mixes), run(scanner, &mixes, in_flight, &[]));
+        prop_assert!(report.produced <= FRAMES);
+        for (output, frames) in sinks {
+            prop_assert!(frames.iter().map(|frame| **frame).eq(expected[output].iter().flatten().copied()));
+        }
+        mixes.iter().for_each(|mix| assert_spans_are_whole(mix, scanner));
+    }
+
+    #[test]
+    fn spans_lose_no_sample_however_frames_are_dropped_and_steered(scanner in scanners(0.4), mixes in mixes_with_sides(0.3), in_flight in 1..5usize, actions in prop::option::of(actions())) {
+        let (report, _) = run(scanner, &mixes, in_flight, &actions.unwrap_or_default());
+        prop_assert_eq!(report.failed, 0);
+        mixes.iter().for_each(|mix| assert_spans_are_whole(mix, scanner));
     }
 }

@@ -168,3 +168,75 @@ fn a_node_gets_the_name_that_is_asked_for_and_a_seek_stays_within_the_limit() {
     assert!(stream.handle().report().node("flip").is_some());
     assert_mentions(stream.handle().seek(50), &["no frame 50", "has 10"]);
 }
+
+#[test]
+fn any_ports_chain_by_their_first_input_and_first_output() {
+    let source = Generate::new(|_| Ok(Some(row(&[1u8, 2, 6])))).length(1);
+    let tables = drain(source.then(Add).then(Statistics::default()).stream().unwrap());
+    assert_eq!(tables[0].number(0, "mean"), Some(3.0));
+    assert_eq!(apply(Statistics::default(), row(&[2u8, 8])).unwrap().number(0, "mean"), Some(5.0));
+}
+
+#[test]
+fn a_checked_graph_can_be_mended_checked_again_and_run() {
+    let mut graph = Graph::new();
+    let (keep, kept) = collector::<Image>();
+    let chain = graph.add(SimulatedHeart::new().limit(2).then(Gaussian::new(1e9)).then(keep));
+    assert_mentions(graph.check(), &["`gaussian`", "`sigma`"]);
+    graph.set(chain, "sigma", 1.5).unwrap();
+    assert_eq!(graph.check().unwrap().to_mermaid(), graph.check().unwrap().to_mermaid());
+    graph.run().unwrap();
+    let unchecked = drain(SimulatedHeart::new().limit(2).then(Gaussian::new(1.5)).stream().unwrap());
+    let all_pixels = |images: &[Image]| images.iter().map(pixels::<u8>).collect::<Vec<_>>();
+    assert!(unchecked.len() == 2 && all_pixels(&values(&kept)) == all_pixels(&unchecked));
+}
+
+#[test]
+fn a_check_that_failed_fails_again() {
+    let mut unplannable = Graph::new();
+    unplannable.add(
+        SimulatedHeart::new()
+            .then(Colormap::default())
+            .then(Colormap::default())
+            .then(sink(|_: Frame<Image>| ())),
+    );
+    let mut unbuilt = Graph::new();
+    unbuilt.add(Subgraph::new(|_: &mut Graph| Err::<SinkPorts<Image>, _>(Error::other("no probe"))));
+    for graph in [unplannable, unbuilt] {
+        let first = graph.check().unwrap_err().to_string();
+        assert_eq!(graph.run().unwrap_err().to_string(), first);
+    }
+}
+
+#[derive(Clone)]
+struct Stiffness(Image);
+
+image_kind!(Stiffness);
+
+ports! {
+    // It is public while its kind is not, which must not keep it from chaining.
+    #[allow(private_interfaces)]
+    pub struct StiffenPorts {
+        output: Output<Stiffness>,
+        input: Input<AnyImage>,
+    }
+}
+
+struct Stiffen;
+
+impl Process for Stiffen {
+    type Ports = StiffenPorts;
+
+    fn plan(&mut self, plan: &mut Plan, ports: StiffenPorts) -> Result<()> {
+        let kernel = Kernel::pixel("fn pixel(v: v_float) -> output_float { return v * 3; }");
+        plan.compute(ports.output, plan.spec(ports.input)?, kernel.bind("v", ports.input))
+    }
+}
+
+#[test]
+fn a_users_kind_can_be_an_image_underneath() {
+    let (keep, kept) = collector::<Stiffness>();
+    let source = Generate::new(|_| Ok(Some(Stiffness(row(&[1u8, 5]))))).length(1);
+    let report = source.then(Stiffen).then(Stiffen).then(keep).run().unwrap();
+    assert_eq!((pixels::<u8>(&values(&kept)[0]), report.dispatches), (vec![9, 45], 1));
+}

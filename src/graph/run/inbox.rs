@@ -207,7 +207,7 @@ impl Inbox {
             let Some(span) = &mut lane.span else { continue };
             span.note_tick(tick.stamp, tick.is_last_part);
             if will_run {
-                let packet = span.take(tick.stamp, false);
+                let packet = span.take(tick.stamp, tick.stamp.is_final && tick.is_last_part);
                 tick.trail.merge(&packet.trail);
                 *input = packet.frame().cloned();
             }

@@ -98,6 +98,7 @@ impl Reader {
         let Some(mut frame) = self.read(place)? else { return Ok(None) };
         self.stamp(&mut frame, place);
         self.index = self.index.saturating_add(1);
+        frame.stamp.is_final = self.place_of(self.index).is_none();
         Ok(Some(frame))
     }
 

@@ -1,3 +1,5 @@
+//! Channel data of point scatterers, for trying the ultrasound nodes without a scanner.
+
 use std::f64::consts::{LN_2, PI, TAU};
 use std::time::Duration;
 
@@ -6,7 +8,7 @@ use crate::{
     Acquisition, ChannelData, DType, Frame, Image, ImageSpec, Playback, Result, Source, SourceContext,
 };
 
-/// Where the acquisition gives none.
+/// The bandwidth and the pulse rate that are used where the acquisition gives none.
 const USUAL_BANDWIDTH_PERCENT: f64 = 60.0;
 const USUAL_PRF: f64 = 5e3;
 /// An echo's time is rounded to this share of a period.
@@ -24,7 +26,7 @@ pub struct Scatterer {
 }
 
 impl Scatterer {
-    /// At rest at this x and z, in millimetres.
+    /// Makes one that rests at this x and z, in millimetres.
     pub fn new(x: f64, z: f64, amplitude: f64) -> Self {
         Self { position: [x, z], amplitude, velocity: [0.0; 2], track: (f64::INFINITY, 0.0) }
     }
@@ -34,7 +36,7 @@ impl Scatterer {
         Self { velocity, ..self }
     }
 
-    /// In metres, once it has moved for so many seconds.
+    /// Gives its position in metres, once it has moved for so many seconds.
     fn after(&self, seconds: f64) -> [f64; 2] {
         let speed = self.velocity[0].hypot(self.velocity[1]).max(f64::MIN_POSITIVE);
         let gone = (self.track.1 + speed * seconds * 1e3) % self.track.0;
@@ -54,6 +56,7 @@ impl Scatterer {
 /// let wire = SimulatedEchoes::new(&probe, 800, [Scatterer::new(0.0, 20.0, 1.0)])?.limit(1);
 /// # Ok::<(), cineflow::Error>(())
 /// ```
+#[derive(Debug)]
 pub struct SimulatedEchoes {
     acquisition: Acquisition,
     spec: ImageSpec,
@@ -65,6 +68,7 @@ pub struct SimulatedEchoes {
     playback: Playback,
 }
 
+/// What is worked out once, before the first frame.
 struct Ready {
     wavefronts: Vec<Wavefront>,
     /// The pulse's samples, for each share of a sample by which it may be late.
@@ -73,8 +77,14 @@ struct Ready {
     resting: Vec<Vec<f32>>,
 }
 
+impl std::fmt::Debug for Ready {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Ready").finish_non_exhaustive()
+    }
+}
+
 impl SimulatedEchoes {
-    /// With so many samples for each element.
+    /// Makes a source whose frames have this many samples for each element.
     pub fn new(
         acquisition: &Acquisition,
         samples: usize,
@@ -84,7 +94,7 @@ impl SimulatedEchoes {
         this.spec.acquired(acquisition).and_then(|spec| spec.checked_bytes()).map(|_| this)
     }
 
-    /// Tissue with three wires and a slanted vessel, whose flow pulses toward the probe at up to
+    /// Simulates tissue with three wires and a slanted vessel, whose flow pulses toward the probe at up to
     /// 0.45 m/s. A linear array of 96 elements sends plane waves at 5 MHz, 4000 times a second.
     pub fn vessel() -> Self {
         const MIDDLE: f64 = 15.0;
@@ -121,7 +131,7 @@ impl SimulatedEchoes {
         Self { pulsation: (0.5, 8.0), ..Self::unchecked(acquisition, 600, scatterers) }
     }
 
-    crate::graph::playback_builders!();
+    crate::playback_builders!();
 
     fn unchecked(acquisition: Acquisition, samples: usize, scatterers: Vec<Scatterer>) -> Self {
         let slices = acquisition.transmits().saturating_mul(acquisition.ensemble);
@@ -141,7 +151,7 @@ impl SimulatedEchoes {
     fn prepare(&self) -> Ready {
         let acquisition = &self.acquisition;
         let period = acquisition.sampling_frequency / acquisition.center_frequency;
-        // In samples, for a spectrum that is half as high at the band's edges.
+        // This is the pulse's width in samples, for a spectrum that is half as high at the band's edges.
         let sigma = period * (2.0 * LN_2).sqrt()
             / PI
             / (acquisition.bandwidth_percent.unwrap_or(USUAL_BANDWIDTH_PERCENT) / 100.0);
@@ -166,7 +176,7 @@ impl SimulatedEchoes {
         }
     }
 
-    /// Adds those of the scatterers that rest, or with the time that they have moved for, of the others.
+    /// Adds the echoes of the scatterers that rest. Given `seconds`, it adds those of the moving ones at that time.
     fn echoes(
         &self,
         ready: &Ready,
@@ -194,7 +204,7 @@ impl SimulatedEchoes {
             for (point, path, amplitude) in &lit {
                 let (x, z) = (point[0] - x, point[1] - z);
                 let distance = (x * x + z * z).sqrt();
-                // Counted from `reach` before the first sample, where a pulse's tail is still heard.
+                // The place is counted from `reach` before the first sample, where a pulse's tail is still heard.
                 let place = (path + distance) * per_metre - skipped + reach as f64;
                 if place > 0.0 && place < (channel.len() + 2 * reach) as f64 && distance > 0.0 {
                     let aside =

@@ -1,1 +1,0 @@
-//! Sources with parameters and several outputs.
