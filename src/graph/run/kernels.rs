@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::member::{Awaited, Member, Phase, Slot};
 use super::section_gpu::SectionGpu;
 use crate::frame::{Image, Payload};
-use crate::gpu::{Role, Storage};
+use crate::gpu::{Label, Role, Storage};
 use crate::graph::node::{Arrival, Bound, Device, Place, Planned};
 use crate::kernel::{Operand, Program, Step};
 use crate::{Error, Result};
@@ -191,7 +191,10 @@ impl Batch {
             positions.into_iter().map(|position| &all[position]).collect()
         };
         let compile = || {
-            Program::compile(gpu.gpu.get()?, &steps, fuse)
+            let label = |group: &[usize]| {
+                Label::from(Vec::from_iter(members(group).iter().map(|member| &*member.name)).join(" + "))
+            };
+            Program::new(gpu.gpu.get()?, &steps, fuse, label)
                 .map_err(|(step, error)| error.in_node(&all[owners[step]].name, None))
         };
         let program = steps.iter().any(|step| step.is_kept).then(compile).transpose()?;

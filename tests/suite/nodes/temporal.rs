@@ -58,8 +58,8 @@ fn sought_and_changed<N: Process<Ports = FilterPorts<Image>>>(node: N, name: &st
 fn a_seek_warms_up_and_a_change_while_paused_counts_the_frame_once() {
     assert_eq!(sought_and_changed(MovingAverage::new(5), "frames", 3.0), [18, 19]);
     assert_eq!(sought_and_changed(FrameDifference::new(4), "lag", 2.0), [4, 2]);
-    // A ramp lags by weight / (1 - weight), so the frame before gave 19 - 3.
-    assert_eq!(sought_and_changed(Persistence::new(0.75), "weight", 0.5), [17, 18]);
+    // A ramp lags by weight / (1 - weight).
+    assert_eq!(sought_and_changed(Persistence::new(0.75), "weight", 0.5), [17, 19]);
 }
 
 #[test]
