@@ -2,17 +2,36 @@
 
 use std::collections::HashSet;
 
-use super::assembly::Assembled;
+use super::assembly::{Assembled, Worker};
 use super::depth::{FRAMES_IN_FLIGHT, GroupSize};
 use super::executor::{Delay, Executor, Tape};
 use super::kernels::Demand;
 use super::member::{Member, Memory};
 use super::section_gpu::SectionGpu;
 use crate::graph::PortId;
-use crate::graph::builder::{input_name, output_name};
+use crate::graph::entry::{input_name, output_name};
 use crate::graph::node::{AnyProcess, Feed};
 
 impl Assembled {
+    /// The nodes whose read-backs feed their own section, which would have to wait for the GPU.
+    pub(super) fn read_backs_inside_sections(&self) -> Vec<usize> {
+        let executors = self.workers.iter().filter_map(|worker| match worker {
+            Worker::Executors(executors) => executors.first(),
+            Worker::Source(..) => None,
+        });
+        let mut nodes = Vec::new();
+        for members in executors.map(|executor| &executor.members) {
+            let read: HashSet<usize> = members.iter().flat_map(Member::input_slots).collect();
+            for member in members.iter().filter(|member| !self.entries()[member.id.index].info.ends_section) {
+                let mut read_backs = member.planned.iter().flat_map(|planned| &planned.read_backs);
+                if read_backs.any(|read_back| read.contains(&(member.outputs.start + read_back.output))) {
+                    nodes.push(member.id.index);
+                }
+            }
+        }
+        nodes
+    }
+
     pub(super) fn executor(&mut self, stage: usize, processes: Vec<Box<dyn AnyProcess>>) -> Executor {
         let (entries, stages) = (&self.control.entries, &self.stages);
         let nodes = &stages.stages[stage].nodes;

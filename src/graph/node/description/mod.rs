@@ -42,6 +42,8 @@ pub struct NodeInfo {
     /// This sink takes its frames where they are, so they are not brought to the host.
     pub(crate) is_on_device: bool,
     pub(crate) emits_many: bool,
+    /// The nodes that take its outputs start a new section.
+    pub(crate) ends_section: bool,
     /// A person watches this sink: it paces recordings, and takes frames on the device.
     pub(crate) is_view: bool,
     /// The files or patterns that the node writes.
@@ -150,7 +152,7 @@ impl<N> Description<N> {
     /// Lets the node send several frames for one input. This ends its section.
     #[must_use]
     pub fn emits_many(mut self) -> Self {
-        self.info.emits_many = true;
+        (self.info.emits_many, self.info.ends_section) = (true, true);
         self
     }
 

@@ -78,9 +78,6 @@ impl Executor {
         control.update(|state| {
             if control.epoch() == tick.stamp.epoch && tick.stamp.index <= state.sought {
                 control.begin_epoch(state, state.sought);
-                state.timeline += 1;
-                let steps = state.is_paused.into();
-                state.sources.iter_mut().for_each(|source| source.steps = steps);
             }
         });
     }
