@@ -82,6 +82,10 @@ struct Readme;
 #[doc = include_str!("../docs/tutorial.md")]
 struct Manual;
 
+#[cfg(all(doctest, feature = "window"))]
+#[doc = include_str!("../docs/graphs.md")]
+struct Graphs;
+
 #[cfg(test)]
 mod testing {
     use proptest::test_runner::{Config, RngSeed};
