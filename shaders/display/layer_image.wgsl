@@ -1,5 +1,5 @@
-// One layer's pixels, with their alpha multiplied in. The host appends `fn shade`, which gives the
-// color from 0 to 255, and sets STRIDE so that the result fits in a texture.
+// Colors one layer's pixels, with their alpha multiplied in. The host defines the placeholder as the color
+// of `v`, from 0 to 255, and sets STRIDE so that the result fits in a texture.
 
 fn scaled(value: vec3<f32>) -> vec3<f32> {
     return clamp((value - params.black) * params.scale, vec3(0.0), vec3(255.0));
@@ -11,5 +11,6 @@ fn mapped(value: f32) -> vec3<f32> {
 }
 
 fn pixel(at: vec3<i32>) -> vec4<f32> {
-    return vec4(shade(sample_image(at * STRIDE)), 255.0) * params.opacity;
+    let v = sample_image(at * STRIDE);
+    return vec4($COLOR_OF_V, 255.0) * params.opacity;
 }

@@ -1,5 +1,7 @@
-// Labels with opaque outlines, and their alpha multiplied in. The host appends `fn label_color`.
+// Colors labels, with opaque outlines and their alpha multiplied in.
 // The table's last entry is only there so that it is never empty.
+
+import cineflow::label_color::label_color;
 
 fn pixel(at: vec3<i32>) -> vec4<f32> {
     let here = at * STRIDE;

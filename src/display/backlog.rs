@@ -11,11 +11,11 @@ use crossbeam_channel::{Receiver, Sender, bounded, select};
 use crate::graph::Delivery;
 use crate::{Context, Error, Result};
 
-/// With these, 15,000 frames a second keep their pace on a screen of 60 Hz, if they are small.
+/// A backlog this long lets 15,000 small frames a second keep their pace on a screen of 60 Hz.
 pub(super) const MAX_FRAMES: usize = 256;
 const MAX_BYTES: usize = 256 << 20;
 
-/// Goes with a frame to the main thread, which says what became of it.
+/// The account of one frame. It goes with the frame to the thread that draws, which says what became of it.
 pub(super) struct Showing {
     delivery: Option<Delivery>,
     settled: Sender<()>,
@@ -39,7 +39,7 @@ impl Showing {
 
 #[derive(Default)]
 pub(super) struct Backlog {
-    /// Each with the frame's bytes, oldest first.
+    /// For each frame, oldest first: the signal that it is settled, and its bytes.
     frames: VecDeque<(Receiver<()>, usize)>,
     /// The first frame is always waited for, because drawing it compiles shaders.
     has_started: bool,
@@ -47,18 +47,19 @@ pub(super) struct Backlog {
 
 impl Backlog {
     /// Calls `send` for a frame of so many `bytes`, then waits until the backlog is short enough: at most
-    /// `max_frames` if the stream is paced, and else empty.
+    /// `max_frames` if the stream is paced, and else empty. Without `max_frames` it does not wait.
     pub fn add(
         &mut self,
         context: &mut Context,
         bytes: usize,
-        max_frames: usize,
+        max_frames: Option<usize>,
         send: impl FnOnce(Showing),
     ) -> Result<()> {
         let (delivery, (settled, is_settled)) = (context.delivery.take(), bounded(1));
         let has_started = std::mem::replace(&mut self.has_started, true);
         let may_go_on = has_started && delivery.as_ref().is_some_and(|delivery| delivery.may_be_replaced);
         send(Showing { delivery, settled });
+        let Some(max_frames) = max_frames else { return Ok(()) };
         self.frames.retain(|(is_settled, _)| is_settled.is_empty());
         self.frames.push_back((is_settled, bytes));
         while let Some((oldest, _)) = self.take_excess(if may_go_on { max_frames } else { 0 }) {

@@ -6,13 +6,13 @@ use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat};
 use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
 
-use super::failure;
+use super::errors::failure;
 use crate::gpu::Presenting;
 use crate::{Gpu, Result};
 
 pub(super) struct Canvas {
     pub window: Arc<winit::window::Window>,
-    /// Of the views that are drawn on.
+    /// The format of the texture views that are drawn on.
     pub format: TextureFormat,
     gpu: Gpu,
     /// The target of the next drawing, if it was taken early. It must be dropped before the surface.
@@ -24,7 +24,7 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    /// The size is in logical pixels.
+    /// Opens a window, whose size is in logical pixels.
     pub fn open(
         gpu: &Gpu,
         event_loop: &ActiveEventLoop,
@@ -83,7 +83,11 @@ impl Canvas {
     /// Calls `paint` with the target and its size, and shows the result; unless the window is hidden.
     pub fn draw(&mut self, paint: impl FnOnce(&wgpu::TextureView, [u32; 2]) -> Result<()>) -> Result<()> {
         let Some(target) = self.acquire()? else { return Ok(()) };
-        let descriptor = wgpu::TextureViewDescriptor { format: Some(self.format), ..Default::default() };
+        let descriptor = wgpu::TextureViewDescriptor {
+            label: Some("window"),
+            format: Some(self.format),
+            ..Default::default()
+        };
         paint(
             &self.gpu.guarded(|| target.texture.create_view(&descriptor))?,
             [self.configuration.width, self.configuration.height],
@@ -137,6 +141,7 @@ impl Canvas {
 /// A pass that clears `target` to black.
 pub(super) fn render_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
+    label: &str,
     target: &wgpu::TextureView,
 ) -> wgpu::RenderPass<'a> {
     let attachment = wgpu::RenderPassColorAttachment {
@@ -146,6 +151,7 @@ pub(super) fn render_pass<'a>(
         ops: Default::default(),
     };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
         color_attachments: &[Some(attachment)],
         ..Default::default()
     })

@@ -1,28 +1,29 @@
 //! Runs plain windows or the viewer on the main thread.
 
-use std::cell::{OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
 use winit::application::ApplicationHandler;
 use winit::event::{StartCause, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
 
 use super::canvas::Canvas;
-use super::failure;
+use super::errors::failure;
 use super::link::Mail;
+use super::main_thread::with_event_loop;
 use crate::{Gpu, Handle, Result};
 
+/// How long the event loop runs on after its windows are dropped.
 const FAREWELL: Duration = Duration::from_millis(30);
 
 /// What follows an event.
 pub(super) enum Flow {
     Go,
     Close,
-    /// The user closed it, which also stops the run.
+    /// The user closed the window, which also stops the run.
     Quit,
 }
 
@@ -40,41 +41,9 @@ pub(super) trait Screen {
     /// Draws those windows.
     fn refresh(&mut self, event_loop: &ActiveEventLoop) -> Result<Flow>;
     fn event(&mut self, event_loop: &ActiveEventLoop, id: WindowId, event: WindowEvent) -> Result<Flow>;
-    /// The time has come that it asked the event loop to wait for.
+    /// Called when the time has come that the screen asked the event loop to wait for.
     fn wake(&self) {}
     fn close(&mut self);
-}
-
-/// winit allows one event loop in a process's life, so it is kept for later runs.
-pub(super) fn with_event_loop(work: impl FnOnce(&mut EventLoop<()>) -> Result<()>) -> Result<()> {
-    thread_local! {
-        // Leaked, because closing the display while the process exits can crash its driver.
-        static EVENT_LOOP: OnceCell<&'static RefCell<Result<EventLoop<()>, String>>> = const { OnceCell::new() };
-    }
-    #[cfg(target_os = "macos")]
-    let is_main_thread = objc2::MainThreadMarker::new().is_some();
-    #[cfg(not(target_os = "macos"))]
-    let is_main_thread = is_main_thread::is_main_thread() != Some(false);
-    if !is_main_thread {
-        return Err(failure(
-            "this is not the main thread; run the graph there, and steer it from others through its `Handle`",
-        ));
-    }
-    let open = || {
-        let mut builder = EventLoop::builder();
-        // Its Quit would end the process with its files unfinished.
-        #[cfg(target_os = "macos")]
-        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
-        builder.build().map_err(|cause| cause.to_string().rsplit(": ").next().unwrap_or_default().to_string())
-    };
-    let event_loop = EVENT_LOOP.with(|cell| *cell.get_or_init(|| Box::leak(Box::new(RefCell::new(open())))));
-    match &mut *event_loop.try_borrow_mut().map_err(failure)? {
-        Ok(event_loop) => work(event_loop),
-        Err(cause) => Err(failure(format!(
-            "there is no display ({}); run this on a desktop, or write to a file with `-o`",
-            cause.trim_end_matches('.')
-        ))),
-    }
 }
 
 /// On Windows and Wayland, a window that was dropped leaves the screen only while the loop runs.

@@ -1,79 +1,80 @@
-//! The sink behind a window: it converts each frame on the GPU and hands it to the main thread.
+//! The sink behind every window and embedded view. It hands frames to the thread that draws them.
 
-use super::backlog::{self, Backlog};
-use super::fit::{is_inverted, shown};
-use super::link::Link;
-use super::plain::Message;
-use super::surface::Picture;
-use crate::{
-    Context, DType, Description, Image, ImageOrLabels, Kernel, Labels, Plan, Process, Result, SinkPorts,
-};
+use super::backlog::{Backlog, MAX_FRAMES, Showing};
+use crate::Result;
+use crate::frame::{Frame, Payload, Stamp};
+use crate::graph::{Context, Description, Plan, Ports, Process};
 
-pub(super) struct Feed {
-    window: usize,
-    link: Link<Message>,
-    backlog: Backlog,
-    to_rgba: Option<Kernel>,
+/// What reached a feed's inputs together. The images' pixels are computed.
+pub(super) struct Frames {
+    pub stamp: Stamp,
+    pub by_input: Vec<Option<Frame<Payload>>>,
+    pub showing: Showing,
 }
 
-impl Feed {
-    pub fn new(window: usize, link: Link<Message>) -> Self {
-        Self { window, link, backlog: Backlog::default(), to_rgba: None }
-    }
-}
+/// Where a feed's frames go. Its methods run on the feed's thread.
+pub(super) trait Audience: Send + 'static {
+    type Ports: Ports;
 
-impl Process for Feed {
-    type Ports = SinkPorts<ImageOrLabels>;
+    /// The sink's name in errors and reports.
+    const NAME: &str;
 
-    fn describe(&self) -> Description<Self> {
-        Description::new("window", "Shows frames").view()
-    }
-
-    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let spec = plan.spec(ports.input)?;
-        let kernel = if plan.carries::<Labels>(ports.input) {
-            Kernel::pixel(concat!(
-                include_str!("../../shaders/display/labels_to_rgba.wgsl"),
-                include_str!("../../shaders/frame/label_color.wgsl")
-            ))
-        } else {
-            let color = match spec.channels() {
-                1 => "vec3(v)",
-                2 => "v.xxx",
-                _ => "v.xyz",
-            };
-            Kernel::pixel(include_str!("../../shaders/display/to_rgba.wgsl").replace("COLOR_OF_V", color))
-        };
-        self.to_rgba = Some(kernel);
-        self.link.send(Message::Planned(self.window, shown(&spec).map_or(spec, |(_, shown)| shown)));
+    /// Learns what the inputs will bring.
+    fn plan(&mut self, _plan: &mut Plan, _ports: Self::Ports) -> Result<()> {
         Ok(())
     }
 
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        let Some(to_rgba) = self.to_rgba.clone() else { return Ok(()) };
-        let mut image = Image::clone(&*context.input(ports.input)?);
-        if let Some((reindex, spec)) = shown(image.spec()) {
-            image = context.compute(spec, Kernel::reindex(&reindex, &image))?;
-        }
-        let (mut black, mut white) = image.spec().dtype().display_range();
-        if is_inverted(context.metadata_mut(), image.spec()) {
-            (black, white) = (white, black);
-        }
-        let to_rgba =
-            to_rgba.parameter("black", black as f32).parameter("scale", (255.0 / (white - black)) as f32);
-        let spec = image.spec().with_dtype(DType::U8).with_channels(4);
-        let rgba = context.compute(spec, to_rgba.bind("v", &image))?;
-        let pixels = context.device.recorder()?.bindable(rgba.storage())?;
-        context.flush()?;
+    /// Replaces the context's inputs, if it needs them in another form.
+    fn convert(&mut self, _context: &mut Context) -> Result<()> {
+        Ok(())
+    }
+
+    /// How many frames of a paced stream may wait to be drawn. With `None`, no stream is ever held up.
+    fn max_backlog(&self) -> Option<usize> {
+        Some(MAX_FRAMES)
+    }
+
+    fn show(&mut self, frames: Frames);
+
+    fn finish(&mut self, has_failed: bool);
+}
+
+pub(super) struct Feed<A> {
+    audience: A,
+    backlog: Backlog,
+}
+
+impl<A> Feed<A> {
+    pub fn new(audience: A) -> Self {
+        Self { audience, backlog: Backlog::default() }
+    }
+}
+
+impl<A: Audience> Process for Feed<A> {
+    type Ports = A::Ports;
+
+    fn describe(&self) -> Description<Self> {
+        Description::new(A::NAME, "Shows frames").view()
+    }
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        self.audience.plan(plan, ports)
+    }
+
+    fn process(&mut self, context: &mut Context, _: Self::Ports) -> Result<()> {
+        self.audience.convert(context)?;
+        let (stamp, by_input) = (context.stamp(), std::mem::take(&mut context.inputs));
+        let present = || by_input.iter().flatten();
         // Pixels are shown only once they are known to be this frame's.
-        rgba.storage().wait()?;
-        self.backlog.add(context, rgba.storage().len(), backlog::MAX_FRAMES, |showing| {
-            self.link.send(Message::Show(self.window, Picture { pixels, spec }, showing))
+        present().filter_map(|frame| frame.image()).try_for_each(|image| image.storage().wait())?;
+        let bytes = present().map(|frame| frame.byte_size()).sum();
+        self.backlog.add(context, bytes, self.audience.max_backlog(), |showing| {
+            self.audience.show(Frames { stamp, by_input, showing })
         })
     }
 
     fn finish(&mut self, has_failed: bool) -> Result<()> {
-        self.link.send(Message::Finished { has_failed });
+        self.audience.finish(has_failed);
         Ok(())
     }
 }

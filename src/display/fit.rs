@@ -14,6 +14,7 @@ fn extent(spec: &ImageSpec) -> [f64; 2] {
     [spec.width() as f64 * (x / y).clamp(1.0, 1e6), spec.height() as f64 * (y / x).clamp(1.0, 1e6)]
 }
 
+/// The size in logical pixels at which a plain window opens for such frames.
 pub(super) fn first_size(spec: &ImageSpec) -> [u32; 2] {
     let [width, height] = extent(spec);
     let scale =

@@ -5,26 +5,74 @@ use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::NamedKey;
 use winit::window::WindowId;
 
-use super::backlog::Showing;
 use super::canvas::Canvas;
+use super::errors::failure;
 use super::event_loop::{self, Flow, Screen};
-use super::feed::Feed;
+use super::feed::{Audience, Feed, Frames};
 use super::link::{Link, Mail};
-use super::surface::{Picture, Surface};
-use super::{Window, failure, fit};
+use super::surface::Surface;
+use super::{fit, rgba};
 use crate::graph::Foreground;
-use crate::{Gpu, Handle, ImageSpec, Result};
+use crate::{
+    Color, Context, Gpu, Handle, ImageOrLabels, ImageSpec, Kernel, Kind, Labels, Plan, Result, SinkPorts,
+};
 
-/// The number is a window's.
-pub(super) enum Message {
+/// What the user chose for one window.
+#[derive(Clone, Debug)]
+pub(super) struct Options {
+    pub title: String,
+    pub background: Color,
+    pub size: Option<[u32; 2]>,
+    pub closes_at_end: bool,
+}
+
+/// What reaches the main thread. The number says which window it is for.
+enum Message {
     Planned(usize, ImageSpec),
-    Show(usize, Picture, Showing),
+    Show(usize, Frames),
     Finished { has_failed: bool },
     Stopped,
 }
 
+/// Colors one window's frames on the GPU, and sends them to the main thread.
+pub(super) struct ToWindow {
+    window: usize,
+    link: Link<Message>,
+    to_rgba: Option<Kernel>,
+}
+
+impl Audience for ToWindow {
+    type Ports = SinkPorts<ImageOrLabels>;
+
+    const NAME: &str = "window";
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let spec = plan.spec(ports.input)?;
+        self.to_rgba = Some(rgba::kernel(&spec, plan.carries::<Labels>(ports.input)));
+        self.link.send(Message::Planned(self.window, fit::shown(&spec).map_or(spec, |(_, shown)| shown)));
+        Ok(())
+    }
+
+    fn convert(&mut self, context: &mut Context) -> Result<()> {
+        let frame =
+            context.inputs.pop().flatten().and_then(|frame| Some(frame.carrying(frame.image()?.clone())));
+        let Some((frame, to_rgba)) = frame.zip(self.to_rgba.clone()) else { return Ok(()) };
+        let colors = rgba::record(context, &frame, to_rgba)?;
+        context.inputs.push(Some(frame.carrying(colors.into_payload())));
+        context.flush()
+    }
+
+    fn show(&mut self, frames: Frames) {
+        self.link.send(Message::Show(self.window, frames));
+    }
+
+    fn finish(&mut self, has_failed: bool) {
+        self.link.send(Message::Finished { has_failed });
+    }
+}
+
 pub(super) struct Windows {
-    options: Vec<Window>,
+    options: Vec<Options>,
     link: Link<Message>,
     mail: Mail<Message>,
 }
@@ -37,9 +85,9 @@ impl Default for Windows {
 }
 
 impl Windows {
-    pub fn add(&mut self, options: Window) -> Feed {
+    pub fn add(&mut self, options: Options) -> Feed<ToWindow> {
         self.options.push(options);
-        Feed::new(self.options.len() - 1, self.link.clone())
+        Feed::new(ToWindow { window: self.options.len() - 1, link: self.link.clone(), to_rgba: None })
     }
 }
 
@@ -57,7 +105,7 @@ impl Foreground for Windows {
 }
 
 struct Shown<'a> {
-    options: Vec<Window>,
+    options: Vec<Options>,
     surfaces: Vec<Surface>,
     /// How many of the windows have had their last frame.
     finished: usize,
@@ -90,8 +138,9 @@ impl Screen for Shown<'_> {
     fn receive(&mut self, message: Message) -> Result<Flow> {
         match message {
             Message::Planned(..) => {}
-            Message::Show(window, picture, showing) => {
-                self.surfaces[window].picture = Some(picture);
+            Message::Show(window, Frames { by_input, showing, .. }) => {
+                self.surfaces[window].picture =
+                    by_input.iter().flatten().find_map(|frame| frame.image().cloned());
                 showing.replace(&mut self.surfaces[window].undrawn);
             }
             Message::Finished { has_failed } => {

@@ -7,18 +7,13 @@ use wgpu::TextureFormat;
 use super::backlog::Showing;
 use super::canvas::{self, Canvas};
 use super::fit;
-use crate::gpu::{Pooled, Role};
-use crate::{Color, Gpu, ImageSpec, Result};
-
-/// A frame on the device, as RGBA words.
-pub(super) struct Picture {
-    pub pixels: Arc<Pooled>,
-    pub spec: ImageSpec,
-}
+use crate::gpu::{Pooled, Recorder, Role};
+use crate::{Color, Gpu, Image, Result};
 
 pub(super) struct Surface {
     pub canvas: Canvas,
-    pub picture: Option<Picture>,
+    /// The latest frame, as u8 RGBA on the device.
+    pub picture: Option<Image>,
     /// The picture's account, until it is drawn.
     pub undrawn: Option<Showing>,
     gpu: Gpu,
@@ -35,7 +30,7 @@ impl Surface {
         let pipeline = gpu.guarded(|| pipeline(&gpu.0.device, canvas.format))?;
         Ok(Self {
             layout: pipeline.get_bind_group_layout(0),
-            view: gpu.borrow_buffer(size_of::<[u32; 8]>(), Role::Device)?,
+            view: gpu.borrow_for("the window", size_of::<[u32; 8]>(), Role::Device)?,
             view_words: [0; 8],
             picture: None,
             undrawn: None,
@@ -53,10 +48,15 @@ impl Surface {
             if std::mem::replace(&mut self.view_words, words) != words {
                 self.gpu.0.queue.write_buffer(&self.view.buffer, 0, bytemuck::bytes_of(&words));
             }
-            let pixels = self.picture.as_ref().map_or(&self.view, |picture| &picture.pixels);
-            let group = self.gpu.bind_group(&self.layout, &[0, 1], &[self.view.clone(), pixels.clone()])?;
+            let pixels = match &self.picture {
+                Some(picture) => Recorder::new(&self.gpu).bindable(picture.storage())?,
+                // The shader reads no pixel then, but some buffer must be bound.
+                None => self.view.clone(),
+            };
+            let group =
+                self.gpu.bind_group_for("the window", &self.layout, &[0, 1], &[self.view.clone(), pixels])?;
             let drawing = self.gpu.submit(|encoder| {
-                let mut pass = canvas::render_pass(encoder, target);
+                let mut pass = canvas::render_pass(encoder, "window", target);
                 pass.set_pipeline(&self.pipeline);
                 pass.set_bind_group(0, &group, &[]);
                 pass.draw(0..3, 0..1);
@@ -68,10 +68,10 @@ impl Surface {
     }
 }
 
-/// Laid out as `View` in the shader.
-fn view_words(picture: Option<&Picture>, window: [u32; 2], background: Color) -> [u32; 8] {
+/// The words of the shader's `View`.
+fn view_words(picture: Option<&Image>, window: [u32; 2], background: Color) -> [u32; 8] {
     let mut words = [0, 0, 0, 0, 0, 0, background.word(), 0];
-    if let Some(Picture { spec, .. }) = picture {
+    if let Some(spec) = picture.map(Image::spec) {
         let (corner, size) = fit::rectangle(spec, window);
         let floats = [corner[0], corner[1], spec.width() as f64 / size[0], spec.height() as f64 / size[1]];
         words[..4].copy_from_slice(&floats.map(|value| (value as f32).to_bits()));
@@ -83,7 +83,7 @@ fn view_words(picture: Option<&Picture>, window: [u32; 2], background: Color) ->
 fn pipeline(device: &wgpu::Device, format: TextureFormat) -> wgpu::RenderPipeline {
     let module = device.create_shader_module(wgpu::include_wgsl!("../../shaders/display/present.wgsl"));
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: None,
+        label: Some("window"),
         layout: None,
         vertex: wgpu::VertexState {
             module: &module,

@@ -6,7 +6,7 @@ use crate::{Color, Output};
 /// One thing that is drawn in a [`View`].
 ///
 /// What it looks like follows from the output's kind: an image; labels with outlines; vectors as
-/// arrows; measurements as text.
+/// arrows; measurements as text; a waveform as a line along the bottom.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Layer {
@@ -34,23 +34,23 @@ impl Layer {
         Self { text: text.into(), ..Self::default() }
     }
 
-    /// The width and the middle of the values from black to white. Without it, u8 spans its whole
+    /// Sets the width and the middle of the values from black to white. Without it, u8 spans its whole
     /// range, and other types that of the first frame.
     pub fn window_level(self, window: f64, level: f64) -> Self {
         Self { range: Some([level - window / 2.0, level + window / 2.0]), ..self }
     }
 
-    /// From 0 to 1. The default is 1, or 0.3 for the inside of labels.
+    /// Sets the opacity, from 0 to 1. The default is 1, or 0.3 for the inside of labels.
     pub fn opacity(self, opacity: f64) -> Self {
         Self { opacity: Some(opacity), ..self }
     }
 
-    /// One of the maps that `cineflow nodes colormap` lists, for an image of one channel.
+    /// Colors an image of one channel with one of the maps that `cineflow nodes colormap` lists.
     pub fn colormap(self, name: &str) -> Self {
         Self { colormap: Some(name.into()), ..self }
     }
 
-    /// The colors of labels 1, 2 and so on, or the one color of arrows or text.
+    /// Sets the colors of labels 1, 2 and so on, or the one color of arrows, text or a waveform.
     pub fn colors(self, colors: impl IntoIterator<Item = Color>) -> Self {
         Self { colors: colors.into_iter().collect(), ..self }
     }
@@ -68,10 +68,10 @@ pub struct View {
 }
 
 impl View {
-    /// In one viewer.
+    /// The most views that one viewer shows.
     pub(crate) const MOST: usize = 16;
 
-    /// With these layers, the lowest first.
+    /// A view of these layers, the lowest first.
     pub fn new(layers: impl IntoIterator<Item = Layer>) -> Self {
         Self {
             title: String::new(),
@@ -91,7 +91,7 @@ impl View {
         Self { background, ..self }
     }
 
-    /// Enlarges it so many times from what just fits.
+    /// Enlarges the picture so many times from what just fits.
     pub fn zoom(self, zoom: f64) -> Self {
         Self { zoom, ..self }
     }

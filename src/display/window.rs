@@ -2,8 +2,9 @@
 
 use std::any::Any;
 
-use super::event_loop;
-use super::plain::Windows;
+use super::errors::second_foreground;
+use super::main_thread::with_event_loop;
+use super::plain::{Options, Windows};
 use crate::{Color, Graph, ImageOrLabels, Node, SinkPorts};
 
 /// Shows frames straight from the device, at the aspect that their spacing gives.
@@ -23,12 +24,7 @@ use crate::{Color, Graph, ImageOrLabels, Node, SinkPorts};
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Window {
-    pub(super) title: String,
-    pub(super) background: Color,
-    pub(super) size: Option<[u32; 2]>,
-    pub(super) closes_at_end: bool,
-}
+pub struct Window(Options);
 
 impl Default for Window {
     fn default() -> Self {
@@ -39,36 +35,38 @@ impl Default for Window {
 impl Window {
     /// A black window, sized to suit the frames.
     pub fn new() -> Self {
-        Self { title: "cineflow".into(), background: Color::BLACK, size: None, closes_at_end: false }
+        Self(Options { title: "cineflow".into(), background: Color::BLACK, size: None, closes_at_end: false })
     }
 
-    /// Whether a window can be opened: this is the main thread, and there is a display.
+    /// Whether a window can be opened: this is the main thread, there is a display, and the program has no
+    /// winit event loop of its own. After this call, it can no longer make one.
     pub fn is_available() -> bool {
-        event_loop::with_event_loop(|_| Ok(())).is_ok()
+        with_event_loop(|_| Ok(())).is_ok()
     }
 
     /// Sets the title.
     pub fn title(self, title: impl Into<String>) -> Self {
-        Self { title: title.into(), ..self }
+        Self(Options { title: title.into(), ..self.0 })
     }
 
     /// Sets the color around the frame.
     pub fn background(self, background: Color) -> Self {
-        Self { background, ..self }
+        Self(Options { background, ..self.0 })
     }
 
     /// Sets the first size, in logical pixels, which a high-DPI screen enlarges.
     pub fn size(self, width: u32, height: u32) -> Self {
-        Self { size: Some([width, height]), ..self }
+        Self(Options { size: Some([width, height]), ..self.0 })
     }
 
     /// Closes the window after the last frame.
     pub fn close_at_end(self) -> Self {
-        Self { closes_at_end: true, ..self }
+        Self(Options { closes_at_end: true, ..self.0 })
     }
 }
 
-/// The marker of a window's [`Node`] implementation. Public in name only.
+/// The marker of a window's [`Node`] implementation. It is public in name only.
+#[derive(Debug)]
 pub struct AsWindow;
 
 impl Node<AsWindow> for Window {
@@ -80,11 +78,11 @@ impl Node<AsWindow> for Window {
         let mut windows = existing
             .transpose()
             .unwrap_or_else(|_| {
-                graph.defer(super::viewer::second_foreground());
+                graph.defer(second_foreground());
                 None
             })
             .unwrap_or_default();
-        let feed = windows.add(self);
+        let feed = windows.add(self.0);
         graph.foreground = Some(windows);
         graph.add_process(feed)
     }

@@ -1,9 +1,9 @@
 //! A node that looks at any number of a graph's outputs, as a viewer does.
 
-use super::builder::Entry;
+use super::entry::Entry;
 use super::{Graph, NodeId, NodeInfo, Output, Port, PortId, PortInfo, PortList, Ports, Process};
-use crate::Result;
-use crate::frame::{Image, KindId};
+use crate::frame::{AnyImage, Image, KindId};
+use crate::{Error, Result};
 
 /// One output, with the name that a person knows it by.
 #[derive(Clone)]
@@ -13,7 +13,14 @@ pub(crate) struct Tap {
     pub kind: KindId,
 }
 
-/// The ports of such a node. It reads its inputs by their numbers, which are those of its taps.
+impl Tap {
+    /// Whether the output sends images, of whatever kind.
+    pub fn has_images(&self) -> bool {
+        KindId::of::<AnyImage>().accepts(&self.kind)
+    }
+}
+
+/// The ports of a node that has taps. It reads its inputs by their numbers, which are those of its taps.
 #[derive(Clone, Copy)]
 pub(crate) struct TapPorts<const SENDS: bool> {
     node: NodeId,
@@ -49,10 +56,10 @@ impl Graph {
     }
 
     pub(crate) fn seekable_length(&self) -> Option<u64> {
-        super::builder::seekable_length(&self.entries)
+        super::entry::seekable_length(&self.entries)
     }
 
-    /// For a node whose ports are not known until the program runs.
+    /// Gives the ports to change, for a node whose ports are not known until the program runs.
     pub(crate) fn ports_mut(&mut self, node: NodeId) -> &mut PortList {
         &mut self.entries[node.index].ports
     }
@@ -65,11 +72,11 @@ impl Graph {
         node: &str,
         input: &str,
     ) -> Result<super::Connection<'_>> {
-        let node = super::builder::node_named(&self.entries, node)?;
+        let node = super::names::node_named(&self.entries, node)?;
         let inputs = || self.ports(node).inputs.iter().map(|port| port.name);
         let index = inputs()
             .position(|known| known == input)
-            .ok_or_else(|| crate::Error::unknown("input", input, inputs()))?;
+            .ok_or_else(|| Error::unknown("input", input, inputs()))?;
         let to = PortId { node, index };
         match self.edges.iter().position(|edge| (edge.from, edge.to) == (from, to)) {
             Some(edge) => Ok(super::Connection(&mut self.edges[edge])),
@@ -77,20 +84,44 @@ impl Graph {
         }
     }
 
+    /// Adds a node with an input for each tap.
     pub(crate) fn add_tapping<const SENDS: bool>(
         &mut self,
         node: impl Process<Ports = TapPorts<SENDS>>,
         taps: &[Tap],
     ) -> Result<TapPorts<SENDS>> {
         let ports = self.add_process(node);
-        for (index, tap) in taps.iter().enumerate() {
-            self.ports_mut(ports.node).inputs.push(PortInfo {
-                name: "layer",
-                kind: tap.kind,
-                is_optional: true,
-            });
-            self.connect_ids(tap.port, PortId { node: ports.node, index })?;
+        self.connect_taps(ports.node, taps).map(|()| ports)
+    }
+
+    /// The output that feeds a node's first input, or `None` if the node has no inputs.
+    pub(crate) fn feeder_of_first_input(&self, node: NodeId) -> Result<Option<PortId>> {
+        let input = PortId { node, index: 0 };
+        match self.edges.iter().find(|edge| edge.to == input) {
+            None if !self.ports(node).inputs.is_empty() => Err(Error::wiring(format!(
+                "`{}` is not connected; connect an output to it",
+                super::entry::input_name(&self.entries, input)
+            ))),
+            edge => Ok(edge.map(|edge| edge.from)),
         }
-        Ok(ports)
+    }
+
+    /// Gives a node an optional input for each tap. Inputs that it has already stand for the first taps.
+    pub(crate) fn connect_taps(&mut self, node: NodeId, taps: &[Tap]) -> Result<()> {
+        self.ports_mut(node).inputs.iter_mut().for_each(|input| input.is_optional = true);
+        for (index, tap) in taps.iter().enumerate().skip(self.ports(node).inputs.len()) {
+            self.ports_mut(node).inputs.push(PortInfo { name: "layer", kind: tap.kind, is_optional: true });
+            self.connect_ids(tap.port, PortId { node, index })?;
+        }
+        // An output with a rate of its own must not hold up the frames. Samples are joined by span anyway.
+        if taps.iter().any(|tap| !self.is_side(tap.port)) {
+            let held =
+                taps.iter().enumerate().filter(|(_, tap)| self.is_side(tap.port) && !tap.kind.has_samples());
+            let inputs: Vec<_> = held.map(|(index, _)| PortId { node, index }).collect();
+            for edge in self.edges.iter_mut().filter(|edge| inputs.contains(&edge.to)) {
+                super::Connection(edge).hold();
+            }
+        }
+        Ok(())
     }
 }

@@ -24,6 +24,14 @@ impl Process {
     }
 }
 
+/// A command that runs one of the examples.
+pub fn example(name: &str) -> Command {
+    // `cargo test` builds the examples, unless it is told to run only some targets.
+    let path = std::path::Path::new(env!("CARGO_BIN_EXE_cineflow")).with_file_name("examples").join(name);
+    assert!(path.exists(), "run `cargo build --examples` first");
+    Command::new(path)
+}
+
 pub struct Display {
     name: String,
     _server: Process,

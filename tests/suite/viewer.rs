@@ -1,11 +1,12 @@
 //! The viewer, driven by keys and mouse.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use image::RgbImage;
 use tempfile::TempDir;
 
-use crate::display::{Display, Process};
+use crate::display::{Display, Process, example};
 use crate::support::*;
 
 /// With the bars and the panel, this leaves 600×600 pixels for the views, from 0, 32.
@@ -158,4 +159,50 @@ fn a_paused_viewer_is_idle() {
         std::thread::sleep(Duration::from_secs(1));
         ticks() - before < 2
     });
+}
+
+#[test]
+fn a_viewer_ends_a_chain_and_shows_what_reaches_it() {
+    let display = Display::start();
+    let mut program = display.spawn(example("two_windows").arg("viewer-in-a-chain"));
+    let window = display.find("cineflow");
+    // The source sends 64, and 255 * sqrt(64 / 255) is 127.7.
+    display.wait_until(&window, |shot| middle(shot) == 128);
+    display.press_escape(&window);
+    assert_eq!(program.exit_code(), Some(0));
+}
+
+#[test]
+fn a_viewer_without_its_input_or_beside_a_window_is_an_error() {
+    use cineflow::{Graph, Node, Viewer, Window};
+    let mut graph = Graph::new();
+    graph.add(numbered_images(1));
+    graph.add(Viewer::new());
+    assert_mentions(graph.run(), &["viewer.input", "not connected"]);
+    let mut graph = Graph::new();
+    graph.add(numbered_images(1).then(Window::new()));
+    graph.add(numbered_images(1).then(Viewer::new()));
+    assert_mentions(graph.run(), &["one viewer"]);
+}
+
+#[test]
+fn a_sources_waveform_is_plotted_below_its_frames() {
+    let display = Display::start();
+    let _program = display.spawn(example("two_windows").arg("ecg"));
+    display.wait_until(&display.find("cineflow"), |shot| {
+        let line = shot.enumerate_pixels().filter(|(.., color)| color.0 == [80, 220, 130]);
+        let (columns, rows): (BTreeSet<u32>, BTreeSet<u32>) = line.map(|(x, y, _)| (x, y)).unzip();
+        columns.len() > 100 && rows.len() > 30 && rows.first() > Some(&(shot.height() / 2))
+    });
+}
+
+#[test]
+fn a_table_from_the_gpu_is_plotted_below_the_image() {
+    let viewer = Open::new(&[], &["gamma:1", "statistics"]);
+    let in_plot = |shot: &RgbImage| image::imageops::crop_imm(shot, 0, 490, 600, 130).to_image();
+    let has_line =
+        |shot: &RgbImage| in_plot(shot).pixels().filter(|color| color.0 == [0x2f, 0x81, 0xc4]).count() > 100;
+    viewer.shows(gray_of(0));
+    viewer.act("key space");
+    viewer.display.wait_until(&viewer.window, has_line);
 }

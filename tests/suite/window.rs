@@ -1,11 +1,12 @@
 //! The plain window, pixel for pixel.
 
-use std::process::Command;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 use cineflow::*;
 use image::RgbImage;
 
-use crate::display::Display;
+use crate::display::{Display, example};
 use crate::support::*;
 
 /// A 40×20 frame with each pixel `zoom` large, centered on black.
@@ -90,10 +91,7 @@ fn the_window_closes_by_itself_after_frames_or_an_error() {
 #[test]
 fn one_process_opens_a_second_window_after_the_first_on_a_high_dpi_screen() {
     let display = Display::start();
-    // `cargo test` builds the examples, unless it is told to run only some targets.
-    let example = std::path::Path::new(env!("CARGO_BIN_EXE_cineflow")).with_file_name("examples/two_windows");
-    assert!(example.exists(), "run `cargo build --examples` first");
-    let mut program = display.spawn(Command::new(example).env("WINIT_X11_SCALE_FACTOR", "2"));
+    let mut program = display.spawn(example("two_windows").env("WINIT_X11_SCALE_FACTOR", "2"));
     for (title, background) in [("first", [10, 60, 128]), ("second", [255; 3])] {
         let window = display.find(title);
         // A ramp of 256×1 pixels in a window of 256×3, both doubled.
@@ -113,4 +111,40 @@ fn one_process_opens_a_second_window_after_the_first_on_a_high_dpi_screen() {
 fn a_window_on_another_thread_is_an_error() {
     let outcome = std::thread::spawn(|| numbered_images(1).then(Window::new()).run()).join().unwrap();
     assert_mentions(outcome, &["main thread"]);
+}
+
+/// Runs one case of `tests/programs/two_windows.rs`, and gives its exit code and its messages.
+fn outcome_of(case: &str) -> (Option<i32>, String) {
+    let display = Display::start();
+    let mut program = display.spawn(example("two_windows").arg(case).stderr(Stdio::piped()));
+    (program.exit_code(), std::io::read_to_string(program.0.stderr.take().unwrap()).unwrap())
+}
+
+#[test]
+fn a_refusal_on_another_thread_leaves_the_main_thread_its_window() {
+    let (code, messages) = outcome_of("after-another-thread");
+    assert_eq!(code, Some(0), "{messages}");
+}
+
+#[test]
+fn a_program_with_its_own_event_loop_is_pointed_to_the_embedded_view() {
+    let (code, messages) = outcome_of("own-loop");
+    assert!(messages.contains("event loop of its own") && messages.contains("EmbeddedView"), "{messages}");
+    assert_eq!(code, Some(1));
+}
+
+#[test]
+fn a_window_that_is_started_but_not_waited_for_says_why_nothing_shows() {
+    let (_, messages) = outcome_of("never-wait");
+    assert!(messages.contains("nothing was shown") && messages.contains("Running::wait"), "{messages}");
+    let display = Display::start();
+    let mut program =
+        display.spawn(example("two_windows").arg("wait-late").stdin(Stdio::piped()).stderr(Stdio::piped()));
+    let lines = BufReader::new(program.0.stderr.take().unwrap()).lines();
+    let reader =
+        std::thread::spawn(|| lines.map(Result::unwrap).any(|line| line.contains("nothing shows yet")));
+    eventually("the notice is printed", || reader.is_finished());
+    assert!(reader.join().unwrap());
+    drop(program.0.stdin.take());
+    assert_eq!(program.exit_code(), Some(0));
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::offscreen::Target;
 use super::scene::Scene;
+use super::target::Target;
 use crate::{FileWriter, Frame, Gpu, Graph, Image, Pusher, Result, Running};
 
 pub(super) struct Capture {
@@ -22,14 +22,14 @@ impl Capture {
         graph.set_gpu(gpu.clone()).connect(output, writer.input)?;
         Ok(Self {
             path,
-            target: Target::new(gpu, size, None)?,
+            target: Target::new(gpu, size)?,
             frames,
             running: graph.start()?,
             started: Instant::now(),
         })
     }
 
-    /// If this fails, [`Capture::finish`] says why.
+    /// Adds a picture of the scene. If this fails, [`Capture::finish`] says why.
     pub fn add(&mut self, scene: &mut Scene) -> Result<()> {
         self.frames.push(Frame::new(self.target.picture(scene)?).with_time(self.started.elapsed()))
     }

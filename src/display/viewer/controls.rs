@@ -2,6 +2,8 @@
 
 use egui::{ComboBox, Slider, SliderClamping, TextEdit, Ui};
 
+use super::list_control;
+use super::watch::NamedFile;
 use crate::{Graph, Handle, NodeId, NodeInfo, ParameterInfo, ParameterKind, Result, Value};
 
 pub(super) const FIELD_WIDTH: f32 = 150.0;
@@ -36,14 +38,14 @@ impl NodeControls {
     }
 
     /// Each parameter that names a file, and that file.
-    pub fn files(&self) -> impl Iterator<Item = (NodeId, String, String)> {
+    pub fn files(&self) -> impl Iterator<Item = NamedFile> {
         let files = self
             .all()
             .filter(|(parameter, value)| parameter.kind() == ParameterKind::Path && **value != Value::Unset);
         files.map(|(parameter, value)| (self.id, parameter.name().into(), value.to_string()))
     }
 
-    /// Gives the outcome of a change, if the user made one.
+    /// Shows the controls, and gives the outcome of a change, if the user made one.
     pub fn show(&mut self, ui: &mut Ui, handle: &Handle) -> Option<Result<()>> {
         let mut outcome = None;
         egui::Grid::new(&self.name).num_columns(2).min_col_width(76.0).show(ui, |ui| {
@@ -87,6 +89,9 @@ fn control(
             );
         }
         (_, Value::Number(number)) => slider(ui, parameter, *number).map(Value::Number),
+        (ParameterKind::Point | ParameterKind::List, Value::List(items)) if list_control::suits(items) => {
+            list_control::show(ui, parameter, items)
+        }
         _ => return field(ui, parameter, value, typed),
     };
     let is_cleared =
@@ -135,7 +140,7 @@ fn slider(ui: &mut Ui, parameter: &ParameterInfo, mut number: f64) -> Option<f64
     is_changed.then_some(if parameter.is_odd { (number / 2.0).floor() * 2.0 + 1.0 } else { number })
 }
 
-/// Takes effect on Enter, or on leaving it.
+/// A field for text, which takes effect on Enter, or when the user leaves it.
 fn field(ui: &mut Ui, parameter: &ParameterInfo, value: &Value, typed: &mut Option<String>) -> Option<Value> {
     let mut text = typed
         .take()
@@ -155,6 +160,9 @@ fn field(ui: &mut Ui, parameter: &ParameterInfo, value: &Value, typed: &mut Opti
     (response.lost_focus() || text != before).then(|| match text.trim().parse() {
         _ if text.trim().is_empty() => Value::Unset,
         Ok(number) if is_number => Value::Number(number),
+        _ if matches!(parameter.kind(), ParameterKind::List | ParameterKind::Point) => {
+            list_control::parse(&text)
+        }
         _ => Value::Text(text),
     })
 }

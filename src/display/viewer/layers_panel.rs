@@ -3,6 +3,7 @@
 use egui::{ComboBox, DragValue, Slider, Ui};
 
 use super::controls::FIELD_WIDTH;
+use super::picture::LABEL_OPACITY;
 use super::scene::Scene;
 use crate::frame::color_table;
 use crate::{Labels, Layer};
@@ -87,7 +88,7 @@ fn look(ui: &mut Ui, layer: &mut Layer, is_on_top: bool, scene: &Scene) {
     }
     if is_on_top && channels.is_some() {
         let mut opacity =
-            layer.opacity.unwrap_or(if scene.is::<Labels>(layer) { super::LABEL_OPACITY } else { 1.0 });
+            layer.opacity.unwrap_or(if scene.is::<Labels>(layer) { LABEL_OPACITY } else { 1.0 });
         ui.label("opacity");
         if ui.add(Slider::new(&mut opacity, 0.0..=1.0)).changed() {
             layer.opacity = Some(opacity);

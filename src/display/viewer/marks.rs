@@ -1,16 +1,18 @@
-//! What is drawn over the layers: text, the scale bar, the color bar and the caliper.
+//! What is drawn over the layers: text, the scale bar, the color bar, waveforms and the caliper.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, pos2, vec2};
 
 use super::picture::table;
+use super::trace::Trace;
 use crate::frame::Payload;
 use crate::{Frame, Kind, Layer, Measurements, Stamp, Value};
 
 pub(super) const INK: Color32 = Color32::from_gray(235);
+pub(super) const TRACE: Color32 = Color32::from_rgb(80, 220, 130);
 const CALIPER: Color32 = Color32::from_rgb(255, 214, 64);
 pub(super) const MARGIN: f32 = 10.0;
 
-/// To four digits, without trailing zeros.
+/// Writes a number to four digits, without trailing zeros.
 pub(super) fn short(value: f64) -> String {
     let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
     match value.abs() {
@@ -20,7 +22,7 @@ pub(super) fn short(value: f64) -> String {
     }
 }
 
-/// On a dark patch, so that it can be read over any picture.
+/// Draws text on a dark patch, so that it can be read over any picture.
 pub(super) fn label(painter: &Painter, at: Pos2, anchor: Align2, text: &str, color: Color32) -> Rect {
     let galley = painter.layout_no_wrap(text.into(), FontId::proportional(13.0), color);
     let rect = anchor.anchor_size(at, galley.size());
@@ -64,7 +66,7 @@ pub(super) fn text_of(
     layer.text.split_inclusive('}').map(fill).collect()
 }
 
-/// `scale` is in points for one `unit`.
+/// Draws a bar of a round length. `scale` is the points that one `unit` takes.
 pub(super) fn scale_bar(painter: &Painter, view: Rect, scale: f32, unit: &str) {
     let most = f64::from((view.width() / 4.0).min(140.0) / scale);
     let power = 10f64.powf(most.log10().floor());
@@ -96,6 +98,21 @@ pub(super) fn color_bar(painter: &Painter, view: Rect, layer: &Layer, is_inverte
     painter.rect_stroke(bar, 0.0, Stroke::new(1.0, Color32::from_gray(110)), egui::StrokeKind::Outside);
     label(painter, bar.right_top() - vec2(0.0, 6.0), Align2::RIGHT_BOTTOM, &short(most), INK);
     label(painter, bar.right_bottom() + vec2(0.0, 6.0), Align2::RIGHT_TOP, &short(least), INK);
+}
+
+/// Draws a waveform so that its least and greatest samples span the `strip`.
+pub(super) fn trace(painter: &Painter, strip: Rect, trace: &Trace, color: Color32) {
+    let ([start, end], line) = (trace.span(), trace.line(strip.width() * painter.pixels_per_point()));
+    let [least, most] =
+        [f64::min, f64::max].map(|pick| line.iter().map(|[_, value]| *value).fold(f64::NAN, pick));
+    let place = |[time, value]: [f64; 2]| {
+        let depth = if least < most { (most - value) / (most - least) } else { 0.5 };
+        strip.lerp_inside([((time - start) / (end - start)) as f32, depth as f32])
+    };
+    // Each segment is drawn alone, because the joints of sharp peaks would overshoot.
+    for pair in line.windows(2) {
+        painter.line_segment([place(pair[0]), place(pair[1])], Stroke::new(1.5, color));
+    }
 }
 
 pub(super) fn caliper(painter: &Painter, ends: [Pos2; 2], reading: &str) {

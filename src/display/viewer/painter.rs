@@ -1,25 +1,20 @@
 //! Runs egui and draws its output, for a window or a texture.
 
-use std::collections::HashMap;
-
 use egui::{Color32, RawInput, Ui};
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 
-use super::picture::{Look, Picture, fitting_range};
+use super::picture::{Look, Picture, Pictures, fitting_range};
 use super::scene::Scene;
 use crate::display::canvas;
 use crate::{Gpu, Labels, Result, VectorField};
 
 pub(super) const ACCENT: Color32 = Color32::from_rgb(0x2f, 0x81, 0xc4);
 
-/// By view and layer.
-pub(super) type Pictures = HashMap<(usize, usize), Picture>;
-
 pub(super) struct Painter {
     pub gpu: Gpu,
     pub context: egui::Context,
     renderer: Renderer,
-    pictures: Pictures,
+    pub pictures: Pictures,
 }
 
 impl Painter {
@@ -92,7 +87,7 @@ impl Painter {
         Ok(())
     }
 
-    /// Gives what is left of egui's output.
+    /// Draws what `build` lays out, and gives what is left of egui's output.
     pub fn draw(
         &mut self,
         scene: &mut Scene,
@@ -120,7 +115,7 @@ impl Painter {
             }
             self.renderer.update_buffers(device, queue, encoder, &shapes, &screen);
             self.renderer.render(
-                &mut canvas::render_pass(encoder, target).forget_lifetime(),
+                &mut canvas::render_pass(encoder, "views", target).forget_lifetime(),
                 &shapes,
                 &screen,
             );

@@ -1,16 +1,20 @@
 //! One layer's frame, made ready to draw: upright, colored, and in a texture.
 
+use std::collections::HashMap;
+
 use egui::{Rect, TextureId, Vec2, pos2, vec2};
 
-use crate::display::fit;
+use crate::display::{fit, textures};
 use crate::frame::color_table::Table;
 use crate::frame::{Quantity, Reindex};
-use crate::gpu::Recorder;
-use crate::{Array, Color, DType, Frame, Gpu, Image, ImageSpec, Kernel, Layer, Result};
+use crate::{Array, Color, DType, Frame, Gpu, Image, ImageSpec, Kernel, Layer, Result, include_wgsl};
 
-/// Rows that are copied to or from a texture must be a multiple of 256 bytes.
-pub(super) const ROW_PIXELS: usize = 64;
+/// The opacity of the inside of labels, unless a layer says otherwise.
+pub(super) const LABEL_OPACITY: f64 = 0.3;
 const ARROWS_ALONG_A_SIDE: usize = 40;
+
+/// The pictures of a scene, by the numbers of their view and their layer.
+pub(super) type Pictures = HashMap<(usize, usize), Picture>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Look {
@@ -23,11 +27,11 @@ pub(super) struct Picture {
     /// The frame's number in the scene, and the layer, that this was made for.
     pub made_for: (u64, Layer),
     /// The frame as it is stored, and how the upright slice is taken from it.
-    stored: Image,
+    pub stored: Image,
     reindex: Reindex,
     pub spec: ImageSpec,
     pub texture: Option<(wgpu::Texture, TextureId)>,
-    /// Each with its pixel.
+    /// The pixel and the vector of each arrow.
     pub arrows: Vec<(Vec2, Vec2)>,
     pub arrow_stride: usize,
     /// The length that reaches the next arrow. It follows the longest slowly, so that it does not flicker.
@@ -81,7 +85,7 @@ impl Picture {
             arrow_scale,
             probed: None,
         };
-        let mut recorder = Recorder::new(gpu);
+        let mut recorder = textures::recorder(gpu, "a layer of the viewer");
         let upright = match spec == *this.stored.spec() {
             true => this.stored.clone(),
             false => Kernel::reindex(&reindex, &this.stored).record_alone(&mut recorder, spec)?,
@@ -102,33 +106,23 @@ impl Picture {
         } else {
             image_kernel(layer, &spec, fit::is_inverted(frame.metadata(), &spec))?
         };
-        let padded = ImageSpec::new(width.next_multiple_of(ROW_PIXELS), height, DType::U8).with_channels(4);
+        let padded = textures::padded(&ImageSpec::new(width, height, DType::U8).with_channels(4));
         let rgba =
             kernel.count("STRIDE", stride).bind("image", &upright).record_alone(&mut recorder, padded)?;
-        let buffer = recorder.bindable(rgba.storage())?;
-        recorder.submit()?;
-        let size = wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: 1 };
-        if this.texture.as_ref().is_none_or(|(texture, _)| texture.size() != size) {
-            this.release(renderer);
-            let texture =
-                new_texture(gpu, size, wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST)?;
-            let id = renderer.register_native_texture(
-                &gpu.0.device,
-                &texture.create_view(&Default::default()),
-                wgpu::FilterMode::Nearest,
-            );
-            this.texture = Some((texture, id));
-        }
-        gpu.submit(|encoder| {
-            this.texture.iter().for_each(|(texture, _)| {
-                encoder.copy_buffer_to_texture(
-                    rows_of(&buffer.buffer, &padded),
-                    texture.as_image_copy(),
-                    size,
-                )
-            });
-        })?;
-        Ok(this)
+        let size = [width as u32, height as u32];
+        let texture = match &this.texture {
+            Some((texture, _)) if [texture.width(), texture.height()] == size => texture,
+            _ => {
+                this.release(renderer);
+                let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+                let texture = textures::new_rgba(gpu, "layer", size, usage)?;
+                let view = texture
+                    .create_view(&wgpu::TextureViewDescriptor { label: Some("layer"), ..Default::default() });
+                let id = renderer.register_native_texture(&gpu.0.device, &view, wgpu::FilterMode::Nearest);
+                &this.texture.insert((texture, id)).0
+            }
+        };
+        textures::write_padded(&mut recorder, &rgba, texture).map(|()| this)
     }
 
     pub fn release(&mut self, renderer: &mut egui_wgpu::Renderer) {
@@ -157,7 +151,7 @@ impl Picture {
         Ok(())
     }
 
-    /// What it covers in millimetres, if its spacing is known.
+    /// The rectangle that the picture covers in millimetres, if its spacing is known.
     pub fn place(&self) -> Option<Rect> {
         let geometry = self.spec.geometry();
         let spacing = geometry.spacing()?;
@@ -176,17 +170,31 @@ impl Picture {
         vec2(self.spec.width() as f32, self.spec.height() as f32)
     }
 
+    /// Where a position in upright pixels lies in the stored frame. Pixels' centres are whole numbers.
+    pub fn stored_position(&self, upright: [f64; 2]) -> [f64; 3] {
+        let mut stored = self.reindex.first.map(|index| index as f64);
+        for (axis, steps) in upright.into_iter().enumerate() {
+            stored[self.reindex.axes[axis]] += if self.reindex.is_reversed[axis] { -steps } else { steps };
+        }
+        stored
+    }
+
+    /// The inverse of [`Picture::stored_position`].
+    pub fn upright_position(&self, stored: [f64; 3]) -> [f64; 2] {
+        [0, 1].map(|axis| {
+            let along = self.reindex.axes[axis];
+            let steps = stored[along] - self.reindex.first[along] as f64;
+            if self.reindex.is_reversed[axis] { -steps } else { steps }
+        })
+    }
+
     /// Where an upright pixel is stored, and its values.
     pub fn probe(&mut self, gpu: &Gpu, pixel: [usize; 2]) -> Result<([usize; 3], Vec<f64>)> {
-        let mut first = self.reindex.first;
-        for (axis, steps) in pixel.into_iter().enumerate() {
-            let index = &mut first[self.reindex.axes[axis]];
-            *index = if self.reindex.is_reversed[axis] { *index - steps } else { *index + steps };
-        }
+        let first = self.stored_position(pixel.map(|index| index as f64)).map(|index| index as usize);
         if self.probed.as_ref().is_none_or(|(known, _)| *known != pixel) {
             let (one, mut recorder) = (
                 Reindex { first, extent: [1; 3], ..Reindex::permuting(self.stored.spec(), [0, 1, 2]) },
-                Recorder::new(gpu),
+                textures::recorder(gpu, "the pixel under the cursor"),
             );
             let image = Kernel::reindex(&one, &self.stored)
                 .record_alone(&mut recorder, one.spec(self.stored.spec()))?;
@@ -194,36 +202,6 @@ impl Picture {
             self.probed = Some((pixel, image.array().numbers(|number| number.real())?));
         }
         Ok((first, self.probed.iter().flat_map(|(_, values)| values.clone()).collect()))
-    }
-}
-
-pub(super) fn new_texture(
-    gpu: &Gpu,
-    size: wgpu::Extent3d,
-    usage: wgpu::TextureUsages,
-) -> Result<wgpu::Texture> {
-    let (dimension, format) = (wgpu::TextureDimension::D2, wgpu::TextureFormat::Rgba8Unorm);
-    let descriptor = wgpu::TextureDescriptor {
-        label: None,
-        size,
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension,
-        format,
-        usage,
-        view_formats: &[],
-    };
-    gpu.guarded(|| gpu.0.device.create_texture(&descriptor))
-}
-
-pub(super) fn rows_of<'a>(buffer: &'a wgpu::Buffer, rgba: &ImageSpec) -> wgpu::TexelCopyBufferInfo<'a> {
-    wgpu::TexelCopyBufferInfo {
-        buffer,
-        layout: wgpu::TexelCopyBufferLayout {
-            offset: 0,
-            bytes_per_row: Some(4 * rgba.width() as u32),
-            rows_per_image: None,
-        },
     }
 }
 
@@ -240,23 +218,16 @@ fn image_kernel(layer: &Layer, spec: &ImageSpec, is_inverted: bool) -> Result<Ke
     };
     let [least, most] = layer.range.unwrap_or([0.0, 255.0]);
     let (black, white) = if is_inverted { (most, least) } else { (least, most) };
-    let text = format!(
-        "{}fn shade(v: image_float) -> vec3<f32> {{ return {shade}; }}",
-        include_str!("../../../shaders/display/layer_image.wgsl")
-    );
-    let kernel = Kernel::pixel(text)
-        .parameter("black", black as f32)
-        .parameter("scale", (255.0 / (white - black)) as f32);
+    let kernel =
+        Kernel::pixel(include_wgsl!("../../../shaders/display/layer_image.wgsl").define("COLOR_OF_V", shade))
+            .parameter("black", black as f32)
+            .parameter("scale", (255.0 / (white - black)) as f32);
     Ok(kernel.parameter("opacity", layer.opacity.unwrap_or(1.0) as f32).bind("table", &table(layer)?.0))
 }
 
 fn labels_kernel(layer: &Layer) -> Kernel {
-    let text = concat!(
-        include_str!("../../../shaders/display/layer_labels.wgsl"),
-        include_str!("../../../shaders/frame/label_color.wgsl")
-    );
     let table = Array::from_iter(layer.colors.iter().chain([&Color::BLACK]).map(|color| color.word()));
-    Kernel::pixel(text)
-        .parameter("opacity", layer.opacity.unwrap_or(super::LABEL_OPACITY) as f32)
+    Kernel::pixel(include_wgsl!("../../../shaders/display/layer_labels.wgsl"))
+        .parameter("opacity", layer.opacity.unwrap_or(LABEL_OPACITY) as f32)
         .bind("table", &table)
 }

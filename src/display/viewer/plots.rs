@@ -1,15 +1,17 @@
-//! Plots of measurements against the frame's number.
+//! Plots of measurements against the frame's number, and of waveforms against time.
 
 use std::collections::BTreeMap;
 
 use egui::Ui;
 use egui_plot::{AxisHints, GridInput, GridMark, Line, Plot, VLine};
 
+use super::marks::TRACE;
 use super::painter::ACCENT;
+use super::trace::Trace;
 use crate::{Measurements, Value};
 
 const MAX_FRAMES: usize = 4000;
-/// Of a table with a row for each region.
+/// The most rows that are plotted, of a table with a row for each region.
 const MAX_ROWS: usize = 8;
 
 /// What one output has measured. A frame that comes again replaces itself.
@@ -59,10 +61,7 @@ impl Series {
                 }
             });
         });
-        // The usual spacing leaves a plot this low with no numbers.
-        let values = AxisHints::new_y().label_spacing(12.0..=16.0).min_thickness(36.0);
-        let plot = Plot::new(name).allow_scroll(false).grid_color(egui::Color32::from_gray(70));
-        plot.custom_y_axes(vec![values]).y_grid_spacer(round_steps).show(ui, |plot| {
+        low_plot(name).show(ui, |plot| {
             for row in 0..MAX_ROWS {
                 let point = |(frame, table): (&u64, &Measurements)| {
                     Some([*frame as f64, table.number(row, &column).filter(|value| value.is_finite())?])
@@ -73,6 +72,22 @@ impl Series {
             plot.vline(VLine::new("frame", now as f64).color(egui::Color32::from_gray(170)));
         });
     }
+}
+
+/// Plots a waveform's latest samples against their time in seconds.
+pub(super) fn show_trace(ui: &mut Ui, name: &str, trace: &Trace) {
+    ui.horizontal(|ui| (ui.strong(name), ui.weak(&trace.unit)));
+    // The plot can be zoomed, so it gets more detail than its width shows at first.
+    let ([start, end], line) = (trace.span(), trace.line(8.0 * ui.available_width()));
+    let plot = low_plot(name).include_x(start).include_x(end).set_margin_fraction(egui::vec2(0.0, 0.05));
+    plot.show(ui, |plot| plot.line(Line::new(name, line).color(TRACE).width(1.5)));
+}
+
+fn low_plot(name: &str) -> Plot<'_> {
+    // The usual spacing leaves a plot this low with no numbers.
+    let values = AxisHints::new_y().label_spacing(12.0..=16.0).min_thickness(36.0);
+    let plot = Plot::new(name).allow_scroll(false).grid_color(egui::Color32::from_gray(70));
+    plot.custom_y_axes(vec![values]).y_grid_spacer(round_steps)
 }
 
 /// Two to five marks, at multiples of 1, 2 or 5 times a power of ten.

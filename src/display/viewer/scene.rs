@@ -2,18 +2,20 @@
 
 use egui::{Pos2, Vec2};
 
+use super::trace::{Trace, Traces};
 use crate::frame::Payload;
 use crate::frame::color_table::Table;
 use crate::graph::Tap;
-use crate::{Error, Frame, Kind, Layer, Measurements, Result, Stamp, View};
+use crate::{Error, Frame, Kind, Layer, Result, Stamp, View};
 
 const MAX_VIEWS: usize = View::MOST;
 
-/// In shares of what a view's first layer covers, so that views of any size can share one.
+/// Where the user is looking. Lengths are shares of what a view's first layer covers, so that views of any
+/// size can have one camera.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Camera {
     pub zoom: f32,
-    /// From the layer's middle to the view's.
+    /// The way from the layer's middle to the view's.
     pub shift: Vec2,
 }
 
@@ -26,21 +28,22 @@ impl Default for Camera {
 #[derive(Clone)]
 pub(super) struct Scene {
     pub taps: Vec<Tap>,
-    /// For each tap, with a number that no other frame here has.
+    /// The latest frame of each tap, with a number that no other frame here has.
     frames: Vec<Option<(Frame<Payload>, u64)>>,
+    pub traces: Traces,
     pub stamp: Stamp,
     updates: u64,
     pub views: Vec<View>,
     pub cameras: [Camera; MAX_VIEWS],
     pub is_linked: bool,
-    /// The view that has it, and its ends in that view's units.
+    /// The view that has the caliper, and the caliper's ends in that view's units.
     pub caliper: Option<(usize, [Pos2; 2])>,
 }
 
 impl Scene {
     pub fn new(taps: Vec<Tap>, mut views: Vec<View>) -> Result<Self> {
         if views.is_empty() {
-            let last = taps.iter().rfind(|tap| !tap.kind.is::<Measurements>()).or(taps.last());
+            let last = taps.iter().rfind(|tap| tap.has_images()).or(taps.last());
             views.push(View::new(last.map(|tap| Layer::of(tap.port))));
         }
         let sources = || views.iter().flat_map(|view| &view.layers).filter_map(|layer| layer.source);
@@ -49,7 +52,7 @@ impl Scene {
             || sources().any(|source| taps.iter().all(|tap| tap.port != source))
         {
             return Err(Error::wiring(format!(
-                "a viewer shows 1 to {MAX_VIEWS} views of its own graph's images, labels, vectors or measurements; check its layers"
+                "a viewer shows 1 to {MAX_VIEWS} views of its own graph's images, labels, vectors, measurements or waveforms; check its layers"
             )));
         }
         views
@@ -60,6 +63,7 @@ impl Scene {
         let cameras = Default::default();
         Ok(Self {
             frames: vec![None; taps.len()],
+            traces: Traces::new(&taps),
             taps,
             stamp: Stamp::default(),
             updates: 0,
@@ -77,7 +81,10 @@ impl Scene {
     /// Takes a frame or none for each tap, and says whether a view shows any of them.
     pub fn update(&mut self, stamp: Stamp, frames: Vec<Option<Frame<Payload>>>) -> bool {
         let is_shown = self.shown().iter().zip(&frames).any(|(is_shown, frame)| *is_shown && frame.is_some());
-        self.stamp = stamp;
+        self.traces.add(stamp, &frames);
+        if !self.traces.are_left_over(&frames) {
+            self.stamp = stamp;
+        }
         for (kept, frame) in self.frames.iter_mut().zip(frames) {
             self.updates += 1;
             *kept = frame.map(|frame| (frame, self.updates)).or(kept.take());
@@ -85,7 +92,7 @@ impl Scene {
         is_shown
     }
 
-    /// For each tap.
+    /// Whether a view shows each tap.
     pub fn shown(&self) -> Vec<bool> {
         let is_shown = |tap: &Tap| {
             self.views.iter().flat_map(|view| &view.layers).any(|layer| layer.source == Some(tap.port))
@@ -105,7 +112,15 @@ impl Scene {
         self.frames[self.taps.iter().position(|tap| Some(tap.port) == layer.source)?].as_ref()
     }
 
-    pub fn camera(&mut self, view: usize) -> &mut Camera {
+    pub fn trace(&self, layer: &Layer) -> Option<&Trace> {
+        self.traces.0[self.taps.iter().position(|tap| Some(tap.port) == layer.source)?].as_ref()
+    }
+
+    pub fn camera(&self, view: usize) -> Camera {
+        self.cameras[if self.is_linked { 0 } else { view }]
+    }
+
+    pub fn camera_mut(&mut self, view: usize) -> &mut Camera {
         &mut self.cameras[if self.is_linked { 0 } else { view }]
     }
 }

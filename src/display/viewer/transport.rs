@@ -4,12 +4,12 @@ use egui::{Align, Layout, Slider, Ui};
 
 use crate::{Handle, Stamp};
 
-/// A simulation's length means nothing to a person.
+/// A longer recording gets no timeline: it is a simulation, whose length means nothing to a person.
 const MAX_TIMELINE: u64 = 1 << 31;
 
 pub(super) struct Transport {
     handle: Handle,
-    /// Unless the source is live.
+    /// The number of frames, unless the source is live.
     length: Option<u64>,
     /// The frame that is shown, or that was sought last and is on its way.
     pub position: u64,
@@ -23,7 +23,7 @@ impl Transport {
         Self { handle, length: length.filter(|length| *length > 0), position: 0, time: None, is_last: false }
     }
 
-    /// A stamp's index keeps counting through loops.
+    /// The frame's place in the recording. A stamp's index keeps counting through loops.
     pub fn place_of(&self, stamp: Stamp) -> u64 {
         stamp.index() % self.length.unwrap_or(u64::MAX)
     }

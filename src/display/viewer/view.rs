@@ -1,16 +1,15 @@
 //! Draws the grid of views, and takes the mouse in them.
 
-use egui::emath::RectTransform;
 use egui::{Align2, Color32, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, Vec2, pos2, vec2};
 
+use super::layout::{Mapping, base, cells};
 use super::marks::{self, INK, MARGIN, short};
-use super::painter::{ACCENT, Pictures};
-use super::picture::Picture;
+use super::painter::ACCENT;
+use super::picture::Pictures;
 use super::scene::Scene;
 use crate::display::fit;
 use crate::{Color, Gpu, Labels};
 
-const GAP: f32 = 2.0;
 /// A drag this long doubles the window, or moves the level by a whole one.
 const POINTS_PER_WINDOW: f64 = 300.0;
 /// Smaller views go without their bars.
@@ -26,17 +25,11 @@ pub(super) struct Hand<'a> {
     pub readout: &'a mut String,
 }
 
-/// How a view's units lie on the screen.
-struct Mapping {
-    to_screen: RectTransform,
-    is_in_millimetres: bool,
-}
-
 fn color(Color([red, green, blue]): Color) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-/// With as many columns as make the pictures largest.
+/// Draws every view. With a `hand`, they also take the mouse.
 pub(super) fn grid(
     ui: &mut Ui,
     area: Rect,
@@ -45,18 +38,8 @@ pub(super) fn grid(
     mut hand: Option<Hand>,
 ) {
     let count = scene.views.len();
-    let shape = base(scene, pictures, 0).map_or(Vec2::splat(1.0), |(_, picture)| extent(picture).size());
-    let cell = |columns: usize| area.size() / vec2(columns as f32, count.div_ceil(columns) as f32);
-    let columns = (1..=count)
-        .rev()
-        .max_by(|&a, &b| (cell(a) / shape).min_elem().total_cmp(&(cell(b) / shape).min_elem()))
-        .unwrap_or(1);
     ui.painter().rect_filled(area, 0.0, Color32::from_gray(48));
-    for index in 0..count {
-        let place = vec2((index % columns) as f32, (index / columns) as f32);
-        let outer = Rect::from_min_size(area.min + place * cell(columns), cell(columns));
-        let rect =
-            Rect::from_min_max((outer.min + place.min(Vec2::splat(1.0)) * GAP).round(), outer.max.round());
+    for (index, rect) in cells(area, scene, pictures).into_iter().enumerate() {
         if let Some(hand) = &mut hand {
             let response = ui.interact(rect, ui.scope_id().with(("view", index)), Sense::CLICK | Sense::DRAG);
             steer(ui, &response, scene, pictures, index, hand);
@@ -65,46 +48,6 @@ pub(super) fn grid(
         if count > 1 && hand.as_ref().is_some_and(|hand| *hand.selected == index) {
             ui.painter().rect_stroke(rect, 0.0, Stroke::new(1.0, ACCENT), egui::StrokeKind::Inside);
         }
-    }
-}
-
-/// The lowest layer that has a picture, which the others are aligned with.
-fn base<'a>(scene: &Scene, pictures: &'a Pictures, view: usize) -> Option<(usize, &'a Picture)> {
-    (0..scene.views.get(view)?.layers.len()).find_map(|layer| Some((layer, pictures.get(&(view, layer))?)))
-}
-
-fn extent(picture: &Picture) -> Rect {
-    picture.place().unwrap_or(Rect::from_min_size(pos2(-0.5, -0.5), picture.size()))
-}
-
-impl Mapping {
-    fn new(rect: Rect, scene: &mut Scene, pictures: &Pictures, view: usize) -> Option<Self> {
-        let (_, picture) = base(scene, pictures, view)?;
-        let (extent, camera) = (extent(picture), *scene.camera(view));
-        let size = extent.size()
-            * (rect.size() / extent.size()).min_elem()
-            * camera.zoom
-            * scene.views[view].zoom as f32;
-        let screen = Rect::from_center_size(rect.center() - camera.shift * size, size);
-        (screen.is_finite() && screen.is_positive()).then(|| Self {
-            to_screen: RectTransform::from_to(extent, screen),
-            is_in_millimetres: picture.place().is_some(),
-        })
-    }
-
-    fn on_screen(&self, picture: &Picture) -> Rect {
-        picture
-            .place()
-            .filter(|_| self.is_in_millimetres)
-            .map_or(*self.to_screen.to(), |place| self.to_screen.transform_rect(place))
-    }
-
-    fn unit(&self) -> &'static str {
-        if self.is_in_millimetres { "mm" } else { "pixels" }
-    }
-
-    fn reading(&self, [from, to]: [Pos2; 2]) -> String {
-        format!("{} {}", short(from.distance(to).into()), self.unit())
     }
 }
 
@@ -120,20 +63,16 @@ fn steer(
         *hand.selected = view;
     }
     let Some(mapping) = Mapping::new(response.rect, scene, pictures, view) else { return };
-    let (size, moved) = (mapping.to_screen.to().size(), response.drag_delta());
+    let moved = response.drag_delta();
     let (turned, pinched, origin, is_shifted) = ui.input(|input| {
         (input.smooth_scroll_delta.y, input.zoom_delta(), input.pointer.press_origin(), input.modifiers.shift)
     });
     if let Some(cursor) = response.hover_pos() {
-        let camera = scene.camera(view);
-        let factor = (camera.zoom * pinched * (turned / 200.0).exp()).clamp(0.1, 1000.0) / camera.zoom;
-        // What is under the cursor stays there.
-        camera.shift += (cursor - response.rect.center()) / size * (1.0 - 1.0 / factor);
-        camera.zoom *= factor;
+        mapping.zoom(scene, cursor, pinched * (turned / 200.0).exp());
         *hand.readout = readout(cursor, &mapping, scene, pictures, view, hand.gpu);
     }
     if response.dragged_by(PointerButton::Secondary) || response.dragged_by(PointerButton::Middle) {
-        scene.camera(view).shift -= moved / size;
+        mapping.pan(scene, moved);
     }
     let is_measuring = hand.is_measuring || is_shifted;
     match (response.dragged_by(PointerButton::Primary), origin.zip(response.interact_pointer_pos())) {
@@ -191,7 +130,14 @@ fn readout(
     parts.join("     ")
 }
 
-fn paint(ui: &Ui, rect: Rect, scene: &mut Scene, pictures: &Pictures, index: usize) {
+/// Where a waveform is drawn: over the foot of a picture, clear of the scale bar, or else in the whole view.
+fn strip(view: Rect, has_picture: bool) -> Rect {
+    let inner = view.shrink(MARGIN);
+    let foot = inner.bottom() - (view.height() / 10.0).min(36.0);
+    if has_picture { inner.with_min_y(foot - view.height() / 7.0).with_max_y(foot) } else { inner }
+}
+
+fn paint(ui: &Ui, rect: Rect, scene: &Scene, pictures: &Pictures, index: usize) {
     let (painter, mapping) = (ui.painter_at(rect), Mapping::new(rect, scene, pictures, index));
     let view = &scene.views[index];
     painter.rect_filled(rect, 0.0, color(view.background));
@@ -200,6 +146,13 @@ fn paint(ui: &Ui, rect: Rect, scene: &mut Scene, pictures: &Pictures, index: usi
     let mut texts = vec![(view.title.clone(), INK)];
     for (number, layer) in view.layers.iter().enumerate() {
         let ink = layer.colors.first().map(|ink| color(*ink));
+        if let Some(trace) = scene.trace(layer) {
+            let color = ink
+                .unwrap_or(marks::TRACE)
+                .gamma_multiply(layer.opacity.unwrap_or(1.0).clamp(0.0, 1.0) as f32);
+            marks::trace(&painter, strip(rect, base.is_some()), trace, color);
+            continue;
+        }
         let Some((picture, mapping)) = pictures.get(&(index, number)).zip(mapping.as_ref()) else {
             let stamp = base_frame.map_or(scene.stamp, |frame| frame.stamp());
             texts.push((

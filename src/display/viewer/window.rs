@@ -1,9 +1,8 @@
 //! Runs the viewer on the main thread. It draws only when something has changed.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use egui::ViewportId;
 use parking_lot::Mutex;
@@ -11,99 +10,33 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
-use super::Viewer;
 use super::controls::NodeControls;
-use super::feed::{Feed, Message};
 use super::painter::Painter;
 use super::scene::Scene;
+use super::watch::NamedFile;
 use super::workbench::Workbench;
-use crate::display::backlog::{Backlog, Showing};
+use crate::display::backlog::Showing;
 use crate::display::canvas::Canvas;
-use crate::display::event_loop::{self, Flow, Screen};
-use crate::display::failure;
-use crate::display::link::{Link, Mail};
-use crate::graph::Foreground;
-use crate::io::version_of;
-use crate::{Gpu, Graph, Handle, NodeId, Result};
+use crate::display::event_loop::{Flow, Screen};
+use crate::display::feed::Frames;
+use crate::{Gpu, Result};
 
 const USUAL_SIZE: [u32; 2] = [1180, 760];
-const WATCH_INTERVAL: Duration = Duration::from_millis(200);
 
-type Watched = Arc<Mutex<Vec<(NodeId, String, String)>>>;
-
-pub(super) struct Session {
-    options: Viewer,
-    scene: Scene,
-    nodes: Vec<NodeControls>,
-    length: Option<u64>,
-    link: Link<Message>,
-    mail: Mail<Message>,
-    is_recording: Arc<AtomicBool>,
+/// What reaches the main thread.
+pub(super) enum Message {
+    Frames(Frames),
+    /// This file was written.
+    Changed(NamedFile),
+    Ended,
 }
 
-pub(super) fn session(options: Viewer, scene: Scene, graph: &mut Graph) -> (Feed, Session) {
-    let (link, mail) = Link::new();
-    let is_recording = Arc::<AtomicBool>::default();
-    graph.set_stay_open(!options.closes_at_end);
-    (
-        Feed { link: link.clone(), backlog: Backlog::default(), is_recording: is_recording.clone() },
-        Session {
-            options,
-            scene,
-            nodes: NodeControls::of(graph),
-            length: graph.seekable_length(),
-            link,
-            mail,
-            is_recording,
-        },
-    )
-}
-
-/// Tells of files that parameters name when they change, and of the run's stop.
-fn watch(link: &Link<Message>, handle: &Handle, files: &Watched) {
-    let mut versions = HashMap::new();
-    loop {
-        for (node, parameter, path) in files.lock().clone() {
-            let now = version_of(path.as_ref());
-            if versions.insert((node, path.clone()), now).is_some_and(|before| before != now) && now.is_some()
-            {
-                link.send(Message::Changed(node, parameter, path));
-            }
-        }
-        if handle.wait_for_stop(Some(WATCH_INTERVAL)) {
-            return link.send(Message::Ended);
-        }
-    }
-}
-
-impl Foreground for Session {
-    fn run(self: Box<Self>, handle: &Handle, gpu: &Gpu) -> Result<()> {
-        let Self { options, scene, nodes, length, link, mail, is_recording } = *self;
-        let files = Watched::new(nodes.iter().flat_map(NodeControls::files).collect::<Vec<_>>().into());
-        let watcher = (handle.clone(), files.clone());
-        std::thread::Builder::new()
-            .name("viewer-watch".into())
-            .spawn(move || watch(&link, &watcher.0, &watcher.1))
-            .map_err(failure)?;
-        let (title, size) = (options.title.clone(), options.size);
-        let workbench = Workbench::new(options, &scene, nodes, length, handle, gpu);
-        let mut app = App {
-            title,
-            size,
-            scene,
-            workbench,
-            files,
-            handle,
-            gpu,
-            is_recording,
-            open: None,
-            is_outdated: false,
-            undrawn: None,
-        };
-        let outcome = event_loop::run(&mut app, mail, handle, gpu);
-        app.workbench.stop_recording();
-        outcome
-    }
+/// What the window tells the viewer's other threads.
+#[derive(Default)]
+pub(super) struct Shared {
+    pub is_recording: AtomicBool,
+    /// The files to watch.
+    pub files: Mutex<Vec<NamedFile>>,
 }
 
 struct Open {
@@ -112,15 +45,11 @@ struct Open {
     input: egui_winit::State,
 }
 
-struct App<'a> {
-    title: String,
-    size: Option<[u32; 2]>,
+pub(super) struct App {
     scene: Scene,
-    workbench: Workbench,
-    files: Watched,
-    handle: &'a Handle,
-    gpu: &'a Gpu,
-    is_recording: Arc<AtomicBool>,
+    pub workbench: Workbench,
+    shared: Arc<Shared>,
+    gpu: Gpu,
     open: Option<Open>,
     /// Whether a message has changed what the window should show.
     is_outdated: bool,
@@ -128,7 +57,11 @@ struct App<'a> {
     undrawn: Option<Showing>,
 }
 
-impl App<'_> {
+impl App {
+    pub fn new(scene: Scene, workbench: Workbench, shared: Arc<Shared>, gpu: &Gpu) -> Self {
+        Self { scene, workbench, shared, gpu: gpu.clone(), open: None, is_outdated: false, undrawn: None }
+    }
+
     fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<Flow> {
         let Some(Open { canvas, painter, input }) = &mut self.open else { return Ok(Flow::Go) };
         let (window, mut delay) = (canvas.window.clone(), None);
@@ -146,18 +79,18 @@ impl App<'_> {
         })?;
         self.is_outdated = false;
         self.undrawn.take().into_iter().for_each(Showing::drawn);
-        self.is_recording.store(self.workbench.is_recording(), Ordering::Relaxed);
+        self.shared.is_recording.store(self.workbench.is_recording(), Ordering::Relaxed);
         event_loop.set_control_flow(
             delay
                 .and_then(|delay| Instant::now().checked_add(delay))
                 .map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
         );
-        *self.files.lock() = self.workbench.nodes.iter().flat_map(NodeControls::files).collect();
+        *self.shared.files.lock() = self.workbench.nodes.iter().flat_map(NodeControls::files).collect();
         Ok(if self.workbench.wants_to_close { Flow::Quit } else { Flow::Go })
     }
 }
 
-impl Screen for App<'_> {
+impl Screen for App {
     type Message = Message;
 
     fn open(&mut self, event_loop: &ActiveEventLoop, _: &[Message]) -> Result<()> {
@@ -165,11 +98,12 @@ impl Screen for App<'_> {
             .primary_monitor()
             .map(|monitor| monitor.size().to_logical::<u32>(monitor.scale_factor()))
             .filter(|screen| screen.width > 0);
-        let size = self.size.unwrap_or(screen.map_or(USUAL_SIZE, |screen| {
+        let options = &self.workbench.options;
+        let size = options.size.unwrap_or(screen.map_or(USUAL_SIZE, |screen| {
             [USUAL_SIZE[0].min(screen.width), USUAL_SIZE[1].min(screen.height)]
         }));
-        let canvas = Canvas::open(self.gpu, event_loop, &self.title, size)?;
-        let (painter, window) = (Painter::new(self.gpu, canvas.format)?, &canvas.window);
+        let canvas = Canvas::open(&self.gpu, event_loop, &options.title, size)?;
+        let (painter, window) = (Painter::new(&self.gpu, canvas.format)?, &canvas.window);
         let input = egui_winit::State::new(
             painter.context.clone(),
             ViewportId::ROOT,
@@ -184,16 +118,17 @@ impl Screen for App<'_> {
 
     fn receive(&mut self, message: Message) -> Result<Flow> {
         match message {
-            Message::Frames(stamp, frames, showing) => {
-                if self.workbench.take(&mut self.scene, stamp, frames) {
+            Message::Frames(Frames { stamp, by_input, showing }) => {
+                if self.workbench.take(&mut self.scene, stamp, by_input) {
                     self.is_outdated = true;
                     showing.replace(&mut self.undrawn);
                 } else {
                     showing.drawn();
                 }
             }
-            Message::Changed(node, parameter, path) => {
-                self.workbench.settle(Some(node), self.handle.set_by_id(node, &parameter, &path.into()));
+            Message::Changed((node, parameter, path)) => {
+                self.workbench
+                    .settle(Some(node), self.workbench.handle.set_by_id(node, &parameter, &path.into()));
                 self.is_outdated = true;
             }
             Message::Ended => return Ok(Flow::Close),

@@ -14,6 +14,10 @@ use crate::{Error, Result};
 /// How long a stop waits for nodes to leave their current frame.
 const STOP_GRACE: Duration = Duration::from_millis(700);
 const STALL_PATIENCE: Duration = Duration::from_secs(5);
+/// How long a window may wait for [`Running::wait`] before the user is told why nothing shows.
+const WINDOW_PATIENCE: Duration = Duration::from_secs(2);
+const WINDOW_NEEDS_WAIT: &str = "a window opens, and its frames play, only inside `Running::wait`; \
+     call that on the main thread, and steer the run from another through its `Handle`";
 const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Work that must happen on the thread that waits for the run: the windows.
@@ -37,6 +41,8 @@ impl Graph {
 }
 
 /// A graph whose threads are running. Dropping it stops them.
+///
+/// A graph with a window plays nothing until [`Running::wait`] opens that.
 #[must_use = "dropping it stops the run"]
 pub struct Running {
     pub(super) handle: Handle,
@@ -55,6 +61,7 @@ impl Running {
     /// After an error, [`Handle::report`] still gives the account.
     pub fn wait(mut self) -> Result<Report> {
         let control = self.handle.control.clone();
+        control.state().is_awaited = true;
         if let Some(foreground) = self.foreground.take()
             && let Err(error) = self.handle.gpu.get().and_then(|gpu| foreground.run(&self.handle, gpu))
         {
@@ -67,6 +74,18 @@ impl Running {
         let error = control.state().error.take();
         error.map_or_else(|| Ok(Report::new(&control, self.handle.gpu.0.get(), true)), Err)
     }
+}
+
+impl std::fmt::Debug for Running {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Running").field("has_windows", &self.foreground.is_some()).finish_non_exhaustive()
+    }
+}
+
+/// Whether the run has a window that nobody has asked to open.
+fn lacks_wait(handle: &Handle) -> bool {
+    let state = handle.control.state();
+    state.is_held && !state.is_awaited && !state.has_failed
 }
 
 impl Drop for Running {
@@ -95,6 +114,7 @@ fn finish_waiting_sinks(handle: &Handle) {
 pub(super) fn supervise(handle: &Handle, alive: &Receiver<()>) {
     let control = &handle.control;
     let (mut stopped_at, mut was_stalled) = (None, false);
+    let (started, mut has_told_of_wait) = (Instant::now(), false);
     let stages = || control.activities.iter().map(|activity| activity.lock().0).zip(&control.entries);
     while alive.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
         // Once the sinks are done, a source that is blocked in a read must not keep the run open.
@@ -114,10 +134,8 @@ pub(super) fn supervise(handle: &Handle, alive: &Receiver<()>) {
                     stages().find(|(activity, entry)| entry.is_sink() && *activity != Activity::Done)
                 {
                     control.fail(
-                        Error::invalid(
-                            "it was still in a frame when the run stopped, so it was not finished",
-                        )
-                        .in_node(&stuck.name, None),
+                        Error::busy("it was still in a frame when the run stopped, so it was not finished")
+                            .in_node(&stuck.name, None),
                     );
                 }
                 break;
@@ -131,11 +149,18 @@ pub(super) fn supervise(handle: &Handle, alive: &Receiver<()>) {
             // Everything has drained, and only a blocked source is left.
             control.stop_now();
         }
+        if !has_told_of_wait && started.elapsed() >= WINDOW_PATIENCE && lacks_wait(handle) {
+            crate::notice(format_args!("nothing shows yet: {WINDOW_NEEDS_WAIT}"));
+            has_told_of_wait = true;
+        }
         let stall = handle.stall(STALL_PATIENCE);
         if let Some(explanation) = stall.as_ref().filter(|_| !was_stalled) {
             crate::notice(format_args!("the graph is stalled: {explanation}"));
         }
         was_stalled = stall.is_some();
+    }
+    if !has_told_of_wait && lacks_wait(handle) {
+        crate::notice(format_args!("nothing was shown: {WINDOW_NEEDS_WAIT}"));
     }
     if let Some(Err(error)) = control.trace.as_ref().map(|trace| trace.finish()) {
         control.fail(error);

@@ -2,10 +2,10 @@
 
 use egui::{Align, Layout, Ui};
 
-use super::Workbench;
+use super::state::Workbench;
 use crate::display::viewer::scene::Scene;
 
-/// Unlike egui's own, it looks like a button while it is off. Gives whether it was clicked.
+/// Shows a switch, and gives whether it was clicked. Unlike egui's own, it looks like a button while it is off.
 fn toggle(ui: &mut Ui, is_on: &mut bool, label: &str, hint: &str) -> bool {
     let is_clicked = ui.add(egui::Button::new(label).selected(*is_on)).on_hover_text(hint).clicked();
     *is_on ^= is_clicked;
@@ -26,7 +26,7 @@ impl Workbench {
         if toggle(ui, &mut { is_recording }, if is_recording { "Stop" } else { "Record" }, "V") {
             self.toggle_recording(scene);
         }
-        if self.options.save.is_some()
+        if self.save.is_some()
             && ui.button("Save").on_hover_text("Save the pipeline as it is tuned (Ctrl + S)").clicked()
         {
             self.save(scene);

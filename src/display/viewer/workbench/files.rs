@@ -1,10 +1,10 @@
 //! Screenshots, recordings and saved pipelines.
 
-use super::Workbench;
+use super::state::Workbench;
 use crate::Result;
-use crate::display::viewer::Tuned;
 use crate::display::viewer::capture::Capture;
 use crate::display::viewer::controls::NodeControls;
+use crate::display::viewer::options::Tuned;
 use crate::display::viewer::scene::Scene;
 use crate::output::unused_name;
 
@@ -38,7 +38,7 @@ impl Workbench {
     }
 
     pub(super) fn save(&mut self, scene: &Scene) {
-        let Some(save) = &self.options.save else { return };
+        let Some(save) = &self.save else { return };
         let (path, parameters): (_, Vec<_>) = (
             unused_name(&self.options.folder, "toml"),
             self.nodes.iter().flat_map(NodeControls::changes).collect(),

@@ -2,7 +2,7 @@
 
 use egui::{Key, Modifiers, Ui};
 
-use super::Workbench;
+use super::state::Workbench;
 use crate::display::viewer::scene::Scene;
 
 const HELP: [(&str, &str); 13] = [

@@ -2,7 +2,7 @@
 
 use egui::{Align, Layout, Ui};
 
-use super::Workbench;
+use super::state::Workbench;
 use crate::Layer;
 use crate::display::viewer::layers_panel;
 use crate::display::viewer::scene::Scene;
@@ -13,14 +13,19 @@ impl Workbench {
         ui.strong(if scene.views.len() > 1 { format!("View {}", self.selected + 1) } else { "View".into() });
         layers_panel::show(ui, scene, &mut self.selected);
         let mut changed = None;
-        for (node, counts) in self.nodes.iter_mut().zip(&self.report.1.nodes) {
+        for node in &mut self.nodes {
+            let counts = &self.report.1.nodes[node.id.index];
             ui.separator();
             ui.horizontal(|ui| {
                 ui.strong(&node.name).on_hover_text(node.info.help());
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     let (view, tap) = (
                         &mut scene.views[self.selected],
-                        scene.taps.iter().find(|tap| tap.port.node == node.id),
+                        scene
+                            .taps
+                            .iter()
+                            .filter(|tap| tap.port.node == node.id)
+                            .min_by_key(|tap| !tap.has_images()),
                     );
                     let is_shown = view
                         .layers

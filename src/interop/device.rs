@@ -1,11 +1,6 @@
-//! Sharing a device with an application that uses wgpu itself.
-//!
-//! This is the only place where wgpu's types appear, so only programs that use it depend on
-//! wgpu's version.
+//! One wgpu device for cineflow and the application.
 
-pub use wgpu;
-
-use crate::Gpu;
+use crate::{Gpu, Result};
 
 /// Wraps an application's own device, for [`Graph::set_gpu`](crate::Graph::set_gpu).
 ///
@@ -33,15 +28,15 @@ pub fn queue(gpu: &Gpu) -> &wgpu::Queue {
     &gpu.0.queue
 }
 
-/// Adds a sink that draws a viewer's views into an application's texture, for each frame.
+/// Configures a surface of the application, while graphs may be running on `gpu`.
 ///
-/// The texture must be of the graph's device, with `RENDER_ATTACHMENT`. With a format that is not
-/// sRGB, it gets the frames' exact values. Recordings play at their own rate, as into a window.
-#[cfg(feature = "window")]
-pub fn render_to_texture(
-    viewer: crate::Viewer,
-    graph: &mut crate::Graph,
-    texture: wgpu::Texture,
-) -> crate::Result<()> {
-    viewer.render_into(graph, texture)
+/// wgpu's own `Surface::configure` fails if another thread submits work meanwhile, as a graph's threads do.
+/// The surface must come from the instance that was given to [`from_wgpu`].
+pub fn configure_surface(
+    gpu: &Gpu,
+    surface: &wgpu::Surface,
+    configuration: &wgpu::SurfaceConfiguration,
+) -> Result<()> {
+    let _alone = gpu.hold_queue();
+    gpu.guarded(|| surface.configure(&gpu.0.device, configuration))
 }

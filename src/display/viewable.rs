@@ -1,0 +1,35 @@
+//! The kinds of data that a viewer can show.
+
+use std::any::TypeId;
+
+use crate::frame::{
+    Accepts, AnyImage, BeamData, ChannelData, Image, ImageOrLabels, Kind, KindId, Labels, Measurements,
+    VectorField, Waveform,
+};
+
+/// The kind of a viewer's input, which takes images of every kind, measurements and waveforms.
+///
+/// For a kind from [`image_kind!`](crate::image_kind), add `impl Accepts<YourKind> for Viewable {}`.
+#[derive(Clone, Debug)]
+pub struct Viewable(());
+
+macro_rules! viewable {
+    ($($kind:ty),*) => {
+        $(impl Accepts<$kind> for Viewable {})*
+
+        impl Kind for Viewable {
+            const TAKES_EVERY_IMAGE: bool = true;
+
+            fn also_accepts(kind: TypeId) -> bool {
+                [$(TypeId::of::<$kind>()),*].contains(&kind)
+            }
+        }
+    };
+}
+
+viewable!(Image, Labels, VectorField, ChannelData, BeamData, ImageOrLabels, AnyImage, Measurements, Waveform);
+
+/// Whether a viewer can show an output of this kind.
+pub(crate) fn can_show(kind: &KindId) -> bool {
+    KindId::of::<Viewable>().accepts(kind)
+}
