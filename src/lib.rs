@@ -84,7 +84,9 @@ struct Manual;
 
 #[cfg(all(doctest, feature = "window"))]
 #[doc = include_str!("../docs/graphs.md")]
-struct Graphs;
+#[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/viewer.md")]
+struct PagesWithWindows;
 
 #[cfg(test)]
 mod testing {

@@ -10,7 +10,7 @@ impl Color {
     /// White.
     pub const WHITE: Self = Self::rgb(255, 255, 255);
 
-    /// From red, green and blue.
+    /// The color with this red, green and blue.
     pub const fn rgb(red: u8, green: u8, blue: u8) -> Self {
         Self([red, green, blue])
     }

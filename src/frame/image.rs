@@ -1,4 +1,4 @@
-//! Pixels with their spec.
+//! An image: pixels with their spec.
 
 use std::fmt;
 

@@ -9,16 +9,16 @@ use super::assembly::{Assembled, Worker};
 use crate::graph::PortId;
 
 pub(super) const FRAMES_IN_FLIGHT: usize = 4;
-/// One frame at work and one ready, which keeps a slow sink busy and its frames fresh.
+/// A live source has one frame at work and one ready, which keeps a slow sink busy and its frames fresh.
 pub(super) const LIVE_FRAMES_IN_FLIGHT: usize = 2;
 
-// Chosen with the `overhead` case of docs/performance.md.
+// These were chosen with the `overhead` case of docs/performance.md.
 pub(super) const MAX_SMALL_BYTES: usize = 64 << 10;
 const SMALL_FRAMES_IN_FLIGHT: usize = 64;
 const FRAMES_PER_GROUP: usize = 32;
-/// Beside the one just submitted. The wait for it is what lets the next group gather.
+/// The groups in flight beside the one just submitted. The wait for the older one lets the next group gather.
 const GROUPS_IN_FLIGHT: usize = 1;
-/// Longer work gains nothing from sharing, and would look like a stall.
+/// The longest that a group may take. Longer work gains nothing from sharing, and would look like a stall.
 const MAX_GROUP_TIME: Duration = Duration::from_millis(10);
 
 /// How many frames may share the next submission: more and more, for as long as submissions are quick.

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::gpu::{Gpu, Origin, Recorder, Submission, Timer};
 use crate::graph::node::Device;
 
-/// Timestamps cost a pass for each dispatch, so without a trace only some frames get them.
+/// One frame in so many is timed. Timestamps cost a pass for each dispatch, so only a trace times all.
 const TIMED_EVERY: u64 = 64;
 
 /// The run's device, opened when a stage first needs it.
@@ -72,7 +72,7 @@ impl SectionGpu {
         self.read_sample()
     }
 
-    /// The first frame is never timed: some drivers compile a kernel as it first runs.
+    /// Whether this submission is timed. The first never is, as some drivers compile a kernel as it first runs.
     fn is_timed(&self) -> bool {
         self.submitted % TIMED_EVERY == 1 || (self.control.trace.is_some() && self.submitted > 0)
     }

@@ -23,7 +23,7 @@ use crate::frame::{Frame, Payload, Stamp};
 use crate::graph::node::{Arrival, Device};
 use crate::{Error, Result};
 
-/// A slot that shows what another had for the frame before.
+/// A delayed connection: a slot that shows what another had for the frame before.
 pub(super) struct Delay {
     pub from: usize,
     pub slot: usize,

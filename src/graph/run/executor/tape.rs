@@ -12,10 +12,10 @@ const SPARE_BYTES: usize = 32 << 20;
 pub(super) type Inputs = (Stamp, Vec<Option<Frame<Payload>>>);
 
 pub(in crate::graph::run) struct Tape {
-    /// Oldest first, up to the current frame.
+    /// The frames run from the oldest up to the current frame.
     pub(super) frames: VecDeque<Inputs>,
     bytes: usize,
-    /// With 0, nothing is kept.
+    /// The limit on the frames' bytes. With 0, nothing is kept.
     pub max_bytes: usize,
     /// Whether the frames reach as far back as the nodes looked when the last one came.
     pub(super) is_long_enough: bool,
