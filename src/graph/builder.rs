@@ -8,9 +8,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::connection::{Edge, Join};
-pub(super) use super::entry::{Entry, input_name, output_name, seekable_length};
-pub(super) use super::names::node_named;
-use super::names::{Groups, entry_of};
+use super::entry::{Entry, input_name, output_name};
+use super::names::{Groups, entry_of, node_named};
 use super::node::{AnyProcess, AnySource, Described, SourceCalls};
 use super::run::{Foreground, Settings};
 use super::{

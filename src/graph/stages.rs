@@ -288,7 +288,7 @@ impl Stages {
         let has = |index: usize, inlet: &Inlet| {
             let from = inlet.from.node.index;
             let is_its_only_queue = matches!(self.stages[index].inlets.as_slice(), [only] if only.from == inlet.from && is_plain(only));
-            is_its_only_queue || (self.stage_of[from] == index && !entries[from].info.emits_many)
+            is_its_only_queue || (self.stage_of[from] == index && !entries[from].info.ends_section)
         };
         let fits = |&index: &usize| {
             self.stages[index].is_section && inlets.iter().all(|inlet| is_plain(inlet) && has(index, inlet))

@@ -126,7 +126,8 @@ impl<K> Iterator for Stream<K> {
     }
 }
 
-/// Runs one node, or a chain of them, on one value. It feeds the first input and gives the first output.
+/// Runs one node, or a chain of them, on one value. It feeds the first input and gives the first output,
+/// which may be an image or a value that the node reads back.
 ///
 /// ```
 /// use cineflow::{Colormap, Image};

@@ -16,6 +16,7 @@ use super::{Clock, Foreground};
 use crate::frame::Frame;
 use crate::graph::builder::Body;
 use crate::graph::connection::{Edge, Join};
+use crate::graph::entry::Entry;
 use crate::graph::names::Groups;
 use crate::graph::node::AnySource;
 use crate::graph::stages::Stages;
@@ -94,7 +95,21 @@ impl Assembled {
             graph.deferred.replace(Some(Error::wiring(error.to_string())));
             return Err(error);
         }
-        let (inputs, entries) = (graph.protect_inputs(), graph.entries.clone());
+        let mut entries = graph.entries.clone();
+        loop {
+            let this = Self::with_entries(graph, settings.clone(), entries.clone())?;
+            let waiting = this.read_backs_inside_sections();
+            if waiting.is_empty() {
+                return Ok(this);
+            }
+            // A read-back shows only in a plan, so the graph is split again behind those that feed a section.
+            this.give_back(graph);
+            waiting.into_iter().for_each(|node| entries[node].info.ends_section = true);
+        }
+    }
+
+    fn with_entries(graph: &Graph, settings: Settings, entries: Vec<Entry>) -> Result<Self> {
+        let inputs = graph.protect_inputs();
         let stages = Stages::new(&entries, &graph.edges)?;
         let written = entries.iter().map(|entry| &entry.info.writes[..]).chain([settings.trace.as_slice()]);
         let files = (inputs, written.map(Claim::new).collect::<Result<_>>()?);
@@ -142,7 +157,7 @@ impl Assembled {
         }
     }
 
-    pub(in crate::graph) fn entries(&self) -> &[crate::graph::entry::Entry] {
+    pub(in crate::graph) fn entries(&self) -> &[Entry] {
         &self.control.entries
     }
 
