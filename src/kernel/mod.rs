@@ -12,6 +12,7 @@ mod cell;
 mod convert;
 mod dtype;
 mod fusion;
+mod grid;
 mod interface;
 mod library;
 mod module;
@@ -26,9 +27,9 @@ mod wgsl;
 pub(crate) use convert::converted;
 pub use dtype::{DType, Element};
 pub(crate) use fusion::{Call, Operand, Step};
+pub use grid::{WORKGROUP_SIZE, grid};
 pub(crate) use interface::LIBRARY as CONVERSIONS;
 pub(crate) use library::{inlined_length, linked};
-pub(crate) use module::{WORKGROUP_SIZE, grid};
 pub(crate) use piece::Piece;
 pub(crate) use program::{Program, max_reads};
 pub use shader::Scalar;
@@ -38,6 +39,11 @@ pub use wgsl::Wgsl;
 pub(crate) use wgsl::{Listing, shader_module};
 
 pub use crate::include_wgsl;
+
+/// Looks at WGSL as tokens, for a node that takes code from its user.
+pub mod syntax {
+    pub use super::tokens::{is_expression, is_name, split, words};
+}
 
 /// `render(0), render(1), …` with commas between.
 pub(crate) fn listed(count: usize, render: impl FnMut(usize) -> String) -> String {

@@ -5,14 +5,12 @@ use std::sync::{Arc, LazyLock};
 use super::access::{self, Stores};
 use super::cell::{self, Cell};
 use super::fusion::{Group, Read};
+use super::grid::{WORKGROUP_SIZE, grid};
 use super::value::value;
 use super::{Form, Layout, Operand, Piece, Reach, Step, interface, tokens};
 use crate::cache::Cache;
 use crate::gpu::Gpu;
 
-/// Larger workgroups were no faster in the `lut-1080` benchmark.
-pub(crate) const WORKGROUP_SIZE: usize = 64;
-const MAX_WORKGROUPS_PER_AXIS: usize = 65_535;
 /// An author's text that is longer does too much for each pixel to gain from longer runs.
 const MAX_LIGHT_LENGTH: usize = 800;
 const MAX_CACHED_MODULES: usize = 1024;
@@ -187,12 +185,6 @@ fn quads_per_run(steps: &[Step], group: &Group, last: usize) -> usize {
 fn runs(steps: &[Step], group: &Group, last: usize, tuning: Tuning) -> usize {
     let pixels_per_run = if tuning.takes_one_pixel { 1 } else { 4 * quads_per_run(steps, group, last) };
     steps[last].call.pixels.div_ceil(pixels_per_run)
-}
-
-/// At least this many workgroups, in rows that every device can dispatch.
-pub(crate) fn grid(workgroups: usize) -> [u32; 3] {
-    let rows = workgroups.div_ceil(MAX_WORKGROUPS_PER_AXIS).max(1);
-    [workgroups.div_ceil(rows) as u32, rows as u32, 1]
 }
 
 pub(super) fn workgroups(steps: &[Step], group: &Group, last: usize, tuning: Tuning) -> [u32; 3] {

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 const LINE_BREAKS: [char; 7] = ['\n', '\x0b', '\x0c', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
 
 /// Splits text into words, comments and single characters. Joined, they are the text again.
-pub(crate) fn split(mut text: &str) -> impl Iterator<Item = &str> {
+pub fn split(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let first = text.chars().next()?;
         let length = if text.starts_with("//") {
@@ -56,18 +56,18 @@ fn block_comment_length(text: &str) -> Option<usize> {
 }
 
 /// Whether `text` can be pasted into code as a name and nothing more.
-pub(crate) fn is_name(text: &str) -> bool {
+pub fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 /// Whether `text` can be pasted into code as an expression: it can end no statement or block.
-pub(crate) fn is_expression(text: &str) -> bool {
+pub fn is_expression(text: &str) -> bool {
     !(text.trim().is_empty() || text.contains([';', '{', '}']) || text.contains("/*"))
 }
 
-/// Every token outside comments.
-pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+/// Every token of the code, without its comments and spaces.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     split(text).filter(|token| is_code(token))
 }
 

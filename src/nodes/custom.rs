@@ -1,7 +1,8 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::kernel::tokens;
+use super::toolkit::kernels::with_pixels;
+use crate::kernel::syntax;
 use crate::{
     DType, Description, Error, Image, ImageOrLabels, ImageSpec, Input, Kernel, OptionalInput, Output,
     Parameter, Plan, Process, Result, Wgsl, ports,
@@ -11,7 +12,8 @@ const HELP: &str = "Runs your own WGSL for each pixel.";
 const DETAILS: &str = "\
 The WGSL defines `fn pixel` or `fn source`, as `docs/kernels.md` describes. The input is bound as `image`,
 and a second one as `other`. Each `params.NAME` in it is a further parameter, of type `f32`, which must be
-given. The viewer reads the file again when it is saved.";
+given. It may import files beside it, as `docs/shaders.md` describes. The viewer reads the files again when
+one is saved.";
 
 /// What else a step or a pipeline file can set on this node.
 const OWN_KEYS: [&str; 7] = ["type", "file", "code", "to", "channels", "input", "other"];
@@ -38,7 +40,7 @@ ports! {
 /// let code = "fn pixel(image: image_float) -> output_float { return image * params.gain; }";
 /// let louder = cineflow::CustomKernel::new(code).parameter("gain", 1.5);
 /// ```
-#[derive(Default)]
+#[derive(Debug, Default)]
 #[must_use]
 pub struct CustomKernel {
     file: Option<PathBuf>,
@@ -46,21 +48,28 @@ pub struct CustomKernel {
     to: Option<DType>,
     channels: Option<u32>,
     numbers: Vec<(String, Option<f64>)>,
-    /// What compiled last, for which input, and the file's text when it was last read.
+    /// The shader that compiled last, and the input that it compiled for.
     good: Option<(Wgsl, ImageSpec)>,
+    /// The file's shader as it was last read, whether or not it compiled.
     seen: Option<Wgsl>,
 }
 
 impl CustomKernel {
-    /// From WGSL text.
+    /// Makes the node from WGSL text.
     pub fn new(code: &str) -> Self {
-        Self { code: Some(code.into()), numbers: parameters(code), ..Self::default() }
+        // Code that does not link is refused when the node is planned.
+        let numbers = parameters(&plain(code.into()).unwrap_or_else(|_| code.into()));
+        Self { code: Some(code.into()), numbers, ..Self::default() }
     }
 
-    /// From a `.wgsl` file.
+    /// Makes the node from a `.wgsl` file, which may import the files beside it.
     pub fn from_file(path: impl Into<PathBuf>) -> Result<Self> {
         let path = path.into();
-        Ok(Self { numbers: parameters(&Wgsl::from_file(&path)?.text), file: Some(path), ..Self::default() })
+        Ok(Self {
+            numbers: parameters(&plain(Wgsl::from_file(&path)?)?),
+            file: Some(path),
+            ..Self::default()
+        })
     }
 
     /// Sets `params.NAME`.
@@ -100,8 +109,14 @@ impl CustomKernel {
     }
 }
 
+/// A shader with all that it imports, before the input is known.
+fn plain(wgsl: Wgsl) -> Result<String> {
+    with_pixels(wgsl, &ImageSpec::new(1, 1, DType::F32)).to_plain()
+}
+
+/// Each `params.NAME` in the code, as yet without a value.
 fn parameters(code: &str) -> Vec<(String, Option<f64>)> {
-    let words: Vec<&str> = tokens::words(code).collect();
+    let words: Vec<&str> = syntax::words(code).collect();
     let names: BTreeSet<&str> =
         words.windows(3).filter(|three| three[..2] == ["params", "."]).map(|three| three[2]).collect();
     names.into_iter().map(|name| (name.into(), None)).collect()
@@ -147,18 +162,15 @@ impl Process for CustomKernel {
                 format!("`params.{name}` would be set as `{}`, which is taken; rename it", as_typed(name)),
             ));
         }
-        let declared = tokens::declared(&wgsl.text);
-        let mut kernel = if declared.contains("source") && !declared.contains("pixel") {
-            Kernel::remap
-        } else {
-            Kernel::pixel
-        }(wgsl.clone())
-        .bind("image", ports.input);
+        let shader = with_pixels(wgsl.clone(), &spec);
+        let is_remap = shader.declares("source")? && !shader.declares("pixel")?;
+        let kernel = if is_remap { Kernel::remap(shader) } else { Kernel::pixel(shader) };
+        let mut kernel = kernel.bind("image", ports.input);
         if let Some(other) = plan.present(ports.other) {
             kernel = kernel.bind("other", other);
         }
         for (name, value) in &self.numbers {
-            let value = value.filter(|_| tokens::is_name(name));
+            let value = value.filter(|_| syntax::is_name(name));
             kernel = kernel.parameter(
                 name,
                 value.ok_or_else(|| {

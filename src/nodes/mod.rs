@@ -10,8 +10,9 @@ mod intensity;
 mod measurement;
 mod motion;
 mod segmentation;
-mod shared;
 mod temporal;
+#[path = "shared/mod.rs"]
+pub mod toolkit;
 mod ultrasound;
 mod sources {
     pub mod simulated_echoes;
@@ -28,10 +29,11 @@ pub use intensity::*;
 pub use measurement::*;
 pub use motion::*;
 pub use segmentation::*;
-pub use shared::{Axis, Border, OnLabels};
 pub use sources::simulated_echoes::{Scatterer, SimulatedEchoes};
 pub use sources::simulated_heart::SimulatedHeart;
 pub use temporal::*;
+use toolkit as shared;
+pub use toolkit::{Axis, Border, OnLabels};
 pub use ultrasound::*;
 
 /// The text of a file in `shaders/nodes/`.

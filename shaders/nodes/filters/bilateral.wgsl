@@ -1,6 +1,10 @@
 // The weighted mean of the differences from the middle pixel, which then loses no precision.
 // `params.scale` makes the Gaussian of a difference a power of two.
 
+import cineflow::falloff::falloff;
+import cineflow::quads::{Quad, quad, store_quad};
+import cineflow::window::walk;
+
 var<private> middle: Quad;
 var<private> sum: Quad;
 var<private> total: Quad;

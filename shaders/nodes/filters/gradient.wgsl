@@ -1,6 +1,8 @@
 // Central differences. Each is averaged over ACROSS pixels to either side along the next axis, and
 // in a volume over THROUGH along the last.
 
+import cineflow::border::tap;
+
 fn share(offset: i32, reach: i32) -> f32 {
     return select(1.0, 0.5 - 0.25 * f32(abs(offset)), reach > 0);
 }

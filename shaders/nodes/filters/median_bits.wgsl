@@ -1,6 +1,10 @@
 // The median of a large square, a bit at a time: it is the greatest rank that at most BELOW of the
 // pixels lie under.
 
+import cineflow::quads::{Quad, store_quad};
+import cineflow::ranks::HALF;
+import cineflow::window::walk;
+
 var<private> trial: Quad;
 var<private> under: Quad;
 

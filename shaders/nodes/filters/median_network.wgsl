@@ -1,5 +1,9 @@
 // A thread walks down its strip and keeps the pixels under a quad's four squares in registers.
-// The host appends `fn medians`, a fixed network of comparisons.
+// The node generates the module `network`, whose `medians` is a fixed network of comparisons.
+
+import cineflow::quads::{line, load_line, store_quad};
+import cineflow::ranks::Value;
+import package::network::medians;
 
 const SIZE = 2 * RADIUS + 1;
 const QUADS_BEFORE = (RADIUS + 3) / 4;

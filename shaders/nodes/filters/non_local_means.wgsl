@@ -3,6 +3,9 @@
 // row of the window is loaded once, and each squared difference serves every patch that has it.
 // Values are scaled as they load, so that a weight is 2 to the power of minus the SSD.
 
+import cineflow::falloff::falloff;
+import cineflow::quads::{Quad, quad, store_quad};
+
 const TALL = ROWS + 2 * PATCH;
 const LINE = 4 * LINE_QUADS;
 

@@ -2,6 +2,8 @@
 // lower one. A thread walks down its strip with three rows in registers, so that it works out each
 // row's conductances and downward flow once. Columns from WIDTH on only pad the rows.
 
+import cineflow::quads::{HEIGHT, Quad, line, load_line, store_quad};
+
 // From one pixel left of the quad to two pixels right of it.
 alias Row = array<f32, 7>;
 

@@ -1,6 +1,10 @@
 // Blends TAPS pixels along each axis: 2 linearly, or 4 by the Catmull-Rom spline.
 // SLICE_TAPS is the same, or 0 if every pixel stays in its slice.
 
+import cineflow::border::tap;
+import cineflow::cubic::cubic_weights;
+import super::mapped::{floored, mapped};
+
 fn weights(t: f32) -> vec4<f32> {
     return select(cubic_weights(t), vec4(1.0 - t, t, 0.0, 0.0), TAPS == 2);
 }

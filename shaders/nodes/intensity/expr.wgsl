@@ -5,6 +5,5 @@ fn pixel(value: value_float, at: vec3<i32>) -> output_float {
     let x = f32(at.x);
     let y = f32(at.y);
     let z = f32(at.z);
-    return output_float(EXPRESSION
-    );
+    return output_float($EXPRESSION);
 }

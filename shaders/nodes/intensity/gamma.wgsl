@@ -1,5 +1,7 @@
 // WGSL leaves the power of zero or less undefined.
 
+import cineflow::pixels::IS_ALPHA;
+
 fn pixel(value: value_float) -> output_float {
     let level = (value - params.black) / params.range;
     let curved = sign(level) * pow(abs(level), value_float(params.gamma));

@@ -1,5 +1,9 @@
 // The least or greatest pixel under the window. A label erodes to 0, not to a lesser label.
 
+import cineflow::quads::{Quad, store_quad};
+import cineflow::ranks::to_value;
+import cineflow::window::walk;
+
 var<private> least: Quad;
 var<private> greatest: Quad;
 

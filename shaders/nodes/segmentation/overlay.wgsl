@@ -1,6 +1,9 @@
 // A pixel is on an outline if another label is within OUTLINE along its row or column.
 // `table` has the user's colors, red in the low byte, and then one more entry, so that it is never
-// empty. The host appends `fn rgb` and `fn label_color`.
+// empty.
+
+import cineflow::label_color::label_color;
+import cineflow::pixels::rgb;
 
 fn color_of(label: f32) -> vec3<f32> {
     const COLORS = table_pixels - 1u;

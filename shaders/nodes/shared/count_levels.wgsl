@@ -1,6 +1,8 @@
 // A workgroup counts PART pixels of one tile in its own memory, and stores its 256 counts.
 // If IS_IN_QUADS, no tile reaches past the edge or splits a quad.
 
+import cineflow::border::tap;
+
 var<workgroup> counts: array<atomic<u32>, 256>;
 
 fn count(level: f32) {

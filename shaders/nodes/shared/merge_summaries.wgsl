@@ -1,5 +1,7 @@
 // A thread joins CHUNK summaries.
 
+import cineflow::summary::{LARGEST, Summary, joined, store_summary};
+
 fn thread(t: u32) {
     var whole = Summary(0.0, 0.0, 0.0, LARGEST, -LARGEST);
     for (var part = t * CHUNK; part < min((t + 1u) * CHUNK, parts_height); part++) {

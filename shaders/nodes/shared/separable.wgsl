@@ -2,6 +2,8 @@
 // rows, already filtered along x, in registers. `weights` has those of x and then of y, from the
 // middle outward.
 
+import cineflow::quads::{HEIGHT, Quad, along, load_line, store_quad};
+
 const QUADS_BEFORE = (RADIUS + 3) / 4;
 const MIDDLE = 4 * QUADS_BEFORE;
 

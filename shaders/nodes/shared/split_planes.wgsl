@@ -1,6 +1,8 @@
 // Puts each channel into SLICES planes of its own, inside a margin that holds the border.
 // `image` has a pixel's values side by side.
 
+import cineflow::border::{folded, is_filled};
+
 fn pixel(at: vec3<i32>) -> output_exact {
     let channel = i32(u32(at.z) / u32(SLICES));
     let place = vec3(at.xy, at.z - channel * SLICES) - vec3(LEFT, TOP, FRONT);

@@ -1,6 +1,8 @@
 // A thread summarizes the finite values among CHUNK pixels of one channel.
 // It sums their distances from the first one, which are exact for most integer images.
 
+import cineflow::summary::{LARGEST, Summary, store_summary};
+
 fn thread(t: u32) {
     var count = 0.0;
     var base = 0.0;

@@ -1,5 +1,8 @@
 // The sum of a window's pixels, each times its weight.
 
+import cineflow::quads::{Quad, store_quad};
+import cineflow::window::walk;
+
 var<private> sum: Quad;
 
 fn take(values: Quad, weight: f32, counts: bool) {

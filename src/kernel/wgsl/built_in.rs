@@ -2,25 +2,46 @@
 
 use super::source::Source;
 
+struct BuiltIn {
+    name: &'static str,
+    file: &'static str,
+    text: &'static str,
+    /// The function of the toolkit that gives the module its constants and placeholders, if it has any.
+    set_up_by: Option<&'static str>,
+}
+
 macro_rules! modules {
-    ($($name:literal => $path:literal,)*) => {
-        /// Each module's name, its file and its text.
-        const MODULES: &[(&str, &str, &str)] =
-            &[$(($name, concat!("shaders/", $path), include_str!(concat!("../../../shaders/", $path)))),*];
+    ($($name:literal => $path:literal, $set_up_by:expr;)*) => {
+        const MODULES: &[BuiltIn] = &[$(BuiltIn {
+            name: $name,
+            file: concat!("shaders/", $path),
+            text: include_str!(concat!("../../../shaders/", $path)),
+            set_up_by: $set_up_by,
+        }),*];
     };
 }
 
 modules! {
-    "angle" => "nodes/shared/angle.wgsl",
-    "cubic" => "nodes/shared/cubic.wgsl",
-    "label_color" => "frame/label_color.wgsl",
+    "angle" => "nodes/shared/angle.wgsl", None;
+    "border" => "modules/border.wgsl", Some("Border::apply");
+    "cubic" => "nodes/shared/cubic.wgsl", None;
+    "falloff" => "modules/falloff.wgsl", Some("toolkit::kernels::with_falloff");
+    "floats" => "modules/floats.wgsl", Some("toolkit::Planes::kernel");
+    "label_color" => "frame/label_color.wgsl", None;
+    "pixels" => "modules/pixels.wgsl", Some("toolkit::kernels::with_pixels");
+    "quads" => "modules/quads.wgsl", Some("toolkit::Planes::kernel");
+    "ranks" => "modules/ranks.wgsl", Some("toolkit::Planes::kernel");
+    "strips" => "modules/strips.wgsl", Some("toolkit::Planes::kernel");
+    "summary" => "modules/summary.wgsl", None;
+    "threads" => "modules/threads.wgsl", Some("toolkit::kernels::threads");
+    "window" => "modules/window.wgsl", Some("toolkit::window::kernel");
 }
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
-    MODULES.iter().map(|(name, ..)| *name)
+    MODULES.iter().map(|module| module.name)
 }
 
 pub(super) fn source(name: &str) -> Option<Source> {
-    let (_, file, text) = MODULES.iter().find(|(known, ..)| *known == name)?;
-    Some(Source { text: (*text).into(), name: Some((*file).into()) })
+    let module = MODULES.iter().find(|module| module.name == name)?;
+    Some(Source { set_up_by: module.set_up_by, ..Source::new(module.text.into(), Some(module.file.into())) })
 }

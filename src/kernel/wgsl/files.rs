@@ -54,10 +54,7 @@ pub(super) fn file_of(shader: &Path, module: &str) -> PathBuf {
 
 fn read(path: &Path) -> std::io::Result<Source> {
     let text = std::fs::read_to_string(path)?;
-    Ok(Source {
-        text: text.trim_start_matches('\u{feff}').into(),
-        name: Some(path.display().to_string().into()),
-    })
+    Ok(Source::new(text.trim_start_matches('\u{feff}').into(), Some(path.display().to_string().into())))
 }
 
 fn read_module(shader: &Path, module: &str) -> Result<Option<(PathBuf, Source)>> {

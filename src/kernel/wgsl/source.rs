@@ -52,6 +52,8 @@ pub(crate) struct Setting {
 pub(super) struct Source {
     pub text: Arc<str>,
     pub name: Option<Arc<str>>,
+    /// The Rust function without which this built-in module does not compile.
+    pub set_up_by: Option<&'static str>,
 }
 
 /// What replaces a placeholder.
@@ -77,9 +79,16 @@ macro_rules! include_wgsl {
 }
 
 impl Source {
+    pub fn new(text: Arc<str>, name: Option<Arc<str>>) -> Self {
+        Self { text, name, set_up_by: None }
+    }
+
     /// An error in this text. It quotes the line, which counts from 1.
     pub fn error(&self, line: Option<u32>, problem: impl Into<String>) -> Error {
         let mut problem = problem.into();
+        if let Some(function) = self.set_up_by {
+            problem += &format!(" (a kernel that imports this module needs `{function}`)");
+        }
         if let Some(code) = line.and_then(|line| self.text.lines().nth((line as usize).checked_sub(1)?)) {
             problem += &format!("\n    {}", code.trim());
         }
@@ -113,8 +122,7 @@ impl Wgsl {
         setting.files.extend(files);
         setting.modules.extend(modules);
         setting.definitions.extend(definitions);
-        let source =
-            Source { text: module.text, name: file.or_else(|| Some(format!("package::{name}").into())) };
+        let source = Source::new(module.text, file.or_else(|| Some(format!("package::{name}").into())));
         setting.modules.insert(name.into(), source);
         self
     }
@@ -176,7 +184,7 @@ impl Wgsl {
     }
 
     pub(super) fn source(&self) -> Source {
-        Source { text: self.text.clone(), name: self.origin.name.clone() }
+        Source::new(self.text.clone(), self.origin.name.clone())
     }
 
     pub(super) fn setting(&self) -> &Setting {

@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{checks, node};
+use crate::nodes::wgsl;
 use crate::{AnyImage, Description, FilterPorts, Image, Kernel, Plan, Process, Result, Temporary};
 
 node! {
@@ -40,7 +40,7 @@ impl Process for Channel {
 }
 
 pub(super) fn channel(plan: &mut Plan, image: Temporary, index: usize) -> Result<Temporary> {
-    let kernel = Kernel::remap(shader!("color/channel.wgsl"))
+    let kernel = Kernel::remap(wgsl!("color/channel.wgsl"))
         .count("CHANNELS", image.spec().channels())
         .count("INDEX", index);
     plan.temporary(image.spec().with_channels(1), kernel.bind("elements", image.elements()))

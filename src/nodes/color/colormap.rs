@@ -1,6 +1,6 @@
 use crate::frame::color_table::{self as table, Table};
-use crate::nodes::shader;
 use crate::nodes::shared::{checks, node};
+use crate::nodes::wgsl;
 use crate::{
     DType, Description, Error, FilterPorts, Image, ImageOrLabels, Kernel, Labels, Plan, Process, Result,
 };
@@ -108,8 +108,8 @@ impl Process for Colormap {
             )));
         }
         let kernel = match (spec.dtype(), min, max) {
-            (DType::U8, 0.0, 255.0) => Kernel::pixel(shader!("color/colormap_direct.wgsl")),
-            _ => Kernel::pixel(shader!("color/colormap_ranged.wgsl"))
+            (DType::U8, 0.0, 255.0) => Kernel::pixel(wgsl!("color/colormap_direct.wgsl")),
+            _ => Kernel::pixel(wgsl!("color/colormap_ranged.wgsl"))
                 .parameter("min", min as f32)
                 .parameter("scale", scale),
         };

@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{kernels, node};
+use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, Temporary};
 
 node! {
@@ -34,6 +34,6 @@ pub(in crate::nodes) fn luma(plan: &mut Plan, image: Temporary) -> Result<Tempor
     }
     plan.temporary(
         spec.with_channels(1),
-        Kernel::pixel(kernels::with_rgb(shader!("color/gray.wgsl"), &spec)).bind("image", image),
+        Kernel::pixel(kernels::with_pixels(wgsl!("color/gray.wgsl"), &spec)).bind("image", image),
     )
 }

@@ -1,4 +1,5 @@
 use crate::nodes::shared::{checks, node};
+use crate::nodes::wgsl;
 use crate::{Description, Image, Input, Kernel, OptionalInput, Output, Plan, Process, Result, ports};
 
 ports! {
@@ -47,11 +48,8 @@ impl Process for MergeChannels {
             [Some(ports.first), Some(ports.second), plan.present(ports.third), plan.present(ports.fourth)];
         let names = &["a", "b", "c", "d"][..inputs.iter().flatten().count()];
         let arguments: Vec<_> = names.iter().map(|name| format!("{name}: a_exact")).collect();
-        let mut kernel = Kernel::pixel(format!(
-            "fn pixel({}) -> output_exact {{ return output_exact({}); }}",
-            arguments.join(", "),
-            names.join(", ")
-        ));
+        let wgsl = wgsl!("color/merge_channels.wgsl").define("ARGUMENTS", arguments.join(", "));
+        let mut kernel = Kernel::pixel(wgsl.define("CHANNELS", names.join(", ")));
         for (name, input) in names.iter().zip(inputs.into_iter().flatten()) {
             checks::narrow(plan, input)?;
             checks::one_channel(plan, input)?;

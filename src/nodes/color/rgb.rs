@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{kernels, node};
+use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
 node! {
@@ -24,7 +24,7 @@ impl Process for Rgb {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
         let kernel =
-            Kernel::pixel(kernels::with_rgb(shader!("color/rgb.wgsl"), &spec)).bind("image", ports.input);
+            Kernel::pixel(kernels::with_pixels(wgsl!("color/rgb.wgsl"), &spec)).bind("image", ports.input);
         plan.compute(ports.output, spec.with_channels(3), kernel)
     }
 }

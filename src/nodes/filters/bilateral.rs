@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{Border, Planes, Values, kernels, node, window};
+use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Plan, Process, Result};
 use std::f64::consts::LOG2_E;
 
@@ -51,16 +51,12 @@ impl Process for Bilateral {
         };
         let smooth = Planes::filter(plan, image, [radius, radius, 0], self.border, |plan, planes| {
             let extent = [2 * radius + 1, 2 * radius + 1, 1];
-            let kernel = window::kernel(
-                planes,
-                &kernels::with_falloff(shader!("filters/bilateral.wgsl"))?,
-                Values::Floats,
-                extent,
-                nearness,
-            )?;
+            let kernel =
+                window::kernel(planes, wgsl!("filters/bilateral.wgsl"), Values::Floats, extent, nearness)?;
             planes.run(
                 plan,
-                kernel.parameter("scale", ((0.5 * LOG2_E).sqrt() / sigma_value) as f32),
+                kernels::with_falloff(kernel)?
+                    .parameter("scale", ((0.5 * LOG2_E).sqrt() / sigma_value) as f32),
                 spec.dtype(),
             )
         })?;

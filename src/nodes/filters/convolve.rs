@@ -1,5 +1,4 @@
-use crate::nodes::shader;
-use crate::nodes::shared::{Border, Numbers, Planes, Values, node, window};
+use crate::nodes::shared::{Border, Numbers, Planes, node, window};
 use crate::{DType, Description, Error, FilterPorts, Image, Plan, Process, Result};
 
 const MAX_SIZE: usize = 255;
@@ -72,13 +71,7 @@ impl Process for Convolve {
         let result =
             Planes::filter(plan, image, extent.map(|size| size / 2), self.border, |plan, planes| {
                 let weight = |offset| mirrored(offset).unwrap_or(0.0);
-                let kernel = window::kernel(
-                    planes,
-                    shader!("shared/weighted_sum.wgsl"),
-                    Values::Floats,
-                    extent,
-                    weight,
-                )?;
+                let kernel = window::weighted_sum(planes, extent, weight)?;
                 planes.run(plan, kernel, dtype)
             })?;
         plan.send(ports.output, result)

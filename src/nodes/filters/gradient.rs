@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{Border, checks, node};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, VectorField};
 
 node! {
@@ -32,7 +32,7 @@ impl Process for Gradient {
         let across = usize::from(self.sobel);
         let kernel = self
             .border
-            .kernel(Kernel::pixel, shader!("filters/gradient.wgsl"))
+            .apply(Kernel::pixel(wgsl!("filters/gradient.wgsl")))
             .count("AXES", spec.axes())
             .count("ACROSS", across)
             .count("THROUGH", across * (spec.axes() - 2));

@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{Border, Planes, node, separable};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
 node! {
@@ -54,7 +54,7 @@ impl Process for LaplacianOfGaussian {
                 };
                 (1..spec.axes()).try_fold(along(plan, 0)?, |sum, axis| {
                     let term = along(plan, axis)?;
-                    let add = Kernel::pixel(shader!("filters/add.wgsl")).bind("term", term).bind("sum", sum);
+                    let add = Kernel::pixel(wgsl!("filters/add.wgsl")).bind("term", term).bind("sum", sum);
                     plan.temporary(sum.spec(), add)
                 })
             })?;

@@ -1,6 +1,6 @@
 use super::median_network;
-use crate::nodes::shader;
 use crate::nodes::shared::{Border, Planes, Values, also_for_labels, checks, node, window};
+use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Plan, Process, Result};
 
 /// Larger networks take the driver seconds to compile, and outgrow a GPU's registers.
@@ -47,14 +47,20 @@ impl Process for Median {
         let (size, radius) = (self.size as usize, self.size as usize / 2);
         let median = Planes::filter(plan, image, [radius, radius, 0], self.border, |plan, planes| {
             let kernel = if size <= MAX_NETWORK_SIZE {
-                let text = [shader!("filters/median_network.wgsl"), &median_network::wgsl(size)].concat();
+                let wgsl =
+                    wgsl!("filters/median_network.wgsl").with_module("network", median_network::wgsl(size));
                 planes
-                    .kernel(&text, Values::Ranks, STRIP_ROWS, 8 * radius.div_ceil(4) + 4)
+                    .kernel(wgsl, Values::Ranks, STRIP_ROWS, 8 * radius.div_ceil(4) + 4)
                     .count("RADIUS", radius)
             } else {
-                let text = shader!("filters/median_bits.wgsl");
-                window::kernel(planes, text, Values::Ranks, [size, size, 1], |_| 1.0)?
-                    .count("BELOW", size * size / 2)
+                window::kernel(
+                    planes,
+                    wgsl!("filters/median_bits.wgsl"),
+                    Values::Ranks,
+                    [size, size, 1],
+                    |_| 1.0,
+                )?
+                .count("BELOW", size * size / 2)
             };
             planes.run(plan, kernel, spec.dtype())
         })?;

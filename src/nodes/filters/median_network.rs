@@ -100,7 +100,11 @@ pub(super) fn wgsl(size: usize) -> String {
     }
     lines.reverse();
     let [a, b, c, d] = medians;
-    format!("fn medians() -> Quad {{\n{}return Quad(w{a}, w{b}, w{c}, w{d});\n}}\n", lines.concat())
+    let imports = "import cineflow::quads::Quad;\nimport package::tile;";
+    format!(
+        "{imports}\nfn medians() -> Quad {{\n{}return Quad(w{a}, w{b}, w{c}, w{d});\n}}\n",
+        lines.concat()
+    )
 }
 
 #[cfg(test)]

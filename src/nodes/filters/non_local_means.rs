@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{Border, Planes, Values, kernels, node};
+use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Plan, Process, Result};
 use std::f64::consts::LOG2_E;
 
@@ -53,18 +53,13 @@ impl Process for NonLocalMeans {
         let first = reach.next_multiple_of(4) - reach;
         let smooth = Planes::filter(plan, image, [reach, reach, 0], self.border, |plan, planes| {
             let kernel = planes
-                .kernel(
-                    &kernels::with_falloff(shader!("filters/non_local_means.wgsl"))?,
-                    Values::Floats,
-                    ROWS,
-                    first + 7 + 2 * patch,
-                )
+                .kernel(wgsl!("filters/non_local_means.wgsl"), Values::Floats, ROWS, first + 7 + 2 * patch)
                 .count("PATCH", patch)
                 .count("SEARCH", search)
                 .count("FIRST", first)
                 .parameter("scale", scale as f32)
                 .parameter("zero", 0u32);
-            planes.run(plan, kernel, spec.dtype())
+            planes.run(plan, kernels::with_falloff(kernel)?, spec.dtype())
         })?;
         plan.send(ports.output, smooth)
     }

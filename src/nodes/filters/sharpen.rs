@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{Border, Planes, node, separable};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
 node! {
@@ -44,7 +44,7 @@ impl Process for Sharpen {
             Planes::filter(plan, image, separable::reach(radius, &spec), self.border, |plan, planes| {
                 let blurred = separable::filter(plan, planes, &vec![&bell[..]; spec.axes()], DType::F32)?;
                 let kernel =
-                    Kernel::pixel(shader!("filters/sharpen.wgsl")).parameter("amount", self.amount as f32);
+                    Kernel::pixel(wgsl!("filters/sharpen.wgsl")).parameter("amount", self.amount as f32);
                 planes.run(plan, kernel.bind("blurred", blurred), spec.dtype())
             })?;
         plan.send(ports.output, sharpened)

@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{Border, Planes, Values, kernels, node};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result};
 
 const STRIP_ROWS: usize = 32;
@@ -47,7 +47,7 @@ impl Process for SpeckleDiffusion {
             for iteration in 0..self.iterations {
                 let speckle = self.speckle * (-f64::from(iteration) * self.step / 6.0).exp();
                 let kernel = planes
-                    .kernel(shader!("filters/speckle_diffusion.wgsl"), Values::Floats, STRIP_ROWS, 12)
+                    .kernel(wgsl!("filters/speckle_diffusion.wgsl"), Values::Floats, STRIP_ROWS, 12)
                     .count("WIDTH", spec.width())
                     .parameter("speckle", speckle.powi(2).max(1e-12) as f32)
                     .parameter("rate", self.step as f32 / 4.0);

@@ -72,11 +72,7 @@ impl Process for FrequencyFilter {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         if let Some((min, max)) = self.min.zip(self.max).filter(|(min, max)| min >= max) {
-            return Err(Error::Parameter {
-                name: "min".into(),
-                value: min.to_string(),
-                expected: format!("less than `max`, which is {max}"),
-            });
+            return Err(Error::parameter("min", min, format!("less than `max`, which is {max}")));
         }
         let (spec, image) = (plan.spec(ports.input)?, floats(&plan.array(ports.input)?)?);
         let axes = spatial_axes(&spec);

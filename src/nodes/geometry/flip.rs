@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{Axis, also_for_labels, node};
+use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
 node! {
@@ -47,7 +47,7 @@ impl Process for Flip {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         plan.keep_quantity(ports.input)?;
         let kernel =
-            Kernel::remap(shader!("geometry/flip.wgsl")).count("AXIS", self.axis.of(plan, ports.input)?);
+            Kernel::remap(wgsl!("geometry/flip.wgsl")).count("AXIS", self.axis.of(plan, ports.input)?);
         plan.compute(ports.output, plan.spec(ports.input)?, kernel.bind("image", ports.input))
     }
 }

@@ -1,6 +1,6 @@
 use super::warp;
-use crate::nodes::shader;
 use crate::nodes::shared::{Axis, Border, also_for_labels, node};
+use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Plan, Process, Result};
 
 node! {
@@ -61,7 +61,7 @@ impl Process for Pad {
         let (before, after) = ([left, top, self.front], [right, bottom, self.back]);
         let extent = std::array::from_fn(|axis| spec.extent()[axis] + (before[axis] + after[axis]) as usize);
         let geometry = spec.geometry().regridded(before.map(|margin| -f64::from(margin)), [1.0; 3]);
-        let kernel = warp::picking(plan, ports.input, shader!("geometry/pad.wgsl"), self.border)?;
+        let kernel = warp::picking(plan, ports.input, wgsl!("geometry/pad.wgsl"), self.border)?;
         plan.compute(
             ports.output,
             spec.with_extent(extent).with_geometry(geometry),

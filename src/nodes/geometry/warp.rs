@@ -1,8 +1,8 @@
 //! Samples an image at positions that are an affine function of the output's.
 
-use crate::nodes::shader;
 use crate::nodes::shared::{Border, checks, choices};
-use crate::{DType, Error, FilterPorts, Image, ImageSpec, Input, Kernel, Labels, Plan, Result};
+use crate::nodes::wgsl;
+use crate::{DType, Error, FilterPorts, Image, ImageSpec, Input, Kernel, Labels, Plan, Result, Wgsl};
 
 choices! {
     /// How a value between pixels is found. Labels always take the nearest.
@@ -27,20 +27,14 @@ const MAX_AREA_STEP: f64 = 4096.0;
 pub(in crate::nodes) type Matrix = [[f64; 4]; 3];
 
 /// A kernel that copies the pixel at the text's `fn picked(at)`, which may lie beyond the edge.
-pub(super) fn picking(plan: &Plan, input: Input<Image>, text: &str, border: Border) -> Result<Kernel> {
+pub(super) fn picking(plan: &Plan, input: Input<Image>, positions: Wgsl, border: Border) -> Result<Kernel> {
     let kernel = if border.is_constant() {
         checks::narrow(plan, input)?;
-        border.kernel(
-            Kernel::pixel,
-            &[text, "fn pixel(at: vec3<i32>) -> output_exact { return exact_tap(picked(at)); }\n"].concat(),
-        )
+        Kernel::pixel(wgsl!("geometry/pick_or_fill.wgsl").with_module("positions", positions))
     } else {
-        border.kernel(
-            Kernel::remap,
-            &[text, "fn source(at: vec3<i32>) -> vec3<i32> { return folded(picked(at)); }\n"].concat(),
-        )
+        Kernel::remap(wgsl!("geometry/pick.wgsl").with_module("positions", positions))
     };
-    Ok(kernel.bind("image", input))
+    Ok(border.apply(kernel).bind("image", input))
 }
 
 pub(in crate::nodes) fn kernel(
@@ -55,21 +49,16 @@ pub(in crate::nodes) fn kernel(
     check_sides(&spec, output)?;
     let interpolating = |taps: usize| {
         let stays_in_slices = matrix[2] == [0.0, 0.0, 1.0, 0.0];
-        let text = [
-            shader!("geometry/interpolate.wgsl"),
-            shader!("geometry/mapped.wgsl"),
-            shader!("shared/cubic.wgsl"),
-        ]
-        .concat();
+        let wgsl = wgsl!("geometry/interpolate.wgsl").with_module("mapped", wgsl!("geometry/mapped.wgsl"));
         border
-            .kernel(Kernel::pixel, &text)
+            .apply(Kernel::pixel(wgsl))
             .count("TAPS", taps)
             .count("SLICE_TAPS", if stays_in_slices { 0 } else { taps })
             .unrolled()
             .bind("image", input)
     };
     let kernel = match if plan.carries::<Labels>(input) { Interpolation::Nearest } else { interpolation } {
-        Interpolation::Nearest => picking(plan, input, shader!("geometry/mapped.wgsl"), border)?,
+        Interpolation::Nearest => picking(plan, input, wgsl!("geometry/mapped.wgsl"), border)?,
         Interpolation::Linear => interpolating(2),
         Interpolation::Cubic => interpolating(4),
         Interpolation::Area => {
@@ -85,7 +74,7 @@ pub(in crate::nodes) fn kernel(
 
 fn check_sides(input: &ImageSpec, output: &ImageSpec) -> Result<()> {
     match [input, output].into_iter().find(|spec| spec.extent().iter().any(|&side| side > MAX_SIDE)) {
-        Some(spec) => Err(Error::invalid(format!(
+        Some(spec) => Err(Error::too_large(format!(
             "an image of {spec} has a side over {MAX_SIDE} pixels; crop it, or ask for a smaller one"
         ))),
         None => Ok(()),
@@ -112,7 +101,7 @@ pub(super) fn scale(
     }
     check_sides(&spec, &output)?;
     if steps.iter().any(|&step| step > MAX_AREA_STEP) {
-        return Err(Error::invalid(format!(
+        return Err(Error::too_large(format!(
             "`area` shrinks at most {MAX_AREA_STEP} times at once; do it in two steps"
         )));
     }
@@ -121,7 +110,7 @@ pub(super) fn scale(
         so_far[axis] = extent[axis];
         let made =
             if axis + 1 == spec.axes() { output } else { spec.with_extent(so_far).with_dtype(DType::F32) };
-        let kernel = Kernel::pixel(shader!("geometry/area.wgsl"))
+        let kernel = Kernel::pixel(wgsl!("geometry/area.wgsl"))
             .count("AXIS", axis)
             .parameter("step", steps[axis] as f32);
         image = plan.temporary(made, kernel.bind("image", image))?;

@@ -1,6 +1,6 @@
 use super::pair::PairPorts;
-use crate::nodes::shader;
 use crate::nodes::shared::{choices, node};
+use crate::nodes::wgsl;
 use crate::{DType, Description, Kernel, Plan, Process, Result};
 
 choices! {
@@ -59,7 +59,7 @@ impl Process for Arithmetic {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let kernel =
-            Kernel::pixel(shader!("intensity/arithmetic.wgsl")).count("OPERATION", self.operation as usize);
+            Kernel::pixel(wgsl!("intensity/arithmetic.wgsl")).count("OPERATION", self.operation as usize);
         ports.compute(plan, kernel, self.to)
     }
 }

@@ -1,6 +1,6 @@
 use super::pair::PairPorts;
-use crate::nodes::shader;
 use crate::nodes::shared::node;
+use crate::nodes::wgsl;
 use crate::{DType, Description, Kernel, Plan, Process, Result};
 
 node! {
@@ -36,7 +36,7 @@ impl Process for Blend {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let kernel = Kernel::pixel(shader!("intensity/blend.wgsl")).parameter("weight", self.weight as f32);
+        let kernel = Kernel::pixel(wgsl!("intensity/blend.wgsl")).parameter("weight", self.weight as f32);
         ports.compute(plan, kernel, self.to)
     }
 }

@@ -1,6 +1,6 @@
 use super::tone_curves;
-use crate::nodes::shader;
 use crate::nodes::shared::{Border, histogram, kernels, node};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result};
 
 node! {
@@ -51,7 +51,7 @@ impl Process for Clahe {
         }
         let even = tone_curves::apply(plan, image, Some(tiles), |plan, levels| {
             let counts = histogram::of_tiles(plan, levels, tiles, self.border)?;
-            let kernel = kernels::threads(shader!("intensity/clahe.wgsl"), counts.spec().height())
+            let kernel = kernels::threads(wgsl!("intensity/clahe.wgsl"), counts.spec().height())
                 .parameter("most", most);
             plan.temporary(counts.spec().with_dtype(DType::F32), kernel.bind("counts", counts))
         })?;

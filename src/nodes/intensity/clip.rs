@@ -1,6 +1,6 @@
-use crate::nodes::shader;
 use crate::nodes::shared::bounds;
 use crate::nodes::shared::{checks, kernels, node};
+use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
 node! {
@@ -49,7 +49,7 @@ impl Process for Clip {
                 format!("floats, as no whole number lies from {min} to {max} (add `cast:to=f32`)"),
             ));
         }
-        let kernel = Kernel::pixel(kernels::with_size_bits(shader!("intensity/clip.wgsl"), &spec))
+        let kernel = Kernel::pixel(kernels::with_pixels(wgsl!("intensity/clip.wgsl"), &spec))
             .bind("value", ports.input);
         plan.compute(ports.output, spec, bounds::pass(kernel, self.min, self.max, spec.dtype())?)
     }

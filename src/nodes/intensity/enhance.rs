@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{checks, node};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
 node! {
@@ -32,8 +32,8 @@ impl Process for Enhance {
         checks::one_channel(plan, ports.input)?;
         let spec = plan.spec(ports.input)?;
         let (black, white) = spec.dtype().display_range();
-        let tint = if self.color { "const TINT = vec3(0.0, -1.0, 4.0);" } else { "const TINT = 0.0;" };
-        let kernel = Kernel::pixel([shader!("intensity/enhance.wgsl"), tint].concat())
+        let tint = if self.color { "vec3(0.0, -1.0, 4.0)" } else { "0.0" };
+        let kernel = Kernel::pixel(wgsl!("intensity/enhance.wgsl").define("TINT", tint))
             .parameter("reject", self.reject as f32)
             .parameter("black", black as f32)
             .parameter("scale", (255.0 / (white - black)) as f32)

@@ -1,6 +1,6 @@
 use super::tone_curves;
-use crate::nodes::shader;
 use crate::nodes::shared::{histogram, kernels, node};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result};
 
 node! {
@@ -27,7 +27,7 @@ impl Process for Equalize {
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let even = tone_curves::apply(plan, image, None, |plan, levels| {
             let counts = histogram::of_frame(plan, levels)?;
-            let kernel = kernels::threads(shader!("intensity/equalize.wgsl"), 1)
+            let kernel = kernels::threads(wgsl!("intensity/equalize.wgsl"), 1)
                 .flag("IS_CONTINUOUS", spec.dtype() != DType::U8);
             plan.temporary(counts.spec().with_dtype(DType::F32), kernel.bind("counts", counts))
         })?;

@@ -1,8 +1,8 @@
 use super::real_numbers::with_real_numbers;
-use crate::kernel::tokens::is_expression;
-use crate::nodes::shader;
+use crate::kernel::syntax::is_expression;
 use crate::nodes::shared::node;
-use crate::{DType, Description, Error, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::nodes::wgsl;
+use crate::{DType, Description, Error, FilterPorts, Image, Kernel, Plan, Process, Result, Wgsl};
 
 node! {
     /// Computes each pixel by a WGSL expression.
@@ -46,17 +46,15 @@ impl Process for Expr {
             return Err(Error::parameter("code", &self.code, "one expression, such as `255 - v`"));
         }
         let channels = self.channels.map_or(input.channels(), |channels| channels as usize);
-        let text = shader!("intensity/expr.wgsl")
-            .replace("EXPRESSION", &with_real_numbers(&self.code, input.channels())?);
+        let wgsl = wgsl!("intensity/expr.wgsl")
+            .define("EXPRESSION", with_real_numbers(&self.code, input.channels())?);
         let output = input.with_dtype(self.to.unwrap_or(input.dtype())).with_channels(channels);
-        plan.compute(ports.output, output, Kernel::pixel(text).bind("value", ports.input)).map_err(|error| {
+        plan.compute(ports.output, output, Kernel::pixel(wgsl).bind("value", ports.input)).map_err(|error| {
             match error {
                 // A line number would count the text around the expression.
-                Error::Shader { problem, .. } => Error::Shader {
-                    origin: format!("`{}`", self.code),
-                    line: None,
-                    problem: problem.lines().next().unwrap_or_default().into(),
-                },
+                Error::Shader { problem, .. } => {
+                    Wgsl::named(&self.code, "").error(None, problem.lines().next().unwrap_or_default())
+                }
                 other => other,
             }
         })

@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{kernels, node};
+use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
 node! {
@@ -34,7 +34,7 @@ impl Process for Gamma {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
-        let kernel = Kernel::pixel(kernels::with_alpha_mask(shader!("intensity/gamma.wgsl"), &spec))
+        let kernel = Kernel::pixel(kernels::with_pixels(wgsl!("intensity/gamma.wgsl"), &spec))
             .parameter("gamma", self.gamma as f32)
             .bind("value", ports.input);
         plan.compute(ports.output, spec, kernels::with_range(kernel, &spec))

@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{checks, kernels, node};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
 node! {
@@ -33,7 +33,7 @@ impl Process for Invert {
         if is_exact {
             checks::narrow(plan, ports.input)?;
         }
-        let kernel = Kernel::pixel(kernels::with_alpha_mask(shader!("intensity/invert.wgsl"), &spec));
+        let kernel = Kernel::pixel(kernels::with_pixels(wgsl!("intensity/invert.wgsl"), &spec));
         let kernel = match self.max.unwrap_or(black + white) {
             sum if !is_exact => kernel.parameter("sum", sum as f32),
             sum if sum < 0.0 => kernel.parameter("sum", sum as i32),

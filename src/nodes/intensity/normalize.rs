@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{kernels, moments, node};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
 node! {
@@ -33,7 +33,7 @@ impl Process for Normalize {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let summary = moments::of_frame(plan, image)?;
-        let kernel = Kernel::pixel(shader!("intensity/normalize.wgsl"))
+        let kernel = Kernel::pixel(wgsl!("intensity/normalize.wgsl"))
             .flag("IS_Z_SCORE", self.z_score)
             .bind("value", image)
             .bind("summary", summary);

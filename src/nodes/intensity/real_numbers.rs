@@ -2,7 +2,7 @@
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use crate::kernel::tokens::split;
+use crate::kernel::syntax::split;
 use crate::{Error, Result};
 
 /// Where some must stay whole, each number costs a check of the whole expression.
@@ -33,7 +33,7 @@ pub(super) fn with_real_numbers(expression: &str, channels: usize) -> Result<Str
         return Ok(all);
     }
     if whole.len() > MAX_NUMBERS {
-        return Err(Error::invalid(format!(
+        return Err(Error::too_large(format!(
             "an expression that computes with integers may have at most {MAX_NUMBERS} of them; use the step `wgsl`"
         )));
     }

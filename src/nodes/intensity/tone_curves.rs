@@ -1,8 +1,8 @@
 //! Applies curves that were made from histograms: the part that `equalize` and `clahe` share.
 
 use crate::nodes::color::gray::luma;
-use crate::nodes::shader;
 use crate::nodes::shared::{histogram, kernels};
+use crate::nodes::wgsl;
 use crate::{DType, Kernel, Plan, Result, Temporary};
 
 /// Calls `curves` with the frame's levels, for a row of 256 fractions of white for each tile, and
@@ -19,7 +19,7 @@ pub(super) fn apply(
     let curves = curves(plan, levels)?;
     let [across, down] = tiles.unwrap_or([1, 1]);
     let [width, height] = histogram::tile_size(&spec, [across, down]);
-    let kernel = Kernel::pixel(shader!("intensity/tone_curves.wgsl"))
+    let kernel = Kernel::pixel(wgsl!("intensity/tone_curves.wgsl"))
         .flag("IS_TILED", tiles.is_some())
         .flag("IS_CONTINUOUS", spec.dtype() != DType::U8)
         .count("TILES_X", across)
@@ -31,10 +31,10 @@ pub(super) fn apply(
     let toned = plan.temporary(gray.spec(), kernels::with_range(kernel, &spec))?;
     let lit = match spec.channels() {
         1 => return Ok(toned),
-        2 => "const LIT = vec2(1.0, 0.0);",
-        3 => "const LIT = vec3(1.0);",
-        _ => "const LIT = vec4(1.0, 1.0, 1.0, 0.0);",
+        2 => "vec2(1.0, 0.0)",
+        3 => "vec3(1.0)",
+        _ => "vec4(1.0, 1.0, 1.0, 0.0)",
     };
-    let kernel = Kernel::pixel([shader!("intensity/relight.wgsl"), lit].concat());
+    let kernel = Kernel::pixel(wgsl!("intensity/relight.wgsl").define("LIT", lit));
     plan.temporary(spec, kernel.bind("toned", toned).bind("gray", gray).bind("image", image))
 }

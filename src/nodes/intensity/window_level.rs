@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{kernels, node};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
 
 node! {
@@ -40,7 +40,7 @@ impl Process for WindowLevel {
         let (black, white) = spec.dtype().display_range();
         let (window, level) =
             (self.window.unwrap_or(white - black), self.level.unwrap_or(black.midpoint(white)));
-        let kernel = Kernel::pixel(shader!("intensity/window_level.wgsl"))
+        let kernel = Kernel::pixel(wgsl!("intensity/window_level.wgsl"))
             .parameter("least", (level - window / 2.0) as f32)
             .parameter("window", window as f32)
             .bind("value", ports.input);

@@ -1,7 +1,7 @@
 use super::forest;
 use crate::array as np;
-use crate::nodes::shader;
 use crate::nodes::shared::{checks, node};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, ImageSpec, Kernel, Labels, Plan, Process, Result};
 
 node! {
@@ -32,15 +32,13 @@ impl Process for ConnectedComponents {
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let parents = forest::parents(plan, image, self.diagonal)?;
         let per_chunk = ImageSpec::new(spec.pixels().div_ceil(forest::CHUNK), 1, DType::U32);
-        let marking = forest::kernel(shader!("segmentation/mark_roots.wgsl"), &spec)
-            .unrolled()
-            .bind("parents", parents);
+        let marking =
+            forest::kernel(wgsl!("segmentation/mark_roots.wgsl"), &spec).unrolled().bind("parents", parents);
         let roots = plan.temporary(per_chunk, marking)?;
-        let counting = Kernel::pixel("fn pixel(roots: u32) -> i32 { return i32(countOneBits(roots)); }")
-            .bind("roots", roots);
+        let counting = Kernel::pixel(wgsl!("segmentation/count_roots.wgsl")).bind("roots", roots);
         let counts = plan.temporary(per_chunk.with_dtype(DType::I32), counting)?;
         let totals = plan.temporary_array(per_chunk, np::cumsum(plan.array_of(counts), 1))?;
-        let numbering = forest::finding(shader!("segmentation/number_regions.wgsl"), parents)
+        let numbering = forest::finding(wgsl!("segmentation/number_regions.wgsl"), parents)
             .constant("CHUNK", forest::CHUNK as u32);
         plan.compute(
             ports.output,

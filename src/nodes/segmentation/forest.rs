@@ -1,8 +1,8 @@
 //! Joins neighboring pixels of equal label into trees, by union-find in one pass.
 
-use crate::nodes::shader;
 use crate::nodes::shared::kernels;
-use crate::{DType, ImageSpec, Kernel, Plan, Result, Temporary};
+use crate::nodes::wgsl;
+use crate::{DType, ImageSpec, Kernel, Plan, Result, Temporary, Wgsl};
 
 /// The pixels, in C order, that one thread takes: as many as a word has bits.
 pub(super) const CHUNK: usize = 32;
@@ -10,18 +10,18 @@ pub(super) const CHUNK: usize = 32;
 /// Each labeled pixel's parent, as an index. A root is its own parent, and its region's first pixel.
 pub(super) fn parents(plan: &mut Plan, labels: Temporary, is_diagonal: bool) -> Result<Temporary> {
     let spec = labels.spec().with_dtype(DType::U32);
-    let pass = |text: &str| kernel(text, &spec).bind_stored("labels", labels);
-    let runs = plan.temporary(spec, pass(shader!("segmentation/runs.wgsl")).unrolled())?;
-    let join = pass(shader!("segmentation/join_runs.wgsl")).flag("IS_DIAGONAL", is_diagonal);
+    let pass = |wgsl: Wgsl| kernel(wgsl, &spec).bind_stored("labels", labels);
+    let runs = plan.temporary(spec, pass(wgsl!("segmentation/runs.wgsl")).unrolled())?;
+    let join = pass(wgsl!("segmentation/join_runs.wgsl")).flag("IS_DIAGONAL", is_diagonal);
     plan.temporary(spec, join.updating(runs))
 }
 
 /// A kernel with a thread for each chunk of an image of `spec`.
-pub(super) fn kernel(text: &str, spec: &ImageSpec) -> Kernel {
-    kernels::threads(text, spec.pixels().div_ceil(CHUNK)).constant("CHUNK", CHUNK as u32)
+pub(super) fn kernel(wgsl: Wgsl, spec: &ImageSpec) -> Kernel {
+    kernels::threads(wgsl, spec.pixels().div_ceil(CHUNK)).constant("CHUNK", CHUNK as u32)
 }
 
 /// A kernel of one pixel that may call `root(i)`.
-pub(super) fn finding(text: &str, parents: Temporary) -> Kernel {
-    Kernel::pixel([text, shader!("segmentation/root.wgsl")].concat()).bind("parents", parents)
+pub(super) fn finding(wgsl: Wgsl, parents: Temporary) -> Kernel {
+    Kernel::pixel(wgsl.with_module("root", wgsl!("segmentation/root.wgsl"))).bind("parents", parents)
 }

@@ -1,7 +1,7 @@
 //! Erosion, dilation, and each followed by the other.
 
-use crate::nodes::shader;
 use crate::nodes::shared::{Border, Planes, Values, also_for_labels, checks, choices, node, window};
+use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Kernel, Labels, Plan, Process, Result};
 
 choices! {
@@ -141,7 +141,7 @@ fn plan_picks(
             for &extent in &extents {
                 let kernel = window::kernel(
                     planes,
-                    shader!("segmentation/morphology.wgsl"),
+                    wgsl!("segmentation/morphology.wgsl"),
                     Values::Ranks,
                     extent,
                     |offset| covers(offset).into(),
@@ -153,9 +153,8 @@ fn plan_picks(
         })?;
         if is_labels && (pick == Pick::Greatest || picks[0] == Pick::Greatest) {
             let kept = if pick == Pick::Greatest { input } else { original };
-            let kernel = Kernel::pixel(shader!("segmentation/keep_labels.wgsl"))
-                .bind("grown", image)
-                .bind("kept", kept);
+            let kernel =
+                Kernel::pixel(wgsl!("segmentation/keep_labels.wgsl")).bind("grown", image).bind("kept", kept);
             image = plan.temporary(spec, kernel)?;
         }
     }

@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{checks, histogram, kernels, node};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, ImageSpec, Kernel, Labels, Plan, Process, Result};
 
 node! {
@@ -28,10 +28,10 @@ impl Process for Otsu {
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let levels = histogram::levels(plan, image)?;
         let counts = histogram::of_frame(plan, levels)?;
-        let search = kernels::threads(shader!("segmentation/otsu.wgsl"), 1).bind("counts", counts);
+        let search = kernels::threads(wgsl!("segmentation/otsu.wgsl"), 1).bind("counts", counts);
         let first = plan.temporary(ImageSpec::new(1, 1, DType::F32), search)?;
         let kernel =
-            Kernel::pixel(shader!("segmentation/from_bin.wgsl")).bind("level", levels).bind("first", first);
+            Kernel::pixel(wgsl!("segmentation/from_bin.wgsl")).bind("level", levels).bind("first", first);
         plan.compute(ports.output, spec.with_dtype(DType::U8), kernel)
     }
 }

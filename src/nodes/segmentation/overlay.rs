@@ -1,5 +1,5 @@
-use crate::nodes::shader;
 use crate::nodes::shared::{checks, kernels, node};
+use crate::nodes::wgsl;
 use crate::{
     Array, Color, DType, Description, Image, Input, Kernel, Labels, Output, Plan, Process, Result, ports,
 };
@@ -61,8 +61,7 @@ impl Process for Overlay {
         checks::same_size(plan, ports.labels, &spec)?;
         let colors = self.colors.as_deref().unwrap_or_default();
         let table = Array::from_iter(colors.iter().chain([&Color::BLACK]).map(|color| color.word()));
-        let text = [shader!("segmentation/overlay.wgsl"), shader!("../frame/label_color.wgsl")].concat();
-        let kernel = Kernel::pixel(kernels::with_rgb(&text, &spec))
+        let kernel = Kernel::pixel(kernels::with_pixels(wgsl!("segmentation/overlay.wgsl"), &spec))
             .count("OUTLINE", self.outline as usize)
             .parameter("opacity", self.opacity as f32)
             .bind("image", ports.image)

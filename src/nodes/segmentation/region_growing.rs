@@ -1,7 +1,7 @@
 use super::forest;
-use crate::nodes::shader;
 use crate::nodes::shared::bounds;
 use crate::nodes::shared::{checks, node};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, ImageSpec, Kernel, Labels, Plan, Process, Result};
 
 node! {
@@ -54,7 +54,7 @@ impl Process for RegionGrowing {
         let [x, y, z] = checks::pixel([self.x, self.y, self.z], &spec)?;
         let seed = ((z * spec.height() + y) * spec.width() + x) as u32;
         let tolerance = self.tolerance.unwrap_or(if self.min.or(self.max).is_some() { -1.0 } else { 0.0 });
-        let alike = Kernel::pixel(shader!("segmentation/like_seed.wgsl"))
+        let alike = Kernel::pixel(wgsl!("segmentation/like_seed.wgsl"))
             .parameter("seed", seed)
             .parameter("tolerance", tolerance as f32)
             .flag("IS_FLOAT", spec.dtype().is_float())
@@ -62,11 +62,10 @@ impl Process for RegionGrowing {
         let labels = spec.with_dtype(DType::U8);
         let alike = plan.temporary(labels, bounds::pass(alike, self.min, self.max, spec.dtype())?)?;
         let parents = forest::parents(plan, alike, self.diagonal)?;
-        let of_seed = forest::finding("fn pixel() -> u32 { return root(params.seed); }\n", parents)
-            .parameter("seed", seed);
+        let of_seed = forest::finding(wgsl!("segmentation/seed_root.wgsl"), parents).parameter("seed", seed);
         let of_seed = plan.temporary(ImageSpec::new(1, 1, DType::U32), of_seed)?;
         let kernel =
-            forest::finding(shader!("segmentation/seed_region.wgsl"), parents).bind("of_seed", of_seed);
+            forest::finding(wgsl!("segmentation/seed_region.wgsl"), parents).bind("of_seed", of_seed);
         plan.compute(ports.output, labels, kernel)
     }
 }

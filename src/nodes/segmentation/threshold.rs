@@ -1,6 +1,6 @@
-use crate::nodes::shader;
 use crate::nodes::shared::bounds;
 use crate::nodes::shared::{checks, node};
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Kernel, Labels, Plan, Process, Result};
 
 node! {
@@ -43,7 +43,7 @@ impl Process for Threshold {
         checks::narrow(plan, ports.input)?;
         checks::one_channel(plan, ports.input)?;
         let spec = plan.spec(ports.input)?;
-        let kernel = Kernel::pixel(shader!("segmentation/threshold.wgsl")).bind("value", ports.input);
+        let kernel = Kernel::pixel(wgsl!("segmentation/threshold.wgsl")).bind("value", ports.input);
         plan.compute(
             ports.output,
             spec.with_dtype(DType::U8),

@@ -14,8 +14,8 @@ choices! {
 }
 
 impl Axis {
-    /// Its number, if the images at `input` have it.
-    pub(in crate::nodes) fn of<K>(self, plan: &Plan, input: Input<K>) -> Result<usize> {
+    /// The axis's number, from 0 for x. It is an error if the images at `input` lack the axis.
+    pub fn of<K>(self, plan: &Plan, input: Input<K>) -> Result<usize> {
         if self as usize >= plan.spec(input)?.axes() {
             return Err(plan.mismatch(input, "a volume to work along z"));
         }

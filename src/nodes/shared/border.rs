@@ -1,4 +1,3 @@
-use crate::nodes::shader;
 use crate::{Kernel, ParameterType, Value};
 
 /// What a node finds beyond the edge of the image `a b c d`.
@@ -18,7 +17,7 @@ pub enum Border {
     Constant(f64),
 }
 
-/// In the order of the shader's rules.
+/// The borders that have names, in the order in which `cineflow::border` numbers them.
 const NAMED: [(&str, Border); 4] = [
     ("repeat", Border::Repeat),
     ("mirror", Border::Mirror),
@@ -27,30 +26,35 @@ const NAMED: [(&str, Border); 4] = [
 ];
 
 impl Border {
-    /// The kernel that `form` makes of `text`, which may call the functions of `shared/border.wgsl`.
-    pub(in crate::nodes) fn kernel(self, form: impl FnOnce(String) -> Kernel, text: &str) -> Kernel {
-        self.kernel_of_elements(form, text, 1)
+    /// Sets up the module `cineflow::border` for a kernel that binds an `image`.
+    ///
+    /// The shader can then import `tap(at)`, which gives a pixel at any position by this rule.
+    ///
+    /// ```
+    /// use cineflow::{Kernel, nodes::Border};
+    ///
+    /// let shifted = "import cineflow::border::tap;
+    ///                fn pixel(at: vec3i) -> output_float { return tap(at - vec3(10, 0, 0)); }";
+    /// let kernel = Border::Wrap.apply(Kernel::pixel(shifted));
+    /// ```
+    pub fn apply(self, kernel: Kernel) -> Kernel {
+        self.apply_to_elements(kernel, 1)
     }
 
-    /// The same, for an `image` that is bound with so many channels side by side.
-    pub(super) fn kernel_of_elements(
-        self,
-        form: impl FnOnce(String) -> Kernel,
-        text: &str,
-        channels: usize,
-    ) -> Kernel {
+    /// Like [`Border::apply`], for an `image` that is bound with this many channels side by side.
+    pub(super) fn apply_to_elements(self, kernel: Kernel, channels: usize) -> Kernel {
         let rule = NAMED.iter().position(|(_, border)| *border == self).unwrap_or(NAMED.len());
         let fill = if let Self::Constant(fill) = self { fill as f32 } else { 0.0 };
-        let (positions, taps) = (shader!("shared/border.wgsl"), shader!("shared/taps.wgsl"));
-        // A kernel that names no load can be fused more freely.
-        let taps = if text.contains("tap(") { taps } else { "" };
-        form([text, positions, taps].concat())
-            .count("BORDER", rule)
-            .count("SIDE_BY_SIDE", channels)
-            .parameter("fill", fill)
+        kernel.count("BORDER", rule).count("SIDE_BY_SIDE", channels).parameter("fill", fill)
     }
 
-    pub(in crate::nodes) fn is_constant(self) -> bool {
+    /// The kernel that `form` makes of `text`, which may call the functions of `cineflow::border`.
+    pub(in crate::nodes) fn kernel(self, form: impl FnOnce(String) -> Kernel, text: &str) -> Kernel {
+        self.apply(form(format!("import cineflow::border::{{exact_tap, folded, is_filled, tap}};{text}")))
+    }
+
+    /// Whether the border is filled with a number, and not with the image's own pixels.
+    pub fn is_constant(self) -> bool {
         matches!(self, Self::Constant(_))
     }
 }
@@ -61,10 +65,10 @@ impl ParameterType for Border {
     }
 
     fn from_value(value: &Value) -> Option<Self> {
-        let name = value.to_string().trim().to_lowercase();
+        let Value::Text(name) = value else { return f64::from_value(value).map(Self::Constant) };
         let mut named = NAMED.into_iter().chain([("zero", Self::Constant(0.0))]);
         named
-            .find(|(known, _)| *known == name)
+            .find(|(known, _)| known.eq_ignore_ascii_case(name.trim()))
             .map(|(_, border)| border)
             .or(f64::from_value(value).map(Self::Constant))
     }

@@ -2,11 +2,13 @@
 
 use crate::{DType, Error, Kernel, Result};
 
-/// Sets `params.min` and `params.max`, and `params.is_empty` if no value of `dtype` is within them.
+/// Sets `params.min` and `params.max`, in the WGSL type that holds `dtype` exactly.
+///
+/// `params.is_empty`, a `u32`, is 1 if no value of `dtype` lies within the bounds.
 pub fn pass(kernel: Kernel, min: Option<f64>, max: Option<f64>, dtype: DType) -> Result<Kernel> {
     let (min, max) = (min.unwrap_or(f64::NEG_INFINITY), max.unwrap_or(f64::INFINITY));
     if min > max {
-        return Err(Error::invalid(format!("`min` is {min}, above `max`, which is {max}; swap them")));
+        return Err(Error::parameter("min", min, format!("at most `max`, which is {max}, or swap them")));
     }
     let Some((least, most)) = dtype.integer_range() else {
         return Ok(kernel

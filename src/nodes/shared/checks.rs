@@ -11,6 +11,7 @@ pub fn narrow<K>(plan: &Plan, input: Input<K>) -> Result<()> {
     Ok(())
 }
 
+/// Refuses an input with several channels.
 pub fn one_channel<K>(plan: &Plan, input: Input<K>) -> Result<()> {
     if plan.spec(input)?.channels() != 1 {
         return Err(plan.mismatch(input, "one channel (put `gray` or `channel` before it)"));
@@ -18,6 +19,7 @@ pub fn one_channel<K>(plan: &Plan, input: Input<K>) -> Result<()> {
     Ok(())
 }
 
+/// Refuses an input that is a volume.
 pub fn flat<K>(plan: &Plan, input: Input<K>) -> Result<()> {
     if plan.spec(input)?.depth().is_some() {
         return Err(plan.mismatch(input, "a 2D image (put `slice` before it)"));
@@ -36,7 +38,7 @@ pub fn same_size<K>(plan: &Plan, input: Input<K>, like: &ImageSpec) -> Result<()
     Ok(())
 }
 
-/// A parameter whose range depends on the image.
+/// Checks the parameter `name`, whose range depends on the image, and gives its value.
 pub fn within(
     name: &str,
     value: u32,
@@ -58,7 +60,9 @@ pub fn within(
 pub fn pixel(at: [Option<u32>; 3], image: &ImageSpec) -> Result<[usize; 3]> {
     let along = |axis: usize| {
         let length = image.extent()[axis];
-        at[axis].map_or(Ok(length / 2), |at| within(["x", "y", "z"][axis], at, 0..=length - 1, image))
+        at[axis].map_or(Ok(length / 2), |at| {
+            within(["x", "y", "z"][axis], at, 0..=length.saturating_sub(1), image)
+        })
     };
     Ok([along(0)?, along(1)?, along(2)?])
 }

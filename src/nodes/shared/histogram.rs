@@ -2,25 +2,27 @@
 
 use super::{Border, moments};
 use crate::kernel::grid;
-use crate::nodes::shader;
-use crate::{DType, ImageSpec, Kernel, Plan, Result, Temporary};
+use crate::nodes::wgsl;
+use crate::{DType, Error, ImageSpec, Kernel, Plan, Result, Temporary};
 
+/// How many bins each histogram has.
 pub const BINS: usize = 256;
-/// What one workgroup counts. Adding up the parts costs as much again if they are much smaller.
+/// The pixels that one workgroup counts. Adding up the parts costs as much again if they are much smaller.
 const PIXELS_PER_PART: usize = 16_384;
+const MAX_TILES: usize = 4096;
 
-/// Each pixel's place among the bins. A u8 value is its own bin. Any other type is spread from 0 to
+/// Gives each pixel's place among the bins. A u8 value is its own bin. Any other type is spread from 0 to
 /// 256 between the frame's finite extremes, as `f32`, with -1 for NaN.
 pub fn levels(plan: &mut Plan, image: Temporary) -> Result<Temporary> {
     if image.spec().dtype() == DType::U8 {
         return Ok(image);
     }
     let summary = moments::of_frame(plan, image)?;
-    let kernel = Kernel::pixel(shader!("shared/levels.wgsl")).bind("value", image).bind("summary", summary);
+    let kernel = Kernel::pixel(wgsl!("shared/levels.wgsl")).bind("value", image).bind("summary", summary);
     plan.temporary(image.spec().with_dtype(DType::F32), kernel)
 }
 
-/// One row of counts for the whole of `levels`.
+/// Counts all of `levels`, which [`levels`] made of one channel, into one row of `u32`.
 pub fn of_frame(plan: &mut Plan, levels: Temporary) -> Result<Temporary> {
     let row = levels.viewed(ImageSpec::new(levels.spec().pixels(), 1, levels.spec().dtype()));
     of_tiles(plan, row, [1, 1], Border::Repeat)
@@ -28,17 +30,23 @@ pub fn of_frame(plan: &mut Plan, levels: Temporary) -> Result<Temporary> {
 
 /// The size of each of so many tiles. The last ones may reach past the edge.
 pub fn tile_size(image: &ImageSpec, tiles: [usize; 2]) -> [usize; 2] {
-    [image.width().div_ceil(tiles[0]), image.height().div_ceil(tiles[1])]
+    [image.width().div_ceil(tiles[0].max(1)), image.height().div_ceil(tiles[1].max(1))]
 }
 
-/// A row of counts for each tile of each slice, x first.
+/// Counts `levels` into a row of `u32` for each tile of each slice, x first.
+///
+/// `tiles` says how many lie across and down. The `border` fills those that reach past the edge.
 pub fn of_tiles(plan: &mut Plan, levels: Temporary, tiles: [usize; 2], border: Border) -> Result<Temporary> {
+    if tiles.iter().any(|count| !(1..=MAX_TILES).contains(count)) {
+        let expected = format!("from 1 to {MAX_TILES} tiles along each axis");
+        return Err(Error::parameter("tiles", format!("{}x{}", tiles[0], tiles[1]), expected));
+    }
     let [width, height] = tile_size(&levels.spec(), tiles);
     let (count, parts) =
         (tiles[0] * tiles[1] * levels.spec().extent()[2], (width * height).div_ceil(PIXELS_PER_PART));
     let workgroups = grid(count * parts);
     let kernel = border
-        .kernel(|text| Kernel::compute(text, workgroups), shader!("shared/count_levels.wgsl"))
+        .apply(Kernel::compute(wgsl!("shared/count_levels.wgsl"), workgroups))
         .flag(
             "IS_IN_QUADS",
             width.is_multiple_of(4)
@@ -59,6 +67,6 @@ pub fn of_tiles(plan: &mut Plan, levels: Temporary, tiles: [usize; 2], border: B
     let counted = plan.temporary(counted, kernel.unrolled().bind("image", levels))?;
     plan.temporary(
         ImageSpec::new(BINS, count, DType::U32),
-        Kernel::pixel(shader!("shared/add_parts.wgsl")).bind("parts", counted),
+        Kernel::pixel(wgsl!("shared/add_parts.wgsl")).bind("parts", counted),
     )
 }

@@ -1,4 +1,12 @@
-//! What several nodes have in common, so that a node's file holds only its own maths.
+//! What the built-in nodes are made of, for your own nodes too. `docs/shaders.md` is the guide.
+//!
+//! | For | Use |
+//! |---|---|
+//! | A filter over each pixel's neighbors | [`Planes`], with [`window`] or [`separable`] |
+//! | Pixels beyond the edge | [`Border::apply`] |
+//! | Histograms; the mean, spread and extremes | [`histogram`], [`moments`] |
+//! | Refusing an input or a parameter | [`checks`] |
+//! | Helpers for any kernel | [`kernels`], [`bounds`] |
 
 mod axis;
 mod border;
@@ -10,18 +18,17 @@ pub mod histogram;
 mod history;
 pub mod kernels;
 pub mod moments;
-mod numbers;
 mod on_labels;
 mod planes;
 pub mod separable;
 pub mod window;
 
+pub(super) use crate::graph::Numbers;
 pub use axis::Axis;
 pub use border::Border;
 pub(super) use declare::{choices, description, node};
 pub(super) use gatherer::Gatherer;
 pub(super) use history::{Carried, History};
-pub(super) use numbers::Numbers;
 pub use on_labels::OnLabels;
 pub(super) use on_labels::also_for_labels;
-pub(super) use planes::{Planes, Values};
+pub use planes::{Planes, Values};

@@ -1,32 +1,40 @@
 //! Lets a neighborhood filter be written once, for the easy case, and take any image.
-//!
-//! The easy case has one channel, rows of whole quads (four pixels, which load and store as whole
-//! words) and edges that repeat. Any other image is first copied into that form, with each channel
-//! as planes of its own and its border written out, and the result is copied back.
 
 use super::Border;
 use super::kernels::threads;
-use crate::nodes::shader;
-use crate::{DType, ImageSpec, Kernel, Plan, Result, Temporary};
+use crate::nodes::wgsl;
+use crate::{DType, Error, ImageSpec, Kernel, Plan, Result, Temporary, Wgsl};
+
+const MAX_REACH: usize = 1 << 16;
 
 /// What a kernel's `Quad` holds.
-#[derive(Clone, Copy)]
-pub(in crate::nodes) enum Values {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Values {
+    /// The pixels' values as `f32`, for a filter that computes new ones.
     Floats,
-    /// Unsigned numbers in the order of the pixels' values, which they give back exactly.
+    /// Unsigned numbers in the order of the pixels' values, for a filter that picks one of them exactly.
     Ranks,
 }
 
-/// An image in the easy form.
-#[derive(Clone, Copy)]
-pub(in crate::nodes) struct Planes {
+/// An image in the form that is easiest to filter.
+///
+/// That form has one channel, edges that repeat, and rows of whole quads: four pixels, which load and
+/// store as whole words. [`Planes::filter`] copies any other image into it, with each channel as planes
+/// of its own and its border written out, and copies the result back.
+#[derive(Clone, Copy, Debug)]
+pub struct Planes {
+    /// The planes, as the slices of one image. A filter of several passes puts each one's result here.
     pub image: Temporary,
     /// How many planes each channel has.
-    pub slices: usize,
+    slices: usize,
 }
 
 impl Planes {
-    /// Runs `filter`, which looks as far as `reach` along each axis, and may change the type.
+    /// Runs `filter` on the planes of `image`, and gives its result in the form of `image`.
+    ///
+    /// The filter looks at most `reach` pixels away along x, y and z. It keeps the planes' size, and
+    /// may change their element type.
     pub fn filter(
         plan: &mut Plan,
         image: Temporary,
@@ -39,6 +47,11 @@ impl Planes {
         if channels == 1 && width.is_multiple_of(4) && border == Border::Repeat {
             return filter(plan, Self { image, slices: depth });
         }
+        if reach.iter().any(|&pixels| pixels > MAX_REACH) {
+            return Err(Error::too_large(format!(
+                "a filter may reach {MAX_REACH} pixels away at most; shrink it"
+            )));
+        }
         let margin = if border == Border::Repeat { [0; 3] } else { reach };
         let slices = depth + 2 * margin[2];
         let padded =
@@ -50,40 +63,37 @@ impl Planes {
         };
         let image = if spec.dtype().size() == 8 { plan.converted(image, DType::F32)? } else { image };
         let split = border
-            .kernel_of_elements(Kernel::pixel, shader!("shared/split_planes.wgsl"), channels)
+            .apply_to_elements(Kernel::pixel(wgsl!("shared/split_planes.wgsl")), channels)
             .bind("image", image.elements());
         let split = plan.temporary(padded.with_dtype(image.spec().dtype()), placed(split))?;
         let result = filter(plan, Self { image: split, slices })?;
         let output = spec.with_dtype(result.spec().dtype());
-        let join = placed(Kernel::remap(shader!("shared/join_planes.wgsl"))).bind("planes", result);
+        let join = placed(Kernel::remap(wgsl!("shared/join_planes.wgsl"))).bind("planes", result);
         Ok(plan.temporary(output.elements(), join)?.viewed(output))
     }
 
-    /// A kernel whose `fn strip(place: vec3<i32>)` fills `rows` rows of one column of quads, from
-    /// `place` down. It may use the names of `shared/quads.wgsl`; a line is `line` pixels long.
-    pub fn kernel(self, text: &str, values: Values, rows: usize, line: usize) -> Kernel {
-        let spec = self.image.spec();
-        let [width, height, planes] = spec.extent();
-        let text = [text, shader!("shared/strips.wgsl")].concat();
-        let kernel = quads(&text, &spec, values, line, width / 4 * height.div_ceil(rows) * planes);
-        kernel.count("ROWS", rows).count("SLICES", self.slices)
+    /// A kernel whose `fn strip(place: vec3<i32>)` fills `rows` rows of one column of quads, from `place` down.
+    ///
+    /// The shader may import from `cineflow::quads`, whose `load_line` then loads `line` pixels.
+    pub fn kernel(self, wgsl: impl Into<Wgsl>, values: Values, rows: usize, line: usize) -> Kernel {
+        let (spec, rows) = (self.image.spec(), rows.max(1));
+        let ([width, height, planes], dtype) = (spec.extent(), spec.dtype());
+        let module = match values {
+            Values::Floats => "floats",
+            Values::Ranks => "ranks",
+        };
+        let wgsl = wgsl.into().with_import("cineflow::strips::thread").define("QUAD_VALUES", module);
+        threads(wgsl, width / 4 * height.div_ceil(rows) * planes)
+            .count("LINE_QUADS", line.div_ceil(4).max(1))
+            .count("RANK_BITS", if dtype.is_float() { 32 } else { 8 * dtype.size().min(4) })
+            .flag("IS_FLOAT", dtype.is_float())
+            .flag("IS_SIGNED", dtype.is_signed_integer())
+            .count("ROWS", rows)
+            .count("SLICES", self.slices)
     }
 
-    /// Adds `kernel`, with these planes as its `image`.
+    /// Adds `kernel` to the plan, with its marked loops unrolled and these planes bound as `image`.
     pub fn run(self, plan: &mut Plan, kernel: Kernel, dtype: DType) -> Result<Temporary> {
         plan.temporary(self.image.spec().with_dtype(dtype), kernel.unrolled().bind("image", self.image))
     }
-}
-
-fn quads(text: &str, spec: &ImageSpec, values: Values, line: usize, count: usize) -> Kernel {
-    let conversions = match values {
-        Values::Floats => shader!("shared/floats.wgsl"),
-        Values::Ranks => shader!("shared/ranks.wgsl"),
-    };
-    let dtype = spec.dtype();
-    threads(&[text, shader!("shared/quads.wgsl"), conversions].concat(), count)
-        .count("LINE_QUADS", line.div_ceil(4))
-        .count("RANK_BITS", if dtype.is_float() { 32 } else { 8 * dtype.size().min(4) })
-        .flag("IS_FLOAT", dtype.is_float())
-        .flag("IS_SIGNED", dtype.is_signed_integer())
 }

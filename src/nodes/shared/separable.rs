@@ -1,8 +1,8 @@
 //! Filters that are one symmetric row of weights along each axis.
 
 use super::{Planes, Values, window};
-use crate::nodes::shader;
-use crate::{Array, DType, ImageSpec, Plan, Result, Temporary};
+use crate::nodes::wgsl;
+use crate::{Array, DType, Error, ImageSpec, Plan, Result, Temporary};
 
 /// Up to here, the rows that the one-pass kernel keeps fit in a GPU's registers.
 const ONE_PASS_RADIUS: usize = 16;
@@ -23,29 +23,31 @@ pub fn reach(radius: usize, image: &ImageSpec) -> [usize; 3] {
     window::cube(2 * radius + 1, image).map(|size| size / 2)
 }
 
+/// Filters the planes along x, y and perhaps z, into the element type `dtype`.
+///
 /// `halves` has the weights of two or three axes, from the middle outward and equally many.
 /// Sums stay in f32, so an integer result rounds once.
-pub(in crate::nodes) fn filter(
-    plan: &mut Plan,
-    mut planes: Planes,
-    halves: &[&[f64]],
-    dtype: DType,
-) -> Result<Temporary> {
-    let radius = halves[0].len() - 1;
+pub fn filter(plan: &mut Plan, mut planes: Planes, halves: &[&[f64]], dtype: DType) -> Result<Temporary> {
+    let is_even = matches!(halves.len(), 2 | 3) && halves.iter().all(|half| half.len() == halves[0].len());
+    let Some(radius) = halves.first().and_then(|half| half.len().checked_sub(1)).filter(|_| is_even) else {
+        let lengths: Vec<usize> = halves.iter().map(|half| half.len()).collect();
+        return Err(Error::shape(format!(
+            "a separable filter is given {lengths:?} weights; give equally many, and at least one, for each of two or three axes"
+        )));
+    };
     let made = |axis: usize| if axis + 1 == halves.len() { dtype } else { DType::F32 };
     let done = if radius <= ONE_PASS_RADIUS { 2 } else { 0 };
     if done > 0 {
         let weights = Array::from_iter(halves[..2].concat().iter().map(|&weight| weight as f32));
         let line = 8 * radius.div_ceil(4) + 4;
         let kernel =
-            planes.kernel(shader!("shared/separable.wgsl"), Values::Floats, STRIP_ROWS.max(6 * radius), line);
+            planes.kernel(wgsl!("shared/separable.wgsl"), Values::Floats, STRIP_ROWS.max(6 * radius), line);
         planes.image = planes.run(plan, kernel.count("RADIUS", radius).bind("weights", &weights), made(1))?;
     }
     for (axis, half) in halves.iter().enumerate().skip(done) {
         let extent = std::array::from_fn(|other| if other == axis { 2 * radius + 1 } else { 1 });
         let weight = |offset: [isize; 3]| half[offset[axis].unsigned_abs()];
-        let kernel =
-            window::kernel(planes, shader!("shared/weighted_sum.wgsl"), Values::Floats, extent, weight)?;
+        let kernel = window::weighted_sum(planes, extent, weight)?;
         planes.image = planes.run(plan, kernel, made(axis))?;
     }
     Ok(planes.image)

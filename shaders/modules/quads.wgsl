@@ -1,10 +1,15 @@
 // Reads and writes planes four pixels at a time. A place is a column of quads, a row and a plane.
-// The host ensures one channel and a width that is a multiple of 4. Edge pixels repeat.
+// `Planes::kernel` ensures one channel and a width that is a multiple of 4. Edge pixels repeat.
+
+import cineflow::$QUAD_VALUES::{Value, from_value, to_value};
+
+// Four neighboring pixels of a row.
+alias Quad = vec4<Value>;
 
 const COLUMNS = i32(image_width / 4u);
 const HEIGHT = i32(image_height);
 
-// Pixels of one row. Indexed only by unrolled loops, it stays in registers.
+// `load_line` fills this with pixels of one row. Indexed only by unrolled loops, it stays in registers.
 var<private> line: array<Value, 4 * LINE_QUADS>;
 
 fn quad(place: vec3<i32>) -> Quad {

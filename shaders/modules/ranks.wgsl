@@ -1,8 +1,8 @@
-// Quads of ranks, for filters that pick one of their inputs: unsigned numbers of RANK_BITS bits in
-// the order of the values. NaN lies beyond the infinity of its sign. The output has the input's type.
+// Makes the values in a quad ranks, for filters that pick one of their inputs. A rank is an unsigned
+// number of RANK_BITS bits, in the order of the values. NaN lies beyond the infinity of its sign.
+// The output has the input's type.
 
 alias Value = u32;
-alias Quad = vec4<u32>;
 
 const HALF = 1u << u32(RANK_BITS - 1);
 

@@ -1,5 +1,8 @@
 // Gives each thread a strip that is one quad wide and ROWS tall.
 
+import cineflow::quads::{COLUMNS, HEIGHT};
+import package::strip;
+
 fn thread(t: u32) {
     const STRIPS = u32((HEIGHT + ROWS - 1) / ROWS);
     let band = t / u32(COLUMNS);

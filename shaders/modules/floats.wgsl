@@ -1,7 +1,6 @@
-// Quads of floats, for filters that compute new values.
+// Makes the values in a quad floats, for filters that compute new values.
 
 alias Value = f32;
-alias Quad = vec4<f32>;
 
 fn to_value(v: image_exact) -> Value {
     return image_to_float(v);

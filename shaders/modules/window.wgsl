@@ -1,10 +1,17 @@
 // Calls `take(values, weight, counts)` for each weight of a window, with the four pixels that lie
 // under it for one quad. `counts` is false for a weight of zero, whose pixels may be NaN.
 // A row of the window is loaded once for SPAN taps, which make a part.
-// A small window has all its WRITTEN parts written out, and the host appends `fn counts_in`, which
-// gives a part's `counts` as bits. So its holes cost nothing.
+// A small window has all its WRITTEN parts written out, so that its holes cost nothing.
+
+import cineflow::quads::{along, load_line, plane_at};
+import package::take;
 
 const SPANS = weights_width / u32(SPAN);
+
+// The `counts` of a part that is written out, as bits.
+fn counts_in(part: i32) -> u32 {
+    return array($WINDOW_COUNTS)[part];
+}
 
 fn load_part(place: vec3<i32>, part: u32) {
     let row = part / SPANS;

@@ -1,1 +1,0 @@
-pub(in crate::nodes) use crate::graph::Numbers;
