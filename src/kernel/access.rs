@@ -1,9 +1,10 @@
 //! Generates the functions that read and write packed pixels. WGSL has no type under 32 bits.
 
-use super::DType;
 use super::cell::Cell;
 use super::convert::channel;
-use super::{Layout, listed};
+use super::dtype::DType;
+use super::layout::Layout;
+use super::tokens::listed;
 
 /// An element that starts `shift` bits into `word`. `next` is the word after.
 fn unpack(dtype: DType, word: &str, next: &str, shift: &str) -> String {

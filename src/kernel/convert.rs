@@ -1,7 +1,8 @@
 //! WGSL types for pixels, and expressions that change one element type to another.
 
-use super::DType;
-use super::{Layout, listed};
+use super::dtype::DType;
+use super::layout::Layout;
+use super::tokens::listed;
 
 /// The WGSL type that holds every value of `dtype`. 64-bit types are a pair of words.
 fn element_type(dtype: DType) -> &'static str {

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Form, Layout, Piece, Reach, Scalar, access};
+use super::access;
+use super::layout::Layout;
+use super::piece::Piece;
+use super::shader::{Form, Reach, Scalar};
 
 /// Bounds a kernel's size, and with it the driver's compile time.
 const MAX_MEMBERS: usize = 32;

@@ -1,8 +1,9 @@
 //! Generates the names that a piece's own text may use. `docs/kernels.md` lists them.
 
-use super::DType;
 use super::convert::{self, pixel_type};
-use super::{Form, Layout, Shader};
+use super::dtype::DType;
+use super::layout::Layout;
+use super::shader::{Form, Shader};
 
 /// Conversions that generated code calls.
 pub(crate) const LIBRARY: &str = include_str!("../../shaders/array/convert.wgsl");

@@ -14,11 +14,13 @@ mod dtype;
 mod fusion;
 mod grid;
 mod interface;
+mod layout;
 mod library;
 mod module;
 mod piece;
 mod program;
 mod shader;
+mod signature;
 pub(crate) mod tokens;
 mod unroll;
 mod value;
@@ -29,11 +31,13 @@ pub use dtype::{DType, Element};
 pub(crate) use fusion::{Call, Operand, Step};
 pub use grid::{WORKGROUP_SIZE, grid};
 pub(crate) use interface::LIBRARY as CONVERSIONS;
-pub(crate) use library::{inlined_length, linked};
+pub(crate) use layout::Layout;
+pub(crate) use library::{inlined_length, inlined_tokens, linked};
 pub(crate) use piece::Piece;
 pub(crate) use program::{Program, max_reads};
 pub use shader::Scalar;
-pub(crate) use shader::{Form, Layout, Reach, Shader};
+pub(crate) use shader::{Form, Reach, Shader};
+pub(crate) use tokens::listed;
 pub(crate) use unroll::unrolled;
 pub use wgsl::Wgsl;
 pub(crate) use wgsl::{Listing, shader_module};
@@ -43,9 +47,4 @@ pub use crate::include_wgsl;
 /// Looks at WGSL as tokens, for a node that takes code from its user.
 pub mod syntax {
     pub use super::tokens::{is_expression, is_name, split, words};
-}
-
-/// `render(0), render(1), …` with commas between.
-pub(crate) fn listed(count: usize, render: impl FnMut(usize) -> String) -> String {
-    (0..count).map(render).collect::<Vec<_>>().join(", ")
 }

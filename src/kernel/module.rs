@@ -2,17 +2,22 @@
 
 use std::sync::{Arc, LazyLock};
 
+use naga::valid::Capabilities;
+
 use super::access::{self, Stores};
 use super::cell::{self, Cell};
-use super::fusion::{Group, Read};
+use super::fusion::{Group, Operand, Read, Step};
 use super::grid::{WORKGROUP_SIZE, grid};
+use super::layout::Layout;
+use super::piece::Piece;
+use super::shader::{Form, Reach};
 use super::value::value;
-use super::{Form, Layout, Operand, Piece, Reach, Step, interface, tokens};
+use super::wgsl::Listing;
+use super::{interface, tokens};
+use crate::Error;
 use crate::cache::Cache;
 use crate::gpu::Gpu;
 
-/// An author's text that is longer does too much for each pixel to gain from longer runs.
-const MAX_LIGHT_LENGTH: usize = 800;
 const MAX_CACHED_MODULES: usize = 1024;
 
 /// Where a member's input is, within its group.
@@ -47,6 +52,24 @@ type Wiring = Vec<(usize, Vec<Source>)>;
 pub(super) fn cached(steps: &[Step], group: &Group, last: usize, tuning: Tuning) -> Arc<str> {
     type Modules = Cache<(Wiring, Tuning), Arc<str>, MAX_CACHED_MODULES>;
     static CACHE: LazyLock<Modules> = LazyLock::new(Cache::default);
+    let key = (wiring(steps, group), tuning);
+    if let Some(text) = CACHE.get(&key) {
+        return text;
+    }
+    let text: Arc<str> = write(steps, group, &key.0, last, tuning).text.into();
+    CACHE.keep(key, text)
+}
+
+/// What naga finds wrong with a group's module, at the file and line that the code came from.
+///
+/// Generated pieces are not checked one by one, so this explains a module that failed to compile.
+pub(super) fn mistake(steps: &[Step], group: &Group, last: usize, tuning: Tuning) -> Option<Error> {
+    let Written { text, starts } = write(steps, group, &wiring(steps, group), last, tuning);
+    let listings = group.members.iter().map(|&member| &steps[member].piece().listing);
+    Listing::composed(&text, starts.into_iter().zip(listings)).check("", Capabilities::all()).err()
+}
+
+fn wiring(steps: &[Step], group: &Group) -> Wiring {
     let source = |(read, reach): (Read, Reach)| {
         let buffer = group.reads.iter().position(|other| *other == read).map(Source::Buffer);
         let member =
@@ -54,19 +77,21 @@ pub(super) fn cached(steps: &[Step], group: &Group, last: usize, tuning: Tuning)
         buffer.or(member).filter(|_| reach != Reach::Initial).unwrap_or(Source::Unbound)
     };
     let members = group.members.iter().map(|&member| &steps[member]);
-    let key = (members.map(|step| (step.piece().id, step.reads().map(source).collect())).collect(), tuning);
-    if let Some(text) = CACHE.get(&key) {
-        return text;
-    }
-    let text: Arc<str> = write(steps, group, &key.0, last, tuning).into();
-    CACHE.keep(key, text)
+    members.map(|step| (step.piece().id, step.reads().map(source).collect())).collect()
 }
 
-fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: Tuning) -> String {
+/// A group's module.
+struct Written {
+    text: String,
+    /// The byte at which each member's own lines start.
+    starts: Vec<usize>,
+}
+
+fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: Tuning) -> Written {
     let Tuning { prefers_longs, takes_one_pixel } = tuning;
     let piece_of = |member: usize| steps[group.members[member]].piece();
     let mut wgsl = String::from(interface::LIBRARY);
-    let mut parameters = String::new();
+    let (mut parameters, mut starts) = (String::new(), Vec::new());
     for (member, (_, sources)) in wiring.iter().enumerate() {
         let (piece, name) = (piece_of(member), format!("cf_step{member}"));
         let mut prefixes = Vec::new();
@@ -83,8 +108,7 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: Tu
             });
         }
         let text = [
-            &piece.code,
-            "\n",
+            piece.listing.text(),
             &interface::generate(&piece.shader, &prefixes),
             &value(piece, group.members[member] != last),
         ]
@@ -95,6 +119,7 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: Tu
             "cf_get" | "cf_get4" => Some(format!("{name}{}", &word[2..])),
             _ => declared.contains(word).then(|| format!("{name}_own_{word}")),
         });
+        starts.push(wgsl.len());
         wgsl += &tokens::without_array_aliases(&renamed);
         parameters += &format!("@align(16) {name}: {name}_own_Params, ");
     }
@@ -111,7 +136,7 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: Tu
         wgsl += &access::reader(&format!("cf_buffer{read}"), read + 2, layout, singly[read], prefers_longs);
     }
     let (result, output) = (format!("cf_step{}", wiring.len() - 1), steps[last].piece().shader.output);
-    wgsl + &match entry {
+    wgsl += &match entry {
         Some(entry) => {
             access::writer(1, &output, stores, prefers_longs)
                 + &routed_stores(piece_of(entry), &format!("cf_step{entry}"), &result)
@@ -121,7 +146,8 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: Tu
                 + &entry_point(&format!("cf_put(run, {result}_get(run));"))
         }
         None => storing_runs(&result, &output, quads_per_run(steps, group, last), prefers_longs),
-    }
+    };
+    Written { text: wgsl, starts }
 }
 
 fn stores_of(entry: &Piece) -> Stores {
@@ -166,19 +192,17 @@ fn read_singly<'a>(
     buffers
 }
 
+/// How many quads of pixels one invocation makes.
+///
 /// Light work takes as many pixels as fill whole 16-byte stores. Long work, or work with loops or
 /// strided loads, takes four, because each pixel's code is inlined.
 fn quads_per_run(steps: &[Step], group: &Group, last: usize) -> usize {
-    let is_heavy = |&member: &usize| {
-        let piece = steps[member].piece();
-        let is_long = !piece.shader.is_generated() && piece.shader.wgsl.text.len() > MAX_LIGHT_LENGTH;
-        is_long || piece.has_loop() || piece.mentions("divide_index")
-    };
-    if group.members.iter().any(is_heavy) {
-        1
-    } else {
-        [1, 4, 2, 4][steps[last].piece().shader.output.pixel_bytes() % 4]
+    if group.members.iter().any(|&member| steps[member].piece().is_heavy()) {
+        return 1;
     }
+    const STORE_BYTES: usize = 16;
+    let quad_bytes = 4 * steps[last].piece().shader.output.pixel_bytes();
+    [1, 2].into_iter().find(|quads| (quads * quad_bytes).is_multiple_of(STORE_BYTES)).unwrap_or(4)
 }
 
 /// The invocations of the entry point that the composer writes.

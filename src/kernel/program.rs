@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use super::fusion::{self, Group};
+use super::fusion::{self, Group, Operand, Step};
 use super::module::{self, Tuning};
-use super::{Operand, Step};
 use crate::gpu::{Access, Gpu, Label, Pipeline, Recorder, Role, Storage, Workload};
 use crate::{Error, Result};
 
@@ -41,9 +40,12 @@ impl Dispatch {
         let wgsl = module::cached(steps, &group, result, tuning);
         // WGSL promises authors zeroed workgroup memory. Generated code writes it before reading.
         let is_authored = group.entry.is_some_and(|entry| !steps[entry].piece().shader.is_generated());
+        let pipeline = gpu
+            .compile(&label, &wgsl, None, &bindings, is_authored)
+            .map_err(|error| module::mistake(steps, &group, result, tuning).unwrap_or(error))?;
         let values = group.members.iter().flat_map(|&member| &steps[member].call.values);
         Ok(Self {
-            pipeline: gpu.compile(&label, &wgsl, None, &bindings, is_authored)?,
+            pipeline,
             label,
             workgroups,
             workload: Workload::of(values.map(|value| value.real())),

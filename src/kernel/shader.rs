@@ -1,6 +1,8 @@
 //! One piece of WGSL with everything that is baked into its code.
 
-use super::{DType, Wgsl};
+use super::dtype::DType;
+use super::layout::Layout;
+use super::wgsl::Wgsl;
 
 /// A number for a kernel: a `u32`, an `i32` or an `f32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,35 +39,6 @@ impl Scalar {
             DType::I32 => format!("i32({})", self.bits.cast_signed()),
             _ => format!("{}u", self.bits),
         }
-    }
-}
-
-/// How pixels lie in a buffer: tightly packed, in C order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Layout {
-    /// Width, height and depth.
-    pub extent: [usize; 3],
-    pub channels: usize,
-    pub dtype: DType,
-}
-
-impl Layout {
-    /// The same pixels in no particular number, as in generated pieces.
-    pub fn without_size(&self) -> Self {
-        Self { extent: [0; 3], ..*self }
-    }
-
-    pub fn pixels(&self) -> usize {
-        self.extent.iter().product()
-    }
-
-    /// Also the number of words in four pixels.
-    pub fn pixel_bytes(&self) -> usize {
-        self.channels * self.dtype.size()
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.pixels() * self.pixel_bytes()
     }
 }
 

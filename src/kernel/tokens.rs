@@ -147,6 +147,11 @@ pub(crate) fn without_array_aliases(text: &str) -> String {
     without_array_aliases(&renamed(&tokens.concat(), |word| (word == name).then(|| format!("{array} "))))
 }
 
+/// `render(0), render(1), …` with commas between.
+pub(crate) fn listed(count: usize, render: impl FnMut(usize) -> String) -> String {
+    (0..count).map(render).collect::<Vec<_>>().join(", ")
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

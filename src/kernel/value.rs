@@ -1,9 +1,12 @@
 //! Writes the functions through which other pieces get one piece's pixels.
 
-use super::DType;
 use super::convert::{self, pixel_type};
-use super::piece::Argument;
-use super::{Form, Layout, Piece, listed};
+use super::dtype::DType;
+use super::layout::Layout;
+use super::piece::Piece;
+use super::shader::Form;
+use super::signature::Argument;
+use super::tokens::listed;
 
 /// A piece's `cf_get` and `cf_get4`.
 pub(super) fn value(piece: &Piece, is_passed_on: bool) -> String {
@@ -68,15 +71,16 @@ pub(super) fn value(piece: &Piece, is_passed_on: bool) -> String {
 fn call_pixel(piece: &Piece) -> (Vec<usize>, String) {
     let Layout { channels, dtype, .. } = piece.shader.output;
     let mut taken = Vec::new();
-    let arguments = listed(piece.arguments.len(), |argument| match piece.arguments[argument] {
-        Argument::Position => "output_position(i)".into(),
-        Argument::Input(input, wanted) => {
-            taken.push(input);
-            let layout = piece.shader.inputs[input].1;
-            convert::pixel(&format!("in{input}"), layout.channels, layout.dtype, wanted)
-        }
-    });
-    let result = piece.result.unwrap_or(DType::U32);
+    let arguments =
+        listed(piece.signature.arguments.len(), |argument| match piece.signature.arguments[argument] {
+            Argument::Position => "output_position(i)".into(),
+            Argument::Input(input, wanted) => {
+                taken.push(input);
+                let layout = piece.shader.inputs[input].1;
+                convert::pixel(&format!("in{input}"), layout.channels, layout.dtype, wanted)
+            }
+        });
+    let result = piece.signature.result.unwrap_or(DType::U32);
     let converted = convert::pixel("v", channels, result, dtype);
     // A loop might never end on what lies past the last pixel.
     let guard = if piece.has_loop() { "if i >= output_pixels { return output_exact(); } " } else { "" };

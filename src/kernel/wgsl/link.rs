@@ -55,6 +55,20 @@ impl Wgsl {
         Ok(tokens::declared(self.link()?.text()).into_iter().any(|declared| declared == name))
     }
 
+    /// Each declaration of a shader that imports nothing, by its name, as a listing of its own.
+    pub(crate) fn declarations(&self) -> Result<Vec<(String, Listing)>> {
+        let sources = vec![self.source()];
+        let lines = Placeholders::new(&self.setting().definitions)
+            .filled(&self.text, Place { source: 0, line: Some(1) });
+        let parsed =
+            lines.and_then(|lines| items::parse(&lines)).map_err(|fault| fault.into_error(&sources))?;
+        let listing = |mut lines: Lines| {
+            lines.end_line();
+            Listing { lines, sources: sources.clone() }
+        };
+        Ok(parsed.items.into_iter().filter_map(|item| Some((item.name?, listing(item.lines)))).collect())
+    }
+
     /// Links it, or finds it among the shaders that were linked before.
     pub(crate) fn link(&self) -> Result<Arc<Listing>> {
         static CACHE: LazyLock<Cache<Wgsl, Arc<Listing>, MAX_CACHED_LISTINGS>> =
@@ -76,8 +90,10 @@ impl Wgsl {
     }
 }
 
-/// A name of a listing as its author wrote it.
+/// A name as its author wrote it, without the prefixes of the composer and of its module.
 pub(super) fn as_written(name: &str) -> &str {
+    let composed = name.strip_prefix("cf_step").and_then(|rest| rest.split_once("_own_"));
+    let name = composed.map_or(name, |(_, linked)| linked);
     let numbered = name.strip_prefix(PREFIX).and_then(|rest| rest.split_once('_'));
     numbered.map_or(name, |(_, written)| written)
 }

@@ -92,6 +92,31 @@ impl Listing {
         self.lines.text()
     }
 
+    /// A kernel's whole `text`. Each of the `parts` has its lines, perhaps renamed, from the given byte on.
+    pub fn composed<'a>(text: &str, parts: impl Iterator<Item = (usize, &'a Self)>) -> Self {
+        let generated = Place { source: 0, line: None };
+        let lines =
+            Lines { text: text.into(), places: vec![generated; text.lines().count()], is_open: false };
+        let mut whole = Self { lines, sources: vec![Source::new("".into(), None)] };
+        for (start, part) in parts {
+            let (places, first) = (whole.adopt(part), text[..start].matches('\n').count());
+            whole.lines.places.iter_mut().skip(first).zip(places).for_each(|(place, known)| *place = known);
+        }
+        whole
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        let places = self.adopt(other);
+        self.lines.append(Lines { places, ..other.lines.clone() });
+    }
+
+    /// Adds the sources of `other`, and gives the places of its lines among this listing's sources.
+    fn adopt(&mut self, other: &Self) -> Vec<Place> {
+        let first = self.sources.len();
+        self.sources.extend_from_slice(&other.sources);
+        other.lines.places.iter().map(|place| Place { source: first + place.source, ..*place }).collect()
+    }
+
     /// Whether the code has this word.
     pub fn mentions(&self, word: &str) -> bool {
         tokens::words(self.text()).any(|other| other == word)

@@ -1,0 +1,32 @@
+//! The size and type of the pixels in one buffer.
+
+use super::dtype::DType;
+
+/// How pixels lie in a buffer: tightly packed, in C order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Layout {
+    /// Width, height and depth.
+    pub extent: [usize; 3],
+    pub channels: usize,
+    pub dtype: DType,
+}
+
+impl Layout {
+    /// The same kind of pixels in no particular number, as generated pieces have them.
+    pub fn without_size(&self) -> Self {
+        Self { extent: [0; 3], ..*self }
+    }
+
+    pub fn pixels(&self) -> usize {
+        self.extent.iter().product()
+    }
+
+    /// The bytes in one pixel, which is also the number of words in four.
+    pub fn pixel_bytes(&self) -> usize {
+        self.channels * self.dtype.size()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.pixels() * self.pixel_bytes()
+    }
+}
