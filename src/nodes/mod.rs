@@ -11,7 +11,6 @@ mod measurement;
 mod motion;
 mod segmentation;
 mod temporal;
-#[path = "shared/mod.rs"]
 pub mod toolkit;
 mod ultrasound;
 mod sources {
@@ -32,16 +31,8 @@ pub use segmentation::*;
 pub use sources::simulated_echoes::{Scatterer, SimulatedEchoes};
 pub use sources::simulated_heart::SimulatedHeart;
 pub use temporal::*;
-use toolkit as shared;
 pub use toolkit::{Axis, Border, OnLabels};
 pub use ultrasound::*;
-
-/// The text of a file in `shaders/nodes/`.
-macro_rules! shader {
-    ($path:literal) => {
-        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/nodes/", $path))
-    };
-}
 
 /// A file in `shaders/nodes/`, as a [`Wgsl`](crate::Wgsl) whose errors name it.
 macro_rules! wgsl {
@@ -53,4 +44,4 @@ macro_rules! wgsl {
     };
 }
 
-use {shader, wgsl};
+use wgsl;

@@ -1,5 +1,7 @@
 // The fifth value of `summary` is the frame's greatest power.
 
+import cineflow::pixels::rgb;
+
 fn pixel(velocity: f32, power: f32, image: image_float) -> vec3<f32> {
     let share = clamp(velocity / params.max, -1.0, 1.0);
     let strength = min(0.35 + 1.3 * abs(share), 1.0);

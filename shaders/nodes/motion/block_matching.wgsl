@@ -2,6 +2,9 @@
 // into registers.
 // The host ensures one channel and a width that is a multiple of 4. Edge pixels repeat.
 
+import cineflow::cubic::{cubic_slopes, cubic_weights};
+import super::similarity::{Fit, REFINEMENTS, compared, cost, fitted, is_better, refined};
+
 const COLUMNS = i32(image_width / 4u);
 const PIXELS = f32(BLOCK * BLOCK);
 

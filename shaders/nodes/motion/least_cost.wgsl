@@ -1,6 +1,9 @@
 // One workgroup finds the best shift, refines it, and stores it with its cost. Its lanes share out
 // the costs and then the template's pixels, and each adds up what all of them found.
 
+import cineflow::cubic::{cubic_slopes, cubic_weights};
+import super::similarity::{Fit, REFINEMENTS, fitted, is_better, refined};
+
 const LANES = 64u;
 
 var<workgroup> bests: array<u32, LANES>;

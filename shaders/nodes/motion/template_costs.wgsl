@@ -1,5 +1,7 @@
 // A thread compares the template with the image at one shift from where it last was.
 
+import super::similarity::{compared, cost};
+
 fn thread(t: u32) {
     let corner = vec3(load_last(0u), 0) + output_position(t) - vec3(vec2(i32(output_width / 2u)), 0);
     // Values are taken from here, which keeps the sums of NCC small.

@@ -1,6 +1,8 @@
 // A thread keeps its square in registers and tries each vector against it. The middle one comes
 // first, so that it stays if another is only as good.
 
+import cineflow::border::tap;
+
 fn thread(t: u32) {
     const COUNT = u32(SIZE * SIZE);
     let corner = output_position(t) - vec3(SIZE / 2, SIZE / 2, 0);

@@ -4,6 +4,8 @@
 // `waves` has, for each transmit and pixel, the place among the pairs less the way back, and a weight.
 // The host keeps TRANSMITS times the elements under the drivers' limit on loops.
 
+import super::as_output::as_output;
+
 // The cosine and sine of so many turns, to 5e-5.
 fn rotation(turns: f32) -> vec2<f32> {
     let t = turns - round(turns);

@@ -1,5 +1,7 @@
 // One thread filters one column backward, which undoes the delay, and keeps every DECIMATION-th sample.
 
+import super::low_pass::{filtered, settled};
+
 fn thread(t: u32) {
     let element = t % data_width;
     let column = t / data_width * data_width * data_height + element;

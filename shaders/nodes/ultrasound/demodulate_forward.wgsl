@@ -2,6 +2,8 @@
 // As in SciPy's `filtfilt`, the signal goes on for MARGIN samples past each end, turned about that end.
 // The output keeps the margin after the last sample, for the way back.
 
+import super::low_pass::{filtered, settled};
+
 fn mixed(column: u32, sample: i32) -> vec2<f32> {
     let value = vec2(data_to_float(load_data(column + u32(sample) * data_width)));
     let turn = load_carrier(u32(sample));

@@ -1,6 +1,8 @@
 // A scanner's RF lines, as a column for each beam with depth downward. Q lies ALONG samples
 // or ACROSS lines from its I.
 
+import super::as_output::as_output;
+
 fn stored(place: vec2<i32>) -> f32 {
     return sample_lines(vec3(select(place, place.yx, LINES_ARE_COLUMNS), 0));
 }

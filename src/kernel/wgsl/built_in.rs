@@ -22,9 +22,9 @@ macro_rules! modules {
 }
 
 modules! {
-    "angle" => "nodes/shared/angle.wgsl", None;
+    "angle" => "modules/angle.wgsl", None;
     "border" => "modules/border.wgsl", Some("Border::apply");
-    "cubic" => "nodes/shared/cubic.wgsl", None;
+    "cubic" => "modules/cubic.wgsl", None;
     "falloff" => "modules/falloff.wgsl", Some("toolkit::kernels::with_falloff");
     "floats" => "modules/floats.wgsl", Some("toolkit::Planes::kernel");
     "label_color" => "frame/label_color.wgsl", None;

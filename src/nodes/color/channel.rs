@@ -1,6 +1,6 @@
-use crate::nodes::shared::{checks, node};
+use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
-use crate::{AnyImage, Description, FilterPorts, Image, Kernel, Plan, Process, Result, Temporary};
+use crate::{AnyImage, Description, FilterPorts, Image, Kernel, Plan, Process, Result, Temporary, node};
 
 node! {
     /// Takes one channel.

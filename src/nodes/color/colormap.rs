@@ -1,8 +1,8 @@
 use crate::frame::color_table::{self as table, Table};
-use crate::nodes::shared::{checks, node};
+use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
 use crate::{
-    DType, Description, Error, FilterPorts, Image, ImageOrLabels, Kernel, Labels, Plan, Process, Result,
+    DType, Description, Error, FilterPorts, Image, ImageOrLabels, Kernel, Labels, Plan, Process, Result, node,
 };
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -29,7 +29,7 @@ node! {
         /// The value of the last entry; else white.
         max: f64,
     }
-    state {
+    private {
         custom: Option<Table>,
         /// The table last read from a file, and when that was written.
         loaded: Option<(PathBuf, Option<SystemTime>, Table)>,
@@ -62,7 +62,7 @@ impl Colormap {
         Self { min: Some(min), max: Some(max), ..self }
     }
 
-    fn entries(&mut self) -> Result<Table> {
+    fn current_table(&mut self) -> Result<Table> {
         match (&self.name, &self.table, &self.loaded) {
             (Some(_), Some(_), _) => Err(Error::invalid("both `name` and `table` are set; give one of them")),
             (Some(name), None, _) => Table::named(name),
@@ -113,7 +113,7 @@ impl Process for Colormap {
                 .parameter("min", min as f32)
                 .parameter("scale", scale),
         };
-        let kernel = kernel.bind("value", ports.input).bind("table", &self.entries()?.0);
+        let kernel = kernel.bind("value", ports.input).bind("table", self.current_table()?.entries());
         plan.compute(ports.output, spec.with_dtype(DType::U8).with_channels(3), kernel)
     }
 }

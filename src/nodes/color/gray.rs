@@ -1,6 +1,6 @@
-use crate::nodes::shared::{kernels, node};
+use crate::nodes::toolkit::kernels;
 use crate::nodes::wgsl;
-use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, Temporary};
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, Temporary, node};
 
 node! {
     /// Turns color into one channel of brightness.

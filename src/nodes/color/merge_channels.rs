@@ -1,6 +1,6 @@
-use crate::nodes::shared::{checks, node};
+use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
-use crate::{Description, Image, Input, Kernel, OptionalInput, Output, Plan, Process, Result, ports};
+use crate::{Description, Image, Input, Kernel, OptionalInput, Output, Plan, Process, Result, node, ports};
 
 ports! {
     /// The ports of [`MergeChannels`].

@@ -1,6 +1,5 @@
 use super::channel::channel;
-use crate::nodes::shared::node;
-use crate::{AnyImage, Description, Image, Input, Output, Plan, Process, Result, ports};
+use crate::{AnyImage, Description, Image, Input, Output, Plan, Process, Result, node, ports};
 
 ports! {
     /// The ports of [`SplitChannels`].

@@ -1,8 +1,8 @@
 use super::slow_time::nyquist_velocity;
 use crate::frame::Quantity;
-use crate::nodes::shader;
-use crate::nodes::shared::{checks, kernels, moments, node};
-use crate::{DType, Description, Image, Input, Kernel, Output, Plan, Process, Result, ports};
+use crate::nodes::toolkit::{checks, kernels, moments};
+use crate::nodes::wgsl;
+use crate::{DType, Description, Image, Input, Kernel, Output, Plan, Process, Result, node, ports};
 
 ports! {
     /// The ports of [`ColorFlow`].
@@ -65,7 +65,7 @@ impl Process for ColorFlow {
         }
         let max = self.max.map_or_else(|| nyquist_velocity(&plan.spec(ports.velocity)?), Ok)?;
         let summary = moments::of_frame(plan, plan.image(ports.power)?)?;
-        let kernel = Kernel::pixel(kernels::with_rgb(shader!("doppler/color_flow.wgsl"), &spec))
+        let kernel = Kernel::pixel(kernels::with_pixels(wgsl!("doppler/color_flow.wgsl"), &spec))
             .parameter("floor", 10f64.powf(-self.floor / 10.0) as f32)
             .parameter("min", self.min as f32)
             .parameter("max", max as f32)

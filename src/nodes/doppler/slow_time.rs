@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use crate::frame::Quantity;
-use crate::nodes::shader;
 use crate::nodes::ultrasound::{acquisition, table};
+use crate::nodes::wgsl;
 use crate::{BeamData, DType, Error, ImageSpec, Input, Kernel, Plan, Result, Temporary};
 
 const USUAL_FRAMES: u32 = 16;
@@ -68,7 +68,7 @@ pub(super) fn flat(stack: &ImageSpec, quantity: Quantity) -> ImageSpec {
 pub(super) fn moments(plan: &mut Plan, stack: Temporary, smooth: u32) -> Result<Temporary> {
     let spec = flat(&stack.spec(), Quantity::Unknown).with_channels(4);
     let mut moments =
-        plan.temporary(spec, Kernel::pixel(shader!("doppler/moments.wgsl")).bind("stack", stack))?;
+        plan.temporary(spec, Kernel::pixel(wgsl!("doppler/moments.wgsl")).bind("stack", stack))?;
     if smooth > 1 {
         let window: Vec<f64> = (0..smooth)
             .map(|tap| 0.54 - 0.46 * (TAU * f64::from(tap) / f64::from(smooth - 1)).cos())
@@ -76,7 +76,7 @@ pub(super) fn moments(plan: &mut Plan, stack: Temporary, smooth: u32) -> Result<
         let weights =
             table(window.iter().map(|weight| [(weight / window.iter().sum::<f64>()) as f32]).collect())?;
         for axis in 0..2 {
-            let kernel = Kernel::pixel(shader!("doppler/smooth.wgsl")).count("AXIS", axis);
+            let kernel = Kernel::pixel(wgsl!("doppler/smooth.wgsl")).count("AXIS", axis);
             moments = plan.temporary(spec, kernel.bind("moments", moments).bind("weights", &weights))?;
         }
     }

@@ -1,9 +1,9 @@
 use super::slow_time::{self, nyquist_velocity};
 use crate::frame::{Quantity, Reindex};
 use crate::graph::State;
-use crate::nodes::shader;
 use crate::nodes::temporal::trace;
 use crate::nodes::ultrasound::grid;
+use crate::nodes::wgsl;
 use crate::{
     BeamData, DType, Description, Error, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result, node,
 };
@@ -91,7 +91,7 @@ impl Process for SpectralDoppler {
         let stack = slow_time::ensemble(plan, in_gate, self.ensemble, self.step)?;
         let output = ImageSpec::new(self.width as usize, self.height as usize, DType::F32)
             .with_quantity(Quantity::Power);
-        let kernel = Kernel::pixel(shader!("doppler/spectrum.wgsl")).bind_stored("gate", stack);
+        let kernel = Kernel::pixel(wgsl!("doppler/spectrum.wgsl")).bind_stored("gate", stack);
         let newest = plan.temporary(output.with_size(1, output.height()), kernel)?;
         let place = [gate.first, gate.extent].concat().iter().map(|&index| index as f64).collect::<Vec<_>>();
         let trace = trace::scroll(plan, State::zeros(output).tied_to(place), newest)?;

@@ -1,6 +1,6 @@
 use super::slow_time::{self, flat, nyquist_velocity};
 use crate::frame::Quantity;
-use crate::nodes::shader;
+use crate::nodes::wgsl;
 use crate::{BeamData, Description, Image, Input, Kernel, Output, Plan, Process, Result, node, ports};
 
 ports! {
@@ -49,8 +49,7 @@ impl Process for Doppler {
         let moments = slow_time::moments(plan, stack, self.smooth)?;
         let power = slow_time::power(plan, moments)?;
         plan.send(ports.power, power)?;
-        let kernel = Kernel::pixel([shader!("doppler/velocity.wgsl"), shader!("shared/angle.wgsl")].concat())
-            .parameter("per_radian", per_radian as f32);
+        let kernel = Kernel::pixel(wgsl!("doppler/velocity.wgsl")).parameter("per_radian", per_radian as f32);
         plan.compute(ports.output, flat(&stack.spec(), Quantity::Velocity), kernel.bind("moments", moments))
     }
 }

@@ -1,6 +1,6 @@
-use crate::nodes::shared::{Border, Planes, Values, kernels, node, window};
+use crate::nodes::toolkit::{Border, Planes, Values, kernels, window};
 use crate::nodes::wgsl;
-use crate::{Description, FilterPorts, Image, Plan, Process, Result};
+use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 use std::f64::consts::LOG2_E;
 
 node! {

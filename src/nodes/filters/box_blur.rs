@@ -1,5 +1,5 @@
-use crate::nodes::shared::{Border, Planes, node, separable};
-use crate::{Description, FilterPorts, Image, Plan, Process, Result};
+use crate::nodes::toolkit::{Border, Planes, separable};
+use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Replaces each pixel with the mean of the square around it.

@@ -1,5 +1,6 @@
-use crate::nodes::shared::{Border, Numbers, Planes, node, window};
-use crate::{DType, Description, Error, FilterPorts, Image, Plan, Process, Result};
+use crate::graph::Numbers;
+use crate::nodes::toolkit::{Border, Planes, window};
+use crate::{DType, Description, Error, FilterPorts, Image, Plan, Process, Result, node};
 
 const MAX_SIZE: usize = 255;
 

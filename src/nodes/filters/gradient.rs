@@ -1,6 +1,6 @@
-use crate::nodes::shared::{Border, checks, node};
+use crate::nodes::toolkit::{Border, checks};
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, VectorField};
+use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, VectorField, node};
 
 node! {
     /// Gives the slope of one channel along each axis, as a vector field.

@@ -1,6 +1,6 @@
-use crate::nodes::shared::{Border, Planes, node, separable};
+use crate::nodes::toolkit::{Border, Planes, separable};
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Finds blobs and ridges: the sum of the second derivatives of a Gaussian blur.

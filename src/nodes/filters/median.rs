@@ -1,7 +1,7 @@
 use super::median_network;
-use crate::nodes::shared::{Border, Planes, Values, also_for_labels, checks, node, window};
+use crate::nodes::toolkit::{Border, Planes, Values, also_for_labels, checks, window};
 use crate::nodes::wgsl;
-use crate::{Description, FilterPorts, Image, Plan, Process, Result};
+use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 
 /// Larger networks take the driver seconds to compile, and outgrow a GPU's registers.
 const MAX_NETWORK_SIZE: usize = 9;

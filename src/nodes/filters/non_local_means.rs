@@ -1,6 +1,6 @@
-use crate::nodes::shared::{Border, Planes, Values, kernels, node};
+use crate::nodes::toolkit::{Border, Planes, Values, kernels};
 use crate::nodes::wgsl;
-use crate::{Description, FilterPorts, Image, Plan, Process, Result};
+use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 use std::f64::consts::LOG2_E;
 
 /// The rows of a thread's block. Its pixels share their patches' differences; 8 is no faster.

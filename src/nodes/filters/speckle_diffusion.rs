@@ -1,6 +1,6 @@
-use crate::nodes::shared::{Border, Planes, Values, kernels, node};
+use crate::nodes::toolkit::{Border, Planes, Values, kernels};
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result, node};
 
 const STRIP_ROWS: usize = 32;
 

@@ -1,7 +1,6 @@
 use super::{floats, spatial_axes};
 use crate::array::{self as np, Expression, fft};
-use crate::nodes::shared::node;
-use crate::{Array, DType, Description, Error, FilterPorts, Image, Plan, Process, Result};
+use crate::{Array, DType, Description, Error, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Keeps a band of spatial frequencies: a low, high or band pass.

@@ -1,7 +1,7 @@
 use super::floats;
 use crate::array::{self as np, fft};
-use crate::nodes::shared::{Axis, checks, choices, node};
-use crate::{Description, FilterPorts, Image, Plan, Process, Result};
+use crate::nodes::toolkit::{Axis, checks};
+use crate::{Description, FilterPorts, Image, Plan, Process, Result, choices, node};
 
 choices! {
     /// What is sent of the analytic signal.

@@ -1,7 +1,6 @@
 use super::{floats, spatial_axes};
 use crate::array::{self as np, fft};
-use crate::nodes::shared::node;
-use crate::{Description, FilterPorts, Geometry, Image, Plan, Process, Result};
+use crate::{Description, FilterPorts, Geometry, Image, Plan, Process, Result, node};
 
 node! {
     /// Shows the spectrum's magnitude as `ln(1 + |F|)`, with the frequency zero in the middle.

@@ -1,7 +1,8 @@
 use super::warp::{self, Interpolation, Matrix};
 use crate::ParameterType;
-use crate::nodes::shared::{Border, Numbers, also_for_labels, node};
-use crate::{Description, Error, FilterPorts, Image, Plan, Process, Result};
+use crate::graph::Numbers;
+use crate::nodes::toolkit::{Border, also_for_labels};
+use crate::{Description, Error, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Moves the content by an affine map.

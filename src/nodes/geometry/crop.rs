@@ -1,6 +1,6 @@
 use crate::frame::Reindex;
-use crate::nodes::shared::{also_for_labels, checks, node};
-use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::nodes::toolkit::{also_for_labels, checks};
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Cuts out a rectangle, or a box of a volume.

@@ -1,6 +1,6 @@
-use crate::nodes::shared::{Axis, also_for_labels, node};
+use crate::nodes::toolkit::{Axis, also_for_labels};
 use crate::nodes::wgsl;
-use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Mirrors along one axis.

@@ -1,7 +1,7 @@
 use super::warp;
-use crate::nodes::shared::{Axis, Border, also_for_labels, node};
+use crate::nodes::toolkit::{Axis, Border, also_for_labels};
 use crate::nodes::wgsl;
-use crate::{Description, FilterPorts, Image, Plan, Process, Result};
+use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Adds a margin.

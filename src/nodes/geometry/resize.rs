@@ -1,6 +1,6 @@
 use super::warp::{self, Interpolation};
-use crate::nodes::shared::{Axis, also_for_labels, node};
-use crate::{Description, FilterPorts, Image, Plan, Process, Result};
+use crate::nodes::toolkit::{Axis, also_for_labels};
+use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Changes the number of pixels.

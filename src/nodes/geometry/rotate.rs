@@ -1,6 +1,6 @@
 use super::warp::{self, Interpolation};
-use crate::nodes::shared::{Border, also_for_labels, node};
-use crate::{Description, FilterPorts, Image, Plan, Process, Result};
+use crate::nodes::toolkit::{Border, also_for_labels};
+use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Turns the content about the image's middle.

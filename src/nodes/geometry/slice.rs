@@ -1,6 +1,6 @@
 use crate::frame::Reindex;
-use crate::nodes::shared::{Axis, also_for_labels, checks, node};
-use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::nodes::toolkit::{Axis, also_for_labels, checks};
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Takes one 2D slice out of a volume.

@@ -1,4 +1,4 @@
-use crate::nodes::shared::also_for_labels;
+use crate::nodes::toolkit::also_for_labels;
 use crate::{
     Description, Error, FilterPorts, Geometry, Image, ImageSpec, Plan, Process, Result, Value, node,
 };

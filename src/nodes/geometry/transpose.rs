@@ -1,6 +1,6 @@
 use crate::frame::Reindex;
-use crate::nodes::shared::{also_for_labels, node};
-use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::nodes::toolkit::also_for_labels;
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Swaps rows and columns.

@@ -1,8 +1,10 @@
 //! Samples an image at positions that are an affine function of the output's.
 
-use crate::nodes::shared::{Border, checks, choices};
+use crate::nodes::toolkit::{Border, checks};
 use crate::nodes::wgsl;
-use crate::{DType, Error, FilterPorts, Image, ImageSpec, Input, Kernel, Labels, Plan, Result, Wgsl};
+use crate::{
+    DType, Error, FilterPorts, Image, ImageSpec, Input, Kernel, Labels, Plan, Result, Wgsl, choices,
+};
 
 choices! {
     /// How a value between pixels is found. Labels always take the nearest.

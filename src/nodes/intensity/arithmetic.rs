@@ -1,7 +1,6 @@
 use super::pair::PairPorts;
-use crate::nodes::shared::{choices, node};
 use crate::nodes::wgsl;
-use crate::{DType, Description, Kernel, Plan, Process, Result};
+use crate::{DType, Description, Kernel, Plan, Process, Result, choices, node};
 
 choices! {
     /// What [`Arithmetic`] does with the values `a` and `b`.

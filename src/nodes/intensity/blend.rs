@@ -1,7 +1,6 @@
 use super::pair::PairPorts;
-use crate::nodes::shared::node;
 use crate::nodes::wgsl;
-use crate::{DType, Description, Kernel, Plan, Process, Result};
+use crate::{DType, Description, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Mixes two images of one size.

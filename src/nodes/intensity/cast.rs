@@ -1,5 +1,4 @@
-use crate::nodes::shared::node;
-use crate::{AnyImage, DType, Description, FilterPorts, Image, Plan, Process, Result};
+use crate::{AnyImage, DType, Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Changes the element type and keeps the values.

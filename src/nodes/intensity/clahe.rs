@@ -1,7 +1,7 @@
 use super::tone_curves;
-use crate::nodes::shared::{Border, histogram, kernels, node};
+use crate::nodes::toolkit::{Border, histogram, kernels};
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Equalizes each part of the image, with a limit on the contrast (CLAHE).

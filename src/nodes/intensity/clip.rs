@@ -1,7 +1,7 @@
-use crate::nodes::shared::bounds;
-use crate::nodes::shared::{checks, kernels, node};
+use crate::nodes::toolkit::bounds;
+use crate::nodes::toolkit::{checks, kernels};
 use crate::nodes::wgsl;
-use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Limits each value to a range.

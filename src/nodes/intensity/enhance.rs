@@ -1,6 +1,6 @@
-use crate::nodes::shared::{checks, node};
+use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Gives an ultrasound image a scanner's look: an S-curve, and a faint blue tint.

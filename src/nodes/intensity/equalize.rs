@@ -1,7 +1,7 @@
 use super::tone_curves;
-use crate::nodes::shared::{histogram, kernels, node};
+use crate::nodes::toolkit::{histogram, kernels};
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Spreads each frame's values so that every brightness is about equally common.

@@ -1,8 +1,7 @@
 use super::real_numbers::with_real_numbers;
 use crate::kernel::syntax::is_expression;
-use crate::nodes::shared::node;
 use crate::nodes::wgsl;
-use crate::{DType, Description, Error, FilterPorts, Image, Kernel, Plan, Process, Result, Wgsl};
+use crate::{DType, Description, Error, FilterPorts, Image, Kernel, Plan, Process, Result, Wgsl, node};
 
 node! {
     /// Computes each pixel by a WGSL expression.

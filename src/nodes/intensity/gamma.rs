@@ -1,6 +1,6 @@
-use crate::nodes::shared::{kernels, node};
+use crate::nodes::toolkit::kernels;
 use crate::nodes::wgsl;
-use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Raises brightness to a power.

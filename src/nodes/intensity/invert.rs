@@ -1,6 +1,6 @@
-use crate::nodes::shared::{checks, kernels, node};
+use crate::nodes::toolkit::{checks, kernels};
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Swaps black and white.

@@ -1,6 +1,6 @@
-use crate::nodes::shared::{kernels, moments, node};
+use crate::nodes::toolkit::{kernels, moments};
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Rescales each frame by its own values.

@@ -1,6 +1,6 @@
 //! What nodes that combine two streams, pixel by pixel, have in common.
 
-use crate::nodes::shared::checks;
+use crate::nodes::toolkit::checks;
 use crate::{DType, Image, Input, Kernel, Output, Plan, Result, ports};
 
 ports! {

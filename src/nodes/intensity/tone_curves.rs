@@ -1,7 +1,7 @@
 //! Applies curves that were made from histograms: the part that `equalize` and `clahe` share.
 
 use crate::nodes::color::gray::luma;
-use crate::nodes::shared::{histogram, kernels};
+use crate::nodes::toolkit::{histogram, kernels};
 use crate::nodes::wgsl;
 use crate::{DType, Kernel, Plan, Result, Temporary};
 

@@ -1,6 +1,6 @@
-use crate::nodes::shared::{kernels, node};
+use crate::nodes::toolkit::kernels;
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Stretches a range of values from black to white.

@@ -1,5 +1,5 @@
 use super::region_sums::{Capacity, MAX_SIDE, Sums};
-use crate::nodes::shared::checks;
+use crate::nodes::toolkit::checks;
 use crate::{Description, FilterPorts, ImageSpec, Labels, Measurements, Plan, Process, Result, Value, node};
 use std::f64::consts::FRAC_PI_2;
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::nodes::shader;
-use crate::nodes::shared::kernels;
+use crate::nodes::toolkit::kernels;
+use crate::nodes::wgsl;
 use crate::{Argument, DType, Error, ImageSpec, Kernel, Measurements, Output, Plan, Result, Temporary};
 
 /// The words of the table for each label; `region_sums.wgsl` says what they hold.
@@ -89,7 +89,7 @@ fn table_for(labels: usize) -> ImageSpec {
 /// The kernel that adds each label's sums to a table of `zeros`.
 fn summing(spec: &ImageSpec, labels: impl Into<Argument>, zeros: impl Into<Argument>) -> Kernel {
     let [width, height, depth] = spec.extent();
-    kernels::threads(shader!("measurement/region_sums.wgsl"), width.div_ceil(SEGMENT) * height * depth)
+    kernels::threads(wgsl!("measurement/region_sums.wgsl"), width.div_ceil(SEGMENT) * height * depth)
         .constant("SEGMENT", SEGMENT as u32)
         .bind("labels", labels)
         .updating(zeros)

@@ -1,8 +1,8 @@
-use crate::nodes::shader;
-use crate::nodes::shared::{checks, moments, node};
+use crate::nodes::toolkit::{checks, moments};
+use crate::nodes::wgsl;
 use crate::{
     Array, DType, Description, Image, Input, Kernel, Labels, Measurements, OptionalInput, Output, Plan,
-    Process, Result, ports,
+    Process, Result, node, ports,
 };
 
 ports! {
@@ -69,15 +69,12 @@ impl Process for Statistics {
         let values = spec.with_extent(extent).with_channels(1).with_dtype(DType::F32);
         let gather = |channel: usize| {
             let picked = if spec.channels() == 1 { "v".into() } else { format!("v[{channel}]") };
-            let text = format!(
-                "{}fn channel(v: image_float) -> f32 {{ return {picked}; }}",
-                shader!("measurement/region_values.wgsl")
-            );
-            let kernel = Kernel::pixel(text)
-                .flag("HAS_MASK", mask.is_some())
-                .parameters("first", first)
-                .parameter("nan", f32::NAN)
-                .bind("image", ports.image);
+            let kernel =
+                Kernel::pixel(wgsl!("measurement/region_values.wgsl").define("CHANNEL_OF_V", picked))
+                    .flag("HAS_MASK", mask.is_some())
+                    .parameters("first", first)
+                    .parameter("nan", f32::NAN)
+                    .bind("image", ports.image);
             match mask {
                 Some(mask) => kernel.bind("mask", mask),
                 None => kernel.bind("mask", &Array::from_iter([1u32])),

@@ -1,8 +1,10 @@
 use super::metric::Metric;
 use crate::frame::Reindex;
-use crate::nodes::shader;
-use crate::nodes::shared::{checks, kernels, node};
-use crate::{DType, Description, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result, VectorField};
+use crate::nodes::toolkit::{checks, kernels};
+use crate::nodes::wgsl;
+use crate::{
+    DType, Description, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result, VectorField, node,
+};
 
 /// The most shifts along x that share one loading of a row.
 const MAX_SPAN: usize = 13;
@@ -76,7 +78,7 @@ impl Process for BlockMatching {
         let span = window.div_ceil(window.div_ceil(MAX_SPAN));
         let kernel = self
             .metric
-            .kernel(|text| kernels::threads(text, field.pixels()), shader!("motion/block_matching.wgsl"))
+            .kernel(|wgsl| kernels::threads(wgsl, field.pixels()), wgsl!("motion/block_matching.wgsl"))
             .count("BLOCK", block)
             .count("REACH", window / 2)
             .count("SPAN", span)
@@ -101,7 +103,7 @@ impl Process for BlockMatching {
             return plan.send(ports.output, forward);
         }
         let backward = if self.both_ways { seek(earlier, image)? } else { forward };
-        let kernel = Kernel::pixel(shader!("motion/both_ways.wgsl"))
+        let kernel = Kernel::pixel(wgsl!("motion/both_ways.wgsl"))
             .flag("BOTH_WAYS", self.both_ways)
             .parameter("step", self.step)
             .parameter("sign", if self.backward { -1f32 } else { 1.0 })

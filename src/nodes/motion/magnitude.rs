@@ -1,5 +1,4 @@
-use crate::nodes::shared::node;
-use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, Temporary, VectorField};
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, Temporary, VectorField, node};
 
 node! {
     /// Gives each vector's length, as `f32`.

@@ -1,6 +1,5 @@
-use crate::Kernel;
-use crate::nodes::shader;
-use crate::nodes::shared::choices;
+use crate::nodes::wgsl;
+use crate::{Kernel, Wgsl, choices};
 
 choices! {
     /// How two pieces of image are compared.
@@ -15,9 +14,9 @@ choices! {
 }
 
 impl Metric {
-    /// The kernel that `form` makes of `text`, which may use the names of `motion/similarity.wgsl`.
-    pub(super) fn kernel(self, form: impl FnOnce(&str) -> Kernel, text: &str) -> Kernel {
-        form(&[text, shader!("motion/similarity.wgsl"), shader!("shared/cubic.wgsl")].concat())
+    /// The kernel that `form` makes of a shader which imports from `motion/similarity.wgsl`.
+    pub(super) fn kernel(self, form: impl FnOnce(Wgsl) -> Kernel, wgsl: Wgsl) -> Kernel {
+        form(wgsl.with_module("similarity", wgsl!("motion/similarity.wgsl")))
             .flag("IS_SAD", self == Self::Sad)
             .flag("IS_NCC", self == Self::Ncc)
     }

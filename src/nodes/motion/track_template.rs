@@ -1,11 +1,11 @@
 use super::metric::Metric;
 use crate::frame::Reindex;
 use crate::graph::State;
-use crate::nodes::shader;
-use crate::nodes::shared::{checks, kernels, node};
+use crate::nodes::toolkit::{checks, kernels};
+use crate::nodes::wgsl;
 use crate::{
     DType, Description, Image, ImageSpec, Input, Kernel, Labels, Measurements, Output, Plan, Process, Result,
-    Temporary, ports,
+    Temporary, node, ports,
 };
 
 ports! {
@@ -83,10 +83,10 @@ impl TrackTemplate {
         };
         let kernel = self
             .metric
-            .kernel(|text| kernels::threads(text, side * side), shader!("motion/template_costs.wgsl"));
+            .kernel(|wgsl| kernels::threads(wgsl, side * side), wgsl!("motion/template_costs.wgsl"));
         let costs = plan.temporary(ImageSpec::new(side, side, DType::F32), bound(kernel))?;
         let kernel =
-            self.metric.kernel(|text| Kernel::compute(text, [1; 3]), shader!("motion/least_cost.wgsl"));
+            self.metric.kernel(|wgsl| Kernel::compute(wgsl, [1; 3]), wgsl!("motion/least_cost.wgsl"));
         plan.temporary(ImageSpec::new(4, 1, DType::F32), bound(kernel.unrolled()).bind("costs", costs))
     }
 }
@@ -132,11 +132,11 @@ impl Process for TrackTemplate {
         let least = [-(width / 2), -(height / 2)];
         let most = [least[0] + spec.width() as i32, least[1] + spec.height() as i32];
         let kernel =
-            Kernel::pixel(shader!("motion/follow.wgsl")).parameters("least", least).parameters("most", most);
+            Kernel::pixel(wgsl!("motion/follow.wgsl")).parameters("least", least).parameters("most", most);
         let next = plan.temporary(last.spec(), kernel.bind("last", last).bind("best", best))?;
         plan.keep(last, next)?;
         let region =
-            Kernel::pixel(shader!("motion/rectangle.wgsl")).parameters("size", [width as u32, height as u32]);
+            Kernel::pixel(wgsl!("motion/rectangle.wgsl")).parameters("size", [width as u32, height as u32]);
         plan.compute(ports.region, spec.with_dtype(DType::U8), region.bind("corner", next))?;
 
         let is_correlation = self.metric == Metric::Ncc;

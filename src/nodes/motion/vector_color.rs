@@ -1,8 +1,8 @@
 use super::magnitude::lengths;
-use crate::nodes::shader;
-use crate::nodes::shared::{moments, node};
+use crate::nodes::toolkit::moments;
+use crate::nodes::wgsl;
 use crate::{
-    Argument, Array, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, VectorField,
+    Argument, Array, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, VectorField, node,
 };
 
 node! {
@@ -38,9 +38,7 @@ impl Process for VectorColor {
             }
         };
         let kernel =
-            Kernel::pixel([shader!("motion/vector_color.wgsl"), shader!("shared/angle.wgsl")].concat())
-                .bind("v", image)
-                .bind("summary", summary);
+            Kernel::pixel(wgsl!("motion/vector_color.wgsl")).bind("v", image).bind("summary", summary);
         plan.compute(ports.output, spec.with_dtype(DType::U8).with_channels(3), kernel)
     }
 }

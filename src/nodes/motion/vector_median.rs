@@ -1,6 +1,6 @@
-use crate::nodes::shader;
-use crate::nodes::shared::{Border, kernels, node};
-use crate::{Description, FilterPorts, Plan, Process, Result, VectorField};
+use crate::nodes::toolkit::{Border, kernels};
+use crate::nodes::wgsl;
+use crate::{Description, FilterPorts, Plan, Process, Result, VectorField, node};
 
 node! {
     /// Removes stray vectors.
@@ -38,7 +38,7 @@ impl Process for VectorMedian {
         let spec = plan.spec(ports.input)?;
         let kernel = self
             .border
-            .kernel(|text| kernels::threads(&text, spec.pixels()), shader!("motion/vector_median.wgsl"))
+            .apply(kernels::threads(wgsl!("motion/vector_median.wgsl"), spec.pixels()))
             .count("SIZE", self.size as usize)
             .unrolled()
             .bind_stored("image", ports.input);

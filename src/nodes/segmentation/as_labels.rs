@@ -1,5 +1,5 @@
-use crate::nodes::shared::{checks, node};
-use crate::{DType, Description, FilterPorts, Image, Labels, Plan, Process, Result};
+use crate::nodes::toolkit::checks;
+use crate::{DType, Description, FilterPorts, Image, Labels, Plan, Process, Result, node};
 
 node! {
     /// Treats an image of one channel as labels, such as a segmentation from a file.

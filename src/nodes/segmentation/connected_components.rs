@@ -1,8 +1,8 @@
 use super::forest;
 use crate::array as np;
-use crate::nodes::shared::{checks, node};
+use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, ImageSpec, Kernel, Labels, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, ImageSpec, Kernel, Labels, Plan, Process, Result, node};
 
 node! {
     /// Gives each connected region a label of its own.

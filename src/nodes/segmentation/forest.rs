@@ -1,6 +1,6 @@
 //! Joins neighboring pixels of equal label into trees, by union-find in one pass.
 
-use crate::nodes::shared::kernels;
+use crate::nodes::toolkit::kernels;
 use crate::nodes::wgsl;
 use crate::{DType, ImageSpec, Kernel, Plan, Result, Temporary, Wgsl};
 

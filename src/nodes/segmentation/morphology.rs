@@ -1,8 +1,8 @@
 //! Erosion, dilation, and each followed by the other.
 
-use crate::nodes::shared::{Border, Planes, Values, also_for_labels, checks, choices, node, window};
+use crate::nodes::toolkit::{Border, Planes, Values, also_for_labels, checks, window};
 use crate::nodes::wgsl;
-use crate::{Description, FilterPorts, Image, Kernel, Labels, Plan, Process, Result};
+use crate::{Description, FilterPorts, Image, Kernel, Labels, Plan, Process, Result, choices, node};
 
 choices! {
     /// The neighborhood of a morphological filter.

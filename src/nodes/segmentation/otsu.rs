@@ -1,6 +1,6 @@
-use crate::nodes::shared::{checks, histogram, kernels, node};
+use crate::nodes::toolkit::{checks, histogram, kernels};
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, ImageSpec, Kernel, Labels, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, Image, ImageSpec, Kernel, Labels, Plan, Process, Result, node};
 
 node! {
     /// Labels the bright pixels of one channel, by Otsu's threshold for each frame.

@@ -1,7 +1,8 @@
-use crate::nodes::shared::{checks, kernels, node};
+use crate::nodes::toolkit::{checks, kernels};
 use crate::nodes::wgsl;
 use crate::{
-    Array, Color, DType, Description, Image, Input, Kernel, Labels, Output, Plan, Process, Result, ports,
+    Array, Color, DType, Description, Image, Input, Kernel, Labels, Output, Plan, Process, Result, node,
+    ports,
 };
 
 /// Wider outlines would take long to compile if their loop were written out.

@@ -1,8 +1,8 @@
 use super::forest;
-use crate::nodes::shared::bounds;
-use crate::nodes::shared::{checks, node};
+use crate::nodes::toolkit::bounds;
+use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, ImageSpec, Kernel, Labels, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, Image, ImageSpec, Kernel, Labels, Plan, Process, Result, node};
 
 node! {
     /// Labels the region around a seed whose values are like the seed's.

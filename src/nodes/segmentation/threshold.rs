@@ -1,7 +1,7 @@
-use crate::nodes::shared::bounds;
-use crate::nodes::shared::{checks, node};
+use crate::nodes::toolkit::bounds;
+use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, Kernel, Labels, Plan, Process, Result};
+use crate::{DType, Description, FilterPorts, Image, Kernel, Labels, Plan, Process, Result, node};
 
 node! {
     /// Labels the pixels of one channel: 1 within a range, and 0 elsewhere.

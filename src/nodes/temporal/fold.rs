@@ -1,5 +1,6 @@
 //! Combines any number of frames, a few at a time.
 
+use crate::nodes::wgsl;
 use crate::{DType, ImageSpec, Kernel, Plan, Result, Temporary};
 
 /// With the output, these fill the eight buffers that every device can bind.
@@ -48,7 +49,8 @@ impl Fold {
         };
         let arguments =
             Vec::from_iter((0..frames.len()).map(|k| format!("frame{k}: output_{form}"))).join(", ");
-        let kernel = Kernel::pixel(format!("fn pixel({arguments}) -> output_{form} {{ return {value}; }}"))
+        let wgsl = wgsl!("temporal/fold.wgsl").define("FRAMES", arguments).define("FORM", form);
+        let kernel = Kernel::pixel(wgsl.define("VALUE", value))
             .parameters("weight", frames.iter().map(|(_, weight)| *weight))
             .parameter("total", total);
         frames

@@ -1,4 +1,4 @@
-use crate::nodes::shader;
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
@@ -35,7 +35,7 @@ impl Process for FrameDifference {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let now = plan.image(ports.input)?;
-        let kernel = Kernel::pixel(shader!("temporal/frame_difference.wgsl"))
+        let kernel = Kernel::pixel(wgsl!("temporal/frame_difference.wgsl"))
             .flag("IS_SIGNED", self.signed)
             .bind("now", now)
             .bind("earlier", plan.earlier(now, self.lag as usize)?);

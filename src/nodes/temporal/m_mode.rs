@@ -1,7 +1,7 @@
 use super::trace;
 use crate::graph::State;
 use crate::nodes::geometry::warp::{self, Interpolation};
-use crate::nodes::shared::{Border, checks};
+use crate::nodes::toolkit::{Border, checks};
 use crate::{Description, Error, FilterPorts, Geometry, Image, Plan, Process, Result, node};
 
 node! {

@@ -1,6 +1,6 @@
 use crate::graph::State;
-use crate::nodes::shader;
-use crate::nodes::shared::kernels;
+use crate::nodes::toolkit::kernels;
+use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
@@ -40,9 +40,8 @@ impl Process for Persistence {
         let lasts = 1e-3f64.log(self.weight).ceil() as u64;
         let first = plan.converted(now, DType::F32)?;
         let before = plan.state(State::new(first).lasting(lasts))?;
-        let kernel =
-            Kernel::pixel(kernels::with_size_bits(shader!("temporal/persistence.wgsl"), &now.spec()))
-                .parameter("weight", self.weight as f32);
+        let kernel = Kernel::pixel(kernels::with_pixels(wgsl!("temporal/persistence.wgsl"), &now.spec()))
+            .parameter("weight", self.weight as f32);
         let faded = plan.temporary(before.spec(), kernel.bind("now", now).bind("before", before))?;
         plan.keep(before, faded)?;
         let result = plan.converted(faded, now.spec().dtype())?;

@@ -1,6 +1,6 @@
 use super::fold::Fold;
 use crate::graph::State;
-use crate::nodes::shared::{also_for_labels, checks};
+use crate::nodes::toolkit::{also_for_labels, checks};
 use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {

@@ -1,13 +1,13 @@
 //! A picture that gains a column on the right for each result, as M-mode and spectral Doppler do.
 
 use crate::graph::State;
-use crate::nodes::shader;
+use crate::nodes::wgsl;
 use crate::{Kernel, Plan, Result, Temporary};
 
 /// Moves the picture that `state` describes to the left, and adds the `newest` column.
 pub(in crate::nodes) fn scroll(plan: &mut Plan, state: State, newest: Temporary) -> Result<Temporary> {
     let before = plan.state(state)?;
-    let kernel = Kernel::pixel(shader!("temporal/scroll.wgsl")).bind("newest", newest).bind("before", before);
+    let kernel = Kernel::pixel(wgsl!("temporal/scroll.wgsl")).bind("newest", newest).bind("before", before);
     let trace = plan.temporary(before.spec(), kernel)?;
     plan.keep(before, trace)?;
     Ok(trace)

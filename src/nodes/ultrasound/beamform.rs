@@ -1,11 +1,10 @@
 use super::delay_and_sum::DelayAndSum;
 use super::{acquisition, chunks, grid};
 use crate::frame::{Fan, Quantity};
-use crate::nodes::shader;
-use crate::nodes::shared::{choices, node};
+use crate::nodes::wgsl;
 use crate::{
     Acquisition, BeamData, ChannelData, DType, Description, Error, FilterPorts, Gpu, Image, ImageSpec,
-    Kernel, Plan, Process, Result,
+    Kernel, Plan, Process, Result, choices, node,
 };
 
 /// The limit on pixels times transmits. Each takes eight bytes of the tables.
@@ -182,7 +181,7 @@ fn sum_of_chunks(planned: &DelayAndSum, whole: &Image) -> Result<Image> {
     for chunk in &planned.chunks {
         let data = chunks::slices(whole, &planned.slices(&chunk.0))?;
         let part = planned.kernel(chunk, (&data).into(), &mut chunks::at_once)?.run(planned.output)?;
-        let add = Kernel::pixel(shader!("ultrasound/add_chunk.wgsl")).bind("part", &part);
+        let add = Kernel::pixel(wgsl!("ultrasound/add_chunk.wgsl")).bind("part", &part);
         total = Some(total.map_or(Ok(part), |total| add.bind("total", &total).run(planned.output))?);
         // Waiting lets this chunk's buffers serve the next.
         Gpu::current()?.wait()?;

@@ -7,8 +7,8 @@ use super::lines::with_as_output;
 use super::wavefront::Wavefront;
 use super::{grid, table};
 use crate::graph::Argument;
-use crate::nodes::shader;
-use crate::nodes::shared::kernels;
+use crate::nodes::toolkit::kernels;
+use crate::nodes::wgsl;
 use crate::{Acquisition, DType, Gpu, Image, ImageSpec, Kernel, Result};
 
 /// The frames of an ensemble that share a thread; chosen in the `beamforming` benchmark.
@@ -102,7 +102,7 @@ impl DelayAndSum {
         };
         let pairs = run(
             self.pairs(transmits.len()),
-            shaped(Kernel::pixel(shader!("ultrasound/pack_pairs.wgsl"))).bind("data", data),
+            shaped(Kernel::pixel(wgsl!("ultrasound/pack_pairs.wgsl"))).bind("data", data),
         )?;
 
         // From one element's view to the next one's.
@@ -120,8 +120,8 @@ impl DelayAndSum {
             ("first_turn", first_turn),
         ];
         let tiled = self.output.width().next_multiple_of(TILE) * self.output.height().next_multiple_of(TILE);
-        let text = with_as_output(shader!("ultrasound/delay_and_sum.wgsl"), channels);
-        let kernel = shaped(kernels::threads(&text, tiled * self.groups()))
+        let wgsl = with_as_output(wgsl!("ultrasound/delay_and_sum.wgsl"), channels);
+        let kernel = shaped(kernels::threads(wgsl, tiled * self.groups()))
             .constant("TILE", TILE as u32)
             .count("AT_ONCE", (SUMS_IN_A_ROUND / self.group()).max(1))
             .flag("IS_WEIGHED", acquisition.transmits() > 1)

@@ -3,11 +3,11 @@ use std::f64::consts::{PI, TAU};
 use super::chunks::{PerTransmit, Run};
 use super::{acquisition, table};
 use crate::graph::Argument;
-use crate::nodes::shader;
-use crate::nodes::shared::{kernels, node};
+use crate::nodes::toolkit::kernels;
+use crate::nodes::wgsl;
 use crate::{
     Acquisition, ChannelData, DType, Description, Error, FilterPorts, Image, ImageSpec, Kernel, Plan,
-    Process, Result,
+    Process, Result, Wgsl, node,
 };
 
 /// The samples by which a line is extended at each end, as SciPy does for a filter of this order.
@@ -130,20 +130,20 @@ fn butterworth(cycles_per_sample: f64) -> Vec<f32> {
 
 impl PerTransmit for Filter {
     fn kernel(&self, data: Argument, output: &ImageSpec, run: Run) -> Result<Kernel> {
-        let pass = |text: &str| {
-            let text = [text, shader!("ultrasound/low_pass.wgsl")].concat();
-            kernels::threads(&text, output.width() * output.extent()[2])
+        let pass = |wgsl: Wgsl| {
+            let wgsl = wgsl.with_module("low_pass", wgsl!("ultrasound/low_pass.wgsl"));
+            kernels::threads(wgsl, output.width() * output.extent()[2])
                 .parameters("k", self.coefficients.iter().copied())
         };
         let margin = MARGIN.min(self.samples - 1);
-        let forward = pass(shader!("ultrasound/demodulate_forward.wgsl"))
+        let forward = pass(wgsl!("ultrasound/demodulate_forward.wgsl"))
             .count("MARGIN", margin)
             .flag("IS_IQ", self.is_iq);
         let forward = run(
             output.with_size(output.width(), self.samples + margin),
             forward.bind("data", data).bind("carrier", &self.carrier),
         )?;
-        Ok(pass(shader!("ultrasound/demodulate_backward.wgsl"))
+        Ok(pass(wgsl!("ultrasound/demodulate_backward.wgsl"))
             .constant("DECIMATION", self.decimation)
             .bind("data", forward))
     }

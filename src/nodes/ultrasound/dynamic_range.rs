@@ -1,7 +1,7 @@
 use crate::frame::Quantity;
-use crate::nodes::shader;
-use crate::nodes::shared::{checks, node};
-use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::nodes::toolkit::checks;
+use crate::nodes::wgsl;
+use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Turns decibels into shades of gray.
@@ -39,7 +39,7 @@ impl Process for DynamicRange {
         if matches!(plan.quantity(ports.input)?, Quantity::Amplitude | Quantity::Power | Quantity::Velocity) {
             return Err(plan.mismatch(ports.input, "decibels (put `log-compress` before it)"));
         }
-        let kernel = Kernel::pixel(shader!("ultrasound/dynamic_range.wgsl"))
+        let kernel = Kernel::pixel(wgsl!("ultrasound/dynamic_range.wgsl"))
             .parameter("gain", self.gain as f32)
             .parameter("range", self.range as f32);
         plan.compute(

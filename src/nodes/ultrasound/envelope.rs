@@ -2,8 +2,7 @@ use super::{grid, lines};
 use crate::array as np;
 use crate::frame::Quantity;
 use crate::nodes::frequency::hilbert_transform;
-use crate::nodes::shared::node;
-use crate::{BeamData, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::{BeamData, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Gives the echoes' amplitude.
@@ -30,7 +29,7 @@ impl Process for Envelope {
         let spec = beams.spec();
         let output = spec.with_channels(1).with_dtype(DType::F32).with_quantity(Quantity::Amplitude);
         if spec.channels() == 2 {
-            let kernel = Kernel::pixel(crate::nodes::shader!("ultrasound/envelope.wgsl"));
+            let kernel = Kernel::pixel(crate::nodes::wgsl!("ultrasound/envelope.wgsl"));
             return plan.compute(ports.output, output, kernel.bind("iq", beams));
         }
         // Echoes go there and back, so the carrier's period is half a wavelength deep.

@@ -1,15 +1,14 @@
 //! Brings a scanner's RF lines into the form that beamformed data has.
 
 use crate::frame::{Quantity, RfLayout};
-use crate::nodes::shader;
-use crate::{BeamData, DType, ImageSpec, Input, Kernel, Plan, Result, Temporary};
+use crate::nodes::wgsl;
+use crate::{BeamData, DType, ImageSpec, Input, Kernel, Plan, Result, Temporary, Wgsl};
 
-/// `text`, with `fn as_output`, which makes a pixel of RF or IQ of a complex number.
-pub(super) fn with_as_output(text: &str, channels: usize) -> String {
-    format!(
-        "{text}fn as_output(v: vec2<f32>) -> output_float {{ return {}; }}\n",
-        if channels == 1 { "v.x" } else { "v" }
-    )
+/// Gives a shader the module `as_output`, which makes a pixel of RF or IQ from a complex number.
+pub(super) fn with_as_output(wgsl: Wgsl, channels: usize) -> Wgsl {
+    let module =
+        wgsl!("ultrasound/as_output.wgsl").define("CHANNELS_OF_V", if channels == 1 { "v.x" } else { "v" });
+    wgsl.with_module("as_output", module)
 }
 
 /// The beams as columns, with depth downward and IQ as two channels.
@@ -28,7 +27,7 @@ pub(super) fn as_columns(plan: &mut Plan, input: Input<BeamData>) -> Result<Temp
         return Err(plan.mismatch(input, "as many values of Q as of I (check `UltrasoundImageType`)"));
     }
     let channels = 1 + apart[0] + apart[1];
-    let kernel = Kernel::pixel(with_as_output(shader!("ultrasound/lines.wgsl"), channels))
+    let kernel = Kernel::pixel(with_as_output(wgsl!("ultrasound/lines.wgsl"), channels))
         .count("ALONG", apart[0])
         .count("ACROSS", apart[1])
         .flag("LINES_ARE_COLUMNS", are_columns)

@@ -1,7 +1,7 @@
 use crate::frame::Quantity;
-use crate::nodes::shader;
-use crate::nodes::shared::{checks, moments, node};
-use crate::{Argument, Array, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result};
+use crate::nodes::toolkit::{checks, moments};
+use crate::nodes::wgsl;
+use crate::{Argument, Array, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Turns amplitude or power into decibels.
@@ -38,7 +38,7 @@ impl Process for LogCompress {
             Some(reference) => (&Array::from(vec![reference as f32; moments::SUMMARY])).into(),
             None => moments::of_frame(plan, image)?.into(),
         };
-        let kernel = Kernel::pixel(shader!("ultrasound/log_compress.wgsl"))
+        let kernel = Kernel::pixel(wgsl!("ultrasound/log_compress.wgsl"))
             .parameter("per_octave", per_decade * std::f32::consts::LOG10_2)
             .bind("value", image)
             .bind("summary", summary);

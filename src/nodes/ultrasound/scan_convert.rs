@@ -1,8 +1,9 @@
 use super::grid;
 use crate::frame::{Fan, Quantity, Scan};
-use crate::nodes::shader;
-use crate::nodes::shared::node;
-use crate::{DType, Description, Error, FilterPorts, Gpu, Image, ImageSpec, Kernel, Plan, Process, Result};
+use crate::nodes::wgsl;
+use crate::{
+    DType, Description, Error, FilterPorts, Gpu, Image, ImageSpec, Kernel, Plan, Process, Result, node,
+};
 
 const USUAL_SIDE: f64 = 640.0;
 const MAX_SIDE: f64 = 16384.0;
@@ -196,19 +197,22 @@ impl Process for ScanConvert {
         let blend = if spec.channels() == 1 && spec.dtype().size() < 8 {
             image = plan.temporary(
                 spec.with_channels(4),
-                Kernel::pixel(shader!("ultrasound/corners.wgsl")).bind("beams", image),
+                Kernel::pixel(wgsl!("ultrasound/corners.wgsl")).bind("beams", image),
             )?;
-            shader!("ultrasound/blend_corners.wgsl")
+            wgsl!("ultrasound/blend_corners.wgsl")
         } else {
-            shader!("ultrasound/blend_samples.wgsl")
+            wgsl!("ultrasound/blend_samples.wgsl")
         };
-        let entry = match spec.depth() {
-            None => "fn pixel(places: vec2<f32>) -> output_float { return converted(places, 0); }",
-            Some(_) => {
-                "fn pixel(at: vec3<i32>) -> output_float { return converted(sample_places(at), at.z); }"
-            }
+        let (argument, place, slice) = match spec.depth() {
+            None => ("places: vec2<f32>", "places", "0"),
+            Some(_) => ("at: vec3<i32>", "sample_places(at)", "at.z"),
         };
-        let kernel = Kernel::pixel([shader!("ultrasound/scan_convert.wgsl"), blend, entry].concat())
+        let wgsl = wgsl!("ultrasound/scan_convert.wgsl")
+            .with_module("blend", blend)
+            .define("ARGUMENT", argument)
+            .define("PLACE", place)
+            .define("SLICE", slice);
+        let kernel = Kernel::pixel(wgsl)
             .parameter("outside", if quantity == Quantity::Decibels { -300f32 } else { 0.0 })
             .bind("places", &beams.places(&spec, &output)?)
             .bind_stored("beams", image);

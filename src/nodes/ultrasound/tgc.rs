@@ -3,7 +3,7 @@ use super::{acquisition, grid, lines, table};
 use crate::frame::Quantity;
 use crate::graph::Argument;
 use crate::node;
-use crate::nodes::shader;
+use crate::nodes::wgsl;
 use crate::{
     BeamData, ChannelData, DType, Description, Error, FilterPorts, Image, ImageSpec, Kernel, Plan, Process,
     Result,
@@ -74,7 +74,7 @@ struct Gains(Image);
 
 impl PerTransmit for Gains {
     fn kernel(&self, data: Argument, _: &ImageSpec, _: Run) -> Result<Kernel> {
-        Ok(Kernel::pixel(shader!("ultrasound/tgc.wgsl")).bind("data", data).bind("gains", &self.0))
+        Ok(Kernel::pixel(wgsl!("ultrasound/tgc.wgsl")).bind("data", data).bind("gains", &self.0))
     }
 }
 
@@ -111,7 +111,7 @@ impl Process for TgcOnBeams {
         plan.compute(
             ports.output,
             output,
-            Kernel::pixel(shader!("ultrasound/tgc.wgsl")).bind("data", beams).bind("gains", &gains.0),
+            Kernel::pixel(wgsl!("ultrasound/tgc.wgsl")).bind("data", beams).bind("gains", &gains.0),
         )
     }
 }

@@ -48,11 +48,6 @@ impl Border {
         kernel.count("BORDER", rule).count("SIDE_BY_SIDE", channels).parameter("fill", fill)
     }
 
-    /// The kernel that `form` makes of `text`, which may call the functions of `cineflow::border`.
-    pub(in crate::nodes) fn kernel(self, form: impl FnOnce(String) -> Kernel, text: &str) -> Kernel {
-        self.apply(form(format!("import cineflow::border::{{exact_tap, folded, is_filled, tap}};{text}")))
-    }
-
     /// Whether the border is filled with a number, and not with the image's own pixels.
     pub fn is_constant(self) -> bool {
         matches!(self, Self::Constant(_))

@@ -24,7 +24,7 @@ fn pass(wgsl: Wgsl, items: usize) -> (ImageSpec, Kernel) {
 ///
 /// The caller binds the image as `image`.
 pub fn of_chunks(image: &ImageSpec) -> (ImageSpec, Kernel) {
-    pass(wgsl!("shared/summarize.wgsl"), image.pixels())
+    pass(wgsl!("toolkit/summarize.wgsl"), image.pixels())
 }
 
 /// Makes one summary of all channels together. Bound as `summary`, its mean is `load_summary(1u)`.
@@ -32,7 +32,7 @@ pub fn of_frame(plan: &mut Plan, image: Temporary) -> Result<Temporary> {
     let (spec, kernel) = of_chunks(&image.spec().elements());
     let mut summaries = plan.temporary(spec, kernel.bind("image", image.elements()))?;
     while summaries.spec().height() > 1 {
-        let (spec, kernel) = pass(wgsl!("shared/merge_summaries.wgsl"), summaries.spec().height());
+        let (spec, kernel) = pass(wgsl!("toolkit/merge_summaries.wgsl"), summaries.spec().height());
         summaries = plan.temporary(spec, kernel.bind("parts", summaries))?;
     }
     Ok(summaries)

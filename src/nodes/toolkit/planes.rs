@@ -63,12 +63,12 @@ impl Planes {
         };
         let image = if spec.dtype().size() == 8 { plan.converted(image, DType::F32)? } else { image };
         let split = border
-            .apply_to_elements(Kernel::pixel(wgsl!("shared/split_planes.wgsl")), channels)
+            .apply_to_elements(Kernel::pixel(wgsl!("toolkit/split_planes.wgsl")), channels)
             .bind("image", image.elements());
         let split = plan.temporary(padded.with_dtype(image.spec().dtype()), placed(split))?;
         let result = filter(plan, Self { image: split, slices })?;
         let output = spec.with_dtype(result.spec().dtype());
-        let join = placed(Kernel::remap(wgsl!("shared/join_planes.wgsl"))).bind("planes", result);
+        let join = placed(Kernel::remap(wgsl!("toolkit/join_planes.wgsl"))).bind("planes", result);
         Ok(plan.temporary(output.elements(), join)?.viewed(output))
     }
 

@@ -1,5 +1,4 @@
-use super::choices;
-use crate::{Input, Plan, Result};
+use crate::{Input, Plan, Result, choices};
 
 choices! {
     /// One of an image's axes.

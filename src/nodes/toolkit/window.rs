@@ -18,7 +18,7 @@ pub fn weighted_sum(
     extent: [usize; 3],
     weight: impl Fn([isize; 3]) -> f64,
 ) -> Result<Kernel> {
-    kernel(planes, wgsl!("shared/weighted_sum.wgsl"), Values::Floats, extent, weight)
+    kernel(planes, wgsl!("toolkit/weighted_sum.wgsl"), Values::Floats, extent, weight)
 }
 
 /// A kernel for [`Planes::run`] whose shader may import `cineflow::window::walk`.

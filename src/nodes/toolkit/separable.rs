@@ -41,7 +41,7 @@ pub fn filter(plan: &mut Plan, mut planes: Planes, halves: &[&[f64]], dtype: DTy
         let weights = Array::from_iter(halves[..2].concat().iter().map(|&weight| weight as f32));
         let line = 8 * radius.div_ceil(4) + 4;
         let kernel =
-            planes.kernel(wgsl!("shared/separable.wgsl"), Values::Floats, STRIP_ROWS.max(6 * radius), line);
+            planes.kernel(wgsl!("toolkit/separable.wgsl"), Values::Floats, STRIP_ROWS.max(6 * radius), line);
         planes.image = planes.run(plan, kernel.count("RADIUS", radius).bind("weights", &weights), made(1))?;
     }
     for (axis, half) in halves.iter().enumerate().skip(done) {

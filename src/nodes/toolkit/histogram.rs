@@ -18,7 +18,7 @@ pub fn levels(plan: &mut Plan, image: Temporary) -> Result<Temporary> {
         return Ok(image);
     }
     let summary = moments::of_frame(plan, image)?;
-    let kernel = Kernel::pixel(wgsl!("shared/levels.wgsl")).bind("value", image).bind("summary", summary);
+    let kernel = Kernel::pixel(wgsl!("toolkit/levels.wgsl")).bind("value", image).bind("summary", summary);
     plan.temporary(image.spec().with_dtype(DType::F32), kernel)
 }
 
@@ -46,7 +46,7 @@ pub fn of_tiles(plan: &mut Plan, levels: Temporary, tiles: [usize; 2], border: B
         (tiles[0] * tiles[1] * levels.spec().extent()[2], (width * height).div_ceil(PIXELS_PER_PART));
     let workgroups = grid(count * parts);
     let kernel = border
-        .apply(Kernel::compute(wgsl!("shared/count_levels.wgsl"), workgroups))
+        .apply(Kernel::compute(wgsl!("toolkit/count_levels.wgsl"), workgroups))
         .flag(
             "IS_IN_QUADS",
             width.is_multiple_of(4)
@@ -67,6 +67,6 @@ pub fn of_tiles(plan: &mut Plan, levels: Temporary, tiles: [usize; 2], border: B
     let counted = plan.temporary(counted, kernel.unrolled().bind("image", levels))?;
     plan.temporary(
         ImageSpec::new(BINS, count, DType::U32),
-        Kernel::pixel(wgsl!("shared/add_parts.wgsl")).bind("parts", counted),
+        Kernel::pixel(wgsl!("toolkit/add_parts.wgsl")).bind("parts", counted),
     )
 }

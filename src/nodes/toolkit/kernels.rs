@@ -34,16 +34,6 @@ pub fn with_pixels(wgsl: impl Into<Wgsl>, image: &ImageSpec) -> Wgsl {
         )
 }
 
-/// `text`, which may call `rgb`.
-pub(in crate::nodes) fn with_rgb(text: &str, image: &ImageSpec) -> Wgsl {
-    with_pixels(format!("import cineflow::pixels::rgb;{text}"), image)
-}
-
-/// `text`, which may use `size_bits` and `INFINITE`.
-pub(in crate::nodes) fn with_size_bits(text: &str, image: &ImageSpec) -> Wgsl {
-    with_pixels(format!("import cineflow::pixels::{{INFINITE, size_bits}};{text}"), image)
-}
-
 /// Sets up the module `cineflow::falloff` for the current device.
 pub fn with_falloff(kernel: Kernel) -> Result<Kernel> {
     Ok(kernel.flag("IS_SOFTWARE", Gpu::current()?.adapter().is_software()))
