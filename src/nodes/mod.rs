@@ -29,7 +29,7 @@ pub use measurement::*;
 pub use motion::*;
 pub use segmentation::*;
 pub use sources::simulated_echoes::{Scatterer, SimulatedEchoes};
-pub use sources::simulated_heart::SimulatedHeart;
+pub use sources::simulated_heart::*;
 pub use temporal::*;
 pub use toolkit::{Axis, Border, OnLabels};
 pub use ultrasound::*;
