@@ -7,7 +7,7 @@ use naga::{Module, Span};
 use super::link::as_written;
 use super::listing::Listing;
 use super::source::Wgsl;
-use super::{built_in, explain};
+use super::{bisect, built_in, explain};
 use crate::kernel::tokens;
 use crate::{Error, Result};
 
@@ -37,9 +37,16 @@ impl Listing {
         let name = unknown.and_then(|(span, _)| text.get(span.to_range()?));
         let problem = match name.filter(|_| fault.message().starts_with("no definition in scope")) {
             Some(name) => format!("`{name}` is not declared; {}", self.mend_for_unknown(name, text)),
-            None => explain::unparsed(fault),
+            None => explain::unparsed(fault, text),
         };
-        self.error_at(fault.labels().map(|(span, _)| span), &problem)
+        if fault.labels().any(|(span, _)| span.is_defined()) {
+            return self.error_at(fault.labels().map(|(span, _)| span), &problem);
+        }
+        let fails_alike = |shorter: &str| {
+            naga::front::wgsl::parse_str(shorter).is_err_and(|other| other.message() == fault.message())
+        };
+        let start = bisect::first_failing_statement(text, fails_alike);
+        self.error_at(start.map(|start| Span::from(start..start + 1)).into_iter(), &problem)
     }
 
     fn mend_for_unknown(&self, name: &str, text: &str) -> String {

@@ -18,13 +18,34 @@ use crate::kernel::tokens;
 /// Longer code is not quoted within a sentence. The line below the sentence shows it.
 const MAX_QUOTED_BYTES: usize = 60;
 
-/// A syntax or type error that naga found while it read the text.
-pub(super) fn unparsed(fault: &ParseError) -> String {
-    let notes = fault.notes().map(str::trim).filter(|note| !note.is_empty());
-    // naga gives a bad index or swizzle a message that says nothing, and the cause as a label.
-    let cause = fault.labels().map(|(_, label)| label).filter(|_| fault.message().is_empty());
-    let parts: Vec<&str> = std::iter::once(fault.message()).chain(cause).chain(notes).collect();
-    without_handles(&parts.join("; "))
+/// A syntax or type error that naga found while it read `text`.
+pub(super) fn unparsed(fault: &ParseError, text: &str) -> String {
+    let message = fault.message();
+    if message.starts_with("Invalid access into") || message.starts_with("Invalid sub-access into") {
+        return "only a vector, a matrix or an array can be indexed".into();
+    }
+    let mut parts = vec![without_handles(message)];
+    // A label says what naga found at one piece of the code. Only those that give its type add anything.
+    for (span, label) in
+        fault.labels().filter(|(_, label)| label.contains("of type") || label.contains("has type"))
+    {
+        let code = span.to_range().and_then(|range| text.get(range)).filter(|code| is_quotable(code));
+        parts.extend(code.map(|code| format!("`{code}`: {}", without_handles(label))));
+    }
+    let allowed: Vec<&str> = fault.notes().filter_map(|note| note.strip_prefix("allowed type: ")).collect();
+    if allowed.is_empty() {
+        parts.extend(fault.notes().map(without_handles));
+    } else {
+        // naga also lists the types of literals, and widths that few devices have.
+        let is_usual = |ty: &&str| !["Abstract", "16", "64"].iter().any(|part| ty.contains(part));
+        let usual: Vec<&str> = allowed.iter().copied().filter(is_usual).collect();
+        parts.push(format!("give it one of {}", if usual.is_empty() { allowed } else { usual }.join(", ")));
+    }
+    parts.join("; ")
+}
+
+fn is_quotable(code: &str) -> bool {
+    code.len() <= MAX_QUOTED_BYTES && !code.contains('\n')
 }
 
 /// What the validator found wrong with a module that was parsed from `text`, and where if that is known.
@@ -282,7 +303,7 @@ impl Scope<'_> {
             _ => self.function.named_expressions.get(&handle).map(String::as_str),
         };
         let code = name.or_else(|| self.text.get(self.function.expressions.get_span(handle).to_range()?))?;
-        (code.len() <= MAX_QUOTED_BYTES && !code.contains('\n')).then_some(code)
+        is_quotable(code).then_some(code)
     }
 
     /// The type of an expression, or of what it points to.
@@ -355,6 +376,10 @@ fn without_handles(message: &str) -> String {
         while let Some((before, after)) = prose.split_once('[') {
             let rest = after.trim_start_matches(|c: char| c.is_ascii_digit());
             match rest.strip_prefix(']').filter(|_| rest.len() < after.len()) {
+                // This one number is a position in the author's list of arguments.
+                Some(rest) if before.ends_with("at index ") => {
+                    (kept, prose) = (kept + before + &after[..after.len() - rest.len() - 1], rest);
+                }
                 Some(rest) => (kept, prose) = (kept + before.trim_end(), rest),
                 None => (kept, prose) = (kept + before + "[", after),
             }

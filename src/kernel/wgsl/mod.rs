@@ -7,6 +7,7 @@
 //! knows only declarations, so an error that naga finds could not name a line. Plain WGSL would also
 //! have to pass a second parser, whose generator adds over forty crates and some 100 s of processor time to a cold build.
 
+mod bisect;
 mod built_in;
 mod check;
 mod explain;
