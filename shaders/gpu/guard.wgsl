@@ -1,17 +1,18 @@
-// The host appends this to a kernel, and puts the kernel's entry point between these two functions.
-// It also appends `cf_kernel`, a number that stands for the kernel and is not 0.
+// The host appends this to a kernel, and puts the kernel's entry point between `cf_is_in_piece` and the checks.
+// It also appends `cf_kernel`, a number that stands for the kernel and has 30 bits.
 
 struct cf_Piece {
     // A workgroup runs if its lot is from `first` to `last`.
     first: u32,
     last: u32,
-    // A few, but the compiler cannot know how many.
+    // The trial loop has a few rounds, but the compiler cannot know how many.
     trial_rounds: u32,
 }
 
 struct cf_Status {
     passes: u32,
-    cut_kernel: atomic<u32>,
+    // The greatest fault of this submission in the top two bits, and its kernel in the others.
+    report: atomic<u32>,
 }
 
 @group(1) @binding(0) var<uniform> cf_piece: cf_Piece;
@@ -24,6 +25,13 @@ fn cf_is_in_piece(workgroup: vec3<u32>) -> bool {
     return lot >= cf_piece.first && lot <= cf_piece.last;
 }
 
+// Tells the host of a fault, unless it is 0. `src/gpu/fault.rs` lists the numbers.
+fn cf_report(fault: u32) {
+    if fault != 0u {
+        atomicMax(&cf_status.report, (fault << 30u) | cf_kernel);
+    }
+}
+
 // Older versions of llvmpipe give an invocation 65,535 rounds for all its loops. Once those are spent,
 // every loop ends after one round. So if this loop runs in full, all before it did too.
 fn cf_check_loops() {
@@ -32,6 +40,6 @@ fn cf_check_loops() {
         rounds++;
     }
     if rounds != cf_piece.trial_rounds {
-        atomicStore(&cf_status.cut_kernel, cf_kernel);
+        cf_report(3u);
     }
 }

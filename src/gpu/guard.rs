@@ -1,20 +1,28 @@
-//! Wraps a kernel's entry point, so that it can run in pieces and reports loops that were cut short.
+//! Wraps a kernel's entry point, so that it can run in pieces and reports its faults.
 //!
-//! Every kernel passes through here, a user's too, so no node needs a guard of its own.
+//! Every kernel passes through here, a user's too, so no node needs a guard of its own. The guard finds
+//! loops that were cut short by itself. A kernel tells it of other faults by leaving their number in a
+//! `var<private>` whose name ends in `cf_fault`, so the kernel's text is valid without the guard too.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use naga::{Binding, Block, BuiltIn, Expression, Function, Handle, Module, Span, Statement, TypeInner};
+use naga::{
+    AddressSpace, Binding, Block, BuiltIn, Expression, Function, GlobalVariable, Handle, Module, Span,
+    Statement, TypeInner,
+};
 
+use super::fault::KERNEL_BITS;
 use crate::{Error, Result};
 
 const GUARD: &str = include_str!("../../shaders/gpu/guard.wgsl");
+/// The composer puts prefixes before this name.
+const FAULT_VARIABLE: &str = "cf_fault";
 const WORKGROUP_ID: Option<Binding> = Some(Binding::BuiltIn(BuiltIn::WorkGroupId));
 
 /// What a device needs of the guard.
 #[derive(Clone, Copy)]
 pub(super) struct Needs {
-    /// Kernels without loops may run in pieces too. A software driver would pay for that in every invocation.
+    /// Whether kernels without loops may run in pieces too. A software driver would pay for that in every invocation.
     pub splits_all: bool,
     pub checks_loops: bool,
 }
@@ -27,28 +35,46 @@ pub(super) struct Traits {
     pub has_loop: bool,
     /// Whether it takes bind group 1 of `guard.wgsl`, and so can run in pieces.
     pub is_wrapped: bool,
-    /// The number that it writes if a loop was cut short, on a driver that may do so.
+    /// The number under which it reports a fault, if it can have one.
     pub reports_as: Option<u32>,
 }
 
-/// The module that a device is given for the entry point of this name, or for the only one.
+/// Gives the module that a device compiles for the entry point of this name, or for the only one.
 pub(super) fn guarded(wgsl: &str, entry: Option<&str>, needs: Needs) -> Result<(Module, Traits)> {
     // The same text gets the same number in every run, so the driver's cache on disk still knows it.
-    let number = BuildHasherDefault::<DefaultHasher>::new().hash_one((wgsl, entry)) as u32 | 1;
+    let number =
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((wgsl, entry)) as u32 % (1 << KERNEL_BITS);
     let text = format!("{wgsl}\n{GUARD}const cf_kernel = {number}u;\n");
     let mut module =
         naga::front::wgsl::parse_str(&text).map_err(|fault| Error::device(fault.emit_to_string(&text)))?;
     module.entry_points.retain(|point| entry.is_none_or(|name| point.name == name));
     let mut point = module.entry_points.pop().ok_or_else(|| Error::device("a kernel has no entry point"))?;
     let has_loop = loops(&module, &point.function.body, &mut Vec::new());
-    let (is_wrapped, checks_loops) = (has_loop || needs.splits_all, has_loop && needs.checks_loops);
+    let (checks_loops, faults) = (has_loop && needs.checks_loops, fault_variables(&module));
+    let reports = checks_loops || !faults.is_empty();
+    let is_wrapped = has_loop || reports || needs.splits_all;
     if is_wrapped {
-        point.function = wrapped(&mut module, point.function, checks_loops)
+        point.function = wrapped(&mut module, point.function, checks_loops, &faults)
             .ok_or_else(|| Error::device("a kernel's guard is incomplete"))?;
     }
     let workgroup_size = point.workgroup_size.iter().map(|&side| u64::from(side.max(1))).product();
     module.entry_points.push(point);
-    Ok((module, Traits { workgroup_size, has_loop, is_wrapped, reports_as: checks_loops.then_some(number) }))
+    Ok((module, Traits { workgroup_size, has_loop, is_wrapped, reports_as: reports.then_some(number) }))
+}
+
+/// The variables in which the kernel leaves the number of a fault.
+fn fault_variables(module: &Module) -> Vec<Handle<GlobalVariable>> {
+    let is_fault = |variable: &GlobalVariable| {
+        variable.space == AddressSpace::Private
+            && variable.name.as_deref().is_some_and(|name| name.ends_with(FAULT_VARIABLE))
+            && module.types[variable.ty].inner == TypeInner::Scalar(naga::Scalar::U32)
+    };
+    module
+        .global_variables
+        .iter()
+        .filter(|(_, variable)| is_fault(variable))
+        .map(|(handle, _)| handle)
+        .collect()
 }
 
 /// Whether `block` has a loop or calls a function that has one. `seen` are functions that have none.
@@ -66,10 +92,17 @@ fn loops(module: &Module, block: &Block, seen: &mut Vec<Handle<Function>>) -> bo
     })
 }
 
-/// A new entry point: `if cf_is_in_piece(workgroup_id) { kernel(…); cf_check_loops(); }`.
-fn wrapped(module: &mut Module, mut kernel: Function, checks_loops: bool) -> Option<Function> {
+/// Writes a new entry point:
+/// `if cf_is_in_piece(workgroup_id) { kernel(…); cf_check_loops(); cf_report(cf_fault); }`.
+fn wrapped(
+    module: &mut Module,
+    mut kernel: Function,
+    checks_loops: bool,
+    faults: &[Handle<GlobalVariable>],
+) -> Option<Function> {
     let named = |name: &str| module.functions.fetch_if(|function| function.name.as_deref() == Some(name));
-    let (is_in_piece, check_loops) = (named("cf_is_in_piece")?, named("cf_check_loops")?);
+    let (is_in_piece, check_loops, report) =
+        (named("cf_is_in_piece")?, named("cf_check_loops")?, named("cf_report")?);
     let mut entry =
         Function { name: kernel.name.take(), arguments: kernel.arguments.clone(), ..Function::default() };
     let arguments = (0..kernel.arguments.len()).map(|index| argument(&mut entry, index)).collect();
@@ -88,6 +121,12 @@ fn wrapped(module: &mut Module, mut kernel: Function, checks_loops: bool) -> Opt
         arguments: Vec::new(),
         result: None,
     }));
+    for &variable in faults {
+        let pointer = entry.expressions.append(Expression::GlobalVariable(variable), Span::UNDEFINED);
+        let fault = entry.expressions.append(Expression::Load { pointer }, Span::UNDEFINED);
+        calls.push(Statement::Emit(naga::Range::new_from_bounds(fault, fault)));
+        calls.push(Statement::Call { function: report, arguments: vec![fault], result: None });
+    }
     entry.body.extend_block(Block::from_vec(vec![
         Statement::Call { function: is_in_piece, arguments: vec![workgroup], result: Some(condition) },
         Statement::If { condition, accept: Block::from_vec(calls), reject: Block::new() },
@@ -99,7 +138,7 @@ fn argument(function: &mut Function, index: usize) -> Handle<Expression> {
     function.expressions.append(Expression::FunctionArgument(index as u32), Span::UNDEFINED)
 }
 
-/// The workgroup's number, if the entry point takes it, by itself or in a struct. It may do so only once.
+/// Finds the workgroup's number, if the entry point takes it, by itself or in a struct. It may do so only once.
 fn workgroup_id(module: &Module, entry: &mut Function) -> Option<Handle<Expression>> {
     let (position, member) =
         entry.arguments.iter().enumerate().find_map(|(position, argument)| {
@@ -124,6 +163,25 @@ mod tests {
 
     use super::*;
 
+    fn assert_translates(module: &Module) {
+        let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(module).unwrap();
+        let options = msl::Options { lang_version: (2, 3), ..Default::default() };
+        msl::write_string(module, &info, &options, &Default::default()).unwrap();
+        hlsl::Writer::new(String::new(), &Default::default(), &Default::default())
+            .write(module, &info, None)
+            .unwrap();
+    }
+
+    #[test]
+    fn a_kernel_with_a_fault_variable_reports_on_every_device() {
+        let text = "var<private> own_cf_fault: u32; var<private> other_cf_fault: f32;
+            @compute @workgroup_size(1) fn main() { own_cf_fault = 1u; }";
+        let (module, traits) = guarded(text, None, Needs { splits_all: false, checks_loops: false }).unwrap();
+        assert!(traits.is_wrapped && traits.reports_as.is_some());
+        assert_eq!(fault_variables(&module).len(), 1);
+        assert_translates(&module);
+    }
+
     #[test]
     fn every_form_of_entry_point_still_translates_and_only_loops_are_checked() {
         let text = "struct Ids { @builtin(local_invocation_index) lane: u32, @builtin(workgroup_id) group: vec3u }
@@ -139,13 +197,7 @@ mod tests {
                 (traits.is_wrapped, traits.reports_as.is_some(), traits.workgroup_size),
                 (true, has_loop, 16)
             );
-            let info =
-                Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).unwrap();
-            let options = msl::Options { lang_version: (2, 3), ..Default::default() };
-            msl::write_string(&module, &info, &options, &Default::default()).unwrap();
-            hlsl::Writer::new(String::new(), &Default::default(), &Default::default())
-                .write(&module, &info, None)
-                .unwrap();
+            assert_translates(&module);
         }
     }
 }

@@ -44,12 +44,13 @@ impl Gpu {
     }
 
     /// The most storage buffers that a kernel with one uniform buffer can bind, beside those of its guard.
-    pub(crate) fn max_storage_bindings(&self, has_loop: bool) -> usize {
+    /// The guard takes one if the kernel `may_report` a fault.
+    pub(crate) fn max_storage_bindings(&self, may_report: bool) -> usize {
         let limits = &self.0.limits;
         // Metal counts the kernel's and the guard's uniform buffers against the same limit.
         let shared = limits.max_buffers_and_acceleration_structures_per_shader_stage.saturating_sub(2);
         let all = limits.max_storage_buffers_per_shader_stage.min(shared) as usize;
-        all.saturating_sub(usize::from(has_loop && self.adapter().may_cut_loops()))
+        all.saturating_sub(usize::from(may_report))
     }
 
     /// Binds the first bytes of each buffer, under these binding numbers.
@@ -105,7 +106,7 @@ impl Gpu {
         let (module, traits) = guard::guarded(wgsl, entry, needs)?;
         let inputs = bindings.iter().filter(|(_, access)| *access == Access::Read).count();
         let outputs = bindings.iter().filter(|(_, access)| *access == Access::Write).count();
-        let limit = self.max_storage_bindings(traits.has_loop).saturating_sub(outputs);
+        let limit = self.max_storage_bindings(traits.reports_as.is_some()).saturating_sub(outputs);
         if inputs > limit {
             let (needed, limit) = (inputs as u64, limit as u64);
             return Err(Error::DeviceLimit { what: "the number of a kernel's inputs", needed, limit });

@@ -7,12 +7,13 @@
 
 use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
+use super::fault::Fault;
 use super::fixtures::Fixtures;
 use crate::{Error, Result};
 
 /// A receipt starts with a copy of the device's status: its count of passes, and a kernel's report.
 const PASSES: usize = 0;
-const CUT_KERNEL: usize = 1;
+const REPORT: usize = 1;
 const FIRST_STAMP: usize = 2;
 
 pub(super) struct Receipt {
@@ -26,8 +27,8 @@ pub(super) struct Receipt {
 /// What a receipt says of its submission.
 pub(super) enum Proof {
     Ran,
-    /// It ran, but the driver ended the loops of the kernel with this number early.
-    LoopsCut(u32),
+    /// It ran, but the kernel with this number reported a fault.
+    Faulted(Fault, u32),
     Killed,
 }
 
@@ -63,7 +64,7 @@ impl Receipt {
 
     /// Records that the next submission starts with no kernel's report.
     pub fn clear_report(encoder: &mut CommandEncoder, fixtures: &Fixtures) {
-        encoder.clear_buffer(&fixtures.status, offset(CUT_KERNEL), Some(offset(1)));
+        encoder.clear_buffer(&fixtures.status, offset(REPORT), Some(offset(1)));
     }
 
     /// Reads the mapped buffer, and leaves the receipt ready for another submission.
@@ -74,10 +75,10 @@ impl Receipt {
         self.next = FIRST_STAMP;
         let is_whole =
             found[PASSES] == self.expected[PASSES] && found[FIRST_STAMP..] == self.expected[FIRST_STAMP..];
-        Ok(match found[CUT_KERNEL] {
+        Ok(match Fault::of_report(found[REPORT]) {
             _ if !is_whole => Proof::Killed,
-            0 => Proof::Ran,
-            kernel => Proof::LoopsCut(kernel),
+            None => Proof::Ran,
+            Some((fault, kernel)) => Proof::Faulted(fault, kernel),
         })
     }
 }

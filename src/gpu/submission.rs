@@ -9,10 +9,11 @@ use std::time::{Duration, Instant};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::encoder::Encoder;
+use super::fault::Report;
 use super::pieces::OVERLONG;
 use super::receipt::{Proof, Receipt};
 use super::{Dispatch, Gpu, Origin, Pipeline, Pooled};
-use crate::{Error, Result};
+use crate::Result;
 
 /// Why a device counts as lost when a receipt lacks a stamp.
 const KILLED: &str = "the system dropped work that it had been given, as a watchdog does with a long kernel";
@@ -32,14 +33,8 @@ pub(super) struct Outcome {
     /// Whether the receipt could be mapped. This is set when wgpu counts the work as finished.
     is_mapped: OnceLock<bool>,
     /// The fault of the results, if they have one. This is set when the receipt has been read.
-    verdict: OnceLock<Option<CutLoops>>,
+    verdict: OnceLock<Option<Report>>,
     pipelines: Vec<Arc<Pipeline>>,
-}
-
-/// The driver ended a kernel's loops early. That spoils its result and all that is made from it.
-#[derive(Clone)]
-struct CutLoops {
-    origin: Option<Origin>,
 }
 
 /// What goes with a submission until it is finished.
@@ -47,7 +42,7 @@ struct CutLoops {
 pub(super) struct Cargo {
     /// The kernel of each dispatch.
     pipelines: Vec<Arc<Pipeline>>,
-    /// The origin of each dispatch that may report cut loops, by the number that it would report.
+    /// The origin of each dispatch that may report a fault, by the number that it would report.
     origins: Vec<(u32, Origin)>,
     /// The submissions that made its inputs.
     pub sources: Vec<Arc<Outcome>>,
@@ -90,9 +85,7 @@ impl Submission {
     /// Waits for the submission, and fails unless its results can be trusted.
     pub fn wait(&self) -> Result<()> {
         self.wait_for_end()?;
-        let Some(CutLoops { origin }) = self.outcome.fault() else { return Ok(()) };
-        let error = Error::LoopsCutShort { driver: self.gpu.adapter().driver() };
-        Err(origin.iter().fold(error, |error, origin| error.in_node(&origin.node, origin.frame)))
+        self.outcome.fault().map_or(Ok(()), |report| Err(report.error(self.gpu.adapter().driver())))
     }
 
     /// Waits for the submission, and fails only if the device did.
@@ -125,7 +118,7 @@ impl Submission {
 }
 
 impl Outcome {
-    fn fault(&self) -> Option<CutLoops> {
+    fn fault(&self) -> Option<Report> {
         self.verdict.get().cloned().flatten()
     }
 }
@@ -210,16 +203,16 @@ impl Gpu {
             ledger.unread.pop_front_if(|(outcome, ..)| outcome.is_mapped.get().is_some())
         {
             let fault = match self.guarded(|| receipt.read()).flatten() {
-                Ok(Proof::Ran) => cargo.sources.iter().find_map(|source| source.fault()),
-                Ok(Proof::LoopsCut(kernel)) => {
-                    let named = cargo.origins.into_iter().find(|(number, _)| *number == kernel);
-                    Some(CutLoops { origin: named.map(|(_, origin)| origin) })
+                Ok(Proof::Ran) => None,
+                Ok(Proof::Faulted(fault, kernel)) => {
+                    let runs = cargo.origins.into_iter().filter(|(number, _)| *number == kernel);
+                    Some(Report::new(fault, runs.map(|(_, origin)| origin)))
                 }
                 // Any buffer may now hold anything, so nothing on this device can be trusted again.
                 Ok(Proof::Killed) => return Err(self.lose(KILLED)),
                 Err(error) => return Err(self.lose(&error.to_string())),
             };
-            outcome.verdict.get_or_init(|| fault);
+            outcome.verdict.get_or_init(|| cargo.sources.iter().find_map(|source| source.fault()).or(fault));
             ledger.spare_receipts.push(receipt);
         }
         Ok(ledger.unread.front().map(|(outcome, ..)| outcome.clone()))

@@ -50,6 +50,14 @@ impl<'a> Formula<'a> {
         Self { snippet: Some(snippet), tables, ..self }
     }
 
+    /// Lets the expression call the functions of `shaders/array/checks.wgsl`, which report faults.
+    ///
+    /// As with any snippet, it is never evaluated on the padding past the last element.
+    pub fn with_checks(self) -> Self {
+        let text = include_str!("../../../shaders/array/checks.wgsl").into();
+        self.with_snippet(Snippet { text, prefix: "checked_".into() }, Vec::new())
+    }
+
     pub fn apply(self, inputs: &[&Array], dtype: DType) -> Result<Array> {
         let shapes: Vec<&[usize]> = inputs.iter().map(|input| input.shape()).collect();
         let shape = broadcast_shapes(&[&broadcast_shapes(&shapes)?, self.shape])?;

@@ -53,6 +53,14 @@ impl Launch {
         self.define("VALUE", value_type(dtype)).define("FAMILY", family(dtype))
     }
 
+    /// Makes the text work on the words of such elements, where it would work on their values.
+    pub fn on_words(self, dtype: DType) -> Self {
+        let renamed = [("get_", "raw_"), ("get4_", "raw4_"), ("put(", "put_raw("), ("put4(", "put4_raw(")];
+        renamed
+            .into_iter()
+            .fold(self.define("VALUE", words_type(dtype)), |launch, (old, new)| launch.define(old, new))
+    }
+
     pub fn append(self, declarations: &str) -> Self {
         Self { text: self.text + declarations, ..self }
     }

@@ -3,6 +3,7 @@
 //! Functions that the crate shares give lazy arrays, so that a larger operation is one submission.
 //! A public one that is not element-wise ends with `started`.
 
+mod accumulate;
 pub(super) mod assign;
 pub(super) mod cast;
 pub(super) mod comparison;

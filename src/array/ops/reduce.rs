@@ -16,11 +16,13 @@ pub(crate) struct Monoid {
     pub combine: String,
     pub identity: String,
     pub preamble: Option<Arc<str>>,
+    /// Whether `a` and `b` are the elements' words, so that the device need not support their type.
+    pub is_on_words: bool,
 }
 
 impl Monoid {
     pub fn new(combine: &str, identity: &str) -> Self {
-        Self { combine: combine.into(), identity: identity.into(), preamble: None }
+        Self { combine: combine.into(), identity: identity.into(), preamble: None, is_on_words: false }
     }
 
     pub fn sum() -> Self {
@@ -41,11 +43,13 @@ impl Monoid {
 
     /// `text`, with `combine` and `identity` for the elements of `array`, which is bound as `x`.
     pub(super) fn launch(&self, text: &str, array: &Array) -> Launch {
-        let Self { combine, identity, preamble } = self;
+        let Self { combine, identity, preamble, is_on_words } = self;
         let functions = format!(
             "fn combine(a: VALUE, b: VALUE) -> VALUE {{ return {combine}; }}\nfn identity() -> VALUE {{ return {identity}; }}\n"
         );
-        let launch = Launch::new(text).append(&functions).computing_in(array.dtype());
+        let launch = Launch::new(text).append(&functions);
+        let launch =
+            if *is_on_words { launch.on_words(array.dtype()) } else { launch.computing_in(array.dtype()) };
         launch.append(preamble.as_deref().unwrap_or_default()).input("x", array, Reach::Once)
     }
 

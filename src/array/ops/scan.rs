@@ -1,5 +1,6 @@
 //! Running totals.
 
+use super::accumulate::Total;
 use super::reduce::{CHUNK, Monoid};
 use super::totals::without_nan;
 use crate::Result;
@@ -39,21 +40,19 @@ pub(super) fn running_count(mask: &Array) -> Result<(Array, usize)> {
     Ok((so_far, count as usize))
 }
 
-fn cumulative(array: Array, axis: isize, monoid: &Monoid) -> Result<Array> {
-    let dtype = array.dtype().for_total()?;
-    scanned(&array.astype(dtype.widened())?, axis_of(axis, array.ndim())?, monoid)?.astype(dtype)?.started()
+fn cumulative(array: Array, axis: isize, total: Total) -> Result<Array> {
+    let axis = axis_of(axis, array.ndim())?;
+    total.of(&array, array.shape()[axis], |array, monoid| scanned(array, axis, monoid))?.started()
 }
 
 /// The running sum along `axis`, in the type that `sum` gives.
 pub fn cumsum(array: impl Into<Expression>, axis: isize) -> Result<Array> {
-    cumulative(asarray(array)?, axis, &Monoid::sum())
+    cumulative(asarray(array)?, axis, Total::Sum)
 }
 
 /// The running product along `axis`, in the type that `prod` gives.
 pub fn cumprod(array: impl Into<Expression>, axis: isize) -> Result<Array> {
-    let array = asarray(array)?;
-    let monoid = Monoid::product(array.dtype().is_complex());
-    cumulative(array, axis, &monoid)
+    cumulative(asarray(array)?, axis, Total::Product)
 }
 
 /// The running sum, with NaN as 0.

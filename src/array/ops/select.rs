@@ -24,9 +24,10 @@ pub(super) fn extremes(array: &Array) -> Result<(Number, Number)> {
     Ok((least.number()?, most.number()?))
 }
 
-/// Indices into an axis as `u32`, with negative ones counted from the end.
+/// Gives indices into an axis as `u32`, with negative ones counted from the end.
 ///
-/// Those that depend on a stream's frames cannot be checked, and are clipped to the axis.
+/// The host cannot see those that depend on a stream's frames. The kernel checks them, and one that is
+/// outside the axis fails its frame.
 pub(super) fn checked_indices(indices: impl Into<Expression>, axis: usize, length: usize) -> Result<Array> {
     let indices = asarray(indices)?;
     if !indices.dtype().is_integer() {
@@ -40,7 +41,14 @@ pub(super) fn checked_indices(indices: impl Into<Expression>, axis: usize, lengt
         position_on(axis, least.integer(), length)?;
         position_on(axis, most.integer(), length)?;
     }
-    let inputs = [&indices.astype(DType::I32)?, &Array::scalar(length, DType::I32)?];
+    let is_within = |(least, most): (i128, i128)| -least <= length as i128 && most < length as i128;
+    let may_be_outside = indices.is_traced() && !indices.dtype().integer_range().is_some_and(is_within);
+    let length = Array::scalar(length, DType::I32)?;
+    if may_be_outside {
+        let expression = format!("checked_index(checked_nearest_to_{}(a), b)", indices.dtype().widened());
+        return Formula::on_words(&expression).with_checks().apply(&[&indices, &length], DType::U32);
+    }
+    let inputs = [&indices.astype(DType::I32)?, &length];
     Formula::on_words("u32(clamp(select(a, a + b, a < 0), 0, b - 1))").apply(&inputs, DType::U32)
 }
 
@@ -101,7 +109,8 @@ impl Array {
 
 /// The entries `indices` of `axis`; their axes take its place. Negative indices count from the end.
 ///
-/// Indices that are on the device are checked there, which waits for it.
+/// Indices that are on the device are checked there, which waits for it. Those that depend on a
+/// frame, in a node, are checked without a wait, and fail that frame with [`Error::Index`].
 pub fn take(array: impl Into<Expression>, indices: impl Into<Expression>, axis: isize) -> Result<Array> {
     let array = asarray(array)?;
     let axis = axis_of(axis, array.ndim())?;

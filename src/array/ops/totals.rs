@@ -1,5 +1,6 @@
 //! Sums, products and extremes over axes.
 
+use super::accumulate::Total;
 use super::comparison::{equal, isnan, where_};
 use super::creation::iota;
 use super::expect_real;
@@ -19,18 +20,21 @@ pub(crate) fn combined(array: &Array, reduction: &Reduction, monoid: &Monoid, dt
     reduction.apply(&array.astype(dtype.widened())?, monoid)?.astype(dtype)
 }
 
-/// The sum. Integers add up in the default integer's width; floats in their own, pairwise.
-pub fn sum(array: impl Into<Expression>, axes: impl Into<Axes>) -> Result<Array> {
-    let array = asarray(array)?;
+fn total_over(array: Array, axes: Axes, total: Total) -> Result<Array> {
     let reduction = Reduction::new(&array, axes)?;
-    reduction.finish(combined(&array, &reduction, &Monoid::sum(), array.dtype().for_total()?))
+    reduction.finish(total.of(&array, reduction.count(), |array, monoid| reduction.apply(array, monoid)))
 }
 
-/// The product. Integers multiply in the default integer's width.
+/// The sum. Integers add up in the default integer's width; floats in their own, pairwise.
+///
+/// Where that width is 32 bits, reading a sum that does not fit gives [`Error::Numerical`].
+pub fn sum(array: impl Into<Expression>, axes: impl Into<Axes>) -> Result<Array> {
+    total_over(asarray(array)?, axes.into(), Total::Sum)
+}
+
+/// The product. Integers multiply in the default integer's width, and are checked as in [`sum`].
 pub fn prod(array: impl Into<Expression>, axes: impl Into<Axes>) -> Result<Array> {
-    let array = asarray(array)?;
-    let (reduction, dtype) = (Reduction::new(&array, axes)?, array.dtype().for_total()?);
-    reduction.finish(combined(&array, &reduction, &Monoid::product(dtype.is_complex()), dtype))
+    total_over(asarray(array)?, axes.into(), Total::Product)
 }
 
 /// The sum of what is not NaN.

@@ -80,3 +80,36 @@ fn a_result_too_large_to_store_is_refused_but_can_be_reduced() {
         assert_eq!(np::max(table, ..).unwrap().item::<u32>().unwrap(), 11_998);
     });
 }
+
+#[test]
+fn without_wide_integers_a_total_is_numpys_or_an_error() {
+    let mut numpy = NumPy::start();
+    modest_gpu().scope(|| {
+        // The partial sums of the signed rows pass 32 bits, but their totals fit.
+        let [a, b, c] = numpy.given([
+            "int32([[2**31 - 1] * 150 + [1 - 2**31] * 150 + [-7], [-2**31] + [0] * 300])",
+            "full(65537, 65535, 'u2')",
+            "int16([[-256, 256, 128, 256], [32767, 32767, 32767, 0], [3, -5, -7, 11]])",
+        ]);
+        numpy.same(np::sum(&a, 1), "a.sum(1).astype('i4')");
+        numpy.same(np::sum(&b, ..), "b.sum().astype('u4')");
+        numpy.same(np::cumsum(&b, 0), "b.cumsum().astype('u4')");
+        numpy.same(np::prod(&c, 1), "c.prod(1).astype('i4')");
+        numpy.same(np::cumprod(c.slice(index![..;2]), 1), "c[::2].cumprod(1).astype('i4')");
+
+        let one_more = np::concatenate([&b, &Array::from(vec![1u16])], 0);
+        let too_large = [
+            np::sum(&a, ..),
+            np::sum(one_more, ..),
+            np::cumsum(&a, 1),
+            np::prod(np::abs(&c), 1),
+            np::cumprod(&c, 1),
+        ];
+        for total in too_large {
+            let later = np::asarray(total.unwrap() & 1).unwrap();
+            assert!(matches!(later.read_bytes(), Err(Error::Numerical { .. })));
+            assert_mentions(later.read_bytes(), &["32 bits", "`astype`"]);
+        }
+        numpy.same(np::sum(&c, 0), "c.sum(0, 'i4')");
+    });
+}

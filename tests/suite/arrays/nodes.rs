@@ -120,3 +120,44 @@ fn what_a_body_cannot_do_is_refused_before_the_first_frame() {
     let frames = Generate::new(|index| Ok(Some(row(&vec![0u8; 1 + index as usize])))).length(2);
     assert_mentions(frames.then(keeps).then(collector::<Image>().0).run(), &["another plan"]);
 }
+
+#[test]
+fn an_index_from_the_frame_is_checked_as_numpy_checks_it() {
+    fn looked_up<T: Element>(indices: &[T]) -> Result<Vec<u8>> {
+        let lookup = ArrayFn::new(|frame| np::take([10u8, 20, 30], frame, 0));
+        Ok(apply(lookup, row(indices))?.read::<u8>()?.to_vec())
+    }
+
+    assert_eq!(looked_up(&[2i16, -3, -1, 0, 1]).unwrap(), [30, 10, 30, 10, 20]);
+    assert_eq!(looked_up(&[-2i64, 2]).unwrap(), [20, 30]);
+    // In 32 signed bits, the last three would be -1, 1 and 0.
+    let refusals = [
+        looked_up(&[0i16, 0, 0, 0, 3]),
+        looked_up(&[-4i16]),
+        looked_up(&[u32::MAX]),
+        looked_up(&[(1u64 << 32) + 1]),
+        looked_up(&[-1i64 << 32]),
+    ];
+    for refusal in refusals {
+        assert!(matches!(refusal.as_ref().map_err(Error::cause), Err(Error::Index { .. })), "{refusal:?}");
+        assert_mentions(refusal, &["array-fn", "outside its axis", "`clip`"]);
+    }
+    let clipped = ArrayFn::new(|frame| np::take([10u8, 20, 30], np::clip(frame, 0, 2), 0));
+    assert_eq!(*apply(clipped, row(&[-9i16, 9])).unwrap().read::<u8>().unwrap(), [10, 30]);
+}
+
+#[test]
+fn a_bad_index_names_its_frame_and_padding_is_no_index() {
+    // The padding after the last pixel holds no 100, and so would be outside the table. Frames of this size
+    // do not share a submission.
+    let frame = |index: u64| {
+        let mut pixels = vec![100u8; 321 * 241];
+        pixels[77] += u8::from(index == 3);
+        Image::from_vec(321, 241, pixels).map(Some)
+    };
+    let lookup = ArrayFn::new(|frame| np::take([7u8], frame.astype(DType::I32)? - 100, 0));
+    let (keep, kept) = collector::<Image>();
+    let outcome = Generate::new(frame).length(6).then(lookup).then(keep).run();
+    assert_mentions(outcome, &["array-fn`, frame 3:", "outside its axis"]);
+    assert_eq!(values(&kept)[2].read::<u8>().unwrap()[321 * 241 - 1], 7);
+}
