@@ -28,11 +28,12 @@ use crate::{Error, Result};
 pub struct Array {
     pub(super) node: Arc<Node>,
     pub(super) view: View,
-    /// That of the node, unless its bytes are viewed as another.
+    /// The element type. It is the node's, unless the node's bytes are viewed as another type.
     pub(super) dtype: DType,
 }
 
 /// An array's elements in host memory, as a slice in C order.
+#[derive(Debug)]
 pub struct ReadGuard<'a, T: Clone>(Cow<'a, [T]>);
 
 impl<T: Clone> Deref for ReadGuard<'_, T> {
@@ -55,7 +56,7 @@ impl Array {
         Ok(Self::on_host(T::into_raw(values), shape, T::DTYPE))
     }
 
-    /// `shape` must be checked, and `values` must hold at least its elements.
+    /// Takes host memory without a copy. `shape` must be checked, and `values` must hold at least its elements.
     pub(crate) fn on_host(values: impl HostBytes, shape: &[usize], dtype: DType) -> Self {
         let bytes = shape.iter().product::<usize>() * dtype.size();
         Self::from_storage(Storage::on_host(values, bytes), shape, dtype)
@@ -65,7 +66,7 @@ impl Array {
         Self { node: Node::stored(storage, dtype), view: View::packed(shape), dtype }
     }
 
-    /// Converts on the host, so it needs no device.
+    /// Makes an array of these numbers. It converts them on the host, so it needs no device.
     pub(crate) fn from_numbers<N: Into<Number>>(
         numbers: impl IntoIterator<Item = N>,
         shape: &[usize],
@@ -190,14 +191,14 @@ impl Array {
     }
 }
 
-/// Room for such an array on the host, aligned for every type.
+/// Allocates room for such an array on the host, aligned for every type.
 pub(crate) fn zeroed_words(shape: &[usize], dtype: DType) -> Result<Vec<u64>> {
     bytemuck::try_zeroed_vec((checked_size(shape)? * dtype.size()).div_ceil(8))
         .map_err(|()| no_host_memory(shape, dtype))
 }
 
 pub(crate) fn no_host_memory(shape: &[usize], dtype: DType) -> Error {
-    Error::invalid(format!(
+    Error::too_large(format!(
         "there is no host memory for {shape:?} of {dtype}; free some or work on smaller pieces"
     ))
 }

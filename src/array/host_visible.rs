@@ -1,5 +1,6 @@
 //! Arrays in memory that the host and the device can both reach.
 
+use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
@@ -119,7 +120,7 @@ impl HostArray {
             let copy = gpu.scope(|| array.copy())?;
             let role = if is_unified { Role::Shared } else { Role::Device };
             let mut storage = copy.node.storage_in(role)?.clone();
-            // An empty array, or one that a long chain has already computed elsewhere.
+            // The copy is elsewhere if it is empty, or if a long chain has already computed it.
             if is_unified && copy.role() != Role::Shared {
                 let mut recorder = Recorder::new(gpu);
                 recorder.set_label("a host array".into());
@@ -167,9 +168,14 @@ enum Readable<'a, T: Clone> {
 /// The elements of a [`HostArray`], as a slice in C order.
 pub struct MappedSlice<'a, T: Clone> {
     memory: Readable<'a, T>,
-    #[cfg_attr(not(feature = "ndarray"), expect(dead_code))]
     shape: &'a [usize],
     size: usize,
+}
+
+impl<T: Clone> fmt::Debug for MappedSlice<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MappedSlice").field("shape", &self.shape).finish_non_exhaustive()
+    }
 }
 
 impl<T: Pod> Deref for MappedSlice<'_, T> {
@@ -204,6 +210,12 @@ pub struct MappedSliceMut<'a, T> {
     memory: Writable<'a>,
     size: usize,
     element: PhantomData<T>,
+}
+
+impl<T> fmt::Debug for MappedSliceMut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MappedSliceMut").field("size", &self.size).finish_non_exhaustive()
+    }
 }
 
 impl<T: Element> MappedSliceMut<'_, T> {

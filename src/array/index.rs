@@ -149,7 +149,7 @@ impl Array {
         Ok(self.with_view(view))
     }
 
-    /// `range` must lie within `axis`.
+    /// Gives a view of `range`, which must lie within `axis`.
     pub(crate) fn narrow(&self, axis: usize, range: Range<usize>) -> Self {
         let mut view = self.view.clone();
         view.advance(axis, range.start);
@@ -157,7 +157,7 @@ impl Array {
         self.with_view(view)
     }
 
-    /// `position` must lie within `axis`, which goes away.
+    /// Gives a view of `position`, which must lie within `axis`. That axis goes away.
     pub(crate) fn at(&self, axis: usize, position: usize) -> Self {
         let mut view = self.view.clone();
         view.advance(axis, position);

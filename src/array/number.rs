@@ -63,7 +63,7 @@ impl Number {
         self.complex().re
     }
 
-    /// Floats are cut toward zero.
+    /// Its value as an integer. Floats are cut toward zero.
     pub(crate) fn integer(self) -> i128 {
         if let Self::Integer(value) = self { value } else { self.real() as i128 }
     }
@@ -94,7 +94,7 @@ impl Number {
         Ok(())
     }
 
-    /// `bytes` is one element of `dtype`.
+    /// Reads the one element of `dtype` that `bytes` holds.
     pub(crate) fn from_bytes(bytes: &[u8], dtype: DType) -> Self {
         match dtype {
             DType::Bool => (bytes[0] != 0).into(),

@@ -9,7 +9,7 @@ use super::{Array, Expression};
 macro_rules! binary {
     ($($operator:ident $method:ident $function:ident,)*) => {$(
         binary!(@left $operator $method $function: Array, &Array, Expression);
-        // One integer and one float type, so that literals need no suffix.
+        // Only one integer and one float type may stand on the left, so that literals need no suffix.
         binary!(@number $operator $method $function i32: Array, &Array, Expression);
         binary!(@number $operator $method $function f64: Array, &Array, Expression);
     )*};

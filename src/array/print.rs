@@ -23,7 +23,7 @@ impl fmt::Display for Array {
 fn show(array: &Array, depth: usize, is_cut: bool, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let Some(&length) = array.shape().first() else {
         return match (array.number(), array.dtype) {
-            // The shortest digits that give the same f32, and not those of the f64 that holds it.
+            // This prints the shortest digits that give the same f32, and not those of the f64 that holds it.
             (Ok(Number::Float(value)), DType::F16 | DType::F32) => fmt::Debug::fmt(&(value as f32), f),
             (Ok(Number::Complex(value)), DType::Complex64) => {
                 fmt::Display::fmt(&crate::Complex::new(value.re as f32, value.im as f32), f)

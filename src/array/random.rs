@@ -26,7 +26,7 @@ pub struct Generator {
 }
 
 impl Generator {
-    /// Equal seeds give equal arrays.
+    /// Starts a generator. Equal seeds give equal arrays.
     pub fn new(seed: u64) -> Self {
         Self { seed, draws: 0 }
     }

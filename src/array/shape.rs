@@ -83,7 +83,7 @@ pub(crate) fn with_length(shape: &[usize], axis: usize, length: usize) -> Vec<us
 /// `[0, 2]`. Negative ones count from the last.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Axes {
-    /// `None` for all.
+    /// The axes that were named, or `None` for all.
     listed: Option<Vec<isize>>,
     pub(crate) are_kept: bool,
 }
@@ -94,7 +94,7 @@ pub fn keepdims(axes: impl Into<Axes>) -> Axes {
 }
 
 impl Axes {
-    /// In the order given.
+    /// Gives the axes' numbers among `ndim`, in the order in which they were named.
     pub(crate) fn resolve(&self, ndim: usize) -> Result<Vec<usize>> {
         let Some(listed) = &self.listed else { return Ok((0..ndim).collect()) };
         let mut axes = Vec::new();

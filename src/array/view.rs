@@ -9,7 +9,7 @@ pub(crate) struct View {
 }
 
 impl View {
-    /// C order, from the first element on.
+    /// The view of this shape in C order, from the first element on.
     pub fn packed(shape: &[usize]) -> Self {
         let mut strides = vec![1isize; shape.len()];
         for axis in (1..shape.len()).rev() {
@@ -23,7 +23,7 @@ impl View {
         Self { shape, strides, offset }
     }
 
-    /// It saturates, so that an impossible shape gets as far as the check that names it.
+    /// The number of elements. It saturates, so that an impossible shape gets as far as the check that names it.
     pub fn size(&self) -> usize {
         self.shape.iter().fold(1, |size, &length| length.saturating_mul(size))
     }

@@ -9,7 +9,7 @@ use pyo3::types::{PyBool, PyComplex, PyFloat, PySlice};
 
 use super::Dense;
 
-/// Like `FromPyObject`, which this crate may not implement for another's types.
+/// An argument from Python. This stands in for `FromPyObject`, which this crate may not implement for another's types.
 pub trait Given: Sized + Send + 'static {
     fn given(value: &Bound<PyAny>) -> PyResult<Self>;
 }
@@ -85,7 +85,7 @@ impl Given for Expression {
     }
 }
 
-/// From the axes or `None`, and whether they are kept.
+/// Python gives the axes or `None`, and whether they are kept.
 impl Given for Axes {
     fn given(value: &Bound<PyAny>) -> PyResult<Self> {
         let (listed, are_kept): (Option<Vec<isize>>, bool) = value.extract()?;
@@ -94,7 +94,7 @@ impl Given for Axes {
     }
 }
 
-/// From the axes, the lengths and the norm.
+/// Python gives the axes, the lengths and the norm.
 impl Given for fft::Options {
     fn given(value: &Bound<PyAny>) -> PyResult<Self> {
         let options = fft::over(Axes::given(&value.get_item(0)?)?).norm(Norm::given(&value.get_item(2)?)?);

@@ -34,7 +34,7 @@ pub struct Dense {
 /// The memory stays at its address, and unused by the GPU, while this lives.
 #[pyclass(frozen, module = "cineflow._core")]
 pub struct Loan {
-    // Dropped first: the buffer must be unmapped before it returns to the pool.
+    // This is dropped first, because the buffer must be unmapped before it returns to the pool.
     lent: Arc<bindings::Loan>,
     _memory: Arc<Mutex<Memory>>,
 }
@@ -122,7 +122,7 @@ impl Dense {
 
 #[pymethods]
 impl Dense {
-    /// From bytes in C order.
+    /// Makes an array from bytes in C order.
     #[new]
     fn new(py: Python, bytes: PyBuffer<u8>, shape: Vec<usize>, dtype: &Bound<PyAny>) -> PyResult<Self> {
         let fill = |room: &mut [u8]| bytes.copy_to_slice(py, room).map_err(carried);

@@ -9,7 +9,7 @@ use pyo3::types::PyTuple;
 use super::{Dense, Given};
 use crate::interpreter::working;
 
-/// Those of the library, and others that bring the rest into the same form.
+/// The library's functions, and wrappers that bring the rest into the same form.
 mod named {
     pub use cineflow::array::fft::{
         fft, fft2, fftconvolve, fftfreq, fftn, fftshift, ifft, ifft2, ifftn, ifftshift, irfft, irfft2,

@@ -11,7 +11,7 @@ use crate::array::{Array, DType, PadMode, asarray, conj, pad};
 use crate::kernel::Reach;
 use crate::{Complex, Result};
 
-/// Past either of these, the transforms used longest ago are dropped.
+/// Past either of these limits, the transforms used longest ago are dropped.
 const MAX_CACHED: usize = 64;
 const MAX_CACHED_POINTS: usize = 1 << 23;
 
@@ -19,7 +19,7 @@ const MAX_CACHED_POINTS: usize = 1 << 23;
 pub(super) struct Key {
     pub length: usize,
     pub dtype: DType,
-    /// Its axis is not the last.
+    /// Whether the transformed axis is not the last one.
     pub is_strided: bool,
     pub capacity: Capacity,
 }
@@ -27,13 +27,13 @@ pub(super) struct Key {
 pub(super) struct Line {
     key: Key,
     method: Method,
-    /// For real transforms of twice the length.
+    /// The twiddle factors that a real transform of twice this length needs.
     pub real_twiddles: OnceLock<Array>,
 }
 
 enum Method {
     Passes(Vec<PassKernel>),
-    /// Bluestein's: multiplied by a chirp, the transform is a convolution with the chirp's
+    /// This is Bluestein's method. Multiplied by a chirp, the transform is a convolution with the chirp's
     /// conjugate, which a transform of any longer length can do.
     Chirp {
         chirp: Array,
@@ -50,7 +50,7 @@ pub(super) struct Run {
     pub scale: f64,
     /// How the first pass takes its input.
     pub reach: Reach,
-    /// Each pass is a submission of its own.
+    /// Whether each pass is a submission of its own.
     pub is_long: bool,
 }
 
@@ -101,7 +101,7 @@ impl Line {
             let mut taps = roots(size as usize, conjugate, 2 * length, dtype)?;
             // Zeros there keep the filter's spectrum, and with it the rounding errors, small.
             taps.set(crate::index![length..size as usize + 1 - length], 0)?;
-            // Kept on the host, as the other tables are, so that it outlives a lost device.
+            // The filter is kept on the host, as the other tables are, so that it outlives a lost device.
             let filter = Array::from_numbers(
                 longer.transform(&taps, run)?.numbers(|number| number)?,
                 taps.shape(),
@@ -112,7 +112,7 @@ impl Line {
         Ok(Self { key, method, real_twiddles: OnceLock::new() })
     }
 
-    /// `array` has this line's type, and its length on the axis.
+    /// Transforms `array`, which has this line's type, and this line's length on the axis.
     pub fn transform(&self, array: &Array, run: Run) -> Result<Array> {
         let sign = if run.is_inverse { -1.0 } else { 1.0 };
         match &self.method {

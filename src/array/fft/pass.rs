@@ -20,7 +20,7 @@ pub(super) struct PassKernel {
     tables: Vec<(&'static str, Array)>,
 }
 
-/// `root(exponent(k), n)` for each `k` under `count`.
+/// Makes a table of `root(exponent(k), n)` for each `k` under `count`.
 pub(super) fn roots(count: usize, exponent: impl Fn(u64) -> u64, n: usize, dtype: DType) -> Result<Array> {
     Array::from_numbers((0..count as u64).map(|k| root(exponent(k), n as u64)), &[count], dtype)
 }
@@ -30,7 +30,7 @@ impl PassKernel {
         let (radix, mut tables) = (pass.stages.iter().product::<usize>(), Vec::new());
         let table_type = if spares_loads { DType::Complex128 } else { dtype };
         if done > 1 {
-            // A row for each point, so that neighboring transforms load neighbors.
+            // The table has a row for each point, so that neighboring transforms load neighbors.
             let rows = if spares_loads { 2 } else { radix };
             tables.push((
                 "twiddles",
@@ -81,7 +81,7 @@ struct Writer<'a> {
     radix: usize,
     dtype: DType,
     is_first_pass: bool,
-    /// See [`Capacity`](super::schedule::Capacity).
+    /// Whether loads are what costs; see [`Capacity`](super::schedule::Capacity).
     spares_loads: bool,
     code: Code,
 }
@@ -171,7 +171,7 @@ impl Writer<'_> {
             let source = format!("bitcast<u32>(get_points(ahead(source, source_step, lane, {round}u)).x)");
             format!(" ^ {source} ^ cf_touch(ahead(start_of_result, result_step, lane, {round}u))")
         };
-        // Used, though only as a zero, so that the driver keeps those loads.
+        // The touched values are used, though only as a zero, so that the driver keeps their loads.
         let touches: String = (0..lines).map(touch).collect();
         self.code.text += &format!("let result = start_of_result + ((0u{touches}) & cf_params.zero);\n");
         stages.iter().fold(1, |done, &size| {

@@ -25,9 +25,16 @@ use crate::{Error, Result};
 #[must_use]
 pub struct Plan {
     transform: Transform,
-    /// That of the arrays that it is given.
+    /// The element type of the arrays that the plan is given.
     input_type: DType,
     on_load: Option<Callback>,
+}
+
+impl std::fmt::Debug for Plan {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [input, output] = self.transform.sides();
+        f.debug_struct("Plan").field("input", &input).field("output", &output).finish_non_exhaustive()
+    }
 }
 
 impl Plan {

@@ -62,7 +62,7 @@ pub(super) fn forward(line: &Line, signal: &Array, run: Run) -> Result<Array> {
         .apply(&[&own, &mirrored, &twiddles(line, length, &mixed, axis)?], dtype)
 }
 
-/// The signal of `length`. As in NumPy, parts that a real signal's spectrum cannot have are ignored.
+/// Transforms a spectrum back into a real signal of `length`. As in NumPy, parts that a real signal's spectrum cannot have are ignored.
 pub(super) fn inverse(
     line: &Line,
     spectrum: &Array,
@@ -94,7 +94,7 @@ pub(super) fn inverse(
     let pairs = line.transform(&mixed.apply(&inputs, dtype)?, run)?;
     if axis + 1 == spectrum.ndim() {
         let Some(finish) = finish else { return pairs.view(dtype.real()) };
-        // On each half of a pair, so that it still fuses into the last pass.
+        // `finish` works on each half of a pair, so that it still fuses into the last pass.
         let even = finish(asarray(real(&pairs))?, &|whole| alternate(whole, axis, 0))?;
         if even.dtype() == dtype.real() {
             return asarray(complex(

@@ -5,7 +5,7 @@ use crate::{DType, Gpu};
 
 /// Larger primes go through Bluestein's method.
 const PRIMES: [usize; 11] = [31, 29, 23, 19, 17, 13, 11, 7, 5, 3, 2];
-/// Transforms side by side that make a load of at least one 32-byte sector.
+/// So many transforms side by side make a load of at least one 32-byte sector.
 const LEAST_COLUMNS: usize = 4;
 const MOST_COLUMNS: usize = 16;
 /// In the `fft` benchmark, one narrow pass is a little faster at 8 MiB, and slower at 32.
@@ -105,9 +105,9 @@ impl Capacity {
 /// One kernel: transforms of as many points as the product of its stages.
 #[derive(Debug)]
 pub(super) struct Pass {
-    /// The largest first. Between two, the points go through workgroup memory.
+    /// The size of each stage, the largest first. Between two stages, the points go through workgroup memory.
     pub stages: Vec<usize>,
-    /// The transforms in a workgroup.
+    /// The number of transforms in a workgroup.
     pub columns: usize,
     /// Neighboring invocations work on one transform, and not on neighboring ones.
     pub is_along: bool,
@@ -133,7 +133,7 @@ pub(super) fn small_factors(mut length: usize) -> Option<Vec<usize>> {
     (length == 1).then_some(factors)
 }
 
-/// Few factors of about equal size that are all `allowed`, falling.
+/// Splits `length` into few factors of about equal size that are all `allowed`, falling.
 fn split(length: usize, allowed: impl Fn(usize) -> bool) -> Option<Vec<usize>> {
     let primes = small_factors(length)?;
     let balanced = |count: usize| {

@@ -16,12 +16,12 @@ use crate::{Error, Gpu, Result};
 /// Which direction divides by the number of points.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Norm {
-    /// The inverse does.
+    /// Only the inverse transform divides.
     #[default]
     Backward,
-    /// Both divide by its root.
+    /// Both transforms divide, by the square root of that number.
     Ortho,
-    /// The forward transform does.
+    /// Only the forward transform divides.
     Forward,
 }
 
@@ -38,7 +38,7 @@ pub(super) enum Direction {
 pub(super) struct Callback(pub ElementwiseKernel, pub Vec<Term>);
 
 impl Callback {
-    /// `points` are the `part` of an array of `shape`.
+    /// Calls the function on `points`, which are the `part` of an array of `shape`.
     pub fn apply(
         &self,
         points: Array,
@@ -56,7 +56,7 @@ impl Callback {
 
 #[derive(Clone)]
 pub(super) struct Transform {
-    /// That of the signal. A real signal's spectrum is shorter on the last of `axes`.
+    /// The shape of the signal. A real signal's spectrum is shorter on the last of `axes`.
     shape: Vec<usize>,
     axes: Vec<usize>,
     lines: Vec<Arc<Line>>,
@@ -243,7 +243,7 @@ mod tests {
         }
     }
 
-    /// A software driver would get other kernels.
+    /// These are the kernels of real GPUs, which a software driver would not otherwise get.
     #[test]
     fn the_kernels_of_real_gpus_match_rustfft() {
         let (mut random, mut planner) = (Generator::new(3), FftPlanner::<f64>::new());

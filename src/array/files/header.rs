@@ -6,7 +6,7 @@ use crate::array::DType;
 use crate::array::shape::checked_size;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
-/// NumPy's own limit for files that it does not trust.
+/// The longest header that is read. It is NumPy's own limit for files that it does not trust.
 const MAX_HEADER_BYTES: usize = 10_000;
 /// Five axes of twenty digits fit, so a stream can rewrite its header once it knows its length.
 const LEAST_WRITTEN_BYTES: usize = 192;
@@ -21,7 +21,7 @@ pub(crate) struct Header {
     pub tabs: usize,
 }
 
-/// Version 1.0, for elements in C order and little-endian.
+/// Writes a header of version 1.0, for elements in C order and little-endian.
 pub(crate) fn write(shape: &[usize], dtype: DType, tabs: usize) -> Vec<u8> {
     let order = if dtype.size() == 1 { '|' } else { '<' };
     let axes = shape.iter().map(usize::to_string).collect::<Vec<_>>().join(", ")
@@ -37,7 +37,7 @@ pub(crate) fn write(shape: &[usize], dtype: DType, tabs: usize) -> Vec<u8> {
     [MAGIC, &[1, 0], &(length as u16).to_le_bytes(), format!("{text:0$}\n", length - 1).as_bytes()].concat()
 }
 
-/// Leaves `reader` at the first element. An error is the problem, with its mend.
+/// Reads a header, and leaves `reader` at the first element. An error is the problem, with its mend.
 pub(crate) fn read(reader: &mut impl Read) -> Result<Header, String> {
     let mut next = |count: usize| {
         let mut bytes = vec![0; count];

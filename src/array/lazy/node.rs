@@ -164,7 +164,7 @@ impl Array {
         let depth = 1 + unfinished.map(|input| input.node.depth).max().unwrap_or(0);
         let is_traced = inputs.iter().any(Self::is_traced);
         if is_traced && depth > MAX_TRACED_DEPTH {
-            return Err(Error::invalid(format!(
+            return Err(Error::too_large(format!(
                 "the expression is more than {MAX_TRACED_DEPTH} operations deep; split it over several nodes"
             )));
         }

@@ -35,7 +35,7 @@ fn integers(what: &str, array: impl Into<Expression>) -> Result<Vec<i128>> {
 }
 
 impl CsrMatrix {
-    /// From SciPy's `data`, `indices` and `indptr`: row `r` has the `values`, and their `columns`,
+    /// Makes a matrix from SciPy's `data`, `indices` and `indptr`: row `r` has the `values`, and their `columns`,
     /// from `row_starts[r]` up to `row_starts[r + 1]`. Values in the same place add up.
     pub fn new(
         values: impl Into<Expression>,
@@ -71,7 +71,7 @@ impl CsrMatrix {
         Ok(Self { values: values.packed()?.started()?, columns, rows, shape })
     }
 
-    /// Rows and columns.
+    /// The numbers of its rows and columns.
     pub fn shape(&self) -> [usize; 2] {
         self.shape
     }

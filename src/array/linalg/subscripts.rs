@@ -15,7 +15,7 @@ pub(super) struct Subscripts {
     pub output: Vec<Label>,
 }
 
-/// `ndims` are the numbers of the operands' axes.
+/// Parses subscripts such as `ij,jk->ik`. `ndims` are the numbers of the operands' axes.
 pub(super) fn parse(text: &str, ndims: &[usize]) -> Result<Subscripts> {
     let fail = |problem: String| Error::shape(format!("the subscripts `{text}` {problem}"));
     let compact: String = text.split_whitespace().collect();

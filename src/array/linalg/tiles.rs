@@ -65,7 +65,7 @@ fn wgsl(rows: usize, is_wide: bool) -> String {
     )
 }
 
-/// `left` is `[…, rows, depth]` and `right` is `[…, depth, columns]`, of one type of at least 32
+/// Multiplies stacks of matrices. `left` is `[…, rows, depth]` and `right` is `[…, depth, columns]`, of one type of at least 32
 /// bits. Their leading axes broadcast to `batch`.
 pub(super) fn product(left: &Array, right: &Array, batch: &[usize]) -> Result<Array> {
     let (rows, columns) = (left.shape()[left.ndim() - 2], right.shape()[right.ndim() - 1]);

@@ -70,7 +70,7 @@ fn by_arithmetic(from: DType, to: DType) -> String {
     match to {
         DType::Bool => "!is_zero_$(a)".into(),
         _ if to.is_complex() && !from.is_complex() => format!("{target}({}({number}), 0)", to.real()),
-        // Through a signed type, so that small negative floats wrap as they do in NumPy.
+        // These go through a signed type, so that small negative floats wrap as they do in NumPy.
         DType::U8 | DType::U16 => "u32(i32(a))".into(),
         _ => format!("{target}({number})"),
     }

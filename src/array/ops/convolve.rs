@@ -8,17 +8,17 @@ use crate::array::{Array, Expression, asarray};
 use crate::kernel::Reach;
 use crate::{Error, Result};
 
-/// Bounds one invocation's work.
+/// The most taps in one pass, which bounds one invocation's work.
 const TAPS_PER_PASS: usize = 4096;
 
 /// Which part of a convolution is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Overlap {
-    /// Wherever the two overlap at all.
+    /// Every position at which the two arrays overlap at all.
     Full,
     /// The middle, as long as the signal.
     Same,
-    /// Only where one lies wholly within the other.
+    /// Only the positions at which one array lies wholly within the other.
     Valid,
 }
 

@@ -47,7 +47,7 @@ pub fn histogram(
     let margin = if least == most { 0.5 } else { 0.0 };
     let edges =
         linspace(least - margin, most + margin, bins.saturating_add(1), array.dtype().for_fraction()?)?;
-    // Told from the ends, where the type's steps are widest, so that nothing waits for the device.
+    // This is judged at the ends, where the type's steps are widest, so that nothing waits for the device.
     let precision = match edges.dtype() {
         DType::F16 => crate::f16::EPSILON.into(),
         DType::F32 => f32::EPSILON.into(),
@@ -55,7 +55,7 @@ pub fn histogram(
     };
     let step = precision * (least.abs().max(most.abs()) + margin).log2().floor().exp2();
     if (most - least + 2.0 * margin) / (bins as f64) < step / 2.0 {
-        return Err(Error::invalid(format!(
+        return Err(Error::numerical(format!(
             "{} cannot tell {bins} bins from {least} to {most} apart; use fewer, or a wider type",
             edges.dtype()
         )));

@@ -119,7 +119,7 @@ pub fn repeat(array: impl Into<Expression>, counts: impl Into<Expression>, axis:
             array.view.axes().take(axis + 1).chain([(count, 0)]).chain(array.view.axes().skip(axis + 1));
         return repeated(&array, axes, &shape);
     }
-    // As floats first, where a total too large cannot wrap.
+    // The counts are summed as floats first, where a total too large cannot wrap.
     check_storable(&[sum(each.astype(DType::F32), ..)?.number()?.real() as usize], DType::U32)?;
     let ends = scanned(&each.astype(DType::U32)?, 0, &Monoid::sum())?.started()?;
     let total = ends.at(0, length - 1).item::<u32>()? as usize;

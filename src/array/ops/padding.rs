@@ -10,7 +10,7 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum PadMode {
-    /// This number.
+    /// The padding holds this number.
     Constant(Number),
     /// `a a | a b c | c c`
     Edge,
@@ -23,7 +23,7 @@ pub enum PadMode {
 }
 
 impl PadMode {
-    /// Zeros.
+    /// Padding with zeros.
     pub const ZEROS: Self = Self::Constant(Number::Bool(false));
 }
 

@@ -11,14 +11,14 @@ use crate::array::promotion::default_float;
 use crate::array::{Array, Axes, DType, Expression, Number, asarray, keepdims};
 use crate::{Error, Result};
 
-/// `levels` run from 0 to `top`.
+/// Gives the quantiles at `levels`, which run from 0 to `top`.
 fn quantiles(array: Array, levels: Expression, top: f64, axes: Axes, skips_nan: bool) -> Result<Array> {
     expect_real("percentile", &array)?;
     let (levels, reduction, dtype) =
         (asarray(levels)?, Reduction::new(&array, axes)?, array.dtype().for_fraction()?);
     let fractions = levels.numbers(Number::real)?;
     if let Some(level) = fractions.iter().find(|level| !(0.0..=top).contains(*level)) {
-        return Err(Error::invalid(format!("there is no level {level}; give levels from 0 to {top}")));
+        return Err(Error::parameter("levels", level, format!("levels from 0 to {top}")));
     }
     let (shape, count) = ([levels.shape(), &reduction.result_shape()].concat(), reduction.count());
     if count == 0 {
@@ -38,7 +38,7 @@ fn quantiles(array: Array, levels: Expression, top: f64, axes: Axes, skips_nan: 
         let weight = asarray((&position - below.astype(float)).astype(dtype.widened()))?;
         (last, below, weight)
     } else {
-        // On the host, because a device without f64 cannot count past 2²⁴ in floats.
+        // Positions are worked out on the host, because a device without f64 cannot count past 2²⁴ in floats.
         let position = |fraction: f64| fraction * (count - 1) as f64;
         (
             Array::scalar(count - 1, DType::U32)?,
@@ -49,7 +49,7 @@ fn quantiles(array: Array, levels: Expression, top: f64, axes: Axes, skips_nan: 
     let at = |index: Array| rows.picked_along(2, &index)?.astype(dtype.widened());
     let (low, high) = (at(below.clone())?, at(asarray(minimum(below + 1, last))?)?);
 
-    // From the nearer end, so that both ends are exact and the result never falls.
+    // This interpolates from the nearer end, so that both ends are exact and the result never falls.
     let span = asarray(&high - &low)?;
     let between = where_(less(&weight, 0.5), &low + &span * &weight, &high - &span * (1 - &weight));
     let mut result = where_(

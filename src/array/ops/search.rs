@@ -19,7 +19,7 @@ pub enum Side {
     Right,
 }
 
-/// As `u32`. Both arrays have the same real type.
+/// Gives the positions that [`searchsorted`] does, as `u32`. Both arrays have the same real type.
 pub(super) fn positions(sorted: &Array, wanted: &Array, side: Side) -> Result<Array> {
     let sorted = keys(sorted, true)?;
     Launch::new(shader!("search.wgsl"))

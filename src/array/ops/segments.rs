@@ -13,7 +13,7 @@ const LONGEST: usize = 256;
 pub(crate) struct Segments(Vec<Array>);
 
 impl Segments {
-    /// The lengths add up to a `u32`.
+    /// Cuts runs of these `lengths` into segments. Their sum must fit in a `u32`.
     pub fn new(lengths: impl Iterator<Item = usize>) -> Self {
         let (mut lengths, mut levels): (Vec<usize>, _) = (lengths.collect(), Vec::new());
         loop {

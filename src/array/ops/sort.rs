@@ -124,7 +124,7 @@ pub(super) fn sorting_order(array: &Array) -> Result<Array> {
     let inputs = [&keys(array, true)?, &iota(&array.shape()[array.ndim() - 1..])?];
     let records = match inputs[0].dtype() {
         DType::U32 => Formula::on_words("vec2(b, a)").apply(&inputs, DType::U64),
-        // Only as four words.
+        // That type serves only as a holder of four words.
         _ => Formula::on_words("vec4(b, a, 0u)").apply(&inputs, DType::Complex128),
     };
     Formula::on_words("a.x").apply(&[&sorted_keys(&records?)?], DType::U32)

@@ -7,7 +7,7 @@ use super::totals::without_nan;
 use crate::Result;
 use crate::array::{Array, Axes, DType, Expression, asarray};
 
-/// `real(a * conj(a))`.
+/// Gives `real(a * conj(a))`.
 pub(crate) fn squared_magnitude(array: impl Into<Expression>) -> Result<Array> {
     let array = asarray(array)?;
     asarray(if array.dtype().is_complex() {
@@ -32,7 +32,7 @@ impl Sample {
         Ok(Self { skips_nan: skips_nan && array.dtype().is_inexact(), array, reduction, dtype })
     }
 
-    /// Converted anew for each pass, which is cheaper than storing the wider type.
+    /// Gives the values in the working type. They are converted anew for each pass, which is cheaper than storing the wider type.
     fn values(&self) -> Result<Array> {
         self.array.astype(self.dtype.widened())
     }
@@ -52,7 +52,7 @@ impl Sample {
         asarray(self.reduction.apply(&values, &Monoid::sum())? / count)
     }
 
-    /// From the distances to the mean, so that a large offset costs no precision.
+    /// Works the variance out from the distances to the mean, so that a large offset costs no precision.
     fn variance(&self, correction: f64) -> Result<Array> {
         let count = self.count()?;
         let mut squares = squared_magnitude(self.values()? - self.mean(&count))?;

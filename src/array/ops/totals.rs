@@ -102,7 +102,7 @@ impl Extreme {
         }
         let extreme = self.value(array, reduction)?;
         if self.skips_nan && !array.is_traced() && any(isnan(extreme.evaluate()?), ..)?.item()? {
-            return Err(Error::invalid(format!(
+            return Err(Error::numerical(format!(
                 "`{}` met elements that are all NaN; leave those out first",
                 self.name
             )));

@@ -20,11 +20,11 @@ use crate::array::{Array, DType, Expression, asarray};
 pub struct Unique {
     /// The distinct elements, in rising order.
     pub values: Array,
-    /// Where each first appears, in C order.
+    /// Where each value first appears, in C order.
     pub indices: Array,
     /// For each element of the array, its position among `values`.
     pub inverse_indices: Array,
-    /// How often each appears.
+    /// How often each value appears.
     pub counts: Array,
 }
 

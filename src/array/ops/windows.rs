@@ -51,7 +51,7 @@ pub fn kaiser(length: usize, beta: f64, dtype: impl Into<Option<DType>>) -> Resu
     window(length, dtype.into(), |x| bessel_i0(beta * (1.0 - x * x).sqrt()) / peak)
 }
 
-/// Its power series has no negative terms, so nothing cancels.
+/// The modified Bessel function of order 0. Its power series has no negative terms, so nothing cancels.
 fn bessel_i0(x: f64) -> f64 {
     let (mut sum, mut term, mut k) = (1.0, 1.0, 1.0);
     while term > sum * f64::EPSILON {

@@ -5,6 +5,7 @@ use crate::array::expression::Term;
 use crate::array::{Array, Expression};
 
 /// One array, a tuple of up to twelve arrays and numbers, or a `Vec<Expression>`.
+#[derive(Debug)]
 pub struct Arguments(Vec<Expression>);
 
 impl Arguments {

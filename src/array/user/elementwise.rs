@@ -32,7 +32,8 @@ pub struct ElementwiseKernel {
 }
 
 impl ElementwiseKernel {
-    /// `parameters` are names with commas between. One with a type, as in `gain: f32`, is converted
+    /// Makes a kernel of an `expression` over `parameters`, which are names with commas between.
+    /// One with a type, as in `gain: f32`, is converted
     /// to that and has no say in `T`. Nor has a `table: array` or `table: array<f32>`, which is not
     /// broadcast: `load_table(k)` gives its element `k` in C order.
     pub fn new(parameters: &str, expression: &str) -> Self {
@@ -59,7 +60,8 @@ impl ElementwiseKernel {
         arguments.into().terms().and_then(|terms| self.bind(&terms, None)?.apply(None)).into()
     }
 
-    /// If `T` is `fixed`, the arguments without a type get its precision but stay real or complex.
+    /// Converts the arguments to their parameters' types. If `T` is `fixed`, those without a type get its
+    /// precision but stay real or complex.
     pub(in crate::array) fn bind(&self, terms: &[Term], fixed: Option<DType>) -> Result<Bound<'_>> {
         let parameters = parse(&self.parameters)?;
         if parameters.len() != terms.len() {
@@ -117,7 +119,7 @@ impl Bound<'_> {
         self.tables.iter().map(stub).collect()
     }
 
-    /// An `index`, of `u32`, takes the place of each element's own number.
+    /// Applies the kernel. An `index`, of `u32`, takes the place of each element's own number.
     pub fn apply(self, index: Option<&Array>) -> Result<Array> {
         let ElementwiseKernel { expression, preamble, result, .. } = self.kernel;
         let result = result.unwrap_or(self.generic);
@@ -141,7 +143,7 @@ impl Bound<'_> {
 
 struct Parameter<'a> {
     name: &'a str,
-    /// `None` for `T`, or for a table of its own type.
+    /// The declared type. It is `None` for `T`, or for a table of its own type.
     dtype: Option<DType>,
     is_table: bool,
 }

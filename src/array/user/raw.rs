@@ -1,5 +1,6 @@
 //! A user's whole WGSL module, with its own bindings and entry points.
 
+use std::fmt;
 use std::sync::Arc;
 
 use naga::valid::{Capabilities, ModuleInfo};
@@ -42,6 +43,7 @@ struct Parsed {
 }
 
 /// One run of an entry point, while its arguments are being bound.
+#[derive(Debug)]
 #[must_use]
 pub struct RawKernel<'a> {
     module: &'a RawModule,
@@ -49,6 +51,13 @@ pub struct RawKernel<'a> {
     read: Vec<(String, Result<Array>)>,
     written: Vec<(String, &'a mut Array)>,
     parameters: Vec<(String, Scalar)>,
+}
+
+impl fmt::Debug for RawModule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let entries: Vec<_> = self.0.module.entry_points.iter().map(|entry| &entry.name).collect();
+        f.debug_struct("RawModule").field("entry_points", &entries).finish_non_exhaustive()
+    }
 }
 
 impl RawModule {

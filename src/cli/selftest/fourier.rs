@@ -7,10 +7,10 @@ use super::compare::{array, epsilon, expect_close, from_numbers, noise};
 use crate::array::{Number, fft};
 use crate::{Complex, DType, Result};
 
-/// In units of a type's epsilon, of the greatest value. One wrong factor is off by about the value.
+/// The error that is allowed, in epsilons of the greatest value. One wrong factor is off by about the value.
 const ROUNDINGS: f64 = 64.0;
 
-/// Shapes, of which the last axis but so many is transformed.
+/// Each case has a name, a shape, the number of axes after the transformed one, and a type.
 const CASES: [(&str, &[usize], usize, DType); 8] = [
     ("in registers", &[67, 12], 0, DType::Complex64),
     ("in workgroup memory", &[3, 1024], 0, DType::Complex64),

@@ -21,7 +21,7 @@ use crate::{
 const ANSWERS: &[u8] = include_bytes!("../../../assets/selftest.npz");
 
 struct NodeCheck {
-    /// With the frames along the first axis.
+    /// The input, with its frames along the first axis.
     input: Array,
     acquisition: Acquisition,
     steps: Vec<String>,
@@ -55,7 +55,7 @@ pub(super) fn checks() -> Result<Vec<Check>> {
 }
 
 impl NodeCheck {
-    /// They are cut apart on the host, so that listing the checks opens no device.
+    /// Gives the input's frames. They are cut apart on the host, so that listing the checks opens no device.
     fn frames(&self) -> Result<Vec<Image>> {
         let (numbers, shape) = (self.input.numbers(|number| number)?, &self.input.shape()[1..]);
         let frame = |numbers: &[Number]| from_numbers(numbers.iter().copied(), shape, self.input.dtype());

@@ -11,14 +11,14 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub(super) enum Verdict {
     Passed,
-    /// With what was wrong.
+    /// The check failed, and this says what was wrong.
     Failed(String),
-    /// With why it could not run.
+    /// The check could not run, and this says why.
     LeftOut(String),
 }
 
 impl Verdict {
-    /// One word for it, and the reason if it has one.
+    /// Gives one word for the verdict, and the reason if it has one.
     fn words(&self) -> (&'static str, Option<&str>) {
         match self {
             Self::Passed => ("passed", None),
