@@ -1,6 +1,9 @@
-// The frame of one FFT pass; `src/array/fft/pass.rs` writes its stages.
+// The frame of one FFT pass; `src/array/fft/pass.rs` writes its $STAGES, and declares its constants.
 // A workgroup does COLUMNS transforms of RADIX points, each with THREADS invocations.
 // Those past the last transform repeat it without storing: all must reach the barriers.
+
+import package::inputs::{get_points, $TABLES};
+import package::output::put;
 
 // Where a point lies in workgroup memory. Neighboring invocations get neighboring places.
 fn place(point: u32, column: u32) -> u32 {
@@ -35,5 +38,5 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) l
     let start_of_result = start + ((number - phase) * RADIX + phase) * params.inner;
     let result_step = params.done * params.inner;
 
-    STAGES;
+    $STAGES
 }

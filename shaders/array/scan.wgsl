@@ -1,7 +1,11 @@
 // The running totals along the middle axis of [outer, length, inner].
-// An invocation walks one part of CHUNK elements. If there are several parts, the host has already
+// An invocation walks one part of $CHUNK elements. If there are several parts, the host has already
 // scanned their totals, and `before` gives the running total up to one.
-// The host supplies `combine`, `identity` and `before`.
+
+import package::earlier::before;
+import package::inputs::get_x;
+import package::monoid::{combine, identity};
+import package::output::put;
 
 fn thread(t: u32) {
     let column = t % params.inner;
@@ -12,7 +16,7 @@ fn thread(t: u32) {
         carried = before(t - params.inner);
     }
     var total = identity();
-    for (var at = part * CHUNK; at < min((part + 1u) * CHUNK, params.length); at++) {
+    for (var at = part * $CHUNK; at < min((part + 1u) * $CHUNK, params.length); at++) {
         let index = (row * params.length + at) * params.inner + column;
         total = combine(total, get_x(index));
         put(index, combine(carried, total));

@@ -44,6 +44,10 @@ impl Recorder {
         &self.gpu
     }
 
+    pub fn label(&self) -> &Label {
+        &self.label
+    }
+
     /// Names the dispatches that are recorded from now on, and the buffers that are created for them.
     pub fn set_label(&mut self, label: Label) {
         self.label = label;

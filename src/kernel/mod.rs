@@ -8,6 +8,7 @@
 //! when it is never stored.
 
 mod access;
+mod builder;
 mod cell;
 mod convert;
 mod dtype;
@@ -17,6 +18,7 @@ mod interface;
 mod layout;
 mod library;
 mod module;
+mod parameters;
 mod piece;
 mod program;
 mod shader;
@@ -26,6 +28,7 @@ mod unroll;
 mod value;
 mod wgsl;
 
+pub use builder::{Argument, Kernel};
 pub(crate) use convert::converted;
 pub use dtype::{DType, Element};
 pub(crate) use fusion::{Call, Operand, Step};
@@ -33,6 +36,7 @@ pub use grid::{WORKGROUP_SIZE, grid};
 pub(crate) use interface::LIBRARY as CONVERSIONS;
 pub(crate) use layout::Layout;
 pub(crate) use library::{inlined_length, inlined_tokens, linked};
+pub(crate) use parameters::Parameters;
 pub(crate) use piece::Piece;
 pub(crate) use program::{Program, max_reads};
 pub use shader::Scalar;

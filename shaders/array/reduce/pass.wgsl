@@ -1,8 +1,9 @@
 // One pass of a reduction over the middle axis of [outer, units, inner], into [outer, parts, inner].
-// An invocation joins up to RUN * RUN units; another file of this folder says what a unit is.
+// An invocation joins up to RUN * RUN units. The host picks the file of this folder that says what a unit is.
 // Neighbors take turns through a span of `lanes` times as many, so a device merges their loads.
 // Runs are joined apart first, which keeps the rounding error of a sum near log n.
-// The host supplies `combine` and `identity`.
+
+import package::units::{finish, join, nothing, unit};
 
 const RUN = 8u;
 

@@ -1,4 +1,4 @@
-//! Writes a small forward transform as straight-line WGSL over complex numbers of the type `VALUE`.
+//! Writes a small forward transform as straight-line WGSL over complex numbers of the type `$VALUE`.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -71,7 +71,7 @@ impl Code {
             Some(6) => format!("vec2(-{z}.y, {z}.x)"),
             Some(1 | 5) => format!("vec2({z}.x + {z}.y, {z}.y - {z}.x) * ({re:e})"),
             Some(_) => format!("vec2({z}.x - {z}.y, {z}.y + {z}.x) * ({re:e})"),
-            None => format!("fma({z}, VALUE({re:e}), vec2(-{z}.y, {z}.x) * ({im:e}))"),
+            None => format!("fma({z}, $VALUE({re:e}), vec2(-{z}.y, {z}.x) * ({im:e}))"),
         })
     }
 
@@ -88,11 +88,12 @@ impl Code {
         for k in 1..=n / 2 {
             let mut weighted = |start: &str, values: &[String], part: fn(Complex<f64>) -> f64| {
                 let weight = |j: u64| part(root(j * k as u64, n as u64));
-                let add = |sum, (j, value)| self.name(format!("fma({value}, VALUE({:e}), {sum})", weight(j)));
+                let add =
+                    |sum, (j, value)| self.name(format!("fma({value}, $VALUE({:e}), {sum})", weight(j)));
                 (1..).zip(values).fold(start.to_string(), add)
             };
             let (even, odd) =
-                (weighted(first, &sums, |root| root.re), weighted("VALUE()", &differences, |root| root.im));
+                (weighted(first, &sums, |root| root.re), weighted("$VALUE()", &differences, |root| root.im));
             result[k] = self.name(format!("{even} + vec2(-{odd}.y, {odd}.x)"));
             result[n - k] = self.name(format!("{even} - vec2(-{odd}.y, {odd}.x)"));
         }

@@ -6,14 +6,14 @@
 
 use super::butterfly::{Code, root};
 use super::schedule::{Pass, places};
-use crate::array::lazy::{Launch, family, shader, value_type};
+use crate::array::lazy::{Handling, family, shader, value_type};
 use crate::array::{Array, DType};
-use crate::kernel::Reach;
+use crate::kernel::{Kernel, Reach, Wgsl, grid, listed};
 use crate::{Complex, Result};
 
 /// A pass with its code and its tables, which the host computes in double precision.
 pub(super) struct PassKernel {
-    wgsl: String,
+    wgsl: Wgsl,
     radix: usize,
     columns: usize,
     done: usize,
@@ -42,7 +42,8 @@ impl PassKernel {
         }
         let wgsl =
             Writer { pass, radix, dtype, is_first_pass: done == 1, spares_loads, code: Code::default() }
-                .finish();
+                .finish()
+                .define("TABLES", listed(tables.len(), |table| format!("get_{}", tables[table].0)));
         Ok(Self { wgsl, radix, columns: pass.columns, done, tables })
     }
 
@@ -56,26 +57,23 @@ impl PassKernel {
         [before, after]: [Complex<f64>; 2],
     ) -> Result<Array> {
         let (dtype, transforms) = (array.dtype(), array.size() / self.radix);
-        let mut launch = Launch::new(&self.wgsl)
-            .input("points", array, reach)
-            .parameter("transforms", transforms)
+        let mut kernel = Kernel::compute(self.wgsl.clone(), grid(transforms.div_ceil(self.columns)))
+            .bind_with("points", array, reach)
+            .size("transforms", transforms)
             .divisor("per_line", array.shape()[axis] / self.radix)
             .divisor("inner", array.shape()[axis + 1..].iter().product())
             .divisor("done", self.done);
         for (name, table) in &self.tables {
-            launch = launch.input(name, table, Reach::Stored);
+            kernel = kernel.bind_stored(name, table);
         }
-        for (name, factor) in [("before", before), ("after", after)] {
-            let words = launch.parameters.element(&Array::scalar(factor, dtype)?.read_bytes()?, dtype);
-            launch = launch.append(&format!(
-                "fn {name}() -> {} {{ return value_{dtype}({words}); }}\n",
-                value_type(dtype)
-            ));
-        }
-        launch.on_workgroups(transforms.div_ceil(self.columns), array.shape(), dtype)
+        kernel
+            .value("before", &Array::scalar(before, dtype)?)?
+            .value("after", &Array::scalar(after, dtype)?)?
+            .launch("array FFT", Handling::Values, array.shape(), dtype)
     }
 }
 
+/// Writes the stages of a pass as straight code.
 struct Writer<'a> {
     pass: &'a Pass,
     radix: usize,
@@ -163,7 +161,7 @@ impl Writer<'_> {
         }
     }
 
-    fn finish(mut self) -> String {
+    fn finish(mut self) -> Wgsl {
         let Pass { stages, columns, is_along, has_gaps } = self.pass;
         let lines =
             if self.spares_loads && (*is_along || stages.len() == 1) { stages[0].div_ceil(8) } else { 0 };
@@ -185,15 +183,15 @@ impl Writer<'_> {
             }
             false => (value, "exchange[at]", "v"),
         };
-        format!(
+        let declarations = format!(
             "const RADIX = {radix}u; const THREADS = {}u; const COLUMNS = {columns}u;\n\
              const IS_ALONG = {is_along}; const HAS_GAPS = {has_gaps};\n\
              var<workgroup> exchange: array<{cell}, {}>;\n\
              fn fetch(at: u32) -> {value} {{ return {fetched}; }}\n\
-             fn leave(at: u32, v: {value}) {{ exchange[at] = {left}; }}\n{}",
+             fn leave(at: u32, v: {value}) {{ exchange[at] = {left}; }}",
             radix / stages[0],
             if stages.len() > 1 { places(radix * columns, *has_gaps) } else { 1 },
-            shader!("fft_pass.wgsl").replace("STAGES;", &self.code.text.replace("VALUE", value))
-        )
+        );
+        shader!("fft_pass.wgsl").define("STAGES", self.code.text).with_generated(&declarations)
     }
 }

@@ -30,13 +30,6 @@ pub struct Plan {
     on_load: Option<Callback>,
 }
 
-impl std::fmt::Debug for Plan {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let [input, output] = self.transform.sides();
-        f.debug_struct("Plan").field("input", &input).field("output", &output).finish_non_exhaustive()
-    }
-}
-
 impl Plan {
     /// A transform from arrays like `input` to arrays like `output`; their values are not used.
     ///

@@ -1,10 +1,11 @@
 //! Generates the WGSL that finds a view's elements in their buffer.
 
-use super::Parameters;
 use crate::array::view::View;
-use crate::kernel::listed;
+use crate::kernel::{Parameters, listed};
 
+/// Where a view's elements lie.
 pub(crate) struct Addressing {
+    /// The length and stride of each axis, with neighbors merged where they can be.
     axes: Vec<(usize, isize)>,
     offset: usize,
 }
@@ -14,7 +15,7 @@ impl Addressing {
         Self { axes: view.merged_axes(), offset: view.offset }
     }
 
-    /// `fn {name}(i: u32) -> u32`, where element `i` in C order is stored.
+    /// Writes `fn {name}(i: u32) -> u32`, which says where element `i` in C order is stored.
     pub fn function(&self, name: &str, parameters: &mut Parameters) -> String {
         let mut body = format!("var rest = i; var at = {}; ", parameters.word(self.offset as u32));
         // Negative strides wrap around, and so does the sum.
@@ -48,7 +49,7 @@ impl Addressing {
             && self.axes.iter().rev().skip(1).all(|(_, stride)| stride % 4 == 0)
     }
 
-    /// Statements that put elements `4q` to `4q + 3` of `source` into the array `name`.
+    /// Writes statements that put elements `4q` to `4q + 3` of `source` into the array `name`.
     pub(super) fn load_quad(
         &self,
         name: &str,

@@ -6,30 +6,36 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::addressing::Addressing;
 use super::node::{Function, Node, Pending, Snippet, Work};
-use super::wgsl::{pixel_of, raw_loads};
-use super::{Addressing, Parameters, value_type, words_type};
+use super::wgsl::{pixel_of, value_type, words_of, words_type};
 use crate::Result;
-use crate::array::Array;
 use crate::array::view::View;
-use crate::kernel::{Call, Form, Reach, listed};
+use crate::array::{Array, DType};
+use crate::kernel::{Call, Form, Kernel, Parameters, Reach, listed};
 
 /// Longer code goes through its four elements in a loop. Drivers inline every call, and four copies
 /// of `sin` take them 0.4 s to compile.
 const MAX_UNROLLED_LENGTH: usize = 12_000;
 
+/// The text of a piece, as it grows.
 struct Writer<'a> {
+    /// The work of the nodes that are written into this piece, by their ids.
     inlined: &'a HashMap<u64, Arc<Pending>>,
     declarations: String,
     /// The statements of `apply`.
     body: String,
+    /// How many variables `body` has declared.
     variables: usize,
+    /// Roughly how much code a driver makes of `apply`.
     inlined_length: usize,
     /// The variable that holds a node's element at an index.
     computed: HashMap<(u64, String), String>,
+    /// The text of each `operation` function that is declared.
     functions: Vec<String>,
-    /// The prefixes of those declared.
+    /// The prefixes of the snippets that are declared.
     snippets: Vec<String>,
+    /// The axes and offset of each `address` function that is declared.
     addresses: Vec<(Vec<(usize, isize)>, usize)>,
     parameters: Parameters,
     /// The piece's inputs.
@@ -38,7 +44,7 @@ struct Writer<'a> {
     loads: Vec<(usize, View)>,
 }
 
-/// The call that computes `node`, and the arrays that it reads.
+/// Gives the call that computes `node`, and the arrays that it reads.
 pub(super) fn call(
     node: &Node,
     pending: &Pending,
@@ -67,18 +73,32 @@ pub(super) fn call(
     }
     let text = writer.finish(&pixel_of(&result, node.dtype), &pixel);
     let Writer { parameters, sources, .. } = writer;
-    let inputs = sources.iter().enumerate().map(|(source, (array, reach))| {
+    let mut kernel = Kernel::new(text.into(), Form::Elements);
+    kernel.parameters = parameters;
+    for (source, (array, reach)) in sources.iter().enumerate() {
         // An entry point that feeds this piece decides its positions, so it must have as many.
         let is_partial = *reach == Reach::Same && node.len * array.dtype.size() != array.node.bytes();
-        (format!("s{source}"), array.dtype, if is_partial { Reach::Once } else { *reach })
-    });
-    let (piece, values) = parameters.into_piece(text, Form::Elements, inputs, node.dtype)?;
-    let call = Call { piece, values, pixels: node.len, workgroups: [0; 3], may_overwrite: false };
+        kernel =
+            kernel.bind_with(&format!("s{source}"), array, if is_partial { Reach::Once } else { *reach });
+    }
+    let layouts = sources.iter().map(|(array, _)| array.dtype.layout()).collect();
+    let call = kernel.into_sizeless_call(layouts, node.dtype.layout(), node.len)?;
     Ok((call, sources.into_iter().map(|(array, _)| array).collect()))
 }
 
+/// Writes `raw_NAME` and `raw4_NAME`, which give the words of what the composer loads.
+fn raw_loads(name: &str, dtype: DType) -> String {
+    let four = listed(4, |position| words_of(&format!("v[{position}]"), dtype));
+    format!(
+        "fn raw_{name}(i: u32) -> {0} {{ let v = load_{name}(i); return {1}; }}\n\
+         fn raw4_{name}(q: u32) -> array<{0}, 4> {{ let v = load4_{name}(q); return array({four}); }}\n",
+        words_type(dtype),
+        words_of("v", dtype)
+    )
+}
+
 impl Writer<'_> {
-    /// The WGSL of the words of `array`'s element `index`.
+    /// Gives the WGSL of the words of `array`'s element `index`.
     fn element(&mut self, array: &Array, index: &str) -> String {
         let work = self.inlined.get(&array.node.id).cloned();
         if let Some(pending) = work.or_else(|| array.is_trivial().then(|| array.node.pending())?) {
@@ -133,7 +153,7 @@ impl Writer<'_> {
         self.inlined_length += function.inlined_length;
         let mut text = function.text.clone();
         if let Some(Snippet { text: declarations, prefix }) = &function.snippet {
-            // With other tables it is another function.
+            // With other tables, the same snippet makes other functions.
             let (mut declarations, mut renamed) = (declarations.to_string(), prefix.to_string());
             for (name, table) in function.tables.iter().zip(tables) {
                 let (source, dtype) = (self.source(table, Reach::Once), table.dtype);
@@ -157,7 +177,7 @@ impl Writer<'_> {
         format!("operation{number}")
     }
 
-    /// The name of the function that maps an index through `view`; empty if it changes nothing.
+    /// Gives the name of the function that maps an index through `view`, or nothing if the index stays.
     fn address(&mut self, view: &View) -> String {
         if view.is_identity() {
             return String::new();
@@ -210,7 +230,7 @@ impl Writer<'_> {
         }
         let mut text = std::mem::take(&mut self.declarations);
         for (source, (array, _)) in self.sources.iter().enumerate() {
-            text += &raw_loads(&format!("s{source}"), array.dtype, true, true);
+            text += &raw_loads(&format!("s{source}"), array.dtype);
         }
         let each_load = |render: &dyn Fn(usize) -> String| (0..loads.len()).map(render).collect::<String>();
         let four = if self.inlined_length <= MAX_UNROLLED_LENGTH {
@@ -218,7 +238,7 @@ impl Writer<'_> {
                 |k| format!("apply(q * 4u + {k}u{})", each_load(&|load| format!(", loaded{load}[{k}]")));
             format!("return array({});", listed(4, call))
         } else {
-            // Rotating keeps them in registers; an index that varies would put them in memory.
+            // Rotating keeps the four elements in registers; an index that varies would put them in memory.
             let rotated = |name: String, last: &str| {
                 format!("{name} = array({name}[1], {name}[2], {name}[3], {last}); ")
             };

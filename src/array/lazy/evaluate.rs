@@ -22,9 +22,9 @@ impl Node {
         self.storage_in(Role::Device)
     }
 
-    /// Like [`Node::storage`], with the memory that a new result goes to.
+    /// This is [`Node::storage`] with a `role`, which picks the memory that a new result goes to.
     pub fn storage_in(self: &Arc<Self>, role: Role) -> Result<&Arc<Storage>> {
-        // In this order: a node is stored before its work is dropped.
+        // The work is fetched first, because another thread stores a node before it drops its work.
         let pending = self.pending();
         if let Some(storage) = self.if_stored() {
             return Ok(storage);
@@ -32,11 +32,14 @@ impl Node {
         let gpu = pending.as_ref().and_then(|pending| pending.gpu.as_ref()).filter(|_| !self.is_traced);
         let (gpu, pending) = gpu.zip(pending.as_ref()).ok_or_else(has_no_values)?;
         gpu.check_fits(self.bytes())?;
-        let (steps, given) = lowering::lower(self, pending, gpu)?;
-        let storage =
-            |given| if let Given::Storage(storage) = given { Ok(storage) } else { Err(has_no_values()) };
-        let given = given.into_iter().map(storage).collect::<Result<Vec<_>>>()?;
-        let program = Program::compile(gpu, &steps, true).map_err(|(_, error)| error)?;
+        let lowered = lowering::lower(self, pending, gpu)?;
+        let storage = |given: &Given| match given {
+            Given::Storage(storage) => Ok(storage.clone()),
+            Given::Placeholder(_) => Err(has_no_values()),
+        };
+        let (steps, given) = (&lowered.steps, lowered.given.iter().map(storage).collect::<Result<Vec<_>>>()?);
+        let program =
+            Program::new(gpu, steps, true, |group| lowered.label_of(group)).map_err(|(_, error)| error)?;
         let mut recorder = Recorder::new(gpu);
         let mut results = program
             .record(&mut recorder, &given, |step| if steps[step].is_kept { role } else { Role::Device })?;
@@ -58,22 +61,23 @@ impl Array {
         Ok(self)
     }
 
-    /// Operations that are not element-wise end with this, so that they run once and fail early.
+    /// Evaluates the array and gives it back. Operations that are not element-wise end with this,
+    /// so that they run once and fail early.
     pub(crate) fn started(self) -> Result<Self> {
         self.evaluate()?;
         Ok(self)
     }
 
-    /// Storage that holds the elements in C order, and nothing else.
+    /// Gives storage that holds the elements in C order, and nothing else.
     pub(crate) fn packed_storage(&self) -> Result<Arc<Storage>> {
         self.packed()?.node.storage().cloned()
     }
 
-    /// The steps that compute this array from placeholders; the last one gives it.
+    /// Gives the steps that compute this array from placeholders; the last one gives it.
     pub(crate) fn traced_steps(&self) -> Result<(Vec<Step>, Vec<Given>)> {
         let has_work = self.node.pending().is_some_and(|pending| pending.gpu.is_some());
         let root = if has_work && self.is_whole() && self.is_traced() { self.clone() } else { self.copy()? };
         let pending = root.node.pending().ok_or_else(has_no_values)?;
-        lowering::lower(&root.node, &pending, &Gpu::current()?)
+        lowering::lower(&root.node, &pending, &Gpu::current()?).map(|lowered| (lowered.steps, lowered.given))
     }
 }

@@ -1,7 +1,7 @@
 //! An element-wise operation, given as WGSL.
 
 use super::node::{Function, Snippet, Work};
-use super::{family, value_type, words_type};
+use super::wgsl::{family, value_type, words_type};
 use crate::array::{Array, DType, broadcast_shapes};
 use crate::kernel::inlined_length;
 use crate::{Gpu, Result};
@@ -18,7 +18,7 @@ pub(crate) struct Formula<'a> {
 }
 
 impl<'a> Formula<'a> {
-    /// Arithmetic, which needs a device that supports the types.
+    /// Starts a formula of arithmetic, which needs a device that supports the types.
     pub fn on_values(expression: &'a str) -> Self {
         Self {
             expression,
@@ -30,7 +30,7 @@ impl<'a> Formula<'a> {
         }
     }
 
-    /// Work on the bits, which every device can do.
+    /// Starts a formula that works on the bits, which every device can do.
     pub fn on_words(expression: &'a str) -> Self {
         Self { is_on_values: false, ..Self::on_values(expression) }
     }
@@ -40,7 +40,7 @@ impl<'a> Formula<'a> {
         Self { shape, ..self }
     }
 
-    /// Says that computing it again is cheaper than loading it, if its inputs are numbers.
+    /// Says that computing the result again is cheaper than loading it, if its inputs are numbers.
     pub fn cheap(self) -> Self {
         Self { is_cheap: true, ..self }
     }
@@ -58,6 +58,7 @@ impl<'a> Formula<'a> {
         self.with_snippet(Snippet { text, prefix: "checked_".into() }, Vec::new())
     }
 
+    /// Gives the lazy array of `dtype` that the formula makes of these inputs, which it broadcasts.
     pub fn apply(self, inputs: &[&Array], dtype: DType) -> Result<Array> {
         let shapes: Vec<&[usize]> = inputs.iter().map(|input| input.shape()).collect();
         let shape = broadcast_shapes(&[&broadcast_shapes(&shapes)?, self.shape])?;
@@ -91,7 +92,7 @@ impl<'a> Formula<'a> {
         Array::lazy(Work::Map(function), inputs.collect::<Result<_>>()?, &shape, dtype, self.is_cheap)
     }
 
-    /// What an expression calls input number `position`.
+    /// The name by which an expression calls input number `position`.
     pub fn name_of(position: usize) -> String {
         ["a", "b", "c", "d", "e", "f", "g", "h"]
             .get(position)

@@ -1,167 +1,156 @@
-//! An operation that is not element-wise: WGSL with its own work for each invocation.
+//! What arrays add to the kernel builder, for operations that are not element-wise.
 //!
-//! For an input `x` the text may call `get_x(i)` and `get4_x(q)` for values, or `raw_x(i)` and
-//! `raw4_x(q)` for words. It stores with `put(i, v)` and `put4(q, v)`, or `put_raw` and `put4_raw`.
-//! The text keeps its indices in range.
+//! Such an operation's shader imports from two modules that are written here:
+//!
+//! - For an input `x`, `package::inputs` has `get_x(i)`, which gives element `i`, and `get4_x(q)`, which gives
+//!   elements `4q` to `4q + 3`.
+//! - `package::output` has `put(i, v)` and `put4(q, v)`, which store them.
+//!
+//! `$VALUE` is the type of the result's elements, and `$FAMILY` ends the names of the library's functions for
+//! it. The shader keeps its indices in range.
 //!
 //! Older software drivers allow an invocation's loops 65,535 rounds in all, and others reset the
 //! device if one takes long. So no invocation's work may grow with the array.
 
-use super::addressing::reciprocal;
+use super::addressing::{Addressing, reciprocal};
 use super::node::Work;
-use super::wgsl::{pixel_of, raw_loads};
-use super::{Parameters, family, value_type, words_type};
+use super::wgsl::{family, pixel_of, value_type, words_of, words_type};
 use crate::array::shape::checked_size;
 use crate::array::{Array, DType};
-use crate::kernel::{Call, Form, Reach, WORKGROUP_SIZE, grid, listed};
-use crate::{Gpu, Result};
+use crate::kernel::{Argument, Kernel, Reach};
+use crate::{Error, Gpu, Result};
 
-/// The text of a file in `shaders/array/`.
+/// Embeds a file of `shaders/array/`.
 macro_rules! shader {
     ($path:literal) => {
-        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/array/", $path))
+        $crate::kernel::Wgsl::named(
+            concat!("shaders/array/", $path),
+            include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/array/", $path)),
+        )
     };
 }
 
 pub(crate) use shader;
 
-#[must_use]
-pub(crate) struct Launch {
-    text: String,
-    inputs: Vec<(String, Array, Reach)>,
-    pub parameters: Parameters,
-    may_overwrite: bool,
+/// The form in which a shader gets and puts elements. [`super::wgsl`] explains the two.
+#[derive(Clone, Copy)]
+pub(crate) enum Handling {
+    /// It does arithmetic, so the device must support the result's type.
+    Values,
+    /// It works on the bits, which every device can do.
+    Words,
 }
 
-impl Launch {
-    pub fn new(text: impl Into<String>) -> Self {
-        Self {
-            text: text.into(),
-            inputs: Vec::new(),
-            parameters: Parameters::default(),
-            may_overwrite: false,
+impl From<&Array> for Argument {
+    /// Binds the elements in C order, as one row. A complex number is two channels, and a `bool` a `u8`.
+    fn from(array: &Array) -> Self {
+        Self::new(array.clone())
+    }
+}
+
+impl Array {
+    /// Gives back the array that was bound to a kernel.
+    pub(crate) fn of_argument(argument: &Argument) -> Result<&Self> {
+        argument.get().ok_or_else(|| Error::contract("this kernel can take only arrays; bind an array"))
+    }
+}
+
+impl Kernel {
+    /// Sets `params.NAME` to a length or a position, as a `u32`.
+    pub(in crate::array) fn size(self, name: &str, value: usize) -> Self {
+        self.parameter(name, value as u32)
+    }
+
+    /// Sets `params.NAME`, and declares `over_NAME(i)`, which divides an index by it quickly.
+    pub(in crate::array) fn divisor(mut self, name: &str, value: usize) -> Self {
+        let [multiplier, shift] = reciprocal(value).map(|word| self.parameters.word(word));
+        let function =
+            format!("fn over_{name}(i: u32) -> u32 {{ return divide_index(i, {multiplier}, {shift}); }}");
+        self.size(name, value).map_wgsl(|wgsl| wgsl.with_generated(&function))
+    }
+
+    /// Declares `fn NAME(i)`, which gives the place of a view's element `i`.
+    pub(in crate::array) fn address(mut self, name: &str, addressing: &Addressing) -> Self {
+        let function = addressing.function(name, &mut self.parameters);
+        self.map_wgsl(|wgsl| wgsl.with_generated(&function))
+    }
+
+    /// Declares `fn NAME()`, which gives the value of the one element of `scalar`.
+    pub(in crate::array) fn value(mut self, name: &str, scalar: &Array) -> Result<Self> {
+        let dtype = scalar.dtype();
+        let words = self.parameters.element(&scalar.read_bytes()?, dtype);
+        let function = format!("fn {name}() -> {} {{ return value_{dtype}({words}); }}", value_type(dtype));
+        Ok(self.map_wgsl(|wgsl| wgsl.with_generated(&function)))
+    }
+
+    /// Gives the lazy array that this kernel makes. Profilers and errors call the kernel by its `label`.
+    pub(in crate::array) fn launch(
+        self,
+        label: &'static str,
+        handling: Handling,
+        shape: &[usize],
+        dtype: DType,
+    ) -> Result<Array> {
+        if let Handling::Values = handling {
+            Gpu::current()?.require(dtype)?;
+        }
+        let (mut loads, mut layouts, mut inputs) = (String::new(), Vec::new(), Vec::new());
+        for binding in self.bindings() {
+            let array = Array::of_argument(&binding.argument)?;
+            if binding.reach != Some(Reach::Initial) {
+                loads += &handling.loads(&binding.name, array.dtype());
+            }
+            layouts.push(array.dtype().layout());
+            inputs.push(array.packed()?);
+        }
+        let kernel = self.map_wgsl(|wgsl| {
+            wgsl.with_module("inputs", loads)
+                .with_module("output", handling.stores(dtype))
+                .define_optional("VALUE", handling.type_of(dtype))
+                .define_optional("FAMILY", family(dtype))
+        });
+        let call = kernel.into_sizeless_call(layouts, dtype.layout(), checked_size(shape)?)?;
+        Array::lazy(Work::Kernel { call, label }, inputs, shape, dtype, false)
+    }
+}
+
+impl Handling {
+    fn type_of(self, dtype: DType) -> &'static str {
+        match self {
+            Self::Values => value_type(dtype),
+            Self::Words => words_type(dtype),
         }
     }
 
-    /// Replaces a placeholder in the text.
-    pub fn define(self, placeholder: &str, text: impl ToString) -> Self {
-        Self { text: self.text.replace(placeholder, &text.to_string()), ..self }
-    }
-
-    /// Replaces `VALUE` and `FAMILY` with the type of these values and the ending of their functions.
-    pub fn computing_in(self, dtype: DType) -> Self {
-        self.define("VALUE", value_type(dtype)).define("FAMILY", family(dtype))
-    }
-
-    /// Makes the text work on the words of such elements, where it would work on their values.
-    pub fn on_words(self, dtype: DType) -> Self {
-        let renamed = [("get_", "raw_"), ("get4_", "raw4_"), ("put(", "put_raw("), ("put4(", "put4_raw(")];
-        renamed
-            .into_iter()
-            .fold(self.define("VALUE", words_type(dtype)), |launch, (old, new)| launch.define(old, new))
-    }
-
-    pub fn append(self, declarations: &str) -> Self {
-        Self { text: self.text + declarations, ..self }
-    }
-
-    /// Binds an array's elements in C order.
-    pub fn input(mut self, name: &str, array: &Array, reach: Reach) -> Self {
-        self.inputs.push((name.into(), array.clone(), reach));
-        self
-    }
-
-    /// Starts the output as `array`. If it `may_overwrite`, nothing else holds that array's buffer.
-    pub fn updating(self, array: &Array, may_overwrite: bool) -> Self {
-        Self { may_overwrite, ..self.input("initial", array, Reach::Initial) }
-    }
-
-    /// Sets `params.NAME`, a `u32`.
-    pub fn parameter(mut self, name: &str, value: usize) -> Self {
-        self.parameters.set(name, (value as u32).into());
-        self
-    }
-
-    /// Like [`Launch::parameter`], and declares `over_NAME(i)`, which divides an index by it quickly.
-    pub fn divisor(mut self, name: &str, value: usize) -> Self {
-        let [multiplier, shift] = reciprocal(value).map(|word| self.parameters.word(word));
-        let function =
-            format!("fn over_{name}(i: u32) -> u32 {{ return divide_index(i, {multiplier}, {shift}); }}\n");
-        self.parameter(name, value).append(&function)
-    }
-
-    /// Calls the text's `fn thread(t: u32)` for each `t` under `threads`.
-    pub fn on_threads(self, threads: usize, shape: &[usize], dtype: DType) -> Result<Array> {
-        let entry = format!(
-            "@compute @workgroup_size({WORKGROUP_SIZE})\n\
-             fn main(@builtin(global_invocation_id) id: vec3<u32>) {{\n\
-             let t = id.y * cf_params.runs_per_row + id.x; if t < params.threads {{ thread(t); }} }}\n"
-        );
-        self.parameter("threads", threads).append(&entry).on_workgroups(
-            threads.div_ceil(WORKGROUP_SIZE),
-            shape,
-            dtype,
+    /// Writes `get_NAME` and `get4_NAME`. Linking drops the one that a shader does not call.
+    fn loads(self, name: &str, dtype: DType) -> String {
+        let (handled, words) = (self.type_of(dtype), words_of("v", dtype));
+        let element = match self {
+            Self::Values => format!("value_{dtype}({words})"),
+            Self::Words => words,
+        };
+        format!(
+            "fn of_{name}(v: {}) -> {handled} {{ return {element}; }}\n\
+             fn get_{name}(i: u32) -> {handled} {{ return of_{name}(load_{name}(i)); }}\n\
+             fn get4_{name}(q: u32) -> array<{handled}, 4> {{ let v = load4_{name}(q); \
+               return array(of_{name}(v[0]), of_{name}(v[1]), of_{name}(v[2]), of_{name}(v[3])); }}\n",
+            dtype.layout().pixel_type()
         )
     }
 
-    /// Runs the text's own entry point on at least this many workgroups, which are numbered
-    /// `workgroup_id.y * params.groups_per_row + workgroup_id.x`.
-    pub fn on_workgroups(self, count: usize, shape: &[usize], dtype: DType) -> Result<Array> {
-        let (gpu, workgroups) = (Gpu::current()?, grid(count));
-        let Self { mut text, inputs, parameters, may_overwrite } =
-            self.parameter("groups_per_row", workgroups[0] as usize);
-        for (name, input, _) in &inputs {
-            text += &accessors(&text, name, input.dtype(), &gpu)?;
-        }
-        text += &stores(&text, dtype, &gpu)?;
-        let described = inputs.iter().map(|(name, input, reach)| (name.clone(), input.dtype(), *reach));
-        let (piece, values) = parameters.into_piece(text, Form::Compute, described, dtype)?;
-        let call = Call { piece, values, pixels: checked_size(shape)?, workgroups, may_overwrite };
-        let packed = inputs.iter().map(|(_, input, _)| input.packed()).collect::<Result<_>>()?;
-        Array::lazy(Work::Kernel(call), packed, shape, dtype, false)
+    /// Writes `put` and `put4`.
+    fn stores(self, dtype: DType) -> String {
+        let words = match self {
+            Self::Values => format!("words_{dtype}(v)"),
+            Self::Words => "v".into(),
+        };
+        format!(
+            "fn stored(v: $VALUE) -> {} {{ let words = {words}; return {}; }}\n\
+             fn put(i: u32, v: $VALUE) {{ cf_store(i, stored(v)); }}\n\
+             fn put4(q: u32, v: array<$VALUE, 4>) {{ \
+               cf_store4(q, array(stored(v[0]), stored(v[1]), stored(v[2]), stored(v[3]))); }}\n",
+            dtype.layout().pixel_type(),
+            pixel_of("words", dtype)
+        )
     }
-}
-
-/// The functions of one input that `text` calls.
-fn accessors(text: &str, name: &str, dtype: DType, gpu: &Gpu) -> Result<String> {
-    let calls = |how: &str| text.contains(&format!("{how}_{name}("));
-    let mut functions = raw_loads(name, dtype, calls("get") || calls("raw"), calls("get4") || calls("raw4"));
-    let value = value_type(dtype);
-    if calls("get") {
-        gpu.require(dtype)?;
-        functions +=
-            &format!("fn get_{name}(i: u32) -> {value} {{ return value_{dtype}(raw_{name}(i)); }}\n");
-    }
-    if calls("get4") {
-        gpu.require(dtype)?;
-        let four = listed(4, |position| format!("value_{dtype}(v[{position}])"));
-        functions += &format!(
-            "fn get4_{name}(q: u32) -> array<{value}, 4> {{ let v = raw4_{name}(q); return array({four}); }}\n"
-        );
-    }
-    Ok(functions)
-}
-
-/// The stores that `text` calls.
-fn stores(text: &str, dtype: DType, gpu: &Gpu) -> Result<String> {
-    let (words, value, mut functions) = (words_type(dtype), value_type(dtype), String::new());
-    if text.contains("put(") {
-        gpu.require(dtype)?;
-        functions += &format!("fn put(i: u32, v: {value}) {{ put_raw(i, words_{dtype}(v)); }}\n");
-    }
-    if text.contains("put4(") {
-        gpu.require(dtype)?;
-        let four = listed(4, |position| format!("words_{dtype}(v[{position}])"));
-        functions += &format!("fn put4(q: u32, v: array<{value}, 4>) {{ put4_raw(q, array({four})); }}\n");
-    }
-    if text.contains("put(") || text.contains("put_raw(") {
-        functions +=
-            &format!("fn put_raw(i: u32, v: {words}) {{ cf_store(i, {}); }}\n", pixel_of("v", dtype));
-    }
-    if text.contains("put4(") || text.contains("put4_raw(") {
-        let four = listed(4, |position| pixel_of(&format!("v[{position}]"), dtype));
-        functions +=
-            &format!("fn put4_raw(q: u32, v: array<{words}, 4>) {{ cf_store4(q, array({four})); }}\n");
-    }
-    Ok(functions)
 }

@@ -10,10 +10,10 @@ use super::elements;
 use super::node::{Node, Pending, Placeholder, Work};
 use crate::Result;
 use crate::array::Array;
-use crate::gpu::{Gpu, Storage};
+use crate::gpu::{Gpu, Label, Storage};
 use crate::kernel::{Operand, Step, max_reads};
 
-/// Bounds a piece's size, and with it the driver's compile time.
+/// The most operations in one piece. This bounds its size, and with it the driver's compile time.
 const MAX_OPERATIONS: usize = 96;
 
 /// A buffer that steps read.
@@ -22,26 +22,44 @@ pub(crate) enum Given {
     Placeholder(Placeholder),
 }
 
-/// Nodes that have yet to be computed, by id, and so each after its inputs.
+/// The nodes that have yet to be computed. They are ordered by id, so each comes after its inputs.
 type Unfinished = BTreeMap<u64, (Arc<Node>, Arc<Pending>)>;
 
 /// A step's piece, as it takes in the nodes that feed it.
 #[derive(Default)]
 struct Region {
+    /// The nodes that are written into it.
     inlined: HashMap<u64, Arc<Pending>>,
     /// The nodes that it loads.
     loaded: HashSet<(u64, crate::DType)>,
 }
 
-/// The steps that compute `root`, which is the last one's result.
-pub(super) fn lower(root: &Arc<Node>, pending: &Arc<Pending>, gpu: &Gpu) -> Result<(Vec<Step>, Vec<Given>)> {
+/// The work behind an array, in the composer's terms.
+pub(super) struct Lowered {
+    /// The last step gives the array.
+    pub steps: Vec<Step>,
+    pub given: Vec<Given>,
+    /// The label of each step that is a kernel of its own.
+    labels: Vec<Option<&'static str>>,
+}
+
+impl Lowered {
+    /// Names a dispatch after the one kernel among its steps. Without one, it is all element-wise.
+    pub fn label_of(&self, steps: &[usize]) -> Label {
+        steps.iter().find_map(|&step| self.labels[step]).unwrap_or("array expression").into()
+    }
+}
+
+/// Gives the steps that compute `root`.
+pub(super) fn lower(root: &Arc<Node>, pending: &Arc<Pending>, gpu: &Gpu) -> Result<Lowered> {
     let unfinished = collect(root, pending, gpu);
     let regions = regions(&unfinished, max_reads(gpu));
     let (mut steps, mut given, mut operands) = (Vec::new(), Vec::new(), HashMap::new());
+    let mut labels = Vec::new();
     for (id, region) in regions {
         let (node, pending) = &unfinished[&id];
         let (call, sources) = match &pending.work {
-            Work::Kernel(call) => (call.clone(), pending.inputs.clone()),
+            Work::Kernel { call, .. } => (call.clone(), pending.inputs.clone()),
             _ => elements::call(node, pending, &region.inlined)?,
         };
         let mut inputs = Vec::new();
@@ -56,17 +74,19 @@ pub(super) fn lower(root: &Arc<Node>, pending: &Arc<Pending>, gpu: &Gpu) -> Resu
         }
         operands.insert(id, Operand::Step(steps.len()));
         steps.push(Step { call, inputs, is_kept: id == root.id });
+        labels.push(if let Work::Kernel { label, .. } = pending.work { Some(label) } else { None });
     }
-    Ok((steps, given))
+    Ok(Lowered { steps, given, labels })
 }
 
-/// The inputs that a node needs as buffers or steps. A piece writes the others out where it uses them.
+/// Gives the inputs that a node needs as buffers or steps, and for each whether it is read at the node's own
+/// index. A piece writes the other inputs out where it uses them.
 fn needed(pending: &Pending) -> impl Iterator<Item = (&Array, bool)> {
     pending.inputs.iter().enumerate().filter_map(|(position, input)| {
         let is_elementwise = match &pending.work {
             Work::Map(function) => position + function.tables.len() < pending.inputs.len(),
             Work::Gather { .. } => position == 1,
-            Work::Kernel(_) | Work::Placeholder(_) => false,
+            Work::Kernel { .. } | Work::Placeholder(_) => false,
         };
         let is_free = is_elementwise && (input.is_trivial() || input.constant().is_some());
         (!is_free)
@@ -74,8 +94,8 @@ fn needed(pending: &Pending) -> impl Iterator<Item = (&Array, bool)> {
     })
 }
 
-/// Leaves out what is computed beforehand: nodes of another device, and in a graph's node whatever
-/// is the same for every frame.
+/// Finds the unfinished nodes behind `root`. It leaves out what is computed beforehand: nodes of another
+/// device, and in a graph's node whatever is the same for every frame.
 fn collect(root: &Arc<Node>, pending: &Arc<Pending>, gpu: &Gpu) -> Unfinished {
     let (mut unfinished, mut waiting) = (Unfinished::new(), vec![(root.clone(), pending.clone())]);
     while let Some((node, pending)) = waiting.pop() {
@@ -108,7 +128,7 @@ fn regions(unfinished: &Unfinished, max_reads: usize) -> BTreeMap<u64, Region> {
             let region = &regions[host];
             region.inlined.len() < MAX_OPERATIONS && region.loaded.union(&loads).count() - 1 <= max_reads
         };
-        let is_kernel = matches!(pending.work, Work::Kernel(_));
+        let is_kernel = matches!(pending.work, Work::Kernel { .. });
         let host = hosts.get(&id).copied().flatten().filter(|host| !is_kernel && has_room(host));
         let region = regions.entry(host.unwrap_or(id)).or_default();
         if host.is_some() {

@@ -15,7 +15,7 @@ mod wgsl;
 
 pub(crate) use addressing::Addressing;
 pub(crate) use formula::Formula;
-pub(crate) use launch::{Launch, shader};
+pub(crate) use launch::{Handling, shader};
 pub(crate) use lowering::Given;
 pub(super) use node::{Node, Snippet};
-pub(crate) use wgsl::{Parameters, family, value_type, words_type};
+pub(crate) use wgsl::{family, value_type, words_type};

@@ -14,33 +14,37 @@ use crate::{Error, Result};
 
 /// A longer chain is computed at once, so that a loop which never reads holds few inputs alive.
 const MAX_DEPTH: usize = 48;
-/// A node's body cannot be computed early. This bounds the recursion that drops it.
+/// The body of a graph's node cannot be computed early, so this limit bounds the recursion that drops it.
 const MAX_TRACED_DEPTH: usize = 1000;
-/// Enough for arithmetic and a conversion, but not for `exp` or random numbers.
+/// The longest code that is copied into each of many loads. It is enough for arithmetic and a conversion, but
+/// not for `exp` or random numbers.
 const MAX_COPIED_LENGTH: usize = 2500;
-/// Kernels divide indices by a method that needs the top bit free.
+/// The most elements in an array. Kernels divide indices by a method that needs the top bit free.
 const MAX_ELEMENTS: usize = (1 << 31) - 1024;
 
 /// A plan's number, and that of one of its arrays.
 pub(crate) type Placeholder = (u64, usize);
 
+/// The elements behind one or more arrays.
 pub(crate) struct Node {
-    /// Greater than those of its inputs.
+    /// A number that no other node has, and that is greater than those of its inputs.
     pub(super) id: u64,
     pub(super) dtype: DType,
     pub(super) len: usize,
+    /// The length of the longest chain of unfinished work that leads to it.
     depth: usize,
-    /// The code of the element-wise work behind it, while that is not done.
+    /// Roughly how much code the element-wise work behind it makes, while that is not done.
     inlined_length: usize,
-    /// It depends on a placeholder, so it has values only in a running graph.
+    /// Whether it depends on a placeholder, and so has values only in a running graph.
     pub(super) is_traced: bool,
-    /// It is made from its index and a few numbers, which is cheaper than loading it.
+    /// Whether it is made from its index and a few numbers, which is cheaper than loading it.
     pub(super) is_trivial: bool,
     stored: OnceLock<Arc<Storage>>,
-    /// Dropped once the node is stored, which frees its inputs.
+    /// The work that makes it. This is dropped once the node is stored, which frees its inputs.
     pending: Mutex<Option<Arc<Pending>>>,
 }
 
+/// Work that has yet to be done, with the device that is to do it.
 pub(super) struct Pending {
     pub gpu: Option<Gpu>,
     pub inputs: Vec<Array>,
@@ -51,14 +55,14 @@ pub(super) enum Work {
     /// A function of the index and of one element of each input that has the node's shape.
     Map(Function),
     /// The element of the first input that lies `stride` times the second input further on.
-    Gather {
-        stride: isize,
-    },
-    /// An entry point over packed inputs.
-    Kernel(Call),
+    Gather { stride: isize },
+    /// An entry point over packed inputs, with its name for profilers and errors.
+    Kernel { call: Call, label: &'static str },
+    /// The images that will reach a node, which have no values yet.
     Placeholder(Placeholder),
 }
 
+/// The WGSL function that makes one element of a [`Work::Map`].
 pub(super) struct Function {
     /// All of its WGSL after the name.
     pub text: String,
@@ -74,7 +78,7 @@ pub(super) struct Function {
 #[derive(Clone)]
 pub(crate) struct Snippet {
     pub text: Arc<str>,
-    /// What each declared name starts with, and no other snippet's.
+    /// The start of every name that it declares. No other snippet has the same.
     pub prefix: Arc<str>,
 }
 
@@ -107,7 +111,7 @@ impl Node {
         self.stored.get()
     }
 
-    /// The storage, if nothing else can see it or needs to compute it again.
+    /// Gives the storage, if nothing else can see it or needs to compute it again.
     pub fn exclusive_storage(self: &mut Arc<Self>) -> Option<&mut Arc<Storage>> {
         let node = Arc::get_mut(self).filter(|node| !node.is_trivial)?;
         node.stored.get_mut().filter(|storage| Arc::strong_count(storage) == 1)
@@ -127,7 +131,7 @@ impl Node {
 }
 
 impl Array {
-    /// Stands for the images that will reach an input.
+    /// Makes an array that stands for the images that will reach an input.
     pub(crate) fn placeholder(placeholder: Placeholder, shape: &[usize], dtype: DType) -> Self {
         let pending = Pending { gpu: None, inputs: Vec::new(), work: Work::Placeholder(placeholder) };
         let node = Node {
@@ -138,7 +142,7 @@ impl Array {
         Self { node: Arc::new(node), view: View::packed(shape), dtype }
     }
 
-    /// What `work` will make of `inputs` on the current device.
+    /// Gives the array that `work` will make of `inputs` on the current device.
     pub(super) fn lazy(
         work: Work,
         inputs: Vec<Self>,
@@ -212,12 +216,12 @@ impl Array {
         self.view.is_identity() && self.size() * self.dtype.size() == self.node.bytes()
     }
 
-    /// Itself if it is whole, and else a copy.
+    /// Gives the array itself if it is whole, and else a copy.
     pub(crate) fn packed(&self) -> Result<Self> {
         if self.is_whole() { Ok(self.clone()) } else { self.copy() }
     }
 
-    /// The elements that lie `stride * index` beyond this view's. Both have the result's shape, and
+    /// Picks the elements that lie `stride * index` beyond this view's. Both have the result's shape, and
     /// `index` is `u32`.
     pub(crate) fn gather(&self, stride: isize, index: &Self) -> Result<Self> {
         Self::lazy(

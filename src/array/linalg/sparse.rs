@@ -1,8 +1,8 @@
 //! Sparse matrices.
 
-use crate::array::lazy::Launch;
+use crate::array::lazy::shader;
 use crate::array::ops::length_of;
-use crate::array::ops::segments::Segments;
+use crate::array::ops::segments::{Segments, Terms};
 use crate::array::{Array, Expression, Number, asarray};
 use crate::kernel::Reach;
 use crate::{Error, Result};
@@ -86,13 +86,16 @@ impl CsrMatrix {
             )));
         }
         let (dtype, rest) = (self.values.dtype().promote(dense.dtype()), &dense.shape()[1..]);
-        let text = "fn term(entry: u32, column: u32) -> VALUE { \
-                    return multiply_FAMILY(get_values(entry), get_dense(raw_columns(entry) * params.columns + column)); }\n";
-        let term = Launch::new(text)
-            .input("values", &self.values.astype(dtype.widened())?, Reach::Many)
-            .input("columns", &self.columns, Reach::Stored)
-            .input("dense", &dense.astype(dtype.widened())?, Reach::Stored);
-        let sums = self.rows.sum(term, rest.iter().product(), dtype.widened())?;
+        let inputs = vec![
+            ("values", self.values.astype(dtype.widened())?, Reach::Many),
+            ("columns", self.columns.clone(), Reach::Stored),
+            ("dense", dense.astype(dtype.widened())?, Reach::Stored),
+        ];
+        let sums = self.rows.sum(
+            Terms { wgsl: shader!("terms/sparse.wgsl"), inputs },
+            rest.iter().product(),
+            dtype.widened(),
+        )?;
         sums.reshaped(&[&self.shape[..1], rest].concat())?.astype(dtype)?.started()
     }
 }

@@ -4,11 +4,11 @@
 //! or column of it. The invocations of a workgroup lie side by side: they load neighboring columns
 //! of the right matrix, and all the same elements of the left, which the device loads once.
 
-use crate::array::lazy::{Addressing, Launch};
+use crate::array::lazy::{Addressing, Handling};
 use crate::array::ops::reduce::{Monoid, Reduction};
 use crate::array::view::View;
 use crate::array::{Array, PadMode, pad};
-use crate::kernel::{Reach, WORKGROUP_SIZE, listed};
+use crate::kernel::{Kernel, WORKGROUP_SIZE, grid, listed};
 use crate::{Gpu, Result};
 
 /// Each invocation sums at most this many products. A small result takes shorter parts, to have
@@ -25,16 +25,17 @@ fn tile_rows(gpu: &Gpu, rows: usize, columns: usize, element_bytes: usize) -> us
     if rows >= 64 && columns >= 128 { (most * 4 / element_bytes).max(4) } else { 4 }
 }
 
+/// Writes the kernel for tiles of so many `rows`. If it `is_wide`, a whole workgroup shares its rows.
 fn wgsl(rows: usize, is_wide: bool) -> String {
     let each = |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
-    let sums = each(rows, &|r| each(4, &|c| format!("var sum{r}_{c} = VALUE(); ")));
+    let sums = each(rows, &|r| each(4, &|c| format!("var sum{r}_{c} = $VALUE(); ")));
     let starts =
         each(rows, &|r| format!("let row{r} = left + min(row + {r}u, params.rows - 1u) * params.depth; "));
     let loads =
         each(4, &|k| format!("let b{k} = get4_right(right + (4u * k + {k}u) * params.columns + column); "));
     let products = each(rows, &|r| {
         let add = |k: usize| {
-            each(4, &|c| format!("sum{r}_{c} = add_product_FAMILY(sum{r}_{c}, a{r}[{k}], b{k}[{c}]); "))
+            each(4, &|c| format!("sum{r}_{c} = add_product_$FAMILY(sum{r}_{c}, a{r}[{k}], b{k}[{c}]); "))
         };
         format!("let a{r} = get4_left(row{r} + k); {}\n", each(4, &add))
     });
@@ -51,7 +52,8 @@ fn wgsl(rows: usize, is_wide: bool) -> String {
     };
     // `depth` and `columns` count groups of four elements.
     format!(
-        "@compute @workgroup_size({WORKGROUP_SIZE})\n\
+        "import package::inputs::{{get4_left, get4_right}}; import package::output::put4;\n\
+         @compute @workgroup_size({WORKGROUP_SIZE})\n\
          fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) lane: u32) {{\n\
          let group = id.y * params.groups_per_row + id.x;\nlet down = {down};\n\
          if down >= params.all_bands {{ return; }}\n\
@@ -86,10 +88,10 @@ pub(super) fn product(left: &Array, right: &Array, batch: &[usize]) -> Result<Ar
     let parts = depth.div_ceil(part);
     let all_bands = matrices * parts * bands;
 
-    let mut launch = Launch::new(wgsl(tile_rows, across == WORKGROUP_SIZE))
-        .computing_in(dtype)
-        .input("left", &left, Reach::Stored)
-        .input("right", &right, Reach::Stored);
+    let workgroups = grid((all_bands * across).div_ceil(WORKGROUP_SIZE) * blocks);
+    let mut kernel = Kernel::compute(wgsl(tile_rows, across == WORKGROUP_SIZE), workgroups)
+        .bind_stored("left", &left)
+        .bind_stored("right", &right);
     let sizes =
         [("rows", rows), ("depth", depth), ("columns", column_quads), ("across", across), ("blocks", blocks)];
     for (name, value) in sizes.into_iter().chain([
@@ -98,7 +100,7 @@ pub(super) fn product(left: &Array, right: &Array, batch: &[usize]) -> Result<Ar
         ("part", part),
         ("parts", parts),
     ]) {
-        launch = launch.parameter(name, value);
+        kernel = kernel.size(name, value);
     }
     for (name, operand) in [("left_start", &left), ("right_start", &right)] {
         let packed = View::packed(operand.shape());
@@ -106,12 +108,14 @@ pub(super) fn product(left: &Array, right: &Array, batch: &[usize]) -> Result<Ar
             packed.axes().take(operand.ndim() - 2).map(|(length, stride)| (length, stride / 4)),
             0,
         );
-        let function = Addressing::new(&starts.broadcast(batch).unwrap_or(starts))
-            .function(name, &mut launch.parameters);
-        launch = launch.append(&function);
+        kernel = kernel.address(name, &Addressing::new(&starts.broadcast(batch).unwrap_or(starts)));
     }
-    let workgroups = (all_bands * across).div_ceil(WORKGROUP_SIZE) * blocks;
-    let partial = launch.on_workgroups(workgroups, &[matrices, parts, rows, 4 * column_quads], dtype)?;
+    let partial = kernel.launch(
+        "array matrix product",
+        Handling::Values,
+        &[matrices, parts, rows, 4 * column_quads],
+        dtype,
+    )?;
     let summed = Reduction::new(&partial, 1)?.apply(&partial, &Monoid::sum())?;
     summed.narrow(3, 0..columns).reshaped(&[batch, &[rows, columns]].concat())?.packed()
 }

@@ -5,7 +5,7 @@
 
 use super::reduce::Monoid;
 use crate::Result;
-use crate::array::lazy::Formula;
+use crate::array::lazy::{Formula, Handling};
 use crate::array::{Array, DType};
 
 #[derive(Clone, Copy)]
@@ -25,11 +25,7 @@ impl Total {
     ) -> Result<Array> {
         let dtype = array.dtype().for_total()?;
         if !self.may_overflow(array.dtype(), count, dtype) {
-            let monoid = match self {
-                Self::Sum => Monoid::sum(),
-                Self::Product => Monoid::product(dtype.is_complex()),
-            };
-            return accumulate(&array.astype(dtype.widened())?, &monoid)?.astype(dtype);
+            return accumulate(&array.astype(dtype.widened())?, &self.on_values(dtype))?.astype(dtype);
         }
         let widening = match array.dtype().is_signed_integer() {
             true => "bitcast<vec2<u32>>(vec2(a, a >> 31u))",
@@ -52,6 +48,13 @@ impl Total {
         }
     }
 
+    fn on_values(self, dtype: DType) -> Monoid {
+        match self {
+            Self::Sum => Monoid::sum(),
+            Self::Product => Monoid::product(dtype.is_complex()),
+        }
+    }
+
     /// The operation on 64-bit integers as two words, low word first. It serves signed ones too.
     fn on_two_words(self) -> Monoid {
         let (combine, identity) = match self {
@@ -60,6 +63,9 @@ impl Total {
                 ("vec2(a.x * b.x, multiply_high(a.x, b.x) + a.x * b.y + a.y * b.x)", "vec2(1u, 0u)")
             }
         };
-        Monoid { is_on_words: true, ..Monoid::new(combine, identity) }
+        Monoid {
+            handling: Handling::Words,
+            ..Monoid::new(self.on_values(DType::U64).label, combine, identity)
+        }
     }
 }

@@ -7,12 +7,12 @@ use super::creation::{iota, zeros};
 use super::places::Places;
 use super::scan::running_count;
 use super::select::{checked_indices, checked_mask};
-use crate::array::lazy::{Formula, Launch};
+use crate::array::lazy::{Formula, Handling, shader};
 use crate::array::shape::{axis_of, with_length};
 use crate::array::view::View;
 use crate::array::{Array, DType, Expression, Index, asarray};
 use crate::gpu::{Resident, Role};
-use crate::kernel::Reach;
+use crate::kernel::{Kernel, Reach};
 use crate::{Error, Gpu, Result};
 
 impl Array {
@@ -91,10 +91,10 @@ impl Array {
         let value =
             without_spare_axes(value.into().0?.cast(self.dtype)?, shape.len())?.broadcast_to(&shape)?;
         let (indices, shape) = (indices.ravel()?, with_length(self.shape(), axis, indices.size()));
-        let last = Launch::new("fn thread(t: u32) { atomicMax(&cf_output[raw_indices(t)], t); }")
-            .input("indices", &indices, Reach::Once)
-            .updating(&zeros(&[self.shape()[axis]], DType::U32)?, false)
-            .on_threads(indices.size(), &[self.shape()[axis]], DType::U32)?;
+        let last = Kernel::threads(shader!("last_index.wgsl"), indices.size())
+            .bind_with("indices", &indices, Reach::Once)
+            .updating(&zeros(&[self.shape()[axis]], DType::U32)?)
+            .launch("array put", Handling::Words, &[self.shape()[axis]], DType::U32)?;
         let inputs = [&indices, &last.picked(0, &indices)?, &iota(indices.shape())?];
         let steps = Formula::on_words("select(0xffffffffu, a, b == c)").apply(&inputs, DType::U32)?;
         self.make_whole()?;
@@ -157,8 +157,9 @@ impl Array {
             values = if values.shares_memory(self) { values.copy()? } else { values }.started()?;
         }
         let (may_overwrite, role) = (!is_traced && self.is_exclusive_on(&gpu), self.role());
-        let (launch, threads) = places.launch(&values, self.size())?;
-        let changed = launch.updating(self, may_overwrite).on_threads(threads, self.shape(), self.dtype)?;
+        let mut kernel = places.kernel(&values, self.size())?.updating(&*self);
+        kernel.may_overwrite = may_overwrite;
+        let changed = kernel.launch("array assignment", Handling::Words, self.shape(), self.dtype)?;
         if may_overwrite || (role == Role::Shared && !is_traced) {
             changed.node.storage_in(role)?;
         }

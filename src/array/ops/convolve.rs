@@ -3,9 +3,9 @@
 use super::elementwise::conj;
 use super::length_of;
 use crate::array::expression::promoted;
-use crate::array::lazy::{Launch, shader};
+use crate::array::lazy::{Handling, shader};
 use crate::array::{Array, Expression, asarray};
-use crate::kernel::Reach;
+use crate::kernel::Kernel;
 use crate::{Error, Result};
 
 /// The most taps in one pass, which bounds one invocation's work.
@@ -47,15 +47,14 @@ fn slid(signal: &Array, taps: &Array, overlap: Overlap) -> Result<Array> {
     let (start, length) = overlap.part(signal.size(), taps.size());
     let (signal, taps) = (signal.astype(working)?, taps.astype(working)?.packed()?);
     let pass = |first: usize| {
-        Launch::new(shader!("convolve.wgsl"))
-            .computing_in(working)
-            .input("signal", &signal, Reach::Stored)
-            .input("taps", &taps, Reach::Stored)
-            .parameter("samples", signal.size())
-            .parameter("lead", taps.size() - 1 - start)
-            .parameter("first", first)
-            .parameter("last", taps.size().min(first + TAPS_PER_PASS))
-            .on_threads(length.div_ceil(4), &[length], working)
+        Kernel::threads(shader!("convolve.wgsl"), length.div_ceil(4))
+            .bind_stored("signal", &signal)
+            .bind_stored("taps", &taps)
+            .size("samples", signal.size())
+            .size("lead", taps.size() - 1 - start)
+            .size("first", first)
+            .size("last", taps.size().min(first + TAPS_PER_PASS))
+            .launch("array convolution", Handling::Values, &[length], working)
     };
     let mut later = (TAPS_PER_PASS..taps.size()).step_by(TAPS_PER_PASS);
     later.try_fold(pass(0)?, |sum, first| asarray(sum.started()? + pass(first)))?.astype(dtype)?.started()

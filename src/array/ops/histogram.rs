@@ -8,20 +8,19 @@ use super::select::extremes;
 use super::sort::sorting_order;
 use super::{expect_real, length_of};
 use crate::array::expression::promoted;
-use crate::array::lazy::Launch;
+use crate::array::lazy::{Handling, shader};
 use crate::array::promotion::default_integer;
 use crate::array::{Array, DType, Expression, Number, asarray};
-use crate::kernel::Reach;
+use crate::kernel::{Kernel, Reach};
 use crate::{Error, Result};
 
 /// How often each number under `bins` is among the `u32` elements. Others are left out.
 fn counted(numbers: &Array, bins: usize) -> Result<Array> {
-    let text = "fn thread(t: u32) { let bin = raw_numbers(t); if bin < params.bins { atomicAdd(&cf_output[bin], 1u); } }";
-    Launch::new(text)
-        .input("numbers", numbers, Reach::Once)
-        .updating(&zeros(&[bins], DType::U32)?, false)
-        .parameter("bins", bins)
-        .on_threads(numbers.size(), &[bins], DType::U32)
+    Kernel::threads(shader!("count.wgsl"), numbers.size())
+        .bind_with("numbers", numbers, Reach::Once)
+        .updating(&zeros(&[bins], DType::U32)?)
+        .size("bins", bins)
+        .launch("array histogram", Handling::Words, &[bins], DType::U32)
 }
 
 /// The counts in `bins` equal bins over `range`, and the bins' edges.

@@ -2,10 +2,10 @@
 
 use crate::Result;
 use crate::array::Array;
-use crate::array::lazy::{Addressing, Launch};
+use crate::array::lazy::{Addressing, Handling, shader};
 use crate::array::shape::checked_size;
 use crate::array::view::View;
-use crate::kernel::Reach;
+use crate::kernel::{Kernel, Reach};
 
 /// Where each of some values goes.
 pub(crate) struct Places {
@@ -16,38 +16,32 @@ pub(crate) struct Places {
 }
 
 impl Places {
-    /// The kernel that stores `values` in an array of `size` elements, and its number of threads.
-    pub fn launch(&self, values: &Array, size: usize) -> Result<(Launch, usize)> {
+    /// Gives the kernel that stores `values` in an array of `size` elements.
+    pub fn kernel(&self, values: &Array, size: usize) -> Result<Kernel> {
         let (addressing, count) = (Addressing::new(&self.view), self.view.size());
         // Past the last element there is only padding.
         let ends_whole = count.is_multiple_of(4) || self.view.offset + count == size;
-        let (launch, threads) = match &self.steps {
-            Some((steps, stride)) => {
-                let text = "fn thread(t: u32) { let steps = raw_steps(t); \
-                            if steps != 0xffffffffu { put_raw(address(t) + steps * params.stride, raw_values(t)); } }";
-                let steps = steps.broadcast_to(&self.view.shape)?;
-                (
-                    Launch::new(text)
-                        .input("steps", &steps, Reach::Once)
-                        .parameter("stride", *stride as usize),
-                    count,
-                )
+        let kernel = match &self.steps {
+            Some((steps, stride)) => Kernel::threads(shader!("places/stepped.wgsl"), count)
+                .bind_with("steps", &steps.broadcast_to(&self.view.shape)?, Reach::Once)
+                .size("stride", *stride as usize),
+            None if addressing.keeps_quads() && ends_whole => {
+                Kernel::threads(shader!("places/quads.wgsl"), count.div_ceil(4))
             }
-            None if addressing.keeps_quads() && ends_whole => (
-                Launch::new("fn thread(t: u32) { put4_raw(address(4u * t) >> 2u, raw4_values(t)); }"),
-                count.div_ceil(4),
-            ),
-            None => (Launch::new("fn thread(t: u32) { put_raw(address(t), raw_values(t)); }"), count),
+            None => Kernel::threads(shader!("places/single.wgsl"), count),
         };
-        let mut launch = launch.input("values", &values.broadcast_to(&self.view.shape)?, Reach::Once);
-        let address = addressing.function("address", &mut launch.parameters);
-        Ok((launch.append(&address), threads))
+        let values = values.broadcast_to(&self.view.shape)?;
+        Ok(kernel.bind_with("values", &values, Reach::Once).address("address", &addressing))
     }
 
-    /// A new array with `values` in these places. The caller sees to the other elements.
+    /// Gives a new array with `values` in these places. The caller sees to the other elements.
     pub fn fill(&self, values: &Array, shape: &[usize]) -> Result<Array> {
-        let (launch, threads) = self.launch(values, checked_size(shape)?)?;
-        launch.on_threads(threads, shape, values.dtype())
+        self.kernel(values, checked_size(shape)?)?.launch(
+            "array scatter",
+            Handling::Words,
+            shape,
+            values.dtype(),
+        )
     }
 }
 

@@ -2,55 +2,63 @@
 
 use std::sync::Arc;
 
-use crate::array::lazy::{Launch, shader};
+use crate::array::lazy::{Handling, shader};
 use crate::array::{Array, Axes};
-use crate::kernel::{Reach, WORKGROUP_SIZE};
+use crate::kernel::{Kernel, Reach, WORKGROUP_SIZE, Wgsl};
 use crate::{Gpu, Result};
 
 /// The units that one invocation of `reduce/pass.wgsl` combines.
 pub(super) const CHUNK: usize = 64;
 
-/// WGSL over `a` and `b` whose order and grouping do not matter, and the value that changes nothing.
-/// `VALUE` and `FAMILY` stand for the type.
+/// An operation whose order and grouping do not matter. In its WGSL, `$VALUE` and `$FAMILY` stand for the type.
 pub(crate) struct Monoid {
+    /// The name that profilers and errors give its reductions.
+    pub label: &'static str,
+    /// An expression that joins `a` and `b`.
     pub combine: String,
+    /// The value that changes nothing.
     pub identity: String,
+    /// A user's declarations, which the two expressions call.
     pub preamble: Option<Arc<str>>,
-    /// Whether `a` and `b` are the elements' words, so that the device need not support their type.
-    pub is_on_words: bool,
+    pub handling: Handling,
 }
 
 impl Monoid {
-    pub fn new(combine: &str, identity: &str) -> Self {
-        Self { combine: combine.into(), identity: identity.into(), preamble: None, is_on_words: false }
+    pub fn new(label: &'static str, combine: &str, identity: &str) -> Self {
+        Self {
+            label,
+            combine: combine.into(),
+            identity: identity.into(),
+            preamble: None,
+            handling: Handling::Values,
+        }
     }
 
     pub fn sum() -> Self {
-        Self::new("a + b", "VALUE()")
+        Self::new("array sum", "a + b", "$VALUE()")
     }
 
     pub fn product(is_complex: bool) -> Self {
-        Self::new("multiply_FAMILY(a, b)", if is_complex { "VALUE(1, 0)" } else { "VALUE(1)" })
+        Self::new(
+            "array product",
+            "multiply_$FAMILY(a, b)",
+            if is_complex { "$VALUE(1, 0)" } else { "$VALUE(1)" },
+        )
     }
 
     pub fn minimum() -> Self {
-        Self::new("minimum_FAMILY(a, b)", "highest_FAMILY()")
+        Self::new("array minimum", "minimum_$FAMILY(a, b)", "highest_$FAMILY()")
     }
 
     pub fn maximum() -> Self {
-        Self::new("maximum_FAMILY(a, b)", "lowest_FAMILY()")
+        Self::new("array maximum", "maximum_$FAMILY(a, b)", "lowest_$FAMILY()")
     }
 
-    /// `text`, with `combine` and `identity` for the elements of `array`, which is bound as `x`.
-    pub(super) fn launch(&self, text: &str, array: &Array) -> Launch {
-        let Self { combine, identity, preamble, is_on_words } = self;
-        let functions = format!(
-            "fn combine(a: VALUE, b: VALUE) -> VALUE {{ return {combine}; }}\nfn identity() -> VALUE {{ return {identity}; }}\n"
-        );
-        let launch = Launch::new(text).append(&functions);
-        let launch =
-            if *is_on_words { launch.on_words(array.dtype()) } else { launch.computing_in(array.dtype()) };
-        launch.append(preamble.as_deref().unwrap_or_default()).input("x", array, Reach::Once)
+    /// Gives `wgsl` the module `monoid`, with this operation.
+    pub(super) fn supply(&self, wgsl: Wgsl) -> Wgsl {
+        let monoid =
+            shader!("monoid.wgsl").define("COMBINE", &self.combine).define("IDENTITY", &self.identity);
+        self.preamble.iter().fold(wgsl.with_module("monoid", monoid), |wgsl, text| wgsl.with_generated(text))
     }
 
     /// Shortens the middle axis of `array`, taken as `[outer, length, inner]`. If `in_order`, each
@@ -72,17 +80,21 @@ impl Monoid {
         let together = if Gpu::current()?.adapter().is_software() { 8 } else { WORKGROUP_SIZE };
         let lanes = if !in_order && inner == 1 && units >= together * CHUNK { together } else { 1 };
         let parts = units.div_ceil(lanes * CHUNK).max(1) * lanes;
-        self.launch(&[shader!("reduce/pass.wgsl"), unit].concat(), array)
-            .parameter("length", length)
-            .parameter("units", units)
-            .parameter("inner", columns)
-            .parameter("lanes", lanes)
-            .parameter("parts", parts)
-            .on_threads(outer * parts * columns, &[outer, parts, inner], array.dtype())
+        Kernel::threads(
+            self.supply(shader!("reduce/pass.wgsl").with_module("units", unit)),
+            outer * parts * columns,
+        )
+        .bind_with("x", array, Reach::Once)
+        .size("length", length)
+        .size("units", units)
+        .size("inner", columns)
+        .size("lanes", lanes)
+        .size("parts", parts)
+        .launch(self.label, self.handling, &[outer, parts, inner], array.dtype())
     }
 }
 
-/// Some axes of an array, checked.
+/// The axes of an array that a reduction runs over, which are known to exist.
 pub(crate) struct Reduction {
     shape: Vec<usize>,
     is_reduced: Vec<bool>,

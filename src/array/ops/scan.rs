@@ -7,7 +7,7 @@ use crate::Result;
 use crate::array::lazy::shader;
 use crate::array::shape::axis_of;
 use crate::array::{Array, DType, Expression, asarray};
-use crate::kernel::Reach;
+use crate::kernel::{Kernel, Reach};
 
 /// The running totals along `axis`, in the array's type, which has at least 32 bits.
 pub(super) fn scanned(array: &Array, axis: usize, monoid: &Monoid) -> Result<Array> {
@@ -15,22 +15,23 @@ pub(super) fn scanned(array: &Array, axis: usize, monoid: &Monoid) -> Result<Arr
     let [outer, length, inner] =
         [&shape[..axis], &shape[axis..=axis], &shape[axis + 1..]].map(|axes| axes.iter().product());
     let parts = usize::div_ceil(length, CHUNK);
-    let launch = if parts > 1 {
-        let totals = scanned(&monoid.pass(array, [outer, length, inner], true)?, 1, monoid)?;
-        let text = [shader!("scan.wgsl"), "fn before(t: u32) -> VALUE { return get_totals(t); }\n"].concat();
-        monoid.launch(&text, array).input("totals", &totals, Reach::Stored)
-    } else {
-        monoid.launch(
-            &[shader!("scan.wgsl"), "fn before(t: u32) -> VALUE { return identity(); }\n"].concat(),
-            array,
-        )
+    let scan = |earlier: &str| {
+        let wgsl = shader!("scan.wgsl").with_module("earlier", earlier).define("CHUNK", format!("{CHUNK}u"));
+        Kernel::threads(monoid.supply(wgsl), outer * parts * inner).bind_with("x", array, Reach::Once)
     };
-    launch
-        .define("CHUNK", format!("{CHUNK}u"))
-        .parameter("length", length)
-        .parameter("inner", inner)
-        .parameter("parts", parts)
-        .on_threads(outer * parts * inner, shape, array.dtype())
+    let kernel = if parts > 1 {
+        let totals = scanned(&monoid.pass(array, [outer, length, inner], true)?, 1, monoid)?;
+        scan("import package::inputs::get_totals; fn before(t: u32) -> $VALUE { return get_totals(t); }")
+            .bind_stored("totals", &totals)
+    } else {
+        scan("import package::monoid::identity; fn before(t: u32) -> $VALUE { return identity(); }")
+    };
+    kernel.size("length", length).size("inner", inner).size("parts", parts).launch(
+        "array scan",
+        monoid.handling,
+        shape,
+        array.dtype(),
+    )
 }
 
 /// For each element of a mask in C order, how many are `true` up to it, and how many in all.

@@ -4,10 +4,10 @@ use super::comparison::{equal, greater, greater_equal, isnan, less, where_};
 use super::sort::{comparison, keys};
 use super::{expect_real, length_of};
 use crate::array::expression::promoted;
-use crate::array::lazy::{Formula, Launch, shader};
+use crate::array::lazy::{Formula, Handling, shader};
 use crate::array::promotion::default_integer;
 use crate::array::{Array, DType, Expression, asarray};
-use crate::kernel::Reach;
+use crate::kernel::{Kernel, Reach};
 use crate::{Error, Result};
 
 /// Which end of a run of equal elements [`searchsorted`] gives.
@@ -22,13 +22,12 @@ pub enum Side {
 /// Gives the positions that [`searchsorted`] does, as `u32`. Both arrays have the same real type.
 pub(super) fn positions(sorted: &Array, wanted: &Array, side: Side) -> Result<Array> {
     let sorted = keys(sorted, true)?;
-    Launch::new(shader!("search.wgsl"))
-        .define("IS_BEFORE", comparison(&sorted))
-        .input("sorted", &sorted, Reach::Many)
-        .input("wanted", &keys(wanted, true)?, Reach::Once)
-        .parameter("length", sorted.size())
-        .parameter("is_right", usize::from(side == Side::Right))
-        .on_threads(wanted.size(), wanted.shape(), DType::U32)
+    Kernel::threads(shader!("search.wgsl").define("IS_BEFORE", comparison(&sorted)), wanted.size())
+        .bind_with("sorted", &sorted, Reach::Many)
+        .bind_with("wanted", &keys(wanted, true)?, Reach::Once)
+        .size("length", sorted.size())
+        .size("is_right", usize::from(side == Side::Right))
+        .launch("array search", Handling::Words, wanted.shape(), DType::U32)
 }
 
 /// Where each of `values` would go in `sorted`, which has one axis, to keep it sorted.

@@ -1,8 +1,8 @@
 //! Sums over consecutive runs of entries whose lengths the host knows.
 
 use crate::array::Array;
-use crate::array::lazy::{Launch, shader};
-use crate::kernel::Reach;
+use crate::array::lazy::{Handling, shader};
+use crate::kernel::{Kernel, Reach, Wgsl};
 use crate::{DType, Result};
 
 /// Longer runs are cut into segments, whose sums the next level adds up.
@@ -31,30 +31,37 @@ impl Segments {
         }
     }
 
-    /// The sums, as `[runs, columns]`, of WGSL's `fn term(entry: u32, column: u32) -> VALUE`.
-    pub fn sum(&self, term: Launch, columns: usize, dtype: DType) -> Result<Array> {
-        let level = |term: Launch, starts: &Array| {
-            let launch =
-                term.append(shader!("segments.wgsl")).computing_in(dtype).parameter("columns", columns);
+    /// Gives the sums of the terms, as `[runs, columns]`.
+    pub fn sum(&self, terms: Terms, columns: usize, dtype: DType) -> Result<Array> {
+        let level = |Terms { wgsl, inputs }: Terms, starts: &Array| {
             let count = starts.size() - 1;
-            launch.input("starts", starts, Reach::Stored).on_threads(
-                count * columns,
-                &[count, columns],
-                dtype,
-            )
+            let kernel =
+                Kernel::threads(shader!("segments.wgsl").with_module("terms", wgsl), count * columns);
+            (inputs.iter())
+                .fold(kernel, |kernel, (name, array, reach)| kernel.bind_with(name, array, *reach))
+                .bind_stored("starts", starts)
+                .size("columns", columns)
+                .launch("array sum of segments", Handling::Values, &[count, columns], dtype)
         };
-        self.0[1..].iter().try_fold(level(term, &self.0[0])?, |sums, starts| level(row_terms(&sums), starts))
+        self.0[1..]
+            .iter()
+            .try_fold(level(terms, &self.0[0])?, |sums, starts| level(Terms::rows(sums), starts))
     }
 
-    /// The sums of the runs of rows in `entries`, which has `columns` elements in each.
+    /// Gives the sums of the runs of rows in `entries`, which has `columns` elements in each.
     pub fn sum_rows(&self, entries: &Array, columns: usize) -> Result<Array> {
-        self.sum(row_terms(entries), columns, entries.dtype())
+        self.sum(Terms::rows(entries.clone()), columns, entries.dtype())
     }
 }
 
-fn row_terms(rows: &Array) -> Launch {
-    Launch::new(
-        "fn term(entry: u32, column: u32) -> VALUE { return get_rows(entry * params.columns + column); }\n",
-    )
-    .input("rows", rows, Reach::Once)
+/// What is summed: a file of `shaders/array/terms/`, with the arrays that it reads.
+pub(crate) struct Terms {
+    pub wgsl: Wgsl,
+    pub inputs: Vec<(&'static str, Array, Reach)>,
+}
+
+impl Terms {
+    fn rows(rows: Array) -> Self {
+        Self { wgsl: shader!("terms/rows.wgsl"), inputs: vec![("rows", rows, Reach::Once)] }
+    }
 }

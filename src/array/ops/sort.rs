@@ -5,11 +5,11 @@
 
 use super::creation::iota;
 use super::expect_real;
-use crate::array::lazy::{Formula, Launch, shader, words_type};
+use crate::array::lazy::{Formula, Handling, shader, words_type};
 use crate::array::promotion::default_integer;
 use crate::array::shape::axis_of;
 use crate::array::{Array, DType, Expression, asarray};
-use crate::kernel::Reach;
+use crate::kernel::Kernel;
 use crate::{Gpu, Result};
 
 /// The keys that one invocation sorts in registers.
@@ -62,20 +62,21 @@ fn network(count: usize) -> impl Iterator<Item = (usize, usize)> {
     })
 }
 
-/// WGSL that sorts each [`FIRST_RUN`] keys of a row. A short last run is filled with the greatest key.
+/// Writes WGSL that sorts each [`FIRST_RUN`] keys of a row. A short last run is filled with the greatest key.
 fn first_runs(keys: &Array) -> String {
     let (words, is_before) = (words_type(keys.dtype()), comparison(keys));
     let loads = (0..FIRST_RUN)
-        .map(|k| format!("var k{k} = select({words}(0xffffffffu), raw_keys(first + min({k}u, count - 1u)), {k}u < count);\n"));
+        .map(|k| format!("var k{k} = select({words}(0xffffffffu), get_keys(first + min({k}u, count - 1u)), {k}u < count);\n"));
     let exchanges = network(FIRST_RUN).map(|(low, high)| {
         format!(
             "{{ let swaps = {is_before}(k{high}, k{low}); let least = select(k{low}, k{high}, swaps); \
              k{high} = select(k{high}, k{low}, swaps); k{low} = least; }}\n"
         )
     });
-    let stores = (0..FIRST_RUN).map(|k| format!("if {k}u < count {{ put_raw(first + {k}u, k{k}); }}\n"));
+    let stores = (0..FIRST_RUN).map(|k| format!("if {k}u < count {{ put(first + {k}u, k{k}); }}\n"));
     format!(
-        "fn thread(t: u32) {{\nlet start = t % params.runs * {FIRST_RUN}u;\n\
+        "import package::inputs::get_keys; import package::output::put;\n\
+         fn thread(t: u32) {{\nlet start = t % params.runs * {FIRST_RUN}u;\n\
          let first = t / params.runs * params.length + start;\nlet count = params.length - start;\n{}}}\n",
         loads.chain(exchanges).chain(stores).collect::<String>()
     )
@@ -86,30 +87,30 @@ fn sorted_keys(keys: &Array) -> Result<Array> {
     let (shape, dtype) = (keys.shape(), keys.dtype());
     let length = shape.last().copied().unwrap_or(1);
     let (rows, runs) = (keys.size() / length.max(1), length.div_ceil(FIRST_RUN));
-    let mut sorted = Launch::new(first_runs(keys))
-        .input("keys", keys, keys.reach_when_unrolled())
-        .parameter("length", length)
-        .parameter("runs", runs)
-        .on_threads(rows * runs, shape, dtype)?;
+    let mut sorted = Kernel::threads(first_runs(keys), rows * runs)
+        .bind_with("keys", keys, keys.reach_when_unrolled())
+        .size("length", length)
+        .size("runs", runs)
+        .launch("array sort", Handling::Words, shape, dtype)?;
     let (step, store) = match rows == 1 || length.is_multiple_of(4) {
-        true => ("4u", "put4_raw(at >> 2u, array(least(&runs), least(&runs), least(&runs), least(&runs)))"),
-        false => ("1u", "put_raw(at, least(&runs))"),
+        true => ("4u", "put4(at >> 2u, array(least(&runs), least(&runs), least(&runs), least(&runs)))"),
+        false => ("1u", "put(at, least(&runs))"),
     };
+    let merge = shader!("merge.wgsl")
+        .define("IS_BEFORE", comparison(keys))
+        .define("STEP", step)
+        .define("STORE", store);
     // Long shares spend less on bisection, but a GPU needs many invocations.
     let longest_share = if Gpu::current()?.adapter().is_software() { 256 } else { 16 };
     for run in (FIRST_RUN.ilog2()..).map(|level| 1 << level).take_while(|&run| run < length) {
         let share = usize::min(2 * run, longest_share);
-        sorted = Launch::new(shader!("merge.wgsl"))
-            .define("IS_BEFORE", comparison(keys))
-            .define("KEY", words_type(dtype))
-            .define("STEP", step)
-            .define("STORE", store)
-            .input("keys", &sorted, Reach::Stored)
-            .parameter("length", length)
-            .parameter("run", run)
-            .parameter("share", share)
-            .parameter("shares", length.div_ceil(share))
-            .on_threads(rows * length.div_ceil(share), shape, dtype)?;
+        sorted = Kernel::threads(merge.clone(), rows * length.div_ceil(share))
+            .bind_stored("keys", &sorted)
+            .size("length", length)
+            .size("run", run)
+            .size("share", share)
+            .size("shares", length.div_ceil(share))
+            .launch("array sort, merging", Handling::Words, shape, dtype)?;
     }
     Ok(sorted)
 }

@@ -87,8 +87,8 @@ impl Extreme {
             )));
         }
         let monoid = match (self.is_greatest, self.skips_nan && array.dtype().is_float()) {
-            (true, true) => Monoid::new("fmax_FAMILY(a, b)", "nan_FAMILY()"),
-            (false, true) => Monoid::new("fmin_FAMILY(a, b)", "nan_FAMILY()"),
+            (true, true) => Monoid::new("array maximum", "fmax_$FAMILY(a, b)", "nan_$FAMILY()"),
+            (false, true) => Monoid::new("array minimum", "fmin_$FAMILY(a, b)", "nan_$FAMILY()"),
             (true, false) => Monoid::maximum(),
             (false, false) => Monoid::minimum(),
         };

@@ -8,7 +8,7 @@ use naga::{AddressSpace, GlobalVariable, Module, ScalarKind, StorageAccess, Type
 
 use crate::array::{Array, DType, Expression, asarray};
 use crate::gpu::{Access, Gpu, Recorder, Storage, Workload};
-use crate::kernel::{Scalar, Wgsl, shader_module, tokens};
+use crate::kernel::{Scalar, Wgsl, tokens};
 use crate::{Error, Result};
 
 /// WGSL as it is, with any number of `@compute` entry points. Each is compiled once.
@@ -61,11 +61,11 @@ impl fmt::Debug for RawModule {
 }
 
 impl RawModule {
-    /// Checks the text. Errors give its line.
+    /// Resolves the imports and checks the text. An error names its file and line.
     pub fn new(wgsl: impl Into<Wgsl>) -> Result<Self> {
         let wgsl = wgsl.into();
-        let (module, info) =
-            shader_module(&wgsl, &wgsl.text, Capabilities::FLOAT64 | Capabilities::SHADER_INT64)?;
+        let listing = wgsl.link_anew()?;
+        let (module, info) = listing.check("", Capabilities::FLOAT64 | Capabilities::SHADER_INT64)?;
         if module
             .global_variables
             .iter()
@@ -73,7 +73,7 @@ impl RawModule {
         {
             return Err(wgsl.error(None, "it binds outside `@group(0)`; put every buffer there"));
         }
-        let compiled = tokens::without_array_aliases(&wgsl.text).into();
+        let compiled = tokens::without_array_aliases(listing.text()).into();
         Ok(Self(Arc::new(Parsed { wgsl, compiled, module, info })))
     }
 

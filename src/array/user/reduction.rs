@@ -61,7 +61,11 @@ impl ReductionKernel {
         let text = format!("{text}{}", stubs.replace("load_", &format!("{prefix}load_"))).into();
         let monoid = Monoid {
             preamble: Some(text),
-            ..Monoid::new(&format!("{prefix}cf_combine(a, b)"), &format!("{prefix}cf_identity()"))
+            ..Monoid::new(
+                "ReductionKernel",
+                &format!("{prefix}cf_combine(a, b)"),
+                &format!("{prefix}cf_identity()"),
+            )
         };
         let reduction = Reduction::new(&shares, axes)?;
         reduction.finish(reduction.apply(&shares, &monoid))

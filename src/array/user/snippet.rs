@@ -8,7 +8,7 @@ use naga::valid::Capabilities;
 use crate::array::DType;
 use crate::array::lazy::{Snippet, family, value_type};
 use crate::cache::Cache;
-use crate::kernel::{CONVERSIONS, Wgsl, linked, shader_module, tokens};
+use crate::kernel::{CONVERSIONS, Wgsl, linked, tokens};
 use crate::{Error, Gpu, Result};
 
 const MAX_CACHED: usize = 1024;
@@ -30,7 +30,7 @@ pub(super) fn check_name(name: &str) -> Result<()> {
     Ok(())
 }
 
-/// `fn {signature} -> … { return expression; }`, converted to `result`.
+/// Writes `fn {signature} -> … { return expression; }`, converted to `result`.
 pub(super) fn function(signature: &str, expression: &str, result: DType) -> Result<String> {
     if !tokens::is_expression(expression) {
         let expected = "one expression; statements belong in a function of the preamble".into();
@@ -40,8 +40,8 @@ pub(super) fn function(signature: &str, expression: &str, result: DType) -> Resu
 }
 
 impl Snippet {
-    /// The author's `own` text, then `generated` functions, which hold the `expressions`. In both,
-    /// `T` is the type `generic`. `stubs` declare what only the finished kernel will have.
+    /// Checks the author's `own` text together with the `generated` functions, which hold the `expressions`.
+    /// In both, `T` is the type `generic`. `stubs` declare what only the finished kernel will have.
     pub fn checked(
         own: &Wgsl,
         generated: &str,
@@ -49,32 +49,34 @@ impl Snippet {
         stubs: &str,
         generic: DType,
     ) -> Result<Self> {
-        static CACHE: LazyLock<Cache<(String, u64), Snippet, MAX_CACHED>> = LazyLock::new(Cache::default);
+        type Key = (Wgsl, String, DType, u64);
+        static CACHE: LazyLock<Cache<Key, Snippet, MAX_CACHED>> = LazyLock::new(Cache::default);
         let gpu = Gpu::current()?;
         gpu.require(generic)?;
-        let specialized = |text: &str| {
-            tokens::renamed(text, |word| match word {
-                "T" => Some(value_type(generic).into()),
-                _ => word.strip_suffix("_T").map(|name| format!("{name}_{}", family(generic))),
-            })
-        };
-        let own = Wgsl { text: specialized(&own.text).into(), origin: own.origin.clone() };
-        let text = format!("{}\n{}", own.text, specialized(generated));
-        let key = (format!("{text}{stubs}"), capabilities(&gpu).bits());
+        let key =
+            (own.clone().with_generated(generated), stubs.to_string(), generic, capabilities(&gpu).bits());
         if let Some(snippet) = CACHE.get(&key) {
             return Ok(snippet);
         }
-        let whole = linked(&key.0)
-            + CONVERSIONS
-            + "struct cf_Params { zero: u32 }\nvar<private> cf_params: cf_Params;\n";
-        let (module, _) = shader_module(&own, &whole, capabilities(&gpu)).map_err(|error| match error {
+        // The author's text is linked alone first, so that any later error without a line is the expressions'.
+        own.link()?;
+        let in_expressions = |error| match error {
             Error::Shader { line: None, problem, .. } => Error::Shader {
                 origin: format!("{expressions} with T = {}", value_type(generic)),
                 line: None,
                 problem,
             },
             other => other,
-        })?;
+        };
+        let listing = key.0.link_anew().map_err(in_expressions)?.renamed(|word| match word {
+            "T" => Some(value_type(generic).into()),
+            _ => word.strip_suffix("_T").map(|name| format!("{name}_{}", family(generic))),
+        });
+        let (text, with_stubs) = (listing.text(), [listing.text(), stubs].concat());
+        let whole = linked(&with_stubs)
+            + CONVERSIONS
+            + "struct cf_Params { zero: u32 }\nvar<private> cf_params: cf_Params;\n";
+        let (module, _) = listing.check(&whole[text.len()..], capabilities(&gpu)).map_err(in_expressions)?;
         if !module.entry_points.is_empty()
             || module.global_variables.iter().any(|(_, variable)| variable.binding.is_some())
         {
@@ -82,12 +84,12 @@ impl Snippet {
                 own.error(None, "it has an entry point or a binding; remove that, or use a `RawModule`")
             );
         }
-        // From the text, so that equal kernels share their compiled code.
+        // The prefix comes from the text, so that equal kernels share their compiled code.
         let mut hasher = DefaultHasher::new();
-        key.0.hash(&mut hasher);
-        let (prefix, declared) = (format!("user{:x}_", hasher.finish()), tokens::declared(&key.0));
+        with_stubs.hash(&mut hasher);
+        let (prefix, declared) = (format!("user{:x}_", hasher.finish()), tokens::declared(&with_stubs));
         let is_own = |word: &str| declared.contains(word) || word == "params";
-        let text = tokens::renamed(&text, |word| is_own(word).then(|| format!("{prefix}{word}")));
+        let text = tokens::renamed(text, |word| is_own(word).then(|| format!("{prefix}{word}")));
         let snippet = Self { text: text.into(), prefix: prefix.into() };
         Ok(CACHE.keep(key, snippet))
     }
