@@ -74,16 +74,6 @@ impl Gpu {
         self.guarded(|| self.0.device.create_bind_group(&descriptor))
     }
 
-    pub(crate) fn pipeline(
-        &self,
-        wgsl: &Arc<str>,
-        entry: Option<&str>,
-        bindings: &[(u32, Access)],
-        zeroes_workgroup_memory: bool,
-    ) -> Result<Arc<Pipeline>> {
-        self.compile("kernel", wgsl, entry, bindings, zeroes_workgroup_memory)
-    }
-
     /// Gives the pipeline of the named entry point, or of the only one. `bindings` are the buffers of
     /// group 0 that it is given, with their numbers.
     ///

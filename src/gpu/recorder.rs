@@ -31,7 +31,7 @@ impl Recorder {
         let (uploads, commands, filled) = Default::default();
         Self {
             gpu: gpu.clone(),
-            label: "a transfer".into(),
+            label: "a single kernel".into(),
             uploads,
             commands,
             named: 0,
@@ -240,6 +240,7 @@ impl Storage {
         let owner = self.copies.lock().bindable.as_ref().map(|resident| resident.gpu.clone());
         if let Some(gpu) = owner {
             let mut recorder = Recorder::new(&gpu);
+            recorder.set_label("a read-back".into());
             recorder.download(self)?;
             recorder.submit()?;
         }

@@ -134,3 +134,50 @@ fn a_raw_module_runs_its_entry_points_on_arrays() {
     }
     numpy.same(result, "b");
 }
+
+/// A shader named `main.wgsl` that imports `twice` from a module of this text, named `units.wgsl`.
+fn importing(main: &str, units: &str) -> cineflow::Wgsl {
+    let main = cineflow::Wgsl::named("main.wgsl", &format!("import package::units::twice;\n{main}"));
+    main.with_module("units", cineflow::Wgsl::named("units.wgsl", units))
+}
+
+const DOUBLING: &str = "@group(0) @binding(0) var<storage, read_write> values: array<f32>;
+    @compute @workgroup_size(2) fn double(@builtin(local_invocation_index) k: u32) { values[k] = twice(values[k]); }";
+
+#[test]
+fn every_kind_of_own_kernel_may_import() {
+    let generic = importing("const ONE = T(1);", "fn twice(v: T) -> T { return v + v; }");
+    let odd = ElementwiseKernel::new("x", "twice(x) + ONE").preamble(generic.clone());
+    assert_eq!(*np::asarray(odd.call(([1u32, 4],))).unwrap().read::<u32>().unwrap(), [3, 9]);
+    assert_eq!(*np::asarray(odd.call(([0.25f32],))).unwrap().read::<f32>().unwrap(), [1.5]);
+    let total = ReductionKernel::new("x", "twice(x)", "a + b * ONE", "0").preamble(generic);
+    assert_eq!(total.call(([1i32, -5],), ..).unwrap().item::<i32>().unwrap(), -8);
+
+    let module = RawModule::new(importing(DOUBLING, "fn twice(v: f32) -> f32 { return v + v; }")).unwrap();
+    let mut values = Array::from(vec![1f32, 4.0]);
+    module.kernel("double").bind_mut("values", &mut values).dispatch([1, 1, 1]).unwrap();
+    assert_eq!(*values.read::<f32>().unwrap(), [2.0, 8.0]);
+}
+
+#[test]
+fn a_mistake_in_an_imported_file_names_that_file_and_line() {
+    let faulty = "// Doubles.\n\nfn twice(v: f32) -> f32 {\n    return v + w;\n}";
+    let words = &["`units.wgsl`, line 4", "`w`", "return v + w;"];
+    let each = ElementwiseKernel::new("x", "twice(x)").preamble(importing("", faulty));
+    assert_mentions(np::asarray(each.call(([1f32],))), words);
+    let total = ReductionKernel::new("x", "x", "a + twice(b)", "0").preamble(importing("", faulty));
+    assert_mentions(total.call(([1f32],), ..), words);
+    assert_mentions(RawModule::new(importing(DOUBLING, faulty)), words);
+}
+
+#[test]
+fn a_kernel_of_threads_calls_each_once() {
+    // More than one row of workgroups, and a ragged last one.
+    let count = 65_535 * 64 + 77;
+    let kernel =
+        cineflow::Kernel::threads("fn thread(t: u32) { atomicAdd(&cf_output[t % 2u], THREADS - t); }", count);
+    let spec = *crate::support::row(&[0u32; 2]).spec();
+    let sums = kernel.updating(&Array::from(vec![0u32; 2])).run(spec).unwrap();
+    let expected = |first: usize| (first..count).step_by(2).map(|t| count - t).sum::<usize>() as u32;
+    assert_eq!(*sums.read::<u32>().unwrap(), [expected(0), expected(1)]);
+}
