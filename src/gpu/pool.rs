@@ -188,10 +188,6 @@ impl Gpu {
         Ok(())
     }
 
-    pub(crate) fn borrow_buffer(&self, bytes: usize, role: Role) -> Result<Arc<Pooled>> {
-        self.borrow_for("view", bytes, role)
-    }
-
     /// Borrows a buffer of at least `bytes`, with whatever its last user left in it.
     ///
     /// wgpu cannot rename a buffer, so its label names only the first `user`.
@@ -251,15 +247,6 @@ impl Gpu {
                 }
             }
         }
-    }
-
-    pub(crate) fn bind_group(
-        &self,
-        layout: &wgpu::BindGroupLayout,
-        numbers: &[u32],
-        buffers: &[Arc<Pooled>],
-    ) -> Result<wgpu::BindGroup> {
-        self.bind_group_for("view", layout, numbers, buffers)
     }
 
     /// Gives the bind group of these buffers. A stream cycles through few groups, so they are kept.

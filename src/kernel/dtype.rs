@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use num_complex::Complex;
 
-use super::Layout;
 use crate::{Error, Result};
 
 /// A Rust type that arrays can hold. It is implemented for the types in [`DType`] alone.
@@ -144,12 +143,6 @@ impl DType {
             Self::F16 => Self::F32,
             other => other,
         }
-    }
-
-    /// The layout of one element, as the composer sees it.
-    pub(crate) fn layout(self) -> Layout {
-        let dtype = if self == Self::Bool { Self::U8 } else { self.real() };
-        Layout { extent: [0; 3], channels: 1 + usize::from(self.is_complex()), dtype }
     }
 
     /// The type that an image holds these values in: `U8` for `Bool`, and else this type.

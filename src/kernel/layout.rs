@@ -30,3 +30,11 @@ impl Layout {
         self.pixels() * self.pixel_bytes()
     }
 }
+
+impl DType {
+    /// The layout of one element, as the composer sees it.
+    pub(crate) fn layout(self) -> Layout {
+        let dtype = if self == Self::Bool { Self::U8 } else { self.real() };
+        Layout { extent: [0; 3], channels: 1 + usize::from(self.is_complex()), dtype }
+    }
+}

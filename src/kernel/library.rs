@@ -56,11 +56,6 @@ pub(crate) fn inlined_tokens(text: &str) -> usize {
     tokens::words(text).map(|word| 1 + COUNTS.get(word).unwrap_or(&0)).sum()
 }
 
-/// About how many bytes [`inlined_tokens`] take.
-pub(crate) fn inlined_length(text: &str) -> usize {
-    3 * inlined_tokens(text)
-}
-
 /// The declarations that `text` needs. Its own take precedence.
 fn needed(text: &str) -> Vec<&'static Listing> {
     let mut present: HashSet<&str> = tokens::declared(text);

@@ -24,7 +24,6 @@ mod program;
 mod shader;
 mod signature;
 pub(crate) mod tokens;
-mod unroll;
 mod value;
 mod wgsl;
 
@@ -35,14 +34,13 @@ pub(crate) use fusion::{Call, Operand, Step};
 pub use grid::{WORKGROUP_SIZE, grid};
 pub(crate) use interface::LIBRARY as CONVERSIONS;
 pub(crate) use layout::Layout;
-pub(crate) use library::{inlined_length, inlined_tokens, linked};
+pub(crate) use library::{inlined_tokens, linked};
 pub(crate) use parameters::Parameters;
 pub(crate) use piece::Piece;
 pub(crate) use program::{Program, max_reads};
 pub use shader::Scalar;
 pub(crate) use shader::{Form, Reach, Shader};
 pub(crate) use tokens::listed;
-pub(crate) use unroll::unrolled;
 pub use wgsl::Wgsl;
 pub(crate) use wgsl::{Listing, shader_module};
 

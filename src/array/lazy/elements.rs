@@ -16,7 +16,7 @@ use crate::kernel::{Call, Form, Kernel, Parameters, Reach, listed};
 
 /// Longer code goes through its four elements in a loop. Drivers inline every call, and four copies
 /// of `sin` take them 0.4 s to compile.
-const MAX_UNROLLED_LENGTH: usize = 12_000;
+const MAX_UNROLLED_TOKENS: usize = 4000;
 
 /// The text of a piece, as it grows.
 struct Writer<'a> {
@@ -27,8 +27,8 @@ struct Writer<'a> {
     body: String,
     /// How many variables `body` has declared.
     variables: usize,
-    /// Roughly how much code a driver makes of `apply`.
-    inlined_length: usize,
+    /// How many tokens of code a driver makes of `apply`.
+    inlined_tokens: usize,
     /// The variable that holds a node's element at an index.
     computed: HashMap<(u64, String), String>,
     /// The text of each `operation` function that is declared.
@@ -55,7 +55,7 @@ pub(super) fn call(
         declarations: String::new(),
         body: String::new(),
         variables: 0,
-        inlined_length: 0,
+        inlined_tokens: 0,
         computed: HashMap::new(),
         functions: Vec::new(),
         snippets: Vec::new(),
@@ -150,9 +150,9 @@ impl Writer<'_> {
 
     /// Declares `function`, once, and gives its name.
     fn function(&mut self, function: &Function, tables: &[Array]) -> String {
-        self.inlined_length += function.inlined_length;
+        self.inlined_tokens += function.inlined_tokens;
         let mut text = function.text.clone();
-        if let Some(Snippet { text: declarations, prefix }) = &function.snippet {
+        if let Some(Snippet { text: declarations, prefix, .. }) = &function.snippet {
             // With other tables, the same snippet makes other functions.
             let (mut declarations, mut renamed) = (declarations.to_string(), prefix.to_string());
             for (name, table) in function.tables.iter().zip(tables) {
@@ -233,7 +233,7 @@ impl Writer<'_> {
             text += &raw_loads(&format!("s{source}"), array.dtype);
         }
         let each_load = |render: &dyn Fn(usize) -> String| (0..loads.len()).map(render).collect::<String>();
-        let four = if self.inlined_length <= MAX_UNROLLED_LENGTH {
+        let four = if self.inlined_tokens <= MAX_UNROLLED_TOKENS {
             let call =
                 |k| format!("apply(q * 4u + {k}u{})", each_load(&|load| format!(", loaded{load}[{k}]")));
             format!("return array({});", listed(4, call))

@@ -1,9 +1,11 @@
 //! An element-wise operation, given as WGSL.
 
+use std::sync::LazyLock;
+
 use super::node::{Function, Snippet, Work};
 use super::wgsl::{family, value_type, words_type};
 use crate::array::{Array, DType, broadcast_shapes};
-use crate::kernel::inlined_length;
+use crate::kernel::inlined_tokens;
 use crate::{Gpu, Result};
 
 /// An expression over `a`, `b`, `c`, … (one element of each input) and the flat index `i`.
@@ -54,8 +56,9 @@ impl<'a> Formula<'a> {
     ///
     /// As with any snippet, it is never evaluated on the padding past the last element.
     pub fn with_checks(self) -> Self {
-        let text = include_str!("../../../shaders/array/checks.wgsl").into();
-        self.with_snippet(Snippet { text, prefix: "checked_".into() }, Vec::new())
+        static CHECKS: LazyLock<Snippet> =
+            LazyLock::new(|| Snippet::new(include_str!("../../../shaders/array/checks.wgsl"), "checked_"));
+        self.with_snippet(CHECKS.clone(), Vec::new())
     }
 
     /// Gives the lazy array of `dtype` that the formula makes of these inputs, which it broadcasts.
@@ -86,9 +89,9 @@ impl<'a> Formula<'a> {
             format!("(i: u32{parameters}) -> {} {{ {values}return {expression}; }}", words_type(dtype));
         let (tables, whole): (Vec<String>, Vec<Array>) = self.tables.into_iter().unzip();
         let inputs = inputs.iter().map(|input| input.broadcast_to(&shape)).chain(whole.into_iter().map(Ok));
-        let inlined_length =
-            inlined_length(&text) + self.snippet.as_ref().map_or(0, |snippet| inlined_length(&snippet.text));
-        let function = Function { text, snippet: self.snippet, tables, inlined_length };
+        let inlined_tokens =
+            inlined_tokens(&text) + self.snippet.as_ref().map_or(0, |snippet| snippet.inlined_tokens);
+        let function = Function { text, snippet: self.snippet, tables, inlined_tokens };
         Array::lazy(Work::Map(function), inputs.collect::<Result<_>>()?, &shape, dtype, self.is_cheap)
     }
 

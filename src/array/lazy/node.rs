@@ -9,7 +9,7 @@ use crate::array::shape::checked_size;
 use crate::array::view::View;
 use crate::array::{Array, DType};
 use crate::gpu::{Gpu, Storage};
-use crate::kernel::{Call, Reach};
+use crate::kernel::{Call, Reach, inlined_tokens};
 use crate::{Error, Result};
 
 /// A longer chain is computed at once, so that a loop which never reads holds few inputs alive.
@@ -18,7 +18,7 @@ const MAX_DEPTH: usize = 48;
 const MAX_TRACED_DEPTH: usize = 1000;
 /// The longest code that is copied into each of many loads. It is enough for arithmetic and a conversion, but
 /// not for `exp` or random numbers.
-const MAX_COPIED_LENGTH: usize = 2500;
+const MAX_COPIED_TOKENS: usize = 830;
 /// The most elements in an array. Kernels divide indices by a method that needs the top bit free.
 const MAX_ELEMENTS: usize = (1 << 31) - 1024;
 
@@ -33,8 +33,8 @@ pub(crate) struct Node {
     pub(super) len: usize,
     /// The length of the longest chain of unfinished work that leads to it.
     depth: usize,
-    /// Roughly how much code the element-wise work behind it makes, while that is not done.
-    inlined_length: usize,
+    /// How many tokens of code the element-wise work behind it makes, while that is not done.
+    inlined_tokens: usize,
     /// Whether it depends on a placeholder, and so has values only in a running graph.
     pub(super) is_traced: bool,
     /// Whether it is made from its index and a few numbers, which is cheaper than loading it.
@@ -70,8 +70,8 @@ pub(super) struct Function {
     pub snippet: Option<Snippet>,
     /// What the snippet calls the node's last inputs, which it reads as it likes.
     pub tables: Vec<String>,
-    /// Roughly how much code a driver makes of it.
-    pub inlined_length: usize,
+    /// How many tokens of code a driver makes of it.
+    pub inlined_tokens: usize,
 }
 
 /// A user's declarations, which are known to compile.
@@ -80,6 +80,14 @@ pub(crate) struct Snippet {
     pub text: Arc<str>,
     /// The start of every name that it declares. No other snippet has the same.
     pub prefix: Arc<str>,
+    /// How many tokens of code a driver makes of it.
+    pub inlined_tokens: usize,
+}
+
+impl Snippet {
+    pub fn new(text: &str, prefix: &str) -> Self {
+        Self { text: text.into(), prefix: prefix.into(), inlined_tokens: inlined_tokens(text) }
+    }
 }
 
 impl Node {
@@ -90,7 +98,7 @@ impl Node {
             dtype,
             len,
             depth: 0,
-            inlined_length: 0,
+            inlined_tokens: 0,
             is_traced: false,
             is_trivial: false,
             stored: OnceLock::new(),
@@ -159,10 +167,10 @@ impl Array {
             return Err(Error::DeviceLimit { what: "the number of an array's elements", needed, limit });
         }
         let unfinished = inputs.iter().filter(|input| input.node.stored.get().is_none());
-        let inlined_length = match &work {
+        let inlined_tokens = match &work {
             Work::Map(function) => unfinished
                 .clone()
-                .fold(function.inlined_length, |sum, input| sum.saturating_add(input.node.inlined_length)),
+                .fold(function.inlined_tokens, |sum, input| sum.saturating_add(input.node.inlined_tokens)),
             _ => 0,
         };
         let depth = 1 + unfinished.map(|input| input.node.depth).max().unwrap_or(0);
@@ -175,7 +183,7 @@ impl Array {
         let is_free = |input: &Self| input.is_trivial() || input.constant().is_some();
         let node = Arc::new(Node {
             depth,
-            inlined_length,
+            inlined_tokens,
             is_traced,
             is_trivial: is_cheap && depth <= 4 && inputs.iter().all(is_free),
             pending: Mutex::new(Some(Arc::new(Pending { gpu: Some(Gpu::current()?), inputs, work }))),
@@ -204,7 +212,7 @@ impl Array {
 
     /// How a kernel that loads it in many places should take it. Fusing copies its code into each.
     pub(crate) fn reach_when_unrolled(&self) -> Reach {
-        if self.node.stored.get().is_none() && self.node.inlined_length > MAX_COPIED_LENGTH {
+        if self.node.stored.get().is_none() && self.node.inlined_tokens > MAX_COPIED_TOKENS {
             Reach::Stored
         } else {
             Reach::Many

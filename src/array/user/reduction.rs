@@ -55,7 +55,7 @@ impl ReductionKernel {
             snippet::function(&format!("cf_combine(a: {value}, b: {value})"), &self.combine, dtype)?
                 + &snippet::function("cf_identity()", &self.identity, dtype)?;
         let expressions = format!("`{}` or `{}`", self.combine, self.identity);
-        let Snippet { text, prefix } =
+        let Snippet { text, prefix, .. } =
             Snippet::checked(&self.map.preamble, &functions, &expressions, &stubs, generic)?;
         // The preamble may read tables, which only the map is given.
         let text = format!("{text}{}", stubs.replace("load_", &format!("{prefix}load_"))).into();

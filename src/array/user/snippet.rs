@@ -90,7 +90,6 @@ impl Snippet {
         let (prefix, declared) = (format!("user{:x}_", hasher.finish()), tokens::declared(&with_stubs));
         let is_own = |word: &str| declared.contains(word) || word == "params";
         let text = tokens::renamed(text, |word| is_own(word).then(|| format!("{prefix}{word}")));
-        let snippet = Self { text: text.into(), prefix: prefix.into() };
-        Ok(CACHE.keep(key, snippet))
+        Ok(CACHE.keep(key, Self::new(&text, &prefix)))
     }
 }
