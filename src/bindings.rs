@@ -5,12 +5,15 @@
 use std::path::Path;
 
 use crate::array::RawModule;
-pub use crate::array::loan::{Loan, host_address, lend};
+pub use crate::array::loan::{Loan, lend};
 pub use crate::pipeline::batch::{Batch, Build, Draft, Outcome, Request, Stopper, Summary, Task, UNFINISHED};
+pub use crate::pipeline::built_in::samples_table;
 pub use crate::pipeline::by_name::{
-    AnyStream, NamedGraph, NumberedPorts, PortDescription, check_settings, ports_of,
+    AnyStream, NamedGraph, NumberedPorts, PortDescription, check_settings, outputs_of_source, ports_of,
 };
-use crate::{Acquisition, Array, DType, Error, Handle, Image, ImageSpec, Result, SourceOptions, Value};
+use crate::{
+    Acquisition, Array, DType, Error, Handle, Image, ImageSpec, Registry, Result, SourceOptions, Value,
+};
 
 /// An array whose bytes, in C order, `fill` writes.
 pub fn array_from_bytes(
@@ -23,12 +26,17 @@ pub fn array_from_bytes(
     Ok(Array::on_host(words, shape, dtype))
 }
 
-/// As [`Image::from_array`], with the geometry of `like` if that is as large.
+/// Does what [`Image::from_array`] does, with the geometry of `like` if that is as large.
 pub fn image_like(array: &Array, like: Option<&ImageSpec>) -> Result<Image> {
     Ok(Image::from_storage(ImageSpec::of_result(array, like)?, array.packed_storage()?))
 }
 
-/// Gives it memory of its own in C order, so that the strides of its views hold after assignments.
+/// Gives the address of the pixels on the host, which stay there unchanged while a clone of the image lives.
+pub fn host_address(image: &Image) -> Result<usize> {
+    Ok(image.storage().read()?.as_ptr().expose_provenance())
+}
+
+/// Gives an array memory of its own in C order, so that the strides of its views hold after assignments.
 pub fn make_whole(array: &mut Array) -> Result<()> {
     array.make_whole()
 }
@@ -38,19 +46,19 @@ pub fn is_written(module: &RawModule, name: &str) -> bool {
     module.is_written(name)
 }
 
-/// From the text of the file that [`Acquisition::load`] reads.
+/// Reads an acquisition from the text of the file that [`Acquisition::load`] reads.
 pub fn acquisition(json: &str) -> Result<Acquisition> {
-    crate::frame::acquisition_from_json(json).map_err(Error::invalid)
+    crate::frame::acquisition_from_json(json).map_err(Error::syntax)
 }
 
-/// As [`Handle::set`].
+/// Does what [`Handle::set`] does, for the node of this name.
 pub fn set_parameter(handle: &Handle, node: &str, name: &str, value: &Value) -> Result<()> {
     handle.set_by_id(handle.node_named(node)?, name, value)
 }
 
 /// Whether an output's name is that of an OpenIGTLink peer.
 pub fn is_link(output: &str) -> bool {
-    crate::IgtlAddress::is_one(output)
+    Registry::default().names_a_peer(output.as_ref())
 }
 
 /// How a batch plays this recording.
@@ -58,7 +66,7 @@ pub fn batch_options(input: &Path) -> SourceOptions {
     SourceOptions::for_batch(input)
 }
 
-/// Changes with the size or the date of a file, or of the data behind it.
+/// A digest that changes with the size or the date of a file, or of the data behind it.
 pub fn digest_of_files(path: &Path) -> String {
-    crate::pipeline::batch::fingerprint::of_files(path)
+    crate::pipeline::batch::fingerprint::of_files(path, &crate::io::Formats::default())
 }

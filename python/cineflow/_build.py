@@ -6,12 +6,14 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from cineflow import _core
 from cineflow._frame import Path
+
+Value: TypeAlias = "bool | float | str | list[Value]"
 
 
 def kebab(name: str) -> str:
@@ -39,18 +41,25 @@ def name_of(node: object, nodes: Mapping[str, object]) -> str:
     return names[0]
 
 
-def text(value: Any) -> str:
-    """A value as a step would give it. A table's rows have `;` between them."""
+def typed(value: Any) -> Value:
+    """A setting as plain text, a number, a truth value, or lists of those."""
     if isinstance(value, str | os.PathLike):
         return os.fsdecode(value)
     plain = np.asarray(value).tolist()
     if isinstance(plain, list):
-        return (";" if np.ndim(plain) > 1 else ", ").join(map(text, plain))
+        return [typed(item) for item in plain]
     if not isinstance(plain, bool | int | float):
         raise TypeError(
             f"a setting cannot be a {type(value).__name__}; give a number, text or a list of them"
         )
-    return str(plain).lower()
+    return plain
+
+
+def text(value: Value) -> str:
+    """A value as a step would give it. A table's rows have `;` between them."""
+    if isinstance(value, list):
+        return (";" if np.ndim(value) > 1 else ", ").join(map(text, value))
+    return value if isinstance(value, str) else str(value).lower()
 
 
 def key(name: str) -> str:
@@ -58,9 +67,9 @@ def key(name: str) -> str:
     return name.rstrip("_").replace("_", "-")
 
 
-def settings(values: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """Leaves out what is `None`."""
-    return [(key(name), text(value)) for name, value in values.items() if value is not None]
+def settings(values: Mapping[str, Any]) -> list[tuple[str, Value]]:
+    """Keyword arguments as settings, without those that are `None`."""
+    return [(key(name), typed(value)) for name, value in values.items() if value is not None]
 
 
 @dataclass
@@ -69,7 +78,7 @@ class Build:
     """Somebody sees the frames as they come, so recordings play at their own rate."""
     is_written: bool = False
     recording: Path | None = None
-    """That of a batch, which takes the place of the first source."""
+    """The recording of a batch, which takes the place of the first source."""
     is_shared: bool = False
     """Other runs use the same nodes at the same time."""
     builder: _core.Builder = field(default_factory=_core.Builder)

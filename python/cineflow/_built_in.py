@@ -11,11 +11,19 @@ from typing import Any, ClassVar
 import numpy as np
 
 from cineflow import _core
-from cineflow._build import Build, settings
+from cineflow._build import Build, settings, text
 from cineflow._node import Node, PortInfo
 
-# More than any kernel of weights has.
+# A setting with more numbers than any kernel of weights has is taken for an image.
 _MOST_NUMBERS = 4096
+_TYPES = {
+    "Number": "float",
+    "Whole": "int",
+    "Flag": "bool",
+    "Path": "str | PathLike[str]",
+    "List": "ArrayLike",
+    "Point": "ArrayLike",
+}
 
 
 class BuiltIn(Node):
@@ -42,7 +50,7 @@ class BuiltIn(Node):
         super().__setattr__(name, value)
 
     def __repr__(self) -> str:
-        given = ", ".join(f"{python_name(name)}={value}" for name, value in self._settings)
+        given = ", ".join(f"{python_name(name)}={text(value)}" for name, value in self._settings)
         return f"{type(self).__name__}({given})"
 
     @property
@@ -61,13 +69,17 @@ def python_name(name: str) -> str:
     return name.replace("-", "_") + "_" * keyword.iskeyword(name)
 
 
+def _frozen(default: Any) -> Any:
+    """Lists become tuples, so that no default can be changed."""
+    return tuple(map(_frozen, default)) if isinstance(default, list) else default
+
+
 def signature(info: _core.NodeInfo) -> inspect.Signature:
     """The first parameter may be positional. An input's name takes that of the node which feeds it."""
-    types = {"Number": "float", "Whole": "int", "Flag": "bool", "Path": "str | PathLike[str]"}
     only, either = inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD
     parameters: list[inspect.Parameter] = []
     for known in info["parameters"]:
-        kind, default = types.get(known["kind"], "Any"), known["default"]
+        kind, default = _TYPES.get(known["kind"], "Any"), _frozen(known["default"])
         if known["choices"] and known["kind"] == "Text":
             kind = f"Literal{known['choices']}"
         default = int(default) if kind == "int" and default is not None else default

@@ -27,6 +27,8 @@ class Kind(enum.StrEnum):
     CHANNEL_DATA = "ChannelData"
     BEAM_DATA = "BeamData"
     MEASUREMENTS = "Measurements"
+    WAVEFORM = "Waveform"
+    """Samples such as an ECG, for inputs only. They come as a table with a row for each."""
     IMAGE_OR_LABELS = "ImageOrLabels"
     ANY_IMAGE = "AnyImage"
 
@@ -177,6 +179,8 @@ class Sender:
     """Converts what the user's code gives for one output."""
 
     def __init__(self, kind: Kind) -> None:
+        if kind == Kind.WAVEFORM:
+            raise TypeError("Python cannot send a waveform; send its samples as `Kind.MEASUREMENTS`")
         self._kind = kind
         # A frame with no rows keeps the columns of the one before.
         self._columns: list[str] = []

@@ -61,7 +61,7 @@ class _Connection(NamedTuple):
     output: Port
     latest_only: bool | None
     nearest: float | None
-    hold: bool
+    joins: tuple[bool, bool]
     delayed: bool
 
 
@@ -87,19 +87,21 @@ class Graph(Runnable):
         latest_only: bool | None = None,
         nearest: float | None = None,
         hold: bool = False,
+        span: bool = False,
         delayed: bool = False,
     ) -> None:
         """Feeds an input. By default it gets every frame, joined with the node's other inputs by number.
 
         It gets only the newest with `latest_only`, the one within `nearest` seconds, the last so far with
         `hold`, and the one before with `delayed`. A cycle needs a delayed connection into an optional input.
+        With `span`, which is the default for a source's waveform, it gets the samples since the last frame.
         """
         for port, is_input in (output, False), (input, True):
             if not isinstance(port, Port) or port._is_input != is_input or port._graph is not self:
                 raise TypeError(f"`{port}` is no {'input' if is_input else 'output'} in this graph")
         if (fed := (input._node, input._name)) in self._feeds:
             raise ValueError(f"`{input}` is fed by `{self._feeds[fed].output}` already")
-        self._feeds[fed] = _Connection(output, latest_only, nearest, hold, delayed)
+        self._feeds[fed] = _Connection(output, latest_only, nearest, (hold, span), delayed)
 
     @property
     def _nodes(self) -> Sequence[Node]:

@@ -97,9 +97,8 @@ class Chain(Runnable):
             raise TypeError(f"`{nodes[0]._label}` got {len(inputs)} arrays; its inputs are: {names}")
         if isinstance(nodes[-1], SplitChannels):
             # It refuses more outputs than there are channels, which only the result before it tells.
-            (image,) = _run_once(
-                [*nodes[:-1], Map(np.asarray)], inputs, last_feeds=dict(cast(BuiltIn, nodes[-1])._settings)
-            )
+            feeds = {name: str(feed) for name, feed in cast(BuiltIn, nodes[-1])._settings}
+            (image,) = _run_once([*nodes[:-1], Map(np.asarray)], inputs, last_feeds=feeds)
             frames = _run_once([SplitChannels()], [image], image.spec.channels if image else None)
             return tuple(_in_form_of(inputs[0], frame) for frame in frames)
         results = tuple(_in_form_of(inputs[0], frame) for frame in _run_once(nodes, inputs))

@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, Self, TypeVar, overload
 
+import numpy as np
+
 from cineflow._build import Build, kebab
 from cineflow._driver import Driver
 from cineflow._frame import Kind
 from cineflow._node import Node, PortInfo
 from cineflow._state import with_own_state
 
-Value = TypeVar("Value", bool, int, float, str)
+Value = TypeVar("Value", bool, int, float, str, tuple[float, ...])
 Member = TypeVar("Member")
 
 
@@ -36,7 +38,7 @@ class Output:
 class Parameter(Generic[Value]):
     """Declares a value in a `Process` that a keyword argument, `Running.set` and the viewer can change.
 
-    The node keeps a changed value for its later runs.
+    A tuple is a list of numbers. The node keeps a changed value for its later runs.
     """
 
     def __init__(
@@ -48,9 +50,9 @@ class Parameter(Generic[Value]):
         range: tuple[float, float] | None = None,
         choices: Sequence[str] = (),
     ) -> None:
-        if type(default) not in (bool, int, float, str):
+        if type(default) not in (bool, int, float, str, tuple):
             raise TypeError(
-                f"a parameter cannot be a {type(default).__name__}; give a number, a bool or text"
+                f"a parameter cannot be a {type(default).__name__}; give a number, a bool, text or a tuple of numbers"
             )
         self._default: Value = default
         self._help, self._unit, self._range, self._choices = help, unit, range, list(choices)
@@ -66,20 +68,38 @@ class Parameter(Generic[Value]):
         return self if node is None else vars(node).get(self._attribute, self._default)
 
     def __set__(self, node: object, value: Value) -> None:
-        kind, name = type(self._default), self._attribute
+        if isinstance(self._default, tuple):
+            vars(node)[self._attribute] = self._numbers(value)
+        else:
+            vars(node)[self._attribute] = self._single(value)
+
+    def _numbers(self, value: Any) -> tuple[float, ...]:
+        numbers = np.asarray(value)
+        if numbers.ndim != 1 or numbers.dtype.kind not in "iuf":
+            raise TypeError(f"`{self._attribute}` cannot be {value!r}; give a list of numbers")
+        for number in numbers:
+            self._check_range(number)
+        return tuple(map(float, numbers))
+
+    def _check_range(self, value: Any) -> None:
+        if self._range and not self._range[0] <= float(value) <= self._range[1]:
+            raise ValueError(
+                f"`{self._attribute}` cannot be {value}; give a number from {self._range[0]} to {self._range[1]}"
+            )
+
+    def _single(self, value: Any) -> Any:
+        kind: type[Any] = type(self._default)
+        name = self._attribute
         try:
             fits = isinstance(value, str) == (kind is str) and (kind(value) == value or kind is float)
         except (TypeError, ValueError, OverflowError):
             fits = False
         if not fits:
             raise TypeError(f"`{name}` cannot be {value!r}; give a value of type {kind.__name__}")
-        if self._range and not self._range[0] <= float(value) <= self._range[1]:
-            raise ValueError(
-                f"`{name}` cannot be {value}; give a number from {self._range[0]} to {self._range[1]}"
-            )
+        self._check_range(value)
         if self._choices and value not in self._choices:
             raise ValueError(f"`{name}` cannot be {value!r}; give one of {', '.join(self._choices)}")
-        vars(node)[name] = kind(value)
+        return kind(value)
 
 
 class Process(Node):

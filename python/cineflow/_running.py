@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 
 from cineflow import _core
-from cineflow._build import key, name_of, text
+from cineflow._build import key, name_of, typed
 from cineflow._frame import Frame
 from cineflow._issued import Issued
 
@@ -117,7 +117,7 @@ class Running(Issued):
         `None` unsets a parameter that may be left out.
         """
         for name, value in parameters.items():
-            self._run.set(name_of(node, self._nodes), key(name), None if value is None else text(value))
+            self._run.set(name_of(node, self._nodes), key(name), None if value is None else typed(value))
 
     @property
     def is_paused(self) -> bool:

@@ -12,16 +12,17 @@ import numpy as np
 
 from cineflow import _core
 from cineflow import array as xp
-from cineflow._build import Build, settings
+from cineflow._build import Build, settings, text
 from cineflow._frame import Kind, Path, Sender, kind_of
-from cineflow._node import Node
+from cineflow._node import Node, PortInfo
 
 
 class Source(Node):
     """Plays a file, a folder, a pattern with `#`, `igtl://HOST:PORT`, `camera:DEVICE` or `simulated:heart`.
 
     Without `fps`, a recording plays at its own rate in a window, and else as fast as it can. `frames` ends it
-    early, and `slices` plays a volume slice by slice.
+    early, and `slices` plays a volume slice by slice. Other keyword arguments are the source's own parameters.
+    A second output has a name such as `source.ecg`.
     """
 
     _is_source = True
@@ -34,11 +35,19 @@ class Source(Node):
         fps: float | None = None,
         frames: int | None = None,
         slices: bool = False,
+        **parameters: Any,
     ) -> None:
         self._input, self._playing = os.fspath(input), (fps, loop, frames, slices)
+        self._settings = settings(parameters)
+
+    @property
+    def _outputs(self) -> Sequence[PortInfo]:
+        ports = _core.outputs_of_source(self._input)
+        return super()._outputs if ports is None else [PortInfo(*port) for port in ports]
 
     def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
-        build.builder.source(name, self._input, build.playing(*self._playing, _core.is_link(self._input)))
+        playing = build.playing(*self._playing, _core.is_link(self._input))
+        build.builder.source(name, self._input, playing, self._settings)
 
 
 class PipelineFile(Node):
@@ -48,7 +57,8 @@ class PipelineFile(Node):
 
     def __init__(self, path: Path, /, **variables: Any) -> None:
         self._path = pathlib.Path(path).absolute()
-        self._text, self._variables = self._path.read_text("utf-8"), settings(variables)
+        self._text = self._path.read_text("utf-8")
+        self._variables = [(name, text(value)) for name, value in settings(variables)]
 
     def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
         if build.nodes:

@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 
 use crate::builder::Builder;
 use crate::interpreter::{calling, working};
+use crate::registry::REGISTRY;
 
 type PlainTask = (PathBuf, PathBuf, String);
 
@@ -53,7 +54,8 @@ impl Batch {
         code: Option<&str>,
         is_anonymous: bool,
     ) -> PyResult<Self> {
-        let request = Request { folder: &folder, inputs: &inputs, format, is_anonymous, code };
+        let request =
+            Request { registry: &REGISTRY, folder: &folder, inputs: &inputs, format, is_anonymous, code };
         let batch = working(py, || bindings::Batch::open(&request, &|input| built(&build, input)))?;
         Ok(Self { batch: RwLock::new(Some(batch)), build, stopper: Stopper::default() })
     }

@@ -4,20 +4,22 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use cineflow::bindings::{self, NamedGraph};
+use cineflow::io::OutputOptions;
 use cineflow::{
-    BeamData, Color, Error, FileWriter, Generate, Gpu, Graph, IgtlAddress, IgtlSink, Kind, Labels, Pace,
-    ParameterType, PipelineFile, Result, SourceOptions, TableWriter, VectorField, Viewer, Window,
+    BeamData, Color, Error, Generate, Gpu, Graph, Kind, Labels, Pace, ParameterType, PipelineFile, Result,
+    SourceOptions, VectorField, Viewer, Window,
 };
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 
-use crate::frame::{Data, MEASUREMENTS, Sent, channel_data};
+use crate::frame::{Data, MEASUREMENTS, Sent, Settings, channel_data, typed};
 use crate::interpreter::{calling, working};
 use crate::process::PythonNode;
 use crate::registry::REGISTRY;
 use crate::run::Run;
 
-type Settings = Vec<(String, String)>;
+/// Names, each with a piece of text.
+type Texts = Vec<(String, String)>;
 
 /// How a source plays.
 #[pyclass(frozen, from_py_object, module = "cineflow._core")]
@@ -131,7 +133,7 @@ impl Builder {
         py: Python,
         path: PathBuf,
         text: &str,
-        variables: Settings,
+        variables: Texts,
         playing: Playing,
     ) -> PyResult<()> {
         let file = variables
@@ -140,9 +142,20 @@ impl Builder {
         self.edit(py, |graph| file.build(&REGISTRY, &playing.options()).map(|pipeline| graph.0 = pipeline))
     }
 
-    fn source(&self, py: Python, name: &str, input: PathBuf, playing: Playing) -> PyResult<()> {
+    fn source(
+        &self,
+        py: Python,
+        name: &str,
+        input: PathBuf,
+        playing: Playing,
+        settings: Settings,
+    ) -> PyResult<()> {
         self.edit(py, |graph| {
-            graph.source(name, playing.input.as_ref().unwrap_or(&input), &playing.options())
+            match &playing.input {
+                // The parameters are those of the source that a batch's recording replaces.
+                Some(recording) => graph.source(name, recording, &playing.options(), &[]),
+                None => graph.source(name, &input, &playing.options(), &typed(settings)),
+            }
         })
     }
 
@@ -179,10 +192,10 @@ impl Builder {
     }
 
     fn registered(&self, py: Python, name: &str, kind: &str, settings: Settings) -> PyResult<()> {
-        self.edit(py, |graph| graph.registered(&REGISTRY, name, kind, &settings))
+        self.edit(py, |graph| graph.registered(name, kind, &typed(settings)))
     }
 
-    fn process(&self, py: Python, name: &str, driver: Bound<PyAny>, feeds: Settings) -> PyResult<()> {
+    fn process(&self, py: Python, name: &str, driver: Bound<PyAny>, feeds: Texts) -> PyResult<()> {
         let node = PythonNode::new(driver)?;
         let (inputs, outputs) = (node.outline.inputs.clone(), node.outline.outputs.clone());
         self.edit(py, |graph| graph.numbered(name, node, [&inputs, &outputs], &feeds))
@@ -198,30 +211,17 @@ impl Builder {
         kept: (bool, Vec<String>),
     ) -> PyResult<()> {
         let (keeps_all, fields) = kept;
-        macro_rules! keeping {
-            ($sink:expr) => {{
-                let sink = fields.iter().fold($sink, |sink, field| sink.keep_field(field));
-                if keeps_all { sink.keep_patient_fields() } else { sink }
-            }};
-        }
-        self.edit(py, |graph| {
-            if let Some(address) = output.to_str().filter(|text| bindings::is_link(text)) {
-                let sink = IgtlSink::open(address.parse::<IgtlAddress>()?)?.wait_for_peer();
-                return graph.own(name, keeping!(sink), &feeds);
-            }
-            if let Ok(table) = TableWriter::create(&output) {
-                return graph.own(name, keeping!(table), &feeds);
-            }
-            let writer = FileWriter::create(&output)?;
-            graph.own(name, keeping!(if compress { writer.compressed() } else { writer }), &feeds)
-        })
+        let options = fields.into_iter().fold(OutputOptions::default(), OutputOptions::keep_field);
+        let options = if keeps_all { options.keep_patient_fields() } else { options };
+        let options = if compress { options.compressed() } else { options };
+        self.edit(py, |graph| graph.sink(name, &output, &options, &typed(feeds)))
     }
 
     fn window(
         &self,
         py: Python,
         name: &str,
-        feeds: Settings,
+        feeds: Texts,
         look: (String, String, Option<(u32, u32)>),
         close_at_end: bool,
     ) -> PyResult<()> {
@@ -249,9 +249,10 @@ impl Builder {
         ends: [String; 3],
         latest_only: Option<bool>,
         nearest: Option<f64>,
-        hold: bool,
+        joins: (bool, bool),
         delayed: bool,
     ) -> PyResult<()> {
+        let (hold, span) = joins;
         self.edit(py, |graph| {
             let tolerance = nearest
                 .map(Duration::try_from_secs_f64)
@@ -265,6 +266,7 @@ impl Builder {
             };
             let connection = tolerance.into_iter().fold(connection, cineflow::Connection::nearest);
             let connection = if hold { connection.hold() } else { connection };
+            let connection = if span { connection.span() } else { connection };
             _ = delayed.then(|| connection.delayed());
             Ok(())
         })
@@ -275,6 +277,10 @@ impl Builder {
     }
 
     fn set_views(&self, py: Python, views: Vec<(Settings, Vec<Settings>)>) -> PyResult<()> {
+        let views: Vec<_> = views
+            .into_iter()
+            .map(|(view, layers)| (typed(view), layers.into_iter().map(typed).collect()))
+            .collect();
         self.edit(py, |graph| graph.set_views(&views))
     }
 

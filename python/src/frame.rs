@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use cineflow::frame::Waveform;
 use cineflow::{
     Acquisition, BeamData, ChannelData, Error, Frame, Labels, Measurements, Metadata, Result, Value,
     VectorField, bindings,
@@ -13,10 +14,12 @@ use pyo3::types::{IntoPyDict, PyDict, PyList, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 
 use crate::array::Dense;
+use crate::errors::raised;
 use crate::interpreter::working;
 use crate::spec::Spec;
 
 pub const MEASUREMENTS: &str = "Measurements";
+pub const WAVEFORM: &str = "Waveform";
 
 #[pyclass(frozen, from_py_object, module = "cineflow._core")]
 #[derive(Clone)]
@@ -24,7 +27,7 @@ pub struct Image(pub cineflow::Image);
 
 #[pymethods]
 impl Image {
-    /// It has the geometry of `like`, if that is as large.
+    /// Makes an image with the geometry of `like`, if that is as large.
     #[new]
     fn new(py: Python, array: &Dense, like: Option<Spec>) -> PyResult<Self> {
         let array = array.value()?;
@@ -35,7 +38,7 @@ impl Image {
         Self(self.0.with_geometry(*like.0.geometry()))
     }
 
-    /// As channel data, with the acquisition in a file or in JSON.
+    /// The same pixels as channel data, with the acquisition in a file or in JSON.
     fn acquired(&self, py: Python, file: Option<PathBuf>, json: &str) -> PyResult<Self> {
         working(py, || {
             let acquisition = file.map_or_else(|| bindings::acquisition(json), Acquisition::load)?;
@@ -67,11 +70,13 @@ impl Image {
     }
 }
 
+/// A parameter's value, or a cell of a table.
 #[derive(FromPyObject, IntoPyObject, Clone)]
 pub enum Cell {
     Flag(bool),
     Text(String),
     Number(f64),
+    List(Vec<Cell>),
 }
 
 impl Cell {
@@ -80,6 +85,9 @@ impl Cell {
             Value::Unset => None,
             Value::Bool(flag) => Some(Self::Flag(*flag)),
             Value::Number(number) => Some(Self::Number(*number)),
+            Value::List(items) if let Some(items) = items.iter().map(Self::of).collect() => {
+                Some(Self::List(items))
+            }
             other => Some(Self::Text(other.to_string())),
         }
     }
@@ -90,8 +98,16 @@ impl Cell {
             Some(Self::Flag(flag)) => flag.into(),
             Some(Self::Text(text)) => text.into(),
             Some(Self::Number(number)) => number.into(),
+            Some(Self::List(items)) => Value::List(items.into_iter().map(Some).map(Self::value).collect()),
         }
     }
+}
+
+/// Keys and their values, as Python gives them.
+pub type Settings = Vec<(String, Cell)>;
+
+pub fn typed(settings: Settings) -> Vec<(String, Value)> {
+    settings.into_iter().map(|(key, value)| (key, Cell::value(Some(value)))).collect()
 }
 
 /// An image, or a table's columns and rows.
@@ -166,6 +182,19 @@ pub fn received_image<'py>(
 }
 
 pub fn received_table<'py>(py: Python<'py>, frame: &Frame<Measurements>) -> PyResult<Bound<'py, PyAny>> {
-    let rows = frame.rows().map(|row| frame.columns().iter().zip(row.iter().map(Cell::of)).into_py_dict(py));
+    received_rows(py, frame, frame.data())
+}
+
+/// A waveform reaches Python as a table with a row for each sample.
+pub fn received_waveform<'py>(py: Python<'py>, frame: &Frame<Waveform>) -> PyResult<Bound<'py, PyAny>> {
+    received_rows(py, frame, &bindings::samples_table(frame.data()).map_err(raised)?)
+}
+
+fn received_rows<'py, K>(
+    py: Python<'py>,
+    frame: &Frame<K>,
+    table: &Measurements,
+) -> PyResult<Bound<'py, PyAny>> {
+    let rows = table.rows().map(|row| table.columns().iter().zip(row.iter().map(Cell::of)).into_py_dict(py));
     received(frame, PyList::new(py, rows.collect::<PyResult<Vec<_>>>()?)?.into_any())
 }

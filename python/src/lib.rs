@@ -32,7 +32,7 @@ mod _core {
         },
         frame::Image,
         interpreter::close,
-        registry::{check_settings, nodes},
+        registry::{check_settings, nodes, outputs_of_source},
         run::Run,
         spec::Spec,
     };

@@ -1,6 +1,7 @@
 //! A node that is written in Python.
 
 use cineflow::bindings::{NumberedPorts, PortDescription};
+use cineflow::frame::Waveform;
 use cineflow::{
     AnyImage, Context, Description, Measurements, Parameter, ParameterKind, ParameterType, Plan, Process,
     Result, Value,
@@ -8,7 +9,7 @@ use cineflow::{
 use pyo3::prelude::*;
 
 use crate::array::Dense;
-use crate::frame::{Cell, MEASUREMENTS, Sent, received_image, received_table};
+use crate::frame::{Cell, MEASUREMENTS, Sent, WAVEFORM, received_image, received_table, received_waveform};
 use crate::interpreter::calling;
 use crate::kernel::{self, Planned};
 use crate::spec::Spec;
@@ -49,6 +50,7 @@ struct Fields {
     text: String,
     number: f64,
     whole: Whole,
+    list: Vec<f64>,
 }
 
 /// What the package's `Driver` says of its node.
@@ -84,7 +86,8 @@ impl PythonNode {
         let fields = |declared: &Declared| {
             let value = Cell::value(Some(declared.value.clone()));
             let number = f64::from_value(&value).unwrap_or_default();
-            Fields { flag: value == true.into(), text: value.to_string(), number, whole: Whole(number) }
+            let list = Vec::from_value(&value).unwrap_or_default();
+            Fields { flag: value == true.into(), text: value.to_string(), number, whole: Whole(number), list }
         };
         Ok(Self {
             driver: driver.unbind(),
@@ -98,10 +101,15 @@ impl PythonNode {
         let value = |(declared, fields): (&Declared, &Fields)| match declared.value {
             Cell::Flag(_) => Cell::Flag(fields.flag),
             Cell::Text(_) => Cell::Text(fields.text.clone()),
+            Cell::List(_) => Cell::List(fields.list.iter().copied().map(Cell::Number).collect()),
             Cell::Number(_) => Cell::Number(if declared.is_whole { fields.whole.0 } else { fields.number }),
         };
         self.outline.parameters.iter().zip(&self.fields).map(value).collect()
     }
+}
+
+fn is_image(kind: &str) -> bool {
+    ![MEASUREMENTS, WAVEFORM].contains(&kind)
 }
 
 fn parameter((index, declared): (usize, &Declared)) -> Parameter<PythonNode> {
@@ -112,6 +120,9 @@ fn parameter((index, declared): (usize, &Declared)) -> Parameter<PythonNode> {
         }
         Cell::Text(_) => {
             Parameter::new(name, help, move |node: &mut PythonNode| &mut node.fields[index].text)
+        }
+        Cell::List(_) => {
+            Parameter::new(name, help, move |node: &mut PythonNode| &mut node.fields[index].list)
         }
         _ if declared.is_whole => {
             Parameter::new(name, help, move |node: &mut PythonNode| &mut node.fields[index].whole)
@@ -142,7 +153,7 @@ impl Process for PythonNode {
 
     fn plan(&mut self, plan: &mut Plan, ports: NumberedPorts) -> Result<()> {
         let image = |(index, (_, kind, _)): (usize, &PortDescription)| {
-            let input = plan.present(ports.input::<AnyImage>(index)).filter(|_| kind != MEASUREMENTS);
+            let input = plan.present(ports.input::<AnyImage>(index)).filter(|_| is_image(kind));
             input.map(|input| Ok((Spec(plan.spec(input)?), Dense::from(plan.array(input)?)))).transpose()
         };
         let inputs = self.outline.inputs.iter().enumerate().map(image).collect::<Result<Vec<_>>>()?;
@@ -161,25 +172,28 @@ impl Process for PythonNode {
     fn process(&mut self, context: &mut Context, ports: NumberedPorts) -> Result<()> {
         let (mut frames, must_reset) = (Vec::new(), std::mem::take(&mut self.must_reset));
         for (index, (_, kind, _)) in self.outline.inputs.iter().enumerate() {
-            let image = context.present(ports.input::<AnyImage>(index)).filter(|_| kind != MEASUREMENTS);
+            let image = context.present(ports.input::<AnyImage>(index)).filter(|_| is_image(kind));
             let table = context.present(ports.input::<Measurements>(index)).filter(|_| kind == MEASUREMENTS);
+            let samples = context.present(ports.input::<Waveform>(index)).filter(|_| kind == WAVEFORM);
             frames.push((
                 image.map(|input| context.input(input)).transpose()?,
                 table.map(|input| context.input(input)).transpose()?,
+                samples.map(|input| context.input(input)).transpose()?,
             ));
         }
         let sent: Vec<Option<Sent>> = calling(|py| {
-            let received = frames.iter().map(|(image, table)| {
+            let received = frames.iter().map(|(image, table, samples)| {
                 image
                     .as_ref()
                     .map(|frame| received_image(py, frame))
                     .or(table.as_ref().map(|frame| received_table(py, frame)))
+                    .or(samples.as_ref().map(|frame| received_waveform(py, frame)))
                     .transpose()
             });
             let arguments = (received.collect::<PyResult<Vec<_>>>()?, must_reset, context.is_repeat());
             self.driver.bind(py).call_method1("process", arguments)?.extract()
         })?;
-        let acquisition = frames.iter().find_map(|(image, _)| image.as_ref()?.spec().acquisition());
+        let acquisition = frames.iter().find_map(|(image, ..)| image.as_ref()?.spec().acquisition());
         for (index, ((_, kind, _), sent)) in self.outline.outputs.iter().zip(sent).enumerate() {
             let Some(sent) = sent else { continue };
             sent.2.into_iter().for_each(|(name, value)| context.metadata_mut().insert(name, value));

@@ -7,7 +7,7 @@ use cineflow::{NodeInfo, ParameterInfo, Registry};
 use pyo3::prelude::*;
 
 use crate::errors::raised;
-use crate::frame::Cell;
+use crate::frame::{Cell, Settings, typed};
 
 pub static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::default);
 
@@ -53,7 +53,13 @@ pub fn nodes() -> PyResult<Vec<Node>> {
     REGISTRY.nodes().map(node).collect()
 }
 
+/// The outputs of the source that `input` names, if that is no file.
 #[pyfunction]
-pub fn check_settings(node: &str, settings: Vec<(String, String)>) -> PyResult<()> {
-    bindings::check_settings(&REGISTRY, node, &settings).map_err(raised)
+pub fn outputs_of_source(input: &str) -> Option<Vec<PortDescription>> {
+    bindings::outputs_of_source(&REGISTRY, input)
+}
+
+#[pyfunction]
+pub fn check_settings(node: &str, settings: Settings) -> PyResult<()> {
+    bindings::check_settings(&REGISTRY, node, &typed(settings)).map_err(raised)
 }

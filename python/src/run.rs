@@ -8,7 +8,7 @@ use cineflow::{Error, Handle, Running};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 
-use crate::frame::{received_image, received_table};
+use crate::frame::{Cell, received_image, received_table};
 use crate::interpreter::{is_forked, working};
 
 /// How long Ctrl-C may go unnoticed while a frame is awaited.
@@ -76,9 +76,9 @@ impl Run {
         }
     }
 
-    /// The frames that a stream has left are thrown away.
+    /// Waits for the end. The frames that a stream has left are thrown away.
     fn wait(&self, py: Python) -> PyResult<()> {
-        // Not in the `match`, which would hold the lock until the run ends.
+        // The work is not taken in the `match`, which would hold the lock until the run ends.
         let take = || self.work.lock().take();
         working(py, || match take() {
             Some(Work::Running(running)) => running.wait().map(drop),
@@ -117,8 +117,8 @@ impl Run {
         })
     }
 
-    fn set(&self, py: Python, node: &str, name: &str, value: Option<&str>) -> PyResult<()> {
-        working(py, || bindings::set_parameter(&self.handle, node, name, &value.into()))
+    fn set(&self, py: Python, node: &str, name: &str, value: Option<Cell>) -> PyResult<()> {
+        working(py, || bindings::set_parameter(&self.handle, node, name, &Cell::value(value)))
     }
 
     fn is_paused(&self, py: Python) -> PyResult<bool> {

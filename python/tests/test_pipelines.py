@@ -229,3 +229,47 @@ def test_a_mistake_raises_the_usual_exception(cine, mistake, kind, words):
     with pytest.raises(kind, match=words):
         mistake()
     assert sorted(path.name for path in Path().iterdir()) == ["cine.npy"]
+
+
+def test_a_source_has_parameters_and_a_second_output():
+    plain, bright = (next(iter(cf.Source("simulated:heart", gain=gain))).array for gain in (0, 10))
+    assert bright.mean() > plain.mean()
+    with pytest.raises(ValueError, match="did you mean `gain`"):
+        list(cf.Source("simulated:heart", gian=1))
+    heart = cf.Source("simulated:heart")
+    times = [row["sample_time_s"] for block in heart.stream("source.ecg") for row in block.rows]
+    # One beat is 36 frames of 25 ms, and the ECG has 500 samples a second.
+    assert_allclose(times, np.arange(450) / 500, atol=1e-9)
+
+    class Count(cf.Process):
+        image, ecg, output = cf.Input(), cf.Input(cf.Kind.WAVEFORM), cf.Output(cf.Kind.MEASUREMENTS)
+
+        def process(self, image, ecg):
+            return {"samples": len(ecg.rows)}
+
+    graph = cf.Graph()
+    source, writer, count = graph.add(heart), graph.add(cf.FileWriter("ecg.csv")), graph.add(Count())
+    graph.connect(source.output, count.image)
+    graph.connect(source.ecg, count.ecg, span=True)
+    graph.connect(source.ecg, writer.input)
+    counts = [frame.rows[0]["samples"] for frame in graph]
+    assert (len(counts), sum(counts)) == (36, 450)
+    assert_allclose(np.loadtxt("ecg.csv", delimiter=",", skiprows=1)[:, 2], times)
+
+
+def test_lists_are_given_set_and_saved_as_lists(cine):
+    class Weigh(cf.Process):
+        weights = cf.Parameter((1.0, 1.0), range=(0, 9))
+
+        def process(self, frame):
+            return np.float32([self.weights])
+
+    assert_array_equal(Weigh(weights=np.array([2, 0.5, 3]))(cine[0]), [[2, 0.5, 3]])
+    with pytest.raises(ValueError, match="from 0 to 9"):
+        Weigh(weights=[1, 10])
+    with cf.Source("cine.npy").then(Weigh()).stream(paused=True) as running:
+        running.set("weigh", weights=[0.1, 4])
+        running.step()
+        assert_array_equal(next(running).array, np.float32([[0.1, 4]]))
+    cf.Source("cine.npy").then(nodes.Convolve(np.eye(3) / 4)).save("p.toml")
+    assert "[[0.25, 0, 0], [0, 0.25, 0], [0, 0, 0.25]]" in Path("p.toml").read_text()

@@ -14,6 +14,8 @@ HEAD = """# Generated from the registry by python/tests/test_stubs.py.
 from os import PathLike
 from typing import Any, Literal
 
+from numpy.typing import ArrayLike
+
 from cineflow._node import Node
 """
 

@@ -2,7 +2,7 @@
 
 use super::{Array, HostArray};
 use crate::gpu::Mapping;
-use crate::{Gpu, Image, Result};
+use crate::{Gpu, Result};
 
 /// The address may be read and written while this lives, if the array is kept and left unused.
 pub struct Loan {
@@ -20,11 +20,6 @@ pub fn lend(array: &mut Array) -> Result<Loan> {
     let loan = host.lend();
     *array = host.array;
     loan
-}
-
-/// Of the pixels on the host, which stay there unchanged while a clone of the image lives.
-pub fn host_address(image: &Image) -> Result<usize> {
-    Ok(image.storage().read()?.as_ptr().expose_provenance())
 }
 
 impl HostArray {

@@ -1,13 +1,12 @@
 //! The commands and their flags.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 
 /// Streams images through GPU kernels into a window or a file.
 #[derive(Parser)]
-#[command(name = "cineflow", version)]
+#[command(name = "cineflow", version, after_help = "`cineflow INPUT` is short for `cineflow run INPUT`.")]
 pub(super) enum Command {
     /// Play a recording through a row of steps, or run a pipeline file.
     #[command(
@@ -34,9 +33,9 @@ pub(super) enum Command {
     Devices,
     /// Check that a GPU gives right results, for every node, the array functions and the transfers.
     Selftest(Selftest),
-    /// List the nodes that steps can name, or describe one.
+    /// List the steps, sources, sinks and formats, or describe one.
     Nodes {
-        /// The node to describe.
+        /// The step, source or sink to describe.
         name: Option<String>,
     },
     /// Play a simulated heart, or a vessel's channel data if the first step takes that. With no display,
@@ -103,7 +102,8 @@ pub(super) struct FftCases {
 #[derive(Args)]
 pub(super) struct Input {
     /// A file, a folder, a pattern in which # stands for the frame number, igtl://HOST:PORT,
-    /// camera:DEVICE, simulated:heart, simulated:vessel, or a pipeline file (.toml, .fpl).
+    /// camera:DEVICE, simulated:heart, another source that `cineflow nodes` lists, or a pipeline file
+    /// (.toml, .fpl).
     pub input: PathBuf,
     /// Take each slice of a volume as a frame.
     #[arg(long)]
@@ -133,6 +133,9 @@ pub(super) struct Described {
     /// Give a pipeline file's variable a value. FAST's --NAME VALUE works too.
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = variable)]
     pub variables: Vec<(String, String)>,
+    /// Show or write this output in place of the last, such as source.ecg.
+    #[arg(long, value_name = "NODE[.PORT]")]
+    pub from: Option<String>,
 }
 
 #[derive(Args)]
@@ -212,7 +215,7 @@ pub(super) struct Options {
     /// Write .npy, .png, .mha, .mhd, .nrrd, .nhdr, .nii, .nii.gz, .dcm, .mp4 or .gif, or measurements as
     /// .csv or .jsonl, and open no window. With # in the name, one file for each frame. igtl://HOST:PORT
     /// sends frames, and igtl://:PORT serves them. `null` reads frames back and discards them, and `-`
-    /// prints measurements.
+    /// prints measurements. `cineflow nodes` lists all formats and sinks.
     #[arg(short, long)]
     pub output: Option<PathBuf>,
     /// Write the views as the viewer draws them, in place of the frames.
@@ -262,29 +265,4 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
     text.split_once(['x', 'X', '×'])
         .and_then(|(width, height)| Some([side(width)?, side(height)?]))
         .ok_or("write WIDTHxHEIGHT, each from 16 to 8192")
-}
-
-/// Turns FAST's `--name value` after one of its files into `--set name=value`.
-pub(super) fn with_fast_variables(arguments: Vec<OsString>) -> Vec<OsString> {
-    let command = Command::command();
-    let own = arguments.get(1).and_then(|name| command.find_subcommand(name));
-    let is_ours = |name: &str| {
-        name == "help" || own.is_none_or(|own| own.get_arguments().any(|flag| flag.get_long() == Some(name)))
-    };
-    let is_fast =
-        arguments.iter().any(|argument| argument.to_string_lossy().to_lowercase().ends_with(".fpl"));
-    let (mut rest, mut changed) = (arguments.into_iter(), Vec::new());
-    while let Some(argument) = rest.next() {
-        let flag = argument.to_str().and_then(|text| text.strip_prefix("--"));
-        match flag.filter(|flag| {
-            is_fast && !flag.is_empty() && !is_ours(flag.split('=').next().unwrap_or_default())
-        }) {
-            Some(both) if both.contains('=') => changed.push(format!("--set={both}").into()),
-            Some(name) if let Some(value) = rest.next() => {
-                changed.push([format!("--set={name}=").into(), value].into_iter().collect())
-            }
-            _ => changed.push(argument),
-        }
-    }
-    changed
 }

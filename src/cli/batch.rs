@@ -17,7 +17,7 @@ fn listed(list: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(lines.filter(|line| !line.is_empty()).map(PathBuf::from).collect())
 }
 
-/// Spaces part them, except between double quotes.
+/// Splits the text into steps. Spaces part them, except between double quotes.
 fn steps(text: &str) -> impl Iterator<Item = String> {
     let mut is_quoted = false;
     let is_gap = move |letter: char| {
@@ -36,22 +36,23 @@ pub(super) fn run(archive: &Archive, registry: &Registry) -> Result<(), Failure>
     }
     let build = |input: &Path| match &file {
         Some(file) => file.build(registry, &SourceOptions::for_batch(input)),
-        None => steps(&pipeline.to_string_lossy())
-            .try_fold(Pipeline::open(input, &SourceOptions::for_batch(input))?, |pipeline, step| {
-                pipeline.step(registry, &step)
-            }),
+        None => steps(&pipeline.to_string_lossy()).try_fold(
+            Pipeline::open_with(registry, input, &SourceOptions::for_batch(input))?,
+            |pipeline, step| pipeline.step(registry, &step),
+        ),
     };
     let inputs =
         [archive.inputs.clone(), archive.list.as_deref().map(listed).transpose()?.unwrap_or_default()]
             .concat();
     let gpu = archive.device.as_deref().map_or_else(Gpu::shared, Gpu::open)?;
     // A program's own nodes change only when it is built again.
-    let code = match registry.variant_count() == Registry::default().variant_count() {
-        true => Some(String::new()),
-        false => std::env::current_exe().ok().and_then(|program| fingerprint::of_version(&program)),
+    let code = match registry.is_extended() {
+        false => Some(String::new()),
+        true => std::env::current_exe().ok().and_then(|program| fingerprint::of_version(&program)),
     };
     let (format, is_anonymous) = (archive.format.as_deref(), archive.anonymous);
-    let request = Request { folder: output, inputs: &inputs, format, is_anonymous, code: code.as_deref() };
+    let request =
+        Request { registry, folder: output, inputs: &inputs, format, is_anonymous, code: code.as_deref() };
     let (batch, stopper) = (Batch::open(&request, &build)?, Stopper::default());
 
     let work = || batch.run(&build, archive.jobs.into(), &gpu, &stopper);

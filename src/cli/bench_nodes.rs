@@ -17,7 +17,7 @@ use crate::{
 
 const SIZE: [u32; 2] = [640, 480];
 const FRAMES: u64 = 12;
-/// Enough for two ensembles of any example.
+/// So many pulses are enough for two ensembles of any example.
 const PULSES: u64 = 64;
 const TIME_PER_NODE: Duration = Duration::from_millis(500);
 
@@ -132,7 +132,7 @@ fn timed<'a>(case: &'a str, frames: &[Image], gpu: &Gpu) -> Result<(&'a str, Rep
     let run = |time: Duration| {
         let pipeline =
             steps.iter().try_fold(replay(frames, time), |pipeline, step| pipeline.step(&registry, step))?;
-        let mut graph = sinks::discarding(pipeline)?;
+        let mut graph = pipeline.discard()?;
         graph.set_gpu(gpu.clone());
         graph.run()
     };

@@ -8,41 +8,56 @@ use serde_json::json;
 
 use super::arguments::Info;
 use crate::io::Privacy;
-use crate::{AnyImage, Error, FileStreamer, ForEach, Frame, ImageSpec, Pipeline, Result, SourceOptions};
+use crate::{
+    AnyImage, Error, FileStreamer, ForEach, Frame, ImageSpec, Pipeline, Registry, Result, SourceOptions,
+};
 
 struct Facts {
-    /// `None` for a live input.
+    /// This is `None` for an input that has no end.
     frames: Option<u64>,
-    spec: ImageSpec,
+    /// This is `None` for a source that sends no images.
+    spec: Option<ImageSpec>,
     /// Each frame's time and metadata, or none.
     fields: Vec<Frame<()>>,
+    /// The name and kind of each output of a registered source.
+    outputs: Vec<(&'static str, String)>,
 }
 
 /// More frames than this are not listed one by one.
 const MAX_LISTED_FRAMES: u64 = 1 << 20;
 
-fn facts(info: &Info) -> Result<Facts> {
-    if !SourceOptions::names_a_file(&info.input.input) {
+/// Describes a registered source, by its next image if it sends any.
+fn source_facts(info: &Info, registry: &Registry) -> Result<Facts> {
+    let options = SourceOptions { slices: info.input.slices, ..SourceOptions::default() };
+    let pipeline = Pipeline::open_with(registry, &info.input.input, &options)?;
+    let outputs = pipeline.ports().iter().map(|port| (port.name, port.kind.name())).collect();
+    let mut facts = Facts { frames: pipeline.playback().frames(), spec: None, fields: Vec::new(), outputs };
+    if pipeline.ports().iter().any(|port| port.kind.is_image()) {
         let first = Arc::new(Mutex::new(None));
         let kept = first.clone();
         let keep = ForEach::new(move |frame: Frame<AnyImage>| {
-            *kept.lock() = Some(frame);
+            kept.lock().get_or_insert(frame);
             Ok(())
         });
-        Pipeline::open(&info.input.input, &SourceOptions::default().limit(1))?.end(keep)?.run()?;
+        pipeline.limited_to(1).end(keep)?.run()?;
         let frame = first.lock().take().ok_or(Error::Ended)?;
-        return Ok(Facts { frames: None, spec: *frame.spec(), fields: vec![frame.carrying(())] });
+        (facts.spec, facts.fields) = (Some(*frame.spec()), vec![frame.carrying(())]);
     }
-    let recording = FileStreamer::open(&info.input.input)?;
+    Ok(facts)
+}
+
+fn file_facts(info: &Info, registry: &Registry) -> Result<Facts> {
+    let recording = FileStreamer::open_with(&info.input.input, registry.formats())?;
     let mut recording = if info.input.slices { recording.slices() } else { recording };
     recording.check()?;
     let frames = recording.frame_count();
     let fields = (0..frames.min(MAX_LISTED_FRAMES)).map_while(|index| recording.fields(index)).collect();
-    Ok(Facts { frames: Some(frames), spec: recording.first_spec(), fields })
+    Ok(Facts { frames: Some(frames), spec: Some(recording.first_spec()), fields, outputs: Vec::new() })
 }
 
-pub(super) fn describe(info: &Info) -> Result<String> {
-    let Facts { frames, spec, fields } = facts(info)?;
+pub(super) fn describe(info: &Info, registry: &Registry) -> Result<String> {
+    let facts = if registry.names_a_file(&info.input.input) { file_facts } else { source_facts };
+    let Facts { frames, spec, fields, outputs } = facts(info, registry)?;
     let time = |frame: &Frame<()>| frame.stamp().is_timed().then(|| frame.stamp().time().as_secs_f64());
     let timed: Vec<(usize, f64)> =
         fields.iter().enumerate().filter_map(|(index, frame)| Some((index, time(frame)?))).collect();
@@ -66,11 +81,12 @@ pub(super) fn describe(info: &Info) -> Result<String> {
         };
         let info = json!({
             "frames": frames,
-            "shape": spec.shape(),
-            "dtype": spec.dtype().numpy_name(),
-            "spacing_mm": spec.spacing(),
-            "origin_mm": spec.geometry().origin(),
-            "direction": spec.geometry().direction(),
+            "shape": spec.map(|spec| spec.shape()),
+            "dtype": spec.map(|spec| spec.dtype().numpy_name()),
+            "spacing_mm": spec.and_then(|spec| spec.spacing()),
+            "origin_mm": spec.map(|spec| spec.geometry().origin()),
+            "direction": spec.map(|spec| spec.geometry().direction()),
+            "outputs": (!outputs.is_empty()).then(|| outputs.into_iter().collect::<BTreeMap<_, _>>()),
             "fps": fps,
             "times_s": (!timed.is_empty()).then(|| fields.iter().map(time).collect::<Vec<_>>()),
             "transforms": transforms.iter().map(|(name, poses)| (*name, by_frame(poses))).collect::<BTreeMap<_, _>>(),
@@ -78,7 +94,7 @@ pub(super) fn describe(info: &Info) -> Result<String> {
         });
         return Ok(format!("{info}\n"));
     }
-    let spacing = spec.spacing().map(|spacing| {
+    let spacing = spec.and_then(|spec| spec.spacing()).map(|spacing| {
         spacing.iter().map(|step| (*step as f32).to_string()).collect::<Vec<_>>().join(" x ") + " mm"
     });
     let tools: Vec<String> = transforms
@@ -86,10 +102,15 @@ pub(super) fn describe(info: &Info) -> Result<String> {
         .map(|(name, poses)| format!("{} ({} valid)", name.escape_debug(), poses.len()))
         .collect();
     let has_burned_in_text = fields.first().is_some_and(|first| first.metadata().has_burned_in_text());
+    let ports: Vec<String> = outputs.iter().map(|(name, kind)| format!("{name} ({kind})")).collect();
     let lines = [
         ("frames", Some(frames.map_or("live".into(), |frames| frames.to_string()))),
-        ("frame", Some(if spec.pixels() == 0 { "none; tracking only".into() } else { spec.to_string() })),
-        ("spacing", spacing.or(Some("unknown".into()))),
+        ("outputs", (outputs.len() > 1 || spec.is_none()).then(|| ports.join(", "))),
+        (
+            "frame",
+            spec.map(|spec| if spec.pixels() == 0 { "none; tracking only".into() } else { spec.to_string() }),
+        ),
+        ("spacing", spacing.or(spec.map(|_| "unknown".into()))),
         ("rate", fps.map(|fps| format!("{fps:.*} frames/s", if fps < 1.0 { 4 } else { 2 }))),
         ("pixels", has_burned_in_text.then(|| "show who the patient is, says the file".into())),
         ("tracking", (!tools.is_empty()).then(|| tools.join(", "))),

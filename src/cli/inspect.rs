@@ -11,15 +11,5 @@ pub(super) fn devices() -> Result<String> {
 }
 
 pub(super) fn nodes(name: Option<&str>, registry: &Registry) -> Result<String> {
-    match name {
-        Some(name) => registry.help(name),
-        None => {
-            let nodes: Vec<_> = registry.nodes().collect();
-            let themes = nodes.chunk_by(|a, b| a.0 == b.0).map(|nodes| {
-                let lines = nodes.iter().map(|(_, node)| format!("  {:23}{}\n", node.name(), node.help()));
-                format!("{}\n{}", nodes[0].0, lines.collect::<String>())
-            });
-            Ok(themes.collect::<Vec<_>>().join("\n"))
-        }
-    }
+    name.map_or_else(|| Ok(registry.overview()), |name| registry.help(name))
 }

@@ -6,6 +6,7 @@ mod arguments;
 mod batch;
 mod bench_fft;
 mod bench_nodes;
+mod habits;
 mod info;
 mod inspect;
 mod play;
@@ -60,11 +61,15 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     main_with(arguments, &Registry::default())
 }
 
-/// Like [`main`], for a program that has added its own nodes to the registry.
+/// Like [`main`], for a program that has added its own nodes, sources, sinks, formats or kinds to the registry.
 pub fn main_with(arguments: impl IntoIterator<Item = impl Into<OsString>>, registry: &Registry) -> u8 {
-    let command = match Command::try_parse_from(arguments::with_fast_variables(
-        arguments.into_iter().map(Into::into).collect(),
-    )) {
+    let arguments =
+        habits::with_fast_variables(habits::with_command(arguments.into_iter().map(Into::into).collect()));
+    if let Some(error) = habits::expanded_wildcard(&arguments) {
+        let _ = writeln!(std::io::stderr(), "error: {error}");
+        return 2;
+    }
+    let command = match Command::try_parse_from(arguments) {
         Ok(command) => command,
         Err(error) => {
             let _ = error.print();
@@ -76,17 +81,15 @@ pub fn main_with(arguments: impl IntoIterator<Item = impl Into<OsString>>, regis
         Command::Run(run) => play::run(&run, registry).map(|()| String::new()),
         Command::Batch(archive) => batch::run(&archive, registry).map(|()| String::new()),
         Command::Demo(demo) => play::demo(&demo, registry).map(|()| String::new()),
-        Command::Graph(graph) => play::check(&graph.described, registry)
-            .map(|diagram| if graph.dot { diagram.to_dot() } else { diagram.to_mermaid() }),
-        Command::Check(described) => play::check(&described, registry)
-            .map(|_| format!("`{}` is ready to run\n", described.input.input.display())),
+        Command::Graph(drawing) => play::draw(&drawing, registry),
+        Command::Check(described) => play::check(&described, registry),
         Command::Convert(conversion) => play::convert(&conversion),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "cineflow", &mut script);
             Ok(String::from_utf8_lossy(&script).into())
         }
-        Command::Info(info) => info::describe(&info).map_err(Failure::from),
+        Command::Info(info) => info::describe(&info, registry).map_err(Failure::from),
         Command::Bench(Bench::Fft(cases)) => {
             on_device(cases.device.as_deref(), |gpu| bench_fft::run(&cases, gpu, print))
         }

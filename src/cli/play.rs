@@ -2,13 +2,11 @@
 
 use std::path::Path;
 
-use super::arguments::{Conversion, Demo, Described, Input, Options, Run};
+use super::arguments::{Conversion, Demo, Described, Drawing, Input, Options, Run};
 use super::{Failure, progress, sinks};
+use crate::io::Format;
 use crate::output::{Claim, StagedFile};
-use crate::{
-    ChannelData, Diagram, Error, Gpu, Measurements, Pace, Pipeline, PipelineFile, Registry, SourceOptions,
-    TableWriter,
-};
+use crate::{ChannelData, Diagram, Error, Gpu, Pace, Pipeline, PipelineFile, Registry, SourceOptions};
 
 const DEMO_PICTURES: &str = "cineflow-demo/simulated_##.png";
 
@@ -16,38 +14,35 @@ pub(super) fn pipeline_file(path: &Path, variables: &[(String, String)]) -> Resu
     Ok(variables.iter().fold(PipelineFile::open(path)?, |file, (name, value)| file.set(name, value)))
 }
 
-/// Also gives the file that it comes from, if it does.
+/// Builds the pipeline. Also gives the file that it comes from, if there is one.
 fn open(
     described: &Described,
     options: SourceOptions,
     registry: &Registry,
 ) -> Result<(Pipeline, Option<PipelineFile>), Failure> {
-    let Described { input: Input { input, slices }, steps, variables } = described;
+    let Described { input: Input { input, slices }, steps, variables, from } = described;
     let options = SourceOptions { slices: *slices, ..options };
     let file = PipelineFile::is_one(input).then(|| pipeline_file(input, variables)).transpose()?;
     let pipeline = match (&file, variables.first()) {
         (Some(file), _) => file.build(registry, &options)?,
         (None, Some((name, _))) => return Err(Error::unknown("variable", name, []).into()),
-        (None, None) => Pipeline::open(input, &options)?,
+        (None, None) => Pipeline::open_with(registry, input, &options)?,
     };
     if let Some(file) = steps.first().filter(|step| step.contains('.') && Path::new(step).is_file()) {
         let problem =
             format!("`{file}` is a file, not a step; give one input, with `#` where the frame number is");
         return Err(Failure::Usage(Error::invalid(problem)));
     }
-    Ok((
-        steps
-            .iter()
-            .try_fold(pipeline, |pipeline, step| pipeline.step(registry, step))
-            .map_err(Failure::Usage)?,
-        file,
-    ))
+    let pipeline = steps.iter().try_fold(pipeline, |pipeline, step| pipeline.step(registry, step));
+    let pipeline =
+        pipeline.and_then(|pipeline| from.iter().try_fold(pipeline, |pipeline, from| pipeline.select(from)));
+    Ok((pipeline.map_err(Failure::Usage)?, file))
 }
 
 pub(super) fn run(run: &Run, registry: &Registry) -> Result<(), Failure> {
     let (options, output) = (&run.options, run.options.output.as_deref());
     // A file's own loop and rate are for watching. A peer, like a window, wants frames on time.
-    let is_recorded = output.is_some_and(|output| !sinks::is_link(output));
+    let is_recorded = output.is_some_and(|output| !registry.names_a_peer(output));
     let usual = match output {
         Some(_) if is_recorded => Pace::Unpaced,
         Some(_) => Pace::Recorded,
@@ -58,13 +53,13 @@ pub(super) fn run(run: &Run, registry: &Registry) -> Result<(), Failure> {
         limit: options.frames,
         is_looping: (run.is_looping || is_recorded).then_some(run.is_looping),
         is_buffered: is_recorded,
-        wants_tracking: run.described.steps.is_empty()
+        wants_table: run.described.steps.is_empty()
             && !PipelineFile::is_one(&run.described.input.input)
-            && output.is_some_and(TableWriter::writes),
+            && output.is_some_and(|output| registry.formats().named_by(output).any(Format::holds_tables)),
         ..SourceOptions::default()
     };
     let (pipeline, file) = open(&run.described, sources, registry)?;
-    play(pipeline, options, &run.described.input.input, file.as_ref())
+    play(pipeline, options, &run.described.input.input, file.as_ref(), registry)
 }
 
 pub(super) fn demo(demo: &Demo, registry: &Registry) -> Result<(), Failure> {
@@ -73,9 +68,10 @@ pub(super) fn demo(demo: &Demo, registry: &Registry) -> Result<(), Failure> {
     let is_raw = registry.takes::<ChannelData>(steps[0].split(':').next().unwrap_or_default());
     let input =
         Input { input: if is_raw { "simulated:vessel" } else { "simulated:heart" }.into(), slices: false };
-    let (described, mut options) = (Described { input, steps, variables: Vec::new() }, demo.options.clone());
+    let (described, mut options) =
+        (Described { input, steps, variables: Vec::new(), from: None }, demo.options.clone());
     let is_watched = options.output.is_none() && sinks::has_display();
-    let is_measured = open(&described, SourceOptions::default(), registry)?.0.sends::<Measurements>();
+    let is_measured = open(&described, SourceOptions::default(), registry)?.0.is_tabular();
     let writes_pictures = options.output.is_none() && !is_watched && !is_measured;
     options.output = options.output.or(writes_pictures.then(|| DEMO_PICTURES.into()));
     run(
@@ -96,11 +92,23 @@ pub(super) fn demo(demo: &Demo, registry: &Registry) -> Result<(), Failure> {
     Ok(())
 }
 
-pub(super) fn check(described: &Described, registry: &Registry) -> Result<Diagram, Failure> {
+/// Checks the pipeline. Also gives what its own sinks would write to.
+fn checked(described: &Described, registry: &Registry) -> Result<(Diagram, Vec<String>), Failure> {
     let (pipeline, file) = open(described, SourceOptions::default(), registry)?;
-    Ok(sinks::discarding(pipeline)?
-        .check()
-        .map_err(|error| file.iter().fold(error, |error, file| file.locate(error)))?)
+    let destinations = pipeline.destinations();
+    let diagram = pipeline.discard()?.check();
+    Ok((diagram.map_err(|error| file.iter().fold(error, |error, file| file.locate(error)))?, destinations))
+}
+
+pub(super) fn check(described: &Described, registry: &Registry) -> Result<String, Failure> {
+    let (_, destinations) = checked(described, registry)?;
+    let outputs: String = destinations.iter().map(|output| format!("It writes to `{output}`\n")).collect();
+    Ok(format!("`{}` is ready to run\n{outputs}", described.input.input.display()))
+}
+
+pub(super) fn draw(drawing: &Drawing, registry: &Registry) -> Result<String, Failure> {
+    let (diagram, _) = checked(&drawing.described, registry)?;
+    Ok(if drawing.dot { diagram.to_dot() } else { diagram.to_mermaid() })
 }
 
 pub(super) fn convert(conversion: &Conversion) -> Result<String, Failure> {
@@ -121,19 +129,20 @@ fn play(
     options: &Options,
     input: &Path,
     file: Option<&PipelineFile>,
+    registry: &Registry,
 ) -> Result<(), Failure> {
-    let available = pipeline.frame_count();
+    let available = pipeline.playback().frames();
     for (flag, path) in [("--report", &options.report), ("--trace", &options.trace)] {
         if path.as_deref() == Some(Path::new("-")) {
             return Err(Error::parameter(flag, "-", "a file of its own").into());
         }
     }
     let mut graph = match options.output.as_deref() {
-        Some(output) => sinks::writing(pipeline, output, options).map_err(|error| match error {
+        Some(output) => sinks::writing(pipeline, output, options, registry).map_err(|error| match error {
             Error::Network { .. } => Failure::Run(error),
             error => Failure::Usage(error),
         })?,
-        None => sinks::showing(pipeline, &input.display().to_string(), options)?,
+        None => sinks::showing(pipeline, &input.display().to_string(), options, registry)?,
     };
     if let Some(name) = &options.device {
         graph.set_gpu(Gpu::open(name)?);
@@ -143,7 +152,7 @@ fn play(
     }
     graph.set_fusion(!options.no_fusion);
 
-    // Made first, so that a long run does not end by finding that it cannot be.
+    // The report's file is made first, so that a long run does not end by finding that it cannot be.
     let _files = (graph.protect_inputs(), Claim::new(options.report.as_slice())?);
     let report_file = options.report.as_deref().map(StagedFile::create).transpose()?;
     let running =

@@ -3,75 +3,47 @@
 use std::path::Path;
 
 use super::arguments::Options;
-use crate::{
-    AnyImage, Error, FileWriter, ForEach, Frame, Gpu, Graph, IgtlAddress, IgtlSink, Kind, Measurements,
-    Pipeline, Result, TableWriter,
-};
+use crate::io::OutputOptions;
+use crate::{Error, ForEach, Frame, Gpu, Graph, Kind, Pipeline, Registry, Result, TableWriter};
 
-/// The sink, with the metadata that the options keep.
-macro_rules! keeping {
-    ($sink:expr, $options:expr) => {{
-        let sink = $options.keep_field.iter().fold($sink, |sink, name| sink.keep_field(name));
-        if $options.keep_patient_fields { sink.keep_patient_fields() } else { sink }
-    }};
-}
-
-/// A sink's images are brought to the host before it sees them.
-pub(super) fn discarding(pipeline: Pipeline) -> Result<Graph> {
-    if pipeline.sends::<Measurements>() {
-        return pipeline.end(ForEach::new(|_: Frame<Measurements>| Ok(())));
-    }
-    pipeline.end(ForEach::new(|_: Frame<AnyImage>| Ok(())))
-}
-
-pub(super) fn is_link(output: &Path) -> bool {
-    output.to_str().is_some_and(IgtlAddress::is_one)
-}
-
-pub(super) fn writing(pipeline: Pipeline, output: &Path, options: &Options) -> Result<Graph> {
+pub(super) fn writing(
+    pipeline: Pipeline,
+    output: &Path,
+    options: &Options,
+    registry: &Registry,
+) -> Result<Graph> {
     if options.size.is_some() && !options.render {
         return Err(Error::invalid(
             "`--size` is that of a window, or of what `--render` writes; to scale frames, add the step `resize`",
         ));
     }
-    if options.compress
-        && !["mha", "mhd", "nrrd", "nhdr", "nii.gz"].contains(&crate::io::extension(output).as_str())
-    {
-        return Err(Error::file(
-            output,
-            "`--compress` does not apply to this; remove it, or write .mha, .nrrd or .nii.gz",
-        ));
+    let mut wanted = options.keep_field.iter().fold(OutputOptions::default(), OutputOptions::keep_field);
+    if options.keep_patient_fields {
+        wanted = wanted.keep_patient_fields();
     }
-    let pipeline = if options.render { display::rendered(pipeline, options)? } else { pipeline };
-    if output == Path::new("null") {
-        return discarding(pipeline);
+    if options.compress {
+        pipeline.check_compresses(output, "`--compress`")?;
+        wanted = wanted.compressed();
     }
-    if output == Path::new("-") {
-        return pipeline.end(keeping!(TableWriter::standard_output(), options));
+    let pipeline = if options.render { display::rendered(pipeline, options, registry)? } else { pipeline };
+    match output.to_str() {
+        Some("null") => pipeline.discard(),
+        Some("-") => pipeline.end(TableWriter::standard_output().keeping(&wanted)),
+        _ => pipeline.write(output, &wanted),
     }
-    if is_link(output) {
-        let sink = IgtlSink::open(output.to_string_lossy().parse()?)?.wait_for_peer();
-        return pipeline.end(keeping!(sink, options));
-    }
-    if pipeline.sends::<Measurements>() {
-        return pipeline.end(keeping!(TableWriter::create(output)?, options));
-    }
-    if TableWriter::writes(output) {
-        return Err(Error::file(
-            output,
-            "a table holds measurements, not images; end the steps with one such as `statistics`",
-        ));
-    }
-    let writer = FileWriter::create(output)?;
-    pipeline.end(keeping!(if options.compress { writer.compressed() } else { writer }, options))
 }
 
 /// Without a viewer to plot them in, measurements are printed.
-pub(super) fn showing(pipeline: Pipeline, title: &str, options: &Options) -> Result<Graph> {
-    if pipeline.sends::<Measurements>() && (options.plain || !has_display()) {
+pub(super) fn showing(
+    pipeline: Pipeline,
+    title: &str,
+    options: &Options,
+    registry: &Registry,
+) -> Result<Graph> {
+    if pipeline.is_tabular() && (options.plain || !has_display()) {
         return pipeline.end(TableWriter::standard_output());
     }
-    display::in_window(pipeline, title, options)
+    display::in_window(pipeline, title, options, registry)
 }
 
 pub(super) use display::has_display;
@@ -79,7 +51,7 @@ pub(super) use display::has_display;
 #[cfg(feature = "window")]
 mod display {
     use super::*;
-    use crate::{BeamData, ChannelData, Registry, VectorField, Viewer, Window};
+    use crate::{VectorField, Viewer, Window};
 
     pub fn has_display() -> bool {
         Window::is_available()
@@ -90,21 +62,25 @@ mod display {
     }
 
     /// Adds the usual steps from raw data to a picture.
-    fn as_picture(pipeline: Pipeline, is_plain: bool) -> Result<Pipeline> {
-        const B_MODE: [&str; 5] = ["demodulate", "beamform", "envelope", "log-compress", "dynamic-range"];
-        let steps: &[&str] = match () {
-            () if pipeline.has_views() && !is_plain => &[],
-            () if pipeline.sends::<ChannelData>() => &B_MODE,
-            () if pipeline.sends::<BeamData>() => &B_MODE[2..],
-            () if pipeline.sends::<VectorField>() && is_plain => &["vector-color"],
-            () => &[],
-        };
-        steps.iter().try_fold(pipeline, |pipeline, step| pipeline.step(&Registry::default(), step))
+    fn as_picture(pipeline: Pipeline, is_plain: bool, registry: &Registry) -> Result<Pipeline> {
+        match () {
+            () if pipeline.has_views() && !is_plain => Ok(pipeline),
+            () if pipeline.sends::<VectorField>() && is_plain => pipeline.step(registry, "vector-color"),
+            () => pipeline.developed(),
+        }
     }
 
-    pub fn in_window(pipeline: Pipeline, title: &str, options: &Options) -> Result<Graph> {
-        let (pipeline, title, closes) =
-            (as_picture(pipeline, options.plain)?, format!("{title} - cineflow"), options.frames.is_some());
+    pub fn in_window(
+        pipeline: Pipeline,
+        title: &str,
+        options: &Options,
+        registry: &Registry,
+    ) -> Result<Graph> {
+        let (pipeline, title, closes) = (
+            as_picture(pipeline, options.plain, registry)?,
+            format!("{title} - cineflow"),
+            options.frames.is_some(),
+        );
         if options.plain {
             let window = options
                 .size
@@ -116,8 +92,8 @@ mod display {
         pipeline.show(if closes { viewer.close_at_end() } else { viewer })
     }
 
-    pub fn rendered(pipeline: Pipeline, options: &Options) -> Result<Pipeline> {
-        as_picture(pipeline, false)?.render(viewer(options))
+    pub fn rendered(pipeline: Pipeline, options: &Options, registry: &Registry) -> Result<Pipeline> {
+        as_picture(pipeline, false, registry)?.render(viewer(options))
     }
 }
 
@@ -126,8 +102,9 @@ mod display {
     use super::*;
 
     fn lacking() -> Error {
-        Error::Window {
-            problem: "this build lacks the `window` feature; write frames to a file with `-o`".into(),
+        Error::MissingFeature {
+            action: "show or render frames, only write them with `-o`",
+            feature: "window",
         }
     }
 
@@ -135,11 +112,11 @@ mod display {
         false
     }
 
-    pub fn in_window(_: Pipeline, _: &str, _: &Options) -> Result<Graph> {
+    pub fn in_window(_: Pipeline, _: &str, _: &Options, _: &Registry) -> Result<Graph> {
         Err(lacking())
     }
 
-    pub fn rendered(_: Pipeline, _: &Options) -> Result<Pipeline> {
+    pub fn rendered(_: Pipeline, _: &Options, _: &Registry) -> Result<Pipeline> {
         Err(lacking())
     }
 }

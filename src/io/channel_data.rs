@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::format::Recording;
 use super::npy;
 use super::raster::{Axis, Raster};
+use super::recording::Recording;
 use crate::array::files::header::Header;
 use crate::frame::{AcquisitionFile, ImageSpec, Quantity};
 use crate::{Error, Result};

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{channel_data, format};
+use super::signs::extension;
+use super::{channel_data, metaimage, nrrd};
 
 /// The two formats' names differ, so that `a.mhd` and `a.nhdr` can stand side by side.
 const METAIMAGE_DATA: [&str; 2] = ["raw", "zraw"];
@@ -10,7 +11,7 @@ const NRRD_DATA: [&str; 2] = ["nhdr.raw", "nhdr.raw.gz"];
 
 /// The extensions of the files that may be written beside `output`.
 pub(super) fn endings_beside(output: &Path) -> &'static [&'static str] {
-    match format::extension(output).as_str() {
+    match extension(output).as_str() {
         "mhd" => &METAIMAGE_DATA,
         "nhdr" => &NRRD_DATA,
         "npy" => &["json"],
@@ -19,7 +20,8 @@ pub(super) fn endings_beside(output: &Path) -> &'static [&'static str] {
 }
 
 fn data_files(header: &Path) -> Vec<PathBuf> {
-    format::open(header).map(|recording| recording.data_files()).unwrap_or_default()
+    let open = if extension(header) == "mhd" { metaimage::open } else { nrrd::open };
+    open(header).map(|recording| recording.data_files()).unwrap_or_default()
 }
 
 /// The files that go when `output` is replaced: those that it uses, and that are named as a writer names them.
@@ -32,18 +34,4 @@ pub(crate) fn owned_by(output: &Path) -> Vec<PathBuf> {
     let used: Vec<_> = data_files(output).iter().filter_map(|file| file.canonicalize().ok()).collect();
     let named = endings.iter().map(|ending| output.with_extension(ending));
     named.filter(|file| file.canonicalize().is_ok_and(|file| used.contains(&file))).collect()
-}
-
-/// The files that decide what an input holds. Only headers that may point to others are read.
-#[cfg(feature = "cli")]
-pub(crate) fn files_of(input: &Path) -> Vec<PathBuf> {
-    use format::Format::{self, MetaImage, Nifti, Npy, Nrrd};
-
-    let with_companions = |file: PathBuf| {
-        let may_have_any = matches!(Format::of(&file), Some(MetaImage | Nrrd | Nifti | Npy));
-        let companions = if may_have_any { data_files(&file) } else { Vec::new() };
-        std::iter::once(file).chain(companions)
-    };
-    let listing = super::listing::Listing::new(input);
-    listing.into_iter().flat_map(|listing| listing.all_files()).flat_map(with_companions).collect()
 }

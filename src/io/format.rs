@@ -1,158 +1,206 @@
-//! Tells formats apart, and opens a file as whichever it is.
+//! One file format: its extensions, and how it is read and written.
 
-use std::fs::File;
-use std::io::Read;
+use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{metaimage, nifti, npy, nrrd, picture, tiff, video};
-use crate::frame::{Frame, Image, ImageSpec};
+use super::screened::Screened;
+use super::{EncodedWriter, Encoder, OutputOptions, Recording};
+use crate::frame::{Kind, KindId};
+use crate::graph::{Graph, NodeId, Ports, Process, SinkPorts, caught};
 use crate::{Error, Result};
 
-/// No device can bind a larger frame.
-const MAX_FRAME_BYTES: usize = u32::MAX as usize;
-pub(super) const READABLE: &str = "MetaImage, DICOM, NRRD, NIfTI, .npy, PNG, JPEG, TIFF or video";
+type Open<Input> = Arc<dyn Fn(&Input) -> Result<Box<dyn Recording>> + Send + Sync>;
+type AddSink = Arc<dyn Fn(&mut Graph, &Path, &OutputOptions) -> Result<NodeId> + Send + Sync>;
 
-/// Something open that has frames.
-pub trait Recording: Send {
-    fn frames(&self) -> u64;
-    fn spec(&self) -> ImageSpec;
-    fn read(&mut self, index: u64) -> Result<Frame<Image>>;
-
-    /// One slice of a volume, if it can be read without the others.
-    fn read_slice(&mut self, _index: u64, _z: usize) -> Option<Result<Frame<Image>>> {
-        None
-    }
-
-    /// Whether decoding, not the disk, sets the pace.
-    fn is_compressed(&self) -> bool {
-        true
-    }
-
-    /// A frame's time and metadata, if the header has them.
-    fn fields(&self, _index: u64) -> Option<Frame<()>> {
-        None
-    }
-
-    /// What is missing after the last of its frames, if others follow.
-    fn gap_error(&self) -> Option<Error> {
-        None
-    }
-
-    /// Fails if it shows, without decoding, that frames are missing.
-    fn check(&mut self) -> Result<()> {
-        Ok(())
-    }
-
-    /// The files that a header points to, and then any that is read with it.
-    fn data_files(&self) -> Vec<PathBuf> {
-        Vec::new()
-    }
+/// Adds the sink that writes one file to a graph.
+#[derive(Clone)]
+pub(crate) struct Writer {
+    pub kind: KindId,
+    pub add: AddSink,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Format {
-    MetaImage,
-    Dicom,
-    Nrrd,
-    Nifti,
-    Npy,
-    Png,
-    Jpeg,
-    Tiff,
-    Video,
-}
-
-/// In lower case, and with the one before if the last is `gz`.
-pub(crate) fn extension(path: &Path) -> String {
-    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
-        last if last == "gz" => extension(&path.with_extension("")) + ".gz",
-        last => last,
-    }
-}
-
-/// As much of a file's start as tells its format.
-pub(super) fn start_of(path: &Path) -> Result<Vec<u8>> {
-    let mut start = Vec::new();
-    File::open(path).and_then(|file| file.take(132).read_to_end(&mut start)).map_err(Error::reading(path))?;
-    Ok(start)
-}
-
-/// Old files have no preamble, and start with an early attribute of group 2 or 8.
-fn is_dicom(start: &[u8]) -> bool {
-    let is_plausible_length =
-        |rest: &[u8]| rest[..2].iter().all(u8::is_ascii_uppercase) || rest[1..4] == [0; 3];
-    start.get(128..) == Some(b"DICM")
-        || matches!(start, [2 | 8, 0, 0..=0x20, 0, rest @ ..] if rest.len() > 4 && is_plausible_length(rest))
-}
-
-/// Whether the name's extension says what format the file has.
-#[cfg(feature = "cli")]
-pub(crate) fn is_extension_known(path: &Path) -> bool {
-    Format::by_extension(&extension(path)).is_some()
+/// A file format, which may be read, written or both. `docs/extending.md` has a whole example.
+///
+/// ```
+/// use cineflow::io::{Encoder, Format};
+/// use cineflow::{Frame, Image, Registry, Result};
+///
+/// struct BarePixels;
+///
+/// impl Encoder for BarePixels {
+///     type Kind = Image;
+///
+///     fn encode(&mut self, frame: &Frame<Image>, bytes: &mut Vec<u8>) -> Result<()> {
+///         Ok(bytes.extend_from_slice(&frame.read::<u8>()?))
+///     }
+/// }
+///
+/// Registry::default().register_format(Format::new("bare pixels", ["gray"]).encoder(|_| BarePixels));
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Format {
+    name: String,
+    extensions: Vec<String>,
+    open: Option<Open<Path>>,
+    open_numbered: Option<Open<Path>>,
+    pub(super) open_folder: Option<Open<[PathBuf]>>,
+    pub(super) is_start: Option<fn(&[u8]) -> bool>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub(super) is_self_contained: bool,
+    pub(crate) writer: Option<Writer>,
+    pub(crate) is_compressible: bool,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub(crate) fits_in_one_file: bool,
 }
 
 impl Format {
-    /// By the extension. DICOM files often have none, or a number.
-    pub fn of(path: &Path) -> Option<Self> {
-        match extension(path).as_str() {
-            "raw" | "zraw" => None,
-            own => Self::by_extension(own)
-                .or_else(|| (path.is_file() && is_dicom(&start_of(path).ok()?)).then_some(Self::Dicom)),
+    /// Makes a format that is neither read nor written yet. Its extensions match in any letter case.
+    pub fn new<'a>(name: &str, extensions: impl IntoIterator<Item = &'a str>) -> Self {
+        Self {
+            name: name.into(),
+            extensions: extensions
+                .into_iter()
+                .map(|one| one.trim_start_matches('.').to_lowercase())
+                .collect(),
+            open: None,
+            open_numbered: None,
+            open_folder: None,
+            is_start: None,
+            is_self_contained: false,
+            writer: None,
+            is_compressible: false,
+            fits_in_one_file: true,
         }
     }
 
-    fn by_extension(extension: &str) -> Option<Self> {
-        Some(match extension {
-            "mhd" | "mha" => Self::MetaImage,
-            "dcm" | "dicom" => Self::Dicom,
-            "nrrd" | "nhdr" => Self::Nrrd,
-            "nii" | "nii.gz" | "hdr" | "hdr.gz" => Self::Nifti,
-            "npy" => Self::Npy,
-            "png" => Self::Png,
-            "jpg" | "jpeg" => Self::Jpeg,
-            "tif" | "tiff" => Self::Tiff,
-            "mp4" | "m4v" | "mov" | "avi" | "mkv" | "webm" | "wmv" | "mpg" | "mpeg" | "ts" | "mts"
-            | "m2ts" | "flv" | "ogv" | "gif" | "y4m" | "3gp" => Self::Video,
-            _ => return None,
+    /// Sets the function that opens one file. It should read the header, and leave the pixels for later.
+    pub fn reader(self, open: impl Fn(&Path) -> Result<Box<dyn Recording>> + Send + Sync + 'static) -> Self {
+        Self { open: Some(Arc::new(open)), ..self }
+    }
+
+    /// Sets another reader for a file that is one frame of several, where that changes what its header means.
+    pub fn numbered_reader(
+        self,
+        open: impl Fn(&Path) -> Result<Box<dyn Recording>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { open_numbered: Some(Arc::new(open)), ..self }
+    }
+
+    /// Sets a reader for all of a folder's files, for a format that states their order in the files.
+    pub fn folder_reader(
+        self,
+        open: impl Fn(&[PathBuf]) -> Result<Box<dyn Recording>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { open_folder: Some(Arc::new(open)), ..self }
+    }
+
+    /// Also reads a file of an unknown extension, if `is_start` accepts its first 132 bytes, or all if it has fewer.
+    pub fn recognized_by(self, is_start: fn(&[u8]) -> bool) -> Self {
+        Self { is_start: Some(is_start), ..self }
+    }
+
+    /// Promises that no file has [`Recording::data_files`], so a batch need not open one to see if it has changed.
+    pub fn self_contained(self) -> Self {
+        Self { is_self_contained: true, ..self }
+    }
+
+    /// Writes each file through a new [`Encoder`], in an [`EncodedWriter`].
+    pub fn encoder<E: Encoder>(self, make: impl Fn(&OutputOptions) -> E + Send + Sync + 'static) -> Self {
+        let make = Arc::new(make);
+        self.screening_writer(move |path, options| {
+            let (make, own) = (make.clone(), options.clone());
+            Ok(EncodedWriter::create(path, move || make(&own))?.keeping(options))
         })
     }
-}
 
-pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
-    match Format::of(path) {
-        Some(Format::MetaImage) => metaimage::open(path),
-        Some(Format::Dicom) => open_dicom(&[path.into()]),
-        Some(Format::Nrrd) => nrrd::open(path),
-        Some(Format::Nifti) => nifti::open(path),
-        Some(Format::Npy) => npy::open(path, false),
-        Some(Format::Png | Format::Jpeg) => picture::open(path),
-        Some(Format::Tiff) => tiff::open(path),
-        Some(Format::Video) => video::open(path),
-        None => start_of(path)
-            .and(Err(Error::file(path, format!("this kind of file cannot be read; give a {READABLE} file")))),
+    /// Writes through a sink of your own, which gets only the metadata that the user lets out.
+    ///
+    /// The sink should write through an [`OutputFile`](super::OutputFile).
+    pub fn writer<K: Kind, N: Process<Ports = SinkPorts<K>>>(
+        self,
+        create: impl Fn(&Path, &OutputOptions) -> Result<N> + Send + Sync + 'static,
+    ) -> Self {
+        self.screening_writer(move |path, options| {
+            Ok(Screened::new(create(path, options)?, path.display(), options))
+        })
+    }
+
+    /// Writes through a sink that leaves out patients' metadata by itself.
+    pub(super) fn screening_writer<K: Kind, N: Process<Ports = SinkPorts<K>>>(
+        self,
+        create: impl Fn(&Path, &OutputOptions) -> Result<N> + Send + Sync + 'static,
+    ) -> Self {
+        let add: AddSink =
+            Arc::new(move |graph, path, options| Ok(graph.add(caught(|| create(path, options))?).node()));
+        Self { writer: Some(Writer { kind: KindId::of::<K>(), add }), ..self }
+    }
+
+    /// Says that the writer heeds [`OutputOptions::is_compressed`]. Otherwise `--compress` is refused.
+    pub fn compressible(self) -> Self {
+        Self { is_compressible: true, ..self }
+    }
+
+    /// Says that a recording is written as more than one file, so a batch does not offer the format.
+    pub fn in_several_files(self) -> Self {
+        Self { fits_in_one_file: false, ..self }
+    }
+
+    /// The name that messages use.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The extensions, in lower case and without their first dot.
+    pub fn extensions(&self) -> &[String] {
+        &self.extensions
+    }
+
+    /// Whether it has a reader.
+    pub fn is_read(&self) -> bool {
+        self.open.is_some()
+    }
+
+    /// Whether it has an encoder or a writer.
+    pub fn is_written(&self) -> bool {
+        self.writer.is_some()
+    }
+
+    /// Whether its writer takes measurements.
+    #[cfg(feature = "cli")]
+    pub(crate) fn holds_tables(&self) -> bool {
+        self.writer.as_ref().is_some_and(|writer| writer.kind.is::<crate::Measurements>())
+    }
+
+    /// Opens a file, which with `is_numbered` is one frame of several.
+    pub(super) fn open(&self, path: &Path, is_numbered: bool) -> Result<Box<dyn Recording>> {
+        let open = self.open_numbered.as_ref().filter(|_| is_numbered).or(self.open.as_ref());
+        let open = open.ok_or_else(|| Error::file(path, format!("{} can only be written", self.name)))?;
+        opened(path, || open(path))
     }
 }
 
-/// The files of one series.
-pub(super) fn open_dicom(files: &[PathBuf]) -> Result<Box<dyn Recording>> {
-    #[cfg(feature = "dicom")]
-    return super::dicom::open(files);
-    #[cfg(not(feature = "dicom"))]
-    Err(no_dicom(&files[0]))
+/// Runs a reader, and holds it to the rules of [`Recording`].
+pub(super) fn opened(
+    path: &Path,
+    open: impl FnOnce() -> Result<Box<dyn Recording>>,
+) -> Result<Box<dyn Recording>> {
+    match caught(|| open().map(|recording| (recording.frames(), recording))) {
+        Ok((0, _)) => Err(Error::file(path, "this holds no frames; restore it or record it again")),
+        Ok((_, recording)) => Ok(recording),
+        Err(error @ (Error::Panic { .. } | Error::System { .. } | Error::Other(_))) => {
+            Err(Error::file(path, error.to_string()))
+        }
+        Err(error) => Err(error),
+    }
 }
 
-#[cfg(not(feature = "dicom"))]
-pub(super) fn no_dicom(path: &Path) -> Error {
-    Error::file(path, "this build cannot read or write DICOM; turn on the `dicom` feature")
-}
-
-/// The size of one frame, if it is within the limit.
-pub(super) fn frame_bytes(path: &Path, spec: &ImageSpec) -> Result<usize> {
-    let mend =
-        if spec.depth().is_some() { "play it with `--slices`" } else { "check the size in the header" };
-    match spec.checked_bytes() {
-        Ok(bytes) if bytes <= MAX_FRAME_BYTES => Ok(bytes),
-        Ok(_) => Err(Error::file(path, format!("a frame of {spec} is over the limit of 4 GiB; {mend}"))),
-        Err(error) => Err(Error::file(path, error.to_string())),
+impl fmt::Debug for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Format")
+            .field("name", &self.name)
+            .field("extensions", &self.extensions)
+            .finish_non_exhaustive()
     }
 }

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::format;
+use super::Formats;
 
 /// Reads the first and the last frame, unless they are large.
 pub fn read_file(path: &Path) {
-    let Ok(mut recording) = format::open(path) else { return };
+    let Ok(mut recording) = Formats::default().open(path, false) else { return };
     if recording.spec().checked_bytes().is_ok_and(|bytes| bytes > 1 << 20) {
         return;
     }

@@ -3,31 +3,33 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::format::{self, Format};
+use super::wildcards::{numbered_pattern, with_number_sign};
+use super::{Format, Formats};
 use crate::output::{Pattern, folder_of};
 use crate::{Error, Result};
 
 pub(super) struct Listing {
-    /// At least one. They stop short of any gap.
+    /// There is at least one file, and they stop short of any gap.
     pub files: Vec<PathBuf>,
     /// The first missing file, and the one that comes after it.
     gap: Option<(PathBuf, PathBuf)>,
 }
 
 impl Listing {
-    pub fn new(input: &Path) -> Result<Self> {
+    pub fn new(input: &Path, formats: &Formats) -> Result<Self> {
         match (input.metadata(), Pattern::of(input)) {
-            (Ok(found), _) if found.is_dir() => Self::of_folder(input),
+            (Ok(found), _) if found.is_dir() => Self::of_folder(input, formats),
             (Ok(_), _) => Ok(Self { files: vec![input.into()], gap: None }),
             (Err(_), Some(pattern)) => Self::of_pattern(input, &pattern),
+            (Err(_), None) if let Some(pattern) = with_number_sign(input) => Err(Error::file(
+                input,
+                format!(
+                    "no file has this name; only `#` stands for the frame number, as in `{}`",
+                    pattern.display()
+                ),
+            )),
             (Err(cause), None) => Err(Error::reading(input)(cause)),
         }
-    }
-
-    /// With the file that follows any gap.
-    #[cfg(feature = "cli")]
-    pub fn all_files(self) -> impl Iterator<Item = PathBuf> {
-        self.files.into_iter().chain(self.gap.map(|(_, next)| next))
     }
 
     pub fn gap_error(&self) -> Option<Error> {
@@ -65,14 +67,14 @@ impl Listing {
         Ok(Self { files: found.into_iter().take(kept).map(|(_, path)| path).collect(), gap })
     }
 
-    fn of_folder(folder: &Path) -> Result<Self> {
+    fn of_folder(folder: &Path, formats: &Formats) -> Result<Self> {
         let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         // Hidden files include the `._` companions that macOS leaves on other disks.
         let is_frame = |path: &PathBuf| {
             !name(path).starts_with('.')
                 && !name(path).eq_ignore_ascii_case("DICOMDIR")
                 && !path.is_dir()
-                && Format::of(path).is_some()
+                && formats.reader_of(path).is_some()
         };
         let mut files: Vec<_> = entries(folder)?.into_iter().filter(is_frame).collect();
         files.sort_by_cached_key(|path| (natural_key(&name(path)), path.clone()));
@@ -81,12 +83,14 @@ impl Listing {
                 folder,
                 format!(
                     "this folder has no {} file; give the folder that holds the frames",
-                    format::READABLE
+                    formats.readable()
                 ),
             )
         })?;
-        let format = Format::of(first);
-        if let Some(other) = files.iter().find(|path| Format::of(path) != format) {
+        let format = formats.reader_of(first);
+        if let Some(other) =
+            files.iter().find(|path| formats.reader_of(path).map(Format::name) != format.map(Format::name))
+        {
             let (one, other) = (name(first), name(other));
             return Err(Error::file(
                 folder,
@@ -96,8 +100,9 @@ impl Listing {
             ));
         }
         // Names that differ only by one number are a sequence, so a gap in them is a lost frame.
-        // DICOM's order is in the files.
-        let commonest = commonest_pattern(&files).filter(|_| format != Some(Format::Dicom));
+        // A format that reads a whole folder, as DICOM does, has the order in its files.
+        let commonest =
+            commonest_pattern(&files).filter(|_| format.is_none_or(|format| format.open_folder.is_none()));
         let Some((path, pattern)) = commonest.and_then(|path| Some((path.clone(), Pattern::of(&path)?)))
         else {
             return Ok(Self { files, gap: None });
@@ -120,6 +125,18 @@ impl Listing {
     }
 }
 
+/// The files that decide what an input holds, with the one that follows any gap.
+#[cfg(feature = "cli")]
+pub(crate) fn files_of(input: &Path, formats: &Formats) -> Vec<PathBuf> {
+    let with_data_files = |file: PathBuf| {
+        let format = formats.reader_of(&file).filter(|format| !format.is_self_contained);
+        let recording = format.and_then(|format| format.open(&file, false).ok());
+        std::iter::once(file).chain(recording.map(|recording| recording.data_files()).unwrap_or_default())
+    };
+    let Ok(Listing { files, gap }) = Listing::new(input, formats) else { return Vec::new() };
+    files.into_iter().chain(gap.map(|(_, next)| next)).flat_map(with_data_files).collect()
+}
+
 /// The pattern that most of the files fit, if two or more do.
 fn commonest_pattern(files: &[PathBuf]) -> Option<PathBuf> {
     let mut counts = BTreeMap::new();
@@ -139,12 +156,6 @@ fn is_mostly_consecutive(files: &[&PathBuf], pattern: &Pattern) -> bool {
 /// Whether sorted `numbers` count frames, so that a gap in them is a lost one.
 pub(super) fn mostly_rise_by_one(numbers: &[i64]) -> bool {
     2 * numbers.array_windows().filter(|[a, b]| b.abs_diff(*a) == 1).count() + 1 >= numbers.len()
-}
-
-/// `name` with `#` for its last number.
-fn numbered_pattern(name: &str) -> Option<String> {
-    let end = name.rfind(|c: char| c.is_ascii_digit())? + 1;
-    Some(format!("{}#{}", name[..end].trim_end_matches(|c: char| c.is_ascii_digit()), &name[end..]))
 }
 
 /// Orders runs of digits by value, whatever their padding, and letters without regard to case.

@@ -1,13 +1,15 @@
 //! File formats and protocols, and the sources and sinks that stream them.
 //!
 //! Readers give stored values in stored order, and check a header's sizes against the file
-//! before they allocate anything for it.
+//! before they allocate anything for it. To add a format of your own, see [`Format`].
 
 mod channel_data;
 mod companions;
 #[cfg(feature = "dicom")]
 mod dicom;
+mod encoded_writer;
 mod format;
+mod formats;
 #[cfg(fuzzing)]
 #[allow(missing_docs)]
 pub mod fuzzing;
@@ -17,14 +19,19 @@ mod metaimage;
 mod nifti;
 mod npy;
 mod nrrd;
+mod output_file;
+mod output_options;
 mod picture;
 mod planar;
 mod plus;
 mod privacy;
 mod raster;
 mod read_ahead;
+mod recording;
 mod rescale;
+mod screened;
 mod sequence;
+mod signs;
 mod slices;
 mod streamer;
 mod table_writer;
@@ -32,11 +39,20 @@ mod tiff;
 mod units;
 mod video;
 mod watch;
+mod wildcards;
 mod writer;
 
 #[cfg(feature = "cli")]
-pub(crate) use companions::{files_of, owned_by};
+pub(crate) use companions::owned_by;
+pub use encoded_writer::{EncodedWriter, Encoder};
+pub use format::Format;
+pub use formats::Formats;
 pub use igtl::{IgtlAddress, IgtlSink, IgtlSource, IgtlTracking};
+pub use output_file::OutputFile;
+pub use output_options::OutputOptions;
+pub use recording::Recording;
+pub(crate) use screened::Screened;
+pub(crate) use signs::one_of;
 pub use streamer::FileStreamer;
 pub use table_writer::TableWriter;
 pub use video::Camera;
@@ -44,4 +60,4 @@ pub use video::Camera;
 pub(crate) use watch::version_of;
 pub use writer::FileWriter;
 #[cfg(feature = "cli")]
-pub(crate) use {format::extension, format::is_extension_known, privacy::Privacy};
+pub(crate) use {listing::files_of, privacy::Privacy, signs::extension, wildcards::common_pattern};

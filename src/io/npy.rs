@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{BufReader, Seek};
 use std::path::Path;
 
-use super::format::Recording;
 use super::raster::Axis::{self, Channel, Frame, X, Y, Z};
 use super::raster::{Encoding, Location, Order, Raster};
+use super::recording::Recording;
 use crate::array::files::header::{self, Header};
 use crate::{Error, ImageSpec, Result};
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
 
-use super::format::{Recording, frame_bytes};
+use super::recording::{Recording, frame_bytes};
 use crate::array::DType;
 use crate::frame::{Frame, Image, ImageSpec};
 use crate::{Error, Result};

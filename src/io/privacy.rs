@@ -6,8 +6,9 @@
 use std::fmt::Display;
 use std::sync::Once;
 
-use super::plus;
-use crate::frame::{BURNED_IN, Metadata};
+use super::{OutputOptions, plus};
+use crate::frame::{BURNED_IN, Kind, Measurements, Metadata};
+use crate::graph::Context;
 
 /// The tracker's counts, the scanner's settings, and the scales that built-in nodes add.
 const NUMBERS: &[&str] = &[
@@ -59,17 +60,26 @@ fn allowed<'a>(name: &str, value: &'a str, metadata: &Metadata) -> Option<&'a st
     is_allowed.then_some(value)
 }
 
-/// Decides for frame after frame. Most share their metadata with the one before.
-#[derive(Default)]
+/// Filters the metadata of one output's frames.
+#[derive(Debug, Default)]
 pub(crate) struct Privacy {
     pub keeps_patient_fields: bool,
     /// Further fields that the user has named.
     pub kept_fields: Vec<String>,
     has_told_of_pixels: bool,
+    /// The last frame's metadata and what was kept of it, because most frames share theirs with the one before.
     last: (Metadata, Metadata),
 }
 
 impl Privacy {
+    pub fn of(options: &OutputOptions) -> Self {
+        Self {
+            keeps_patient_fields: options.keeps_patient_fields,
+            kept_fields: options.kept_fields.clone(),
+            ..Self::default()
+        }
+    }
+
     /// Whether the user has asked for this field.
     pub fn keeps(&self, name: &str) -> bool {
         self.keeps_patient_fields || self.kept_fields.iter().any(|kept| kept.eq_ignore_ascii_case(name))
@@ -106,10 +116,31 @@ impl Privacy {
         }
         kept
     }
+
+    /// Whether a table's rows hold an input's free text that the user has not asked for. If so, the user is told.
+    pub fn withholds(&self, table: &Measurements) -> bool {
+        let is_withheld = table.free_text.as_ref().is_some_and(|field| !self.keeps(field));
+        if is_withheld {
+            tell_of_omission();
+        }
+        is_withheld
+    }
+
+    /// Takes all that must not go into the `output` out of the frames that a sink is about to see.
+    pub fn screen(&mut self, context: &mut Context, output: impl Display) {
+        context.metadata = self.filter(&context.metadata);
+        for frame in context.inputs.iter_mut().flatten() {
+            frame.metadata = self.for_output(&frame.metadata, &output, true);
+            if let Some(table) = Measurements::from_payload(&frame.data).filter(|table| self.withholds(table))
+            {
+                frame.data = Measurements::new(table.columns()).into_payload();
+            }
+        }
+    }
 }
 
 /// Once is enough, however many files a process writes. Even a field's name may be a person's.
-pub(super) fn tell_of_omission() {
+fn tell_of_omission() {
     static TOLD: Once = Once::new();
     TOLD.call_once(|| {
         crate::notice(format_args!(
@@ -132,6 +163,13 @@ macro_rules! privacy_builders {
         #[must_use]
         pub fn keep_field(mut self, name: impl Into<String>) -> Self {
             self.privacy.kept_fields.push(name.into());
+            self
+        }
+
+        /// Writes the metadata that the `options` let out.
+        #[must_use]
+        pub fn keeping(mut self, options: &$crate::io::OutputOptions) -> Self {
+            self.privacy = $crate::io::privacy::Privacy::of(options);
             self
         }
     };

@@ -79,7 +79,9 @@ impl ReadAhead {
         self.jobs = Some(jobs);
         let decoded = self.replies.pop_front().and_then(|reply| reply.recv().ok());
         decoded.unwrap_or_else(|| {
-            Err(Error::invalid("the decoder broke down on this frame; restore its file or save it again"))
+            Err(Error::Panic {
+                message: "the decoder broke down on this frame; restore its file or save it again".into(),
+            })
         })
     }
 }

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::format::{self, Format, Recording};
-use super::npy;
 use super::read_ahead::ReadAhead;
+use super::{Formats, Recording};
 use crate::frame::{Frame, Image, ImageSpec};
 use crate::{Error, Result};
 
@@ -15,17 +14,16 @@ struct Sequence {
     read_ahead: ReadAhead,
 }
 
-pub(super) fn open(files: Arc<[PathBuf]>) -> Result<Box<dyn Recording>> {
-    let (first, shared) = (open_single(&files[0])?, files.clone());
-    let read = move |index: u64| open_single(&shared[index as usize])?.read(0);
-    let read_ahead =
-        ReadAhead::new(files.len() as u64, first.spec().layout().bytes(), first.is_compressed(), read);
+pub(super) fn open(files: Arc<[PathBuf]>, formats: &Formats) -> Result<Box<dyn Recording>> {
+    let (first, shared, formats) = (open_single(&files[0], formats)?, files.clone(), formats.clone());
+    let read = move |index: u64| open_single(&shared[index as usize], &formats)?.read(0);
+    let frame_bytes = first.spec().checked_bytes().unwrap_or(usize::MAX);
+    let read_ahead = ReadAhead::new(files.len() as u64, frame_bytes, first.is_compressed(), read);
     Ok(Box::new(Sequence { first, files, read_ahead }))
 }
 
-fn open_single(path: &Path) -> Result<Box<dyn Recording>> {
-    let recording =
-        if Format::of(path) == Some(Format::Npy) { npy::open(path, true) } else { format::open(path) }?;
+fn open_single(path: &Path, formats: &Formats) -> Result<Box<dyn Recording>> {
+    let recording = formats.open(path, true)?;
     match recording.frames() {
         1 => Ok(recording),
         frames => Err(Error::file(

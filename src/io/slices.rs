@@ -1,6 +1,6 @@
 //! Plays volumes one slice at a time.
 
-use super::format::Recording;
+use super::recording::Recording;
 use crate::frame::{Frame, Image, ImageSpec, Quantity};
 use crate::{Error, Result};
 
@@ -24,7 +24,7 @@ impl Slices {
         let volume = held.map_or_else(|| self.volumes.read(index), |(_, volume)| Ok(volume))?;
         let volume = &self.held.insert((index, volume)).1;
         if volume.spec().depth() != Some(self.depth) {
-            return Err(Error::invalid(format!(
+            return Err(Error::shape(format!(
                 "volume {index} is {}, but the first has {} slices; play it by itself",
                 volume.spec(),
                 self.depth

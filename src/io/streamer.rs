@@ -1,12 +1,14 @@
 //! The source that plays files.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::format::{self, Format, Recording};
+use super::format::opened;
 use super::listing::Listing;
-use super::sequence;
+use super::recording::{Recording, frame_bytes};
 use super::slices::Slices;
 use super::watch::Watch;
+use super::{Formats, sequence};
 use crate::frame::{BeamData, ChannelData, Frame, Image, ImageSpec, Kind, Quantity};
 use crate::graph::{Playback, Source, SourceContext};
 use crate::output::Inputs;
@@ -35,13 +37,18 @@ pub struct FileStreamer<K = Image> {
 impl FileStreamer {
     /// Finds the files and reads the first header.
     pub fn open(input: impl AsRef<Path>) -> Result<Self> {
-        let listing = Listing::new(input.as_ref())?;
+        Self::open_with(input, &Formats::default())
+    }
+
+    /// Like [`FileStreamer::open`], for a program that has added formats of its own.
+    pub fn open_with(input: impl AsRef<Path>, formats: &Formats) -> Result<Self> {
+        let (input, listing) = (input.as_ref(), Listing::new(input.as_ref(), formats)?);
         let recording = match &listing.files[..] {
-            [file] => format::open(file),
-            files if input.as_ref().is_dir() && Format::of(&files[0]) == Some(Format::Dicom) => {
-                format::open_dicom(files)
-            }
-            files => sequence::open(files.into()),
+            [file] => formats.open(file, false),
+            files => match formats.reader_of(&files[0]).and_then(|format| format.open_folder.as_ref()) {
+                Some(open) if input.is_dir() => opened(input, || open(files)),
+                _ => sequence::open(files.into(), formats),
+            },
         }?;
         let data_files = recording.data_files();
         let watch = Watch::new(&listing.files, &data_files);
@@ -130,6 +137,15 @@ impl<K> FileStreamer<K> {
     crate::graph::playback_builders!();
 }
 
+impl<K> fmt::Debug for FileStreamer<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FileStreamer")
+            .field("first_file", &self.files()[0])
+            .field("frames", &self.frame_count())
+            .finish_non_exhaustive()
+    }
+}
+
 impl<K: Kind> Source for FileStreamer<K> {
     type Kind = K;
 
@@ -139,8 +155,8 @@ impl<K: Kind> Source for FileStreamer<K> {
     }
 
     fn spec(&self) -> Option<ImageSpec> {
-        // Reading says what is wrong with any other.
-        Some(self.first_spec()).filter(|spec| format::frame_bytes(Path::new(""), spec).is_ok())
+        // If the spec is past a limit, reading the first frame says so.
+        Some(self.first_spec()).filter(|spec| frame_bytes(Path::new(""), spec).is_ok())
     }
 
     fn next(&mut self, _: &SourceContext) -> Result<Option<Frame<K>>> {

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::format::extension;
-use super::privacy::{Privacy, privacy_builders, tell_of_omission};
+use super::OutputFile;
+use super::privacy::{Privacy, privacy_builders};
+use super::signs::extension;
 use crate::kernel::tokens::is_name;
-use crate::output::{Keeper, Replacement, Transaction, Unfinished};
 use crate::{Context, Description, Error, Measurements, Process, Result, SinkPorts, Value};
 
 /// The columns that every row starts with.
@@ -16,18 +16,18 @@ const STAMP_COLUMNS: [&str; 2] = ["frame", "time_s"];
 ///
 /// A line starts with `frame` and `time_s`, which is empty if the recording has no times. So is a
 /// number that is not finite. In CSV, text is quoted, and gets a leading `'` if a spreadsheet could
-/// take it for a formula, a number or a date. The file appears as [`FileWriter`](crate::FileWriter)'s do.
+/// take it for a formula, a number or a date. A list is such text in CSV, and an array in JSON. The file appears as [`FileWriter`](crate::FileWriter)'s do.
 ///
 /// ```
 /// let table = cineflow::TableWriter::create("brightness.csv")?;
 /// # Ok::<(), cineflow::Error>(())
 /// ```
+#[derive(Debug)]
 pub struct TableWriter {
-    /// `None` for standard output.
-    output: Option<Transaction>,
+    /// This is `None` for standard output.
+    file: Option<OutputFile>,
     is_json: bool,
     privacy: Privacy,
-    file: Option<(Keeper, Unfinished)>,
     columns: Option<Vec<String>>,
 }
 
@@ -35,28 +35,24 @@ impl TableWriter {
     /// Checks that the name ends with `.csv` or `.jsonl`. Nothing is written until a frame comes.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        if !Self::writes(path) {
+        if !matches!(extension(path).as_str(), "csv" | "jsonl") {
             return Err(Error::file(
                 path,
                 "measurements cannot be written to this kind of file; end the name with .csv or .jsonl",
             ));
         }
-        let output = Some(Transaction::new(path, None, &[]));
-        Ok(Self { output, is_json: extension(path) == "jsonl", ..Self::standard_output() })
+        let file = Some(OutputFile::create(path)?);
+        Ok(Self { file, is_json: extension(path) == "jsonl", ..Self::standard_output() })
     }
 
     /// Prints CSV as the frames come.
     pub fn standard_output() -> Self {
-        Self { output: None, is_json: false, privacy: Privacy::default(), file: None, columns: None }
+        Self { is_json: false, privacy: Privacy::default(), file: None, columns: None }
     }
 
     privacy_builders!();
 
-    pub(crate) fn writes(path: &Path) -> bool {
-        matches!(extension(path).as_str(), "csv" | "jsonl")
-    }
-
-    /// The heading, if `columns` are the first.
+    /// Gives the line that names the columns, if the file has none yet.
     fn heading(&mut self, columns: &[String]) -> Result<String> {
         if columns.is_empty() {
             return Ok(String::new());
@@ -65,11 +61,11 @@ impl TableWriter {
         let is_new = self.columns.as_deref() != Some(columns);
         let mut seen = std::collections::HashSet::new();
         if let Some(twice) = names().find(|name| is_new && !seen.insert(*name)) {
-            return Err(Error::invalid(format!("two columns are named `{twice}`; rename one")));
+            return Err(Error::shape(format!("two columns are named `{twice}`; rename one")));
         }
         match self.columns.replace(columns.into()) {
             _ if self.is_json || !is_new => Ok(String::new()),
-            Some(earlier) => Err(Error::invalid(format!(
+            Some(earlier) => Err(Error::shape(format!(
                 "the columns changed from {earlier:?} to {columns:?}; write .jsonl, which allows that"
             ))),
             None => Ok(csv_line(names().map(|name| match is_name(name) {
@@ -115,7 +111,7 @@ fn json(cell: &Value) -> serde_json::Value {
         Value::Number(number) => number.into(),
         Value::Bool(truth) => truth.into(),
         Value::Text(ref text) => text.as_str().into(),
-        Value::List(_) => cell.to_string().into(),
+        Value::List(ref items) => items.iter().map(json).collect(),
         Value::Unset => serde_json::Value::Null,
     }
 }
@@ -124,6 +120,8 @@ fn csv_cell(cell: &Value) -> String {
     match json(cell) {
         serde_json::Value::Null => String::new(),
         serde_json::Value::String(text) => csv_text(&text),
+        // Its commas must not part the cell, and a spreadsheet must not take it for a number.
+        serde_json::Value::Array(_) => csv_text(&cell.to_string()),
         other => other.to_string(),
     }
 }
@@ -132,7 +130,7 @@ impl Process for TableWriter {
     type Ports = SinkPorts<Measurements>;
 
     fn describe(&self) -> Description<Self> {
-        Description::default().writes(self.output.iter().map(|output| output.path.clone()).collect())
+        Description::default().writes(self.file.iter().map(|file| file.path().into()).collect())
     }
 
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
@@ -143,10 +141,7 @@ impl Process for TableWriter {
         let stamp: [Value; 2] =
             [(stamp.index() as f64).into(), stamp.is_timed().then(|| stamp.time().as_secs_f64()).into()];
         let mut text = self.heading(table.columns())?;
-        let is_withheld = table.free_text.as_ref().is_some_and(|field| !self.privacy.keeps(field));
-        if is_withheld {
-            tell_of_omission();
-        }
+        let is_withheld = self.privacy.withholds(&table);
         for row in table.rows().filter(|_| !is_withheld) {
             let cells = stamp.iter().chain(row);
             text += &if self.is_json {
@@ -158,35 +153,15 @@ impl Process for TableWriter {
                 csv_line(cells.map(csv_cell))
             };
         }
-        let Some(output) = &mut self.output else {
-            return std::io::stdout()
+        match &mut self.file {
+            Some(file) => file.append(context, text.as_bytes()),
+            None => std::io::stdout()
                 .write_all(text.as_bytes())
-                .map_err(Error::writing("standard output".as_ref()));
-        };
-        output.course = context.course.clone();
-        let started = match self.file.take() {
-            Some(started) => started,
-            None => {
-                (Keeper::start(&output.path, output.syncs())?, Unfinished::create(&output.path, None, &[])?)
-            }
-        };
-        let (keeper, file) = self.file.insert(started);
-        file.append(&[text.as_bytes()], 0)?;
-        keeper.note(&[file.path()], None);
-        Ok(())
+                .map_err(Error::writing("standard output".as_ref())),
+        }
     }
 
     fn finish(&mut self, has_failed: bool) -> Result<()> {
-        let Some(output) = &self.output else { return Ok(()) };
-        let Some((mut keeper, mut file)) = self.file.take().filter(|(_, file)| !has_failed || file.len() > 0)
-        else {
-            return output.end_empty(has_failed);
-        };
-        keeper.stop();
-        let unfinished = file.path().to_path_buf();
-        output.end(has_failed, &unfinished, |place| {
-            file.trim()?;
-            Replacement::of(file.path(), place, keeper.syncs).carry_out()
-        })
+        self.file.as_mut().map_or(Ok(()), |file| file.finish(&[], has_failed))
     }
 }

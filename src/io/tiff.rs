@@ -10,7 +10,7 @@ use tiff::decoder::{Decoder, Limits};
 use tiff::tags::{SampleFormat, Tag};
 use tiff::{ColorType, TiffError};
 
-use super::format::{Recording, frame_bytes};
+use super::recording::{Recording, frame_bytes};
 use super::units;
 use crate::array::DType;
 use crate::frame::{Frame, Geometry, Image, ImageSpec, Metadata};

@@ -61,10 +61,6 @@ impl Numbered {
         Ok(Self { pattern: pattern.clone(), folder, is_in_place, files: Vec::new(), frames: 0, keeper })
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
     /// Where the next frame is written.
     pub fn next_path(&self) -> PathBuf {
         self.folder.join(self.pattern.path(self.frames).file_name().unwrap_or_default())
@@ -77,8 +73,21 @@ impl Numbered {
         self.frames += 1;
     }
 
+    /// Ends the `output` with these frames. `owns` gives the companions of an earlier run's file.
+    pub fn end(
+        self,
+        output: &Transaction,
+        has_failed: bool,
+        owns: impl Fn(&Path) -> Vec<PathBuf>,
+    ) -> Result<()> {
+        let unfinished = self.folder.clone();
+        output.end(has_failed, &unfinished, |place| {
+            if place == output.path { self.complete(owns) } else { self.keep_as(place) }
+        })
+    }
+
     /// Puts the frames into this new `folder`.
-    pub fn keep_as(mut self, folder: &Path) -> Result<()> {
+    fn keep_as(mut self, folder: &Path) -> Result<()> {
         self.keeper.stop();
         if !self.is_in_place {
             return std::fs::rename(&self.folder, folder).map_err(Error::writing(folder));
@@ -95,7 +104,7 @@ impl Numbered {
     }
 
     /// Puts the frames in place of an earlier run's, and of the companions that each of those `owns`.
-    pub fn complete(mut self, owns: impl Fn(&Path) -> Vec<PathBuf>) -> Result<()> {
+    fn complete(mut self, owns: impl Fn(&Path) -> Vec<PathBuf>) -> Result<()> {
         self.keeper.stop();
         if self.is_in_place {
             return Ok(());

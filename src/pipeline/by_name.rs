@@ -5,24 +5,29 @@ use std::path::Path;
 
 use parking_lot::Mutex;
 
-use super::recipe::{Part, Setting, WGSL};
+use super::linear::unlocated;
+use super::recipe::{AsTyped, Part, Setting, WGSL};
 use super::step::normalized;
+use super::wiring::join_key;
 use super::{Pipeline, Registry, SourceOptions, views};
 use crate::frame::KindId;
 use crate::graph::{PortId, PortInfo};
+use crate::io::OutputOptions;
 use crate::{
     AnyImage, BeamData, ChannelData, Connection, Error, Graph, Image, ImageOrLabels, Labels, Measurements,
-    Node, NodeId, OptionalInput, Output, PortList, Ports, Process, Result, Stream, VectorField,
+    Node, NodeId, OptionalInput, Output, PortList, Ports, Process, Result, Stream, Value, VectorField,
 };
 
 /// A port's name, its kind's, and whether it is optional.
 pub type PortDescription = (String, String, bool);
-type Settings = [(String, String)];
-/// A view's own, and each of its layers'.
-type ViewSettings = (Vec<(String, String)>, Vec<Vec<(String, String)>>);
+type Settings = [(String, Value)];
+/// Inputs, each with the name of the output that feeds it.
+type Feeds = [(String, String)];
+/// The settings of a view, and those of each of its layers.
+type ViewSettings = (Vec<(String, Value)>, Vec<Vec<(String, Value)>>);
 
 /// The ports of a node whose number of them is not known until the program runs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct NumberedPorts(NodeId);
 
 impl Ports for NumberedPorts {
@@ -36,12 +41,12 @@ impl Ports for NumberedPorts {
 }
 
 impl NumberedPorts {
-    /// The node must have it.
+    /// The input with this number, which the node must have.
     pub fn input<K>(self, index: usize) -> OptionalInput<K> {
         OptionalInput::of(PortId { node: self.0, index })
     }
 
-    /// The node must have it.
+    /// The output with this number, which the node must have.
     pub fn output<K>(self, index: usize) -> Output<K> {
         Output::of(PortId { node: self.0, index })
     }
@@ -57,6 +62,7 @@ fn port((name, kind, is_optional): &PortDescription) -> Result<PortInfo> {
         KindId::of::<ChannelData>(),
         KindId::of::<BeamData>(),
         KindId::of::<Measurements>(),
+        KindId::of::<crate::frame::Waveform>(),
         KindId::of::<ImageOrLabels>(),
         KindId::of::<AnyImage>(),
     ];
@@ -70,16 +76,22 @@ fn port((name, kind, is_optional): &PortDescription) -> Result<PortInfo> {
     Ok(PortInfo { name, kind, is_optional: *is_optional })
 }
 
+fn described(ports: &[PortInfo]) -> Vec<PortDescription> {
+    ports.iter().map(|port| (port.name.into(), port.kind.name(), port.is_optional)).collect()
+}
+
 /// A registered node's inputs and outputs, for each of its variants.
 pub fn ports_of(registry: &Registry, node: &str) -> Result<Vec<[Vec<PortDescription>; 2]>> {
-    let described = |ports: &Vec<PortInfo>| {
-        ports.iter().map(|port| (port.name.into(), port.kind.name(), port.is_optional)).collect()
-    };
     Ok(registry
         .variants(node)?
         .iter()
-        .map(|variant| [&variant.inputs, &variant.outputs].map(described))
+        .map(|variant| [&variant.inputs[..], &variant.outputs].map(described))
         .collect())
+}
+
+/// The outputs of the source that `input` names, if that is a registered one.
+pub fn outputs_of_source(registry: &Registry, input: &str) -> Option<Vec<PortDescription>> {
+    registry.sources().at("source", input).ok().map(|sources| described(&sources[0].outputs))
 }
 
 /// Checks parameters' names and ranges before there is a graph.
@@ -87,68 +99,84 @@ pub fn check_settings(registry: &Registry, node: &str, settings: &Settings) -> R
     let mut graph = Graph::new();
     let id = registry.add(&mut graph, node, &[])?;
     let known = settings.iter().filter(|(key, _)| {
-        registry.inputs(node).iter().all(|input| input.name != key)
+        registry.inputs(node).iter().all(|input| input.name != key && join_key(input) != *key)
             && (node != WGSL || registry.has_parameter(node, key))
     });
-    known.into_iter().try_for_each(|(key, value)| graph.set_parameter(id, key, &value.as_str().into()))
+    known.into_iter().try_for_each(|(key, value)| graph.set_parameter(id, key, value))
 }
 
 fn part(settings: &Settings) -> Part {
-    let setting =
-        |(key, value): &(String, String)| Setting { key: normalized(key), value: value.clone(), line: 0 };
+    let setting = |(key, value): &(String, Value)| Setting::new(&normalized(key), value.clone(), 0);
     Part { line: 0, settings: settings.iter().map(setting).collect() }
 }
 
 /// The frames of an output of any kind that the bindings know.
 pub enum AnyStream {
-    /// Of all that are images underneath.
+    /// The frames of any kind that is an image underneath.
     Images(Stream<AnyImage>),
-    /// Of tables.
+    /// The frames of a table.
     Measurements(Stream<Measurements>),
 }
 
-/// Inputs that are not named are fed as a step's are. The caller keeps the names distinct.
+impl std::fmt::Debug for AnyStream {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(if matches!(self, Self::Images(_)) {
+            "AnyStream::Images"
+        } else {
+            "AnyStream::Measurements"
+        })
+    }
+}
+
+/// A graph whose nodes are added by name, which the caller keeps distinct. Open inputs are fed as a step's are.
+#[derive(Debug)]
 pub struct NamedGraph(pub Pipeline);
 
 impl Default for NamedGraph {
     fn default() -> Self {
-        Self(Pipeline::empty())
+        Self(Pipeline::empty(&Registry::default()))
     }
 }
 
 impl NamedGraph {
-    /// Those of the nodes that have outputs.
+    /// The names of the nodes that have outputs.
     pub fn names(&self) -> Vec<String> {
         self.0.nodes.iter().map(|made| made.name.clone()).collect()
     }
 
-    /// Adds what [`Pipeline::open`] starts at.
-    pub fn source(&mut self, name: &str, input: &Path, options: &SourceOptions) -> Result<()> {
-        self.0.add_source(name, input, options, 0)
+    /// Adds what [`Pipeline::open`] starts at, with these values for its parameters.
+    pub fn source(
+        &mut self,
+        name: &str,
+        input: &Path,
+        options: &SourceOptions,
+        settings: &Settings,
+    ) -> Result<()> {
+        self.0.add_source(name, input, options, &part(settings), &AsTyped).map_err(unlocated)
     }
 
     /// Adds a node from the registry. Its settings may name what feeds its inputs.
-    pub fn registered(
-        &mut self,
-        registry: &Registry,
-        name: &str,
-        kind: &str,
-        settings: &Settings,
-    ) -> Result<()> {
+    pub fn registered(&mut self, name: &str, kind: &str, settings: &Settings) -> Result<()> {
         self.0.views.clear();
-        self.0
-            .add(
-                registry,
-                Some(name),
-                part(settings).set("type", kind),
-                |path| Ok(path.value.as_str().into()),
-                |text| Ok(text.clone()),
-            )
-            .map_err(|(_, error)| error)
+        self.0.add_step(Some(name), part(settings).set("type", kind), &AsTyped).map_err(unlocated)
     }
 
-    /// Adds a source or a sink. `feeds` has inputs, each with the output that feeds it.
-    pub fn own<Marker>(&mut self, name: &str, node: impl Node<Marker>, feeds: &Settings) -> Result<()> {
+    /// Adds what [`Pipeline::write`] ends in. Its settings may name what feeds it.
+    pub fn sink(
+        &mut self,
+        name: &str,
+        output: &Path,
+        options: &OutputOptions,
+        settings: &Settings,
+    ) -> Result<()> {
+        self.0.add_sink(Some(name), output, options, &part(settings), &AsTyped).map_err(unlocated)?;
+        // A program's outputs are no part of the pipeline that it saves.
+        self.0.nodes.pop();
+        Ok(())
+    }
+
+    /// Adds a source or a sink that the caller has made.
+    pub fn own<Marker>(&mut self, name: &str, node: impl Node<Marker>, feeds: &Feeds) -> Result<()> {
         let node = self.0.graph.add(node).node();
         self.adopt(name, node, feeds)
     }
@@ -159,7 +187,7 @@ impl NamedGraph {
         name: &str,
         node: impl Process<Ports = NumberedPorts>,
         [inputs, outputs]: [&[PortDescription]; 2],
-        feeds: &Settings,
+        feeds: &Feeds,
     ) -> Result<()> {
         let [inputs, outputs] =
             [inputs, outputs].map(|ports| ports.iter().map(port).collect::<Result<Vec<_>>>());
@@ -168,7 +196,7 @@ impl NamedGraph {
         self.adopt(name, node, feeds)
     }
 
-    fn adopt(&mut self, name: &str, node: NodeId, feeds: &Settings) -> Result<()> {
+    fn adopt(&mut self, name: &str, node: NodeId, feeds: &Feeds) -> Result<()> {
         let this = &mut self.0;
         this.graph.rename(node, name);
         let ports = this.graph.ports(node).clone();
@@ -185,15 +213,26 @@ impl NamedGraph {
         }
         if !ports.outputs.is_empty() {
             this.views.clear();
-            this.remember(node, None, Vec::new());
+            this.remember(node, None, false);
         }
         Ok(())
     }
 
-    /// The connection from `output` to a node's input, which is made if it is not there.
+    /// The connection into a node's input. If there is none, it is made from `output`.
     pub fn connection(&mut self, output: &str, node: &str, input: &str) -> Result<Connection<'_>> {
-        let from = self.0.named(output, None)?;
-        self.0.graph.connection(from, node, input)
+        let (from, graph) = (self.0.named(output, None)?, &mut self.0.graph);
+        let found = graph.nodes().find(|(_, name, _)| *name == node).map(|(id, ..)| id);
+        let node =
+            found.ok_or_else(|| Error::unknown("node", node, graph.nodes().map(|(_, name, _)| name)))?;
+        let inputs = || graph.ports(node).inputs.iter().map(|port| port.name);
+        let index = inputs()
+            .position(|known| known == input)
+            .ok_or_else(|| Error::unknown("input", input, inputs()))?;
+        let to = PortId { node, index };
+        if graph.connection_into(to).is_none() {
+            return graph.connect_ids(from, to);
+        }
+        graph.connection_into(to).ok_or(Error::Ended)
     }
 
     /// Makes this the output that streams and later steps take.
@@ -212,13 +251,14 @@ impl NamedGraph {
         Ok(())
     }
 
-    /// For its settings.
+    /// The graph so far, for changing its settings.
     pub fn graph(&mut self) -> &mut Graph {
         &mut self.0.graph
     }
 
     /// Starts it, and yields the frames of its output.
-    pub fn stream(self) -> Result<AnyStream> {
+    pub fn stream(mut self) -> Result<AnyStream> {
+        self.0.turn_to(&[KindId::of::<AnyImage>(), KindId::of::<Measurements>()])?;
         let output = self.0.output()?;
         match self.0.sends::<Measurements>() {
             true => self.0.graph.stream(Output::of(output)).map(AnyStream::Measurements),

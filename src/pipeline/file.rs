@@ -1,17 +1,17 @@
 //! A pipeline file, and the pipeline that it builds.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::recipe::{AtLine, PATH, Part, Recipe, SOURCE, located};
+use super::building::build;
+use super::recipe::{PATH, Recipe, Setting, located};
 use super::step::normalized;
 use super::variables::{self, Variables};
-use super::{Pipeline, Registry, SourceOptions, fpl, toml, views};
-use crate::{Error, Pace, Result, View};
+use super::{Pipeline, Registry, SourceOptions, fpl, toml};
+use crate::{Error, Result};
 
 const MAX_BYTES: u64 = 1 << 20;
-const MAX_NODES: usize = 1024;
 
 /// A pipeline in TOML, or in FAST's `.fpl`; `docs/pipelines.md` describes both.
 ///
@@ -47,7 +47,7 @@ impl PipelineFile {
         Ok(Self::from_text(path, &text))
     }
 
-    /// `path` need not exist. It tells the format, names the text in errors, and is what paths in
+    /// Takes text that is already read. `path` need not exist. It tells the format, names the text in errors, and is what paths in
     /// the text are relative to.
     pub fn from_text(path: impl Into<PathBuf>, text: &str) -> Self {
         Self {
@@ -72,16 +72,16 @@ impl PipelineFile {
                 .nodes
                 .iter()
                 .filter_map(|(_, node)| node.get(PATH))
-                .any(|path| path.value.starts_with(&format!("${{{name}}}")));
+                .any(|path| path.text().starts_with(&format!("${{{name}}}")));
             let whole = std::path::absolute(value)
                 .ok()
-                .filter(|_| starts_a_path && SourceOptions::names_a_file(value.as_ref()));
+                .filter(|_| starts_a_path && Registry::default().names_a_file(value.as_ref()));
             recipe.variables.set(
                 name,
                 variables::escaped(&whole.map_or(value.clone(), |whole| whole.display().to_string())),
             );
         }
-        let used: HashSet<String> = values(&recipe).flat_map(variables::used).collect();
+        let used: HashSet<String> = values(&recipe).flat_map(used_by).collect();
         recipe.variables.settings.retain(|variable| used.contains(&variable.key));
         Ok(toml::write(&recipe))
     }
@@ -122,8 +122,7 @@ impl PipelineFile {
             false => toml::parse(&self.text).map(|recipe| (recipe, Vec::new())),
         };
         let (recipe, written) = parsed.map_err(located(&self.path))?;
-        let mut known: Vec<String> =
-            values(&recipe).chain(written.iter().map(String::as_str)).flat_map(variables::used).collect();
+        let mut known: Vec<String> = values(&recipe).chain(written).flat_map(used_by).collect();
         known.sort();
         known.dedup();
         let unknown =
@@ -139,155 +138,13 @@ impl PipelineFile {
     }
 }
 
-fn values(recipe: &Recipe) -> impl Iterator<Item = &str> {
+fn used_by(value: String) -> Vec<String> {
+    variables::used(&value).collect()
+}
+
+fn values(recipe: &Recipe) -> impl Iterator<Item = String> {
     let views = recipe.views.iter().flat_map(|(view, layers)| layers.iter().chain([view]));
     let parts =
         recipe.nodes.iter().map(|(_, node)| node).chain(views).chain([&recipe.top, &recipe.variables]);
-    parts.flat_map(|part| &part.settings).map(|setting| setting.value.as_str())
-}
-
-/// The nodes' places in the file, in an order in which each comes after those that feed it.
-fn in_order(recipe: &Recipe, variables: &Variables, registry: &Registry) -> Result<Vec<usize>, AtLine> {
-    let mut lines = HashMap::new();
-    for (name, part) in &recipe.nodes {
-        let problem = match lines.insert(name.as_str(), part.line) {
-            Some(first) => format!("a node on line {first} is named `{name}` too; rename one"),
-            None if name.is_empty() || name.contains('.') => {
-                format!("a node cannot be named `{name}`; give it a name without `.`")
-            }
-            None if lines.len() > MAX_NODES => format!("there are over {MAX_NODES} nodes; split the file"),
-            None => continue,
-        };
-        return Err((part.line, Error::invalid(problem)));
-    }
-    let feeders = |index: usize| {
-        let part = &recipe.nodes[index].1;
-        let kind = part
-            .get("type")
-            .and_then(|kind| variables.resolve(kind).ok())
-            .map(|kind| kind.value)
-            .unwrap_or_default();
-        let inputs = registry.inputs(&kind);
-        let node_of = |feed| {
-            Ok(normalized(&variables.resolve(feed)?.value).split('.').next().unwrap_or_default().to_string())
-        };
-        let mut names = inputs
-            .iter()
-            .filter_map(|input| part.get(input.name))
-            .map(node_of)
-            .collect::<Result<Vec<_>, AtLine>>()?;
-        let is_open = names.is_empty()
-            || inputs.iter().any(|input| !input.is_optional && part.get(input.name).is_none());
-        let above = index.checked_sub(1).filter(|_| is_open && normalized(&kind) != SOURCE);
-        names.extend(above.map(|above| recipe.nodes[above].0.clone()));
-        Ok((index, names))
-    };
-    let (mut waiting, mut ordered) =
-        ((0..recipe.nodes.len()).map(feeders).collect::<Result<Vec<_>, AtLine>>()?, Vec::new());
-    while let Some((first, part)) = waiting.first().map(|(index, _)| &recipe.nodes[*index]) {
-        let is_ready = |(_, feeders): &(usize, Vec<String>)| {
-            !feeders.iter().any(|name| lines.contains_key(name.as_str()))
-        };
-        let loops = || {
-            (
-                part.line,
-                Error::wiring(format!("`{first}` is fed by a loop of nodes; change one of their inputs")),
-            )
-        };
-        let (index, _) = waiting.remove(waiting.iter().position(is_ready).ok_or_else(loops)?);
-        lines.remove(recipe.nodes[index].0.as_str());
-        ordered.push(index);
-    }
-    Ok(ordered)
-}
-
-fn add_source(
-    pipeline: &mut Pipeline,
-    name: &str,
-    part: &Part,
-    variables: &Variables,
-    options: &SourceOptions,
-) -> Result<(), AtLine> {
-    part.allow("key of a source", &["type", PATH, "loop", "fps", "slices"])?;
-    let path = part.get(PATH).ok_or_else(|| {
-        (part.line, Error::invalid(format!("`{name}` has no `{PATH}`; add the recording's")))
-    })?;
-    let input = options
-        .input
-        .clone()
-        .filter(|_| pipeline.nodes.is_empty())
-        .map_or_else(|| variables.path(path), Ok)?;
-    let others = Part {
-        line: part.line,
-        settings: part.settings.iter().filter(|setting| setting.key != PATH).cloned().collect(),
-    };
-    let (own, mut options) = (variables.resolve_all(&others)?, options.clone());
-    // A file that loops may be given a live input.
-    let plays = SourceOptions::names_a_file(&input) || input.to_string_lossy().starts_with("simulated:");
-    options.is_looping = options.is_looping.or(own.parsed("loop")?.filter(|_| plays));
-    options.slices |= own.parsed("slices")?.unwrap_or(false);
-    if let Some(fps) =
-        own.parsed("fps")?.filter(|_| plays && matches!(options.pace, Pace::Automatic | Pace::Recorded))
-    {
-        options.pace = Pace::Fps(fps);
-    }
-    pipeline.add_source(name, &input, &options, part.line).map_err(|error| (path.line, error))
-}
-
-fn build(
-    recipe: &Recipe,
-    variables: &Variables,
-    registry: &Registry,
-    options: &SourceOptions,
-) -> Result<Pipeline, AtLine> {
-    let mut pipeline = Pipeline::empty();
-    let first_output =
-        |pipeline: &Pipeline, index: usize| pipeline.named(&recipe.nodes.get(index)?.0, None).ok();
-    for index in in_order(recipe, variables, registry)? {
-        let (name, part) = &recipe.nodes[index];
-        pipeline.output = first_output(&pipeline, index.wrapping_sub(1)).or(pipeline.output);
-        match part.get("type").map(|kind| variables.resolve(kind)).transpose()? {
-            Some(kind) if normalized(&kind.value) == SOURCE => {
-                add_source(&mut pipeline, name, part, variables, options)?
-            }
-            None if let Some(slip) = part
-                .settings
-                .iter()
-                .find(|setting| Error::nearest(&setting.key, ["type"].into_iter()).is_some()) =>
-            {
-                return Err((slip.line, Error::unknown("key", &slip.key, ["type"])));
-            }
-            Some(kind)
-                if Error::nearest(&kind.value, [SOURCE].into_iter()).is_some()
-                    && registry.help(&kind.value).is_err() =>
-            {
-                return Err((kind.line, Error::unknown("node", &kind.value, [SOURCE])));
-            }
-            _ => pipeline.add(
-                registry,
-                Some(name),
-                part,
-                |path| variables.path(path),
-                |text| variables.resolve(text),
-            )?,
-        }
-    }
-    pipeline.output().map_err(|error| (1, error))?;
-    if let Some((view, _)) = recipe.views.get(View::MOST) {
-        return Err((view.line, Error::invalid(format!("there are over {} views; remove some", View::MOST))));
-    }
-    for (view, layers) in &recipe.views {
-        let layers: Vec<Part> =
-            layers.iter().map(|layer| variables.resolve_all(layer)).collect::<Result<_, _>>()?;
-        let view = views::read(&variables.resolve_all(view)?, &layers, |name| pipeline.named(name, None))?;
-        pipeline.views.push(view);
-    }
-    pipeline.top = variables.resolve_all(&recipe.top)?;
-    let named = pipeline
-        .top
-        .get("output")
-        .map(|name| pipeline.named(&name.value, None).map_err(|error| (name.line, error)))
-        .transpose()?;
-    pipeline.output = named.or(first_output(&pipeline, recipe.nodes.len() - 1));
-    Ok(pipeline)
+    parts.flat_map(|part| &part.settings).map(Setting::text)
 }

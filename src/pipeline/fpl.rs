@@ -46,7 +46,7 @@ fn words(line: &str) -> Result<Vec<String>, Error> {
             }
         }
         if is_quoted {
-            return Err(Error::invalid("a `\"` is not closed; add one at the text's end"));
+            return Err(Error::syntax("a `\"` is not closed; add one at the text's end"));
         }
         words.push(rest[..end].replace('"', ""));
         rest = rest[end..].trim_start();
@@ -63,7 +63,7 @@ fn translated(text: &str, line: usize, defaults: &mut Part) -> Result<String, Er
     };
     let parts: Vec<&str> = text.split("@@").collect();
     if parts.len().is_multiple_of(2) {
-        return Err(Error::invalid("a `@@` is not closed; write `@@name@@` or `@@name=default@@`"));
+        return Err(Error::syntax("a `@@` is not closed; write `@@name@@` or `@@name=default@@`"));
     }
     let translate = |(index, part): (usize, &&str)| {
         let (name, default) =
@@ -73,7 +73,7 @@ fn translated(text: &str, line: usize, defaults: &mut Part) -> Result<String, Er
         }
         if let Some(default) = default.filter(|_| defaults.get(&normalized(name)).is_none()) {
             defaults
-                .add(Setting { key: normalized(name), value: plain(default), line })
+                .add(Setting::new(&normalized(name), plain(default), line))
                 .map_err(|(_, error)| error)?;
         }
         Ok(format!("${{{}}}", normalized(name)))
@@ -121,18 +121,17 @@ pub(super) fn parse(
                     .push((normalized(id), Part::at(line).set("type", SOURCE).set(PATH, path).clone()));
             }
             ("PipelineOutputData", [_, id] | [_, id, _], _) => {
-                named_output =
-                    named_output.or(Some(Setting { key: "output".into(), value: normalized(id), line }))
+                named_output = named_output.or(Some(Setting::new("output", normalized(id), line)))
             }
             ("ProcessObject" | "Renderer" | "Window", [id, class], _) => objects.push(object(id, class)),
             ("View", [id, renderers @ ..], _) => {
                 let view = objects.push_mut(object(id, "View"));
                 for (index, renderer) in renderers.iter().enumerate() {
-                    view.inputs.add(Setting { key: index.to_string(), value: normalized(renderer), line })?;
+                    view.inputs.add(Setting::new(&index.to_string(), normalized(renderer), line))?;
                 }
             }
             ("Attribute", [name, values @ ..], Some(latest)) if !values.is_empty() => {
-                latest.attributes.add(Setting { key: normalized(name), value: joined(values)?, line })?
+                latest.attributes.add(Setting::new(&normalized(name), joined(values)?, line))?
             }
             ("Input", [port, id, source_port @ ..], Some(latest))
                 if source_port.len() <= 1 && port.parse::<u8>().is_ok() =>
@@ -147,7 +146,7 @@ pub(super) fn parse(
                         ),
                     ));
                 }
-                latest.inputs.add(Setting { key: port.clone(), value: normalized(id), line })?;
+                latest.inputs.add(Setting::new(port, normalized(id), line))?;
             }
             _ => {
                 let form = match keyword {
@@ -160,7 +159,7 @@ pub(super) fn parse(
                 };
                 return Err((
                     line,
-                    Error::invalid(format!("this statement has the wrong form; write `{keyword} {form}")),
+                    Error::syntax(format!("this statement has the wrong form; write `{keyword} {form}")),
                 ));
             }
         }

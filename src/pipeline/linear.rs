@@ -1,13 +1,42 @@
 //! A pipeline that grows by steps.
 
+use std::fmt;
 use std::path::Path;
 
-use super::recipe::{PATH, Part, SOURCE, Setting};
+use super::recipe::{AsTyped, AtLine, Part, SOURCE, Setting};
 use super::saving::{self, Made};
-use super::step::Step;
+use super::step::{Step, normalized};
 use super::{Registry, SourceOptions};
+use crate::frame::KindId;
 use crate::graph::PortId;
-use crate::{Graph, Kind, Node, Pace, Ports, Result, SinkPorts, SourcePorts, View};
+use crate::io::OutputOptions;
+use crate::{Error, Graph, Kind, Node, Ports, Result, SinkPorts, Value, View};
+
+/// Drops the line from an error in what comes from no file.
+pub(super) fn unlocated((_, error): AtLine) -> Error {
+    error
+}
+
+impl Part {
+    /// Reads `name` or `name:key=value,key=value`.
+    pub(super) fn of_step(registry: &Registry, step: &str) -> Result<Self> {
+        let Step { name, settings } = Step::parse(step, |node, key| registry.has_parameter(node, key))?;
+        Self::of_node(&name, settings.into_iter().map(|(key, value)| (key.unwrap_or_default(), value.into())))
+    }
+
+    fn of_node(name: &str, settings: impl Iterator<Item = (String, Value)>) -> Result<Self> {
+        let mut part = Part::default().set("type", name).clone();
+        for (key, value) in settings {
+            if key == "type" {
+                return Err(Error::syntax(format!(
+                    "`{name}` has no `type`; a pixel type is `to`, where `cineflow nodes {name}` lists that"
+                )));
+            }
+            part.settings.push(Setting::new(&normalized(&key), value, 0));
+        }
+        Ok(part)
+    }
+}
 
 /// A source followed by steps in the command line's form. Kinds are checked as each is added.
 ///
@@ -25,92 +54,85 @@ use crate::{Graph, Kind, Node, Pace, Ports, Result, SinkPorts, SourcePorts, View
 /// ```
 pub struct Pipeline {
     pub(super) graph: Graph,
-    /// The sources and the steps, latest last.
+    /// The sources, steps and sinks, latest last.
     pub(super) nodes: Vec<Made>,
     pub(super) output: Option<PortId>,
-    /// Those of a file, until a step is added.
+    /// A file's views, which last until a step is added.
     pub(super) views: Vec<View>,
     /// A file's name and description.
     pub(super) top: Part,
-    frames: Option<u64>,
+    /// The latest registry that it was given. Its outputs and conversions come from there.
+    pub(super) registry: Registry,
 }
 
 impl Pipeline {
-    pub(super) fn empty() -> Self {
+    pub(super) fn empty(registry: &Registry) -> Self {
         Self {
             graph: Graph::new(),
             nodes: Vec::new(),
             output: None,
             views: Vec::new(),
             top: Part::default(),
-            frames: None,
+            registry: registry.clone(),
         }
     }
 
     /// Starts at a source.
-    pub fn new<Marker, K: Kind>(source: impl Node<Marker, Ports = SourcePorts<K>>) -> Self {
-        let mut this = Self::empty();
+    pub fn new<Marker>(source: impl Node<Marker>) -> Self {
+        let mut this = Self::empty(&Registry::default());
         let node = this.graph.add(source).node();
-        this.remember(node, None, Vec::new());
+        this.remember(node, None, false);
         this
     }
 
     /// Starts at a file, a folder, a pattern, `igtl://HOST:PORT`, `camera:DEVICE`, `simulated:heart` or
     /// `simulated:vessel`. Channel data and RF lines come as their own kinds.
     pub fn open(input: impl AsRef<Path>, options: &SourceOptions) -> Result<Self> {
-        let mut this = Self::empty();
-        this.add_source(SOURCE, input.as_ref(), options, 0).map(|()| this)
+        Self::open_with(&Registry::default(), input, options)
     }
 
-    pub(super) fn add_source(
-        &mut self,
-        name: &str,
-        input: &Path,
-        options: &SourceOptions,
-        line: usize,
-    ) -> Result<()> {
-        let (node, frames) = options.add_source(&mut self.graph, input)?;
-        self.frames = if self.nodes.is_empty() { frames } else { self.frames };
-        self.graph.rename(node, name);
-        let mut part = Part::at(line).set("type", SOURCE).set(PATH, input.display()).clone();
-        for (key, _) in [("loop", options.is_looping == Some(true)), ("slices", options.slices)]
-            .into_iter()
-            .filter(|(_, is_on)| *is_on)
-        {
-            part.set(key, true);
-        }
-        if let Pace::Fps(fps) = options.pace {
-            part.set("fps", fps);
-        }
-        self.remember(node, Some(part), vec![PATH.into()]);
-        Ok(())
+    /// Like [`Pipeline::open`], with the sources and formats of this registry.
+    pub fn open_with(registry: &Registry, input: impl AsRef<Path>, options: &SourceOptions) -> Result<Self> {
+        let mut this = Self::empty(registry);
+        this.add_source(SOURCE, input.as_ref(), options, &Part::default(), &AsTyped).map_err(unlocated)?;
+        Ok(this)
     }
 
     /// Appends `name` or `name:key=value,key=value`. The first parameter's key may be left out.
     pub fn step(self, registry: &Registry, step: &str) -> Result<Self> {
-        let Step { name, settings } = Step::parse(step, |node, key| registry.has_parameter(node, key))?;
-        self.node(registry, &name, settings.into_iter().map(|(key, value)| (key.unwrap_or_default(), value)))
+        self.appending(registry, &Part::of_step(registry, step)?)
     }
 
     /// Appends a node with these keys and values, which unlike a step's may hold any text.
     pub fn node(
-        mut self,
+        self,
         registry: &Registry,
         name: &str,
         settings: impl IntoIterator<Item = (String, String)>,
     ) -> Result<Self> {
-        let mut part = Part::default().set("type", name).clone();
-        for (key, value) in settings {
-            if key == "type" {
-                return Err(crate::Error::invalid(format!(
-                    "`{name}` has no `type`; a pixel type is `to`, where `cineflow nodes {name}` lists that"
-                )));
-            }
-            part.settings.push(Setting { key: super::step::normalized(&key), value, line: 0 });
-        }
+        self.node_with(registry, name, settings.into_iter().map(|(key, value)| (key, value.into())))
+    }
+
+    /// Like [`Pipeline::node`], with values that are numbers, lists or text.
+    pub fn node_with(
+        self,
+        registry: &Registry,
+        name: &str,
+        settings: impl IntoIterator<Item = (String, Value)>,
+    ) -> Result<Self> {
+        self.appending(registry, &Part::of_node(name, settings.into_iter())?)
+    }
+
+    fn appending(mut self, registry: &Registry, part: &Part) -> Result<Self> {
+        self.registry = registry.clone();
         self.views.clear();
-        self.add(registry, None, &part, |path| Ok(path.value.as_str().into()), |text| Ok(text.clone()))
-            .map_err(|(_, error)| error)?;
+        self.add_step(None, part, &AsTyped).map(|()| self).map_err(unlocated)
+    }
+
+    /// Makes `NODE` or `NODE.PORT` the output that is shown, written or fed to the next step.
+    pub fn select(mut self, output: &str) -> Result<Self> {
+        self.output = Some(self.named(output, None)?);
+        self.views.clear();
         Ok(self)
     }
 
@@ -119,16 +141,47 @@ impl Pipeline {
         self.output.is_some_and(|output| self.kind(output).is::<K>())
     }
 
-    /// How many frames its first source will send, if that is known.
+    /// How its first source plays.
     #[cfg(feature = "cli")]
-    pub(crate) fn frame_count(&self) -> Option<u64> {
-        self.frames
+    pub(crate) fn playback(&self) -> crate::Playback {
+        self.nodes.first().and_then(|first| self.graph.playback(first.node)).unwrap_or_default()
+    }
+
+    /// Ends its first source after so many frames.
+    #[cfg(feature = "cli")]
+    pub(crate) fn limited_to(mut self, frames: u64) -> Self {
+        let playback = self.playback().limit(frames);
+        self.nodes.first().into_iter().for_each(|first| self.graph.set_playback(first.node, playback));
+        self
+    }
+
+    /// The name and the kind of each output of the node that it ends with.
+    #[cfg(feature = "cli")]
+    pub(crate) fn ports(&self) -> &[crate::graph::PortInfo] {
+        self.output.map_or(&[], |output| &self.graph.ports(output.node).outputs)
+    }
+
+    /// What the sinks of a pipeline file write to.
+    #[cfg(feature = "cli")]
+    pub(crate) fn destinations(&self) -> Vec<String> {
+        let sinks = self.nodes.iter().filter(|made| made.outputs.is_empty());
+        sinks.filter_map(|made| Some(made.part.as_ref()?.get(super::recipe::PATH)?.text())).collect()
     }
 
     /// Appends a sink and gives the graph.
+    ///
+    /// If the sink does not take the output, it gets another output of that node, or a registered conversion.
     pub fn end<Marker, K: Kind>(mut self, sink: impl Node<Marker, Ports = SinkPorts<K>>) -> Result<Graph> {
-        let sink = self.graph.add(sink).node();
-        self.join(sink, vec![None]).map(|_| self.graph)
+        let is_routed = self.turn_to(&[KindId::of::<K>()])?.is_some();
+        let (sink, output) = (self.graph.add(sink).node(), self.output()?);
+        // Without a route, connecting says why.
+        self.join(sink, vec![(is_routed || output.index > 0).then_some(output)]).map(|_| self.graph)
+    }
+
+    /// Ends it in the file or the registered sink that `output` names, as `-o` does, and gives the graph.
+    pub fn write(mut self, output: impl AsRef<Path>, options: &OutputOptions) -> Result<Graph> {
+        self.add_sink(None, output.as_ref(), options, &Part::default(), &AsTyped).map_err(unlocated)?;
+        Ok(self.graph)
     }
 
     /// Writes it as a TOML file, with its first source's path as the variable `input`.
@@ -144,22 +197,42 @@ impl Pipeline {
     }
 }
 
+impl fmt::Debug for Pipeline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let nodes: Vec<_> = self.nodes.iter().map(|made| &made.name).collect();
+        f.debug_struct("Pipeline").field("nodes", &nodes).finish_non_exhaustive()
+    }
+}
+
 #[cfg(feature = "window")]
 impl Pipeline {
-    /// Unless the viewer has views, it gets the file's, or else one of the output.
-    fn with_views(&self, mut viewer: crate::Viewer) -> crate::Viewer {
+    /// Unless the viewer has views, it gets the file's, or else one of the output. A layer of a kind that a viewer
+    /// cannot show gets that kind's conversion.
+    fn with_views(&mut self, mut viewer: crate::Viewer) -> Result<crate::Viewer> {
         if viewer.views.is_empty() {
-            let output =
-                self.output.filter(|_| self.views.is_empty() && !self.sends::<crate::Measurements>());
-            let own = output.map(|output| View::new([crate::Layer::of(output)]));
-            viewer.views = self.views.iter().cloned().chain(own).collect();
+            viewer.views = self.views.clone();
         }
-        viewer
+        for layer in viewer.views.iter_mut().flat_map(|view| &mut view.layers) {
+            // The viewer refuses an output of another graph.
+            if let Some(port) =
+                layer.source.filter(|port| self.nodes.iter().any(|made| made.node == port.node))
+            {
+                layer.source = Some(self.showable(port)?);
+            }
+        }
+        if viewer.views.is_empty() {
+            let shown = self.showable(self.output()?)?;
+            // A table is plotted beside the last image, which the viewer finds by itself.
+            if !self.kind(shown).is::<crate::Measurements>() {
+                viewer.views.push(View::new([crate::Layer::of(shown)]));
+            }
+        }
+        Ok(viewer)
     }
 
     /// Ends it in a viewer, which can save it as it is tuned.
     pub fn show(mut self, viewer: crate::Viewer) -> Result<Graph> {
-        let mut viewer = self.with_views(viewer);
+        let mut viewer = self.with_views(viewer)?;
         if self.nodes.iter().all(|made| made.part.is_some()) {
             let (mut top, nodes, first_views) = (self.top.clone(), self.nodes.clone(), viewer.views.clone());
             top.set("output", saving::output_name(&nodes, self.output()?));
@@ -180,8 +253,8 @@ impl Pipeline {
 
     /// Appends a step that draws the views, as [`Viewer::render`](crate::Viewer::render) does.
     pub fn render(mut self, viewer: crate::Viewer) -> Result<Self> {
-        let output = self.with_views(viewer).render(&mut self.graph)?;
-        self.remember(output.0.node, None, Vec::new());
+        let output = self.with_views(viewer)?.render(&mut self.graph)?;
+        self.remember(output.0.node, None, false);
         Ok(self)
     }
 }

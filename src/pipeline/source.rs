@@ -1,119 +1,132 @@
-//! Opens whatever an input's text names.
+//! Adds the source that an input's text names to a pipeline.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::{
-    Camera, Error, FileStreamer, Graph, IgtlAddress, IgtlSource, NodeId, Pace, Ports, Result,
-    SimulatedEchoes, SimulatedHeart,
-};
+use super::endpoint::Opened;
+use super::recipe::{AsTyped, AtLine, PATH, Part, Reader, SOURCE};
+use super::{Pipeline, SourceOptions};
+use crate::{Error, FileStreamer, Measurements, Pace, Playback, Ports, Result};
 
-const CAMERA: &str = "camera:";
-const SIMULATED: &str = "simulated:";
-/// Of a simulation that has no end of its own, unless it loops or has a limit.
-const USUAL_PULSES: u64 = 64;
+/// The keys that every source has in a pipeline file, apart from its parameters.
+const KEYS: [&str; 5] = ["type", PATH, "loop", "fps", "slices"];
 
-/// How a [`Pipeline`](crate::Pipeline)'s sources play. What is set here outranks a pipeline file.
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct SourceOptions {
-    pub(crate) pace: Pace,
-    pub(crate) limit: Option<u64>,
-    pub(crate) is_looping: Option<bool>,
-    pub(crate) slices: bool,
-    pub(crate) is_buffered: bool,
-    /// A link's transforms are wanted, and not its images.
-    pub(crate) wants_tracking: bool,
-    pub(crate) input: Option<PathBuf>,
+/// Whether its frames come when they will, so that it can neither loop nor be paced.
+fn is_live(playback: &Playback) -> bool {
+    playback.is_live || playback.has_backlog
 }
 
-impl SourceOptions {
-    /// Sets when a recording's frames are sent.
-    pub fn pace(self, pace: Pace) -> Self {
-        Self { pace, ..self }
-    }
+impl Pipeline {
+    /// Opens `input`. `part` has the source's other keys in a pipeline file, which the `options` outrank.
+    pub(super) fn add_source(
+        &mut self,
+        name: &str,
+        input: &Path,
+        options: &SourceOptions,
+        part: &Part,
+        reader: &dyn Reader,
+    ) -> Result<(), AtLine> {
+        let line = part.get(PATH).map_or(part.line, |path| path.line);
+        let (common, parameters): (Vec<_>, Vec<_>) =
+            part.settings.iter().cloned().partition(|setting| KEYS.contains(&setting.key.as_str()));
+        let common =
+            common.iter().filter(|setting| setting.key != PATH).map(|setting| reader.resolve(setting));
+        let wanted = with_keys(options, &Part { line, settings: common.collect::<Result<_, _>>()? })?;
 
-    /// Ends after this many frames.
-    pub fn limit(self, frames: u64) -> Self {
-        Self { limit: Some(frames), ..self }
-    }
+        let is_file = self.registry.names_a_file(input);
+        let opened =
+            if is_file { self.open_file(input, &wanted) } else { self.open_address(input, &wanted, line) };
+        let Opened { node, address, settings } = opened.map_err(|error| (line, error))?;
+        self.graph.rename(node, name);
+        let mut kept = Part::at(part.line).set("type", SOURCE).set(PATH, address).clone();
+        // The file's keys come last, so they outrank the settings in the address.
+        self.configure(node, &settings, &AsTyped, &[], &mut kept)?;
+        self.configure(node, &parameters, reader, &KEYS, &mut kept)?;
 
-    /// Sets whether a recording starts again at its end.
-    pub fn looping(self, is_looping: bool) -> Self {
-        Self { is_looping: Some(is_looping), ..self }
-    }
-
-    /// As [`FileStreamer::slices`].
-    pub fn slices(self) -> Self {
-        Self { slices: true, ..self }
-    }
-
-    /// As [`IgtlSource::buffered`].
-    pub fn buffered(self) -> Self {
-        Self { is_buffered: true, ..self }
-    }
-
-    /// Plays this in place of a pipeline file's first source.
-    pub fn input(self, input: impl Into<PathBuf>) -> Self {
-        Self { input: Some(input.into()), ..self }
-    }
-
-    pub(crate) fn names_a_file(input: &Path) -> bool {
-        !input.to_str().is_some_and(|text| {
-            IgtlAddress::is_one(text) || text.starts_with(CAMERA) || text.starts_with(SIMULATED)
-        })
-    }
-
-    /// Also gives the number of frames, if they end.
-    pub(super) fn add_source(&self, graph: &mut Graph, input: &Path) -> Result<(NodeId, Option<u64>)> {
-        let (text, limit, is_looping) =
-            (input.to_string_lossy(), self.limit.unwrap_or(u64::MAX), self.is_looping == Some(true));
-        if Self::names_a_file(input) {
-            let source = FileStreamer::open(input)?.pace(self.pace).limit(limit);
-            let source = if self.slices { source.slices() } else { source };
-            let frames = (!is_looping).then(|| source.frame_count().min(limit)).or(self.limit);
-            let node = match if is_looping { source.looping() } else { source } {
-                source if source.holds_channel_data() => graph.add(source.channel_data()?).node(),
-                source if source.holds_beam_data() => graph.add(source.beam_data()).node(),
-                source => graph.add(source).node(),
-            };
-            return Ok((node, frames));
+        let own = self.graph.playback(node).filter(|_| self.graph.ports(node).inputs.is_empty());
+        let own = own.ok_or_else(|| {
+            (line, Error::contract(format!("`{}` is registered as a source, but is none", input.display())))
+        })?;
+        check_options(options, &wanted, &own, input, is_file).map_err(|error| (line, error))?;
+        let mut playback = wanted.limit.map_or(own, |frames| own.limit(frames));
+        if wanted.is_looping() && own.length.is_some() && !is_live(&own) {
+            playback = playback.looping();
+            kept.set("loop", true);
         }
-        let heart = || SimulatedHeart::new().pace(self.pace).limit(limit);
-        let node = match text.strip_prefix(SIMULATED) {
-            Some(_) if self.slices => {
-                return Err(Error::parameter("input", text, "a recording, as a simulation has no slices"));
+        if wanted.slices {
+            kept.set("slices", true);
+        }
+        if wanted.pace != Pace::Automatic && !is_live(&own) {
+            playback = playback.pace(wanted.pace);
+            if let Pace::Fps(fps) = wanted.pace {
+                kept.set("fps", fps);
             }
-            Some("heart") if is_looping => graph.add(heart().looping()).node(),
-            Some("heart") => graph.add(heart()).node(),
-            Some("vessel") => {
-                let limit = self.limit.unwrap_or(if is_looping { u64::MAX } else { USUAL_PULSES });
-                graph.add(SimulatedEchoes::vessel().pace(self.pace).limit(limit)).node()
+        }
+        self.graph.set_playback(node, playback);
+        self.remember(node, Some(kept), is_file);
+        Ok(())
+    }
+
+    fn open_file(&mut self, input: &Path, options: &SourceOptions) -> Result<Opened> {
+        let source = FileStreamer::open_with(input, self.registry.formats()).map_err(|error| {
+            match self.registry.sources().named(&input.to_string_lossy()).next().filter(|_| !input.exists()) {
+                Some(source) => Error::file(
+                    input,
+                    format!("no file has this name; for the source, write `{}`", source.as_typed()),
+                ),
+                None => error,
             }
-            Some(other) => return Err(Error::unknown("simulation", other, ["heart", "vessel"])),
-            None if is_looping || self.slices || matches!(self.pace, Pace::Fps(_)) => {
-                return Err(Error::parameter(
-                    "input",
-                    text,
-                    "a recording, as a live input cannot loop, be paced or be sliced",
-                ));
-            }
-            None if let Some(name) = text.strip_prefix(CAMERA) => graph.add(camera(name).limit(limit)).node(),
-            None => match IgtlSource::open(text.parse()?)?.limit(limit) {
-                link if self.wants_tracking => graph.add(link.tracking()).node(),
-                link if self.is_buffered => graph.add(link.buffered()).node(),
-                link => graph.add(link).node(),
-            },
+        })?;
+        let node = match if options.slices { source.slices() } else { source } {
+            source if source.holds_channel_data() => self.graph.add(source.channel_data()?).node(),
+            source if source.holds_beam_data() => self.graph.add(source.beam_data()).node(),
+            source => self.graph.add(source).node(),
         };
-        Ok((node, self.limit))
+        Ok(Opened { node, address: input.display().to_string(), settings: Vec::new() })
+    }
+
+    fn open_address(&mut self, input: &Path, options: &SourceOptions, line: usize) -> Result<Opened> {
+        let text = input.to_string_lossy();
+        let sources = self.registry.sources().at("source", &text)?;
+        let of_tables = sources.iter().find(|source| {
+            options.wants_table && source.outputs.iter().any(|port| port.kind.is::<Measurements>())
+        });
+        of_tables.unwrap_or(&sources[0]).open(&mut self.graph, &text, options, line)
     }
 }
 
-/// From `DEVICE?option=value&option=value`.
-fn camera(text: &str) -> Camera {
-    let (device, options) = text.split_once('?').unwrap_or((text, ""));
-    let options = options.split_terminator('&').map(|option| option.split_once('=').unwrap_or((option, "")));
-    let (drivers, options): (Vec<_>, Vec<_>) = options.partition(|(name, _)| *name == "driver");
-    let camera =
-        drivers.last().map_or_else(|| Camera::new(device), |(_, driver)| Camera::with_driver(driver, device));
-    options.into_iter().fold(camera, |camera, (name, value)| camera.option(name, value))
+/// The keys of a source that any other source has too.
+pub(super) fn without_parameters(part: &Part) -> Part {
+    let settings = part.settings.iter().filter(|setting| KEYS.contains(&setting.key.as_str()));
+    Part { line: part.line, settings: settings.cloned().collect() }
+}
+
+/// The `options`, with what they leave open taken from a pipeline file's keys.
+fn with_keys(options: &SourceOptions, keys: &Part) -> Result<SourceOptions, AtLine> {
+    let fps = keys.parsed("fps")?.filter(|_| matches!(options.pace, Pace::Automatic | Pace::Recorded));
+    Ok(SourceOptions {
+        is_looping: options.is_looping.or(keys.parsed("loop")?),
+        slices: options.slices | keys.parsed("slices")?.unwrap_or(false),
+        pace: fps.map_or(options.pace, Pace::Fps),
+        ..options.clone()
+    })
+}
+
+/// Refuses what the user has asked for and the source cannot do. A file's own loop and rate are only passed over,
+/// because a file that loops may be given a live input.
+fn check_options(
+    asked: &SourceOptions,
+    wanted: &SourceOptions,
+    own: &Playback,
+    input: &Path,
+    is_file: bool,
+) -> Result<()> {
+    let expected = match () {
+        () if is_live(own) && (asked.is_looping() || wanted.slices || matches!(asked.pace, Pace::Fps(_))) => {
+            "a recording, as a live input cannot loop, be paced or be sliced"
+        }
+        () if wanted.slices && !is_file => "a file, as this source has no slices",
+        () if asked.is_looping() && own.length.is_none() => "a recording, as this source cannot loop",
+        () => return Ok(()),
+    };
+    Err(Error::parameter("input", input.display(), expected))
 }

@@ -37,7 +37,7 @@ impl Step {
         }
         settings.iter_mut().for_each(|(_, value)| *value = value.trim().into());
         if name.contains('=') {
-            return Err(Error::invalid(format!(
+            return Err(Error::syntax(format!(
                 "the step `{text}` has no node's name; write `name:key=value,key=value`, with no spaces"
             )));
         }

@@ -7,9 +7,11 @@ use super::step::normalized;
 use crate::Error;
 
 const VERSION: i64 = 1;
+/// A float holds every whole number up to this one.
+const MAX_EXACT: u64 = 1 << 53;
 const TOP_KEYS: [&str; 7] = ["version", "name", "description", "output", "variables", "nodes", "views"];
 
-/// Knows where each line starts.
+/// Holds the offset of each line's end, to find the line of any part of the text.
 struct Reader(Vec<usize>);
 
 pub(super) fn parse(text: &str) -> Result<Recipe, AtLine> {
@@ -22,19 +24,19 @@ pub(super) fn parse(text: &str) -> Result<Recipe, AtLine> {
         };
         (
             reader.line(cause.span()),
-            Error::invalid(format!("this is not valid TOML: {}{hint}", cause.message().trim())),
+            Error::syntax(format!("this is not valid TOML: {}{hint}", cause.message().trim())),
         )
     })?;
     let (mut recipe, entries) =
         (Recipe { top: Part::at(1), ..Recipe::default() }, reader.entries(document.as_table()));
-    // First, because a later version may have other keys.
+    // The version is read first, because a later version may have other keys.
     let version = entries.iter().find(|(key, ..)| key == "version");
     if let Some((key, line, item)) = version {
-        let version = reader.text(key, *line, item)?;
+        let version = reader.value(key, *line, item)?.to_string();
         if version.parse() != Ok(VERSION as f64) {
             return Err((
                 *line,
-                Error::invalid(format!("this cineflow reads version {VERSION}, not {version}; update it")),
+                Error::syntax(format!("this cineflow reads version {VERSION}, not {version}; update it")),
             ));
         }
     }
@@ -57,19 +59,19 @@ pub(super) fn parse(text: &str) -> Result<Recipe, AtLine> {
                     .collect::<Result<_, _>>()?
             }
             _ if TOP_KEYS.contains(&key.as_str()) => {
-                recipe.top.add(Setting { value: reader.text(&key, line, item)?, key, line })?
+                recipe.top.add(Setting { value: reader.value(&key, line, item)?, key, line })?
             }
             _ => return Err((line, Error::unknown("key", &key, TOP_KEYS))),
         }
     }
     let missing =
-        || (1, Error::invalid(format!("there is no `version`; start the file with `version = {VERSION}`")));
+        || (1, Error::syntax(format!("there is no `version`; start the file with `version = {VERSION}`")));
     has_version.then_some(recipe).ok_or_else(missing)
 }
 
 fn table<'a>(key: &str, line: usize, item: &'a Item) -> Result<&'a dyn TableLike, AtLine> {
     item.as_table_like().ok_or_else(|| {
-        (line, Error::invalid(format!("`{key}` must be a table, such as `[nodes.NAME]` with keys below it")))
+        (line, Error::syntax(format!("`{key}` must be a table, such as `[nodes.NAME]` with keys below it")))
     })
 }
 
@@ -85,42 +87,40 @@ impl Reader {
             .collect()
     }
 
-    /// A list is its values with commas between them, and a list of lists has `;` between those.
-    fn text(&self, key: &str, line: usize, item: &Item) -> Result<String, AtLine> {
-        fn of(value: &Value) -> Option<String> {
+    fn value(&self, key: &str, line: usize, item: &Item) -> Result<crate::Value, AtLine> {
+        fn of(value: &Value) -> Option<crate::Value> {
             Some(match value {
-                Value::String(text) => text.value().clone(),
-                Value::Integer(number) => number.value().to_string(),
-                Value::Float(number) => number.value().to_string(),
-                Value::Boolean(flag) => flag.value().to_string(),
-                Value::Array(list) => list
-                    .iter()
-                    .map(of)
-                    .collect::<Option<Vec<_>>>()?
-                    .join(if list.iter().any(Value::is_array) { ";" } else { ", " }),
+                Value::String(text) => text.value().as_str().into(),
+                Value::Integer(number) if number.value().unsigned_abs() <= MAX_EXACT => {
+                    (*number.value() as f64).into()
+                }
+                Value::Integer(number) => number.value().to_string().into(),
+                Value::Float(number) => (*number.value()).into(),
+                Value::Boolean(flag) => (*flag.value()).into(),
+                Value::Array(list) => crate::Value::List(list.iter().map(of).collect::<Option<_>>()?),
                 Value::Datetime(_) | Value::InlineTable(_) => return None,
             })
         }
         item.as_value().and_then(of).ok_or_else(|| {
             (
                 line,
-                Error::invalid(format!(
+                Error::syntax(format!(
                     "`{key}` must be text in quotes, a number, true or false, or a list of those"
                 )),
             )
         })
     }
 
-    /// All the table's keys but one.
+    /// Reads all the table's keys but one.
     fn part(&self, table: &dyn TableLike, line: usize, except: &str) -> Result<Part, AtLine> {
         let mut part = Part::at(line);
         for (key, line, item) in
             self.entries(table).into_iter().filter(|(key, ..)| key != except || key.is_empty())
         {
             if key.is_empty() {
-                return Err((line, Error::invalid("a key is empty; give it a name")));
+                return Err((line, Error::syntax("a key is empty; give it a name")));
             }
-            part.add(Setting { value: self.text(&key, line, item)?, key, line })?;
+            part.add(Setting { value: self.value(&key, line, item)?, key, line })?;
         }
         Ok(part)
     }
@@ -136,7 +136,7 @@ impl Reader {
             Item::Value(Value::String(_)) => Ok(vec![(line, item.clone())]),
             _ => Err((
                 line,
-                Error::invalid(format!(
+                Error::syntax(format!(
                     "`{key}` must be a list; write `[[{key}]]` above each, or `{key} = [...]`"
                 )),
             )),
@@ -164,13 +164,24 @@ impl Reader {
     }
 }
 
-/// Without quotes only if it reads back as the same text.
-fn value(text: &str) -> Value {
-    match (text.parse::<i64>(), text.parse::<f64>(), text.parse::<bool>()) {
-        (Ok(number), ..) if number.to_string() == text => number.into(),
-        (_, Ok(number), _) if number.is_finite() && number.to_string() == text => number.into(),
-        (.., Ok(flag)) => flag.into(),
-        _ => text.into(),
+/// Text loses its quotes only if it reads back as the same text.
+fn value(given: &crate::Value) -> Value {
+    match given {
+        crate::Value::Number(number) if number.fract() == 0.0 && number.abs() <= MAX_EXACT as f64 => {
+            (*number as i64).into()
+        }
+        crate::Value::Number(number) => (*number).into(),
+        crate::Value::Bool(flag) => (*flag).into(),
+        crate::Value::List(items) => items.iter().map(value).collect::<Array>().into(),
+        other => {
+            let text = other.to_string();
+            match (text.parse::<i64>(), text.parse::<f64>(), text.parse::<bool>()) {
+                (Ok(number), ..) if number.to_string() == text => number.into(),
+                (_, Ok(number), _) if number.is_finite() && number.to_string() == text => number.into(),
+                (.., Ok(flag)) => flag.into(),
+                _ => text.into(),
+            }
+        }
     }
 }
 
@@ -190,7 +201,7 @@ pub(super) fn write(recipe: &Recipe) -> String {
     document.insert("nodes", nodes.into());
     let view = |(view, layers): &(Part, Vec<Part>)| {
         let layer = |layer: &Part| match &layer.settings[..] {
-            [only] if only.key == "from" => Value::from(&only.value),
+            [only] if only.key == "from" => Value::from(only.text()),
             _ => InlineTable::from_iter(pairs(layer)).into(),
         };
         pairs(view).chain([("layers", layers.iter().map(layer).collect::<Array>().into())]).collect::<Table>()
@@ -209,15 +220,22 @@ mod tests {
         #![proptest_config(crate::testing::seeded(256))]
         #[test]
         fn any_text_is_written_as_text_and_no_damage_panics(value in "[-0-9a-z.e\"'\\\\\n\\[\\]=#é ]{0,12}", damage in any::<(prop::sample::Index, char)>()) {
-            let part = Part::at(0).set("type", &value).clone();
+            let part = Part::at(0).set("type", value.as_str()).clone();
             let text = write(&Recipe { nodes: vec![("a".into(), part.clone())], views: vec![(part.clone(), vec![part])], ..Recipe::default() });
             let back = parse(&text).unwrap();
             for part in [&back.nodes[0].1, &back.views[0].0, &back.views[0].1[0]] {
-                prop_assert_eq!((part.settings.len(), &part.settings[0].value), (1, &value));
+                prop_assert_eq!((part.settings.len(), &part.settings[0].text()), (1, &value));
             }
             let mut letters: Vec<char> = text.chars().collect();
             *damage.0.get_mut(&mut letters) = damage.1;
             let _ = parse(&String::from_iter(letters));
+        }
+
+        #[test]
+        fn numbers_and_lists_read_back_exactly(rows in prop::collection::vec(prop::collection::vec(any::<f64>(), 0..3), 0..3)) {
+            let part = Part::at(0).set("weights", rows.clone()).clone();
+            let back = parse(&write(&Recipe { nodes: vec![("a".into(), part)], ..Recipe::default() })).unwrap();
+            prop_assert_eq!(&back.nodes[0].1.settings[0].value, &rows.into());
         }
     }
 }

@@ -1,13 +1,13 @@
 //! Views, from and to a pipeline file's settings.
 
-use super::recipe::{AtLine, Part};
+use super::recipe::{AtLine, Part, Setting};
 use super::variables::escaped;
 use crate::frame::color_table::Table;
 use crate::graph::PortId;
 use crate::{Color, Error, Layer, ParameterType, Result, View};
 
 fn number_within(part: &Part, key: &str, least: f64, most: f64) -> Result<Option<f64>, AtLine> {
-    let checked = |setting: &super::recipe::Setting| {
+    let checked = |setting: &Setting| {
         setting
             .parsed()
             .ok()
@@ -21,14 +21,14 @@ fn layer(part: &Part, output: &impl Fn(&str) -> Result<PortId>) -> Result<Layer,
     part.allow("key of a layer", &["from", "text", "window", "level", "opacity", "colormap", "colors"])?;
     let layer = match (part.get("from"), part.get("text")) {
         (Some(from), None) => Layer {
-            source: Some(output(&from.value).map_err(|error| (from.line, error))?),
+            source: Some(output(&from.text()).map_err(|error| (from.line, error))?),
             ..Layer::default()
         },
-        (None, Some(text)) => Layer::text(&text.value),
+        (None, Some(text)) => Layer::text(&text.text()),
         _ => {
             return Err((
                 part.line,
-                Error::invalid("a layer needs either `from` or `text`; give one of them"),
+                Error::syntax("a layer needs either `from` or `text`; give one of them"),
             ));
         }
     };
@@ -38,15 +38,15 @@ fn layer(part: &Part, output: &impl Fn(&str) -> Result<PortId>) -> Result<Layer,
         _ => {
             return Err((
                 part.line,
-                Error::invalid(
+                Error::syntax(
                     "a layer needs both `window` and `level`, or neither, and a window that is not 0",
                 ),
             ));
         }
     };
     let colormap = part.get("colormap").map(|name| {
-        Table::named(&name.value.to_lowercase())
-            .map(|_| name.value.to_lowercase())
+        Table::named(&name.text().to_lowercase())
+            .map(|_| name.text().to_lowercase())
             .map_err(|error| (name.line, error))
     });
     Ok(Layer {
@@ -57,7 +57,7 @@ fn layer(part: &Part, output: &impl Fn(&str) -> Result<PortId>) -> Result<Layer,
     })
 }
 
-/// `output` finds a node's output by its name.
+/// Reads one view. `output` finds a node's output by its name.
 pub(super) fn read(
     part: &Part,
     layers: &[Part],
@@ -65,17 +65,17 @@ pub(super) fn read(
 ) -> Result<View, AtLine> {
     part.allow("key of a view", &["layers", "title", "background", "zoom"])?;
     if layers.is_empty() {
-        return Err((part.line, Error::invalid("the view has no layers; add `layers = [\"NODE\"]`")));
+        return Err((part.line, Error::syntax("the view has no layers; add `layers = [\"NODE\"]`")));
     }
     let view = View::new(layers.iter().map(|part| layer(part, &output)).collect::<Result<Vec<_>, _>>()?);
     let background = part.parsed::<Vec<Color>>("background")?.map_or(Color::BLACK, |colors| colors[0]);
     Ok(view
-        .title(part.get("title").map_or("", |title| &title.value))
+        .title(&part.get("title").map(Setting::text).unwrap_or_default())
         .background(background)
         .zoom(number_within(part, "zoom", 0.01, 100.0)?.unwrap_or(1.0)))
 }
 
-/// Only what differs from the defaults.
+/// Gives the settings of a view and of its layers, without those that have their defaults.
 pub(super) fn write(view: &View, name: impl Fn(PortId) -> String) -> (Part, Vec<Part>) {
     fn part<const N: usize>(settings: [(&str, Option<String>); N]) -> Part {
         let mut part = Part::default();

@@ -1,22 +1,22 @@
 //! Adds a described node to a pipeline, and finds what feeds its inputs.
 
-use std::path::PathBuf;
+use std::time::Duration;
 
-use super::recipe::{AtLine, Part, SOURCE, Setting, WGSL};
+use super::Pipeline;
+use super::recipe::{AtLine, INPUT, PATH, Part, Reader, SOURCE, Setting, WGSL};
 use super::saving::{Made, output_name};
 use super::step::normalized;
-use super::{Pipeline, Registry};
 use crate::frame::KindId;
-use crate::graph::PortId;
+use crate::graph::{PortId, PortInfo};
 use crate::{
-    BeamData, ChannelData, CustomKernel, Error, Image, Labels, NodeId, ParameterKind, Ports, Result,
-    VectorField,
+    BeamData, ChannelData, Connection, CustomKernel, Error, Image, Labels, NodeId, ParameterKind, Ports,
+    Result, VectorField,
 };
 
 /// Another name for the first source.
 const FIRST_SOURCE: &str = "input";
 
-/// How to get from one kind to the other, if a step does that.
+/// Says how to get from one kind to the other, if a step does that.
 fn mend(sent: &KindId, needed: &KindId) -> &'static str {
     match () {
         () if sent.is::<ChannelData>() && needed.is::<BeamData>() => " (put `beamform` before it)",
@@ -40,118 +40,107 @@ fn mend(sent: &KindId, needed: &KindId) -> &'static str {
     }
 }
 
+/// The key that says how an input's frames are matched with those of the node's other inputs.
+pub(super) fn join_key(input: &PortInfo) -> String {
+    format!("{}-join", input.name)
+}
+
+fn set_join(connection: Connection, setting: &Setting) -> Result<(), AtLine> {
+    let text = setting.text().to_lowercase();
+    let seconds = |number: &str| Duration::try_from_secs_f64(number.parse().ok()?).ok();
+    match text.split([' ', ':']).filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
+        ["span"] => _ = connection.span(),
+        ["hold"] => _ = connection.hold(),
+        ["nearest", number] if let Some(tolerance) = seconds(number) => _ = connection.nearest(tolerance),
+        _ => return Err(setting.refuse("span, hold or nearest:SECONDS")),
+    }
+    Ok(())
+}
+
 impl Pipeline {
-    /// `part` has the node's `type`, its parameters and any inputs that the user chose. A first
-    /// parameter's key may be empty. `path` reads a setting that names a file, and `text` any other.
-    pub(super) fn add(
+    /// Adds a registered node. `part` has its `type`, its parameters and any inputs that the user chose.
+    pub(super) fn add_step(
         &mut self,
-        registry: &Registry,
         name: Option<&str>,
         part: &Part,
-        path: impl Fn(&Setting) -> Result<PathBuf, AtLine>,
-        text: impl Fn(&Setting) -> Result<Setting, AtLine>,
+        reader: &dyn Reader,
     ) -> Result<(), AtLine> {
         let at = |line: usize| move |error: Error| (line, error);
-        let kind = text(part.get("type").ok_or_else(|| {
-            (part.line, Error::invalid("the node has no `type`; add one that `cineflow nodes` lists"))
+        let kind = reader.resolve(part.get("type").ok_or_else(|| {
+            (part.line, Error::syntax("the node has no `type`; add one that `cineflow nodes` lists"))
         })?)?;
         let node =
-            match (normalized(&kind.value) == WGSL, part.get("file").or(part.get("")), part.get("code")) {
+            match (normalized(&kind.text()) == WGSL, part.get("file").or(part.get("")), part.get("code")) {
                 // Its parameters are those that its WGSL uses.
                 (true, Some(file), _) => {
-                    self.graph.add(CustomKernel::from_file(path(file)?).map_err(at(file.line))?).node()
+                    self.graph.add(CustomKernel::from_file(reader.path(file)?).map_err(at(file.line))?).node()
                 }
-                (true, None, Some(code)) => self.graph.add(CustomKernel::new(&text(code)?.value)).node(),
+                (true, None, Some(code)) => {
+                    self.graph.add(CustomKernel::new(&reader.resolve(code)?.text())).node()
+                }
                 _ => {
-                    let chosen =
-                        part.get("input").and_then(|input| self.named(&text(input).ok()?.value, None).ok());
+                    let chosen = part
+                        .get(INPUT)
+                        .and_then(|input| self.named(&reader.resolve(input).ok()?.text(), None).ok());
                     let offered: Vec<KindId> =
                         chosen.into_iter().chain(self.offered()).map(|output| self.kind(output)).collect();
-                    registry.add(&mut self.graph, &kind.value, &offered).map_err(at(kind.line))?
+                    self.registry.add(&mut self.graph, &kind.text(), &offered).map_err(at(kind.line))?
                 }
             };
         name.into_iter().for_each(|name| self.graph.rename(node, name));
-        let (ports, info) = (self.graph.ports(node).clone(), self.graph.info(node).clone());
+        let (ports, type_name) = (self.graph.ports(node), self.graph.info(node).name());
         if ports.inputs.is_empty() || ports.outputs.is_empty() {
-            return Err((
-                kind.line,
-                Error::wiring(format!(
-                    "`{}` cannot be a step; a step needs an input and an output",
-                    info.name()
-                )),
-            ));
+            let problem = format!(
+                "`{type_name}` cannot be a step; a step needs an input and an output, and a sink needs `Registry::register_sink`"
+            );
+            return Err((kind.line, Error::wiring(problem)));
         }
-        let (mut kept, mut feeds) = (Part::at(part.line), vec![None; ports.inputs.len()]);
-        kept.set("type", info.name());
-        for given in part.settings.iter().filter(|setting| setting.key != "type") {
-            let key = Some(given.key.as_str())
-                .filter(|key| !key.is_empty())
-                .or(info.parameters().first().map(|first| first.name()));
-            let key = key.ok_or_else(|| {
-                (
-                    given.line,
-                    Error::invalid(format!(
-                        "`{}` has no parameter that could be `{}`; write it without `:`",
-                        info.name(),
-                        given.value
-                    )),
-                )
-            })?;
-            let mut setting = text(&Setting { key: key.into(), ..given.clone() })?;
-            match (
-                ports.inputs.iter().position(|input| input.name == key),
-                info.parameters().iter().find(|known| known.name() == key),
-            ) {
-                (Some(input), _) => {
-                    feeds[input] = Some(
-                        self.named(&setting.value, Some(&ports.inputs[input].kind))
-                            .map_err(at(given.line))?,
-                    )
-                }
-                (None, Some(parameter)) => {
-                    if parameter.kind() == ParameterKind::Path {
-                        setting.value = path(given)?.display().to_string();
-                    }
-                    self.graph
-                        .set_parameter(node, key, &setting.value.as_str().into())
-                        .map_err(at(given.line))?;
-                }
-                (None, None) => {
-                    let known = info
-                        .parameters()
-                        .iter()
-                        .map(|known| known.name())
-                        .chain(ports.inputs.iter().map(|input| input.name));
-                    return Err((
-                        given.line,
-                        Error::unknown("parameter", key, known).in_node(self.graph.name(node), None),
-                    ));
-                }
-            }
-            kept.add(setting).map_err(|(line, _)| {
-                (line, Error::invalid(format!("`{}` has `{key}` twice; remove one", info.name())))
-            })?;
-        }
-        let feeds = self.join(node, feeds).map_err(at(part.line))?;
-        ports
-            .inputs
-            .iter()
-            .zip(feeds)
-            .filter_map(|(input, feed)| Some((input.name, feed?)))
-            .for_each(|(input, feed)| _ = kept.set(input, output_name(&self.nodes, feed)));
-        let paths = info
-            .parameters()
-            .iter()
-            .filter(|known| known.kind() == ParameterKind::Path)
-            .map(|known| known.name().into());
-        self.remember(node, Some(kept), paths.collect());
+        let mut kept = Part::at(part.line).set("type", type_name).clone();
+        let settings: Vec<_> =
+            part.settings.iter().filter(|setting| setting.key != "type").cloned().collect();
+        self.configure(node, &settings, reader, &[], &mut kept)?;
+        self.wire(node, &mut kept)?;
+        self.remember(node, Some(kept), false);
         Ok(())
     }
 
-    pub(super) fn remember(&mut self, node: NodeId, part: Option<Part>, paths: Vec<String>) {
-        let outputs = self.graph.ports(node).outputs.iter().map(|output| output.name).collect();
-        self.nodes.push(Made { node, name: self.graph.name(node).into(), part, paths, outputs });
-        self.output = Some(PortId { node, index: 0 });
+    /// Connects a new node as its settings in `kept` say, and notes there what feeds each input.
+    pub(super) fn wire(&mut self, node: NodeId, kept: &mut Part) -> Result<(), AtLine> {
+        let inputs = self.graph.ports(node).inputs.clone();
+        let chosen = |input: &PortInfo| {
+            let named = |feed: &Setting| {
+                self.named(&feed.text(), Some(&input.kind)).map_err(|error| (feed.line, error))
+            };
+            kept.get(input.name).map(named).transpose()
+        };
+        let feeds = inputs.iter().map(chosen).collect::<Result<_, _>>()?;
+        let feeds = self.join(node, feeds).map_err(|error| (kept.line, error))?;
+        for (index, (input, feed)) in inputs.iter().zip(feeds).enumerate() {
+            feed.into_iter().for_each(|feed| _ = kept.set(input.name, output_name(&self.nodes, feed)));
+            let Some(setting) = kept.get(&join_key(input)) else { continue };
+            let connection = self.graph.connection_into(PortId { node, index }).ok_or_else(|| {
+                let problem = format!(
+                    "nothing feeds `{}`; name an output for it, or remove `{}`",
+                    input.name, setting.key
+                );
+                (setting.line, Error::wiring(problem))
+            })?;
+            set_join(connection, setting)?;
+        }
+        Ok(())
+    }
+
+    /// Notes a new node, whose first output becomes the pipeline's. With `is_file`, its key `path` names a file.
+    pub(super) fn remember(&mut self, node: NodeId, part: Option<Part>, is_file: bool) {
+        let files =
+            self.graph.info(node).parameters().iter().filter(|known| known.kind() == ParameterKind::Path);
+        let paths = files.map(|known| known.name()).chain(is_file.then_some(PATH));
+        let outputs: Vec<_> = self.graph.ports(node).outputs.iter().map(|output| output.name).collect();
+        if !outputs.is_empty() {
+            self.output = Some(PortId { node, index: 0 });
+        }
+        let (name, paths) = (self.graph.name(node).into(), paths.map(String::from).collect());
+        self.nodes.push(Made { node, name, part, paths, outputs });
     }
 
     /// Connects a new node. `feeds` has the outputs that the user chose for its inputs, and comes back with all.
@@ -218,11 +207,14 @@ impl Pipeline {
                 self.nodes.iter().map(|made| made.name.as_str()).chain([FIRST_SOURCE]),
             )
         })?;
+        if made.outputs.is_empty() {
+            return Err(Error::wiring(format!("`{step}` is a sink, so it sends nothing; name another node")));
+        }
         let index = match port {
             Some(port) => made
                 .outputs
                 .iter()
-                .position(|output| *output == port)
+                .position(|output| normalized(output) == port)
                 .ok_or_else(|| Error::unknown("output", port, made.outputs.iter().copied()))?,
             None => self
                 .outputs(made.node)
@@ -242,7 +234,7 @@ impl Pipeline {
         self.output.into_iter().flat_map(|output| [output].into_iter().chain(self.outputs(output.node)))
     }
 
-    fn outputs(&self, node: NodeId) -> impl Iterator<Item = PortId> + use<> {
+    pub(super) fn outputs(&self, node: NodeId) -> impl Iterator<Item = PortId> + use<> {
         (0..self.graph.ports(node).outputs.len()).map(move |index| PortId { node, index })
     }
 

@@ -222,3 +222,26 @@ fn a_batch_notices_every_file_that_it_reads_and_spares_those_that_it_did_not_wri
     cineflow(folder.path(), &["batch", "flip \"expr:v * 2\"", "f_2.mhd", "-o", "twice"], 0, &["1 done"]);
     assert_eq!(read_npy::<u8>(&path("twice/f_2.npy")).1, [14; 185]);
 }
+
+#[test]
+fn other_ways_to_name_numbered_files_are_told_the_pattern() {
+    let folder = recording();
+    for input in ["f_*.mhd", "*.mhd", "f_?.mhd", "f_%d.mhd", "f_%03d.mhd"] {
+        cineflow(folder.path(), &["run", input, "-o", "null"], 1, &[input, "as in `f_#.mhd`"]);
+    }
+    for command in ["run", "info", "check"] {
+        cineflow(folder.path(), &[command, "f_0.mhd", "f_1.mhd", "f_2.mhd"], 2, &["3 files", "'f_#.mhd'"]);
+    }
+    cineflow(folder.path(), &["batch", "flip", "f_0.mhd", "f_1.mhd", "-o", "each"], 0, &["2 done"]);
+}
+
+#[test]
+fn an_input_without_a_command_is_run_and_a_misspelt_command_is_not() {
+    let folder = recording();
+    cineflow(folder.path(), &["f_#.mhd", "colormap:red-blue", "-o", "out.npy"], 0, &[]);
+    assert_eq!(read_npy::<u8>(&folder.path().join("out.npy")).1, colored(0..5));
+    cineflow(folder.path(), &["missing.mhd"], 1, &["cannot read `missing.mhd`"]);
+    cineflow(folder.path(), &["chek", "f_#.mhd"], 2, &["similar subcommand", "check"]);
+    std::fs::create_dir(folder.path().join("devices")).unwrap();
+    assert!(cineflow(folder.path(), &["devices"], 0, &[]).starts_with("0  "));
+}

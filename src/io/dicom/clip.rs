@@ -17,8 +17,8 @@ use super::color::{self, Color};
 use super::samples::Samples;
 use super::{Problem, damaged, fragments, jpeg};
 use crate::frame::{Frame, Image, ImageSpec, Metadata};
-use crate::io::format::frame_bytes;
 use crate::io::planar::interleave;
+use crate::io::recording::frame_bytes;
 use crate::io::rescale::Rescale;
 use crate::{Error, Result};
 

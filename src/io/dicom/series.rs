@@ -10,9 +10,9 @@ use parking_lot::Mutex;
 use super::clip::Clip;
 use super::codec::Codec;
 use crate::frame::{Frame, Image, ImageSpec};
-use crate::io::format::Recording;
 use crate::io::listing::mostly_rise_by_one;
 use crate::io::read_ahead::ReadAhead;
+use crate::io::recording::Recording;
 use crate::{Error, Result};
 
 struct Files {

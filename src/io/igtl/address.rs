@@ -67,7 +67,7 @@ impl IgtlAddress {
         Self { timeout: Some(timeout), ..self }
     }
 
-    pub(crate) fn is_one(text: &str) -> bool {
+    fn is_one(text: &str) -> bool {
         text.get(..SCHEME.len()).is_some_and(|start| start.eq_ignore_ascii_case(SCHEME))
     }
 

@@ -146,6 +146,12 @@ impl IgtlSink {
     }
 }
 
+impl std::fmt::Debug for IgtlSink {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("IgtlSink").field("address", &self.link.0.address).finish_non_exhaustive()
+    }
+}
+
 impl Process for IgtlSink {
     type Ports = SinkPorts<AnyImage>;
 

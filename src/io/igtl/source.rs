@@ -190,6 +190,12 @@ impl IgtlSource {
     }
 }
 
+impl std::fmt::Debug for IgtlSource {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("IgtlSource").field("address", &self.link.0.address).finish_non_exhaustive()
+    }
+}
+
 impl Source for IgtlSource {
     type Kind = Image;
 
@@ -239,6 +245,7 @@ impl Source for IgtlSource {
 ///
 /// The columns are `device`, `sent_s`, `text`, and a matrix's top three rows as `m00` to `m23`. A
 /// [`TableWriter`](crate::TableWriter) leaves a STRING out unless it is told to keep it.
+#[derive(Debug)]
 pub struct IgtlTracking(IgtlSource);
 
 impl Source for IgtlTracking {

@@ -6,9 +6,9 @@ use std::time::Duration;
 use super::{ELEMENT_TYPES, UNFINISHED, geometry, header, is_structural};
 use crate::Result;
 use crate::array::DType;
-use crate::io::format::Recording;
 use crate::io::plus;
 use crate::io::raster::{Axis, Encoding, End, Fields, Location, Order, Raster};
+use crate::io::recording::Recording;
 
 pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     let (fields, header_bytes) = header::read(path)?;

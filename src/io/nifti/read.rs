@@ -10,9 +10,10 @@ use flate2::read::MultiGzDecoder;
 use super::layout::*;
 use super::{DATATYPES, mirrored};
 use crate::frame::Geometry;
-use crate::io::format::{Recording, extension, start_of};
 use crate::io::raster::{Axis, Encoding, Location, Order, Raster};
+use crate::io::recording::Recording;
 use crate::io::rescale::Rescale;
+use crate::io::signs::{extension, start_of};
 use crate::{Error, Result};
 
 /// By content, because browsers unpack downloads and keep their names.

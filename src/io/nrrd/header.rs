@@ -61,7 +61,7 @@ pub(super) fn read(path: &Path) -> Result<Header> {
     if !magic.as_ref().is_some_and(|line| line.to_uppercase().starts_with("NRRD00")) {
         return Err(lines.refuse("NRRD000X", "NRRD"));
     }
-    let is_detached = crate::io::format::extension(path) == "nhdr";
+    let is_detached = crate::io::signs::extension(path) == "nhdr";
     let mut is_listing = false;
     while let Some(line) = lines.next()? {
         let has = |key: &str| fields.get(&[key]).is_ok_and(|field| field.is_some());

@@ -8,9 +8,10 @@ use super::axes::Axes;
 use super::header::{self, DATA_FILE, Header};
 use crate::Result;
 use crate::array::DType;
-use crate::io::format::{Recording, extension};
 use crate::io::plus;
 use crate::io::raster::{Encoding, End, Fields, Location, Raster};
+use crate::io::recording::Recording;
+use crate::io::signs::extension;
 
 pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     let Header { fields, pairs, length } = header::read(path)?;

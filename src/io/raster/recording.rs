@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::{Axis, Data, Encoding, Location, Order};
 use crate::array::DType;
 use crate::frame::{Frame, Geometry, Image, ImageSpec, Metadata, Quantity, Signal};
-use crate::io::format::{Recording, frame_bytes};
 use crate::io::plus::{self, FrameFields};
+use crate::io::recording::{Recording, frame_bytes};
 use crate::io::rescale::Rescale;
 use crate::{Error, Result};
 

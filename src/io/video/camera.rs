@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, bounded, select};
 
 use super::ffmpeg::{self, Process};
-use crate::io::format::frame_bytes;
+use crate::io::recording::frame_bytes;
 use crate::{DType, Error, Frame, Image, ImageSpec, Playback, Result, Source, SourceContext};
 
 /// Streams RGB from a camera or a frame grabber, through ffmpeg. It is live: frames that the graph
@@ -98,6 +98,15 @@ fn read_ppm(stream: &mut impl BufRead) -> Option<Image> {
     let spec = ImageSpec::new(width.parse().ok()?, height.parse().ok()?, DType::U8).with_channels(3);
     frame_bytes(Path::new(""), &spec).ok()?;
     Image::filled(spec, |bytes| Read::read_exact(stream, bytes).map_err(Error::other)).ok()
+}
+
+impl std::fmt::Debug for Camera {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Camera")
+            .field("driver", &self.driver)
+            .field("device", &self.device)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Source for Camera {

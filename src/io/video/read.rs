@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::ffmpeg::{self, Process};
 use super::probe::{self, MEND, ONLY_VIDEO_FILES, Probe};
 use crate::frame::{Frame, Image, ImageSpec};
-use crate::io::format::{Recording, frame_bytes};
+use crate::io::recording::{Recording, frame_bytes};
 use crate::{Error, Result};
 
 /// Decoding this many frames takes about as long as starting ffmpeg again.

@@ -10,6 +10,7 @@ mod spool;
 mod stack;
 mod target;
 
+use std::fmt;
 use std::path::Path;
 
 use uuid::Uuid;
@@ -19,8 +20,8 @@ use self::draft::Draft;
 use self::format::Format;
 use self::target::Target;
 use super::companions::{endings_beside, owned_by};
-use super::format::extension;
 use super::privacy::{Privacy, privacy_builders};
+use super::signs::extension;
 use crate::Result;
 use crate::frame::{AnyImage, Frame, Metadata};
 use crate::graph::{Context, Description, Plan, Process, SinkPorts};
@@ -45,7 +46,7 @@ pub struct FileWriter {
     format: Format,
     privacy: Privacy,
     run: Uuid,
-    /// On the `.json` of channel data, from the time that the frames are known to be that.
+    /// Keeps other outputs off the `.json` beside the file, once the frames are known to be channel data.
     description: Option<Claim>,
     draft: Option<Draft>,
     numbered: Option<Numbered>,
@@ -139,12 +140,11 @@ impl FileWriter {
         });
         closed.and(ended)
     }
+}
 
-    fn end_numbered(&self, numbered: Numbered, has_failed: bool) -> Result<()> {
-        let unfinished = numbered.folder().to_path_buf();
-        self.output.end(has_failed, &unfinished, |place| {
-            if place == self.output.path { numbered.complete(owned_by) } else { numbered.keep_as(place) }
-        })
+impl fmt::Debug for FileWriter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FileWriter").field("path", &self.output.path).finish_non_exhaustive()
     }
 }
 
@@ -197,7 +197,7 @@ impl Process for FileWriter {
     fn finish(&mut self, has_failed: bool) -> Result<()> {
         let outcome = match (self.draft.take(), self.numbered.take().filter(|numbered| numbered.frames > 0)) {
             (Some(draft), _) => self.end_draft(draft, has_failed),
-            (_, Some(numbered)) => self.end_numbered(numbered, has_failed),
+            (_, Some(numbered)) => numbered.end(&self.output, has_failed, owned_by),
             (None, None) => self.output.end_empty(has_failed),
         };
         self.description = None;

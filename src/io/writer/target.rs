@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::array::DType;
 use crate::frame::ImageSpec;
-use crate::io::format::extension;
+use crate::io::signs::extension;
 use crate::io::{nifti, picture};
 use crate::{Error, Result};
 
@@ -44,7 +44,7 @@ impl Target {
             #[cfg(feature = "dicom")]
             "dcm" => Self::Dicom,
             #[cfg(not(feature = "dicom"))]
-            "dcm" => return Err(crate::io::format::no_dicom(path)),
+            "dcm" => return Err(crate::io::signs::no_dicom()),
             "mp4" => Self::Mp4,
             "gif" => Self::Gif,
             _ => {

@@ -1,10 +1,12 @@
 //! Digests of all that decides an output, and of the output itself.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use crate::Wgsl;
+use crate::io::Formats;
 use crate::pipeline::Pipeline;
 use crate::pipeline::recipe::PATH;
 use crate::pipeline::saving::output_name;
@@ -27,36 +29,50 @@ pub(crate) fn of_version(file: &Path) -> Option<String> {
     Some(format!("{size} {}", written.duration_since(std::time::UNIX_EPOCH).unwrap_or_default().as_nanos()))
 }
 
-/// Of the sizes and dates of every file of a recording. It is empty if there is none.
-pub(crate) fn of_files(input: &Path) -> String {
+/// A digest of the sizes and dates of every file of a recording. It is empty if there is none.
+pub(crate) fn of_files(input: &Path, formats: &Formats) -> String {
     let versions: Vec<String> =
-        crate::io::files_of(input).iter().filter_map(|file| of_version(file)).collect();
+        crate::io::files_of(input, formats).iter().filter_map(|file| of_version(file)).collect();
     if versions.is_empty() { String::new() } else { digest(versions) }
 }
 
-/// Of a file's bytes. It tells accidents apart, and no more.
+/// A checksum of a file's bytes. It tells accidents apart, and no more.
 pub(super) fn checksum(file: &Path) -> std::io::Result<String> {
     let mut reader = flate2::CrcReader::new(File::open(file)?);
     let size = std::io::copy(&mut reader, &mut std::io::sink())?;
     Ok(format!("{size}-{:08x}", reader.crc().sum()))
 }
 
-/// Of all that decides the results, apart from the first source's files: this version, the settings and
-/// the files that they name. `code` stands for the nodes that are not built in.
+/// The file, and if it is a shader, those that it imports.
+fn with_imports(file: &Path) -> Vec<PathBuf> {
+    let is_shader = ["wgsl", "wesl"].contains(&crate::io::extension(file).as_str());
+    let shader = is_shader.then(|| Wgsl::from_file(file).ok()).flatten();
+    shader.map_or_else(|| vec![file.into()], |shader| shader.files().to_vec())
+}
+
+/// A digest of all that decides the results, apart from the first source's files: this version, the settings
+/// and the files that they name. `code` stands for the nodes that are not built in.
 pub(super) fn of_pipeline(pipeline: &Pipeline, code: &str) -> String {
     let output = pipeline.output.map(|output| output_name(&pipeline.nodes, output)).unwrap_or_default();
     let mut parts = vec![env!("CARGO_PKG_VERSION").into(), code.into(), output];
     for (index, made) in pipeline.nodes.iter().enumerate() {
-        let limit = pipeline.graph.limit(made.node).filter(|frames| *frames != u64::MAX);
+        let limit = pipeline
+            .graph
+            .playback(made.node)
+            .and_then(|playback| playback.limit)
+            .filter(|frames| *frames != u64::MAX);
         parts.push(format!("{} {limit:?}", made.name));
         for setting in made.part.iter().flat_map(|part| &part.settings) {
-            let path = Path::new(&setting.value);
+            let text = setting.text();
+            let path = Path::new(&text);
             parts.push(setting.key.clone());
             parts.push(match made.paths.contains(&setting.key) {
                 true if index == 0 => String::new(),
-                true if setting.key == PATH => of_path(&crate::output::resolved(path)) + &of_files(path),
-                true => checksum(path).unwrap_or_default(),
-                false => setting.value.clone(),
+                true if setting.key == PATH => {
+                    of_path(&crate::output::resolved(path)) + &of_files(path, pipeline.registry.formats())
+                }
+                true => with_imports(path).iter().map(|file| checksum(file).unwrap_or_default()).collect(),
+                false => text.clone(),
             });
         }
     }

@@ -21,11 +21,10 @@ use parking_lot::Mutex;
 use self::manifest::Manifest;
 use self::planning::{Planned, Planner};
 pub use self::task::{Draft, Outcome, Stopper, Task, UNFINISHED};
-use super::{Pipeline, SourceOptions};
-use crate::{Error, Gpu, Measurements, Pace, Result};
+use super::{Pipeline, Registry, SourceOptions};
+use crate::io::{FileStreamer, Format};
+use crate::{Error, Gpu, Pace, Result};
 
-const IMAGE_FORMATS: [&str; 8] = ["npy", "mha", "nrrd", "nii", "nii.gz", "dcm", "mp4", "gif"];
-const TABLE_FORMATS: [&str; 2] = ["csv", "jsonl"];
 /// If the pipeline suits none of so many recordings, the fault is its own.
 const TRIALS: usize = 8;
 
@@ -33,8 +32,11 @@ const TRIALS: usize = 8;
 pub type Build<'a> = &'a (dyn Fn(&Path) -> Result<Pipeline> + Sync);
 
 /// What the user asks of a batch.
+#[derive(Debug)]
 pub struct Request<'a> {
-    /// For the outputs and the manifest.
+    /// The registry whose formats are read and written.
+    pub registry: &'a Registry,
+    /// The folder for the outputs and the manifest.
     pub folder: &'a Path,
     /// The recordings.
     pub inputs: &'a [PathBuf],
@@ -59,16 +61,25 @@ pub struct Batch {
 /// How many recordings met each fate.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Summary {
-    /// Written by this run.
+    /// Those that this run has written.
     pub done: usize,
-    /// Finished by an earlier run.
+    /// Those that an earlier run had finished.
     pub skipped: usize,
-    /// With their errors in the manifest.
+    /// Those that failed. The manifest has their errors.
     pub failed: usize,
 }
 
+impl std::fmt::Debug for Batch {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Batch")
+            .field("folder", &self.folder)
+            .field("left", &self.left())
+            .finish_non_exhaustive()
+    }
+}
+
 impl SourceOptions {
-    /// Every frame once, as fast as it can be had, whatever a pipeline file says.
+    /// Plays every frame once, as fast as it can be had, whatever a pipeline file says.
     pub(crate) fn for_batch(input: &Path) -> Self {
         Self::default().pace(Pace::Unpaced).looping(false).input(input)
     }
@@ -77,21 +88,31 @@ impl SourceOptions {
 impl Batch {
     /// Takes the output folder, and works out what is left to do.
     pub fn open(request: &Request, build: Build) -> Result<Self> {
-        let (folder, inputs) = (crate::output::resolved(request.folder), distinct(request.inputs)?);
+        let (folder, inputs) = (crate::output::resolved(request.folder), distinct(request)?);
         if inputs.iter().any(|input| crate::output::resolved(input) == folder) {
             return Err(Error::overwrite(
                 &folder,
                 "results among its frames would spoil this recording; choose another folder",
             ));
         }
-        let sample = first_that_builds(&inputs, build)?;
-        let stated = extension(request.format, sample.as_ref())?;
+        let sample = first_that_builds(&inputs, request.registry, build)?;
+        if let Some(shared) = sample.iter().flat_map(Pipeline::destinations).next() {
+            let problem = "the pipeline's own sink would get every recording; remove it for a batch";
+            return Err(Error::overwrite(shared.as_ref(), problem));
+        }
+        let stated = extension(request, sample.as_ref())?;
         let manifest = Manifest::open(&folder)?;
         let digest =
             |sample| request.code.map(|code| fingerprint::of_pipeline(sample, code)).unwrap_or_default();
         let (is_anonymous, pipeline) = (request.is_anonymous, sample.as_ref().map(digest));
-        let planner =
-            Planner { folder: &folder, manifest: &manifest, inputs: &inputs, is_anonymous, pipeline };
+        let planner = Planner {
+            formats: request.registry.formats(),
+            folder: &folder,
+            manifest: &manifest,
+            inputs: &inputs,
+            is_anonymous,
+            pipeline,
+        };
         let sources = planner.sources()?;
         // With no recording to try, only earlier results tell whether the pipeline sends images or tables.
         let earlier = sources.iter().find_map(|source| manifest.records_of(source).last());
@@ -170,11 +191,11 @@ impl Batch {
     }
 }
 
-/// Each recording once, by an absolute path.
-fn distinct(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
+/// Gives each recording once, by an absolute path.
+fn distinct(request: &Request) -> Result<Vec<PathBuf>> {
     let (mut seen, mut distinct) = (HashSet::new(), Vec::new());
-    for input in inputs {
-        if !SourceOptions::names_a_file(input) {
+    for input in request.inputs {
+        if !request.registry.names_a_file(input) {
             return Err(Error::parameter("input", input.display(), "a file, a folder or a pattern"));
         }
         let input = naming::spelled_out(&std::path::absolute(input).map_err(Error::reading(input))?);
@@ -186,9 +207,9 @@ fn distinct(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(distinct)
 }
 
-/// `None` if no recording opens at all.
-fn first_that_builds(inputs: &[PathBuf], build: Build) -> Result<Option<Pipeline>> {
-    let readable = inputs.iter().filter(|input| crate::FileStreamer::open(input).is_ok());
+/// Builds the pipeline for the first recording that it suits. Gives `None` if no recording opens at all.
+fn first_that_builds(inputs: &[PathBuf], registry: &Registry, build: Build) -> Result<Option<Pipeline>> {
+    let readable = inputs.iter().filter(|input| FileStreamer::open_with(input, registry.formats()).is_ok());
     let mut first_error = None;
     for input in readable.take(TRIALS) {
         match build(input) {
@@ -199,14 +220,23 @@ fn first_that_builds(inputs: &[PathBuf], build: Build) -> Result<Option<Pipeline
     first_error.map_or(Ok(None), Err)
 }
 
-fn extension(format: Option<&str>, sample: Option<&Pipeline>) -> Result<String> {
-    let formats = match sample.map(Pipeline::sends::<Measurements>) {
-        Some(true) => TABLE_FORMATS.to_vec(),
-        Some(false) => IMAGE_FORMATS.to_vec(),
-        None => [&IMAGE_FORMATS[..], &TABLE_FORMATS].concat(),
+/// The outputs' extension. The default is the first that holds the pipeline's own output, as a table if it is one.
+fn extension(request: &Request, sample: Option<&Pipeline>) -> Result<String> {
+    let suits = |format: &&Format| {
+        format.is_written() && format.fits_in_one_file && sample.is_none_or(|sample| sample.can_write(format))
     };
-    match format.unwrap_or(formats[0]).trim_start_matches('.').to_lowercase() {
-        format if formats.contains(&format.as_str()) => Ok(format),
-        format => Err(Error::parameter("format", format, format!("one of {}", formats.join(", ")))),
+    let mut formats: Vec<&Format> = request.registry.formats().iter().filter(suits).collect();
+    if sample.is_some_and(Pipeline::is_tabular) {
+        formats.sort_by_key(|format| !format.holds_tables());
+    }
+    let known: Vec<&str> = formats.into_iter().flat_map(Format::extensions).map(String::as_str).collect();
+    let Some(usual) = known.first() else {
+        return Err(Error::wiring(
+            "no format holds what the pipeline sends; add a step that makes an image or a table of it",
+        ));
+    };
+    match request.format.unwrap_or(usual).trim_start_matches('.').to_lowercase() {
+        format if known.contains(&format.as_str()) => Ok(format),
+        format => Err(Error::parameter("format", format, format!("one of {}", known.join(", ")))),
     }
 }

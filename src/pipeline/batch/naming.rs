@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use super::manifest::Manifest;
+use crate::io::{Format, Formats};
 use crate::output::{folder_of, is_taken, resolved};
 use crate::{Error, Result};
 
@@ -24,13 +25,13 @@ pub(super) fn identity(path: &Path) -> PathBuf {
 }
 
 /// As much of the `input` as the name of its `output` shows, with its extension if that is a format's.
-pub(super) fn shown(input: &Path, output: &str) -> String {
+pub(super) fn shown(input: &Path, output: &str, formats: &Formats) -> String {
     let depth = output.split('/').count();
     let hidden = input.components().count().saturating_sub(depth);
     let within: PathBuf = input.components().skip(hidden).collect();
     let whole = within.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
     match output.starts_with(&stem(&within)) {
-        true if crate::io::is_extension_known(&within) => whole,
+        true if formats.named_by(&within).any(Format::is_read) => whole,
         true => stem(&within),
         // A pattern that is nothing but numbers is named after its folder.
         false => output.rsplit_once('.').map_or(output, |(stem, _)| stem).into(),
@@ -45,7 +46,7 @@ pub(super) fn common_folder(inputs: &[PathBuf]) -> &Path {
         .unwrap_or(Path::new(""))
 }
 
-/// Without a frame number's place and the extension. The dots of a DICOM file's name stay.
+/// The path without a frame number's place and the extension. The dots of a DICOM file's name stay.
 pub(super) fn stem(within: &Path) -> String {
     let parts = within.components().filter_map(|part| match part {
         Component::Normal(name) => Some(name.to_string_lossy()),
@@ -69,7 +70,7 @@ pub(super) fn stem(within: &Path) -> String {
 /// Hands out the names within one output folder.
 pub(super) struct Names<'a> {
     folder: &'a Path,
-    /// In lower case, as some file systems ignore case.
+    /// The names in use, in lower case, as some file systems ignore case.
     taken: HashSet<String>,
     counts: HashMap<String, usize>,
     inputs: HashSet<PathBuf>,

@@ -6,21 +6,23 @@ use super::manifest::Manifest;
 use super::naming::{self, Names};
 use super::record::Record;
 use super::{Summary, Task, fingerprint, key};
+use crate::io::Formats;
 use crate::{Error, Result};
 
 /// A task, and what only the owner of the manifest knows of it.
 pub(super) struct Planned {
     pub task: Task,
-    /// As it will be, but for the outcome.
+    /// Its line in the manifest, which still lacks the outcome.
     pub record: Record,
     /// The size and date of the earlier output that it replaces, if there is one.
     pub earlier: Option<String>,
 }
 
 pub(super) struct Planner<'a> {
+    pub formats: &'a Formats,
     pub folder: &'a Path,
     pub manifest: &'a Manifest,
-    /// Absolute, and without `..`.
+    /// The recordings, by absolute paths without `..`.
     pub inputs: &'a [PathBuf],
     pub is_anonymous: bool,
     /// The digest of the pipeline. It is `None` if no recording opened to build it with, and empty if it has
@@ -51,7 +53,7 @@ impl Planner<'_> {
         )
     }
 
-    /// The summary counts the recordings that need no task.
+    /// Makes the tasks. The summary counts the recordings that need no task.
     pub fn plan(&self, sources: Vec<String>, extension: &str) -> Result<(Vec<Planned>, Summary)> {
         let (mut names, mut planned, mut summary) =
             (Names::new(self.folder, self.manifest, self.inputs), Vec::new(), Summary::default());
@@ -65,7 +67,7 @@ impl Planner<'_> {
                 .and_then(|result| self.folder.join(&result.output).metadata().ok())
                 .map(|file| file.len());
             let is_current = result.is_some_and(|result| result.pipeline == pipeline && !pipeline.is_empty());
-            let files = fingerprint::of_files(input);
+            let files = fingerprint::of_files(input, self.formats);
             if files.is_empty() && result.is_some() && (is_current || self.pipeline.is_none()) {
                 // An archive that is not mounted says nothing against its results.
                 crate::notice(format_args!(
@@ -96,7 +98,7 @@ impl Planner<'_> {
             let task = Task { input: input.clone(), folder: self.folder.into(), output: output.clone() };
             let record = Record {
                 source,
-                input: (!self.is_anonymous).then(|| naming::shown(input, &output)),
+                input: (!self.is_anonymous).then(|| naming::shown(input, &output, self.formats)),
                 output,
                 pipeline: pipeline.clone(),
                 files,

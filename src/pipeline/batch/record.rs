@@ -68,9 +68,9 @@ impl Record {
         })
     }
 
-    /// That version had the whole path, and a fingerprint that missed some changes.
+    /// Version 1 had the whole path, and a fingerprint that missed some changes.
     fn from_version_1(path: &Path, output: String, frames: u64, error: Option<String>) -> Self {
-        let input = naming::shown(&naming::spelled_out(path), &output);
+        let input = naming::shown(&naming::spelled_out(path), &output, &crate::io::Formats::default());
         Self {
             source: fingerprint::of_path(&naming::identity(path)),
             error: error.map(|error| without_paths(&error, path, &input)),

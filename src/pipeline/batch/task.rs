@@ -7,7 +7,8 @@ use std::thread::ThreadId;
 use parking_lot::Mutex;
 
 use super::{Build, fingerprint};
-use crate::{Error, FileWriter, Gpu, Handle, Measurements, Result, Running, TableWriter};
+use crate::io::OutputOptions;
+use crate::{Error, Gpu, Handle, Result, Running};
 
 /// The folder, within the outputs', where they are written.
 pub const UNFINISHED: &str = ".unfinished";
@@ -15,11 +16,11 @@ pub const UNFINISHED: &str = ".unfinished";
 /// All that a worker must know of one recording.
 #[derive(Clone, Debug)]
 pub struct Task {
-    /// An absolute path.
+    /// The recording, by an absolute path.
     pub input: PathBuf,
-    /// That of the manifest.
+    /// The folder that holds the manifest.
     pub folder: PathBuf,
-    /// Within the folder.
+    /// The output's name within that folder.
     pub output: String,
 }
 
@@ -28,9 +29,9 @@ pub struct Task {
 pub struct Draft {
     /// The folder within [`UNFINISHED`] that has it, under its task's name.
     pub folder: String,
-    /// Those written.
+    /// The number of frames that were written.
     pub frames: u64,
-    /// Of its bytes.
+    /// The checksum of its bytes.
     pub checksum: String,
 }
 
@@ -41,8 +42,14 @@ pub type Outcome = Result<Draft, String>;
 #[derive(Default)]
 pub struct Stopper(Mutex<(bool, HashMap<ThreadId, Handle>)>);
 
+impl std::fmt::Debug for Stopper {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Stopper").field("is_stopped", &self.is_stopped()).finish_non_exhaustive()
+    }
+}
+
 impl Stopper {
-    /// What is cut short leaves no output and no record.
+    /// Stops all runs. What is cut short leaves no output and no record.
     pub fn stop(&self) {
         let (is_stopped, handles) = &mut *self.0.lock();
         *is_stopped = true;
@@ -68,7 +75,7 @@ impl Task {
         self.folder.join(&self.output)
     }
 
-    /// `None` if it was stopped.
+    /// Writes the draft. Gives `None` if it was stopped.
     pub fn run(&self, build: Build, gpu: &Gpu, stopper: &Stopper) -> Option<Outcome> {
         let outcome = self.write(build, gpu, stopper);
         (outcome.is_ok() || !stopper.is_stopped()).then(|| outcome.map_err(|error| error.to_string()))
@@ -80,10 +87,7 @@ impl Task {
         let failed = Error::writing(&destination);
         let own = tempfile::tempdir_in(self.folder.join(UNFINISHED)).map_err(&failed)?;
         let draft = own.path().join(&self.output);
-        let mut graph = match pipeline.sends::<Measurements>() {
-            true => pipeline.end(TableWriter::create(&draft)?),
-            false => pipeline.end(FileWriter::create(&draft)?),
-        }?;
+        let mut graph = pipeline.write(&draft, &OutputOptions::default())?;
         graph.set_gpu(gpu.clone()).discard_parts();
         let frames = stopper.wait(graph.start_unsteered()?)?;
         if !draft.exists() {

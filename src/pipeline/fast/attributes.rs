@@ -1,9 +1,9 @@
 //! Reads an object's attributes as settings.
 
-use crate::Error;
 use crate::pipeline::fpl::Object;
-use crate::pipeline::recipe::{AtLine, PATH, Part, Setting};
+use crate::pipeline::recipe::{AtLine, PATH, Part, Reader, Setting};
 use crate::pipeline::variables::{Variables, escaped};
+use crate::{Error, Value};
 
 /// An attribute, the parameter that it is, and its default where ours differs. One without a
 /// parameter is dealt with below.
@@ -24,7 +24,7 @@ pub(super) fn settings(
                 let given = all.settings.push_mut(variables.resolve(given)?);
                 mapped.settings.extend((!key.is_empty()).then(|| Setting {
                     key: key.into(),
-                    value: escaped(&given.value),
+                    value: escaped(&given.text()).into(),
                     line: given.line,
                 }));
             }
@@ -35,7 +35,8 @@ pub(super) fn settings(
 }
 
 pub(super) fn list(setting: &Setting) -> Vec<&str> {
-    setting.value.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty()).collect()
+    let Value::Text(text) = &setting.value else { return Vec::new() };
+    text.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty()).collect()
 }
 
 pub(super) fn unknown_class<'a>(object: &Object, known: impl Iterator<Item = &'a str> + Clone) -> AtLine {
@@ -54,5 +55,5 @@ pub(super) fn unknown_class<'a>(object: &Object, known: impl Iterator<Item = &'a
 }
 
 pub(super) fn node(kind: &str, input: &Setting) -> Part {
-    Part::at(input.line).set("type", kind).set("input", escaped(&input.value)).clone()
+    Part::at(input.line).set("type", kind).set("input", escaped(&input.text())).clone()
 }

@@ -86,13 +86,13 @@ pub(super) fn add_nodes(
         None => {
             return Err((
                 line,
-                Error::invalid(format!("`{id}` has no input; add `Input 0 SOURCE_ID` below it")),
+                Error::syntax(format!("`{id}` has no input; add `Input 0 SOURCE_ID` below it")),
             ));
         }
     };
     main.settings.extend(mapped.settings);
-    let own = |suffix: &str| Setting { key: String::new(), value: format!("{id}-{suffix}"), line };
-    let mut before_last = |suffix: &str, part: Part| nodes.push((own(suffix).value, part));
+    let own = |suffix: &str| Setting::new("", format!("{id}-{suffix}"), line);
+    let mut before_last = |suffix: &str, part: Part| nodes.push((own(suffix).text(), part));
     match (class, object.inputs.get("0")) {
         ("ImageFileStreamer", _) => all
             .parsed::<f64>("framerate")?
@@ -106,7 +106,7 @@ pub(super) fn add_nodes(
             let radius = all.parsed::<u32>("search-size")?.unwrap_or(11);
             main.settings.push(Setting {
                 key: "window".into(),
-                value: (2 * u64::from(radius) + 1).to_string(),
+                value: (2 * u64::from(radius) + 1).to_string().into(),
                 line: all.get("search-size").map_or(line, |given| given.line),
             });
             // Of two passes, FAST gives the first.
@@ -120,14 +120,14 @@ pub(super) fn add_nodes(
                 before_last(
                     "preprocess",
                     node(WGSL, input)
-                        .set("other", escaped(&own("median").value))
+                        .set("other", escaped(&own("median").text()))
                         .set("code", PREPROCESS)
                         .clone(),
                 );
-                main.set("input", escaped(&own("preprocess").value));
+                main.set("input", escaped(&own("preprocess").text()));
             }
             let weighed = node(WGSL, &own("filter"))
-                .set("other", escaped(&input.value))
+                .set("other", escaped(&input.text()))
                 .set("code", WEIGH_WITH_INPUT)
                 .set("weight", all.parsed::<f64>("input-multiplication-weight")?.unwrap_or(0.5))
                 .clone();
@@ -153,7 +153,7 @@ pub(super) fn add_nodes(
                 let set = keys.into_iter().zip(values).filter(|(_, value)| *value != "0");
                 main.settings.extend(set.map(|(key, value)| Setting {
                     key: key.into(),
-                    value: escaped(value),
+                    value: escaped(value).into(),
                     line: given.line,
                 }));
             }

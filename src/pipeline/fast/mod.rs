@@ -37,9 +37,9 @@ pub(super) fn translate(
         all.parsed::<bool>("2dmode")?;
         let named = |id: &Setting| {
             let found =
-                renderers.iter().find(|(known, _)| *known == id.value).map(|(_, layers)| layers.clone());
+                renderers.iter().find(|(known, _)| *known == id.text()).map(|(_, layers)| layers.clone());
             found.ok_or_else(|| {
-                (id.line, Error::unknown("renderer", &id.value, renderers.iter().map(|(known, _)| *known)))
+                (id.line, Error::unknown("renderer", &id.text(), renderers.iter().map(|(known, _)| *known)))
             })
         };
         recipe
@@ -49,7 +49,7 @@ pub(super) fn translate(
     if let Some(first) = of("Renderer").next().and_then(|first| first.inputs.settings.first()) {
         recipe.top.settings.push(Setting {
             key: "output".into(),
-            value: escaped(&first.value),
+            value: escaped(&first.text()).into(),
             line: first.line,
         });
         if recipe.views.is_empty() {

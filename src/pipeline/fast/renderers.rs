@@ -57,24 +57,17 @@ pub(super) fn layers(
         look.set("window", window).set("level", level.unwrap_or(window / 2.0));
     }
     if class == "SegmentationRenderer" {
-        look.set(
-            "colors",
-            label_colors(all.get("label-colors").unwrap_or(&Setting {
-                key: String::new(),
-                value: String::new(),
-                line: 0,
-            }))?,
-        );
+        look.set("colors", label_colors(all.get("label-colors").unwrap_or(&Setting::new("", "", 0)))?);
     }
     if object.inputs.settings.is_empty() {
         return Err((
             look.line,
-            Error::invalid(format!("`{}` has no input; add `Input 0 SOURCE_ID` below it", object.id)),
+            Error::syntax(format!("`{}` has no input; add `Input 0 SOURCE_ID` below it", object.id)),
         ));
     }
     let longest = all.parsed::<f64>("max-length")?.filter(|length| *length > 0.0).or(window);
     let layer = |input: &Setting| {
-        let mut from = input.value.clone();
+        let mut from = input.text();
         if class == "VectorFieldColorRenderer" {
             from = format!("{}-{}", object.id, input.key);
             let mut colors = node("vector-color", input);

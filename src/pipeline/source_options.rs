@@ -1,0 +1,63 @@
+//! How the user wants a pipeline's sources to play.
+
+use std::path::PathBuf;
+
+use crate::Pace;
+
+/// How a [`Pipeline`](crate::Pipeline)'s sources play. What is set here outranks a pipeline file.
+///
+/// The pipeline applies the pace, the limit and the loop to any source, so a registered one need not.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct SourceOptions {
+    pub(crate) pace: Pace,
+    pub(crate) limit: Option<u64>,
+    pub(crate) is_looping: Option<bool>,
+    pub(crate) slices: bool,
+    pub(crate) is_buffered: bool,
+    /// The source goes straight into a table, so of two with one name, the one that sends measurements is wanted.
+    pub(crate) wants_table: bool,
+    pub(crate) input: Option<PathBuf>,
+}
+
+impl SourceOptions {
+    /// Sets when a recording's frames are sent.
+    pub fn pace(self, pace: Pace) -> Self {
+        Self { pace, ..self }
+    }
+
+    /// Ends after this many frames.
+    pub fn limit(self, frames: u64) -> Self {
+        Self { limit: Some(frames), ..self }
+    }
+
+    /// Sets whether a recording starts again at its end.
+    pub fn looping(self, is_looping: bool) -> Self {
+        Self { is_looping: Some(is_looping), ..self }
+    }
+
+    /// Plays each slice of a volume as a frame.
+    pub fn slices(self) -> Self {
+        Self { slices: true, ..self }
+    }
+
+    /// Has a live source queue its frames for a busy graph, as [`IgtlSource::buffered`](crate::IgtlSource::buffered) does.
+    pub fn buffered(self) -> Self {
+        Self { is_buffered: true, ..self }
+    }
+
+    /// Plays this in place of a pipeline file's first source.
+    pub fn input(self, input: impl Into<PathBuf>) -> Self {
+        Self { input: Some(input.into()), ..self }
+    }
+
+    /// Whether the frames are recorded and nobody watches. A live source should then queue them, not drop them.
+    pub fn is_buffered(&self) -> bool {
+        self.is_buffered
+    }
+
+    /// Whether a recording is to start again at its end.
+    pub fn is_looping(&self) -> bool {
+        self.is_looping == Some(true)
+    }
+}
