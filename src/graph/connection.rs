@@ -54,6 +54,9 @@ impl Connection<'_> {
     ///
     /// After a live source or a latest-only connection, it gives the last frame to have arrived,
     /// and does not wait for newer ones.
+    ///
+    /// This is the default for a side output that has no samples, where the node also takes frames. A frame
+    /// of the same source always waits for the values that were sent before it.
     pub fn hold(self) -> Self {
         self.0.join = Join::Hold;
         self

@@ -37,6 +37,8 @@ pub(super) struct Inlet {
     pub is_side: bool,
     /// It comes from the same sources as the stage's exact inputs, so their frame numbers agree.
     pub is_in_step: bool,
+    /// It has side values, and the stage also takes their sources' frames, which bounds how far it can run ahead.
+    pub is_beside_its_frames: bool,
 }
 
 /// How far sources may have to run ahead before a stage gets its next frame: each join by
@@ -158,7 +160,7 @@ impl Stages {
             self.edges_into(entries, group).partition(|edge| group.contains(&edge.from.node.index));
         check_loop(entries, group, &inner)?;
         let mut inlets: Vec<Inlet> = outer.iter().map(|edge| self.inlet(entries, edge, sinks)).collect();
-        self.choose_spans(entries, group, &outer, &mut inlets)?;
+        self.choose_joins(entries, group, &outer, &mut inlets)?;
         let origins = self.relate_to_leads(&mut inlets);
         let playback = entries[group[0]].playback;
         if playback.is_none() && !inlets.iter().any(|inlet| inlet.join == Join::Exact) {
@@ -218,11 +220,12 @@ impl Stages {
             samples: sender.ports.outputs[edge.from.index].kind.samples,
             is_side: upstream.is_side || (sender.playback.is_some() && edge.from.index > 0),
             is_in_step: false,
+            is_beside_its_frames: false,
         }
     }
 
-    /// Joins a side output's samples by span wherever they meet frames, and checks every span.
-    fn choose_spans(
+    /// Where side values meet frames, joins samples by span and holds any others. It also checks every span.
+    fn choose_joins(
         &mut self,
         entries: &[Entry],
         group: &[usize],
@@ -231,9 +234,9 @@ impl Stages {
     ) -> Result<()> {
         let takes_frames = leads(inlets).any(|lead| !lead.is_side);
         for (edge, inlet) in edges.iter().zip(inlets) {
-            if takes_frames && inlet.join == Join::Exact && inlet.is_side && inlet.samples.is_some() {
-                inlet.join = Join::Span;
-                self.edge_into.insert(edge.to, Edge { join: Join::Span, ..*edge });
+            if takes_frames && inlet.join == Join::Exact && inlet.is_side {
+                inlet.join = if inlet.samples.is_some() { Join::Span } else { Join::Hold };
+                self.edge_into.insert(edge.to, Edge { join: inlet.join, ..*edge });
             }
             let problem = if inlet.join != Join::Span {
                 continue;
@@ -262,8 +265,10 @@ impl Stages {
         let origins_of = |inlet: &Inlet| &self.stages[self.stage_of[inlet.from.node.index]].origins;
         let origins = leads(inlets).flat_map(origins_of).copied().collect();
         let drops_frames = leads(inlets).any(|lead| lead.is_lossy);
+        let of_frames = inlets.iter().filter(|inlet| !inlet.is_side).flat_map(origins_of).copied().collect();
         for inlet in inlets {
             inlet.is_in_step = origins_of(inlet).is_subset(&origins);
+            inlet.is_beside_its_frames = inlet.is_side && origins_of(inlet).is_subset(&of_frames);
             // Where the source need not wait for the frames to be taken, it must not wait for its samples.
             if inlet.join == Join::Span && inlet.is_in_step && drops_frames {
                 (inlet.is_latest_only, inlet.is_lossy) = (true, true);

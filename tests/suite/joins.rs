@@ -107,6 +107,17 @@ fn a_node_may_send_many_frames_or_none() {
 }
 
 #[test]
+fn more_parts_than_a_queue_holds_do_not_deadlock_a_join_with_themselves() {
+    let mut graph = Graph::new();
+    let (parts, pair) =
+        (graph.add(Generate::new(|_| Ok(Some(50u64))).length(1).then(Burst)), graph.add(Pair));
+    graph.connect(parts.output, pair.lead).unwrap();
+    graph.connect(parts.output, pair.other).unwrap().hold();
+    let expected: Vec<_> = (500..550).map(|part| [part, 549]).collect();
+    assert_eq!(drain(graph.stream(pair.output).unwrap()), expected);
+}
+
+#[test]
 fn a_blocked_latest_only_branch_does_not_slow_a_lossless_one() {
     let mut graph = Graph::new();
     let ((record, recorded), (release, released), (show, shown)) =

@@ -69,7 +69,8 @@ enum Side {
     Span,
     /// It takes the span of the samples after another node has passed them on.
     RelayedSpan,
-    ExactPoses,
+    /// Another node runs for each pose, and holds this node's second input.
+    LeadingPoses,
     HeldPoses,
     NearestPoses,
 }
@@ -184,7 +185,7 @@ fn mixes_with_sides(lossy: f64) -> impl Strategy<Value = Vec<Mix>> {
         Side::Span,
         Side::Span,
         Side::RelayedSpan,
-        Side::ExactPoses,
+        Side::LeadingPoses,
         Side::HeldPoses,
         Side::NearestPoses,
     ];
@@ -276,7 +277,12 @@ fn run(scanner: Scanner, mixes: &[Mix], in_flight: usize, actions: &[(u64, Actio
                 graph.connect(source.ecg, relay.input).unwrap();
                 graph.connect(relay.output, ports.ecg).unwrap();
             }
-            Side::ExactPoses => _ = graph.connect(source.poses, ports.pose).unwrap(),
+            Side::LeadingPoses => {
+                let (pair, end) = (graph.add(Pair), graph.add(sink(|_: Frame<Vec<u64>>| ())));
+                graph.connect(source.poses, pair.lead).unwrap();
+                graph.connect(other, pair.other).unwrap().hold();
+                graph.connect(pair.output, end.input).unwrap();
+            }
             Side::HeldPoses => _ = graph.connect(source.poses, ports.pose).unwrap().hold(),
             Side::NearestPoses => {
                 _ = graph.connect(source.poses, ports.pose).unwrap().nearest(Duration::from_secs(2))

@@ -179,7 +179,7 @@ impl Inbox {
         for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| !lane.is_exact()) {
             let found = match lane.span {
                 Some(_) => lane.gather_span(Some(tick.stamp)).then_some(None).ok_or(Undecided),
-                None => lane.match_time(time, latest),
+                None => lane.match_time(tick.stamp, latest),
             };
             match found {
                 Ok(found) => matches.extend(found.map(|packet| (index, packet))),
@@ -261,7 +261,7 @@ impl Inbox {
         let is_read = |(_, lane): &(usize, &Lane)| {
             lane.queue.is_empty()
                 || lane.is_within(self.lookahead)
-                || lane.is_ahead_of_its_frames()
+                || lane.must_be_read()
                 || (lane.inlet.is_lossy && !lane.is_exact())
         };
         let open: Vec<(usize, &Receiver<Message>)> = self

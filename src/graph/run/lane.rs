@@ -83,31 +83,43 @@ impl Lane {
             _ => self.queue.push_back(packet),
         }
         if let Some(span) = &mut self.span {
-            return span.gather_early(&mut self.queue, &self.control);
+            span.gather_early(&mut self.queue, &self.control);
         }
-        if self.is_ahead_of_its_frames()
-            && let Some(newest) = self.queue.back()
-            && let Err(error) = check_waiting(newest.weight().saturating_mul(self.queue.len().div_ceil(2)))
-        {
-            self.control.fail(error.in_node(&self.control.entries[self.inlet.node].name, None));
-            self.drop_queued();
-        }
-        let keeps = if self.inlet.join == Join::Hold { 0 } else { MAX_LOOKAHEAD };
+        let keeps = if self.inlet.join == Join::Hold && !self.holds_by_number() { 0 } else { MAX_LOOKAHEAD };
         while !self.is_exact()
             && self.inlet.is_lossy
-            && self.queue.len() > keeps
+            && (self.queue.len() > keeps || self.check_size().is_err())
             && !self.starts_with_repeat()
         {
             self.take_front();
         }
+        if self.inlet.is_side
+            && let Err(error) = self.check_size()
+        {
+            self.control.fail(error.in_node(&self.control.entries[self.inlet.node].name, None));
+            self.drop_queued();
+        }
     }
 
-    /// Whether it may hold side values that are stamped later than their source's frames. It must be read
-    /// on regardless, or that source could not send the frames that they wait for.
-    pub fn is_ahead_of_its_frames(&self) -> bool {
-        self.inlet.is_side
-            && self.inlet.is_in_step
-            && matches!(self.inlet.join, Join::Hold | Join::Nearest(_))
+    /// Whether it must be read although it has packets, and the stage is waiting for another lane.
+    ///
+    /// A sender feeds all its consumers in turn. If this lane blocked it in the middle of a frame's parts, or
+    /// blocked a side output at all, the very frame that the stage waits for might never be finished.
+    pub fn must_be_read(&self) -> bool {
+        self.inlet.is_beside_its_frames || self.queue.back().is_some_and(|newest| !newest.is_last_part)
+    }
+
+    /// Whether it holds side values of the frames' own source. A frame then waits for those that were sent
+    /// before it, and takes no others.
+    fn holds_by_number(&self) -> bool {
+        self.inlet.join == Join::Hold && self.inlet.is_beside_its_frames && self.inlet.is_in_step
+    }
+
+    fn check_size(&self) -> crate::Result<()> {
+        // The estimate spares most packets a walk through the queue.
+        let estimate = self.queue.back().map_or(0, Packet::weight).saturating_mul(self.queue.len());
+        check_waiting(estimate)
+            .or_else(|_| check_waiting(self.queue.iter().map(Packet::weight).fold(0, usize::saturating_add)))
     }
 
     /// For a span, gathers the samples of the frame with this stamp, or without one those after the last
@@ -182,12 +194,14 @@ impl Lane {
         (self.held, self.has_ended, self.finished) = (kept, false, None);
     }
 
-    /// Finds the frame to join with an exact input's frame at `time`. `latest` is the time of that
+    /// Finds the frame to join with an exact input's frame that has this stamp. `latest` is the time of that
     /// input's newest frame.
-    pub fn match_time(&mut self, time: Duration, latest: Duration) -> Result<Option<Packet>, Undecided> {
+    pub fn match_time(&mut self, stamp: Stamp, latest: Duration) -> Result<Option<Packet>, Undecided> {
+        let time = stamp.time;
         while let Some(next) = self.queue.front() {
             match next.body {
                 Body::Frame(_) if next.stamp.time > time => break,
+                Body::Frame(_) if next.stamp.index > stamp.index && self.holds_by_number() => break,
                 Body::Repeat(_) => drop(self.take_repeat()),
                 _ => self.take_front(),
             }
@@ -203,6 +217,10 @@ impl Lane {
                 let horizon = time.saturating_add(nearest.map_or(tolerance, distance));
                 (is_known_to(horizon) || (self.inlet.is_lossy && latest > horizon), nearest)
             }
+            _ if self.holds_by_number() => (
+                !self.queue.is_empty() || self.is_exhausted() || self.finished >= Some(stamp.index),
+                self.held.as_ref(),
+            ),
             _ if self.inlet.is_lossy => {
                 (self.reached.is_some() || !self.inlet.is_required || self.is_exhausted(), self.held.as_ref())
             }
@@ -217,6 +235,7 @@ impl Lane {
 
     fn take_front(&mut self) {
         let Some(packet) = self.queue.pop_front() else { return };
+        self.finished = self.finished.max(packet.passed_index());
         self.reached = Some((packet.stamp.time, packet.is_last_part));
         if packet.frame().is_some()
             && let Some(passed) =

@@ -320,6 +320,24 @@ fn side_values_of_any_kind_are_held_by_their_own_times_however_early_they_come()
 }
 
 #[test]
+fn a_side_value_without_a_time_goes_with_the_frame_that_follows_it() {
+    for playback in [length(200), Playback::default().limit(200), Playback::default().limit(200).live()] {
+        let rig = Rig::new(playback, |index, context, ports| {
+            context.send(ports.poses, index).map(|()| Some(Frame::new(index)))
+        });
+        let mut graph = Graph::new();
+        let (rig, pair) = (graph.add(rig), graph.add(Pair));
+        graph.connect(rig.frames, pair.lead).unwrap();
+        graph.connect(rig.poses, pair.other).unwrap();
+        let pairs = drain(graph.stream(pair.output).unwrap());
+        assert!(
+            pairs.iter().all(|pair| *pair == [pair[0]; 2]) && pairs.last().unwrap()[0] == 199,
+            "{pairs:?}"
+        );
+    }
+}
+
+#[test]
 fn a_recording_waits_for_whoever_takes_its_samples_and_stops_while_it_does() {
     let (reads, mut graph) = (Arc::new(AtomicU64::new(0)), Graph::new());
     let (counted, large) = (reads.clone(), block(0..20_000));
@@ -379,7 +397,7 @@ fn samples_that_pile_up_end_the_run_with_a_clear_error() {
             context.send(ports.ecg, large.clone())?;
         }
     });
-    assert_mentions(watch(flood).next().unwrap(), &["`rig`", "256 MiB"]);
+    assert_mentions(watch(flood).last().unwrap(), &["`rig`", "256 MiB"]);
 }
 
 #[test]
