@@ -296,12 +296,6 @@ impl Graph {
         self.settings.discards_parts = true;
     }
 
-    /// How many frames a source is limited to.
-    #[cfg(feature = "cli")]
-    pub(crate) fn limit(&self, source: NodeId) -> Option<u64> {
-        self.entries[source.index].playback?.limit
-    }
-
     /// Says how a source plays, or gives `None` for another node.
     pub(crate) fn playback(&self, source: NodeId) -> Option<Playback> {
         self.entries[source.index].playback

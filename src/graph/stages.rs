@@ -69,7 +69,7 @@ pub(super) struct Stages {
     /// Each stage comes after those that feed it.
     pub stages: Vec<Stage>,
     pub stage_of: Vec<usize>,
-    /// The connection of each connected input.
+    /// The connection into each input that has one.
     pub edge_into: HashMap<PortId, Edge>,
     /// For inputs that are fed through a queue, which of their stage's inlets it is.
     pub inlet_of: HashMap<PortId, usize>,

@@ -361,6 +361,10 @@ proptest! {
         let (report, _) = run(Scanner::default(), &mixes, in_flight, &actions);
         prop_assert_eq!(report.failed, 0);
     }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { max_shrink_time: 1000, ..seeded(50) })]
 
     #[test]
     fn side_outputs_change_no_result_of_a_lossless_graph(scanner in scanners(0.0), mixes in mixes_with_sides(0.0), in_flight in 1..5usize) {

@@ -13,18 +13,20 @@ fn ports_of_different_kinds_do_not_compile() {
             .is_some_and(|name| name.starts_with("libcineflow-") && name.ends_with(".rlib"))
     });
     let newest = built.max_by_key(|path| path.metadata().unwrap().modified().unwrap()).unwrap();
-    let mut rustc = std::process::Command::new("rustc");
-    rustc
-        .args(["--edition=2024", "--emit=metadata", "--out-dir", env!("CARGO_TARGET_TMPDIR"), "-L"])
-        .arg(libraries);
-    rustc
-        .arg(format!("--extern=cineflow={}", newest.display()))
-        .arg("tests/compile_fail/labels_into_an_image_input.rs");
-    assert_exit(
-        rustc.output().unwrap(),
-        1,
-        &["E0277", "Image` cannot take `Labels`", "put a node between them"],
-    );
+    for program in ["labels_into_an_image_input", "labels_then_an_image_node"] {
+        let mut rustc = std::process::Command::new("rustc");
+        rustc
+            .args(["--edition=2024", "--emit=metadata", "--out-dir", env!("CARGO_TARGET_TMPDIR"), "-L"])
+            .arg(&libraries);
+        rustc
+            .arg(format!("--extern=cineflow={}", newest.display()))
+            .arg(format!("tests/compile_fail/{program}.rs"));
+        assert_exit(
+            rustc.output().unwrap(),
+            1,
+            &["E0277", "Image` cannot take `Labels`", "put a node between them"],
+        );
+    }
 }
 
 #[test]

@@ -7,25 +7,23 @@ use std::time::Duration;
 use crossbeam_channel::{Sender, bounded};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::ledger::{DropReason, Fate, Ledger};
-use super::packet::{Body, Packet, Trail};
+use super::ledger::Ledger;
 use super::trace::Trace;
 use crate::Error;
-use crate::frame::SampleRules;
 use crate::graph::entry::Entry;
-use crate::graph::node::{Interrupt, caught};
+use crate::graph::node::Interrupt;
 use crate::output::Course;
 
 /// What a stage's thread is doing, for explaining a stall.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Activity {
-    /// Waiting for a frame, with none in hand.
+    /// It waits for a frame, with none in hand.
     #[default]
     Idle,
     Working,
-    /// Waiting for room in the queue to this node.
+    /// It waits for room in the queue to this node.
     SendingTo(usize),
-    /// Holding frames, and waiting for their partner from this node.
+    /// It holds frames, and waits for their partner from this node.
     JoiningWith(usize),
     Finishing,
     Done,
@@ -35,14 +33,14 @@ pub(super) enum Activity {
 pub(super) struct SourceState {
     pub frames_in_flight: usize,
     pub bytes_in_flight: usize,
-    /// Frames that it may send although the run is paused.
+    /// The number of frames that it may send although the run is paused.
     pub steps: u64,
 }
 
 #[derive(Default)]
 pub(super) struct State {
     pub is_paused: bool,
-    /// Sources wait, for a window to open.
+    /// The sources wait for a window to open.
     pub is_held: bool,
     pub stays_open: bool,
     pub speed: f64,
@@ -69,9 +67,9 @@ pub(super) struct Control {
     pub ledger: Arc<Ledger>,
     pub trace: Option<Trace>,
     pub course: Arc<Course>,
-    /// Raised when sources must end. Frames in flight still reach their sinks.
+    /// This is raised when sources must end. Frames in flight still reach their sinks.
     pub halt: Interrupt,
-    /// Raised when everything must end now.
+    /// This is raised when everything must end now.
     pub stop: Interrupt,
     /// For each node, the frames that it wants to warm up on.
     histories: Vec<AtomicU64>,
@@ -231,30 +229,5 @@ impl Control {
 
     pub fn set_activity(&self, node: usize, activity: Activity) {
         *self.activities[node].lock() = (activity, std::time::Instant::now());
-    }
-
-    /// Puts the samples of a block that waits at `node` into the next block. If that fails, so does the run.
-    pub fn merge(&self, earlier: Packet, later: &mut Packet, rules: &SampleRules, node: usize) {
-        self.count_merged(&earlier.trail, node);
-        if let Err(error) = caught(|| later.prepend(earlier, rules)) {
-            self.fail(error.in_node(&self.entries[node].name, None));
-            later.body = Body::Skip;
-        }
-    }
-
-    /// Accounts for a block whose samples went on in a later one. Side values have no account.
-    pub fn count_merged(&self, trail: &Trail, node: usize) {
-        if !trail.tickets.is_empty() {
-            self.ledger.count_drop(node, DropReason::Merged);
-            trail.mark(Fate::Dropped(DropReason::Merged));
-        }
-    }
-
-    /// Accounts for a packet that `node` will not process.
-    pub fn discard(&self, packet: &Packet, node: usize, reason: DropReason) {
-        if packet.frame().is_some() {
-            self.ledger.count_drop(node, reason);
-            packet.trail.mark(Fate::Dropped(reason));
-        }
     }
 }

@@ -66,7 +66,7 @@ pub(super) struct Totals {
     pub fates: BTreeMap<Fate, u64>,
     /// When the first and the latest frame reached a sink.
     pub deliveries: Option<(Duration, Duration)>,
-    /// Microseconds from source to sink.
+    /// The times from source to sink, in microseconds.
     pub latencies: Option<Histogram<u64>>,
     pub dispatches: u64,
     pub submissions: u64,

@@ -1,12 +1,13 @@
-//! What crosses a queue between two stages.
+//! What crosses a queue between two stages, and how it is accounted for if it goes no further.
 
 use std::sync::Arc;
 
-use super::control::Credit;
+use super::control::{Control, Credit};
 use super::ledger::{DropReason, Fate, Ledger, Ticket};
 use super::member::Awaited;
 use crate::Result;
 use crate::frame::{Frame, Payload, SampleRules, Stamp};
+use crate::graph::node::caught;
 
 /// The source frames that a packet was made from.
 #[derive(Clone, Default)]
@@ -121,6 +122,33 @@ impl Packet {
         match &self.body {
             Body::Frame(frame) => Some(frame),
             _ => None,
+        }
+    }
+}
+
+impl Control {
+    /// Puts the samples of a block that waits at `node` into the next block. If that fails, so does the run.
+    pub fn merge(&self, earlier: Packet, later: &mut Packet, rules: &SampleRules, node: usize) {
+        self.count_merged(&earlier.trail, node);
+        if let Err(error) = caught(|| later.prepend(earlier, rules)) {
+            self.fail(error.in_node(&self.entries[node].name, None));
+            later.body = Body::Skip;
+        }
+    }
+
+    /// Accounts for a block whose samples went on in a later one. Side values have no account.
+    pub fn count_merged(&self, trail: &Trail, node: usize) {
+        if !trail.tickets.is_empty() {
+            self.ledger.count_drop(node, DropReason::Merged);
+            trail.mark(Fate::Dropped(DropReason::Merged));
+        }
+    }
+
+    /// Accounts for a packet that `node` will not process.
+    pub fn discard(&self, packet: &Packet, node: usize, reason: DropReason) {
+        if packet.frame().is_some() {
+            self.ledger.count_drop(node, reason);
+            packet.trail.mark(Fate::Dropped(reason));
         }
     }
 }

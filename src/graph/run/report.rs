@@ -13,43 +13,43 @@ use crate::Gpu;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
-    /// Frames that sources sent, or failed to read.
+    /// The frames that sources sent, or failed to read. Values on side outputs are not counted.
     pub produced: u64,
-    /// Those that reached at least one sink.
+    /// The frames that reached at least one sink.
     pub frames: u64,
-    /// Those that reached none.
+    /// The frames that reached no sink.
     pub dropped: u64,
-    /// Why they did not.
+    /// How many frames were dropped for each reason.
     pub drop_reasons: BTreeMap<DropReason, u64>,
-    /// Those on which a node failed.
+    /// The frames on which a node failed.
     pub failed: u64,
     /// Delivered frames per second, from the first to the last; 0 with fewer than two.
     pub fps: f64,
-    /// From the start of the run, with opening the device and compiling, to the first delivery.
+    /// The time from the start of the run, with opening the device and compiling, to the first delivery.
     pub first_frame: Option<Duration>,
-    /// From leaving the source to being finished by the first sink.
+    /// The time that frames took from leaving the source to being finished by the first sink.
     pub latency: Option<Latency>,
-    /// Kernels run on the GPU.
+    /// How many kernels were run on the GPU.
     pub dispatches: u64,
-    /// Command buffers given to the GPU.
+    /// How many command buffers were given to the GPU.
     pub submissions: u64,
     /// The device, if the run needed one.
     pub adapter: Option<String>,
-    /// Each node, in the order of adding.
+    /// Each node's share, in the order in which the nodes were added.
     pub nodes: Vec<NodeReport>,
 }
 
-/// Percentiles, to three significant digits.
+/// Percentiles of the frames' latency, to three significant digits.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Latency {
     /// Half of the frames were this fast.
     pub median: Duration,
-    /// 95% were.
+    /// 95% of the frames were this fast.
     pub p95: Duration,
-    /// 99% were.
+    /// 99% of the frames were this fast.
     pub p99: Duration,
-    /// The slowest.
+    /// The slowest frame took this long.
     pub max: Duration,
 }
 
@@ -67,7 +67,7 @@ pub struct NodeReport {
     pub dropped: BTreeMap<DropReason, u64>,
     /// Time spent in its code, or in recording its kernels.
     pub cpu_time: Duration,
-    /// The mean over timed frames: one in 64, or all under a trace. Fused nodes share their
+    /// The mean GPU time of the frames that were timed: one in 64, or all under a trace. Fused nodes share their
     /// dispatch's time equally.
     pub gpu_time_per_frame: Option<Duration>,
 }
@@ -121,12 +121,12 @@ impl Report {
         }
     }
 
-    /// The node with this name.
+    /// Finds the node with this name.
     pub fn node(&self, name: &str) -> Option<&NodeReport> {
         self.nodes.iter().find(|node| node.name == name)
     }
 
-    /// The JSON that `--report` writes.
+    /// Gives the JSON that `--report` writes.
     pub fn to_json(&self) -> String {
         let reasons = |counts: &BTreeMap<DropReason, u64>| {
             counts.iter().map(|(reason, count)| (reason.to_string(), *count)).collect::<BTreeMap<_, _>>()
