@@ -5,7 +5,7 @@ use super::compare::{array, expect, expect_exactly, values, whole_noise};
 use super::nodes::playing;
 use crate::array::{self as np, HostArray, RawModule, index};
 use crate::cli::sinks::results;
-use crate::{Array, DType, Error, Gpu, Image, Registry, Result};
+use crate::{Array, ArrayFn, DType, Error, Generate, Gpu, Graph, Image, Registry, Result};
 
 /// Each invocation adds its count of rounds to its element, in a way that no compiler can shorten.
 const COUNTING: &str = "
@@ -29,6 +29,7 @@ pub(super) fn checks() -> Vec<Check> {
         Check::new("24 large frames in flight", || stream(24, [331, 203])),
         Check::new("a heavy kernel runs each workgroup once", || count([24, 11, 3], 2000)),
         Check::new("a long loop runs in full or is refused", long_loop),
+        Check::new("a kernel reports an index outside its axis", bad_index),
         #[cfg(feature = "window")]
         Check::new("the viewer draws exact pixels", viewer),
     ]
@@ -64,6 +65,26 @@ fn stream(frames: u64, [width, height]: [usize; 2]) -> Result<()> {
     let inverted = results::<Image>(source.step(&Registry::default(), "invert")?, &Gpu::current()?)?;
     let found = inverted.iter().map(|image| values(image.array())).collect::<Result<Vec<_>>>()?;
     expect(&found.concat(), &pixels.concat().iter().map(|value| 255.0 - value).collect::<Vec<_>>(), |_| 0.0)
+}
+
+/// The report travels from one invocation, through an atomic word, to the submission's receipt.
+fn bad_index() -> Result<()> {
+    let looked_up = |last: i16| {
+        let indices = Image::from_vec(999, 1, [vec![1; 998], vec![last]].concat())?;
+        let lookup = ArrayFn::new(|frame| np::take([5u8, 7], frame, 0));
+        let mut graph = Graph::new();
+        graph.set_gpu(Gpu::current()?);
+        let source = graph.add(Generate::new(move |_| Ok(Some(indices.clone()))).length(1));
+        let lookup = graph.add(lookup);
+        graph.connect(source.output, lookup.input)?;
+        graph.stream(lookup.output)?.map(|frame| values(frame?.array())).collect::<Result<Vec<_>>>()
+    };
+    match looked_up(2) {
+        Err(error) if matches!(error.cause(), Error::Index { .. }) => {}
+        Err(error) => return Err(error),
+        Ok(_) => return Err(Error::invalid("the index passed without a report")),
+    }
+    expect(&looked_up(-1)?.concat(), &[7.0; 999], |_| 0.0)
 }
 
 fn count(workgroups: [u32; 3], rounds: u32) -> Result<()> {
