@@ -27,7 +27,7 @@ pub(crate) struct Call {
     pub values: Vec<Scalar>,
     /// How many pixels it makes.
     pub pixels: usize,
-    /// What its entry point runs on, if it has one.
+    /// The workgroups that its entry point runs on, if it has one.
     pub workgroups: [u32; 3],
     /// Nothing else holds the buffer that is given as its [`Reach::Initial`] input.
     pub may_overwrite: bool,
@@ -65,7 +65,7 @@ pub(super) type Read = (Operand, Layout);
 /// Steps that run as one dispatch.
 #[derive(Default)]
 pub(super) struct Group {
-    /// In order; the last one's result is stored.
+    /// The group's steps, in order. The last one's result is stored.
     pub members: Vec<usize>,
     /// The buffers that the members read.
     pub reads: Vec<Read>,

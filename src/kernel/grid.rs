@@ -1,11 +1,11 @@
 //! Lays out a kernel's workgroups so that every device can dispatch them.
 
 /// The invocations in each workgroup of the entry points that cineflow writes.
-// Larger workgroups were no faster in the `lut-1080` benchmark.
-pub const WORKGROUP_SIZE: usize = 64;
+/// Larger workgroups were no faster in the `lut-1080` benchmark.
+pub(crate) const WORKGROUP_SIZE: usize = 64;
 const MAX_WORKGROUPS_PER_AXIS: usize = 65_535;
 
-/// At least this many workgroups, in rows that every device can dispatch.
+/// Arranges at least this many workgroups in rows that every device can dispatch.
 ///
 /// A workgroup's number is `workgroup_id.y * grid[0] + workgroup_id.x`. The last row may have a few too many.
 pub fn grid(workgroups: usize) -> [u32; 3] {

@@ -24,9 +24,8 @@ fn declarations() -> Result<HashMap<String, Listing>> {
     for file in files!("real.wgsl", "exponential.wgsl", "trigonometric.wgsl", "complex.wgsl") {
         files.extend(["f32", "f64"].map(|real| file.clone().define("REAL", real)));
     }
-    for file in files!("integer.wgsl") {
-        files.extend(["u32", "i32", "u64", "i64"].map(|integer| file.clone().define("INT", integer)));
-    }
+    let [integers] = files!("integer.wgsl");
+    files.extend(["u32", "i32", "u64", "i64"].map(|integer| integers.clone().define("INT", integer)));
     files.iter().try_fold(HashMap::new(), |mut all, file| {
         all.extend(file.declarations()?);
         Ok(all)

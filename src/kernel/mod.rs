@@ -1,8 +1,10 @@
-//! Joins pieces of WGSL into as few kernels as possible.
+//! Shaders and kernels: what a node hands over to run on the device. `docs/kernels.md` and
+//! `docs/shaders.md` are the guides.
 //!
-//! Every image, stored or computed, is a pair of WGSL functions: `get(i)` gives pixel `i` in C
-//! order and `get4(q)` gives pixels `4q` to `4q + 3`. Fusing two pieces means that one calls the
-//! other's functions where it would have read a buffer.
+//! Inside, the composer joins pieces of WGSL into as few kernels as possible. Every image, stored or
+//! computed, is a pair of WGSL functions: `get(i)` gives pixel `i` in C order and `get4(q)` gives pixels
+//! `4q` to `4q + 3`. Fusing two pieces means that one calls the other's functions where it would have
+//! read a buffer.
 //!
 //! Fusion must not change a result, so each piece's value is rounded to its element type even
 //! when it is never stored.
@@ -31,18 +33,17 @@ pub use builder::{Argument, Kernel};
 pub(crate) use convert::converted;
 pub use dtype::{DType, Element};
 pub(crate) use fusion::{Call, Operand, Step};
-pub use grid::{WORKGROUP_SIZE, grid};
+pub(crate) use grid::WORKGROUP_SIZE;
+pub use grid::grid;
 pub(crate) use interface::LIBRARY as CONVERSIONS;
 pub(crate) use layout::Layout;
 pub(crate) use library::{inlined_tokens, linked};
 pub(crate) use parameters::Parameters;
-pub(crate) use piece::Piece;
 pub(crate) use program::{Program, max_reads};
 pub use shader::Scalar;
-pub(crate) use shader::{Form, Reach, Shader};
+pub(crate) use shader::{Form, Reach};
 pub(crate) use tokens::listed;
 pub use wgsl::Wgsl;
-pub(crate) use wgsl::{Listing, shader_module};
 
 pub use crate::include_wgsl;
 

@@ -63,11 +63,6 @@ impl Dispatch {
 }
 
 impl Program {
-    /// Like [`Program::new`], with one label for all dispatches.
-    pub fn compile(gpu: &Gpu, steps: &[Step], fuse: bool) -> Result<Self, (usize, Error)> {
-        Self::new(gpu, steps, fuse, |_| "kernel".into())
-    }
-
     /// Groups and compiles the steps. On failure, also gives the step to blame.
     ///
     /// `label_of` names a dispatch for profilers and errors, given the steps in it.

@@ -49,7 +49,7 @@ pub(crate) enum Form {
     Pixel,
     /// `fn source`, the position in the only input that an output pixel is copied from.
     Remap,
-    /// Nothing: the only input, in the output's element type.
+    /// The text is empty. The result is the only input, in the output's element type.
     Convert,
     /// A `@compute` entry point.
     Compute,
@@ -60,15 +60,15 @@ pub(crate) enum Form {
 /// How a piece reads one input. This decides whether the input's producer may be fused into it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Reach {
-    /// Each pixel where it makes its own.
+    /// It reads each pixel at the position that it makes.
     Same,
-    /// About one pixel, anywhere, for each that it makes.
+    /// It reads about one pixel, anywhere, for each that it makes.
     Once,
-    /// Several.
+    /// It reads several pixels for each that it makes.
     Many,
-    /// So many that the input must be in a buffer.
+    /// It reads so many that the input must be in a buffer.
     Stored,
-    /// Not at all: its output starts as this input, and it changes only some pixels.
+    /// It does not read it: its output starts as this input, and it changes only some pixels.
     Initial,
 }
 

@@ -139,7 +139,7 @@ fn check_names(shader: &Shader) -> Result<()> {
         .chain(numbers)
         .find(|name| !tokens::is_name(name) || *name == "output" || name.starts_with("cf_"))
     {
-        Some(name) => Err(Error::invalid(format!(
+        Some(name) => Err(Error::contract(format!(
             "`{name}` cannot name a kernel's argument; use letters, digits and `_`, and avoid `output` and `cf_…`"
         ))),
         None => Ok(()),

@@ -15,7 +15,7 @@ and a second one as `other`. Each `params.NAME` in it is a further parameter, of
 given. It may import files beside it, as `docs/shaders.md` describes. The viewer reads the files again when
 one is saved.";
 
-/// What else a step or a pipeline file can set on this node.
+/// The keys that a step or a pipeline file sets on this node, which no `params.NAME` may take.
 const OWN_KEYS: [&str; 7] = ["type", "file", "code", "to", "channels", "input", "other"];
 
 ports! {

@@ -38,7 +38,9 @@ proptest! {
         let (image, steps) = (noise_image(width, 7, seed), chain.concat());
         let ((fused, few), (unfused, many)) = (run_steps(&image, &steps, true), run_steps(&image, &steps, false));
         prop_assert_eq!(fused, unfused);
-        prop_assert!(few.dispatches <= many.dispatches && many.dispatches >= steps.len() as u64);
+        // A cast to the type that the image has already is no work.
+        let least = steps.iter().filter(|step| !step.starts_with("cast")).count();
+        prop_assert!(few.dispatches <= many.dispatches && many.dispatches >= least as u64);
     }
 }
 
@@ -58,12 +60,13 @@ fn a_group_splits_at_the_binding_limit() {
     let mut graph = Graph::new();
     graph.set_gpu(modest_gpu());
     let source = graph.add(Generate::new(|_| Ok(Some(row(&[1u8, 2])))).length(1));
-    // A relay's output is a buffer of its own, so the sum reads 13 where 7 are allowed.
-    let terms: Vec<_> = (0..12).map(|_| graph.add(Relay::<Image>::default())).collect();
+    // Each term is also read by a sink, and so is stored. The sum then reads 13 buffers where 7 are allowed.
+    let terms: Vec<_> = (0..12).map(|_| graph.add(Expr::new("v"))).collect();
     let mut sum = source.output;
     terms.iter().for_each(|term| _ = graph.connect(source.output, term.input).unwrap());
     for term in terms {
-        let add = graph.add(Add);
+        let (add, end) = (graph.add(Add), graph.add(sink(|_: Frame<Image>| ())));
+        graph.connect(term.output, end.input).unwrap();
         graph.connect(sum, add.lead).unwrap();
         graph.connect(term.output, add.other).unwrap();
         sum = add.output;
@@ -71,7 +74,7 @@ fn a_group_splits_at_the_binding_limit() {
     let stream = graph.stream(sum).unwrap();
     let handle = stream.handle();
     assert_eq!(pixels::<u8>(&drain(stream)[0]), [13, 26]);
-    assert!(handle.report().dispatches >= 2);
+    assert!((12 + 2..12 + 12).contains(&handle.report().dispatches), "{}", handle.report().dispatches);
 }
 
 #[test]

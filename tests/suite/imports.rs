@@ -184,7 +184,7 @@ fn usual_mistakes_are_explained_at_their_line_in_a_shader_a_module_and_after_unr
 #[test]
 fn a_bad_store_is_explained() {
     let store = |statement: &str| {
-        run_kernel(kernels::threads(
+        run_kernel(Kernel::threads(
             Wgsl::named("a.wgsl", &format!("fn thread(t: u32) {{\n{statement}\n}}")),
             3,
         ))
@@ -195,9 +195,16 @@ fn a_bad_store_is_explained() {
     );
     assert_explains(store("params.x = 1.0;"), &["`a.wgsl`, line 2"]);
     assert_explains(
-        run_kernel(kernels::threads(Wgsl::named("a.wgsl", "fn treads() {}"), 3)),
+        run_kernel(Kernel::threads(Wgsl::named("a.wgsl", "fn treads() {}"), 3)),
         &["`a.wgsl`", "`thread`"],
     );
+}
+
+#[test]
+fn a_mistake_that_shows_only_in_the_whole_kernel_names_its_line() {
+    // A directive must come before all declarations, and those of the composer come first.
+    let shader = "\n\ndiagnostic(off, derivative_uniformity);\nfn pixel() -> f32 { return 0.0; }";
+    assert_explains(run(Wgsl::named("a.wgsl", shader)), &["`a.wgsl`, line 3", "diagnostic("]);
 }
 
 #[test]

@@ -33,7 +33,6 @@ modules! {
     "ranks" => "modules/ranks.wgsl", Some("toolkit::Planes::kernel");
     "strips" => "modules/strips.wgsl", Some("toolkit::Planes::kernel");
     "summary" => "modules/summary.wgsl", None;
-    "threads" => "modules/threads.wgsl", Some("toolkit::kernels::threads");
     "window" => "modules/window.wgsl", Some("toolkit::window::kernel");
 }
 

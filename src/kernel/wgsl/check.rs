@@ -6,7 +6,6 @@ use naga::{Module, Span};
 
 use super::link::as_written;
 use super::listing::Listing;
-use super::source::Wgsl;
 use super::{bisect, built_in, explain};
 use crate::kernel::tokens;
 use crate::{Error, Result};
@@ -77,9 +76,4 @@ impl Listing {
             .find(|&start| start < self.text().len());
         self.error(offset, tokens::split(problem).map(as_written).collect::<String>())
     }
-}
-
-/// Parses and validates `text`, which starts with the `author`'s, so that errors give their line.
-pub(crate) fn shader_module(author: &Wgsl, text: &str, more: Capabilities) -> Result<(Module, ModuleInfo)> {
-    author.link_anew()?.check(text.get(author.text.len()..).unwrap_or_default(), more)
 }

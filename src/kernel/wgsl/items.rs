@@ -70,14 +70,13 @@ fn item_length(tokens: &[Token]) -> Result<usize, Fault> {
             "import" if !open.is_empty() && !is_import => {
                 return Err(Fault::new(token.place, "an import cannot be inside braces; move it to the top"));
             }
-            word if open.is_empty() && (word == "import" || DECLARING.contains(&word)) => {
-                if std::mem::replace(&mut has_keyword, true) {
-                    return Err(Fault::new(
-                        last,
-                        format!("this does not end before the next `{word}`; is a `;` missing?"),
-                    ));
+            word if open.is_empty() && (word == "import" || DECLARING.contains(&word)) => match has_keyword {
+                false => has_keyword = true,
+                true => {
+                    let problem = format!("this does not end before the next `{word}`; is a `;` missing?");
+                    return Err(Fault::new(last, problem));
                 }
-            }
+            },
             _ => {}
         }
         last = token.place;

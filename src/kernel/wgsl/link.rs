@@ -50,9 +50,11 @@ impl Wgsl {
         Ok(self.link()?.text().into())
     }
 
-    /// Whether the shader defines the function `pixel`, `source` or another of its own by this name.
+    /// Whether the shader has a `fn pixel`, a `fn source` or another declaration of its own by this name.
     pub fn declares(&self, name: &str) -> Result<bool> {
-        Ok(tokens::declared(self.link()?.text()).into_iter().any(|declared| declared == name))
+        Ok(tokens::declared(self.link()?.text())
+            .into_iter()
+            .any(|linked| linked == name || linked == format!("{PREFIX}0_{name}")))
     }
 
     /// Each declaration of a shader that imports nothing, by its name, as a listing of its own.

@@ -2,10 +2,10 @@
 //!
 //! Each line of that text remembers the file and line that it came from, so errors can name them.
 //!
-//! The syntax of imports is that of WESL, but the `wesl` crate does not resolve them. It prints its
-//! result from a syntax tree, which drops the `/* unrolled */` marks and the lines: its source map
-//! knows only declarations, so an error that naga finds could not name a line. Plain WGSL would also
-//! have to pass a second parser, whose generator adds over forty crates and some 100 s of processor time to a cold build.
+//! The syntax of imports is that of WESL, but the `wesl` crate (0.4) does not resolve them. It prints its
+//! result from a syntax tree, which drops the `/* unrolled */` marks and the lines. Its source map knows
+//! only declarations, so an error that naga finds could not name a line. Plain WGSL would also have to pass
+//! a second parser, and a cold build would take over forty more crates and some 100 s of processor time.
 
 mod bisect;
 mod built_in;
@@ -20,6 +20,5 @@ mod placeholders;
 mod source;
 mod unroll;
 
-pub(crate) use check::shader_module;
 pub(crate) use listing::Listing;
 pub use source::Wgsl;

@@ -25,26 +25,26 @@ use crate::Error;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Wgsl {
-    pub(crate) text: Arc<str>,
-    pub(crate) origin: Arc<Setting>,
+    pub(super) text: Arc<str>,
+    setting: Arc<Setting>,
 }
 
 /// All that belongs to a shader besides its own text.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Setting {
+pub(super) struct Setting {
     /// The name that errors give, which is usually a file's.
-    pub(super) name: Option<Arc<str>>,
+    pub name: Option<Arc<str>>,
     /// The files that were read: the shader's own, and then those that it imports.
-    pub(super) files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     /// The modules under `package::`, by the rest of their paths.
-    pub(super) modules: BTreeMap<String, Source>,
-    pub(super) definitions: BTreeMap<String, Definition>,
+    pub modules: BTreeMap<String, Source>,
+    pub definitions: BTreeMap<String, Definition>,
     /// The full paths of what the shader imports besides that which its text names.
-    pub(super) imports: Vec<String>,
+    pub imports: Vec<String>,
     /// Generated declarations, which every module may use without an import.
-    pub(super) generated: String,
+    pub generated: String,
     /// If marked loops are written out, the constants that their bounds may use.
-    pub(super) unrolling: Option<Vec<(String, i32)>>,
+    pub unrolling: Option<Vec<(String, i32)>>,
 }
 
 /// One text of WGSL: a shader's own, or a module's.
@@ -99,7 +99,7 @@ impl Source {
 
 impl<T: AsRef<str>> From<T> for Wgsl {
     fn from(text: T) -> Self {
-        Self { text: text.as_ref().into(), origin: Arc::default() }
+        Self { text: text.as_ref().into(), setting: Arc::default() }
     }
 }
 
@@ -108,7 +108,7 @@ impl Wgsl {
     pub fn named(name: &str, text: &str) -> Self {
         Self {
             text: text.into(),
-            origin: Arc::new(Setting { name: Some(name.into()), ..Setting::default() }),
+            setting: Arc::new(Setting { name: Some(name.into()), ..Setting::default() }),
         }
     }
 
@@ -118,7 +118,7 @@ impl Wgsl {
     /// A later module of the same name replaces an earlier one.
     pub fn with_module(mut self, name: &str, module: impl Into<Self>) -> Self {
         let (module, setting) = (module.into(), self.setting_mut());
-        let Setting { name: file, files, modules, definitions, .. } = Arc::unwrap_or_clone(module.origin);
+        let Setting { name: file, files, modules, definitions, .. } = Arc::unwrap_or_clone(module.setting);
         setting.files.extend(files);
         setting.modules.extend(modules);
         setting.definitions.extend(definitions);
@@ -175,7 +175,7 @@ impl Wgsl {
 
     /// The files that [`Wgsl::from_file`] read: the shader's own, and then those that it imports.
     pub fn files(&self) -> &[PathBuf] {
-        &self.origin.files
+        &self.setting.files
     }
 
     /// Makes an [`Error::Shader`] that names this shader, and quotes its `line` if one is given.
@@ -184,14 +184,14 @@ impl Wgsl {
     }
 
     pub(super) fn source(&self) -> Source {
-        Source::new(self.text.clone(), self.origin.name.clone())
+        Source::new(self.text.clone(), self.setting.name.clone())
     }
 
     pub(super) fn setting(&self) -> &Setting {
-        &self.origin
+        &self.setting
     }
 
     pub(super) fn setting_mut(&mut self) -> &mut Setting {
-        Arc::make_mut(&mut self.origin)
+        Arc::make_mut(&mut self.setting)
     }
 }

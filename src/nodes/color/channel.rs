@@ -18,7 +18,7 @@ node! {
 }
 
 impl Channel {
-    /// The channel with this index.
+    /// Takes the channel with this index.
     pub fn new(index: u32) -> Self {
         Self::default().index(index)
     }

@@ -42,7 +42,7 @@ impl Colormap {
         Self { custom: Some(Table::from_fn(color)), ..Self::default() }
     }
 
-    /// One of the maps that `cineflow nodes colormap` lists, such as `gray` or `viridis`.
+    /// Uses one of the maps that `cineflow nodes colormap` lists, such as `gray` or `viridis`.
     pub fn named(name: &str) -> Result<Self> {
         Table::named(name).map(|_| Self { name: Some(name.into()), ..Self::default() })
     }
@@ -64,7 +64,9 @@ impl Colormap {
 
     fn current_table(&mut self) -> Result<Table> {
         match (&self.name, &self.table, &self.loaded) {
-            (Some(_), Some(_), _) => Err(Error::invalid("both `name` and `table` are set; give one of them")),
+            (Some(name), Some(_), _) => {
+                Err(Error::parameter("name", name, "either that or `table`, not both"))
+            }
             (Some(name), None, _) => Table::named(name),
             (None, Some(file), Some((read, time, table)))
                 if read == file && written(file).is_none_or(|now| Some(now) == *time) =>
@@ -103,9 +105,9 @@ impl Process for Colormap {
         let (min, max) = (self.min.unwrap_or(least), self.max.unwrap_or(most));
         let scale = (255.0 / (max - min)) as f32;
         if !scale.is_normal() || !(min as f32).is_finite() {
-            return Err(Error::invalid(format!(
-                "`min` is {min} and `max` is {max}; give two different values within the range of f32"
-            )));
+            let expected =
+                format!("a value other than `max`, which is {max}, with both within the range of f32");
+            return Err(Error::parameter("min", min, expected));
         }
         let kernel = match (spec.dtype(), min, max) {
             (DType::U8, 0.0, 255.0) => Kernel::pixel(wgsl!("color/colormap_direct.wgsl")),

@@ -39,7 +39,7 @@ node! {
 }
 
 impl SpectralDoppler {
-    /// With its gate here, in millimetres.
+    /// Puts the gate at this position, in millimetres.
     pub fn new(x: f64, z: f64) -> Self {
         Self::default().x(x).z(z)
     }

@@ -1,7 +1,6 @@
 use super::slow_time;
 use crate::array as np;
 use crate::frame::Quantity;
-use crate::nodes::toolkit::kernels;
 use crate::nodes::ultrasound::table;
 use crate::nodes::wgsl;
 use crate::{
@@ -109,7 +108,7 @@ impl Process for WallFilter {
         }
         let spec = stack.spec().with_dtype(DType::F32).with_quantity(Quantity::Beamformed);
         let projection = move |stack: Argument, basis: &Image| -> Kernel {
-            let kernel = kernels::threads(wgsl!("doppler/project.wgsl"), spec.width() * spec.height());
+            let kernel = Kernel::threads(wgsl!("doppler/project.wgsl"), spec.width() * spec.height());
             kernel.count("RANK", rank).unrolled().bind_stored("stack", stack).bind("basis", basis)
         };
         if self.method == Clutter::Polynomial {

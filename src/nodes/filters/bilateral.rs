@@ -26,7 +26,7 @@ node! {
 }
 
 impl Bilateral {
-    /// `sigma` is in pixels.
+    /// Smooths with a Gaussian of `sigma` pixels.
     pub fn new(sigma: f64) -> Self {
         Self::default().sigma(sigma)
     }

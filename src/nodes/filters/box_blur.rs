@@ -19,7 +19,7 @@ node! {
 }
 
 impl BoxBlur {
-    /// `size` is an odd number of pixels.
+    /// Averages squares of `size` pixels a side, which is an odd number.
     pub fn new(size: u32) -> Self {
         Self::default().size(size)
     }

@@ -30,7 +30,7 @@ node! {
 }
 
 impl Convolve {
-    /// A kernel of these rows, which are equally long.
+    /// Convolves with a kernel of these rows, which are equally long.
     pub fn new(rows: impl IntoIterator<Item = impl IntoIterator<Item = f64>>) -> Self {
         Self::default().kernel(Numbers::new(rows))
     }

@@ -22,7 +22,7 @@ node! {
 }
 
 impl Gaussian {
-    /// `sigma` is in pixels.
+    /// Blurs with a standard deviation of `sigma` pixels.
     pub fn new(sigma: f64) -> Self {
         Self::default().sigma(sigma)
     }

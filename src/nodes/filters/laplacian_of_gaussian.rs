@@ -21,7 +21,7 @@ node! {
 }
 
 impl LaplacianOfGaussian {
-    /// `sigma` is in pixels.
+    /// Filters at a scale of `sigma` pixels.
     pub fn new(sigma: f64) -> Self {
         Self::default().sigma(sigma)
     }

@@ -27,7 +27,7 @@ node! {
 also_for_labels!(Median);
 
 impl Median {
-    /// `size` is an odd number of pixels.
+    /// Takes medians of squares of `size` pixels a side, which is an odd number.
     pub fn new(size: u32) -> Self {
         Self::default().size(size)
     }

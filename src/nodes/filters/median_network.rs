@@ -48,7 +48,7 @@ impl Network {
         [&run[..], &odd[pairs..], &even[pairs + 1..]].concat()
     }
 
-    /// One sorted run of all these.
+    /// Merges all these sorted runs into one.
     fn joined(&mut self, runs: &[Vec<usize>]) -> Vec<usize> {
         if let [run] = runs {
             return run.clone();
@@ -78,7 +78,7 @@ impl Network {
     }
 }
 
-/// `fn medians() -> Quad`, which reads `tile`.
+/// Writes the module with `fn medians() -> Quad`, which reads the shader's `tile`.
 pub(super) fn wgsl(size: usize) -> String {
     let mut network = Network::default();
     let medians = network.medians(size);

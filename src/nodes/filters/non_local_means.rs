@@ -30,7 +30,7 @@ node! {
 }
 
 impl NonLocalMeans {
-    /// A filter of this strength.
+    /// Filters with the strength `h`.
     pub fn new(h: f64) -> Self {
         Self::default().h(h)
     }

@@ -27,7 +27,7 @@ node! {
 }
 
 impl SpeckleDiffusion {
-    /// A filter of so many steps.
+    /// Diffuses for this many steps.
     pub fn new(iterations: u32) -> Self {
         Self::default().iterations(iterations)
     }

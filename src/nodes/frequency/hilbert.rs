@@ -36,17 +36,17 @@ node! {
 }
 
 impl Hilbert {
-    /// Along rows.
+    /// Transforms along the rows.
     pub fn x() -> Self {
         Self::default().axis(Axis::X)
     }
 
-    /// Down columns.
+    /// Transforms down the columns.
     pub fn y() -> Self {
         Self::default().axis(Axis::Y)
     }
 
-    /// Through a volume's slices.
+    /// Transforms through a volume's slices.
     pub fn z() -> Self {
         Self::default().axis(Axis::Z)
     }

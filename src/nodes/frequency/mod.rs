@@ -11,7 +11,7 @@ pub use spectrum::Spectrum;
 
 use crate::{Array, DType, ImageSpec, Result};
 
-/// In single precision, unless it is in double already.
+/// Converts an image to single precision, unless it is in double already.
 fn floats(image: &Array) -> Result<Array> {
     image.astype(if image.dtype() == DType::F64 { DType::F64 } else { DType::F32 })
 }

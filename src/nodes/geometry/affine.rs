@@ -32,12 +32,12 @@ node! {
 also_for_labels!(Affine);
 
 impl Affine {
-    /// A map of each slice, from the input to the output.
+    /// Moves each slice by this map from the input to the output.
     pub fn new(matrix: [[f64; 3]; 2]) -> Self {
         Self::default().matrix(Numbers::new(matrix))
     }
 
-    /// A map of a volume, from the input to the output.
+    /// Moves a volume by this map from the input to the output.
     pub fn in_3d(matrix: [[f64; 4]; 3]) -> Self {
         Self::default().matrix(Numbers::new(matrix))
     }

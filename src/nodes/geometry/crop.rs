@@ -30,7 +30,7 @@ node! {
 also_for_labels!(Crop);
 
 impl Crop {
-    /// The rectangle whose top left pixel is at `x`, `y`.
+    /// Keeps the rectangle whose top left pixel is at `x`, `y`.
     pub fn new(x: u32, y: u32, width: u32, height: u32) -> Self {
         Self::default().x(x).y(y).width(width).height(height)
     }

@@ -37,7 +37,7 @@ node! {
 also_for_labels!(Pad);
 
 impl Pad {
-    /// A margin of `size` pixels on every side.
+    /// Adds a margin of `size` pixels on every side.
     pub fn new(size: u32) -> Self {
         Self::default().size(size)
     }

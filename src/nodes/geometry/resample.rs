@@ -28,7 +28,7 @@ node! {
 also_for_labels!(Resample);
 
 impl Resample {
-    /// To this spacing along every axis, in millimetres.
+    /// Resamples to this spacing along every axis, in millimetres.
     pub fn new(spacing: f64) -> Self {
         Self::default().x(spacing)
     }

@@ -32,7 +32,7 @@ node! {
 also_for_labels!(Resize);
 
 impl Resize {
-    /// To this size.
+    /// Resizes to this many pixels.
     pub fn new(width: u32, height: u32) -> Self {
         Self::default().width(width).height(height)
     }

@@ -27,7 +27,7 @@ node! {
 also_for_labels!(Rotate);
 
 impl Rotate {
-    /// `angle` is in degrees.
+    /// Rotates by `angle` degrees.
     pub fn new(angle: f64) -> Self {
         Self::default().angle(angle)
     }

@@ -22,7 +22,7 @@ node! {
 also_for_labels!(Slice);
 
 impl Slice {
-    /// The middle slice across `axis`.
+    /// Takes the middle slice across `axis`.
     pub fn new(axis: Axis) -> Self {
         Self::default().axis(axis)
     }

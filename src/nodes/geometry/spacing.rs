@@ -25,7 +25,7 @@ node! {
 also_for_labels!(Spacing);
 
 impl Spacing {
-    /// In millimetres.
+    /// Sets the distances between columns and between rows, in millimetres.
     pub fn new(x: f64, y: f64) -> Self {
         Self::default().x(x).y(y)
     }

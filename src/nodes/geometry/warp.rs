@@ -28,7 +28,7 @@ const MAX_AREA_STEP: f64 = 4096.0;
 /// For each of the source's axes, the factors of the output's x, y and z, and then a constant.
 pub(in crate::nodes) type Matrix = [[f64; 4]; 3];
 
-/// A kernel that copies the pixel at the text's `fn picked(at)`, which may lie beyond the edge.
+/// A kernel that copies the pixel at `fn picked(at)` of `positions`. That may lie beyond the edge.
 pub(super) fn picking(plan: &Plan, input: Input<Image>, positions: Wgsl, border: Border) -> Result<Kernel> {
     let kernel = if border.is_constant() {
         checks::narrow(plan, input)?;

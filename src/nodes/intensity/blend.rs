@@ -21,7 +21,7 @@ node! {
 }
 
 impl Blend {
-    /// `weight` is from 0 to 1.
+    /// Blends with this weight of the other image, from 0 to 1.
     pub fn new(weight: f64) -> Self {
         Self::default().weight(weight)
     }

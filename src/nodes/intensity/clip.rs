@@ -22,7 +22,7 @@ node! {
 }
 
 impl Clip {
-    /// `None` leaves that side open.
+    /// Clips to these bounds. `None` leaves that side open.
     pub fn new(min: impl Into<Option<f64>>, max: impl Into<Option<f64>>) -> Self {
         Self { min: min.into(), max: max.into() }
     }

@@ -19,7 +19,7 @@ node! {
 }
 
 impl Gamma {
-    /// A curve of this power.
+    /// Applies a curve of this power.
     pub fn new(gamma: f64) -> Self {
         Self::default().gamma(gamma)
     }

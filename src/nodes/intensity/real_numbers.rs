@@ -5,7 +5,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use crate::kernel::syntax::split;
 use crate::{Error, Result};
 
-/// Where some must stay whole, each number costs a check of the whole expression.
+/// The most numbers in an expression where some must stay whole. Each costs a check of all of it.
 const MAX_NUMBERS: usize = 256;
 
 fn compiles(expression: &str, channels: usize) -> bool {
@@ -16,7 +16,7 @@ fn compiles(expression: &str, channels: usize) -> bool {
     })
 }
 
-/// A number stays whole only where WGSL needs that, as in `v[0]` or `u32(v) & 15`.
+/// Writes `.0` after whole numbers. One stays whole only where WGSL needs that, as in `v[0]` or `u32(v) & 15`.
 pub(super) fn with_real_numbers(expression: &str, channels: usize) -> Result<String> {
     let tokens: Vec<&str> = split(expression).collect();
     let is_whole = |at: &usize| {

@@ -22,7 +22,7 @@ node! {
 }
 
 impl WindowLevel {
-    /// Both are in the values of the image.
+    /// Shows a `window` of values around `level`. Both are in the values of the image.
     pub fn new(window: f64, level: f64) -> Self {
         Self::default().window(window).level(level)
     }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::nodes::toolkit::kernels;
 use crate::nodes::wgsl;
 use crate::{Argument, DType, Error, ImageSpec, Kernel, Measurements, Output, Plan, Result, Temporary};
 
@@ -89,7 +88,7 @@ fn table_for(labels: usize) -> ImageSpec {
 /// The kernel that adds each label's sums to a table of `zeros`.
 fn summing(spec: &ImageSpec, labels: impl Into<Argument>, zeros: impl Into<Argument>) -> Kernel {
     let [width, height, depth] = spec.extent();
-    kernels::threads(wgsl!("measurement/region_sums.wgsl"), width.div_ceil(SEGMENT) * height * depth)
+    Kernel::threads(wgsl!("measurement/region_sums.wgsl"), width.div_ceil(SEGMENT) * height * depth)
         .constant("SEGMENT", SEGMENT as u32)
         .bind("labels", labels)
         .updating(zeros)

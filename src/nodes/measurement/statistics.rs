@@ -48,7 +48,7 @@ node! {
 }
 
 impl Statistics {
-    /// Of the rectangle whose top left pixel is at `x`, `y`.
+    /// Measures the rectangle whose top left pixel is at `x`, `y`.
     pub fn new(x: u32, y: u32, width: u32, height: u32) -> Self {
         Self::default().x(x).y(y).width(width).height(height)
     }

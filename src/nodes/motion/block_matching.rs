@@ -1,6 +1,6 @@
 use super::metric::Metric;
 use crate::frame::Reindex;
-use crate::nodes::toolkit::{checks, kernels};
+use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
 use crate::{
     DType, Description, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result, VectorField, node,
@@ -78,7 +78,7 @@ impl Process for BlockMatching {
         let span = window.div_ceil(window.div_ceil(MAX_SPAN));
         let kernel = self
             .metric
-            .kernel(|wgsl| kernels::threads(wgsl, field.pixels()), wgsl!("motion/block_matching.wgsl"))
+            .kernel(|wgsl| Kernel::threads(wgsl, field.pixels()), wgsl!("motion/block_matching.wgsl"))
             .count("BLOCK", block)
             .count("REACH", window / 2)
             .count("SPAN", span)

@@ -1,7 +1,7 @@
 use super::metric::Metric;
 use crate::frame::Reindex;
 use crate::graph::State;
-use crate::nodes::toolkit::{checks, kernels};
+use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
 use crate::{
     DType, Description, Image, ImageSpec, Input, Kernel, Labels, Measurements, Output, Plan, Process, Result,
@@ -83,7 +83,7 @@ impl TrackTemplate {
         };
         let kernel = self
             .metric
-            .kernel(|wgsl| kernels::threads(wgsl, side * side), wgsl!("motion/template_costs.wgsl"));
+            .kernel(|wgsl| Kernel::threads(wgsl, side * side), wgsl!("motion/template_costs.wgsl"));
         let costs = plan.temporary(ImageSpec::new(side, side, DType::F32), bound(kernel))?;
         let kernel =
             self.metric.kernel(|wgsl| Kernel::compute(wgsl, [1; 3]), wgsl!("motion/least_cost.wgsl"));

@@ -1,6 +1,6 @@
-use crate::nodes::toolkit::{Border, kernels};
+use crate::nodes::toolkit::Border;
 use crate::nodes::wgsl;
-use crate::{Description, FilterPorts, Plan, Process, Result, VectorField, node};
+use crate::{Description, FilterPorts, Kernel, Plan, Process, Result, VectorField, node};
 
 node! {
     /// Removes stray vectors.
@@ -21,7 +21,7 @@ node! {
 }
 
 impl VectorMedian {
-    /// `size` is an odd number of vectors.
+    /// Filters over squares of `size` vectors a side, which is an odd number.
     pub fn new(size: u32) -> Self {
         Self::default().size(size)
     }
@@ -38,7 +38,7 @@ impl Process for VectorMedian {
         let spec = plan.spec(ports.input)?;
         let kernel = self
             .border
-            .apply(kernels::threads(wgsl!("motion/vector_median.wgsl"), spec.pixels()))
+            .apply(Kernel::threads(wgsl!("motion/vector_median.wgsl"), spec.pixels()))
             .count("SIZE", self.size as usize)
             .unrolled()
             .bind_stored("image", ports.input);

@@ -1,6 +1,5 @@
 //! Joins neighboring pixels of equal label into trees, by union-find in one pass.
 
-use crate::nodes::toolkit::kernels;
 use crate::nodes::wgsl;
 use crate::{DType, ImageSpec, Kernel, Plan, Result, Temporary, Wgsl};
 
@@ -18,10 +17,10 @@ pub(super) fn parents(plan: &mut Plan, labels: Temporary, is_diagonal: bool) -> 
 
 /// A kernel with a thread for each chunk of an image of `spec`.
 pub(super) fn kernel(wgsl: Wgsl, spec: &ImageSpec) -> Kernel {
-    kernels::threads(wgsl, spec.pixels().div_ceil(CHUNK)).constant("CHUNK", CHUNK as u32)
+    Kernel::threads(wgsl, spec.pixels().div_ceil(CHUNK)).constant("CHUNK", CHUNK as u32)
 }
 
-/// A kernel of one pixel that may call `root(i)`.
+/// A per-pixel kernel whose shader may import `root(i)` from `root.wgsl`.
 pub(super) fn finding(wgsl: Wgsl, parents: Temporary) -> Kernel {
     Kernel::pixel(wgsl.with_module("root", wgsl!("segmentation/root.wgsl"))).bind("parents", parents)
 }

@@ -40,7 +40,7 @@ macro_rules! morphology {
         also_for_labels!($name);
 
         impl $name {
-            /// `size` is an odd number of pixels.
+            /// Uses a footprint that is `size` pixels wide, which is an odd number.
             pub fn new(size: u32) -> Self {
                 Self::default().size(size)
             }

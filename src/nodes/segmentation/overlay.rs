@@ -44,7 +44,7 @@ node! {
 }
 
 impl Overlay {
-    /// `opacity` is from 0 to 1.
+    /// Fills the labels with this opacity, from 0 to 1.
     pub fn new(opacity: f64) -> Self {
         Self::default().opacity(opacity)
     }

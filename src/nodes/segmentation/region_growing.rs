@@ -34,7 +34,7 @@ node! {
 }
 
 impl RegionGrowing {
-    /// From the seed at this column and row.
+    /// Grows from the seed at this column and row.
     pub fn new(x: u32, y: u32) -> Self {
         Self::default().x(x).y(y)
     }

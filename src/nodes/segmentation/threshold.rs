@@ -21,7 +21,7 @@ node! {
 }
 
 impl Threshold {
-    /// `None` leaves that side open.
+    /// Labels the values within these bounds. `None` leaves that side open.
     pub fn new(min: impl Into<Option<f64>>, max: impl Into<Option<f64>>) -> Self {
         Self { min: min.into(), max: max.into() }
     }

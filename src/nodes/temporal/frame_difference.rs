@@ -20,7 +20,7 @@ node! {
 }
 
 impl FrameDifference {
-    /// Against the frame so many before.
+    /// Compares each frame with the one that is `lag` frames earlier.
     pub fn new(lag: u32) -> Self {
         Self::default().lag(lag)
     }

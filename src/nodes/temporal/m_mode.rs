@@ -31,7 +31,7 @@ node! {
 }
 
 impl MMode {
-    /// Along the line between two positions, each given as column and row.
+    /// Samples the line between two positions, each given as column and row.
     pub fn new([x1, y1]: [f64; 2], [x2, y2]: [f64; 2]) -> Self {
         Self::default().x1(x1).y1(y1).x2(x2).y2(y2)
     }

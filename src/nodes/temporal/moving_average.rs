@@ -21,7 +21,7 @@ node! {
 }
 
 impl MovingAverage {
-    /// Over so many frames.
+    /// Averages this many frames.
     pub fn new(frames: u32) -> Self {
         Self::default().frames(frames)
     }

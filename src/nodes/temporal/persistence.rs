@@ -20,7 +20,7 @@ node! {
 }
 
 impl Persistence {
-    /// `weight` is from 0 to 0.99.
+    /// Gives the earlier frames this weight, from 0 to 0.99.
     pub fn new(weight: f64) -> Self {
         Self::default().weight(weight)
     }

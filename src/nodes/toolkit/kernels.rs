@@ -1,16 +1,6 @@
 //! Small pieces from which nodes build their kernels.
 
-use crate::kernel::{WORKGROUP_SIZE, grid};
 use crate::{Gpu, ImageSpec, Kernel, Result, Wgsl};
-
-/// A kernel that calls the shader's `fn thread(t: u32)` for each `t` under `count`.
-pub fn threads(wgsl: impl Into<Wgsl>, count: usize) -> Kernel {
-    let workgroups = grid(count.div_ceil(WORKGROUP_SIZE));
-    Kernel::compute(wgsl.into().with_import("cineflow::threads::main"), workgroups)
-        .constant("THREADS", count as u32)
-        .constant("THREADS_PER_ROW", workgroups[0] * WORKGROUP_SIZE as u32)
-        .constant("WORKGROUP_SIZE", WORKGROUP_SIZE as u32)
-}
 
 /// Sets up the module `cineflow::pixels` for the pixels of `image`.
 ///

@@ -1,6 +1,5 @@
 //! The count, mean, spread and extremes of an image's finite values.
 
-use super::kernels::threads;
 use crate::nodes::wgsl;
 use crate::{DType, ImageSpec, Kernel, Plan, Result, Temporary, Wgsl};
 
@@ -16,7 +15,7 @@ fn pass(wgsl: Wgsl, items: usize) -> (ImageSpec, Kernel) {
     let chunks = items.div_ceil(CHUNK);
     (
         ImageSpec::new(SUMMARY, chunks, DType::F32),
-        threads(wgsl, chunks).constant("CHUNK", CHUNK as u32).unrolled(),
+        Kernel::threads(wgsl, chunks).constant("CHUNK", CHUNK as u32).unrolled(),
     )
 }
 

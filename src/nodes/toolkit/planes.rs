@@ -1,7 +1,6 @@
 //! Lets a neighborhood filter be written once, for the easy case, and take any image.
 
 use super::Border;
-use super::kernels::threads;
 use crate::nodes::wgsl;
 use crate::{DType, Error, ImageSpec, Kernel, Plan, Result, Temporary, Wgsl};
 
@@ -83,7 +82,7 @@ impl Planes {
             Values::Ranks => "ranks",
         };
         let wgsl = wgsl.into().with_import("cineflow::strips::thread").define("QUAD_VALUES", module);
-        threads(wgsl, width / 4 * height.div_ceil(rows) * planes)
+        Kernel::threads(wgsl, width / 4 * height.div_ceil(rows) * planes)
             .count("LINE_QUADS", line.div_ceil(4).max(1))
             .count("RANK_BITS", if dtype.is_float() { 32 } else { 8 * dtype.size().min(4) })
             .flag("IS_FLOAT", dtype.is_float())

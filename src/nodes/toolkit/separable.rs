@@ -4,7 +4,7 @@ use super::{Planes, Values, window};
 use crate::nodes::wgsl;
 use crate::{Array, DType, Error, ImageSpec, Plan, Result, Temporary};
 
-/// Up to here, the rows that the one-pass kernel keeps fit in a GPU's registers.
+/// Up to this radius, the rows that the one-pass kernel keeps fit in a GPU's registers.
 const ONE_PASS_RADIUS: usize = 16;
 /// Each strip filters `2 × radius` extra rows, so taller ones waste less but leave a GPU idle.
 /// In the `chain` benchmark, 16 is slower and more than 32 gains little.

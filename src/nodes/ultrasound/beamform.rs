@@ -67,12 +67,12 @@ node! {
 }
 
 impl Beamform {
-    /// On a rectangle, between these x and z in millimetres.
+    /// Beamforms on a rectangle, between these x and z in millimetres.
     pub fn cartesian([x_min, x_max]: [f64; 2], [z_min, z_max]: [f64; 2]) -> Self {
         Self::default().x_min(x_min).x_max(x_max).z_min(z_min).z_max(z_max)
     }
 
-    /// On a fan, between these angles in degrees and these depths in millimetres.
+    /// Beamforms on a fan, between these angles in degrees and these depths in millimetres.
     pub fn polar([angle_min, angle_max]: [f64; 2], [z_min, z_max]: [f64; 2]) -> Self {
         Self::default().angle_min(angle_min).angle_max(angle_max).z_min(z_min).z_max(z_max)
     }

@@ -7,7 +7,6 @@ use super::lines::with_as_output;
 use super::wavefront::Wavefront;
 use super::{grid, table};
 use crate::graph::Argument;
-use crate::nodes::toolkit::kernels;
 use crate::nodes::wgsl;
 use crate::{Acquisition, DType, Gpu, Image, ImageSpec, Kernel, Result};
 
@@ -121,7 +120,7 @@ impl DelayAndSum {
         ];
         let tiled = self.output.width().next_multiple_of(TILE) * self.output.height().next_multiple_of(TILE);
         let wgsl = with_as_output(wgsl!("ultrasound/delay_and_sum.wgsl"), channels);
-        let kernel = shaped(kernels::threads(wgsl, tiled * self.groups()))
+        let kernel = shaped(Kernel::threads(wgsl, tiled * self.groups()))
             .constant("TILE", TILE as u32)
             .count("AT_ONCE", (SUMS_IN_A_ROUND / self.group()).max(1))
             .flag("IS_WEIGHED", acquisition.transmits() > 1)
@@ -164,7 +163,7 @@ fn sites(acquisition: &Acquisition, points: &[[f64; 2]], f_number: f64) -> Vec<[
     points.iter().map(site).collect()
 }
 
-/// For each transmit and pixel. A pixel's weights sum to 1.
+/// The table with a place and a weight for each transmit and pixel. A pixel's weights sum to 1.
 fn waves(acquisition: &Acquisition, points: &[[f64; 2]]) -> Vec<Vec<[f32; 2]>> {
     let of_transmit = |transmit: usize| -> Vec<[f32; 2]> {
         let wavefront = Wavefront::new(acquisition, transmit);

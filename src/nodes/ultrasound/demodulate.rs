@@ -3,7 +3,6 @@ use std::f64::consts::{PI, TAU};
 use super::chunks::{PerTransmit, Run};
 use super::{acquisition, table};
 use crate::graph::Argument;
-use crate::nodes::toolkit::kernels;
 use crate::nodes::wgsl;
 use crate::{
     Acquisition, ChannelData, DType, Description, Error, FilterPorts, Image, ImageSpec, Kernel, Plan,
@@ -132,7 +131,7 @@ impl PerTransmit for Filter {
     fn kernel(&self, data: Argument, output: &ImageSpec, run: Run) -> Result<Kernel> {
         let pass = |wgsl: Wgsl| {
             let wgsl = wgsl.with_module("low_pass", wgsl!("ultrasound/low_pass.wgsl"));
-            kernels::threads(wgsl, output.width() * output.extent()[2])
+            Kernel::threads(wgsl, output.width() * output.extent()[2])
                 .parameters("k", self.coefficients.iter().copied())
         };
         let margin = MARGIN.min(self.samples - 1);

@@ -18,7 +18,7 @@ node! {
 }
 
 impl Ensemble {
-    /// Of so many frames.
+    /// Makes ensembles of this many frames.
     pub fn new(frames: u32) -> Self {
         Self::default().frames(frames)
     }

@@ -6,9 +6,11 @@ use crate::{Error, Result};
 /// The step between `count` points that include both ends of a range, which is named for errors.
 pub(super) fn step(name: &str, [first, last]: [f64; 2], count: usize) -> Result<f64> {
     if first > last || (first == last && count > 1) {
-        return Err(Error::invalid(format!(
-            "`{name}-min` is {first}, and `{name}-max` is {last}; make the second greater"
-        )));
+        return Err(Error::parameter(
+            &format!("{name}-max"),
+            last,
+            format!("more than `{name}-min`, which is {first}"),
+        ));
     }
     Ok(if count > 1 { (last - first) / (count - 1) as f64 } else { 1.0 })
 }

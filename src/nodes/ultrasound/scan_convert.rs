@@ -54,12 +54,12 @@ struct Beams {
 }
 
 impl ScanConvert {
-    /// For beams between these angles in degrees, and these depths in millimetres.
+    /// Converts beams between these angles in degrees, and these depths in millimetres.
     pub fn sector([angle_min, angle_max]: [f64; 2], [depth_min, depth_max]: [f64; 2]) -> Self {
         Self::default().angle_min(angle_min).angle_max(angle_max).depth_min(depth_min).depth_max(depth_max)
     }
 
-    /// For parallel beams between these x and these depths, in millimetres.
+    /// Converts parallel beams between these x and these depths, in millimetres.
     pub fn linear([x_min, x_max]: [f64; 2], [depth_min, depth_max]: [f64; 2]) -> Self {
         Self::default().x_min(x_min).x_max(x_max).depth_min(depth_min).depth_max(depth_max)
     }

@@ -32,7 +32,7 @@ node! {
 }
 
 impl Tgc {
-    /// For this attenuation, in dB/(MHz·cm).
+    /// Makes up for this attenuation, in dB/(MHz·cm).
     pub fn new(attenuation: f64) -> Self {
         Self::default().attenuation(attenuation)
     }

@@ -27,7 +27,7 @@ struct Focus {
     point: Point,
     path: f64,
     axis: Point,
-    /// Of the angle from the axis to the beam's edge.
+    /// The cosine of the angle from the axis to the beam's edge.
     cosine: f64,
     waist: f64,
 }
