@@ -89,6 +89,10 @@ struct Manual;
 #[doc = include_str!("../docs/viewer.md")]
 struct PagesWithWindows;
 
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../docs/extending.md")]
+struct Extending;
+
 #[cfg(test)]
 mod testing {
     use proptest::test_runner::{Config, RngSeed};
