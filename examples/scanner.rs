@@ -42,7 +42,8 @@ impl Scanner {
             return Ok((ecg, None));
         }
         let image = Image::from_vec(64, 64, vec![(20.0 * self.amplification).round() as u8; 64 * 64])?;
-        Ok((ecg, Some(Frame::new(image).with_time(start + PACKET_TIME))))
+        let frame = Frame::new(image).with_time(ecg.times()[4]);
+        Ok((ecg, Some(frame)))
     }
 }
 
@@ -87,7 +88,7 @@ cineflow::ports! {
 }
 
 /// One frame's brightness, and the ECG since the frame before.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Reading {
     pub brightness: u8,
     pub ecg: Waveform,

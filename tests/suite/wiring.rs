@@ -194,6 +194,27 @@ fn a_checked_graph_can_be_mended_checked_again_and_run() {
 }
 
 #[test]
+fn a_check_writes_no_file_and_leaves_state_untouched() {
+    let folder = tempfile::tempdir().unwrap();
+    let written = [true, false].map(|is_checked| {
+        let (path, mut graph) = (folder.path().join(format!("{is_checked}.npy")), Graph::new());
+        graph.add(
+            SimulatedHeart::new()
+                .limit(3)
+                .then(Persistence::default())
+                .then(FileWriter::create(&path).unwrap()),
+        );
+        if is_checked {
+            graph.check().unwrap();
+            assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+        }
+        graph.run().unwrap();
+        read_npy::<u8>(&path)
+    });
+    assert!(written[0].0 == [3, 300, 360] && written[0] == written[1]);
+}
+
+#[test]
 fn a_check_that_failed_fails_again() {
     let mut unplannable = Graph::new();
     unplannable.add(
