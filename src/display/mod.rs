@@ -8,6 +8,7 @@ mod viewable;
 mod views;
 
 pub use viewable::Viewable;
+#[cfg(feature = "window")]
 pub(crate) use viewable::can_show;
 pub use views::{Layer, View};
 

@@ -3,8 +3,8 @@
 use std::any::TypeId;
 
 use crate::frame::{
-    Accepts, AnyImage, BeamData, ChannelData, Image, ImageOrLabels, Kind, KindId, Labels, Measurements,
-    VectorField, Waveform,
+    Accepts, AnyImage, BeamData, ChannelData, Image, ImageOrLabels, Kind, Labels, Measurements, VectorField,
+    Waveform,
 };
 
 /// The kind of a viewer's input, which takes images of every kind, measurements and waveforms.
@@ -30,6 +30,7 @@ macro_rules! viewable {
 viewable!(Image, Labels, VectorField, ChannelData, BeamData, ImageOrLabels, AnyImage, Measurements, Waveform);
 
 /// Whether a viewer can show an output of this kind.
-pub(crate) fn can_show(kind: &KindId) -> bool {
-    KindId::of::<Viewable>().accepts(kind)
+#[cfg(feature = "window")]
+pub(crate) fn can_show(kind: &crate::frame::KindId) -> bool {
+    crate::frame::KindId::of::<Viewable>().accepts(kind)
 }

@@ -64,26 +64,6 @@ impl Graph {
         &mut self.entries[node.index].ports
     }
 
-    /// The connection between these ports, which is made if it is not there.
-    #[cfg(feature = "cli")]
-    pub(crate) fn connection(
-        &mut self,
-        from: PortId,
-        node: &str,
-        input: &str,
-    ) -> Result<super::Connection<'_>> {
-        let node = super::names::node_named(&self.entries, node)?;
-        let inputs = || self.ports(node).inputs.iter().map(|port| port.name);
-        let index = inputs()
-            .position(|known| known == input)
-            .ok_or_else(|| Error::unknown("input", input, inputs()))?;
-        let to = PortId { node, index };
-        match self.edges.iter().position(|edge| (edge.from, edge.to) == (from, to)) {
-            Some(edge) => Ok(super::Connection(&mut self.edges[edge])),
-            None => self.connect_ids(from, to),
-        }
-    }
-
     /// Adds a node with an input for each tap.
     pub(crate) fn add_tapping<const SENDS: bool>(
         &mut self,

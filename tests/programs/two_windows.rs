@@ -2,10 +2,46 @@
 //!
 //! Windows need a main thread, which a `#[test]` does not get.
 
-use cineflow::{Color, Gamma, Generate, Image, Node, Result, SimulatedHeart, Viewer, Window};
+use cineflow::*;
 
 fn gray() -> Generate<Image> {
     Generate::new(|_| Image::from_vec(1, 1, vec![64u8]).map(Some)).length(1)
+}
+
+ports! {
+    struct SumPorts {
+        input: Input<Image>,
+        output: Output<Image>,
+        table: Output<Measurements>,
+    }
+}
+
+/// Adds all the numbers of its parameters to each pixel, and measures the first pixel of its input.
+struct Sum {
+    point: [f64; 2],
+    terms: Vec<f64>,
+}
+
+impl Process for Sum {
+    type Ports = SumPorts;
+
+    fn describe(&self) -> Description<Self> {
+        Description::default()
+            .parameter(Parameter::new("point", "", |node: &mut Self| &mut node.point))
+            .parameter(Parameter::new("terms", "", |node: &mut Self| &mut node.terms))
+    }
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let sum: f64 = self.point.iter().chain(&self.terms).sum();
+        let kernel =
+            Kernel::pixel("fn pixel(v: f32) -> f32 { return v + params.sum; }").parameter("sum", sum as f32);
+        let image = plan.image(ports.input)?;
+        plan.read_back(ports.table, &[image], |images| {
+            let mut table = Measurements::new(["first"]);
+            table.push(vec![f64::from(images[0].read::<u8>()?[0]).into()]).map(|()| table)
+        })?;
+        plan.compute(ports.output, plan.spec(ports.input)?, kernel.bind("v", ports.input))
+    }
 }
 
 fn main() -> Result<()> {
@@ -26,6 +62,10 @@ fn main() -> Result<()> {
             gray().then(Window::new().close_at_end()).run()?;
         }
         Some("viewer-in-a-chain") => drop(gray().then(Gamma::new(0.5)).then(Viewer::new()).run()?),
+        Some("lists") => {
+            let (frames, sum) = (gray().length(20), Sum { point: [1.0, 2.0], terms: vec![4.0] });
+            frames.then(sum).then(Viewer::new().size(910, 688)).run()?;
+        }
         Some("ecg") => drop(SimulatedHeart::new().looping().with_ecg().then(Viewer::new()).run()?),
         _ => {
             for (title, background) in [("first", Color::rgb(10, 60, 128)), ("second", Color::WHITE)] {

@@ -147,6 +147,16 @@ fn an_edited_kernel_is_reloaded_and_a_broken_one_is_reported_while_the_last_runs
 }
 
 #[test]
+fn a_kernel_is_reloaded_when_a_file_that_it_imports_is_saved() {
+    let module = |term: u8| format!("fn term() -> f32 {{ return {term}.0; }}");
+    let kernel = "import super::terms::term;\nfn pixel(image: f32) -> f32 { return image + term(); }";
+    let viewer = Open::new(&[("k.wgsl", kernel), ("terms.wgsl", &module(1))], &["wgsl:k.wgsl"]);
+    viewer.shows(gray_of(0) + 1);
+    std::fs::write(viewer.folder.path().join("terms.wgsl"), module(15)).unwrap();
+    viewer.shows(gray_of(0) + 15);
+}
+
+#[test]
 fn a_paused_viewer_is_idle() {
     let viewer = Open::new(&[], &[]);
     viewer.shows(gray_of(0));
@@ -190,19 +200,35 @@ fn a_sources_waveform_is_plotted_below_its_frames() {
     let display = Display::start();
     let _program = display.spawn(example("two_windows").arg("ecg"));
     display.wait_until(&display.find("cineflow"), |shot| {
-        let line = shot.enumerate_pixels().filter(|(.., color)| color.0 == [80, 220, 130]);
+        let line = shot
+            .enumerate_pixels()
+            .filter(|(.., color)| color[1] > color[0].saturating_add(60) && color[1] > color[2]);
         let (columns, rows): (BTreeSet<u32>, BTreeSet<u32>) = line.map(|(x, y, _)| (x, y)).unzip();
         columns.len() > 100 && rows.len() > 30 && rows.first() > Some(&(shot.height() / 2))
     });
 }
 
 #[test]
-fn a_table_from_the_gpu_is_plotted_below_the_image() {
-    let viewer = Open::new(&[], &["gamma:1", "statistics"]);
-    let in_plot = |shot: &RgbImage| image::imageops::crop_imm(shot, 0, 490, 600, 130).to_image();
-    let has_line =
-        |shot: &RgbImage| in_plot(shot).pixels().filter(|color| color.0 == [0x2f, 0x81, 0xc4]).count() > 100;
-    viewer.shows(gray_of(0));
-    viewer.act("key space");
-    viewer.display.wait_until(&viewer.window, has_line);
+fn a_node_shows_its_image_and_its_table_and_takes_a_point_and_a_list() {
+    let (display, folder) = (Display::start(), tempfile::tempdir().unwrap());
+    let program = display.spawn(example("two_windows").arg("lists"));
+    let viewer = Open { window: display.find("cineflow"), program, display, folder };
+    // The node adds the point 1, 2 and the list 4 to a gray of 64.
+    viewer.shows(71);
+    viewer.display.wait_until(&viewer.window, |shot| {
+        let plot = image::imageops::crop_imm(shot, 0, 490, 600, 130).to_image();
+        plot.pixels().filter(|color| color.0 == [0x2f, 0x81, 0xc4]).count() > 100
+    });
+    viewer.act(&format!("windowfocus --sync {}", viewer.window));
+    let enter_y = || {
+        viewer.point_at([760, 252]);
+        viewer.act("click 1 sleep 0.3 key ctrl+a type 30");
+        viewer.act("key Return sleep 1");
+    };
+    viewer.shows_after(enter_y, 99);
+    let add_a_number = || {
+        viewer.point_at([751, 277]);
+        viewer.act("click 1 sleep 1");
+    };
+    viewer.shows_after(add_a_number, 103);
 }

@@ -157,12 +157,12 @@ fn field(ui: &mut Ui, parameter: &ParameterInfo, value: &Value, typed: &mut Opti
         return None;
     }
     let is_number = matches!(parameter.kind(), ParameterKind::Number | ParameterKind::Whole);
+    let is_list = matches!(parameter.kind(), ParameterKind::List | ParameterKind::Point);
     (response.lost_focus() || text != before).then(|| match text.trim().parse() {
+        _ if text.trim().is_empty() && is_list && !parameter.is_optional() => Value::List(Vec::new()),
         _ if text.trim().is_empty() => Value::Unset,
         Ok(number) if is_number => Value::Number(number),
-        _ if matches!(parameter.kind(), ParameterKind::List | ParameterKind::Point) => {
-            list_control::parse(&text)
-        }
+        _ if is_list => list_control::typed(text),
         _ => Value::Text(text),
     })
 }

@@ -80,14 +80,22 @@ pub(super) fn show_trace(ui: &mut Ui, name: &str, trace: &Trace) {
     // The plot can be zoomed, so it gets more detail than its width shows at first.
     let ([start, end], line) = (trace.span(), trace.line(8.0 * ui.available_width()));
     let plot = low_plot(name).include_x(start).include_x(end).set_margin_fraction(egui::vec2(0.0, 0.05));
-    plot.show(ui, |plot| plot.line(Line::new(name, line).color(TRACE).width(1.5)));
+    plot.show(ui, |plot| plot.line(Line::new(name, line).color(TRACE).width(1.0)));
 }
 
 fn low_plot(name: &str) -> Plot<'_> {
     // The usual spacing leaves a plot this low with no numbers.
     let values = AxisHints::new_y().label_spacing(12.0..=16.0).min_thickness(36.0);
+    // The usual format would print a step of 0.5 without its decimal.
+    let values = values.formatter(|mark, _| tick_label(mark));
     let plot = Plot::new(name).allow_scroll(false).grid_color(egui::Color32::from_gray(70));
     plot.custom_y_axes(vec![values]).y_grid_spacer(round_steps)
+}
+
+/// A mark's value, with as many decimals as its step has.
+fn tick_label(mark: GridMark) -> String {
+    let decimals = (-mark.step_size.log10() - 1e-9).ceil().clamp(0.0, 15.0) as usize;
+    format!("{:.decimals$}", mark.value + 0.0)
 }
 
 /// Two to five marks, at multiples of 1, 2 or 5 times a power of ten.
@@ -107,6 +115,13 @@ fn round_steps(GridInput { bounds: (least, most), .. }: GridInput) -> Vec<GridMa
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn neighboring_marks_have_different_labels() {
+        let label = |value, step_size| tick_label(GridMark { value, step_size });
+        assert_eq!([label(0.5, 0.5), label(-0.0, 0.1), label(0.06, 0.02)], ["0.5", "0.0", "0.06"]);
+        assert_eq!(label(12345.0, 5.0), "12345");
+    }
 
     #[test]
     fn a_full_plot_keeps_the_newest_frames_also_after_a_seek_back() {
