@@ -4,14 +4,21 @@ use super::{Array, HostArray};
 use crate::gpu::Mapping;
 use crate::{Gpu, Result};
 
-/// The address may be read and written while this lives, if the array is kept and left unused.
+/// A loan of an array's memory. The address may be read and written while this lives, if the array is kept and
+/// left unused.
 pub struct Loan {
-    /// Of the array's elements, in C order.
+    /// The address of the array's elements, in C order.
     pub address: usize,
     pub(super) _mapping: Option<Mapping<wgpu::BufferViewMut>>,
 }
 
-/// The first loan moves the array into memory that the host can reach and nothing else shares.
+impl std::fmt::Debug for Loan {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Loan").field("address", &self.address).finish_non_exhaustive()
+    }
+}
+
+/// Lends the array. The first loan moves it into memory that the host can reach and nothing else shares.
 pub fn lend(array: &mut Array) -> Result<Loan> {
     let gpu = Gpu::current()?;
     // The borrower reads too, so it gets ordinary memory unless the shared kind is as quick to read.

@@ -14,7 +14,10 @@ use super::parameters::Parameters;
 use super::piece::Piece;
 use super::shader::{Form, Reach, Scalar, Shader};
 use super::wgsl::Wgsl;
-use crate::Result;
+use crate::{Error, Result};
+
+/// Threads are numbered in 32 bits, and so are the spare ones that fill the last workgroups.
+const MAX_THREADS: usize = 1 << 31;
 
 /// WGSL that makes one image, with its arguments bound by name.
 ///
@@ -84,7 +87,7 @@ impl Kernel {
     /// WGSL whose `fn thread(t: u32)` is called once for each `t` under `count`, in parallel.
     ///
     /// The calls must write every pixel between them, as in [`Kernel::compute`]. The text may use the
-    /// constant `THREADS`, which is `count`.
+    /// constant `THREADS`, which is `count`. That is at most 2³¹.
     ///
     /// ```
     /// let rows = "fn thread(y: u32) {
@@ -190,6 +193,11 @@ impl Kernel {
     /// and its text is checked.
     pub(crate) fn into_sized_call(mut self, inputs: Vec<Layout>, output: Layout) -> Result<Call> {
         if let Some(count) = self.threads {
+            if count > MAX_THREADS {
+                return Err(Error::too_large(format!(
+                    "a kernel cannot have {count} threads; give it at most {MAX_THREADS}, each with more to do"
+                )));
+            }
             let per_row = format!("{}u", self.workgroups[0].wrapping_mul(WORKGROUP_SIZE as u32));
             self = self.constant("THREADS", count as u32).with_thread_entry("THREADS", &per_row);
         }

@@ -180,4 +180,6 @@ fn a_kernel_of_threads_calls_each_once() {
     let sums = kernel.updating(&Array::from(vec![0u32; 2])).run(spec).unwrap();
     let expected = |first: usize| (first..count).step_by(2).map(|t| count - t).sum::<usize>() as u32;
     assert_eq!(*sums.read::<u32>().unwrap(), [expected(0), expected(1)]);
+    let too_many = cineflow::Kernel::threads("fn thread(t: u32) { store_output(t, t); }", (1 << 32) + 2);
+    assert_mentions(too_many.run(spec), &["4294967298 threads"]);
 }
