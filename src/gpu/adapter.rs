@@ -33,7 +33,8 @@ impl AdapterInfo {
         format!("{} {}", self.0.driver, self.0.driver_info).trim().into()
     }
 
-    /// The adapter's place on the PCI bus, such as `0000:01:00.0`, if the system tells it. [`Gpu::open`](crate::Gpu::open) takes it too.
+    /// The adapter's place on the PCI bus, such as `0000:01:00.0`, if the system tells it.
+    /// [`Gpu::open`](crate::Gpu::open) takes it too.
     pub fn pci_address(&self) -> Option<&str> {
         Some(self.0.device_pci_bus_id.as_str()).filter(|address| !address.is_empty())
     }

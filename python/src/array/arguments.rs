@@ -9,7 +9,8 @@ use pyo3::types::{PyBool, PyComplex, PyFloat, PySlice};
 
 use super::Dense;
 
-/// An argument from Python. This stands in for `FromPyObject`, which this crate may not implement for another's types.
+/// An argument from Python. This stands in for `FromPyObject`, which this crate may not implement for
+/// another's types.
 pub trait Given: Sized + Send + 'static {
     fn given(value: &Bound<PyAny>) -> PyResult<Self>;
 }

@@ -15,11 +15,13 @@ use super::Given;
 use crate::errors::{carried, raised};
 use crate::interpreter::working;
 
+#[derive(Debug)]
 struct Memory {
     array: Array,
     loan: Weak<bindings::Loan>,
 }
 
+#[derive(Debug)]
 #[pyclass(frozen, module = "cineflow._core")]
 pub struct Dense {
     memory: Arc<Mutex<Memory>>,
@@ -32,6 +34,7 @@ pub struct Dense {
 }
 
 /// The memory stays at its address, and unused by the GPU, while this lives.
+#[derive(Debug)]
 #[pyclass(frozen, module = "cineflow._core")]
 pub struct Loan {
     // This is dropped first, because the buffer must be unmapped before it returns to the pool.

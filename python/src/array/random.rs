@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use super::{Dense, Given};
 use crate::interpreter::working;
 
+#[derive(Debug)]
 #[pyclass(frozen, module = "cineflow._core")]
 pub struct RandomGenerator(Mutex<Generator>);
 

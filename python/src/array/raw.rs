@@ -8,6 +8,7 @@ use super::{Dense, scalar};
 use crate::errors::raised;
 use crate::interpreter::working;
 
+#[derive(Debug)]
 #[pyclass(frozen, module = "cineflow._core")]
 pub struct RawModule(cineflow::array::RawModule);
 

@@ -62,7 +62,8 @@ pub(super) fn forward(line: &Line, signal: &Array, run: Run) -> Result<Array> {
         .apply(&[&own, &mirrored, &twiddles(line, length, &mixed, axis)?], dtype)
 }
 
-/// Transforms a spectrum back into a real signal of `length`. As in NumPy, parts that a real signal's spectrum cannot have are ignored.
+/// Transforms a spectrum back into a real signal of `length`. As in NumPy, parts that a real signal's
+/// spectrum cannot have are ignored.
 pub(super) fn inverse(
     line: &Line,
     spectrum: &Array,

@@ -67,8 +67,8 @@ fn wgsl(rows: usize, is_wide: bool) -> String {
     )
 }
 
-/// Multiplies stacks of matrices. `left` is `[…, rows, depth]` and `right` is `[…, depth, columns]`, of one type of at least 32
-/// bits. Their leading axes broadcast to `batch`.
+/// Multiplies stacks of matrices. `left` is `[…, rows, depth]` and `right` is `[…, depth, columns]`, of one
+/// type of at least 32 bits. Their leading axes broadcast to `batch`.
 pub(super) fn product(left: &Array, right: &Array, batch: &[usize]) -> Result<Array> {
     let (rows, columns) = (left.shape()[left.ndim() - 2], right.shape()[right.ndim() - 1]);
     let spare = |length: usize| (0, length.next_multiple_of(4) - length);

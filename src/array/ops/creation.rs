@@ -77,7 +77,8 @@ fn progression(start: Number, step: Number, count: usize, dtype: DType) -> Resul
     Formula::on_values(&expression).cheap().over(&[count]).apply(&inputs, working)?.astype(dtype)
 }
 
-/// Writes the WGSL of `a + i * b`. The product is rounded by itself, as in NumPy; a GPU would fuse it with the sum, and miss a 0.
+/// Writes the WGSL of `a + i * b`. The product is rounded by itself, as in NumPy; a GPU would fuse it with
+/// the sum, and miss a 0.
 fn ith_step(dtype: DType) -> String {
     format!("a + value_{dtype}(words_{dtype}({}(i) * b))", dtype.real())
 }

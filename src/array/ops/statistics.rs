@@ -32,7 +32,8 @@ impl Sample {
         Ok(Self { skips_nan: skips_nan && array.dtype().is_inexact(), array, reduction, dtype })
     }
 
-    /// Gives the values in the working type. They are converted anew for each pass, which is cheaper than storing the wider type.
+    /// Gives the values in the working type. They are converted anew for each pass, which is cheaper than
+    /// storing the wider type.
     fn values(&self) -> Result<Array> {
         self.array.astype(self.dtype.widened())
     }
