@@ -80,6 +80,7 @@ struct Readme;
 #[doc = include_str!("../docs/arrays.md")]
 #[doc = include_str!("../docs/fft.md")]
 #[doc = include_str!("../docs/shaders.md")]
+#[doc = include_str!("../docs/sources.md")]
 #[doc = include_str!("../docs/tutorial.md")]
 struct Manual;
 
