@@ -20,16 +20,18 @@ fn dump_folder() -> PathBuf {
     std::env::var_os("CINEFLOW_DUMP_SHADERS").expect("run this through scripts/test").into()
 }
 
-/// Of kernels that differ only in their constants' values, one.
+/// The saved kernels. Of those that differ only in their constants and their grid, it gives one.
 fn kernels(folder: &Path) -> Vec<(PathBuf, String)> {
     let dumped = files_in(folder).into_iter().filter(|path| path.extension().is_some());
     let keyed = dumped
         .chain(["display/present.wgsl", "gpu/stamp.wgsl"].map(|name| shaders().join(name)))
         .map(|path| {
             let text = std::fs::read_to_string(&path).unwrap();
-            let lines = text.lines().map(|line| match line.starts_with("const ") {
-                true => line.replace(|c: char| c.is_ascii_digit(), ""),
-                false => line.into(),
+            let lines = text.lines().map(|line| {
+                match ["const ", "let t = id.y"].iter().any(|start| line.starts_with(start)) {
+                    true => line.replace(|c: char| c.is_ascii_digit(), ""),
+                    false => line.into(),
+                }
             });
             (lines.collect::<String>(), (path, text))
         });
@@ -112,27 +114,43 @@ fn windows_builds_link_the_compiler_for_shader_model_6() {
     assert!(String::from_utf8_lossy(&tree.stdout).contains("mach-dxcompiler-rs"), "{tree:?}");
 }
 
-/// A line's punctuation, and its words.
-fn split(line: &str) -> (String, Vec<&str>) {
-    let is_mark = |c: char| !c.is_alphanumeric() && c != '_';
-    (line.trim().matches(is_mark).collect(), line.trim().split(is_mark).collect())
+/// A line of code without its spaces, and without what linking and fusing add to names.
+fn as_written(line: &str) -> String {
+    let after = |word: &str, prefix: &str, end: &str| -> Option<String> {
+        Some(word.strip_prefix(prefix)?.split_once(end)?.1.into())
+    };
+    let words = cineflow::kernel::syntax::words(line).map(|word| {
+        let word = after(word, "cf_step", "_own_").unwrap_or(word.into());
+        after(&word, "cf_module", "_").unwrap_or(word)
+    });
+    words.collect()
+}
+
+/// Whether `line` is what `pattern` can become when each of its placeholders, such as `$NAME`, is filled.
+fn fits(line: &str, pattern: &[String]) -> bool {
+    let rest = line.strip_prefix(&pattern[0]);
+    pattern[1..].iter().fold(rest, |rest, part| Some(rest?.split_once(part)?.1)).is_some()
+}
+
+/// The parts of a shader file's line that lie around its placeholders.
+fn pattern(line: &str) -> Vec<String> {
+    let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+    let parts = line.split('$').enumerate();
+    parts
+        .map(|(at, part)| as_written(if at == 0 { part } else { part.trim_start_matches(is_in_name) }))
+        .collect()
 }
 
 #[test]
 fn every_shader_file_is_in_some_kernel() {
     let kernels = kernels(&dump_folder());
     let lines: HashSet<&str> = kernels.iter().flat_map(|(_, text)| text.lines()).collect();
-    let lines: Vec<_> = lines.into_iter().map(split).collect();
-    // Fusing adds to names, and the host puts a type for `VALUE`.
-    let is_there = |(marks, words): (String, Vec<&str>)| {
-        lines.iter().any(|line| {
-            line.0 == marks
-                && line.1.iter().zip(&words).all(|(name, own)| *own == "VALUE" || name.contains(own))
-        })
-    };
+    let lines: HashSet<String> = lines.into_iter().map(as_written).collect();
     let is_used = |path: &PathBuf| {
         let text = std::fs::read_to_string(path).unwrap();
-        text.lines().filter(|line| line.trim().len() > 30).map(split).any(is_there)
+        // A short line, such as a lone brace, would be found in any kernel.
+        let mut telling = text.lines().filter(|line| as_written(line).len() > 20).map(pattern);
+        telling.any(|pattern| lines.iter().any(|line| fits(line, &pattern)))
     };
     // The guard is added after a kernel is saved, and `src/gpu/guard.rs` has its test.
     let unused: Vec<_> = files_in(&shaders())

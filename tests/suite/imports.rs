@@ -140,6 +140,7 @@ const MISTAKES: &[(&str, &[&str])] = &[
     ("return whole;", &["`faulty` must return `f32`", "`whole` (`u32`)"]),
     ("return;", &["`faulty` must return `f32`"]),
     ("let a = v * whole;", &["`*` cannot combine `v` (`f32`) with `whole` (`u32`)"]),
+    ("let a = v - abs(whole);", &["`v` (`f32`) with `abs(whole)` (`u32`)"]),
     ("let a = vec2(v) + vec3(v);", &["`+`", "`vec2<f32>`", "`vec3<f32>`"]),
     ("let a = !v;", &["`!`", "f32"]),
     ("let a = wohle;", &["`wohle` is not declared; did you mean `whole`?"]),
@@ -204,7 +205,13 @@ fn a_bad_store_is_explained() {
 fn a_mistake_that_shows_only_in_the_whole_kernel_names_its_line() {
     // A directive must come before all declarations, and those of the composer come first.
     let shader = "\n\ndiagnostic(off, derivative_uniformity);\nfn pixel() -> f32 { return 0.0; }";
-    assert_explains(run(Wgsl::named("a.wgsl", shader)), &["`a.wgsl`, line 3", "diagnostic("]);
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), &[("a.wgsl", shader)]);
+    write_mhd(&folder.path().join("in.mhd"), 2, 1, &[1, 20], "");
+    let mut run = command(folder.path(), &["run", "in.mhd", "wgsl:file=a.wgsl", "-o", "out.npy"]);
+    // Every kernel that the tests save is later expected to compile.
+    let output = run.env_remove("CINEFLOW_DUMP_SHADERS").output().unwrap();
+    assert_exit(output, 1, &["`a.wgsl`, line 3", "diagnostic("]);
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub(super) fn unparsed(fault: &ParseError, text: &str) -> String {
     for (span, label) in
         fault.labels().filter(|(_, label)| label.contains("of type") || label.contains("has type"))
     {
-        let code = span.to_range().and_then(|range| text.get(range)).filter(|code| is_quotable(code));
+        let code = code_at(text, span).filter(|code| is_quotable(code));
         parts.extend(code.map(|code| format!("`{code}`: {}", without_handles(label))));
     }
     let allowed: Vec<&str> = fault.notes().filter_map(|note| note.strip_prefix("allowed type: ")).collect();
@@ -42,6 +42,18 @@ pub(super) fn unparsed(fault: &ParseError, text: &str) -> String {
         parts.push(format!("give it one of {}", if usual.is_empty() { allowed } else { usual }.join(", ")));
     }
     parts.join("; ")
+}
+
+/// The code at a span. That of a call has only the function's name, so its arguments are added.
+fn code_at(text: &str, span: Span) -> Option<&str> {
+    let range = span.to_range()?;
+    let (rest, mut depth) = (text.get(range.end..)?, 0);
+    let closes = |c: char| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth == 0
+    };
+    let arguments = if rest.starts_with('(') { rest.find(closes)? + 1 } else { 0 };
+    text.get(range.start..range.end + arguments)
 }
 
 fn is_quotable(code: &str) -> bool {
@@ -302,7 +314,7 @@ impl Scope<'_> {
             Expression::LocalVariable(local) => self.function.local_variables[local].name.as_deref(),
             _ => self.function.named_expressions.get(&handle).map(String::as_str),
         };
-        let code = name.or_else(|| self.text.get(self.function.expressions.get_span(handle).to_range()?))?;
+        let code = name.or_else(|| code_at(self.text, self.function.expressions.get_span(handle)))?;
         is_quotable(code).then_some(code)
     }
 
