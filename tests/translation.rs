@@ -123,7 +123,12 @@ fn as_written(line: &str) -> String {
         let word = after(word, "cf_step", "_own_").unwrap_or(word.into());
         after(&word, "cf_module", "_").unwrap_or(word)
     });
-    words.collect()
+    // A fused piece's `params` is `cf_params.cf_step0`, or that of a later step.
+    let code: String = words.collect();
+    let parts = code.split("cf_params.cf_step").enumerate();
+    let parts =
+        parts.map(|(at, part)| if at == 0 { part } else { part.trim_start_matches(char::is_numeric) });
+    parts.collect::<Vec<_>>().join("params")
 }
 
 /// Whether `line` is what `pattern` can become when each of its placeholders, such as `$NAME`, is filled.
