@@ -448,6 +448,7 @@ fn a_waveform_keeps_the_peaks_of_frames_that_were_never_drawn() {
     let picture = host.picture();
     let peaks = (0..520).filter(|x| picture[100 * 520 + x] > 100).map(|x| (x + 2) / 10 * 10);
     assert_eq!(std::collections::BTreeSet::from_iter(peaks), [60, 160, 260, 360, 460].into());
+    assert!((70..150).all(|x| picture[116 * 520 + x] > 100), "the level line has a gap");
     assert_eq!(host.view.stamp().unwrap().index(), 49);
 }
 

@@ -109,9 +109,10 @@ pub(super) fn trace(painter: &Painter, strip: Rect, trace: &Trace, color: Color3
         let depth = if least < most { (most - value) / (most - least) } else { 0.5 };
         strip.lerp_inside([((time - start) / (end - start)) as f32, depth as f32])
     };
-    // Each segment is drawn alone, because the joints of sharp peaks would overshoot.
+    // Each segment is drawn alone, because the joints of sharp peaks would overshoot. It is a path,
+    // because egui shortens level segments to whole pixels, which would leave gaps.
     for pair in line.windows(2) {
-        painter.line_segment([place(pair[0]), place(pair[1])], Stroke::new(1.5, color));
+        painter.line(vec![place(pair[0]), place(pair[1])], Stroke::new(1.5, color));
     }
 }
 
