@@ -3,6 +3,8 @@
 from os import PathLike
 from typing import Any, Literal
 
+from numpy.typing import ArrayLike
+
 from cineflow._node import Node
 
 class Cast(Node):
@@ -426,7 +428,7 @@ class Affine(Node):
     """
     def __init__(
         self,
-        matrix: Any = "1,0,0;0,1,0",
+        matrix: ArrayLike = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0)),
         *,
         width: int | None = None,
         height: int | None = None,
@@ -576,7 +578,7 @@ class Convolve(Node):
     """
     def __init__(
         self,
-        kernel: Any = "1;",
+        kernel: ArrayLike = ((1.0,),),
         *,
         normalize: bool = False,
         to: Literal["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"] | None = None,
@@ -710,7 +712,7 @@ class MMode(Node):
     Each frame adds a column on the right, with the line's start at the top. The samples are about a pixel
     apart, interpolated linearly, and include both ends. Columns before the first frame are 0. As x is time,
     the result has no spacing; if the input has one, the metadata field `RowSpacing` gives the millimetres
-    between rows.
+    between rows. Moving the line starts the picture afresh; while paused, it is drawn again from the latest frames.
 
     x1: The column where the line starts; else the middle one. Give a number from 0 to 65535 (pixels).
     y1: The row where it starts. Give a number from 0 to 65535 (pixels).
@@ -999,11 +1001,11 @@ class Tgc(Node):
     The gain in dB is `2 × attenuation × center frequency × depth`, plus that of `gains`. The result is
     `f32`. A scanner's RF lines have no known depth, so they take only `gains`.
 
-    attenuation: The tissue's, one way; else 0.5, or 0 if there are `gains`. Give a number from 0 to 20 (dB/(MHz·cm)).
-    gains: Gains in dB at evenly spaced depths from the first row to the last, such as `0,6,9`. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`, with `.` for decimals.
+    attenuation: The tissue's attenuation, one way; else 0.5, or 0 if there are `gains`. Give a number from 0 to 20 (dB/(MHz·cm)).
+    gains: Gains in dB at evenly spaced depths from the first row to the last, such as `0,6,9`. Give a list of numbers, such as `0,6,9`, with `.` for decimals.
     """
     def __init__(
-        self, attenuation: float | None = None, *, gains: Any = None, input: str | None = None
+        self, attenuation: float | None = None, *, gains: ArrayLike | None = None, input: str | None = None
     ) -> None: ...
 
 class Ensemble(Node):
@@ -1178,7 +1180,8 @@ class SpectralDoppler(Node):
 
     Each ensemble adds a column on the right: the power spectrum under a Hann window, averaged over the
     gate. The top row is the Nyquist velocity toward the probe, and row `height / 2` is rest. The result is
-    `f32`, for `log-compress`; the metadata field `NyquistVelocity` gives its scale in m/s.
+    `f32`, for `log-compress`; the metadata field `NyquistVelocity` gives its scale in m/s. Moving the gate
+    starts the picture afresh.
 
     x: The gate's middle; else the image's. Give a number from -10000 to 10000 (mm).
     z: Its depth; else the image's middle. Give a number from -10000 to 10000 (mm).
@@ -1270,7 +1273,8 @@ class Wgsl(Node):
 
     The WGSL defines `fn pixel` or `fn source`, as `docs/kernels.md` describes. The input is bound as `image`,
     and a second one as `other`. Each `params.NAME` in it is a further parameter, of type `f32`, which must be
-    given. The viewer reads the file again when it is saved.
+    given. It may import files beside it, as `docs/shaders.md` describes. The viewer reads the files again when
+    one is saved.
 
     file: A file of WGSL. Give a file.
     code: The WGSL itself, in place of a file. Give text.

@@ -149,7 +149,7 @@ def test_an_exception_reaches_the_caller_with_its_traceback(cine):
         (lambda: cf.Map(lambda a: next(iter([]))), RuntimeError, "StopIteration"),
         (lambda: cf.ArrayFn(np.sqrt), ValueError, "frame"),
         (lambda: cf.ArrayFn(lambda a: 1 / 0), ZeroDivisionError, "zero"),
-        (lambda: nodes.Wgsl(code="fn pixel("), ValueError, "expected"),
+        (lambda: nodes.Wgsl(code="fn pixel("), ValueError, "line 1"),
     ],
 )
 def test_a_mistake_raises_the_usual_exception(cine, node, kind, words):

@@ -234,7 +234,7 @@ def test_a_mistake_raises_the_usual_exception(cine, mistake, kind, words):
 def test_a_source_has_parameters_and_a_second_output():
     plain, bright = (next(iter(cf.Source("simulated:heart", gain=gain))).array for gain in (0, 10))
     assert bright.mean() > plain.mean()
-    with pytest.raises(ValueError, match="did you mean `gain`"):
+    with pytest.raises(TypeError, match="did you mean `gain`"):
         list(cf.Source("simulated:heart", gian=1))
     heart = cf.Source("simulated:heart")
     times = [row["sample_time_s"] for block in heart.stream("source.ecg") for row in block.rows]

@@ -95,7 +95,7 @@ pub(super) fn demo(demo: &Demo, registry: &Registry) -> Result<(), Failure> {
 /// Checks the pipeline. Also gives what its own sinks would write to.
 fn checked(described: &Described, registry: &Registry) -> Result<(Diagram, Vec<String>), Failure> {
     let (pipeline, file) = open(described, SourceOptions::default(), registry)?;
-    let destinations = pipeline.destinations();
+    let destinations = pipeline.destinations.clone();
     let diagram = pipeline.discard()?.check();
     Ok((diagram.map_err(|error| file.iter().fold(error, |error, file| file.locate(error)))?, destinations))
 }

@@ -130,12 +130,11 @@ fn place_of(
     if is_address(&text) { Ok(text) } else { variables.path(path) }
 }
 
-/// A source or sink that a `type` names has no `path`.
-fn address_of(address: &str, part: &Part) -> Result<PathBuf, AtLine> {
-    match part.get(PATH) {
-        Some(path) => Err(path.refuse(format!("no `{PATH}`, as the `type` says what this is"))),
-        None => Ok(address.into()),
-    }
+/// The keys of a source or a sink, without those that name it. Errors in opening it get the line of its `path`.
+fn own_keys(part: &Part, is_named_by_type: bool) -> Part {
+    let path = part.get(PATH).filter(|_| !is_named_by_type);
+    let settings = part.settings.iter().filter(|setting| setting.key != "type" && Some(*setting) != path);
+    Part { line: path.map_or(part.line, |path| path.line), settings: settings.cloned().collect() }
 }
 
 pub(super) fn build(
@@ -155,9 +154,10 @@ pub(super) fn build(
         match &roles[index] {
             Role::Source(address) => {
                 let written = match address {
-                    Some(address) => address_of(address, part),
+                    Some(address) => Ok(address.into()),
                     None => place_of(node, variables, |text| !registry.names_a_file(text)),
                 };
+                let part = &own_keys(part, address.is_some());
                 match options.input.as_ref().filter(|_| pipeline.nodes.is_empty()) {
                     // The parameters are those of the source that is replaced.
                     Some(input) if written.as_ref().is_ok_and(|written| !registry.names_a_file(written)) => {
@@ -169,9 +169,10 @@ pub(super) fn build(
             }
             Role::Sink(address) => {
                 let output = match address {
-                    Some(address) => address_of(address, part),
+                    Some(address) => Ok(address.into()),
                     None => place_of(node, variables, |text| registry.sinks().claims(text)),
                 }?;
+                let part = &own_keys(part, address.is_some());
                 pipeline.add_sink(Some(name), &output, &OutputOptions::default(), part, variables)?
             }
             Role::Step(_) => pipeline.add_step(Some(name), part, variables)?,

@@ -172,6 +172,7 @@ impl NamedGraph {
         self.0.add_sink(Some(name), output, options, &part(settings), &AsTyped).map_err(unlocated)?;
         // A program's outputs are no part of the pipeline that it saves.
         self.0.nodes.pop();
+        self.0.destinations.pop();
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use heck::ToKebabCase;
 
-use super::registry::Variant;
+use super::variant::Variant;
 use crate::frame::KindId;
 use crate::{Context, Description, FilterPorts, Frame, Image, Kind, Measurements, Process, Result};
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::recipe::Setting;
+use super::recipe::{PATH, Part, Setting};
 use super::step::{Step, normalized};
 use crate::graph::{PortInfo, caught};
 use crate::{Error, Graph, Node, NodeId, NodeInfo, PortList, Ports, Result};
@@ -75,8 +75,29 @@ pub(super) struct Opened {
     pub node: NodeId,
     /// The text that opens it again, in a pipeline file.
     pub address: String,
+    /// The `type` that also names it there, if it needs no address.
+    pub type_name: Option<String>,
     /// The settings in its address, which are yet to be made.
     pub settings: Vec<Setting>,
+}
+
+/// The keys that make a source or a sink again: those that name it, and then its `settings`.
+///
+/// `role` is `source` or `sink`. If the key `path` is one of its parameters, only its own `type` can name it.
+pub(super) fn with_address(
+    settings: Part,
+    info: &NodeInfo,
+    role: &str,
+    address: String,
+    type_name: Option<String>,
+) -> Option<Part> {
+    let mut part = Part::at(settings.line);
+    match info.parameters().iter().any(|parameter| parameter.name() == PATH) {
+        true => part.set("type", type_name?),
+        false => part.set("type", role).set(PATH, address),
+    };
+    part.settings.extend(settings.settings);
+    Some(part)
 }
 
 impl<Options> Endpoint<Options> {
@@ -133,7 +154,8 @@ impl<Options> Endpoint<Options> {
         let settings =
             address.options.into_iter().map(|(key, value)| Setting::new(&normalized(&key), value, line));
         let address = if self.info.is_some() { self.as_typed() } else { text.into() };
-        Ok(Opened { node, address, settings: settings.collect() })
+        let type_name = self.info.as_ref().map(|_| self.name.clone());
+        Ok(Opened { node, address, type_name, settings: settings.collect() })
     }
 }
 
@@ -146,7 +168,7 @@ impl<Options> Endpoints<Options> {
         self.0.push(endpoint);
     }
 
-    /// In the order of registration.
+    /// Gives them in the order of registration.
     pub fn iter(&self) -> impl Iterator<Item = &Endpoint<Options>> {
         self.0.iter()
     }

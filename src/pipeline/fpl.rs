@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::fast;
+use super::fast::{self, Object};
 use super::recipe::{AtLine, PATH, Part, Recipe, SOURCE, Setting};
 use super::step::normalized;
 use super::variables::{FOLDER, Variables, escaped};
@@ -20,16 +20,6 @@ const KEYWORDS: [&str; 10] = [
     "Input",
     "View",
 ];
-
-/// A process object, a renderer, a window or a view.
-pub(super) struct Object {
-    pub keyword: &'static str,
-    pub id: String,
-    pub class: String,
-    pub attributes: Part,
-    /// By port for `Input`, or in order for a view's renderers.
-    pub inputs: Part,
-}
 
 /// Words, with quotes around those that hold spaces. A `#` starts a comment only at a word's start,
 /// because file patterns hold one.

@@ -61,6 +61,8 @@ pub struct Pipeline {
     pub(super) views: Vec<View>,
     /// A file's name and description.
     pub(super) top: Part,
+    /// What its sinks write to.
+    pub(crate) destinations: Vec<String>,
     /// The latest registry that it was given. Its outputs and conversions come from there.
     pub(super) registry: Registry,
 }
@@ -73,6 +75,7 @@ impl Pipeline {
             output: None,
             views: Vec::new(),
             top: Part::default(),
+            destinations: Vec::new(),
             registry: registry.clone(),
         }
     }
@@ -159,13 +162,6 @@ impl Pipeline {
     #[cfg(feature = "cli")]
     pub(crate) fn ports(&self) -> &[crate::graph::PortInfo] {
         self.output.map_or(&[], |output| &self.graph.ports(output.node).outputs)
-    }
-
-    /// What the sinks of a pipeline file write to.
-    #[cfg(feature = "cli")]
-    pub(crate) fn destinations(&self) -> Vec<String> {
-        let sinks = self.nodes.iter().filter(|made| made.outputs.is_empty());
-        sinks.filter_map(|made| Some(made.part.as_ref()?.get(super::recipe::PATH)?.text())).collect()
     }
 
     /// Appends a sink and gives the graph.

@@ -25,6 +25,7 @@ mod source_options;
 mod step;
 mod toml;
 mod variables;
+mod variant;
 mod views;
 mod wiring;
 

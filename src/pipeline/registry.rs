@@ -9,32 +9,11 @@ use super::SourceOptions;
 use super::conversions::{Conversions, KindSteps};
 use super::endpoint::{Address, Endpoint, Endpoints};
 use super::step::normalized;
+use super::variant::Variant;
 use crate::frame::KindId;
 use crate::graph::PortInfo;
 use crate::io::{Format, Formats, OutputOptions, Screened};
 use crate::{Error, Graph, Kind, Node, NodeId, NodeInfo, Ports, Process, Result};
-
-/// One of the nodes that share a name.
-#[derive(Clone)]
-pub(super) struct Variant {
-    pub info: NodeInfo,
-    pub inputs: Vec<PortInfo>,
-    pub outputs: Vec<PortInfo>,
-    add: Arc<dyn Fn(&mut Graph) -> NodeId + Send + Sync>,
-}
-
-impl Variant {
-    pub fn of<Marker, N: Node<Marker>>(make: impl Fn() -> N + Send + Sync + 'static) -> Self {
-        Self::adding(Arc::new(move |graph| graph.add(make()).node()))
-    }
-
-    fn adding(add: Arc<dyn Fn(&mut Graph) -> NodeId + Send + Sync>) -> Self {
-        let mut scratch = Graph::new();
-        let node = add(&mut scratch);
-        let (info, ports) = (scratch.info(node).clone(), scratch.ports(node).clone());
-        Self { info, inputs: ports.inputs, outputs: ports.outputs, add }
-    }
-}
 
 /// A name may have one node for each kind of input, latest first.
 #[derive(Clone)]
@@ -53,6 +32,7 @@ struct Contents {
     sinks: Endpoints<OutputOptions>,
     formats: Formats,
     kinds: Vec<KindSteps>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     is_extended: bool,
 }
 

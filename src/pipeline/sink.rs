@@ -3,19 +3,20 @@
 use std::path::Path;
 
 use super::Pipeline;
-use super::endpoint::Opened;
-use super::recipe::{AsTyped, AtLine, INPUT, PATH, Part, Reader, SINK};
+use super::endpoint::{Opened, with_address};
+use super::recipe::{AsTyped, AtLine, INPUT, Part, Reader, SINK};
 use super::saving::output_name;
 use crate::frame::KindId;
 use crate::graph::PortInfo;
 use crate::io::{Format, OutputOptions, one_of};
 use crate::{Error, Measurements, Result};
 
-/// The keys that every sink has in a pipeline file, apart from its parameters and inputs.
-const KEYS: [&str; 3] = ["type", PATH, "compress"];
+/// The key that compresses a file.
+const COMPRESS: &str = "compress";
 
 impl Pipeline {
-    /// Sends the pipeline's output to `output`. `part` has the sink's other keys in a pipeline file.
+    /// Sends the pipeline's output to `output`. `part` has the sink's keys in a pipeline file, but for
+    /// those that name it.
     pub(super) fn add_sink(
         &mut self,
         name: Option<&str>,
@@ -24,9 +25,9 @@ impl Pipeline {
         part: &Part,
         reader: &dyn Reader,
     ) -> Result<(), AtLine> {
-        let line = part.get(PATH).map_or(part.line, |path| path.line);
+        let (line, is_file) = (part.line, !self.registry.sinks().claims(output));
         let mut options = options.clone();
-        if let Some(setting) = part.get("compress")
+        if let Some(setting) = part.get(COMPRESS).filter(|_| is_file)
             && reader.resolve(setting)?.parsed()?
         {
             self.check_compresses(output, "`compress`").map_err(|error| (setting.line, error))?;
@@ -37,22 +38,23 @@ impl Pipeline {
             let chosen = self.named(&reader.resolve(input)?.text(), None);
             self.output = Some(chosen.map_err(|error| (input.line, error))?);
         }
-        let is_file = !self.registry.sinks().claims(output);
         let opened =
             if is_file { self.create_file(output, &options) } else { self.open_sink(output, &options, line) };
-        let Opened { node, address, settings } = opened.map_err(|error| (line, error))?;
+        let Opened { node, address, type_name, settings } = opened.map_err(|error| (line, error))?;
         name.into_iter().for_each(|name| self.graph.rename(node, name));
 
-        let mut kept = Part::at(part.line).set("type", SINK).set(PATH, address).clone();
+        let mut kept = Part::at(line);
         if options.is_compressed() {
-            kept.set("compress", true);
+            kept.set(COMPRESS, true);
         }
-        let is_own = |key: &str| key != INPUT && !KEYS.contains(&key);
+        let is_own = |key: &str| key != INPUT && !(is_file && key == COMPRESS);
         let keys: Vec<_> = part.settings.iter().filter(|setting| is_own(&setting.key)).cloned().collect();
         self.configure(node, &settings, &AsTyped, &[], &mut kept)?;
-        self.configure(node, &keys, reader, &KEYS, &mut kept)?;
+        self.configure(node, &keys, reader, if is_file { &[COMPRESS] } else { &[] }, &mut kept)?;
         self.wire(node, &mut kept)?;
-        self.remember(node, Some(kept), is_file);
+        self.destinations.push(address.clone());
+        let kept = with_address(kept, self.graph.info(node), SINK, address, type_name);
+        self.remember(node, kept, is_file);
         self.output = before;
         Ok(())
     }
@@ -83,7 +85,7 @@ impl Pipeline {
         let kinds: Vec<_> = writers.iter().map(|writer| writer.kind).collect();
         let Some(chosen) = self.turn_to(&kinds)? else { return Err(self.unwritable(output, &kinds)?) };
         let node = (writers[chosen].add)(&mut self.graph, output, options)?;
-        Ok(Opened { node, address: output.display().to_string(), settings: Vec::new() })
+        Ok(Opened { node, address: output.display().to_string(), type_name: None, settings: Vec::new() })
     }
 
     /// Says why no output suits a file whose formats hold these `kinds`.

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use super::endpoint::Opened;
-use super::recipe::{AsTyped, AtLine, PATH, Part, Reader, SOURCE};
+use super::endpoint::{Opened, with_address};
+use super::recipe::{AsTyped, AtLine, Part, Reader, SOURCE};
 use super::{Pipeline, SourceOptions};
-use crate::{Error, FileStreamer, Measurements, Pace, Playback, Ports, Result};
+use crate::{Error, FileStreamer, Measurements, Pace, Playback, Ports, Result, Value};
 
-/// The keys that every source has in a pipeline file, apart from its parameters.
-const KEYS: [&str; 5] = ["type", PATH, "loop", "fps", "slices"];
+/// The keys that every source has in a pipeline file, unless it has a parameter of that name.
+const KEYS: [&str; 3] = ["loop", "fps", "slices"];
 
 /// Whether its frames come when they will, so that it can neither loop nor be paced.
 fn is_live(playback: &Playback) -> bool {
@@ -16,7 +16,7 @@ fn is_live(playback: &Playback) -> bool {
 }
 
 impl Pipeline {
-    /// Opens `input`. `part` has the source's other keys in a pipeline file, which the `options` outrank.
+    /// Opens `input`. `part` has the source's keys in a pipeline file, but for those that name it.
     pub(super) fn add_source(
         &mut self,
         name: &str,
@@ -25,19 +25,20 @@ impl Pipeline {
         part: &Part,
         reader: &dyn Reader,
     ) -> Result<(), AtLine> {
-        let line = part.get(PATH).map_or(part.line, |path| path.line);
-        let (common, parameters): (Vec<_>, Vec<_>) =
-            part.settings.iter().cloned().partition(|setting| KEYS.contains(&setting.key.as_str()));
-        let common =
-            common.iter().filter(|setting| setting.key != PATH).map(|setting| reader.resolve(setting));
-        let wanted = with_keys(options, &Part { line, settings: common.collect::<Result<_, _>>()? })?;
-
+        let line = part.line;
+        let hints = with_keys(options, part, reader)?;
         let is_file = self.registry.names_a_file(input);
         let opened =
-            if is_file { self.open_file(input, &wanted) } else { self.open_address(input, &wanted, line) };
-        let Opened { node, address, settings } = opened.map_err(|error| (line, error))?;
+            if is_file { self.open_file(input, &hints) } else { self.open_address(input, &hints, line) };
+        let Opened { node, address, type_name, settings } = opened.map_err(|error| (line, error))?;
         self.graph.rename(node, name);
-        let mut kept = Part::at(part.line).set("type", SOURCE).set(PATH, address).clone();
+        let info = self.graph.info(node).clone();
+        let is_common =
+            |key: &str| KEYS.contains(&key) && info.parameters().iter().all(|own| own.name() != key);
+        let (common, parameters): (Vec<_>, Vec<_>) =
+            part.settings.iter().cloned().partition(|setting| is_common(&setting.key));
+        let wanted = with_keys(options, &Part { line, settings: common }, reader)?;
+        let mut kept = Part::at(line);
         // The file's keys come last, so they outrank the settings in the address.
         self.configure(node, &settings, &AsTyped, &[], &mut kept)?;
         self.configure(node, &parameters, reader, &KEYS, &mut kept)?;
@@ -50,19 +51,23 @@ impl Pipeline {
         let mut playback = wanted.limit.map_or(own, |frames| own.limit(frames));
         if wanted.is_looping() && own.length.is_some() && !is_live(&own) {
             playback = playback.looping();
-            kept.set("loop", true);
-        }
-        if wanted.slices {
-            kept.set("slices", true);
         }
         if wanted.pace != Pace::Automatic && !is_live(&own) {
             playback = playback.pace(wanted.pace);
-            if let Pace::Fps(fps) = wanted.pace {
-                kept.set("fps", fps);
-            }
         }
         self.graph.set_playback(node, playback);
-        self.remember(node, Some(kept), is_file);
+        let fps = if let Pace::Fps(fps) = wanted.pace { Some(fps.into()) } else { None };
+        let played = [
+            playback.is_looping.then_some(true.into()),
+            fps.filter(|_| !is_live(&own)),
+            wanted.slices.then_some(true.into()),
+        ];
+        for (key, value) in
+            KEYS.into_iter().zip::<[Option<Value>; 3]>(played).filter(|(key, _)| is_common(key))
+        {
+            value.into_iter().for_each(|value| _ = kept.set(key, value));
+        }
+        self.remember(node, with_address(kept, &info, SOURCE, address, type_name), is_file);
         Ok(())
     }
 
@@ -81,7 +86,7 @@ impl Pipeline {
             source if source.holds_beam_data() => self.graph.add(source.beam_data()).node(),
             source => self.graph.add(source).node(),
         };
-        Ok(Opened { node, address: input.display().to_string(), settings: Vec::new() })
+        Ok(Opened { node, address: input.display().to_string(), type_name: None, settings: Vec::new() })
     }
 
     fn open_address(&mut self, input: &Path, options: &SourceOptions, line: usize) -> Result<Opened> {
@@ -101,7 +106,9 @@ pub(super) fn without_parameters(part: &Part) -> Part {
 }
 
 /// The `options`, with what they leave open taken from a pipeline file's keys.
-fn with_keys(options: &SourceOptions, keys: &Part) -> Result<SourceOptions, AtLine> {
+fn with_keys(options: &SourceOptions, part: &Part, reader: &dyn Reader) -> Result<SourceOptions, AtLine> {
+    let settings = KEYS.iter().filter_map(|key| part.get(key)).map(|setting| reader.resolve(setting));
+    let keys = Part { line: part.line, settings: settings.collect::<Result<_, _>>()? };
     let fps = keys.parsed("fps")?.filter(|_| matches!(options.pace, Pace::Automatic | Pace::Recorded));
     Ok(SourceOptions {
         is_looping: options.is_looping.or(keys.parsed("loop")?),

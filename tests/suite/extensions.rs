@@ -435,6 +435,40 @@ fn a_source_has_its_parameters_as_keys_and_is_saved_with_typed_values() {
     assert_eq!(shell(&registry(), &folder, "batch ~/saved.toml ~/f.mhd -o ~/results"), 0);
 }
 
+/// Sends the bytes of a file as one row, and its rate after them.
+#[derive(Default)]
+struct Dump {
+    path: std::path::PathBuf,
+    fps: u32,
+}
+
+impl Source for Dump {
+    type Kind = Image;
+
+    fn describe(&self) -> Description<Self> {
+        Description::default()
+            .parameter(Parameter::new("path", "", |dump: &mut Self| &mut dump.path))
+            .parameter(Parameter::new("fps", "", |dump: &mut Self| &mut dump.fps))
+    }
+
+    fn next(&mut self, _: &SourceContext) -> Result<Option<Frame<Image>>> {
+        Ok(Some(row(&[std::fs::read(&self.path)?, vec![self.fps as u8]].concat()).into()))
+    }
+}
+
+#[test]
+fn a_sources_parameter_may_have_the_name_of_a_common_key() {
+    let (folder, mut registry) = (recording(), registry());
+    registry.register_source(Dump::default);
+    put(&folder, "two.bin", [8, 9]);
+    let input = format!("dump:{},fps=40", folder.path().join("two.bin").display());
+    let pipeline = Pipeline::open_with(&registry, input, &SourceOptions::default()).unwrap();
+    pipeline.save(folder.path().join("p.toml")).unwrap();
+    assert!(text(&folder, "p.toml").contains("type = \"dump\"\npath = \"./two.bin\"\nfps = 40"));
+    assert_eq!(shell(&registry, &folder, "run ~/p.toml --frames 1 -o ~/out.npy"), 0);
+    assert_eq!(read_npy::<u8>(&folder.path().join("out.npy")).1, [8, 9, 40]);
+}
+
 #[test]
 fn a_users_writer_or_sink_sees_no_patient_fields_unless_they_are_asked_for() {
     let (folder, registry) = (recording(), registry());

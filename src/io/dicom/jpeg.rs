@@ -1,30 +1,20 @@
-//! JPEG frames: their marker segments, and which decoder and colors they need.
+//! JPEG frames: which decoder and colors they need.
 
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
+use super::jpeg_segments::{START_OF_SCAN, next_segment};
 use super::samples::Samples;
 use super::{Problem, damaged, jpeg_lossless, jpeg_ls};
 
-pub(super) const START_OF_SCAN: u8 = 0xda;
-pub(super) const RESTART_INTERVAL: u8 = 0xdd;
 const JPEG_LS_FRAME: u8 = 0xf7;
 const LOSSLESS_FRAME: u8 = 0xc3;
 const JFIF: u8 = 0xe0;
 const ADOBE: u8 = 0xee;
 const COMMENT: u8 = 0xfe;
 
-/// Takes the next marker that has a body off `bytes`, and gives both.
-pub(super) fn next_segment<'a>(bytes: &mut &'a [u8]) -> Option<(u8, &'a [u8])> {
-    let at = bytes.array_windows().position(|pair| matches!(pair, [0xff, 0xc0..=0xcf | 0xda..=0xfe]))?;
-    let (&[_, marker, high, low], rest) = bytes[at..].split_first_chunk()?;
-    let (body, rest) = rest.split_at_checked(usize::from(u16::from_be_bytes([high, low])).checked_sub(2)?)?;
-    *bytes = rest;
-    Some((marker, body))
-}
-
-/// Says whether the pixels are left as YBR. `is_labeled_ybr` is what the attributes claim.
+/// Decodes one frame, and says whether the pixels are left as YBR. `is_labeled_ybr` is what the attributes claim.
 pub(super) fn decode(
     encoded: &[u8],
     samples: &Samples,

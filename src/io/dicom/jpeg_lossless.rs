@@ -2,7 +2,7 @@
 //!
 //! The crate `jpeg-decoder` gives wrong pixels after a restart marker and under a point transform.
 
-use super::jpeg::{RESTART_INTERVAL, START_OF_SCAN, next_segment};
+use super::jpeg_segments::{RESTART_INTERVAL, START_OF_SCAN, next_segment};
 use crate::ImageSpec;
 
 const HUFFMAN_TABLES: u8 = 0xc4;

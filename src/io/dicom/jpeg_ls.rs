@@ -2,7 +2,7 @@
 //!
 //! The crates for it need a C++ build or take only gray. Names in comments are the standard's.
 
-use super::jpeg::{RESTART_INTERVAL, START_OF_SCAN, next_segment};
+use super::jpeg_segments::{RESTART_INTERVAL, START_OF_SCAN, next_segment};
 use super::{Problem, damaged};
 use crate::frame::ImageSpec;
 

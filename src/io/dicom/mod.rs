@@ -10,6 +10,7 @@ mod fragments;
 mod jpeg;
 mod jpeg_lossless;
 mod jpeg_ls;
+mod jpeg_segments;
 mod palette;
 mod samples;
 mod series;

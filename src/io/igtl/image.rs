@@ -1,6 +1,6 @@
 //! The content of an IMAGE message.
 
-use super::message::{Bytes, pose_bytes};
+use super::numbers::{Bytes, pose_bytes};
 use crate::{DType, Geometry, Image, ImageSpec, Metadata, Result};
 
 const SCALAR_TYPES: &[(u8, DType)] = &[

@@ -6,6 +6,7 @@ use std::time::Duration;
 use crc::{CRC_64_ECMA_182, Crc, Table};
 
 use super::image;
+use super::numbers::{Bytes, pose_bytes};
 use crate::frame::{Image, Metadata};
 
 const HEADER_BYTES: usize = 58;
@@ -36,39 +37,10 @@ pub enum Content {
 
 pub enum Incoming {
     Message(Message),
-    /// Of a type that is not read here.
+    /// The message is of a type that is not read here.
     Skipped,
-    /// The stream is still in step. It says what was wrong.
+    /// The message was damaged as the text says, but the stream is still in step.
     Damaged(String),
-}
-
-/// Takes values off the front of a body.
-pub(super) struct Bytes<'a>(pub &'a [u8]);
-
-impl<'a> Bytes<'a> {
-    pub fn take(&mut self, count: usize) -> Option<&'a [u8]> {
-        self.0.split_off(..count)
-    }
-
-    pub fn whole(&mut self, bytes: usize) -> Option<usize> {
-        Some(self.take(bytes)?.iter().fold(0, |number, &byte| number << 8 | usize::from(byte)))
-    }
-
-    /// Four columns of three floats, as a matrix.
-    pub fn pose(&mut self) -> Option<[[f64; 4]; 4]> {
-        let floats = self.take(48)?.as_chunks().0;
-        let cell = |row: usize, column: usize| {
-            if row < 3 { f32::from_be_bytes(floats[3 * column + row]) } else { f32::from(column == 3) }
-        };
-        // Through the shortest decimal, so that a spacing of 0.3 is 0.3 again.
-        Some(std::array::from_fn(|row| {
-            std::array::from_fn(|column| cell(row, column).to_string().parse().unwrap_or(f64::NAN))
-        }))
-    }
-}
-
-pub(super) fn pose_bytes(pose: &[[f64; 4]; 4]) -> impl Iterator<Item = u8> {
-    (0..12).flat_map(|cell| (pose[cell % 3][cell / 3] as f32).to_be_bytes())
 }
 
 fn text(bytes: &[u8], encoding: usize) -> String {
@@ -80,7 +52,7 @@ fn text(bytes: &[u8], encoding: usize) -> String {
     }
 }
 
-/// An error ends the connection, because nothing marks where the next message starts.
+/// Reads the next message. An error ends the connection, because nothing marks where the next message starts.
 pub fn read(stream: &mut impl Read) -> io::Result<Incoming> {
     let mut header = [0; HEADER_BYTES];
     stream.read_exact(&mut header)?;

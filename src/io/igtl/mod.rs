@@ -5,6 +5,7 @@ mod image;
 mod link;
 mod mailbox;
 pub(super) mod message;
+mod numbers;
 mod sink;
 mod source;
 

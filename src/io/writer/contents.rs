@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
-use super::Target;
+use super::target::Target;
 use crate::frame::{ImageSpec, Metadata, Stamp};
 use crate::io::plus;
 

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::contents::Contents;
+use super::format::Format;
 use super::gif::Gif;
 use super::spool::Spool;
 use super::stack::Stack;
-use super::{Contents, Format, Target};
+use super::target::Target;
 use crate::Result;
 use crate::frame::{Image, Metadata, Stamp};
 use crate::io::video;

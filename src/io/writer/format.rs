@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::contents::Contents;
 use super::packer::{Packer, Packing};
-use super::{Contents, Target};
+use super::target::Target;
 use crate::frame::{Image, ImageSpec};
 use crate::io::channel_data::{self, Frames};
 use crate::io::companions::endings_beside;

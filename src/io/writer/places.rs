@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{FileWriter, Target};
+use super::FileWriter;
+use super::target::Target;
 use crate::Result;
 use crate::frame::{ImageSpec, Quantity};
 use crate::io::channel_data::is_misdescribed;

@@ -5,8 +5,9 @@
 
 use std::path::Path;
 
+use super::contents::Contents;
+use super::format::Format;
 use super::packer::{Packer, Packing};
-use super::{Contents, Format};
 use crate::Result;
 use crate::frame::{Image, Metadata, Stamp};
 use crate::io::metaimage;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Contents;
+use super::contents::Contents;
 use crate::Result;
 use crate::frame::Image;
 use crate::io::channel_data::{self, Frames};

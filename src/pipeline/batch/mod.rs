@@ -19,17 +19,15 @@ use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 
 use self::manifest::Manifest;
+pub use self::planning::Summary;
 use self::planning::{Planned, Planner};
-pub use self::task::{Draft, Outcome, Stopper, Task, UNFINISHED};
+pub use self::task::{Build, Draft, Outcome, Stopper, Task, UNFINISHED};
 use super::{Pipeline, Registry, SourceOptions};
 use crate::io::{FileStreamer, Format};
 use crate::{Error, Gpu, Pace, Result};
 
 /// If the pipeline suits none of so many recordings, the fault is its own.
 const TRIALS: usize = 8;
-
-/// Makes the pipeline for one recording.
-pub type Build<'a> = &'a (dyn Fn(&Path) -> Result<Pipeline> + Sync);
 
 /// What the user asks of a batch.
 #[derive(Debug)]
@@ -56,17 +54,6 @@ pub struct Batch {
     pipeline: String,
     progress: ProgressBar,
     account: Mutex<(Manifest, Summary)>,
-}
-
-/// How many recordings met each fate.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Summary {
-    /// Those that this run has written.
-    pub done: usize,
-    /// Those that an earlier run had finished.
-    pub skipped: usize,
-    /// Those that failed. The manifest has their errors.
-    pub failed: usize,
 }
 
 impl std::fmt::Debug for Batch {
@@ -96,7 +83,7 @@ impl Batch {
             ));
         }
         let sample = first_that_builds(&inputs, request.registry, build)?;
-        if let Some(shared) = sample.iter().flat_map(Pipeline::destinations).next() {
+        if let Some(shared) = sample.iter().flat_map(|sample| &sample.destinations).next() {
             let problem = "the pipeline's own sink would get every recording; remove it for a batch";
             return Err(Error::overwrite(shared.as_ref(), problem));
         }

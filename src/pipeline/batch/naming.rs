@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
-use super::manifest::Manifest;
 use crate::io::{Format, Formats};
 use crate::output::{folder_of, is_taken, resolved};
 use crate::{Error, Result};
@@ -77,10 +76,11 @@ pub(super) struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub fn new(folder: &'a Path, manifest: &Manifest, inputs: &[PathBuf]) -> Self {
+    /// `recorded` are the outputs that the manifest knows.
+    pub fn new(folder: &'a Path, recorded: impl Iterator<Item = &'a str>, inputs: &[PathBuf]) -> Self {
         Self {
             folder,
-            taken: manifest.records().map(|record| record.output.to_lowercase()).collect(),
+            taken: recorded.map(str::to_lowercase).collect(),
             counts: HashMap::new(),
             inputs: inputs.iter().filter_map(|input| input.canonicalize().ok()).collect(),
         }

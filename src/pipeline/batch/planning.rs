@@ -5,9 +5,20 @@ use std::path::{Path, PathBuf};
 use super::manifest::Manifest;
 use super::naming::{self, Names};
 use super::record::Record;
-use super::{Summary, Task, fingerprint, key};
+use super::{Task, fingerprint, key};
 use crate::io::Formats;
 use crate::{Error, Result};
+
+/// How many recordings met each fate.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Summary {
+    /// Those that this run has written.
+    pub done: usize,
+    /// Those that an earlier run had finished.
+    pub skipped: usize,
+    /// Those that failed. The manifest has their errors.
+    pub failed: usize,
+}
 
 /// A task, and what only the owner of the manifest knows of it.
 pub(super) struct Planned {
@@ -55,8 +66,9 @@ impl Planner<'_> {
 
     /// Makes the tasks. The summary counts the recordings that need no task.
     pub fn plan(&self, sources: Vec<String>, extension: &str) -> Result<(Vec<Planned>, Summary)> {
+        let recorded = self.manifest.records().map(|record| record.output.as_str());
         let (mut names, mut planned, mut summary) =
-            (Names::new(self.folder, self.manifest, self.inputs), Vec::new(), Summary::default());
+            (Names::new(self.folder, recorded, self.inputs), Vec::new(), Summary::default());
         let (common, pipeline) =
             (naming::common_folder(self.inputs), self.pipeline.clone().unwrap_or_default());
         for (input, source) in self.inputs.iter().zip(sources) {

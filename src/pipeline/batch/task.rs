@@ -1,17 +1,20 @@
 //! One recording's way to a draft of its output. Only the owner of the manifest puts that in place.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread::ThreadId;
 
 use parking_lot::Mutex;
 
-use super::{Build, fingerprint};
+use super::fingerprint;
 use crate::io::OutputOptions;
-use crate::{Error, Gpu, Handle, Result, Running};
+use crate::{Error, Gpu, Handle, Pipeline, Result, Running};
 
 /// The folder, within the outputs', where they are written.
 pub const UNFINISHED: &str = ".unfinished";
+
+/// Makes the pipeline for one recording.
+pub type Build<'a> = &'a (dyn Fn(&Path) -> Result<Pipeline> + Sync);
 
 /// All that a worker must know of one recording.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! Reads an object's attributes as settings.
 
-use crate::pipeline::fpl::Object;
+use super::object::Object;
 use crate::pipeline::recipe::{AtLine, PATH, Part, Reader, Setting};
 use crate::pipeline::variables::{Variables, escaped};
 use crate::{Error, Value};

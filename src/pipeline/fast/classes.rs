@@ -1,8 +1,8 @@
 //! FAST's process objects as our nodes, with FAST's defaults.
 
 use super::attributes::{Attribute, list, node, settings, unknown_class};
+use super::object::Object;
 use crate::Error;
-use crate::pipeline::fpl::Object;
 use crate::pipeline::recipe::{AtLine, PATH, Part, SOURCE, Setting, WGSL};
 use crate::pipeline::variables::{Variables, escaped};
 

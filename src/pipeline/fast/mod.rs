@@ -2,12 +2,13 @@
 
 mod attributes;
 mod classes;
+mod object;
 mod renderers;
 
 use self::attributes::{Attribute, settings};
 use self::classes::add_nodes;
+pub(super) use self::object::Object;
 use self::renderers::layers;
-use super::fpl::Object;
 use super::recipe::{AtLine, Part, Recipe, Setting};
 use super::variables::{Variables, escaped};
 use crate::Error;

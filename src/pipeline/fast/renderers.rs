@@ -1,7 +1,7 @@
 //! FAST's renderers as our layers.
 
 use super::attributes::{Attribute, list, node, settings, unknown_class};
-use crate::pipeline::fpl::Object;
+use super::object::Object;
 use crate::pipeline::recipe::{AtLine, Part, Setting};
 use crate::pipeline::variables::{Variables, escaped};
 use crate::{Color, Error, ParameterType};
