@@ -87,10 +87,12 @@ pub fn samples_table(block: &Waveform) -> Result<Measurements> {
     }
     let name = if block.name().is_empty() { "value" } else { block.name() };
     let column = if block.unit().is_empty() { name.into() } else { format!("{name}_{}", block.unit()) };
+    // Each value goes through its shortest decimal, so that 0.1 is not listed as 0.10000000149.
+    let number = |value: f32| value.to_string().parse::<f64>().ok().into();
     let mut table = Measurements::new(["sample_time_s", &column]);
     block
         .iter()
-        .try_for_each(|(time, value)| table.push([time.as_secs_f64().into(), value.into()]))
+        .try_for_each(|(time, value)| table.push([time.as_secs_f64().into(), number(value)]))
         .map(|()| table)
 }
 

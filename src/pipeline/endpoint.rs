@@ -47,6 +47,15 @@ impl Address {
     pub fn take_options(&mut self) -> Vec<(String, String)> {
         std::mem::take(&mut self.options)
     }
+
+    /// The text without the options that are left, which a pipeline file has as keys of their own.
+    fn without_parameters(&self) -> String {
+        let Some((start, options)) = self.text.split_once('?') else { return self.text.clone() };
+        let is_taken =
+            |option: &&str| self.options.iter().all(|(key, _)| option.split('=').next() != Some(key));
+        let taken: Vec<&str> = options.split_terminator('&').filter(is_taken).collect();
+        if taken.is_empty() { start.into() } else { format!("{start}?{}", taken.join("&")) }
+    }
 }
 
 /// Shows the whole text, as the user typed it.
@@ -133,6 +142,19 @@ impl<Options> Endpoint<Options> {
         if self.name.contains(':') { self.name.clone() } else { format!("{}:", self.name) }
     }
 
+    /// Its description, if that can be had without an address. A name such as `simulated:heart` is a whole one.
+    pub fn describe(&self) -> Option<NodeInfo>
+    where
+        Options: Default,
+    {
+        self.info.clone().or_else(|| {
+            let mut scratch = Graph::new();
+            let opened =
+                self.name.contains(':').then(|| self.open(&mut scratch, &self.name, &Options::default(), 0));
+            Some(scratch.info(opened?.ok()?.node).clone())
+        })
+    }
+
     /// What follows its name in `text`, if that names it.
     fn rest_of<'a>(&self, text: &'a str) -> Option<&'a str> {
         let (name, rest) = text.split_at_checked(self.name.len())?;
@@ -151,11 +173,11 @@ impl<Options> Endpoint<Options> {
             address.options = settings.map(|(key, value)| (key.unwrap_or_default(), value)).collect();
         }
         let node = caught(|| (self.add)(graph, &mut address, options))?;
+        let bare = if self.info.is_some() { self.as_typed() } else { address.without_parameters() };
         let settings =
             address.options.into_iter().map(|(key, value)| Setting::new(&normalized(&key), value, line));
-        let address = if self.info.is_some() { self.as_typed() } else { text.into() };
         let type_name = self.info.as_ref().map(|_| self.name.clone());
-        Ok(Opened { node, address, type_name, settings: settings.collect() })
+        Ok(Opened { node, address: bare, type_name, settings: settings.collect() })
     }
 }
 

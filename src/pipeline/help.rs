@@ -33,10 +33,10 @@ fn page(heading: String, signatures: &[String], info: Option<&NodeInfo>) -> Stri
     paragraphs.join("\n\n") + "\n"
 }
 
-fn pages_of<Options>(endpoints: &Endpoints<Options>, name: &str) -> Vec<String> {
+fn pages_of<Options: Default>(endpoints: &Endpoints<Options>, name: &str) -> Vec<String> {
     let page_of = |one: &Endpoint<Options>| {
         let signatures = [signature(&one.inputs, &one.outputs)];
-        page(format!("{}: {}", one.name, one.help), &signatures, one.info.as_ref())
+        page(format!("{}: {}", one.name, one.help), &signatures, one.describe().as_ref())
     };
     endpoints.named(name.trim_end_matches(':')).map(page_of).collect()
 }

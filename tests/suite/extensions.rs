@@ -393,6 +393,7 @@ fn a_users_source_takes_its_parameters_and_the_common_flags() {
     assert_mentions(open("dial:1?levl=2"), &["did you mean `level`"]);
     assert_mentions(open("ramp"), &["write `ramp:`"]);
     assert_mentions(open("simulated:hart"), &["did you mean `simulated:heart`"]);
+    assert!(registry.help("simulated:heart").unwrap().contains("gain (default"));
     assert!(registry.help("ramp").unwrap().contains("level (default: 0)"));
     assert!(["ramp: ", "dial: ", "log: ", "Level "].iter().all(|name| registry.overview().contains(name)));
 }
@@ -429,6 +430,13 @@ fn a_source_has_its_parameters_as_keys_and_is_saved_with_typed_values() {
     assert_eq!(
         npy_of(&folder, "~/saved.toml"),
         npy_of(&folder, "ramp:8,spot=1,2.5 convolve:0,0,0;0,2,0;0,0,0")
+    );
+    let dialed = Pipeline::open_with(&registry(), "dial:5?spot=1,2", &SourceOptions::default()).unwrap();
+    dialed.save(folder.path().join("dialed.toml")).unwrap();
+    assert!(
+        ["input = \"dial:5\"", "spot = [1, 2]"]
+            .iter()
+            .all(|line| text(&folder, "dialed.toml").contains(line))
     );
     // A batch's recordings replace the source, with its parameters.
     write_mhd(&folder.path().join("f.mhd"), 2, 1, &[3, 4], "");
