@@ -50,7 +50,16 @@ impl fmt::Display for Value {
                 let texts: Vec<String> = items.iter().map(ToString::to_string).collect();
                 // One row ends with its mark, so that it is not read back as a plain list.
                 let end = if has_rows && items.len() == 1 { ";" } else { "" };
-                write!(f, "{}{end}", texts.join(if has_rows { ";" } else { ", " }))
+                // Without a space, the pair `0,25` could be taken for a number with a decimal comma.
+                let is_like_a_fraction = matches!(items[..], [Self::Number(0.0), _]);
+                let between = if has_rows {
+                    ";"
+                } else if is_like_a_fraction {
+                    ", "
+                } else {
+                    ","
+                };
+                write!(f, "{}{end}", texts.join(between))
             }
         }
     }
