@@ -26,6 +26,8 @@ pub(super) struct Lane {
     has_ended: bool,
     /// The last index whose parts have all been taken.
     pub finished: Option<u64>,
+    /// For side values, the last index whose parts have all arrived.
+    arrived: Option<u64>,
     /// For joins in time: the latest frame so far, and how far the stream is known.
     held: Option<Packet>,
     reached: Option<(Duration, bool)>,
@@ -48,6 +50,7 @@ impl Lane {
             queue,
             has_ended: false,
             finished: None,
+            arrived: None,
             held: None,
             reached: None,
             used: None,
@@ -69,6 +72,12 @@ impl Lane {
     }
 
     pub fn push(&mut self, mut packet: Packet, epoch: u64) {
+        if self.inlet.is_side
+            && (packet.stamp.epoch >= epoch || !self.inlet.seeks)
+            && !matches!(packet.body, Body::End)
+        {
+            self.arrived = self.arrived.max(packet.passed_index());
+        }
         let outlasts_seeks = self.span.is_some() && !self.inlet.seeks && !matches!(packet.body, Body::End);
         if packet.stamp.epoch < epoch && !outlasts_seeks {
             return self.control.discard(&packet, self.inlet.node, DropReason::Stale);
@@ -85,7 +94,7 @@ impl Lane {
         if let Some(span) = &mut self.span {
             span.gather_early(&mut self.queue, &self.control);
         }
-        let keeps = if self.inlet.join == Join::Hold && !self.holds_by_number() { 0 } else { MAX_LOOKAHEAD };
+        let keeps = if self.inlet.join == Join::Hold && !self.is_own_side() { 0 } else { MAX_LOOKAHEAD };
         while !self.is_exact()
             && self.inlet.is_lossy
             && (self.queue.len() > keeps || self.check_size().is_err())
@@ -109,10 +118,9 @@ impl Lane {
         self.inlet.is_beside_its_frames || self.queue.back().is_some_and(|newest| !newest.is_last_part)
     }
 
-    /// Whether it holds side values of the frames' own source. A frame then waits for those that were sent
-    /// before it, and takes no others.
-    fn holds_by_number(&self) -> bool {
-        self.inlet.join == Join::Hold && self.inlet.is_beside_its_frames && self.inlet.is_in_step
+    /// Whether it has side values of the source that sets the stage's frames.
+    fn is_own_side(&self) -> bool {
+        self.inlet.is_beside_its_frames && self.inlet.is_in_step
     }
 
     fn check_size(&self) -> crate::Result<()> {
@@ -186,6 +194,7 @@ impl Lane {
                 return;
             }
         }
+        self.arrived.take_if(|_| self.inlet.seeks);
         let kept = self.held.take_if(|_| !self.inlet.seeks);
         self.clear(DropReason::Stale);
         if kept.is_none() {
@@ -198,10 +207,17 @@ impl Lane {
     /// input's newest frame.
     pub fn match_time(&mut self, stamp: Stamp, latest: Duration) -> Result<Option<Packet>, Undecided> {
         let time = stamp.time;
+        // A frame must not overtake the side values that were sent before it. A later node may wait for
+        // them, while this stage waits for that node and so blocks the thread that sends them.
+        let is_open = !self.has_ended && self.receiver.is_some();
+        if self.is_own_side() && is_open && self.arrived < Some(stamp.index) {
+            return Err(Undecided);
+        }
+        let takes_later_ones = !self.is_own_side() || self.inlet.join != Join::Hold;
         while let Some(next) = self.queue.front() {
             match next.body {
                 Body::Frame(_) if next.stamp.time > time => break,
-                Body::Frame(_) if next.stamp.index > stamp.index && self.holds_by_number() => break,
+                Body::Frame(_) if next.stamp.index > stamp.index && !takes_later_ones => break,
                 Body::Repeat(_) => drop(self.take_repeat()),
                 _ => self.take_front(),
             }
@@ -217,10 +233,7 @@ impl Lane {
                 let horizon = time.saturating_add(nearest.map_or(tolerance, distance));
                 (is_known_to(horizon) || (self.inlet.is_lossy && latest > horizon), nearest)
             }
-            _ if self.holds_by_number() => (
-                !self.queue.is_empty() || self.is_exhausted() || self.finished >= Some(stamp.index),
-                self.held.as_ref(),
-            ),
+            _ if self.is_own_side() => (true, self.held.as_ref()),
             _ if self.inlet.is_lossy => {
                 (self.reached.is_some() || !self.inlet.is_required || self.is_exhausted(), self.held.as_ref())
             }
@@ -235,7 +248,6 @@ impl Lane {
 
     fn take_front(&mut self) {
         let Some(packet) = self.queue.pop_front() else { return };
-        self.finished = self.finished.max(packet.passed_index());
         self.reached = Some((packet.stamp.time, packet.is_last_part));
         if packet.frame().is_some()
             && let Some(passed) =

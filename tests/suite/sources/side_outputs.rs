@@ -320,6 +320,31 @@ fn side_values_of_any_kind_are_held_by_their_own_times_however_early_they_come()
 }
 
 #[test]
+fn a_frame_waits_for_the_side_values_that_were_sent_before_it() {
+    // The first value is stamped so far ahead that it alone could decide every join in time.
+    let rig = Rig::new(length(3), |index, context, ports| {
+        context.send(ports.poses, Frame::new(index).with_time(ms(60_000 + index)))?;
+        Ok(Some(Frame::new(index).with_time(ms(index))))
+    });
+    let (mut graph, (release, released)) = (Graph::new(), mpsc::channel::<()>());
+    let (rig, pair) = (graph.add(rig), graph.add(Pair));
+    let held_up = graph.add(Map::new(move |pose: Frame<u64>| {
+        if *pose == 1 {
+            let _ = released.recv();
+        }
+        Ok(*pose)
+    }));
+    graph.connect(rig.frames, pair.lead).unwrap();
+    graph.connect(rig.poses, held_up.input).unwrap();
+    graph.connect(held_up.output, pair.other).unwrap().nearest(ms(1));
+    let mut stream = graph.stream(pair.output).unwrap();
+    assert_eq!(*stream.next().unwrap().unwrap(), [0]);
+    assert!(stream.next_within(ms(100)).is_pending());
+    drop(release);
+    assert_eq!(drain(stream), [[1], [2]]);
+}
+
+#[test]
 fn a_side_value_without_a_time_goes_with_the_frame_that_follows_it() {
     for playback in [length(200), Playback::default().limit(200), Playback::default().limit(200).live()] {
         let rig = Rig::new(playback, |index, context, ports| {
