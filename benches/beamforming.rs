@@ -6,6 +6,7 @@ mod figures;
 #[expect(dead_code, reason = "the other benchmarks use the rest")]
 mod peer;
 
+use cineflow::frame::AnyImage;
 use cineflow::*;
 use peer::{Peer, median_seconds};
 use serde_json::json;

@@ -6,14 +6,13 @@ use std::path::Path;
 
 use crate::array::RawModule;
 pub use crate::array::loan::{Loan, lend};
+use crate::pipeline::SourceOptions;
 pub use crate::pipeline::batch::{Batch, Build, Draft, Outcome, Request, Stopper, Summary, Task, UNFINISHED};
 pub use crate::pipeline::built_in::samples_table;
 pub use crate::pipeline::by_name::{
     AnyStream, NamedGraph, NumberedPorts, PortDescription, check_settings, outputs_of_source, ports_of,
 };
-use crate::{
-    Acquisition, Array, DType, Error, Handle, Image, ImageSpec, Registry, Result, SourceOptions, Value,
-};
+use crate::{Acquisition, Array, DType, Error, Handle, Image, ImageSpec, Registry, Result, Value};
 
 /// An array whose bytes, in C order, `fill` writes.
 pub fn array_from_bytes(

@@ -17,7 +17,7 @@
 //! NumPy's manner, see [`mod@array`].
 
 #![forbid(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 pub mod array;
 #[cfg(all(feature = "cli", feature = "window"))]
@@ -38,27 +38,42 @@ pub mod nodes;
 mod output;
 pub mod pipeline;
 
-pub use array::{Array, DType, Element, ReadGuard};
+// The root has what most programs need. Every other public name is in its module.
+pub use array::{Array, DType};
 pub use display::{Layer, View};
 #[cfg(feature = "window")]
 pub use display::{Viewer, Window};
 pub use error::{Error, Result};
 pub use frame::{
-    Accepts, Acquisition, AnyImage, BeamData, ChannelData, Color, Frame, Geometry, Image, ImageOrLabels,
-    ImageSpec, Kind, Labels, Measurements, Metadata, Stamp, Value, VectorField,
+    Acquisition, BeamData, ChannelData, Color, Frame, Geometry, Image, ImageOrLabels, ImageSpec, Kind,
+    Labels, Measurements, Metadata, Value, VectorField,
 };
-pub use gpu::{Activity, AdapterInfo, Gpu, MemoryUse};
-pub use graph::*;
+pub use gpu::Gpu;
+pub use graph::{
+    ArrayFn, Connection, Context, Description, DropReason, FilterPorts, ForEach, Generate, Graph, Handle,
+    Input, Map, Node, OptionalInput, Output, Pace, Parameter, Plan, Playback, Process, Pusher, Relay, Report,
+    Running, SimulatedClock, SinkPorts, SlidingWindow, Source, SourceContext, SourcePorts, Stream, Subgraph,
+    apply,
+};
 pub use half::f16;
 #[cfg(fuzzing)]
 pub use io::fuzzing;
-pub use io::{
-    Camera, FileStreamer, FileWriter, IgtlAddress, IgtlSink, IgtlSource, IgtlTracking, TableWriter,
+pub use io::{Camera, FileStreamer, FileWriter, IgtlSink, IgtlSource, TableWriter};
+pub use kernel::{Kernel, Wgsl};
+pub use nodes::{
+    Affine, Apodization, Arithmetic, AsLabels, Axis, Beamform, Bilateral, Blend, BlockMatching, Border,
+    BoxBlur, Cast, Channel, Clahe, Clip, Closing, Clutter, ColorFlow, Colormap, ConnectedComponents,
+    Convolve, Crop, CustomKernel, Demodulate, Dilate, Doppler, DynamicRange, Enhance, Ensemble, Envelope,
+    Equalize, Erode, Expr, Flip, Footprint, FrameDifference, FrequencyFilter, Gamma, Gaussian, Gradient,
+    Gray, Hilbert, Interpolation, Invert, LaplacianOfGaussian, LogCompress, MMode, Magnitude, Median,
+    MergeChannels, Metric, MovingAverage, NonLocalMeans, Normalize, Opening, Operation, Orient, Otsu,
+    Overlay, Pad, Persistence, PowerDoppler, RegionGrowing, RegionProperties, Resample, Resize, Rgb, Rotate,
+    RunningMax, ScanConvert, Sharpen, SimulatedEchoes, SimulatedHeart, Slice, Spacing, SpeckleDiffusion,
+    SpectralDoppler, Spectrum, SplitChannels, Statistics, Tgc, Threshold, TrackTemplate, Transpose,
+    VectorColor, VectorMedian, WallFilter, WindowLevel,
 };
-pub use kernel::{Scalar, Wgsl};
-pub use nodes::*;
 pub use num_complex::Complex;
-pub use pipeline::{Pipeline, PipelineFile, Registry, SourceOptions};
+pub use pipeline::{Pipeline, PipelineFile, Registry};
 
 /// Tells the user something that is no error, as a warning of the `log` crate.
 ///

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use cineflow::bindings::{self, NamedGraph};
+use cineflow::graph::ParameterType;
 use cineflow::io::OutputOptions;
+use cineflow::pipeline::SourceOptions;
 use cineflow::{
-    BeamData, Color, Error, Generate, Gpu, Graph, Kind, Labels, Pace, ParameterType, PipelineFile, Result,
-    SourceOptions, VectorField, Viewer, Window,
+    BeamData, Color, Error, Generate, Gpu, Graph, Kind, Labels, Pace, PipelineFile, Result, VectorField,
+    Viewer, Window,
 };
 use parking_lot::Mutex;
 use pyo3::prelude::*;

@@ -176,7 +176,7 @@ fn received<'py, K>(frame: &Frame<K>, data: Bound<'py, PyAny>) -> PyResult<Bound
 
 pub fn received_image<'py>(
     py: Python<'py>,
-    frame: &Frame<cineflow::AnyImage>,
+    frame: &Frame<cineflow::frame::AnyImage>,
 ) -> PyResult<Bound<'py, PyAny>> {
     received(frame, Image((**frame.data()).clone()).into_bound_py_any(py)?)
 }

@@ -1,7 +1,8 @@
 //! A kernel that a Python node has planned.
 
 use cineflow::bindings::NumberedPorts;
-use cineflow::{AnyImage, Input, Kernel, Plan, Result};
+use cineflow::frame::AnyImage;
+use cineflow::{Input, Kernel, Plan, Result};
 use pyo3::prelude::*;
 
 use crate::array::{Dense, scalar};

@@ -1,11 +1,9 @@
 //! A node that is written in Python.
 
 use cineflow::bindings::{NumberedPorts, PortDescription};
-use cineflow::frame::Waveform;
-use cineflow::{
-    AnyImage, Context, Description, Measurements, Parameter, ParameterKind, ParameterType, Plan, Process,
-    Result, Value,
-};
+use cineflow::frame::{AnyImage, Waveform};
+use cineflow::graph::{ParameterKind, ParameterType};
+use cineflow::{Context, Description, Measurements, Parameter, Plan, Process, Result, Value};
 use pyo3::prelude::*;
 
 use crate::array::Dense;

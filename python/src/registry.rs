@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
+use cineflow::Registry;
 use cineflow::bindings::{self, PortDescription};
-use cineflow::{NodeInfo, ParameterInfo, Registry};
+use cineflow::graph::{NodeInfo, ParameterInfo};
 use pyo3::prelude::*;
 
 use crate::errors::raised;

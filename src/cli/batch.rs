@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::arguments::Archive;
 use super::{Failure, play, signals};
+use crate::pipeline::SourceOptions;
 use crate::pipeline::batch::{Batch, Request, Stopper, fingerprint};
-use crate::{Error, Gpu, Pipeline, PipelineFile, Registry, SourceOptions};
+use crate::{Error, Gpu, Pipeline, PipelineFile, Registry};
 
 fn listed(list: &Path) -> Result<Vec<PathBuf>, Error> {
     let bytes = std::fs::read(list).map_err(Error::reading(list))?;

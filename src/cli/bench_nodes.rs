@@ -9,10 +9,11 @@ use serde_json::json;
 
 use super::arguments::NodeCases;
 use super::sinks;
+use crate::frame::AnyImage;
+use crate::graph::NodeInfo;
 use crate::{
-    AnyImage, BeamData, ChannelData, Context, DType, Error, FilterPorts, Generate, Gpu, Image, ImageSpec,
-    Kind, Labels, Node, NodeInfo, Pipeline, Process, Registry, Report, Resize, Result, SimulatedEchoes,
-    SimulatedHeart, VectorField,
+    BeamData, ChannelData, Context, DType, Error, FilterPorts, Generate, Gpu, Image, ImageSpec, Kind, Labels,
+    Node, Pipeline, Process, Registry, Report, Resize, Result, SimulatedEchoes, SimulatedHeart, VectorField,
 };
 
 const SIZE: [u32; 2] = [640, 480];

@@ -7,10 +7,10 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use super::arguments::Info;
+use crate::frame::AnyImage;
 use crate::io::Privacy;
-use crate::{
-    AnyImage, Error, FileStreamer, ForEach, Frame, ImageSpec, Pipeline, Registry, Result, SourceOptions,
-};
+use crate::pipeline::SourceOptions;
+use crate::{Error, FileStreamer, ForEach, Frame, ImageSpec, Pipeline, Registry, Result};
 
 struct Facts {
     /// This is `None` for an input that has no end.

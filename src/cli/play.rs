@@ -4,9 +4,11 @@ use std::path::Path;
 
 use super::arguments::{Conversion, Demo, Described, Drawing, Input, Options, Run};
 use super::{Failure, progress, sinks};
+use crate::graph::Diagram;
 use crate::io::Format;
 use crate::output::{Claim, StagedFile};
-use crate::{ChannelData, Diagram, Error, Gpu, Pace, Pipeline, PipelineFile, Registry, SourceOptions};
+use crate::pipeline::SourceOptions;
+use crate::{ChannelData, Error, Gpu, Pace, Pipeline, PipelineFile, Registry};
 
 const DEMO_PICTURES: &str = "cineflow-demo/simulated_##.png";
 

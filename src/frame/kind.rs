@@ -77,7 +77,7 @@ macro_rules! image_kind {
     ($kind:ty) => {
         $crate::image_kind!(@with $kind {});
 
-        impl $crate::Accepts<$kind> for $crate::AnyImage {}
+        impl $crate::frame::Accepts<$kind> for $crate::frame::AnyImage {}
     };
     (@with $kind:ty { $($more:item)* }) => {
         impl ::std::ops::Deref for $kind {

@@ -16,8 +16,9 @@ use super::{
     Clock, Connection, Input, Node, NodeId, NodeInfo, Output, Playback, PortId, PortList, Ports, Process,
 };
 use crate::frame::{Accepts, Kind, Value};
+use crate::graph::{ParameterKind, ParameterType};
 use crate::output::Inputs;
-use crate::{Error, Gpu, ParameterKind, ParameterType, Result};
+use crate::{Error, Gpu, Result};
 
 /// The most nodes in a graph. Each may need a thread.
 const MAX_NODES: usize = 4096;

@@ -10,12 +10,12 @@ use super::recipe::{AsTyped, Part, Setting, WGSL};
 use super::step::normalized;
 use super::wiring::join_key;
 use super::{Pipeline, Registry, SourceOptions, views};
-use crate::frame::KindId;
-use crate::graph::{PortId, PortInfo};
+use crate::frame::{AnyImage, KindId};
+use crate::graph::{NodeId, PortId, PortInfo, PortList, Ports};
 use crate::io::OutputOptions;
 use crate::{
-    AnyImage, BeamData, ChannelData, Connection, Error, Graph, Image, ImageOrLabels, Labels, Measurements,
-    Node, NodeId, OptionalInput, Output, PortList, Ports, Process, Result, Stream, Value, VectorField,
+    BeamData, ChannelData, Connection, Error, Graph, Image, ImageOrLabels, Labels, Measurements, Node,
+    OptionalInput, Output, Process, Result, Stream, Value, VectorField,
 };
 
 /// A port's name, its kind's, and whether it is optional.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::recipe::{PATH, Part, Setting};
 use super::step::{Step, normalized};
-use crate::graph::{PortInfo, caught};
-use crate::{Error, Graph, Node, NodeId, NodeInfo, PortList, Ports, Result};
+use crate::graph::{NodeId, NodeInfo, PortInfo, PortList, Ports, caught};
+use crate::{Error, Graph, Node, Result};
 
 /// The text that names a registered source or sink: `SCHEME:PLACE?key=value&key=value`.
 ///

@@ -16,7 +16,8 @@ const MAX_BYTES: u64 = 1 << 20;
 /// A pipeline in TOML, or in FAST's `.fpl`; `docs/pipelines.md` describes both.
 ///
 /// ```
-/// use cineflow::{ForEach, Frame, Image, PipelineFile, Registry, SourceOptions};
+/// use cineflow::pipeline::SourceOptions;
+/// use cineflow::{ForEach, Frame, Image, PipelineFile, Registry};
 ///
 /// let file = PipelineFile::open("assets/pipelines/denoise.toml")?.set("strength", "0.2");
 /// let pipeline = file.build(&Registry::default(), &SourceOptions::default().limit(1))?;

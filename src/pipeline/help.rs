@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::Registry;
 use super::endpoint::{Endpoint, Endpoints};
-use crate::graph::PortInfo;
+use crate::Result;
+use crate::graph::{NodeInfo, PortInfo};
 use crate::io::Format;
-use crate::{NodeInfo, Result};
 
 fn signature(inputs: &[PortInfo], outputs: &[PortInfo]) -> String {
     let port = |port: &PortInfo| {

@@ -8,9 +8,9 @@ use super::saving::{self, Made};
 use super::step::{Step, normalized};
 use super::{Registry, SourceOptions};
 use crate::frame::KindId;
-use crate::graph::PortId;
+use crate::graph::{PortId, Ports};
 use crate::io::OutputOptions;
-use crate::{Error, Graph, Kind, Node, Ports, Result, SinkPorts, Value, View};
+use crate::{Error, Graph, Kind, Node, Result, SinkPorts, Value, View};
 
 /// Drops the line from an error in what comes from no file.
 pub(super) fn unlocated((_, error): AtLine) -> Error {

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Error, ParameterType, Result, Value};
+use crate::graph::ParameterType;
+use crate::{Error, Result, Value};
 
 /// The type of node that opens an input.
 pub(super) const SOURCE: &str = "source";

@@ -11,9 +11,9 @@ use super::endpoint::{Address, Endpoint, Endpoints};
 use super::step::normalized;
 use super::variant::Variant;
 use crate::frame::KindId;
-use crate::graph::PortInfo;
+use crate::graph::{NodeId, NodeInfo, PortInfo, Ports};
 use crate::io::{Format, Formats, OutputOptions, Screened};
-use crate::{Error, Graph, Kind, Node, NodeId, NodeInfo, Ports, Process, Result};
+use crate::{Error, Graph, Kind, Node, Process, Result};
 
 /// A name may have one node for each kind of input, latest first.
 #[derive(Clone)]

@@ -6,9 +6,9 @@ use std::path::Path;
 use super::recipe::{PATH, Part, Recipe, SOURCE};
 use super::variables::{escaped, with_text};
 use super::{toml, views};
-use crate::graph::PortId;
+use crate::graph::{NodeId, PortId};
 use crate::output::{StagedFile, folder_of};
-use crate::{Error, NodeId, Result, Value, View};
+use crate::{Error, Result, Value, View};
 
 /// The variable that holds the first source's path, so that another recording can be given.
 const INPUT_VARIABLE: &str = "input";

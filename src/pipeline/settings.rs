@@ -3,7 +3,8 @@
 use super::Pipeline;
 use super::recipe::{AtLine, Part, Reader, Setting};
 use super::wiring::join_key;
-use crate::{Error, NodeId, ParameterKind, Value};
+use crate::graph::{NodeId, ParameterKind};
+use crate::{Error, Value};
 
 impl Pipeline {
     /// Sets the node's parameters, and notes them in `kept` with the settings that concern its inputs.

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::endpoint::{Opened, with_address};
 use super::recipe::{AsTyped, AtLine, Part, Reader, SOURCE};
 use super::{Pipeline, SourceOptions};
-use crate::{Error, FileStreamer, Measurements, Pace, Playback, Ports, Result, Value};
+use crate::graph::Ports;
+use crate::{Error, FileStreamer, Measurements, Pace, Playback, Result, Value};
 
 /// The keys that every source has in a pipeline file, unless it has a parameter of that name.
 const KEYS: [&str; 3] = ["loop", "fps", "slices"];

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::graph::PortInfo;
-use crate::{Graph, Node, NodeId, NodeInfo, Ports};
+use crate::graph::{NodeId, NodeInfo, PortInfo, Ports};
+use crate::{Graph, Node};
 
 /// One of the nodes that share a name.
 #[derive(Clone)]

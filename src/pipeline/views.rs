@@ -3,8 +3,8 @@
 use super::recipe::{AtLine, Part, Setting};
 use super::variables::escaped;
 use crate::frame::color_table::Table;
-use crate::graph::PortId;
-use crate::{Color, Error, Layer, ParameterType, Result, View};
+use crate::graph::{ParameterType, PortId};
+use crate::{Color, Error, Layer, Result, View};
 
 fn number_within(part: &Part, key: &str, least: f64, most: f64) -> Result<Option<f64>, AtLine> {
     let checked = |setting: &Setting| {

@@ -7,11 +7,8 @@ use super::recipe::{AtLine, INPUT, PATH, Part, Reader, SOURCE, Setting, WGSL};
 use super::saving::{Made, output_name};
 use super::step::normalized;
 use crate::frame::KindId;
-use crate::graph::{PortId, PortInfo};
-use crate::{
-    BeamData, ChannelData, Connection, CustomKernel, Error, Image, Labels, NodeId, ParameterKind, Ports,
-    Result, VectorField,
-};
+use crate::graph::{NodeId, ParameterKind, PortId, PortInfo, Ports};
+use crate::{BeamData, ChannelData, Connection, CustomKernel, Error, Image, Labels, Result, VectorField};
 
 /// Another name for the first source.
 const FIRST_SOURCE: &str = "input";

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use cineflow::frame::Waveform;
 use cineflow::io::{Encoder, Format, OutputFile, OutputOptions};
-use cineflow::pipeline::Conversions;
+use cineflow::pipeline::{Conversions, SourceOptions};
 use cineflow::*;
 use tempfile::TempDir;
 

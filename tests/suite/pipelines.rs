@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use cineflow::pipeline::SourceOptions;
 use cineflow::*;
 use tempfile::TempDir;
 

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use cineflow::io::IgtlAddress;
 use cineflow::*;
 
 use crate::numpy::NumPy;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
-use cineflow::frame::Waveform;
+use cineflow::frame::{Stamp, Waveform};
 use cineflow::graph::MultiSource;
 use cineflow::*;
 use proptest::prelude::*;

@@ -2,6 +2,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use cineflow::graph::Clock;
 use cineflow::*;
 
 use crate::support::*;

@@ -5,6 +5,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use cineflow::array::Element;
 use cineflow::*;
 use proptest::test_runner::{Config, RngSeed};
 

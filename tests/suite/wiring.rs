@@ -1,3 +1,4 @@
+use cineflow::frame::AnyImage;
 use cineflow::*;
 
 use crate::support::*;

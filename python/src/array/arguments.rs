@@ -2,7 +2,8 @@
 
 use cineflow::array::fft::{self, Norm};
 use cineflow::array::{Axes, Expression, Index, MatrixNorm, Number, Overlap, PadMode, Side, keepdims};
-use cineflow::{Array, Complex, DType, Scalar};
+use cineflow::kernel::Scalar;
+use cineflow::{Array, Complex, DType};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyComplex, PyFloat, PySlice};

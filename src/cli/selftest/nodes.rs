@@ -12,10 +12,11 @@ use super::compare::{expect, from_numbers, values};
 use crate::array::Number;
 use crate::array::files::npz;
 use crate::cli::sinks::results;
+use crate::frame::AnyImage;
 use crate::frame::acquisition_from_json;
 use crate::{
-    Acquisition, AnyImage, Array, ChannelData, Error, Generate, Gpu, Image, Kind, Measurements, Pipeline,
-    Registry, Result,
+    Acquisition, Array, ChannelData, Error, Generate, Gpu, Image, Kind, Measurements, Pipeline, Registry,
+    Result,
 };
 
 const ANSWERS: &[u8] = include_bytes!("../../../assets/selftest.npz");

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::{AdapterInfo, DType, Gpu};
+use crate::gpu::AdapterInfo;
+use crate::{DType, Gpu};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 

@@ -9,8 +9,8 @@ use super::scene::Scene;
 use super::session::Session;
 use crate::display::errors::second_foreground;
 use crate::display::{View, Viewable, can_show};
-use crate::graph::{Tap, TapPorts};
-use crate::{Error, Graph, Image, Node, Output, Ports, Result, SinkPorts};
+use crate::graph::{Ports, Tap, TapPorts};
+use crate::{Error, Graph, Image, Node, Output, Result, SinkPorts};
 
 /// The size of rendered pictures, unless another is given.
 const RENDERED_SIZE: [u32; 2] = [1280, 720];

@@ -4,7 +4,8 @@ use egui::{ComboBox, Slider, SliderClamping, TextEdit, Ui};
 
 use super::list_control;
 use super::watch::NamedFile;
-use crate::{Graph, Handle, NodeId, NodeInfo, ParameterInfo, ParameterKind, Result, Value};
+use crate::graph::{NodeId, NodeInfo, ParameterInfo, ParameterKind};
+use crate::{Graph, Handle, Result, Value};
 
 pub(super) const FIELD_WIDTH: f32 = 150.0;
 

@@ -13,9 +13,9 @@ use super::target::Target;
 use super::trace::Traces;
 use crate::display::backlog::Showing;
 use crate::display::feed::{Audience, Feed, Frames};
-use crate::frame::Payload;
+use crate::frame::{Payload, Stamp};
 use crate::graph::TapPorts;
-use crate::{Error, Frame, Gpu, Graph, Result, Stamp};
+use crate::{Error, Frame, Gpu, Graph, Result};
 
 /// The least and the most pixels that one point may take.
 const SCALE_FACTORS: std::ops::RangeInclusive<f32> = 0.25..=8.0;

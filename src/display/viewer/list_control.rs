@@ -2,8 +2,8 @@
 
 use egui::{DragValue, Ui};
 
-use crate::graph::Numbers;
-use crate::{ParameterInfo, ParameterKind, ParameterType, Value};
+use crate::Value;
+use crate::graph::{Numbers, ParameterInfo, ParameterKind, ParameterType};
 
 /// A longer list is edited as text.
 const MAX_NUMBERS: usize = 8;

@@ -4,8 +4,8 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, pos2, vec2};
 
 use super::picture::table;
 use super::trace::Trace;
-use crate::frame::Payload;
-use crate::{Frame, Kind, Layer, Measurements, Stamp, Value};
+use crate::frame::{Payload, Stamp};
+use crate::{Frame, Kind, Layer, Measurements, Value};
 
 pub(super) const INK: Color32 = Color32::from_gray(235);
 pub(super) const TRACE: Color32 = Color32::from_rgb(80, 220, 130);

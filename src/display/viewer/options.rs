@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::display::View;
-use crate::{NodeId, Result, Value};
+use crate::graph::NodeId;
+use crate::{Result, Value};
 
 #[derive(Clone, Debug)]
 pub(super) struct Options {

@@ -3,10 +3,10 @@
 use egui::{Pos2, Vec2};
 
 use super::trace::{Trace, Traces};
-use crate::frame::Payload;
 use crate::frame::color_table::Table;
+use crate::frame::{Payload, Stamp};
 use crate::graph::Tap;
-use crate::{Error, Frame, Kind, Layer, Result, Stamp, View};
+use crate::{Error, Frame, Kind, Layer, Result, View};
 
 const MAX_VIEWS: usize = View::MOST;
 

@@ -15,8 +15,8 @@ use crate::display::errors::failure;
 use crate::display::feed::{Audience, Feed, Frames};
 use crate::display::link::{Link, Mail};
 use crate::display::{Layer, View, backlog, can_show, event_loop};
-use crate::graph::Foreground;
-use crate::{Error, Gpu, Graph, Handle, NodeId, Ports, Result};
+use crate::graph::{Foreground, NodeId, Ports};
+use crate::{Error, Gpu, Graph, Handle, Result};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(200);
 /// A recording renders every frame on the main thread, which a long backlog would keep from the user.

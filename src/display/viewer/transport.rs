@@ -2,7 +2,8 @@
 
 use egui::{Align, Layout, Slider, Ui};
 
-use crate::{Handle, Stamp};
+use crate::Handle;
+use crate::frame::Stamp;
 
 /// A longer recording gets no timeline: it is a simulation, whose length means nothing to a person.
 const MAX_TIMELINE: u64 = 1 << 31;

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::Wgsl;
+use crate::graph::NodeId;
 use crate::io::version_of;
-use crate::{NodeId, Wgsl};
 
 /// A node, one of its parameters, and the path that this names.
 pub(super) type NamedFile = (NodeId, String, String);

@@ -245,20 +245,20 @@ macro_rules! ports {
             }
         }
 
-        impl $(<$($kind: $crate::Kind),+>)? $crate::Ports for $name $(<$($kind),+>)? {
-            fn declare(list: &mut $crate::PortList) -> Self {
+        impl $(<$($kind: $crate::Kind),+>)? $crate::graph::Ports for $name $(<$($kind),+>)? {
+            fn declare(list: &mut $crate::graph::PortList) -> Self {
                 Self {
-                    $first: $crate::Port::declare(stringify!($first), list),
-                    $($field: $crate::Port::declare(stringify!($field), list),)*
+                    $first: $crate::graph::Port::declare(stringify!($first), list),
+                    $($field: $crate::graph::Port::declare(stringify!($field), list),)*
                 }
             }
 
-            fn node(&self) -> $crate::NodeId {
-                $crate::Port::node(&self.$first)
+            fn node(&self) -> $crate::graph::NodeId {
+                $crate::graph::Port::node(&self.$first)
             }
 
-            fn nodes(&self) -> ::std::vec::Vec<$crate::NodeId> {
-                ::std::vec![$crate::Port::node(&self.$first) $(, $crate::Port::node(&self.$field))*]
+            fn nodes(&self) -> ::std::vec::Vec<$crate::graph::NodeId> {
+                ::std::vec![$crate::graph::Port::node(&self.$first) $(, $crate::graph::Port::node(&self.$field))*]
             }
         }
     };

@@ -16,7 +16,7 @@ const LOOPBACK: &str = "127.0.0.1";
 /// options with `&` between them: `listen`, `device=NAME`, `version=3` and `timeout=SECONDS`.
 ///
 /// ```
-/// use cineflow::IgtlAddress;
+/// use cineflow::io::IgtlAddress;
 ///
 /// let scanner: IgtlAddress = "igtl://scanner:18944?device=Image_Reference".parse()?;
 /// assert_eq!(scanner, IgtlAddress::connect("scanner", 18944).device("Image_Reference"));

@@ -12,8 +12,9 @@ use super::link::{Link, POLL};
 use super::mailbox::Mailbox;
 use super::message::{Content, Message};
 use super::{IgtlAddress, STRING_ENDING, image};
+use crate::frame::AnyImage;
 use crate::io::privacy::{Privacy, privacy_builders};
-use crate::{AnyImage, Context, DropReason, Error, Frame, Image, Metadata, Plan, Process, Result, SinkPorts};
+use crate::{Context, DropReason, Error, Frame, Image, Metadata, Plan, Process, Result, SinkPorts};
 
 /// For each peer. Every frame counts as at least a 64th of this.
 const MAX_QUEUED_BYTES: usize = 32 << 20;
@@ -27,7 +28,7 @@ const LINGER: Duration = Duration::from_secs(2);
 /// Those, and frames that find no peer, are counted as this node's drops.
 ///
 /// ```
-/// let server = cineflow::IgtlSink::open(cineflow::IgtlAddress::listen(0))?;
+/// let server = cineflow::IgtlSink::open(cineflow::io::IgtlAddress::listen(0))?;
 /// assert_ne!(server.port(), 0);
 /// # Ok::<(), cineflow::Error>(())
 /// ```

@@ -1,6 +1,8 @@
+use crate::frame::AnyImage;
+use crate::graph::Temporary;
 use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
-use crate::{AnyImage, Description, FilterPorts, Image, Kernel, Plan, Process, Result, Temporary, node};
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Takes one channel.

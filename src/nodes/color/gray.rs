@@ -1,6 +1,7 @@
+use crate::graph::Temporary;
 use crate::nodes::toolkit::kernels;
 use crate::nodes::wgsl;
-use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, Temporary, node};
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Turns color into one channel of brightness.

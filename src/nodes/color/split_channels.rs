@@ -1,5 +1,6 @@
 use super::channel::channel;
-use crate::{AnyImage, Description, Image, Input, Output, Plan, Process, Result, node, ports};
+use crate::frame::AnyImage;
+use crate::{Description, Image, Input, Output, Plan, Process, Result, node, ports};
 
 ports! {
     /// The ports of [`SplitChannels`].

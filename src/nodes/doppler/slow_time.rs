@@ -3,9 +3,10 @@
 use std::f64::consts::TAU;
 
 use crate::frame::Quantity;
+use crate::graph::Temporary;
 use crate::nodes::ultrasound::{acquisition, table};
 use crate::nodes::wgsl;
-use crate::{BeamData, DType, Error, ImageSpec, Input, Kernel, Plan, Result, Temporary};
+use crate::{BeamData, DType, Error, ImageSpec, Input, Kernel, Plan, Result};
 
 const USUAL_FRAMES: u32 = 16;
 /// The longest ensemble, which keeps a thread's loops short.

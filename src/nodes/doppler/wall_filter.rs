@@ -1,11 +1,12 @@
 use super::slow_time;
 use crate::array as np;
 use crate::frame::Quantity;
+use crate::graph::Argument;
 use crate::nodes::ultrasound::table;
 use crate::nodes::wgsl;
 use crate::{
-    Argument, BeamData, Complex, DType, Description, Error, FilterPorts, Image, Kernel, Plan, Process,
-    Result, choices, node,
+    BeamData, Complex, DType, Description, Error, FilterPorts, Image, Kernel, Plan, Process, Result, choices,
+    node,
 };
 
 choices! {

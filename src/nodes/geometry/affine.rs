@@ -1,6 +1,5 @@
 use super::warp::{self, Interpolation, Matrix};
-use crate::ParameterType;
-use crate::graph::Numbers;
+use crate::graph::{Numbers, ParameterType};
 use crate::nodes::toolkit::{Border, also_for_labels};
 use crate::{Description, Error, FilterPorts, Image, Plan, Process, Result, node};
 

@@ -1,4 +1,5 @@
-use crate::{AnyImage, DType, Description, FilterPorts, Image, Plan, Process, Result, node};
+use crate::frame::AnyImage;
+use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Changes the element type and keeps the values.

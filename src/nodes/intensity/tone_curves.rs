@@ -1,9 +1,10 @@
 //! Applies curves that were made from histograms: the part that `equalize` and `clahe` share.
 
+use crate::graph::Temporary;
 use crate::nodes::color::gray::luma;
 use crate::nodes::toolkit::{histogram, kernels};
 use crate::nodes::wgsl;
-use crate::{DType, Kernel, Plan, Result, Temporary};
+use crate::{DType, Kernel, Plan, Result};
 
 /// Calls `curves` with the frame's levels, for a row of 256 fractions of white for each tile, and
 /// blends between the tiles' middles. A color image keeps its colors: only its luma changes.

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::graph::{Argument, Temporary};
 use crate::nodes::wgsl;
-use crate::{Argument, DType, Error, ImageSpec, Kernel, Measurements, Output, Plan, Result, Temporary};
+use crate::{DType, Error, ImageSpec, Kernel, Measurements, Output, Plan, Result};
 
 /// The words of the table for each label; `region_sums.wgsl` says what they hold.
 const WORDS: usize = 24;

@@ -1,4 +1,5 @@
-use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, Temporary, VectorField, node};
+use crate::graph::Temporary;
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, VectorField, node};
 
 node! {
     /// Gives each vector's length, as `f32`.

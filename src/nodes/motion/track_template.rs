@@ -1,11 +1,11 @@
 use super::metric::Metric;
 use crate::frame::Reindex;
-use crate::graph::State;
+use crate::graph::{State, Temporary};
 use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
 use crate::{
     DType, Description, Image, ImageSpec, Input, Kernel, Labels, Measurements, Output, Plan, Process, Result,
-    Temporary, node, ports,
+    node, ports,
 };
 
 ports! {

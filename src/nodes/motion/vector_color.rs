@@ -1,8 +1,9 @@
 use super::magnitude::lengths;
+use crate::graph::Argument;
 use crate::nodes::toolkit::moments;
 use crate::nodes::wgsl;
 use crate::{
-    Argument, Array, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, VectorField, node,
+    Array, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, VectorField, node,
 };
 
 node! {

@@ -1,7 +1,8 @@
 //! Joins neighboring pixels of equal label into trees, by union-find in one pass.
 
+use crate::graph::Temporary;
 use crate::nodes::wgsl;
-use crate::{DType, ImageSpec, Kernel, Plan, Result, Temporary, Wgsl};
+use crate::{DType, ImageSpec, Kernel, Plan, Result, Wgsl};
 
 /// The pixels, in C order, that one thread takes: as many as a word has bits.
 pub(super) const CHUNK: usize = 32;

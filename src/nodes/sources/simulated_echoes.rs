@@ -50,7 +50,8 @@ impl Scatterer {
 /// There is no attenuation, diffraction or noise. Frames are `f32`, and never end.
 ///
 /// ```
-/// use cineflow::{Acquisition, Scatterer, SimulatedEchoes};
+/// use cineflow::nodes::Scatterer;
+/// use cineflow::{Acquisition, SimulatedEchoes};
 ///
 /// let probe = Acquisition::new(64, 0.3e-3, 5e6, 20e6);
 /// let wire = SimulatedEchoes::new(&probe, 800, [Scatterer::new(0.0, 20.0, 1.0)])?.limit(1);

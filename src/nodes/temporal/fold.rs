@@ -1,7 +1,8 @@
 //! Combines any number of frames, a few at a time.
 
+use crate::graph::Temporary;
 use crate::nodes::wgsl;
-use crate::{DType, ImageSpec, Kernel, Plan, Result, Temporary};
+use crate::{DType, ImageSpec, Kernel, Plan, Result};
 
 /// With the output, these fill the eight buffers that every device can bind.
 const FRAMES_PER_PASS: usize = 7;

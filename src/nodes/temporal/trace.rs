@@ -1,8 +1,8 @@
 //! A picture that gains a column on the right for each result, as M-mode and spectral Doppler do.
 
-use crate::graph::State;
+use crate::graph::{State, Temporary};
 use crate::nodes::wgsl;
-use crate::{Kernel, Plan, Result, Temporary};
+use crate::{Kernel, Plan, Result};
 
 /// Moves the picture that `state` describes to the left, and adds the `newest` column.
 pub(in crate::nodes) fn scroll(plan: &mut Plan, state: State, newest: Temporary) -> Result<Temporary> {

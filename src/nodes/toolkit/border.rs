@@ -1,4 +1,5 @@
-use crate::{Kernel, ParameterType, Value};
+use crate::graph::ParameterType;
+use crate::{Kernel, Value};
 
 /// What a node finds beyond the edge of the image `a b c d`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,9 +1,10 @@
 //! Histograms of 256 bins, of a frame or of its tiles.
 
 use super::{Border, moments};
+use crate::graph::Temporary;
 use crate::kernel::grid;
 use crate::nodes::wgsl;
-use crate::{DType, Error, ImageSpec, Kernel, Plan, Result, Temporary};
+use crate::{DType, Error, ImageSpec, Kernel, Plan, Result};
 
 /// How many bins each histogram has.
 pub const BINS: usize = 256;

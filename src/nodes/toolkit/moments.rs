@@ -1,7 +1,8 @@
 //! The count, mean, spread and extremes of an image's finite values.
 
+use crate::graph::Temporary;
 use crate::nodes::wgsl;
-use crate::{DType, ImageSpec, Kernel, Plan, Result, Temporary, Wgsl};
+use crate::{DType, ImageSpec, Kernel, Plan, Result, Wgsl};
 
 /// How many values, or earlier summaries, one thread takes.
 const CHUNK: usize = 256;

@@ -1,8 +1,9 @@
 //! Lets a neighborhood filter be written once, for the easy case, and take any image.
 
 use super::Border;
+use crate::graph::Temporary;
 use crate::nodes::wgsl;
-use crate::{DType, Error, ImageSpec, Kernel, Plan, Result, Temporary, Wgsl};
+use crate::{DType, Error, ImageSpec, Kernel, Plan, Result, Wgsl};
 
 const MAX_REACH: usize = 1 << 16;
 

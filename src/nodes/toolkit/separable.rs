@@ -1,8 +1,9 @@
 //! Filters that are one symmetric row of weights along each axis.
 
 use super::{Planes, Values, window};
+use crate::graph::Temporary;
 use crate::nodes::wgsl;
-use crate::{Array, DType, Error, ImageSpec, Plan, Result, Temporary};
+use crate::{Array, DType, Error, ImageSpec, Plan, Result};
 
 /// Up to this radius, the rows that the one-pass kernel keeps fit in a GPU's registers.
 const ONE_PASS_RADIUS: usize = 16;

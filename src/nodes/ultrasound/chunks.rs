@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use crate::{Argument, ChannelData, FilterPorts, Gpu, Image, ImageSpec, Kernel, Plan, Result};
+use crate::graph::Argument;
+use crate::{ChannelData, FilterPorts, Gpu, Image, ImageSpec, Kernel, Plan, Result};
 
 /// Adds a kernel to a plan or runs it at once, and gives its result for the next to bind.
 pub(super) type Run<'a> = &'a mut dyn FnMut(ImageSpec, Kernel) -> Result<Argument>;

@@ -1,8 +1,9 @@
 //! Brings a scanner's RF lines into the form that beamformed data has.
 
 use crate::frame::{Quantity, RfLayout};
+use crate::graph::Temporary;
 use crate::nodes::wgsl;
-use crate::{BeamData, DType, ImageSpec, Input, Kernel, Plan, Result, Temporary, Wgsl};
+use crate::{BeamData, DType, ImageSpec, Input, Kernel, Plan, Result, Wgsl};
 
 /// Gives a shader the module `as_output`, which makes a pixel of RF or IQ from a complex number.
 pub(super) fn with_as_output(wgsl: Wgsl, channels: usize) -> Wgsl {

@@ -1,7 +1,8 @@
 use crate::frame::Quantity;
+use crate::graph::Argument;
 use crate::nodes::toolkit::{checks, moments};
 use crate::nodes::wgsl;
-use crate::{Argument, Array, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
+use crate::{Array, DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
 node! {
     /// Turns amplitude or power into decibels.

@@ -2,9 +2,10 @@
 
 use super::attributes::{Attribute, list, node, settings, unknown_class};
 use super::object::Object;
+use crate::graph::ParameterType;
 use crate::pipeline::recipe::{AtLine, Part, Setting};
 use crate::pipeline::variables::{Variables, escaped};
-use crate::{Color, Error, ParameterType};
+use crate::{Color, Error};
 
 const RENDERERS: &[(&str, &[Attribute])] = &[
     ("ImageRenderer", &[("window", "", None), ("level", "", None), ("opacity", "opacity", None)]),

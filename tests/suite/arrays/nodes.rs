@@ -1,5 +1,6 @@
 //! Array expressions as the bodies of nodes.
 
+use cineflow::array::Element;
 use cineflow::*;
 
 use super::prelude::{NumPy, assert_mentions, index, keepdims, modest_gpu, np};

@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use cineflow::io::IgtlAddress;
+
 use super::*;
 
 /// Killed when it is dropped.

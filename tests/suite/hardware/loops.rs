@@ -1,6 +1,8 @@
 //! Debian's software driver ends an invocation's loops after 65,535 rounds. A result is right all the
 //! same, or the run fails and says why.
 
+use cineflow::frame::AnyImage;
+
 use super::*;
 
 #[test]

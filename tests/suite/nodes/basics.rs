@@ -1,3 +1,4 @@
+use cineflow::array::Element;
 use cineflow::*;
 use proptest::prelude::*;
 

@@ -6,6 +6,8 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use cineflow::graph::NodeInfo;
+
 use super::*;
 
 const INTRODUCTION: &str = include_str!("manual_introduction.md");

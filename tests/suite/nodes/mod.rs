@@ -14,6 +14,7 @@ mod steps;
 mod temporal;
 
 use cineflow::array as np;
+use cineflow::frame::AnyImage;
 use cineflow::*;
 
 use crate::numpy::NumPy;

@@ -3,6 +3,8 @@
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use cineflow::io::IgtlAddress;
+
 use super::*;
 use crate::display::Process;
 

@@ -1,3 +1,5 @@
+use cineflow::nodes::Scatterer;
+
 use super::*;
 
 const GRID: &str = "x-min=-6,x-max=9,z-min=4,z-max=14,width=23,height=17";

@@ -1,3 +1,5 @@
+use cineflow::nodes::Scatterer;
+
 use super::*;
 
 const BEAMS: &str = "demodulate beamform:x-min=-3,x-max=3,z-min=5,z-max=9,width=13,height=9";

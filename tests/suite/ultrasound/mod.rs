@@ -8,6 +8,7 @@ mod pictures;
 use std::path::Path;
 
 use cineflow::array as np;
+use cineflow::frame::AnyImage;
 use cineflow::*;
 
 use crate::numpy::NumPy;

@@ -1,5 +1,7 @@
 //! Envelopes, decibels and scan conversion.
 
+use cineflow::nodes::Scatterer;
+
 use super::*;
 
 fn plain(numpy: &mut NumPy, code: &str) -> impl Fn() -> Result<Pipeline> + use<> {

@@ -9,8 +9,9 @@ use crate::display::viewer::options::{Options, Save};
 use crate::display::viewer::plots::Series;
 use crate::display::viewer::scene::Scene;
 use crate::display::viewer::transport::Transport;
-use crate::frame::Payload;
-use crate::{Frame, Gpu, Handle, Kind, Measurements, NodeId, Report, Result, Stamp};
+use crate::frame::{Payload, Stamp};
+use crate::graph::NodeId;
+use crate::{Frame, Gpu, Handle, Kind, Measurements, Report, Result};
 
 pub(in crate::display::viewer) struct Workbench {
     pub options: Options,

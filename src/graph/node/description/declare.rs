@@ -35,7 +35,7 @@ macro_rules! node {
             $(#[doc = $help:literal])+
             $builder:vis $field:ident: $type:ty $(= $default:expr)? $(=> $($limit:ident($($bound:expr),*)).+)?,
         )*}
-        $($_private:ident {$($(#[doc = $note:literal])* $kept:ident: $kept_type:ty,)+})?
+        $(private {$($(#[doc = $note:literal])* $kept:ident: $kept_type:ty,)+})?
     ) => {
         $(#[doc = $doc])+
         #[must_use]
