@@ -183,6 +183,7 @@ impl KindId {
     }
 
     /// Whether the kind is a block of timed samples.
+    #[cfg(feature = "window")]
     pub fn has_samples(&self) -> bool {
         self.samples.is_some()
     }

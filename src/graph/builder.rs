@@ -312,6 +312,7 @@ impl Graph {
     }
 
     /// Whether an output sends at the rate of side outputs, and not at that of any source's frames.
+    #[cfg(feature = "window")]
     pub(crate) fn is_side(&self, output: PortId) -> bool {
         let (mut unvisited, mut is_seen) = (vec![output], vec![false; self.entries.len()]);
         while let Some(PortId { node, index }) = unvisited.pop() {

@@ -179,7 +179,9 @@ fn steps_fuse_with_a_stateful_neighbor_and_give_the_same() {
 }
 
 /// A node whose plan is a closure.
-struct Planner<P>(Box<dyn FnMut(&mut Plan, P) -> Result<()> + Send>);
+struct Planner<P>(PlanFn<P>);
+
+type PlanFn<P> = Box<dyn FnMut(&mut Plan, P) -> Result<()> + Send>;
 
 fn planner<P>(plan: impl FnMut(&mut Plan, P) -> Result<()> + Send + 'static) -> Planner<P> {
     Planner(Box::new(plan))
