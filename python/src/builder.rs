@@ -109,7 +109,7 @@ impl Builder {
     fn finish(&self, py: Python, run: impl FnOnce(NamedGraph) -> Result<Run> + Send) -> PyResult<Run> {
         working(py, || {
             let mut graph = self.take();
-            crate::device::chosen().into_iter().for_each(|gpu: Gpu| _ = graph.graph().set_gpu(gpu));
+            crate::chosen::gpu().into_iter().for_each(|gpu: Gpu| _ = graph.graph().set_gpu(gpu));
             run(graph)
         })
     }

@@ -1,18 +1,12 @@
-//! The one device that a Python process works on.
+//! What Python can ask of, and do to, the device that it works on.
 
 use std::collections::BTreeSet;
 
 use cineflow::{DType, Gpu};
-use parking_lot::Mutex;
 use pyo3::prelude::*;
 
+use crate::chosen;
 use crate::interpreter::working;
-
-static CHOSEN: Mutex<Option<Gpu>> = Mutex::new(None);
-
-pub fn chosen() -> Option<Gpu> {
-    CHOSEN.lock().clone()
-}
 
 #[derive(IntoPyObject)]
 pub struct Facts {
@@ -53,7 +47,7 @@ pub fn adapters(py: Python) -> PyResult<Vec<String>> {
     working(py, || Ok(Gpu::adapters()?.iter().map(ToString::to_string).collect()))
 }
 
-/// Those of the discrete GPUs, in order.
+/// The PCI addresses of the discrete GPUs, in order.
 #[pyfunction]
 pub fn pci_addresses(py: Python) -> PyResult<Vec<String>> {
     let adapters = working(py, Gpu::adapters)?;
@@ -64,7 +58,7 @@ pub fn pci_addresses(py: Python) -> PyResult<Vec<String>> {
 
 #[pyfunction]
 pub fn set_device(py: Python, name: &str) -> PyResult<()> {
-    working(py, || Gpu::open(name)).map(|gpu| *CHOSEN.lock() = Some(gpu))
+    working(py, || Gpu::open(name)).map(chosen::set)
 }
 
 #[pyfunction]

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-use crate::device;
+use crate::chosen;
 use crate::errors::{carried, raised};
 
 struct Callers {
@@ -36,7 +36,7 @@ pub fn working<T: Send>(py: Python, work: impl FnOnce() -> Result<T> + Send) -> 
             "this process was forked from one that uses the GPU; start it with `multiprocessing.get_context(\"spawn\")`",
         ));
     }
-    py.detach(|| match device::chosen() {
+    py.detach(|| match chosen::gpu() {
         Some(gpu) => gpu.scope(work),
         None => work(),
     })

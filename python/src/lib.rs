@@ -8,6 +8,7 @@
 mod array;
 mod batch;
 mod builder;
+mod chosen;
 mod device;
 mod errors;
 mod frame;

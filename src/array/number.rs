@@ -63,7 +63,7 @@ impl Number {
         self.complex().re
     }
 
-    /// Its value as an integer. Floats are cut toward zero.
+    /// The number as an integer. Floats are cut toward zero.
     pub(crate) fn integer(self) -> i128 {
         if let Self::Integer(value) = self { value } else { self.real() as i128 }
     }

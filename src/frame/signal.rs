@@ -44,7 +44,7 @@ pub enum RfLayout {
 }
 
 impl RfLayout {
-    /// As PLUS names the image types.
+    /// Each layout with the name that PLUS gives its image type.
     pub(crate) const NAMES: [(Self, &str); 3] =
         [(Self::Real, "RF_REAL"), (Self::Pairs, "RF_IQ_LINE"), (Self::Lines, "RF_I_LINE_Q_LINE")];
 }

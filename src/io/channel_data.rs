@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::npy;
 use super::raster::{Axis, Raster};
 use super::recording::Recording;
 use crate::array::files::header::Header;
@@ -72,8 +71,12 @@ fn lengths(shape: &Value) -> Option<Vec<usize>> {
     shape.as_array()?.iter().map(|value| length(value).map(|number| number as usize)).collect()
 }
 
-/// `None` if there is no such description.
-pub(super) fn open(path: &Path, header: &Header, start: u64) -> Result<Option<Raster>> {
+/// Opens the file as its description says, if it has one. `with_axes` opens it with given axes.
+pub(super) fn open(
+    path: &Path,
+    header: &Header,
+    with_axes: impl FnOnce(&[Axis]) -> Result<Raster>,
+) -> Result<Option<Raster>> {
     let Some(json) = json_beside(path) else { return Ok(None) };
     let Some(description) = AcquisitionFile::read(&json)? else { return Ok(None) };
     let acquisition = description.acquisition().map_err(|problem| Error::file(&json, problem))?;
@@ -116,7 +119,7 @@ pub(super) fn open(path: &Path, header: &Header, start: u64) -> Result<Option<Ra
     let axes = axes.filter(fits).ok_or_else(|| {
         Error::file(&json, format!("`axes` does not fit the shape {shape:?}; name each axis once, as frame, transmit, sample, element or iq"))
     })?;
-    let mut raster = npy::with_axes(path, header, start, &axes)?;
+    let mut raster = with_axes(&axes)?;
     raster.signal =
         raster.spec().acquired(&acquisition).map_err(|error| Error::file(path, error.to_string()))?.signal;
     let pulses = (acquisition.transmits() * acquisition.ensemble) as f64;

@@ -59,7 +59,9 @@ pub(super) fn header(spec: &ImageSpec, frames: Option<usize>) -> Vec<u8> {
 /// With `is_numbered`, the file is one frame of many.
 pub(super) fn open(path: &Path, is_numbered: bool) -> Result<Box<dyn Recording>> {
     let (header, start) = read_header(path)?;
-    if let Some(raster) = super::channel_data::open(path, &header, start)? {
+    if let Some(raster) =
+        super::channel_data::open(path, &header, |axes| with_axes(path, &header, start, axes))?
+    {
         return raster.finish();
     }
     let usual = match header.shape[..] {
@@ -79,7 +81,7 @@ pub(super) fn open(path: &Path, is_numbered: bool) -> Result<Box<dyn Recording>>
 }
 
 /// `axes` says what each of the shape's is. The parts of complex numbers become two channels.
-pub(super) fn with_axes(path: &Path, header: &Header, start: u64, axes: &[Axis]) -> Result<Raster> {
+fn with_axes(path: &Path, header: &Header, start: u64, axes: &[Axis]) -> Result<Raster> {
     let mut order: Vec<_> = axes.iter().copied().zip(header.shape.iter().copied()).collect();
     if !header.is_fortran_order {
         order.reverse();

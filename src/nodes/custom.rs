@@ -26,7 +26,7 @@ ports! {
         input: Input<ImageOrLabels>,
         /// Bound as `other`.
         other: OptionalInput<ImageOrLabels>,
-        /// Of the input's size.
+        /// The result, which has the input's size.
         output: Output<Image>,
     }
 }

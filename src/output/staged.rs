@@ -55,7 +55,7 @@ impl StagedFile {
         &mut self.writer
     }
 
-    /// For another process to write.
+    /// The hidden name, for another process to write to.
     pub fn hidden_path(&self) -> &Path {
         &self.hidden
     }

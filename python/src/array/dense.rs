@@ -64,7 +64,7 @@ impl Dense {
             .ok_or_else(|| Error::other(crate::errors::Lent))
     }
 
-    /// Its part of memory that is whole.
+    /// The part of `whole` that this array views.
     fn part_of(&self, whole: &Array) -> Result<Array> {
         self.view
             .as_ref()

@@ -9,11 +9,11 @@ pub enum Pace {
     /// [`Pace::Recorded`] for a recording that feeds a graph with a window; else unpaced.
     #[default]
     Automatic,
-    /// As fast as the graph takes them.
+    /// Frames are sent as fast as the graph takes them.
     Unpaced,
-    /// By the frames' own times, or at 30 frames/s if they have none.
+    /// Frames are sent at their own times, or at 30 frames/s if they have none.
     Recorded,
-    /// At this many frames per second.
+    /// So many frames are sent in a second.
     Fps(f64),
 }
 

@@ -29,10 +29,10 @@ use crate::{Error, Result};
 /// ```
 #[allow(unused_variables, reason = "the names document the default methods")]
 pub trait Process: Sized + Send + 'static {
-    /// Its inputs and outputs. A node with no outputs is a sink.
+    /// The node's inputs and outputs. A node with no outputs is a sink.
     type Ports: Ports;
 
-    /// Its name, help and parameters.
+    /// Gives the node's name, help and parameters.
     fn describe(&self) -> Description<Self> {
         Description::default()
     }

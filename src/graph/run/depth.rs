@@ -3,9 +3,8 @@
 //! Handing a small frame from thread to thread costs more than its kernels, so those travel in
 //! groups. That would delay a pause or a changed parameter, so only a run that nobody steers does it.
 
-use std::time::{Duration, Instant};
-
 use super::assembly::{Assembled, Worker};
+use super::executor::GroupSize;
 use crate::graph::PortId;
 
 pub(super) const FRAMES_IN_FLIGHT: usize = 4;
@@ -18,27 +17,6 @@ const SMALL_FRAMES_IN_FLIGHT: usize = 64;
 const FRAMES_PER_GROUP: usize = 32;
 /// The groups in flight beside the one just submitted. The wait for the older one lets the next group gather.
 const GROUPS_IN_FLIGHT: usize = 1;
-/// The longest that a group may take. Longer work gains nothing from sharing, and would look like a stall.
-const MAX_GROUP_TIME: Duration = Duration::from_millis(10);
-
-/// How many frames may share the next submission: more and more, for as long as submissions are quick.
-pub(super) struct GroupSize {
-    pub frames: usize,
-    most: usize,
-    last_submission: Instant,
-}
-
-impl GroupSize {
-    pub fn up_to(most: usize) -> Self {
-        Self { frames: 1, most, last_submission: Instant::now() }
-    }
-
-    pub fn note_submission(&mut self) {
-        let is_quick =
-            std::mem::replace(&mut self.last_submission, Instant::now()).elapsed() < MAX_GROUP_TIME;
-        self.frames = if is_quick { self.frames * 2 } else { self.frames / 2 }.clamp(1, self.most);
-    }
-}
 
 impl Assembled {
     /// Without a view, nobody can tune a run that has no handle, so its sections need not keep their inputs.

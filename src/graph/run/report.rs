@@ -57,7 +57,7 @@ pub struct Latency {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct NodeReport {
-    /// Its name in the graph.
+    /// The node's name in the graph.
     pub name: String,
     /// Frames that it processed.
     pub frames_in: u64,

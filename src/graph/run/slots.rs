@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::assembly::{Assembled, Worker};
-use super::depth::{FRAMES_IN_FLIGHT, GroupSize};
-use super::executor::{Delay, Executor, Tape};
+use super::depth::FRAMES_IN_FLIGHT;
+use super::executor::{Delay, Executor, GroupSize, Tape};
 use super::kernels::Demand;
 use super::member::{Member, Memory};
 use super::section_gpu::SectionGpu;

@@ -70,7 +70,7 @@ pub(super) fn rescale(attributes: &Attributes, frame: usize) -> Option<Rescale> 
     )
 }
 
-/// In milliseconds.
+/// When a clip's frames were taken, in milliseconds.
 pub(super) enum Timing {
     Unknown,
     Step(f64),

@@ -103,7 +103,7 @@ fn predicted(predictor: u8, left: i32, above: i32, corner: i32) -> i32 {
 
 struct Stream {
     bytes: Vec<u8>,
-    /// In bits.
+    /// How many bits have been read.
     position: usize,
 }
 

@@ -16,7 +16,7 @@ use crate::frame::AnyImage;
 use crate::io::privacy::{Privacy, privacy_builders};
 use crate::{Context, DropReason, Error, Frame, Image, Metadata, Plan, Process, Result, SinkPorts};
 
-/// For each peer. Every frame counts as at least a 64th of this.
+/// The most bytes that wait for one peer. Every frame counts as at least a 64th of this.
 const MAX_QUEUED_BYTES: usize = 32 << 20;
 /// How long the end of a run waits for slow peers.
 const LINGER: Duration = Duration::from_secs(2);

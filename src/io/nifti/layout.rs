@@ -43,7 +43,7 @@ const MAGIC: [(usize, &[u8]); 2] = [(344, b"n+1\0"), (4, b"n+2\0\r\n\x1a\n")];
 pub(super) struct Header {
     pub bytes: Vec<u8>,
     pub is_big_endian: bool,
-    /// From 0.
+    /// The format's version, counted from 0.
     version: usize,
 }
 

@@ -54,7 +54,7 @@ struct OpenFile {
     index: u64,
     path: PathBuf,
     stream: Box<dyn Read + Send>,
-    /// In decoded bytes.
+    /// How many bytes have been decoded.
     position: u64,
     /// The most decoded bytes that the file can hold.
     capacity: u64,

@@ -19,7 +19,7 @@ pub struct Field {
 
 pub struct Fields {
     pub path: PathBuf,
-    /// By lower-case key.
+    /// The fields, by their keys in lower case.
     fields: HashMap<String, Field>,
     /// The lines after `LIST`.
     pub listed: Vec<String>,

@@ -15,7 +15,7 @@ const MAX_FRAMES_TO_SKIP: u64 = 32;
 struct Video {
     path: PathBuf,
     probe: Probe,
-    /// With the number of the frame that it gives next.
+    /// The running decoder, and the number of the frame that it gives next.
     decoder: Option<(Process, u64)>,
 }
 

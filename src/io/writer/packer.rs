@@ -22,7 +22,7 @@ pub(super) enum Packing {
 
 pub(super) struct Packer {
     packing: Packing,
-    /// From the first frame on.
+    /// The compressor, which is there from the first frame on.
     deflate: Option<Compress>,
     adler: simd_adler32::Adler32,
     crc: flate2::Crc,

@@ -8,7 +8,7 @@ ports! {
     /// The ports of [`ColorFlow`].
     #[non_exhaustive]
     pub struct ColorFlowPorts {
-        /// In m/s.
+        /// The velocity in m/s.
         velocity: Input<Image>,
         /// What decides where there is flow.
         power: Input<Image>,

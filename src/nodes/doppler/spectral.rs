@@ -23,17 +23,17 @@ node! {
     pub struct SpectralDoppler {
         /// The gate's middle; else the image's.
         x: f64 => unit("mm").range(-1e4, 1e4),
-        /// Its depth; else the image's middle.
+        /// The gate's depth; else the image's middle.
         z: f64 => unit("mm").range(-1e4, 1e4),
-        /// Its side.
+        /// The gate's side.
         pub size: u32 = 5 => unit("pixels").range(1.0, 15.0).odd(),
         /// How many frames make a spectrum; else 16, or those of a stack.
         pub ensemble: u32 => unit("frames").range(2.0, 1024.0),
         /// Frames from one column to the next; else a whole ensemble.
         pub step: u32 => unit("frames").range(1.0, 1024.0),
-        /// Columns.
+        /// The picture's columns.
         pub width: u32 = 256 => unit("pixels").range(1.0, 8192.0),
-        /// Rows, which are frequencies.
+        /// The picture's rows, which are frequencies.
         pub height: u32 = 128 => unit("pixels").range(2.0, 4096.0),
     }
 }

@@ -8,9 +8,9 @@ choices! {
     enum Part {
         /// All of it.
         Analytic,
-        /// Its magnitude.
+        /// The analytic signal's magnitude.
         Envelope,
-        /// Its angle.
+        /// The analytic signal's angle.
         Phase,
         /// The Hilbert transform.
         Imaginary,

@@ -13,11 +13,11 @@ node! {
     /// ```
     #[step("spacing", example = "spacing:x=0.3,y=0.3")]
     pub struct Spacing {
-        /// From one column to the next.
+        /// The distance from one column to the next.
         x: f64 => unit("mm").range(1e-9, 1e9),
-        /// From one row to the next.
+        /// The distance from one row to the next.
         y: f64 => unit("mm").range(1e-9, 1e9),
-        /// From one slice to the next.
+        /// The distance from one slice to the next.
         pub z: f64 => unit("mm").range(1e-9, 1e9),
     }
 }

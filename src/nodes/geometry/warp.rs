@@ -11,7 +11,7 @@ choices! {
     pub enum Interpolation {
         /// The nearest pixel, exactly.
         Nearest,
-        /// From the two nearest along each axis.
+        /// A blend of the two nearest pixels along each axis.
         Linear,
         /// From the four nearest along each axis, by the Catmull-Rom spline. It may overshoot.
         Cubic,

@@ -42,11 +42,11 @@ node! {
         pub backward: bool = false,
         /// The first column of the region that moves; outside it, vectors are 0.
         pub x: u32 = 0,
-        /// Its first row.
+        /// The region's first row.
         pub y: u32 = 0,
-        /// Its columns; else all the rest.
+        /// The region's columns; else all the rest.
         pub width: u32,
-        /// Its rows; else all the rest.
+        /// The region's rows; else all the rest.
         pub height: u32,
     }
 }

@@ -37,11 +37,11 @@ node! {
     pub struct TrackTemplate {
         /// The template's first column; else it is in the middle.
         x: u32,
-        /// Its first row; else it is in the middle.
+        /// The template's first row; else it is in the middle.
         y: u32,
-        /// Its width.
+        /// The template's width.
         width: u32 = 32 => unit("pixels").range(2.0, 200.0),
-        /// Its height.
+        /// The template's height.
         height: u32 = 32 => unit("pixels").range(2.0, 200.0),
         /// The width of the square of shifts that are tried.
         pub window: u32 = 21 => odd().unit("pixels").range(3.0, 201.0),

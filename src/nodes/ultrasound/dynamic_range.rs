@@ -15,7 +15,7 @@ node! {
     pub struct DynamicRange {
         /// What is added first.
         pub gain: f64 = 0.0 => unit("dB").range(-300.0, 300.0),
-        /// From black to white.
+        /// The span from black to white.
         range: f64 = 60.0 => unit("dB").range(1.0, 300.0),
     }
 }

@@ -12,11 +12,11 @@ use crate::{Error, Result};
 /// How many recordings met each fate.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Summary {
-    /// Those that this run has written.
+    /// The recordings that this run has written.
     pub done: usize,
-    /// Those that an earlier run had finished.
+    /// The recordings that an earlier run had finished.
     pub skipped: usize,
-    /// Those that failed. The manifest has their errors.
+    /// The recordings that failed. The manifest has their errors.
     pub failed: usize,
 }
 

@@ -20,7 +20,7 @@ pub(super) struct Record {
     /// Digests of all that decides the output. Each is empty if that could not be told.
     pub pipeline: String,
     pub files: String,
-    /// Those written.
+    /// How many frames were written.
     pub frames: u64,
     /// Of the output, to tell it from a file that the user has put there. Version 1 had none.
     pub checksum: Option<String>,
@@ -33,7 +33,7 @@ impl Record {
         crate::io::extension(Path::new(&self.output))
     }
 
-    /// Of the output as it was written.
+    /// The size of the output as it was written.
     pub fn size(&self) -> Option<u64> {
         self.checksum.as_ref()?.split_once('-')?.0.parse().ok()
     }

@@ -3,6 +3,7 @@
 //! Nodes whose plans make their outputs only describe those as they are passed. Their work is
 //! recorded, fused, when a node with code of its own needs it or the tick ends.
 
+mod group_size;
 mod own_code;
 mod tape;
 mod tuning;
@@ -10,10 +11,10 @@ mod tuning;
 use std::sync::Arc;
 use std::time::Instant;
 
+pub(super) use group_size::GroupSize;
 pub(super) use tape::Tape;
 
 use super::control::Control;
-use super::depth::GroupSize;
 use super::inbox::Tick;
 use super::kernels::{Batch, Demand, Turn};
 use super::ledger::{DropReason, Fate};

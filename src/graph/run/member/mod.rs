@@ -61,7 +61,7 @@ pub(super) struct Member {
     pub feeds: Vec<Option<Feed>>,
     /// Each input's slot, if it is connected.
     pub inputs: Vec<Option<usize>>,
-    /// Its outputs have consecutive slots.
+    /// The slots of its outputs, which are consecutive.
     pub outputs: std::ops::Range<usize>,
     /// The name of each output that is connected.
     pub taken: Vec<Option<&'static str>>,
