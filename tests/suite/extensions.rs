@@ -547,8 +547,8 @@ fn an_output_gets_the_image_or_the_table_of_a_node_that_gives_both() {
     assert_eq!(npy_of(&folder, "ramp:1,spot=234,0 both --frames 1"), [1, 234]);
     assert_eq!(npy_of(&folder, "ramp:1,spot=234,0 both invert --frames 1"), [254, 21]);
     // A spreadsheet could read the list as the number 1,234, so it is marked as text.
-    assert_eq!(column_of(&folder, "ramp:1,spot=234,0 both --frames 1", "pixels"), ["'1, 234"]);
-    assert_eq!(column_of(&folder, "ramp:1 both invert --frames 1 --from both.table", "pixels"), ["'1, 0"]);
+    assert_eq!(column_of(&folder, "ramp:1,spot=234,0 both --frames 1", "pixels"), ["'1,234"]);
+    assert_eq!(column_of(&folder, "ramp:1 both invert --frames 1 --from both.table", "pixels"), ["'1,0"]);
     assert_eq!(shell(&registry(), &folder, "run ramp:1 both --frames 1 -o ~/out.jsonl"), 0);
     assert!(text(&folder, "out.jsonl").contains("\"pixels\":[1,0]"));
     assert_eq!(shell(&registry(), &folder, "run ramp: both --from both.table -o ~/table.npy"), 2);

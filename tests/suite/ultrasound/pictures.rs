@@ -143,7 +143,7 @@ fn a_step_in_the_wrong_order_is_refused_before_the_run() {
         (format!("{picture} transpose scan-convert"), "`angle-min`"),
         (format!("{picture} doppler:input=beamform color-flow"), "dynamic-range"),
         ("demodulate:decimation=9".into(), "at most 6"),
-        ("demodulate beamform:z-min=9,z-max=3".into(), "`z-min` is 9"),
+        ("demodulate beamform:z-min=9,z-max=3".into(), "`z-min`, which is 9"),
         ("demodulate beamform wall-filter:order=15".into(), "from 0 to 14"),
         ("demodulate beamform wall-filter doppler:8".into(), "ensembles of 16"),
         ("demodulate beamform spectral-doppler:z=90".into(), "outside the image"),
