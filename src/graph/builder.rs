@@ -231,6 +231,7 @@ impl Graph {
             is_latest_only: None,
             join: Join::Exact,
             is_delayed: false,
+            is_tap: false,
         })))
     }
 

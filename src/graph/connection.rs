@@ -21,6 +21,8 @@ pub(crate) struct Edge {
     pub is_latest_only: Option<bool>,
     pub join: Join,
     pub is_delayed: bool,
+    /// A viewer made this connection only so that it could show the output.
+    pub is_tap: bool,
 }
 
 /// A new connection. By default it is lossless, and its frames are joined by exact stamp.

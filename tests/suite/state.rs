@@ -297,6 +297,25 @@ fn a_connected_output_that_nothing_makes_is_an_error_before_the_run() {
 }
 
 #[test]
+fn a_viewer_asks_for_no_output_that_the_plan_lacks() {
+    let mut graph = Graph::new();
+    graph.add(SimulatedHeart::new().then(Rgb::default()).then(SplitChannels::default()));
+    Viewer::new().show(&mut graph).unwrap();
+    assert!(graph.check().unwrap().to_dot().contains("split-channels"));
+}
+
+#[test]
+fn a_kernel_is_not_timed_in_the_frame_that_compiles_it() {
+    let timed = |frames| {
+        let run =
+            SimulatedHeart::new().limit(frames).then(Persistence::new(0.5)).then(sink(|_: Frame<Image>| ()));
+        run.run().unwrap().node("persistence").unwrap().gpu_time_per_frame.is_some()
+    };
+    // The first frame starts the state, and the second is the first to read it.
+    assert_eq!([timed(2), timed(3)], [false, true]);
+}
+
+#[test]
 fn a_plan_that_misuses_its_images_is_refused() {
     let refusal = |plan: fn(&mut Plan, graph::Temporary) -> Result<graph::Temporary>| {
         let node = planner(move |it, ports: FilterPorts<Image>| {

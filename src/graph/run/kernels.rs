@@ -1,5 +1,6 @@
 //! Compiles the plans of consecutive nodes into one program, and records it.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use super::member::{Awaited, Member, Phase, Slot};
 use super::section_gpu::SectionGpu;
 use crate::frame::{Image, Payload};
 use crate::gpu::{Label, Role, Storage};
-use crate::graph::node::{Arrival, Bound, Device, Place, Planned};
+use crate::graph::node::{Arrival, Bound, Device, Interest, Place, Planned};
 use crate::kernel::{Operand, Program, Step};
 use crate::{Error, Result};
 
@@ -52,6 +53,7 @@ pub(super) struct Batch {
     targets: Vec<Target>,
     /// For each step, whether only the host reads its result.
     is_host_only: Vec<bool>,
+    has_run: Cell<bool>,
 }
 
 /// A batch while its members are being added.
@@ -152,7 +154,7 @@ impl Draft {
             }
         }
         for (index, read_back) in planned.read_backs.iter().enumerate() {
-            if member.taken[read_back.output].is_some() {
+            if member.taken[read_back.output] != Interest::None {
                 let image = |(number, (place, _)): (usize, &(Place, _))| {
                     let operand = self.operand(scope, *place);
                     self.stored(operand, number >= read_back.fetched)
@@ -200,7 +202,15 @@ impl Batch {
         let program = steps.iter().any(|step| step.is_kept).then(compile).transpose()?;
         let nodes = |group: &[usize]| members(group).iter().map(|member| member.id.index).collect();
         let groups = program.iter().flat_map(Program::groups).map(nodes).collect();
-        Ok(Self { turns: turns.to_vec(), groups, program, given, targets, is_host_only })
+        Ok(Self {
+            turns: turns.to_vec(),
+            groups,
+            program,
+            given,
+            targets,
+            is_host_only,
+            has_run: Cell::new(false),
+        })
     }
 
     pub fn has(&self, position: usize) -> bool {
@@ -218,6 +228,9 @@ impl Batch {
         let given: Vec<_> = self.given.iter().map(storage).collect::<Option<_>>().ok_or_else(missing)?;
         let mut results = Vec::new();
         if let Some(program) = &self.program {
+            if !self.has_run.replace(true) {
+                gpu.skip_timing();
+            }
             let recorder = gpu.recorder()?;
             // Where memory is unified, a kernel writes where the host will read.
             let is_unified = recorder.gpu().0.unified;

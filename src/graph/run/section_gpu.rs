@@ -41,6 +41,8 @@ pub(super) struct SectionGpu {
     in_flight: VecDeque<Submission>,
     pub max_in_flight: usize,
     submitted: u64,
+    /// The number of the next submission that is timed.
+    next_timed: u64,
     dispatches: u64,
     /// The nodes of each recorded dispatch, if the submission is to be timed.
     timed: Vec<Vec<usize>>,
@@ -58,6 +60,7 @@ impl SectionGpu {
             in_flight: VecDeque::new(),
             max_in_flight,
             submitted: 0,
+            next_timed: 1,
             dispatches: 0,
             timed: Vec::new(),
             timer: None,
@@ -72,9 +75,14 @@ impl SectionGpu {
         self.read_sample()
     }
 
-    /// Whether this submission is timed. The first never is, as some drivers compile a kernel as it first runs.
     fn is_timed(&self) -> bool {
-        self.submitted % TIMED_EVERY == 1 || (self.control.trace.is_some() && self.submitted > 0)
+        self.submitted >= self.next_timed
+    }
+
+    /// Leaves this submission untimed, as it has kernels that are new. Some drivers compile one as it first runs.
+    pub fn skip_timing(&mut self) {
+        self.next_timed = self.next_timed.max(self.submitted + 1);
+        self.timed.clear();
     }
 
     /// Whether work is recorded that another frame may join. A timed frame is measured alone.
@@ -144,6 +152,9 @@ impl Device for SectionGpu {
         let Some(submission) = recorder.submit_timed(timer)? else { return Ok(()) };
         if !dispatches.is_empty() {
             self.sample = Some(Sample { submission: self.submitted, at, dispatches });
+        }
+        if self.is_timed() {
+            self.next_timed = self.submitted + if self.control.trace.is_some() { 1 } else { TIMED_EVERY };
         }
         self.submitted += 1;
         let mut totals = self.control.ledger.totals();

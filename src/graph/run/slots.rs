@@ -1,6 +1,6 @@
 //! Builds a stage's executor: gives each queue, output and delay a slot, and notes who reads it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::assembly::{Assembled, Worker};
 use super::depth::FRAMES_IN_FLIGHT;
@@ -10,7 +10,7 @@ use super::member::{Member, Memory};
 use super::section_gpu::SectionGpu;
 use crate::graph::PortId;
 use crate::graph::entry::{input_name, output_name};
-use crate::graph::node::{AnyProcess, Feed};
+use crate::graph::node::{AnyProcess, Feed, Interest};
 
 impl Assembled {
     /// The nodes whose read-backs feed their own section, which would have to wait for the GPU.
@@ -37,7 +37,14 @@ impl Assembled {
         let nodes = &stages.stages[stage].nodes;
         let mut demands = vec![Demand::default(); stages.stages[stage].inlets.len()];
         let mut members = Vec::new();
-        let taken: HashSet<PortId> = stages.edge_into.values().map(|edge| edge.from).collect();
+        let mut interests = HashMap::new();
+        for edge in stages.edge_into.values() {
+            let interest = interests.entry(edge.from).or_insert(Interest::Viewer);
+            if !edge.is_tap {
+                *interest =
+                    Interest::Needed(entries[edge.from.node.index].ports.outputs[edge.from.index].name);
+            }
+        }
         for (&node, process) in nodes.iter().zip(processes) {
             let (id, first) = (entries[node].ports.node, demands.len());
             demands.resize(first + entries[node].ports.outputs.len(), Demand::default());
@@ -52,9 +59,7 @@ impl Assembled {
                 outputs: first..demands.len(),
                 taken: (0..demands.len() - first)
                     .map(|index| {
-                        taken
-                            .contains(&PortId { node: id, index })
-                            .then(|| entries[node].ports.outputs[index].name)
+                        interests.get(&PortId { node: id, index }).copied().unwrap_or(Interest::None)
                     })
                     .collect(),
                 planned: None,

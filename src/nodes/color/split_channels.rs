@@ -46,7 +46,7 @@ impl Process for SplitChannels {
             if index < image.spec().channels() {
                 let channel = channel(plan, image, index)?;
                 plan.send(output, channel)?;
-            } else if plan.is_connected(output) {
+            } else if plan.is_needed(output) {
                 return Err(plan.mismatch(
                     ports.input,
                     format!("{} channels for the outputs that are connected", index + 1),

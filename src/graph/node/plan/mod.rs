@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub(crate) use planned::{Arrival, Feed, Finish, Place, Planned};
+pub(crate) use planned::{Arrival, Feed, Finish, Interest, Place, Planned};
 pub use read_back::Replanner;
 pub use state::State;
 
@@ -28,8 +28,8 @@ pub struct Plan {
     id: u64,
     node: NodeId,
     feeds: Vec<Option<Feed>>,
-    /// The name of each output that is connected.
-    taken: Vec<Option<&'static str>>,
+    /// What is connected to each output.
+    taken: Vec<Interest>,
     /// What each of this plan's arrays stands for.
     stand_ins: RefCell<Vec<Place>>,
     /// What the outputs' values are, if the node leaves that as it is.
@@ -56,7 +56,7 @@ impl Plan {
     pub(crate) fn new(
         node: NodeId,
         feeds: Vec<Option<Feed>>,
-        taken: Vec<Option<&'static str>>,
+        taken: Vec<Interest>,
         arrivals: Vec<Arrival>,
     ) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
@@ -79,7 +79,10 @@ impl Plan {
                 "its plan keeps state but makes no output; add `Plan::send` or `Plan::compute`",
             ));
         }
-        let unmade = |(output, name): (usize, &Option<&'static str>)| name.filter(|_| !planned.makes(output));
+        let unmade = |(output, interest): (usize, &Interest)| match *interest {
+            Interest::Needed(name) if !planned.makes(output) => Some(name),
+            _ => None,
+        };
         match self.taken.iter().enumerate().find_map(unmade).filter(|_| planned.is_computed()) {
             Some(name) => Err(Error::contract(format!(
                 "its output `{name}` is connected, but its plan does not make it, and `process` is not called \
@@ -123,9 +126,18 @@ impl Plan {
         self.feed(input.0)?.frames
     }
 
-    /// Whether anything is connected to `output`.
+    /// Whether anything is connected to `output`. A viewer connects itself to every output.
     pub fn is_connected<K>(&self, output: Output<K>) -> bool {
-        self.node.own(output.0).is_ok_and(|output| matches!(self.taken.get(output), Some(Some(_))))
+        self.interest(output.0) != Interest::None
+    }
+
+    /// Whether the plan must make `output`, because more than a viewer is connected to it.
+    pub fn is_needed<K>(&self, output: Output<K>) -> bool {
+        matches!(self.interest(output.0), Interest::Needed(_))
+    }
+
+    fn interest(&self, port: PortId) -> Interest {
+        self.node.own(port).ok().and_then(|output| self.taken.get(output).copied()).unwrap_or(Interest::None)
     }
 
     /// An error that names both ends of the connection. `needed` completes "the input needs …".

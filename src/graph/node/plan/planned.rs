@@ -27,6 +27,16 @@ pub(crate) struct Feed {
     pub frames: Option<u64>,
 }
 
+/// What is connected to an output.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Interest {
+    None,
+    /// Only a viewer is connected, which shows whatever a node gives.
+    Viewer,
+    /// The output with this name must be made.
+    Needed(&'static str),
+}
+
 /// A node's answer to one set of arrivals.
 #[derive(Default)]
 pub(crate) struct Planned {

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::Executor;
 use crate::frame::Frame;
-use crate::graph::node::{Context, Delivery, Device};
+use crate::graph::node::{Context, Delivery, Device, Interest};
 use crate::graph::run::inbox::Tick;
 use crate::graph::run::ledger::{DropReason, Fate};
 use crate::graph::run::member::Slot;
@@ -41,7 +41,7 @@ impl Executor {
             node: member.id,
             stamp: tick.stamp,
             is_repeat: tick.repeat.is_some(),
-            is_awaited: member.taken.iter().any(Option::is_some),
+            is_awaited: member.taken.iter().any(|interest| *interest != Interest::None),
             metadata: header.metadata,
             inputs,
             sent: Vec::new(),

@@ -10,7 +10,7 @@ pub(super) use memory::{Memory, Phase};
 
 use crate::Result;
 use crate::frame::{BURNED_IN, Frame, ImageSpec, Payload};
-use crate::graph::node::{AnyProcess, Arrival, Feed, NodeId, Plan, Planned, Replanner};
+use crate::graph::node::{AnyProcess, Arrival, Feed, Interest, NodeId, Plan, Planned, Replanner};
 
 /// What one output, or one of the stage's queues, has for the current frame.
 #[derive(Clone, Default)]
@@ -63,8 +63,8 @@ pub(super) struct Member {
     pub inputs: Vec<Option<usize>>,
     /// The slots of its outputs, which are consecutive.
     pub outputs: std::ops::Range<usize>,
-    /// The name of each output that is connected.
-    pub taken: Vec<Option<&'static str>>,
+    /// What is connected to each output.
+    pub taken: Vec<Interest>,
     pub planned: Option<Planned>,
     pub memory: Memory,
     /// The memory has yet to be fitted to the plan. That waits for a frame, so that a refused plan loses nothing.
