@@ -341,9 +341,9 @@ class Spacing(Node):
 
     No pixel changes. A spacing that is left out stays as it is, or if it is unknown becomes that of `x`.
 
-    x: From one column to the next. Give a number from 0.000000001 to 1000000000 (mm).
-    y: From one row to the next. Give a number from 0.000000001 to 1000000000 (mm).
-    z: From one slice to the next. Give a number from 0.000000001 to 1000000000 (mm).
+    x: The distance from one column to the next. Give a number from 0.000000001 to 1000000000 (mm).
+    y: The distance from one row to the next. Give a number from 0.000000001 to 1000000000 (mm).
+    z: The distance from one slice to the next. Give a number from 0.000000001 to 1000000000 (mm).
     """
     def __init__(
         self,
@@ -906,9 +906,9 @@ class BlockMatching(Node):
     both_ways: Also seek the earlier frame's blocks in this one, and take the mean of both motions. Give true or false.
     backward: Make the vectors point from here to the earlier frame, as FAST's do. Give true or false.
     x: The first column of the region that moves; outside it, vectors are 0. Give a whole number.
-    y: Its first row. Give a whole number.
-    width: Its columns; else all the rest. Give a whole number.
-    height: Its rows; else all the rest. Give a whole number.
+    y: The region's first row. Give a whole number.
+    width: The region's columns; else all the rest. Give a whole number.
+    height: The region's rows; else all the rest. Give a whole number.
     """
     def __init__(
         self,
@@ -963,9 +963,9 @@ class TrackTemplate(Node):
     another rectangle, takes a new template.
 
     x: The template's first column; else it is in the middle. Give a whole number.
-    y: Its first row; else it is in the middle. Give a whole number.
-    width: Its width. Give a whole number from 2 to 200 (pixels).
-    height: Its height. Give a whole number from 2 to 200 (pixels).
+    y: The template's first row; else it is in the middle. Give a whole number.
+    width: The template's width. Give a whole number from 2 to 200 (pixels).
+    height: The template's height. Give a whole number from 2 to 200 (pixels).
     window: The width of the square of shifts that are tried. Give an odd number from 3 to 201 (pixels).
     metric: How the template is compared. Give one of sad, ssd, ncc.
     """
@@ -1079,7 +1079,7 @@ class DynamicRange(Node):
     The result is u8: white from `−gain` dB up, and black from `range` below that.
 
     gain: What is added first. Give a number from -300 to 300 (dB).
-    range: From black to white. Give a number from 1 to 300 (dB).
+    range: The span from black to white. Give a number from 1 to 300 (dB).
     """
     def __init__(self, gain: float = 0.0, *, range: float = 60.0, input: str | None = None) -> None: ...
 
@@ -1184,12 +1184,12 @@ class SpectralDoppler(Node):
     starts the picture afresh.
 
     x: The gate's middle; else the image's. Give a number from -10000 to 10000 (mm).
-    z: Its depth; else the image's middle. Give a number from -10000 to 10000 (mm).
-    size: Its side. Give an odd number from 1 to 15 (pixels).
+    z: The gate's depth; else the image's middle. Give a number from -10000 to 10000 (mm).
+    size: The gate's side. Give an odd number from 1 to 15 (pixels).
     ensemble: How many frames make a spectrum; else 16, or those of a stack. Give a whole number from 2 to 1024 (frames).
     step: Frames from one column to the next; else a whole ensemble. Give a whole number from 1 to 1024 (frames).
-    width: Columns. Give a whole number from 1 to 8192 (pixels).
-    height: Rows, which are frequencies. Give a whole number from 2 to 4096 (pixels).
+    width: The picture's columns. Give a whole number from 1 to 8192 (pixels).
+    height: The picture's rows, which are frequencies. Give a whole number from 2 to 4096 (pixels).
     """
     def __init__(
         self,
