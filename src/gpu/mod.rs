@@ -12,6 +12,7 @@ mod cost;
 mod current;
 mod device;
 mod encoder;
+mod farewell;
 mod fault;
 mod fixtures;
 mod guard;

@@ -103,6 +103,7 @@ impl Submission {
 
     /// Waits if the device has fallen far behind callers who never read a result.
     pub(super) fn pace(&self) -> Result<()> {
+        self.gpu.wait_at_thread_end();
         let overdue = self.gpu.0.work.lock().enqueue(self.outcome.number);
         overdue.map_or(Ok(()), |number| self.gpu.wait_for_number(number))
     }

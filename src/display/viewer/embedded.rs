@@ -132,6 +132,8 @@ impl EmbeddedView {
             Mailbox { frames: None, stamp: None, traces, undrawn: None, has_ended: false, wake: None };
         let mailbox = Arc::new(Mutex::new(mailbox));
         graph.add_tapping(Feed::new(ToApplication(mailbox.clone())), &scene.taps)?;
+        // Drawing does not wait for the device.
+        gpu.wait_at_thread_end();
         graph.set_gpu(gpu.clone()).set_stay_open(!viewer.options.closes_at_end);
         Ok(Self { scene, target, mailbox, stamp: None, is_outdated: true })
     }
