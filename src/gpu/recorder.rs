@@ -119,15 +119,7 @@ impl Recorder {
         workload: Workload,
     ) -> Result<()> {
         let group = self.gpu.bind_group_for(&self.label, &pipeline.layout, &pipeline.bindings, &buffers)?;
-        let dispatch = Dispatch {
-            label: self.label.clone(),
-            pipeline: pipeline.clone(),
-            group,
-            workgroups,
-            workload,
-            origin: None,
-        };
-        self.commands.push(Command::Dispatch(dispatch));
+        self.push_dispatch(pipeline, group, workgroups, workload);
         self.cargo.held.extend(buffers);
         Ok(())
     }
@@ -144,15 +136,7 @@ impl Recorder {
         let parts =
             buffers.iter().map(|(pooled, bytes)| (&pooled.buffer, bytes.next_multiple_of(4).max(4) as u64));
         let group = self.gpu.create_bind_group(&self.label, &pipeline.layout, &pipeline.bindings, parts)?;
-        let dispatch = Dispatch {
-            label: self.label.clone(),
-            pipeline: pipeline.clone(),
-            group,
-            workgroups,
-            workload,
-            origin: None,
-        };
-        self.commands.push(Command::Dispatch(dispatch));
+        self.push_dispatch(pipeline, group, workgroups, workload);
         self.cargo.held.extend(buffers.into_iter().map(|(pooled, _)| pooled));
         Ok(())
     }
@@ -207,6 +191,24 @@ impl Recorder {
             }
         }
         Ok(submission)
+    }
+
+    fn push_dispatch(
+        &mut self,
+        pipeline: &Arc<Pipeline>,
+        group: wgpu::BindGroup,
+        workgroups: [u32; 3],
+        workload: Workload,
+    ) {
+        let (label, pipeline) = (self.label.clone(), pipeline.clone());
+        self.commands.push(Command::Dispatch(Dispatch {
+            label,
+            pipeline,
+            group,
+            workgroups,
+            workload,
+            origin: None,
+        }));
     }
 
     fn filling(&self, storage: &Arc<Storage>) -> impl Iterator<Item = &Arc<Pooled>> {

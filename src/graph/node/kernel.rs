@@ -51,7 +51,9 @@ impl Kernel {
 
     /// Records a kernel that binds no port, and gives the image that it will make.
     pub(crate) fn record_alone(self, recorder: &mut Recorder, spec: ImageSpec) -> Result<Image> {
-        self.record(recorder, spec, NodeId { graph: u64::MAX, index: 0 }, |_| Err(Error::Ended))
+        let no_port =
+            |_| Err(Error::contract("it bound a port to a kernel that runs by itself; bind an image"));
+        self.record(recorder, spec, NodeId { graph: u64::MAX, index: 0 }, no_port)
     }
 
     /// Records the kernel, and gives the image that it will make. `image` gives what an input of `node` has.

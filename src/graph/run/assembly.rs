@@ -161,13 +161,17 @@ impl Assembled {
         &self.control.entries
     }
 
-    /// Gives the nodes of each dispatch that checking could plan.
-    pub fn fused_groups(&self) -> impl Iterator<Item = &Vec<usize>> {
-        let executors = self.workers.iter().filter_map(|worker| match worker {
+    /// Gives the first executor of each stage that has any. The others hold only helpers.
+    pub(super) fn first_executors(&self) -> impl Iterator<Item = &Executor> {
+        self.workers.iter().filter_map(|worker| match worker {
             Worker::Executors(executors) => executors.first(),
             Worker::Source(..) => None,
-        });
-        executors.flat_map(|executor| &executor.batches).flat_map(|batch| &batch.groups)
+        })
+    }
+
+    /// Gives the nodes of each dispatch that checking could plan.
+    pub fn fused_groups(&self) -> impl Iterator<Item = &Vec<usize>> {
+        self.first_executors().flat_map(|executor| &executor.batches).flat_map(|batch| &batch.groups)
     }
 
     /// Checks a node's parameters, and notes what a source is known to send.

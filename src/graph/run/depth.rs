@@ -20,7 +20,7 @@ const GROUPS_IN_FLIGHT: usize = 1;
 
 impl Assembled {
     /// Without a view, nobody can tune a run that has no handle, so its sections need not keep their inputs.
-    fn drop_tapes(&mut self) {
+    pub(super) fn drop_tapes(&mut self) {
         if self.control.entries.iter().any(|entry| entry.info.is_view) {
             return;
         }
@@ -33,7 +33,6 @@ impl Assembled {
 
     /// Lets frames travel in groups, if all are known to be small and nobody would notice.
     pub(super) fn group_small_frames(&mut self) {
-        self.drop_tapes();
         let is_hurried = |playback: crate::Playback| !playback.is_live && !playback.pace.is_timed();
         let is_small = |port: PortId| {
             self.specs

@@ -41,6 +41,7 @@ impl Graph {
     /// Starts a run that its caller will at most stop, so that small frames may travel in groups.
     pub(crate) fn start_unsteered(self) -> Result<Running> {
         let mut assembled = Assembled::new(self)?;
+        assembled.drop_tapes();
         assembled.group_small_frames();
         assembled.start()
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::assembly::{Assembled, Worker};
+use super::assembly::Assembled;
 use super::depth::FRAMES_IN_FLIGHT;
 use super::executor::{Delay, Executor, GroupSize, Tape};
 use super::kernels::Demand;
@@ -15,12 +15,8 @@ use crate::graph::node::{AnyProcess, Feed, Interest};
 impl Assembled {
     /// The nodes whose read-backs feed their own section, which would have to wait for the GPU.
     pub(super) fn read_backs_inside_sections(&self) -> Vec<usize> {
-        let executors = self.workers.iter().filter_map(|worker| match worker {
-            Worker::Executors(executors) => executors.first(),
-            Worker::Source(..) => None,
-        });
         let mut nodes = Vec::new();
-        for members in executors.map(|executor| &executor.members) {
+        for members in self.first_executors().map(|executor| &executor.members) {
             let read: HashSet<usize> = members.iter().flat_map(Member::input_slots).collect();
             for member in members.iter().filter(|member| !self.entries()[member.id.index].info.ends_section) {
                 let mut read_backs = member.planned.iter().flat_map(|planned| &planned.read_backs);

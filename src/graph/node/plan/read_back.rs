@@ -7,8 +7,8 @@ use super::Plan;
 use super::planned::ReadBack;
 use crate::frame::{Image, ImageSpec, Kind};
 use crate::gpu::Recorder;
-use crate::graph::node::{Kernel, NodeId, Output, Temporary};
-use crate::{Error, Gpu, Result};
+use crate::graph::node::{Kernel, Output, Temporary};
+use crate::{Gpu, Result};
 
 /// Lets a read-back ask for a new plan, as when a frame has shown that a table is too small.
 #[derive(Clone, Debug, Default)]
@@ -93,9 +93,7 @@ impl Kernel {
     /// This is for code outside a plan, such as a read-back, so the kernel may bind only images and arrays.
     pub fn run(self, spec: ImageSpec) -> Result<Image> {
         let mut recorder = Recorder::new(&Gpu::current()?);
-        let no_port =
-            |_| Err(Error::contract("it bound a port to a kernel that runs by itself; bind an image"));
-        let image = self.record(&mut recorder, spec, NodeId { graph: u64::MAX, index: 0 }, no_port)?;
+        let image = self.record_alone(&mut recorder, spec)?;
         recorder.submit_paced()?;
         Ok(image)
     }
