@@ -25,9 +25,9 @@ pub fn array_from_bytes(
     Ok(Array::on_host(words, shape, dtype))
 }
 
-/// Does what [`Image::from_array`] does, with the geometry of `like` if that is as large.
+/// Does what [`Image::from_array`] does, and reads three axes as a volume if `like` is one.
 pub fn image_like(array: &Array, like: Option<&ImageSpec>) -> Result<Image> {
-    Ok(Image::from_storage(ImageSpec::of_result(array, like)?, array.packed_storage()?))
+    Ok(Image::from_storage(ImageSpec::of_array(array, like)?, array.packed_storage()?))
 }
 
 /// Gives the address of the pixels on the host, which stay there unchanged while a clone of the image lives.

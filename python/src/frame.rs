@@ -27,7 +27,7 @@ pub struct Image(pub cineflow::Image);
 
 #[pymethods]
 impl Image {
-    /// Makes an image with the geometry of `like`, if that is as large.
+    /// Makes an image, which has three axes as a volume if `like` is one.
     #[new]
     fn new(py: Python, array: &Dense, like: Option<Spec>) -> PyResult<Self> {
         let array = array.value()?;

@@ -41,5 +41,5 @@ pub(super) fn shown(spec: &ImageSpec) -> Option<(Reindex, ImageSpec)> {
 
 /// Whether the least value is white, as DICOM can say.
 pub(super) fn is_inverted(metadata: &Metadata, spec: &ImageSpec) -> bool {
-    spec.channels() == 1 && metadata.get("PhotometricInterpretation") == Some("MONOCHROME1")
+    spec.channels() == 1 && metadata.is_inverted()
 }

@@ -12,6 +12,7 @@ use super::feed::{Audience, Feed, Frames};
 use super::link::{Link, Mail};
 use super::surface::Surface;
 use super::{fit, rgba};
+use crate::frame::ValueRange;
 use crate::graph::Foreground;
 use crate::{
     Color, Context, Gpu, Handle, ImageOrLabels, ImageSpec, Kernel, Kind, Labels, Plan, Result, SinkPorts,
@@ -38,7 +39,7 @@ enum Message {
 pub(super) struct ToWindow {
     window: usize,
     link: Link<Message>,
-    to_rgba: Option<Kernel>,
+    to_rgba: Option<(Kernel, ValueRange)>,
 }
 
 impl Audience for ToWindow {
@@ -48,7 +49,10 @@ impl Audience for ToWindow {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
-        self.to_rgba = Some(rgba::kernel(&spec, plan.carries::<Labels>(ports.input)));
+        let is_labels = plan.carries::<Labels>(ports.input);
+        let range =
+            if is_labels { ValueRange::of_type(spec.dtype()) } else { plan.clipping_range(ports.input)? };
+        self.to_rgba = Some((rgba::kernel(&spec, is_labels), range));
         self.link.send(Message::Planned(self.window, fit::shown(&spec).map_or(spec, |(_, shown)| shown)));
         Ok(())
     }
@@ -56,8 +60,8 @@ impl Audience for ToWindow {
     fn convert(&mut self, context: &mut Context) -> Result<()> {
         let frame =
             context.inputs.pop().flatten().and_then(|frame| Some(frame.carrying(frame.image()?.clone())));
-        let Some((frame, to_rgba)) = frame.zip(self.to_rgba.clone()) else { return Ok(()) };
-        let colors = rgba::record(context, &frame, to_rgba)?;
+        let Some((frame, (to_rgba, range))) = frame.zip(self.to_rgba.clone()) else { return Ok(()) };
+        let colors = rgba::record(context, &frame, to_rgba, range)?;
         context.inputs.push(Some(frame.carrying(colors.into_payload())));
         context.flush()
     }

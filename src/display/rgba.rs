@@ -1,6 +1,7 @@
 //! Turns a frame into the colors that a plain window shows.
 
 use super::fit::{is_inverted, shown};
+use crate::frame::ValueRange;
 use crate::{Context, DType, Frame, Image, ImageSpec, Kernel, Result, include_wgsl};
 
 /// The kernel that gives u8 RGBA for frames of this spec.
@@ -17,12 +18,17 @@ pub(super) fn kernel(spec: &ImageSpec, is_labels: bool) -> Kernel {
 }
 
 /// Records the work that stands `frame` upright and colors it with `kernel`.
-pub(super) fn record(context: &mut Context, frame: &Frame<Image>, kernel: Kernel) -> Result<Image> {
+pub(super) fn record(
+    context: &mut Context,
+    frame: &Frame<Image>,
+    kernel: Kernel,
+    range: ValueRange,
+) -> Result<Image> {
     let image = match shown(frame.spec()) {
         Some((reindex, spec)) => context.compute(spec, Kernel::reindex(&reindex, frame.data()))?,
         None => frame.data().clone(),
     };
-    let (mut black, mut white) = image.spec().dtype().display_range();
+    let (mut black, mut white) = (range.min(), range.max());
     if is_inverted(frame.metadata(), image.spec()) {
         (black, white) = (white, black);
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::scratch::Scratch;
 use super::{Geometry, ImageSpec, Kind, Payload};
-use crate::array::{Array, Element, Expression, ReadGuard, asarray};
+use crate::array::{Array, Element, Expression, Number, ReadGuard, asarray};
 use crate::gpu::Storage;
 use crate::{Error, Result};
 
@@ -73,6 +73,18 @@ impl Image {
         Ok(Self::from_storage(spec, Storage::on_host(memory, bytes)))
     }
 
+    /// An image whose elements are `number` of their indices, in the type of `spec`.
+    pub(crate) fn of_numbers(spec: ImageSpec, number: impl Fn(usize) -> f64) -> Result<Self> {
+        let (length, dtype) = (spec.checked_bytes()?, spec.dtype());
+        let mut numbers = Vec::with_capacity(length);
+        (0..length / dtype.size())
+            .try_for_each(|index| Number::Float(number(index)).append_to(&mut numbers, dtype))?;
+        Self::filled(spec, |bytes| {
+            bytes.copy_from_slice(&numbers);
+            Ok(())
+        })
+    }
+
     pub(crate) fn from_storage(spec: ImageSpec, storage: Arc<Storage>) -> Self {
         let pixels = Array::from_storage(storage.clone(), &spec.shape(), spec.dtype());
         Self(Arc::new(Parts { spec, pixels, storage }))
@@ -100,6 +112,17 @@ impl Image {
     /// The same bytes, as `spec` describes them.
     pub(crate) fn viewed(&self, spec: ImageSpec) -> Self {
         Self::from_storage(spec, self.storage().clone())
+    }
+
+    /// The same pixels with the meaning of `spec`, whose size, channels and type must be the image's.
+    pub fn with_spec(&self, spec: ImageSpec) -> Result<Self> {
+        if spec.layout() != self.spec().layout() {
+            return Err(Error::shape(format!(
+                "an image of {} cannot take the spec of {spec}; change only what its pixels mean",
+                self.spec()
+            )));
+        }
+        Ok(self.viewed(spec))
     }
 
     /// The same pixels in another place.

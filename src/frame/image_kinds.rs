@@ -57,7 +57,7 @@ impl ChannelData {
 
     /// An image that has its acquisition already.
     pub(crate) fn of(image: Image) -> Result<Self> {
-        match image.spec().signal.quantity {
+        match image.spec().quantity() {
             Quantity::Channels => Ok(Self(image)),
             _ => Err(Error::invalid("a frame has no acquisition; put a .json beside each file")),
         }
@@ -76,8 +76,13 @@ impl BeamData {
             spec if spec.channels() > 2 => Err(Error::invalid(format!(
                 "beam data cannot be {spec}; give it one channel of RF or two of IQ"
             ))),
-            spec if matches!(spec.signal.quantity, Quantity::Lines(_)) => Ok(Self(image)),
-            spec => Ok(Self(image.viewed(spec.with_quantity(Quantity::Beamformed)))),
+            spec if matches!(spec.quantity(), Quantity::Lines(_)) => Ok(Self(image)),
+            spec => {
+                // The node that sends it has not stated this, so the graph may know better.
+                let mut guessed = *spec;
+                guessed.quantity = Quantity::Beamformed;
+                Ok(Self(image.viewed(guessed)))
+            }
         }
     }
 }

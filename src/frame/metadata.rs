@@ -1,54 +1,164 @@
-//! Named text that travels with a frame.
+//! The fields that travel with a frame: its poses, its validity and free text.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::PixelMap;
+use super::pose::{IMAGE_TO_ACQUIRED, Matrix, Pose, square};
+
 /// DICOM's flag for pixels that show who the patient is.
 pub(crate) const BURNED_IN: &str = "BurnedInAnnotation";
+/// DICOM's flag for pixels that have been through lossy compression.
+const LOSSY: &str = "LossyImageCompression";
+/// PLUS's field that says whether the scanner delivered the frame.
+const IMAGE_STATUS: &str = "ImageStatus";
 
 /// Fields that a source attaches to a frame. Nodes pass them on; clones share them.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Metadata(Option<Arc<BTreeMap<String, String>>>);
+///
+/// Poses and validity are stored under the names that PLUS gives them, and have methods of their own.
+#[derive(Clone, Debug, Default)]
+pub struct Metadata {
+    fields: Option<Arc<BTreeMap<String, String>>>,
+    /// The pose `ImageToAcquired` of a frame that has no other. It becomes a field when the frame gets one.
+    unlisted_way_back: Option<Arc<Option<Matrix>>>,
+}
+
+impl PartialEq for Metadata {
+    fn eq(&self, other: &Self) -> bool {
+        self.fields == other.fields
+    }
+}
+
+impl Eq for Metadata {}
+
+fn is_ok(status: Option<&str>) -> bool {
+    status.is_none_or(|status| status.eq_ignore_ascii_case("OK"))
+}
 
 impl Metadata {
     /// The value of a field.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.as_ref()?.get(name).map(String::as_str)
+        self.fields.as_ref()?.get(name).map(String::as_str)
     }
 
     /// Adds or replaces a field.
     pub fn insert(&mut self, name: impl Into<String>, value: impl Into<String>) {
-        Arc::make_mut(self.0.get_or_insert_default()).insert(name.into(), value.into());
+        let name = name.into();
+        if let Some(way_back) = self.unlisted_way_back.take_if(|_| name.ends_with("Transform")) {
+            self.set_pose(IMAGE_TO_ACQUIRED, *way_back);
+        }
+        Arc::make_mut(self.fields.get_or_insert_default()).insert(name, value.into());
     }
 
-    /// The valid poses, such as `ProbeToTracker`, as matrices in millimetres.
+    /// Every name and value, sorted by name.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.fields
+            .iter()
+            .flat_map(|fields| fields.iter())
+            .map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// Every pose, valid or not.
     ///
     /// As in PLUS, each is a field `NAMETransform` of 16 numbers, row by row. It is valid unless
     /// `NAMETransformStatus` says something other than `OK`.
-    pub fn transforms(&self) -> impl Iterator<Item = (&str, [[f64; 4]; 4])> {
+    pub fn poses(&self) -> impl Iterator<Item = Pose<'_>> {
         self.iter().filter_map(|(field, text)| {
             let name = field.strip_suffix("Transform")?;
             let numbers: Vec<f64> =
                 text.split_whitespace().map(|word| word.parse().ok()).collect::<Option<_>>()?;
-            let is_valid =
-                self.get(&format!("{field}Status")).is_none_or(|status| status.eq_ignore_ascii_case("OK"));
-            Some((name, numbers.as_chunks().0.try_into().ok().filter(|_| is_valid && numbers.len() == 16)?))
+            let matrix: Matrix = numbers.as_chunks().0.try_into().ok().filter(|_| numbers.len() == 16)?;
+            Some(Pose { name, matrix: is_ok(self.get(&format!("{field}Status"))).then_some(matrix) })
         })
     }
 
-    /// Adds or replaces one of the [`Metadata::transforms`].
+    /// The names and matrices of the valid [poses](Metadata::poses), such as `ProbeToTracker`.
+    pub fn transforms(&self) -> impl Iterator<Item = (&str, [[f64; 4]; 4])> {
+        self.poses().filter_map(|pose| Some((pose.name, pose.matrix?)))
+    }
+
+    /// Adds or replaces a valid pose.
     pub fn insert_transform(&mut self, name: &str, matrix: [[f64; 4]; 4]) {
-        let numbers: Vec<String> = matrix.as_flattened().iter().map(f64::to_string).collect();
+        self.set_pose(name, Some(matrix));
+    }
+
+    /// Adds or replaces a pose, which without a matrix is not valid.
+    pub(crate) fn set_pose(&mut self, name: &str, matrix: Option<Matrix>) {
+        let written = matrix.unwrap_or(square(&PixelMap::IDENTITY));
+        let numbers: Vec<String> = written.as_flattened().iter().map(f64::to_string).collect();
         self.insert(format!("{name}Transform"), numbers.join(" "));
-        self.insert(format!("{name}TransformStatus"), "OK");
+        self.insert(format!("{name}TransformStatus"), if matrix.is_some() { "OK" } else { "INVALID" });
+    }
+
+    pub(crate) fn has_poses(&self) -> bool {
+        self.iter().any(|(name, _)| name.ends_with("Transform"))
+    }
+
+    /// The map to the pixels as they were acquired, unless a step has lost it.
+    pub(super) fn way_back(&self) -> Option<Matrix> {
+        let listed = self.poses().find(|pose| pose.name == IMAGE_TO_ACQUIRED).map(|pose| pose.matrix);
+        listed.or(self.unlisted_way_back.as_deref().copied()).unwrap_or(Some(square(&PixelMap::IDENTITY)))
+    }
+
+    pub(super) fn set_way_back(&mut self, way_back: Option<Matrix>) {
+        if self.has_poses() {
+            self.set_pose(IMAGE_TO_ACQUIRED, way_back);
+        } else {
+            self.unlisted_way_back = Some(Arc::new(way_back));
+        }
+    }
+
+    pub(super) fn forget_way_back(&mut self) {
+        self.unlisted_way_back = None;
+        if let Some(fields) = self
+            .fields
+            .as_mut()
+            .filter(|fields| fields.keys().any(|name| name.starts_with(IMAGE_TO_ACQUIRED)))
+        {
+            Arc::make_mut(fields).retain(|name, _| !name.starts_with(IMAGE_TO_ACQUIRED));
+        }
+    }
+
+    /// Whether the source vouches for the pixels, if it says so either way. PLUS keeps the frames that a
+    /// scanner failed to deliver, and marks them.
+    pub fn validity(&self) -> Option<bool> {
+        self.get(IMAGE_STATUS).map(|status| is_ok(Some(status)))
+    }
+
+    /// Says whether the pixels are valid.
+    pub fn set_validity(&mut self, is_valid: bool) {
+        self.insert(IMAGE_STATUS, if is_valid { "OK" } else { "INVALID" });
+    }
+
+    /// Whether the least value of a gray image is white, as DICOM can say.
+    pub fn is_inverted(&self) -> bool {
+        self.get("PhotometricInterpretation") == Some("MONOCHROME1")
+    }
+
+    /// Whether the pixels have been through lossy compression.
+    pub fn is_lossy(&self) -> bool {
+        self.get(LOSSY) == Some("01")
+    }
+
+    /// Says that the pixels have been through lossy compression.
+    pub fn set_lossy(&mut self) {
+        self.insert(LOSSY, "01");
     }
 
     pub(crate) fn has_burned_in_text(&self) -> bool {
         self.get(BURNED_IN).is_some_and(|flag| flag.eq_ignore_ascii_case("YES"))
     }
 
-    /// Every name and value, sorted by name.
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().flat_map(|fields| fields.iter()).map(|(name, value)| (name.as_str(), value.as_str()))
+    /// Takes over the warnings of another frame whose pixels go into this one's.
+    pub(crate) fn inherit_warnings(&mut self, other: &Self) {
+        if other.has_burned_in_text() {
+            self.insert(BURNED_IN, "YES");
+        }
+        if other.is_lossy() {
+            self.set_lossy();
+        }
+        if let Some(is_valid) = other.validity().filter(|is_valid| !is_valid || self.validity().is_none()) {
+            self.set_validity(is_valid);
+        }
     }
 }

@@ -1,14 +1,20 @@
 //! What flows through a graph: frames, and the kinds of data that they carry.
 
 mod acquisition;
+mod carry;
 mod color;
 pub mod color_table;
+mod evidence;
 mod geometry;
 mod image;
 mod image_kinds;
 mod kind;
 mod measurements;
 mod metadata;
+mod orientation;
+mod pixel_map;
+mod pose;
+mod region;
 mod reindex;
 mod samples;
 mod scratch;
@@ -16,13 +22,16 @@ mod signal;
 mod spec;
 mod stamped;
 mod value;
+mod value_range;
 mod waveform;
 
 pub use acquisition::Acquisition;
 #[cfg(feature = "cli")]
 pub(crate) use acquisition::acquisition_from_json;
 pub(crate) use acquisition::{AcquisitionFile, Interned};
+pub(crate) use carry::{Carried, Ported};
 pub use color::Color;
+pub(crate) use evidence::{Evidence, Growth, Picture, Whence};
 pub use geometry::Geometry;
 pub use image::Image;
 pub use image_kinds::{AnyImage, BeamData, ChannelData, ImageOrLabels, Labels, VectorField};
@@ -33,12 +42,18 @@ pub use kind::{Accepts, Kind};
 pub use measurements::Measurements;
 pub(crate) use metadata::BURNED_IN;
 pub use metadata::Metadata;
+pub use orientation::Orientation;
+pub use pixel_map::PixelMap;
+pub(crate) use pose::Movement;
+pub use pose::Pose;
+pub use region::{Region, Scale, Unit};
 pub use reindex::Reindex;
 pub(crate) use samples::check_waiting;
 pub use samples::{SampleRules, Samples};
-pub(crate) use signal::Signal;
 pub use signal::{Fan, Quantity, RfLayout, Scan};
 pub use spec::ImageSpec;
 pub use stamped::{Frame, Stamp};
 pub use value::Value;
+pub(crate) use value_range::Extremes;
+pub use value_range::ValueRange;
 pub use waveform::Waveform;

@@ -1,6 +1,6 @@
 //! New images that only pick and reorder the pixels of another.
 
-use super::ImageSpec;
+use super::{ImageSpec, PixelMap};
 
 /// Which pixels an image takes from its source. They keep their places in space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,18 +21,15 @@ impl Reindex {
         Self { first: [0; 3], axes, is_reversed: [false; 3], extent: axes.map(|axis| source.extent()[axis]) }
     }
 
-    /// The order and direction of axes that come nearest to those of space.
+    /// The order and direction of axes in which the image is shown.
     pub fn upright(source: &ImageSpec) -> Self {
-        let (direction, own) = (source.geometry().direction(), source.axes());
-        let orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
-        let fit = |worlds: &[usize; 3]| (0..own).map(|axis| direction[axis][worlds[axis]].abs()).sum::<f64>();
-        // Of equally good ones, the first changes least.
-        let worlds = orders.into_iter().rev().max_by(|a, b| fit(a).total_cmp(&fit(b))).unwrap_or(orders[0]);
-        let mut axes = orders[0];
-        axes[..own].sort_by_key(|&axis| worlds[axis]);
-        let is_backward = |axis: usize| axis < own && direction[axis][worlds[axis]] < 0.0;
+        let (orientation, own) = (source.orientation(), source.axes());
+        let mut axes = [0, 1, 2];
+        axes[..own].sort_by_key(|&axis| orientation.toward()[axis]);
+        let is_backward = |axis: usize| axis < own && orientation.is_reversed()[axis];
         Self {
-            first: orders[0].map(|axis| if is_backward(axis) { source.extent()[axis] - 1 } else { 0 }),
+            first: [0, 1, 2]
+                .map(|axis| if is_backward(axis) { source.extent()[axis].saturating_sub(1) } else { 0 }),
             is_reversed: axes.map(is_backward),
             ..Self::permuting(source, axes)
         }
@@ -44,10 +41,15 @@ impl Reindex {
         self
     }
 
+    /// Where the new image's pixels come from.
+    pub fn map(&self) -> PixelMap {
+        let steps = self.is_reversed.map(|is_reversed| if is_reversed { -1.0 } else { 1.0 });
+        let moved = PixelMap::grid(self.first.map(|index| index as f64), [1.0; 3]);
+        moved.then(&PixelMap::permuting(self.axes)).then(&PixelMap::grid([0.0; 3], steps))
+    }
+
     /// The spec of the new image.
     pub fn spec(&self, source: &ImageSpec) -> ImageSpec {
-        let moved = source.geometry().regridded(self.first.map(|index| index as f64), [1.0; 3]);
-        let steps = self.is_reversed.map(|is_reversed| if is_reversed { -1.0 } else { 1.0 });
-        source.with_extent(self.extent).with_geometry(moved.permuted(self.axes).regridded([0.0; 3], steps))
+        source.mapped(self.extent, &self.map())
     }
 }

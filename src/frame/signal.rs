@@ -1,14 +1,6 @@
 //! What an image's values and axes are, on the way from channel data to a picture.
 
-use super::acquisition::Interned;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Signal {
-    pub acquisition: Option<Interned>,
-    pub quantity: Quantity,
-}
-
-/// What an image's values are. After a node that does not say, it is [`Quantity::Unknown`].
+/// What an image's values are. It passes through every node that does not change it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Quantity {
@@ -29,6 +21,31 @@ pub enum Quantity {
     Decibels,
     /// The speed toward the probe.
     Velocity,
+}
+
+impl Quantity {
+    /// The quantities that users can state, and that files keep by name.
+    pub const NAMED: [Self; 5] =
+        [Self::Unknown, Self::Amplitude, Self::Power, Self::Decibels, Self::Velocity];
+
+    /// Its name, such as `power`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unknown => "unknown",
+            Self::Channels => "channels",
+            Self::Lines(_) => "lines",
+            Self::Beamformed => "beamformed",
+            Self::Amplitude => "amplitude",
+            Self::Power => "power",
+            Self::Decibels => "decibels",
+            Self::Velocity => "velocity",
+        }
+    }
+
+    /// The one of [`Quantity::NAMED`] that has this name, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMED.into_iter().find(|known| known.name().eq_ignore_ascii_case(name.trim()))
+    }
 }
 
 /// How a scanner stores the samples of its lines.

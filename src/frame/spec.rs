@@ -2,14 +2,16 @@
 
 use std::fmt;
 
-use super::{Acquisition, Geometry, Interned, Quantity, Signal};
+use super::carry::{Lineage, Stated, Unseen};
+use super::{Acquisition, Geometry, Interned, Orientation, PixelMap, Quantity, Scan, ValueRange};
 use crate::array::{Array, DType, byte_size};
 use crate::kernel::Layout;
 use crate::{Error, Result};
 
-/// An image's size, channels, element type and geometry.
+/// An image's size, channels and element type, and what it means: its geometry, quantity and range.
 ///
-/// The graph works these out for every port before the first frame.
+/// The graph works these out for every port before the first frame. A node states what it changes of the
+/// meaning, and the graph carries the rest over from its input.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ImageSpec {
     width: usize,
@@ -17,8 +19,12 @@ pub struct ImageSpec {
     depth: Option<usize>,
     channels: usize,
     dtype: DType,
-    geometry: Geometry,
-    pub(crate) signal: Signal,
+    pub(super) geometry: Geometry,
+    pub(super) acquisition: Option<Interned>,
+    pub(super) quantity: Quantity,
+    /// It is not set for u8 that has all of its values.
+    pub(super) range: Option<ValueRange>,
+    pub(super) stated: Unseen<Stated>,
 }
 
 impl ImageSpec {
@@ -31,7 +37,10 @@ impl ImageSpec {
             channels: 1,
             dtype,
             geometry: Geometry::default(),
-            signal: Signal::default(),
+            acquisition: None,
+            quantity: Quantity::Unknown,
+            range: None,
+            stated: Unseen::default(),
         }
     }
 
@@ -57,13 +66,6 @@ impl ImageSpec {
         };
         let spec = Self::new(width, height, dtype).with_depth(depth).with_channels(channels);
         spec.checked_bytes().map(|_| spec)
-    }
-
-    /// As [`ImageSpec::of_array`], with the geometry of `like` if that is as large.
-    pub(crate) fn of_result(array: &Array, like: Option<&Self>) -> Result<Self> {
-        let spec = Self::of_array(array, like)?;
-        let same_size = like.filter(|like| like.extent() == spec.extent());
-        Ok(same_size.map_or(spec, |like| spec.with_geometry(like.geometry)))
     }
 
     /// Pixels in a row.
@@ -98,12 +100,26 @@ impl ImageSpec {
 
     /// How the channel data that this comes from was acquired.
     pub fn acquisition(&self) -> Option<&'static Acquisition> {
-        self.signal.acquisition.map(|interned| interned.0)
+        self.acquisition.map(|interned| interned.0)
     }
 
     /// What the values are.
     pub fn quantity(&self) -> Quantity {
-        self.signal.quantity
+        self.quantity
+    }
+
+    /// The values from black to white, if a file, a node or the type u8 states them.
+    ///
+    /// A node that needs them calls [`Plan::range`](crate::Plan::range), which else takes them from the data.
+    pub fn range(&self) -> Option<ValueRange> {
+        self.range.or((self.dtype == DType::U8).then(|| ValueRange::of_type(DType::U8)))
+    }
+
+    /// Which way up the image is shown.
+    pub fn orientation(&self) -> Orientation {
+        self.geometry
+            .orientation
+            .unwrap_or_else(|| Orientation::nearest(self.geometry.direction(), self.axes()))
     }
 
     /// The array's shape: depth for a volume, height, width, and channels if more than one.
@@ -139,17 +155,88 @@ impl ImageSpec {
     /// Sets the geometry.
     #[must_use]
     pub fn with_geometry(self, geometry: Geometry) -> Self {
-        Self { geometry, ..self }
+        Self { geometry, stated: Unseen(Stated { geometry: true, ..self.stated.0 }), ..self }
+    }
+
+    /// Says which way up the image is shown, and leaves its place in space as it is.
+    #[must_use]
+    pub fn with_orientation(mut self, orientation: Orientation) -> Self {
+        let by_direction = Orientation::nearest(self.geometry.direction(), self.axes());
+        self.geometry.orientation = (orientation != by_direction).then_some(orientation);
+        self
+    }
+
+    /// The spec of an image of this width, height and depth, whose pixels come from where `map` says.
+    ///
+    /// Each keeps its place in the world, and on the screen. See [`ImageSpec::turned`] for a mirror or a turn.
+    #[must_use]
+    pub fn mapped(self, extent: [usize; 3], map: &PixelMap) -> Self {
+        self.with_extent(extent).with_geometry(self.geometry.mapped(map).cut_to([extent[0], extent[1]]))
+    }
+
+    /// Like [`ImageSpec::mapped`], for a node whose purpose is to mirror or turn the picture on the screen.
+    #[must_use]
+    pub fn turned(self, extent: [usize; 3], map: &PixelMap) -> Self {
+        let mapped = self.mapped(extent, map);
+        // Without a spacing there is no place to keep, and the direction only says which way is up.
+        let geometry = match self.geometry.spacing() {
+            Some(_) => mapped.geometry,
+            None => mapped.geometry.with_direction(self.geometry.direction()),
+        };
+        mapped.with_geometry(geometry).with_orientation(self.orientation())
+    }
+
+    /// Says that the pixels have no known place, as those of a spectrum have none. Poses stop being valid.
+    #[must_use]
+    pub fn unplaced(self) -> Self {
+        let scan = if self.geometry.scan() == Scan::Converted { Scan::Converted } else { Scan::Unstated };
+        let direction = self.orientation().direction();
+        let mut geometry = Geometry::default().with_direction(direction).with_scan(scan);
+        geometry.lineage = Unseen(Lineage::Lost);
+        self.with_geometry(geometry)
     }
 
     /// Says what the values are, for a node that changes that.
+    #[must_use]
     pub fn with_quantity(self, quantity: Quantity) -> Self {
-        Self { signal: Signal { quantity, ..self.signal }, ..self }
+        Self { quantity, stated: Unseen(Stated { quantity: true, ..self.stated.0 }), ..self }
+    }
+
+    /// Says what values are black and white, or with `None` that only the data can tell. Set the type first.
+    #[must_use]
+    pub fn with_range(mut self, range: impl Into<Option<ValueRange>>) -> Self {
+        self.set_range(range.into());
+        self.stated.0.range = true;
+        self
+    }
+
+    /// Says that the values are of a new sort, such as differences: their quantity and range are unknown.
+    #[must_use]
+    pub fn with_new_values(self) -> Self {
+        self.with_quantity(Quantity::Unknown).with_range(None)
+    }
+
+    /// Says that the values are shades over all of their type, which for floats is 0 to 1.
+    #[must_use]
+    pub fn with_shades(self) -> Self {
+        self.with_quantity(Quantity::Unknown).with_range(ValueRange::of_type(self.dtype))
+    }
+
+    pub(crate) fn set_range(&mut self, range: Option<ValueRange>) {
+        let is_implied = |range: &ValueRange| self.dtype == DType::U8 && !range.is_chosen();
+        self.range = range.and_then(|range| range.within(self.dtype)).filter(|range| !is_implied(range));
+    }
+
+    /// The same image with the quantity, range and acquisition of `other`.
+    pub(crate) fn with_values_of(mut self, other: &Self) -> Self {
+        (self.acquisition, self.quantity) = (other.acquisition, other.quantity);
+        self.set_range(other.range);
+        self
     }
 
     /// The same image as channel data of this acquisition. It fails if the shape contradicts that.
     pub fn acquired(self, acquisition: &Acquisition) -> Result<Self> {
-        let signal = Signal { acquisition: Some(Interned::new(acquisition)?), quantity: Quantity::Channels };
+        let acquired = Self { acquisition: Some(Interned::new(acquisition)?), ..self };
         let ([elements, samples, slices], repeats) = (self.extent(), acquisition.ensemble);
         let problem = match () {
             () if elements != acquisition.elements => {
@@ -162,7 +249,7 @@ impl ImageSpec {
                 )
             }
             () if self.channels > 2 || samples < 2 => format!("is {self}"),
-            () => return Ok(Self { signal, geometry: Geometry::default(), ..self }),
+            () => return Ok(acquired.with_quantity(Quantity::Channels).with_geometry(Geometry::default())),
         };
         Err(Error::shape(format!(
             "the channel data {problem}; give it the axes (transmit, sample, element), real or complex, or correct the acquisition"

@@ -95,6 +95,11 @@ impl<K> Frame<K> {
         &self.metadata
     }
 
+    /// Whether the pixels can be trusted. They can, unless the source has marked the frame.
+    pub fn is_valid(&self) -> bool {
+        self.metadata.validity() != Some(false)
+    }
+
     pub(crate) fn map<T>(self, convert: impl FnOnce(K) -> T) -> Frame<T> {
         Frame { data: convert(self.data), stamp: self.stamp, metadata: self.metadata }
     }

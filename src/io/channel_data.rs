@@ -31,7 +31,7 @@ pub(super) enum Frames {
 
 /// The text of the `.json`, if `spec` is channel data.
 pub(super) fn description(spec: &ImageSpec, frames: Frames) -> Option<String> {
-    let acquisition = spec.acquisition().filter(|_| spec.signal.quantity == Quantity::Channels)?;
+    let acquisition = spec.acquisition().filter(|_| spec.quantity() == Quantity::Channels)?;
     let count = match frames {
         Frames::Alone => None,
         Frames::Growing => Some(0),
@@ -120,8 +120,8 @@ pub(super) fn open(
         Error::file(&json, format!("`axes` does not fit the shape {shape:?}; name each axis once, as frame, transmit, sample, element or iq"))
     })?;
     let mut raster = with_axes(&axes)?;
-    raster.signal =
-        raster.spec().acquired(&acquisition).map_err(|error| Error::file(path, error.to_string()))?.signal;
+    raster.values =
+        raster.spec().acquired(&acquisition).map_err(|error| Error::file(path, error.to_string()))?;
     let pulses = (acquisition.transmits() * acquisition.ensemble) as f64;
     raster.times = acquisition.prf.map(|prf| (Duration::ZERO, Duration::from_secs_f64(pulses / prf)));
     raster.description = Some(json);

@@ -156,7 +156,7 @@ pub(super) fn rf_form(shared: &Metadata, spec: &ImageSpec) -> Option<Quantity> {
 
 /// The type to write. What is made of RF lines is no longer laid out as they were.
 pub(super) fn image_type<'a>(metadata: &'a Metadata, spec: &ImageSpec) -> Option<&'a str> {
-    let kept = RfLayout::NAMES.iter().find(|(layout, _)| spec.signal.quantity == Quantity::Lines(*layout));
+    let kept = RfLayout::NAMES.iter().find(|(layout, _)| spec.quantity() == Quantity::Lines(*layout));
     let stated = metadata.get(IMAGE_TYPE).map(|name| match name.to_uppercase().starts_with("RF_") {
         true if spec.channels() == 3 => "RGB_COLOR",
         true => "BRIGHTNESS",

@@ -72,12 +72,12 @@ impl FileStreamer {
 
     /// Whether this is a `.npy` file with its acquisition beside it.
     pub(crate) fn holds_channel_data(&self) -> bool {
-        self.first_spec().signal.quantity == Quantity::Channels
+        self.first_spec().quantity() == Quantity::Channels
     }
 
     /// Whether this is a PLUS sequence of RF lines.
     pub(crate) fn holds_beam_data(&self) -> bool {
-        matches!(self.first_spec().signal.quantity, Quantity::Lines(_))
+        matches!(self.first_spec().quantity(), Quantity::Lines(_))
     }
 
     /// Sends the frames as channel data, with the acquisition in the `.json` beside the file.

@@ -34,6 +34,15 @@ pub(crate) struct Call {
 }
 
 impl Call {
+    pub fn is_remap(&self) -> bool {
+        self.piece.shader.form == super::Form::Remap
+    }
+
+    /// Whether it reads each input only at the pixel that it makes.
+    pub fn stays_in_place(&self) -> bool {
+        self.piece.reach.iter().all(|reach| *reach == super::Reach::Same)
+    }
+
     pub fn bytes(&self) -> usize {
         self.pixels * self.piece.shader.output.pixel_bytes()
     }

@@ -181,6 +181,7 @@ impl Process for CustomKernel {
         let output = spec
             .with_dtype(self.to.unwrap_or(spec.dtype()))
             .with_channels(self.channels.map_or(spec.channels(), |channels| channels as usize));
+        plan.runs_foreign_code();
         plan.compute(ports.output, output, kernel)?;
         self.good = Some((wgsl, spec));
         Ok(())

@@ -112,12 +112,13 @@ fn check_no_place(address: &Address) -> Result<()> {
 fn register_steps(registry: &mut Registry) {
     register! { registry:
         "Intensity" => [
-            Cast, Clip, WindowLevel, Normalize, Invert, Gamma, Enhance, Equalize, Clahe, Expr, Arithmetic, Blend,
+            Cast, Values, Clip, WindowLevel, Normalize, Invert, Gamma, Enhance, Equalize, Clahe, Expr, Arithmetic, Blend,
         ],
         "Color" => [Colormap, Gray, Rgb, Channel, SplitChannels, MergeChannels],
         "Geometry" => [
             Crop + labels, Pad + labels, Resize + labels, Spacing + labels, Resample + labels, Flip + labels,
             Transpose + labels, Rotate + labels, Affine + labels, Orient + labels, Slice + labels,
+            Calibrate + labels,
         ],
         "Filters" => [
             Gaussian, BoxBlur, Median + labels, Bilateral, NonLocalMeans, SpeckleDiffusion, Sharpen, Convolve,

@@ -6,7 +6,7 @@ use egui::{Rect, TextureId, Vec2, pos2, vec2};
 
 use crate::display::{fit, textures};
 use crate::frame::color_table::Table;
-use crate::frame::{Quantity, Reindex};
+use crate::frame::{Extremes, Quantity, Reindex, ValueRange};
 use crate::{Array, Color, DType, Frame, Gpu, Image, ImageSpec, Kernel, Layer, Result, include_wgsl};
 
 /// The opacity of the inside of labels, unless a layer says otherwise.
@@ -43,13 +43,16 @@ pub(super) struct Picture {
 /// The values from black to white that suit a frame.
 pub(super) fn fitting_range(image: &Image) -> Result<[f64; 2]> {
     let spec = image.spec();
-    if spec.dtype() == DType::U8 || (spec.channels() > 2 && spec.dtype().is_integer()) {
-        return Ok(spec.dtype().display_range().into());
+    let ends = |range: ValueRange| [range.min(), range.max()];
+    if let Some(range) = spec.range().filter(|range| !range.may_clip(spec.dtype())) {
+        return Ok(ends(range));
     }
-    let values = image.array().numbers(|number| number.real())?;
-    let [least, most] = [f64::min, f64::max]
-        .map(|pick| values.iter().copied().filter(|value| value.is_finite()).fold(f64::NAN, pick));
-    Ok(match spec.signal.quantity {
+    let extremes = Extremes::of(image)?;
+    let ([least, most], own) = (extremes.ends, spec.range().filter(|range| extremes.agree_with(*range)));
+    if own.is_some() || (spec.channels() > 2 && spec.dtype().is_integer()) {
+        return Ok(ends(extremes.range_for(spec)));
+    }
+    Ok(match spec.quantity() {
         Quantity::Decibels => [most - 60.0, most],
         Quantity::Velocity => [-1.0, 1.0]
             .map(|sign| sign * spec.acquisition().and_then(|known| known.nyquist_velocity()).unwrap_or(1.0)),
@@ -212,7 +215,7 @@ pub(super) fn table(layer: &Layer) -> Result<Table> {
 fn image_kernel(layer: &Layer, spec: &ImageSpec, is_inverted: bool) -> Result<Kernel> {
     let shade = match spec.channels() {
         1 => "mapped(v)",
-        2 if spec.signal.quantity == Quantity::Unknown => "mapped(v.x)",
+        2 if spec.quantity() == Quantity::Unknown => "mapped(v.x)",
         2 => "mapped(length(v))",
         _ => "scaled(v.xyz)",
     };

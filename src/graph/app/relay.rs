@@ -21,7 +21,7 @@ impl<K: Kind> Process for Relay<K> {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         // Kinds that are not images have no spec, and go through `process`.
         let Ok(image) = plan.image(ports.input) else { return Ok(()) };
-        plan.send(ports.output, image.viewed(image.spec().with_quantity(plan.quantity(ports.input)?)))
+        plan.send(ports.output, image)
     }
 
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {

@@ -8,7 +8,7 @@ use super::member::{Awaited, Member, Phase, Slot};
 use super::section_gpu::SectionGpu;
 use crate::frame::{Image, Payload};
 use crate::gpu::{Label, Role, Storage};
-use crate::graph::node::{Arrival, Bound, Device, Interest, Place, Planned};
+use crate::graph::node::{Arrival, Bound, Device, Finish, Interest, Place, Planned};
 use crate::kernel::{Operand, Program, Step};
 use crate::{Error, Result};
 
@@ -180,6 +180,9 @@ impl Batch {
         for outsider in (0..all.len()).filter(is_outside) {
             all[outsider].input_slots().for_each(|slot| demands[slot].by_device = true);
         }
+        for (slot, _) in all.iter().flat_map(Member::watched_slots) {
+            demands[slot].by_device = true;
+        }
         let mut draft = Draft { slots: vec![None; demands.len()], ..Draft::default() };
         for &(position, phase) in turns {
             let member = &all[position];
@@ -291,12 +294,21 @@ fn start_read_back(
     }
     let images =
         read_back.images.iter().zip(pixels).map(|((_, spec), pixels)| Image::from_storage(*spec, pixels));
-    let value = Awaited::payload(
-        member.name.clone(),
-        gpu.gpu.0.get().cloned(),
-        images.collect(),
+    let (finish, declared) = (
         read_back.finish.clone(),
+        member.planned.as_ref().and_then(|planned| planned.spec_of(read_back.output)),
     );
+    // The graph has completed the declared spec with all that the node did not say.
+    let finish: Finish = match declared {
+        None => finish,
+        Some(spec) => Arc::new(move |images| match finish(images)? {
+            Payload::Image(image) if image.spec().layout() == spec.layout() => {
+                Ok(Payload::Image(image.viewed(spec)))
+            }
+            other => Ok(other),
+        }),
+    };
+    let value = Awaited::payload(member.name.clone(), gpu.gpu.0.get().cloned(), images.collect(), finish);
     let slot = &mut slots[member.outputs.start + read_back.output];
     if let Slot::Promised(header) = slot {
         *slot = Slot::Ready(header.carrying(value));

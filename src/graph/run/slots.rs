@@ -58,7 +58,11 @@ impl Assembled {
                         interests.get(&PortId { node: id, index }).copied().unwrap_or(Interest::None)
                     })
                     .collect(),
+                output_kinds: entries[node].ports.outputs.iter().map(|port| port.kind).collect(),
                 planned: None,
+                seen: Default::default(),
+                findings: Vec::new(),
+                has_told_of_clipping: false,
                 memory: Memory::default(),
                 has_new_plan: false,
                 is_stale: false,
@@ -117,6 +121,7 @@ impl Assembled {
             keeps_pace: stages.stages[stage].inlets.iter().all(|inlet| inlet.keeps_pace),
             group_size: GroupSize::up_to(1),
             batches: Vec::new(),
+            watch: Default::default(),
             tape: Tape::new(self.settings.byte_budget),
             is_finished: false,
             epoch: 0,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Axis, Data, Encoding, Location, Order};
 use crate::array::DType;
-use crate::frame::{Frame, Geometry, Image, ImageSpec, Metadata, Quantity, Signal};
+use crate::frame::{Frame, Geometry, Image, ImageSpec, Metadata, Quantity};
 use crate::io::plus::{self, FrameFields};
 use crate::io::recording::{Recording, frame_bytes};
 use crate::io::rescale::Rescale;
@@ -23,7 +23,8 @@ pub struct Raster {
     batch: (usize, Vec<u8>),
     pub data: Data,
     pub geometry: Geometry,
-    pub(crate) signal: Signal,
+    /// Its quantity, range and acquisition are those of the frames.
+    pub values: ImageSpec,
     pub is_big_endian: bool,
     pub rescale: Option<Rescale>,
     /// The first frame's time and the step to the next, unless the frames have their own.
@@ -63,7 +64,7 @@ impl Raster {
             batch: (0, Vec::new()),
             data: Data::new(location, encoding, bytes),
             geometry: Geometry::default(),
-            signal: Signal::default(),
+            values: ImageSpec::new(1, 1, dtype),
             is_big_endian: false,
             rescale: None,
             times: None,
@@ -75,7 +76,9 @@ impl Raster {
 
     /// Refuses a file without pixels, unless its frames have fields.
     pub fn finish(mut self) -> Result<Box<dyn Recording>> {
-        self.signal.quantity = plus::rf_form(&self.shared, &self.stored()).unwrap_or(self.signal.quantity);
+        if let Some(lines) = plus::rf_form(&self.shared, &self.stored()) {
+            self.values = self.values.with_quantity(lines);
+        }
         let (is_empty, frames) = (self.stored().pixels() == 0, self.frames());
         self.per_frame.check(frames).map_err(|problem| Error::file(&self.path, problem))?;
         if is_empty && frames > self.per_frame.count().saturating_mul(2) {
@@ -88,9 +91,7 @@ impl Raster {
     }
 
     fn stored(&self) -> ImageSpec {
-        let mut spec = self.order.spec(self.dtype).with_geometry(self.geometry);
-        spec.signal = self.signal;
-        spec
+        self.order.spec(self.dtype).with_geometry(self.geometry).with_values_of(&self.values)
     }
 
     /// The pixels of `spec`, from byte `offset` of a frame.

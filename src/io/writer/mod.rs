@@ -175,7 +175,7 @@ impl Process for FileWriter {
             ));
         }
         if self.draft.is_none() && self.numbered.is_none() {
-            self.check_start(&spec, plan.quantity(ports.input)?, plan.frames(ports.input))?;
+            self.check_start(&spec, spec.quantity(), plan.frames(ports.input))?;
         }
         Ok(())
     }

@@ -1,3 +1,4 @@
+use crate::frame::ValueRange;
 use crate::frame::color_table::{self as table, Table};
 use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
@@ -24,9 +25,9 @@ node! {
         name: String => choices(table::names()),
         /// 256 rows of red, green and blue.
         table: PathBuf,
-        /// The value of the first entry; else black.
+        /// The value of the first entry; else the low end of the frame's range.
         min: f64,
-        /// The value of the last entry; else white.
+        /// The value of the last entry; else the high end of that range.
         max: f64,
     }
     private {
@@ -100,9 +101,9 @@ impl Process for Colormap {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
         checks::one_channel(plan, ports.input)?;
-        let (least, most) =
-            if plan.carries::<Labels>(ports.input) { (0.0, 255.0) } else { spec.dtype().display_range() };
-        let (min, max) = (self.min.unwrap_or(least), self.max.unwrap_or(most));
+        let is_given = plan.carries::<Labels>(ports.input) || self.min.and(self.max).is_some();
+        let range = if is_given { ValueRange::of_type(DType::U8) } else { plan.clipping_range(ports.input)? };
+        let (min, max) = (self.min.unwrap_or(range.min()), self.max.unwrap_or(range.max()));
         let scale = (255.0 / (max - min)) as f32;
         if !scale.is_normal() || !(min as f32).is_finite() {
             let expected =
@@ -116,6 +117,6 @@ impl Process for Colormap {
                 .parameter("scale", scale),
         };
         let kernel = kernel.bind("value", ports.input).bind("table", self.current_table()?.entries());
-        plan.compute(ports.output, spec.with_dtype(DType::U8).with_channels(3), kernel)
+        plan.compute(ports.output, spec.with_dtype(DType::U8).with_channels(3).with_shades(), kernel)
     }
 }

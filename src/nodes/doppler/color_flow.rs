@@ -53,11 +53,11 @@ impl Process for ColorFlow {
         {
             checks::one_channel(plan, port)?;
             checks::same_size(plan, port, &spec)?;
-            if ![Quantity::Unknown, quantity].contains(&plan.quantity(port)?) {
+            if ![Quantity::Unknown, quantity].contains(&plan.spec(port)?.quantity()) {
                 return Err(plan.mismatch(port, format!("{needed} (put `doppler` right before it)")));
             }
         }
-        if plan.quantity(ports.image)? != Quantity::Unknown {
+        if plan.spec(ports.image)?.quantity() != Quantity::Unknown {
             return Err(plan.mismatch(
                 ports.image,
                 "a picture (put `envelope log-compress dynamic-range` before the Doppler steps)",
@@ -73,10 +73,11 @@ impl Process for ColorFlow {
             .bind("power", ports.power)
             .bind("image", ports.image)
             .bind("summary", summary);
+        let range = plan.clipping_range(ports.image)?;
         plan.compute(
             ports.output,
-            spec.with_dtype(DType::U8).with_channels(3),
-            kernels::with_range(kernel, &spec),
+            spec.with_dtype(DType::U8).with_channels(3).with_shades(),
+            kernels::with_range(kernel, range),
         )
     }
 }

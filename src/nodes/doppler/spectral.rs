@@ -1,5 +1,5 @@
 use super::slow_time::{self, nyquist_velocity};
-use crate::frame::{Quantity, Reindex};
+use crate::frame::{Geometry, Quantity, Region, Reindex, Scale, Unit};
 use crate::graph::State;
 use crate::nodes::temporal::trace;
 use crate::nodes::ultrasound::grid;
@@ -44,6 +44,19 @@ impl SpectralDoppler {
         Self::default().x(x).z(z)
     }
 
+    /// The picture's time and velocity. Ensembles that come ready do not say how far apart they are.
+    fn scales(&self, iq: &ImageSpec, stack: &ImageSpec, nyquist: f64) -> Region {
+        let period = iq.acquisition().and_then(|known| Some(known.transmits() as f64 / known.prf?));
+        let frames = self.step.map_or(stack.extent()[2] as f64, f64::from);
+        let across = match period.filter(|_| iq.extent()[2] == 1) {
+            Some(period) => Scale::new(Unit::Seconds, frames * period),
+            None => Scale::new(Unit::None, 1.0),
+        };
+        let down = Scale::new(Unit::MetresPerSecond, -2.0 * nyquist / f64::from(self.height));
+        let last = [self.width, self.height].map(|length| f64::from(length) - 1.0);
+        Region::new([0.0; 2], last, [across, Scale { zero: Some(f64::from(self.height / 2)), ..down }])
+    }
+
     fn gate(&self, spec: &ImageSpec) -> Result<Reindex> {
         let [width, height, depth] = spec.extent();
         let at = |column: usize, row: usize| {
@@ -85,12 +98,18 @@ impl Process for SpectralDoppler {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let iq = slow_time::iq(plan, ports.input)?;
-        plan.annotate("NyquistVelocity", nyquist_velocity(&iq.spec())?);
+        let nyquist = nyquist_velocity(&iq.spec())?;
+        plan.annotate("NyquistVelocity", nyquist);
         let gate = self.gate(&iq.spec())?;
         let in_gate = plan.temporary(gate.spec(&iq.spec()), Kernel::reindex(&gate, iq))?;
         let stack = slow_time::ensemble(plan, in_gate, self.ensemble, self.step)?;
         let output = ImageSpec::new(self.width as usize, self.height as usize, DType::F32)
-            .with_quantity(Quantity::Power);
+            .with_quantity(Quantity::Power)
+            .with_geometry(Geometry::default().with_regions(&[self.scales(
+                &iq.spec(),
+                &stack.spec(),
+                nyquist,
+            )]));
         let kernel = Kernel::pixel(wgsl!("doppler/spectrum.wgsl")).bind_stored("gate", stack);
         let newest = plan.temporary(output.with_size(1, output.height()), kernel)?;
         let place = [gate.first, gate.extent].concat().iter().map(|&index| index as f64).collect::<Vec<_>>();

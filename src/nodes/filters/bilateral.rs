@@ -40,11 +40,12 @@ impl Process for Bilateral {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let radius = self.size.map_or((2.0 * self.sigma).ceil() as usize, |size| size as usize / 2);
-        let (black, white) = spec.dtype().display_range();
-        let sigma_value = self.sigma_value.unwrap_or((white - black) / 10.0);
+        let sigma_value = match self.sigma_value {
+            Some(given) => given,
+            None => plan.range(ports.input)?.width() / 10.0,
+        };
         let nearness = |offset @ [x, y, _]: [isize; 3]| {
             f64::from(window::is_within(offset, radius))
                 * (-0.5 * (x * x + y * y) as f64 / self.sigma.powi(2)).exp()

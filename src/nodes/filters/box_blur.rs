@@ -33,7 +33,6 @@ impl Process for BoxBlur {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let radius = self.size as usize / 2;
         let weights = vec![1.0 / f64::from(self.size); radius + 1];

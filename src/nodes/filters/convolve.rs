@@ -75,6 +75,11 @@ impl Process for Convolve {
                 let kernel = window::weighted_sum(planes, extent, weight)?;
                 planes.run(plan, kernel, dtype)
             })?;
-        plan.send(ports.output, result)
+        let weights = || rows.iter().flatten().map(|weight| weight / total);
+        let is_average = (weights().sum::<f64>() - 1.0).abs() < 1e-3;
+        plan.send(
+            ports.output,
+            if is_average { result } else { result.viewed(result.spec().with_range(None)) },
+        )
     }
 }

@@ -36,7 +36,6 @@ impl Process for Gaussian {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let radius = self.size.map_or((3.0 * self.sigma).ceil() as usize, |size| size as usize / 2);
         let bell = separable::bell(self.sigma, radius);

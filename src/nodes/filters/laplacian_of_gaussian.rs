@@ -58,6 +58,6 @@ impl Process for LaplacianOfGaussian {
                     plan.temporary(sum.spec(), add)
                 })
             })?;
-        plan.send(ports.output, sum)
+        plan.send(ports.output, sum.viewed(sum.spec().with_new_values()))
     }
 }

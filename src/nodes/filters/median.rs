@@ -41,7 +41,6 @@ impl Process for Median {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         checks::narrow(plan, ports.input)?;
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let (size, radius) = (self.size as usize, self.size as usize / 2);

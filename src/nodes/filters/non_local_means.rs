@@ -44,11 +44,9 @@ impl Process for NonLocalMeans {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let (patch, search) = (self.patch as usize / 2, self.window as usize / 2);
-        let (black, white) = spec.dtype().display_range();
-        let scale = (0.5 * LOG2_E).sqrt() / (self.h * (white - black));
+        let scale = (0.5 * LOG2_E).sqrt() / (self.h * plan.range(ports.input)?.width());
         let reach = patch + search;
         let first = reach.next_multiple_of(4) - reach;
         let smooth = Planes::filter(plan, image, [reach, reach, 0], self.border, |plan, planes| {

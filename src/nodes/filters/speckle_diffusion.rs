@@ -41,8 +41,8 @@ impl Process for SpeckleDiffusion {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
+        let range = plan.range(ports.input)?;
         let smooth = Planes::filter(plan, image, [0; 3], Border::Repeat, |plan, mut planes| {
             for iteration in 0..self.iterations {
                 let speckle = self.speckle * (-f64::from(iteration) * self.step / 6.0).exp();
@@ -52,7 +52,7 @@ impl Process for SpeckleDiffusion {
                     .parameter("speckle", speckle.powi(2).max(1e-12) as f32)
                     .parameter("rate", self.step as f32 / 4.0);
                 let dtype = if iteration + 1 == self.iterations { spec.dtype() } else { DType::F32 };
-                planes.image = planes.run(plan, kernels::with_range(kernel, &spec), dtype)?;
+                planes.image = planes.run(plan, kernels::with_range(kernel, range), dtype)?;
             }
             Ok(planes.image)
         })?;

@@ -78,6 +78,12 @@ impl Process for FrequencyFilter {
         let options = || fft::over(&axes[..]).lengths(&image.shape()[..axes.len()]);
         let filtered =
             fft::irfftn(fft::rfftn(&image, options())? * self.gains(&image, axes.len()), options());
-        plan.compute_array_as(ports.output, spec.with_dtype(self.to.unwrap_or(spec.dtype())), filtered)
+        let output = spec.with_dtype(self.to.unwrap_or(spec.dtype()));
+        // Without the lowest frequencies, the values swing about 0.
+        plan.compute_array_as(
+            ports.output,
+            if self.min.is_some() { output.with_new_values() } else { output },
+            filtered,
+        )
     }
 }

@@ -95,6 +95,10 @@ impl Process for Hilbert {
                 np::asarray(np::complex(&signal, imaginary))?.expand_dims(-1)?.view(signal.dtype()).into(),
             ),
         };
-        plan.compute_array_as(ports.output, spec.with_dtype(signal.dtype()).with_channels(channels), result)
+        plan.compute_array_as(
+            ports.output,
+            spec.with_dtype(signal.dtype()).with_channels(channels).with_new_values(),
+            result,
+        )
     }
 }

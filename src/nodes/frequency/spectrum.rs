@@ -1,6 +1,7 @@
 use super::{floats, spatial_axes};
 use crate::array::{self as np, fft};
-use crate::{Description, FilterPorts, Geometry, Image, Plan, Process, Result, node};
+use crate::frame::Orientation;
+use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Shows the spectrum's magnitude as `ln(1 + |F|)`, with the frequency zero in the middle.
@@ -34,7 +35,12 @@ impl Process for Spectrum {
             levels = np::asarray(&levels / np::maximum(np::max(&levels, ..), 1e-30))?;
         }
         // Its pixels are frequencies, which have no place in space.
-        let output = spec.with_dtype(image.dtype()).with_geometry(Geometry::default());
+        let output = spec
+            .with_dtype(image.dtype())
+            .with_new_values()
+            .unplaced()
+            .with_orientation(Orientation::UPRIGHT);
+        let output = if self.normalize { output.with_shades() } else { output };
         plan.compute_array_as(ports.output, output, fft::fftshift(levels, &axes[..]))
     }
 }

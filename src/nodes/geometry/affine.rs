@@ -1,4 +1,5 @@
-use super::warp::{self, Interpolation, Matrix};
+use super::warp::{self, Interpolation};
+use crate::frame::PixelMap;
 use crate::graph::{Numbers, ParameterType};
 use crate::nodes::toolkit::{Border, also_for_labels};
 use crate::{Description, Error, FilterPorts, Image, Plan, Process, Result, node};
@@ -7,8 +8,8 @@ node! {
     /// Moves the content by an affine map.
     ///
     /// With the matrix `a,b,c,d,e,f`, the pixel at `x`, `y` goes to `a x + b y + c`, `d x + e y + f`, as in
-    /// OpenCV's `warpAffine`. Twelve numbers move a volume in 3D. The grid keeps its spacing, origin and
-    /// direction.
+    /// OpenCV's `warpAffine`. Twelve numbers move a volume in 3D. Each pixel keeps its place in space, so
+    /// spacing and direction follow. To move the content there, as a registration does, set `keep-place=false`.
     ///
     /// ```
     /// let half_a_pixel_right = cineflow::Affine::new([[1.0, 0.0, 0.5], [0.0, 1.0, 0.0]]);
@@ -25,6 +26,8 @@ node! {
         pub interpolation: Interpolation = Interpolation::Linear => choices(["nearest", "linear", "cubic"]),
         /// What lies beyond the edge.
         pub border: Border = Border::Repeat,
+        /// Keep each pixel's place in space; else the content moves there too.
+        pub keep_place: bool = true,
     }
 }
 
@@ -50,7 +53,6 @@ impl Process for Affine {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let spec = plan.spec(ports.input)?;
         let refuse = |expected: &str| Error::parameter("matrix", self.matrix.to_value(), expected);
         let forward = match self.matrix.rows.concat()[..] {
@@ -65,25 +67,15 @@ impl Process for Affine {
             }
             _ => return Err(refuse("two rows of 3 numbers, or for a volume three rows of 4")),
         };
-        let matrix = inverse(forward)
-            .ok_or_else(|| refuse("a map that can be undone; this one flattens the image"))?;
+        let matrix = PixelMap::new(forward)
+            .inverse()
+            .ok_or_else(|| refuse("a map that can be undone; this one flattens the image"))?
+            .rows();
         let [width, height] = [(self.width, spec.width()), (self.height, spec.height())]
             .map(|(new, old)| new.map_or(old, |new| new as usize));
-        let output = spec.with_size(width, height);
+        let output =
+            warp::turned(&spec, [width, height, spec.extent()[2]], matrix, self.keep_place, [0.0; 3]);
         let kernel = warp::kernel(plan, ports.input, &output, matrix, self.interpolation, self.border)?;
         plan.compute(ports.output, output, kernel)
     }
-}
-
-fn inverse(m: Matrix) -> Option<Matrix> {
-    let cofactor = |row: usize, column: usize| {
-        let ([a, b], [c, d]) = ([1, 2].map(|next| (row + next) % 3), [1, 2].map(|next| (column + next) % 3));
-        m[a][c] * m[b][d] - m[a][d] * m[b][c]
-    };
-    let determinant: f64 = (0..3).map(|column| m[0][column] * cofactor(0, column)).sum();
-    let undone = [0, 1, 2].map(|row| {
-        let [x, y, z] = [0, 1, 2].map(|column| cofactor(column, row) / determinant);
-        [x, y, z, -(x * m[0][3] + y * m[1][3] + z * m[2][3])]
-    });
-    undone.as_flattened().iter().all(|factor| factor.abs() < 1e9).then_some(undone)
 }

@@ -44,7 +44,6 @@ impl Process for Crop {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let (spec, first) = (plan.spec(ports.input)?, [self.x, self.y, self.z]);
         let extent = checks::region(first, [self.width, self.height, self.depth], &spec)?;
         let part = Reindex {

@@ -1,3 +1,5 @@
+use super::warp;
+use crate::frame::Reindex;
 use crate::nodes::toolkit::{Axis, also_for_labels};
 use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
@@ -5,7 +7,7 @@ use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, node
 node! {
     /// Mirrors along one axis.
     ///
-    /// Values are exact. Spacing, origin and direction are kept, so the content is mirrored in space too.
+    /// Values are exact. The picture is mirrored on the screen, while each pixel keeps its place in space.
     ///
     /// ```
     /// let left_to_right = cineflow::Flip::x();
@@ -15,6 +17,8 @@ node! {
     pub struct Flip {
         /// x swaps left and right.
         axis: Axis = Axis::X,
+        /// Keep each pixel's place in space; else the content moves there too.
+        pub keep_place: bool = true,
     }
 }
 
@@ -45,9 +49,11 @@ impl Process for Flip {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
-        let kernel =
-            Kernel::remap(wgsl!("geometry/flip.wgsl")).count("AXIS", self.axis.of(plan, ports.input)?);
-        plan.compute(ports.output, plan.spec(ports.input)?, kernel.bind("image", ports.input))
+        let (spec, axis) = (plan.spec(ports.input)?, self.axis.of(plan, ports.input)?);
+        let mut mirror = Reindex::permuting(&spec, [0, 1, 2]);
+        (mirror.first[axis], mirror.is_reversed[axis]) = (spec.extent()[axis] - 1, true);
+        let output = warp::turned(&spec, spec.extent(), mirror.map().rows(), self.keep_place, [0.0; 3]);
+        let kernel = Kernel::remap(wgsl!("geometry/flip.wgsl")).count("AXIS", axis);
+        plan.compute(ports.output, output, kernel.bind("image", ports.input))
     }
 }

@@ -1,6 +1,7 @@
 //! Nodes that move pixels, and keep the geometry right.
 
 mod affine;
+mod calibrate;
 mod crop;
 mod flip;
 mod orient;
@@ -14,6 +15,7 @@ mod transpose;
 pub(super) mod warp;
 
 pub use affine::Affine;
+pub use calibrate::Calibrate;
 pub use crop::Crop;
 pub use flip::Flip;
 pub use orient::Orient;

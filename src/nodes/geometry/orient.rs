@@ -26,7 +26,6 @@ impl Process for Orient {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let spec = plan.spec(ports.input)?;
         let upright = Reindex::upright(&spec);
         plan.compute(ports.output, upright.spec(&spec), Kernel::reindex(&upright, ports.input))

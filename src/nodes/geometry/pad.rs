@@ -51,7 +51,6 @@ impl Process for Pad {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let spec = plan.spec(ports.input)?;
         if self.front + self.back > 0 {
             Axis::Z.of(plan, ports.input)?;

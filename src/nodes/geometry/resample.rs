@@ -42,7 +42,6 @@ impl Process for Resample {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let spec = plan.spec(ports.input)?;
         let old = spec
             .spacing()

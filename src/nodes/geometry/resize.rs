@@ -46,7 +46,6 @@ impl Process for Resize {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let spec = plan.spec(ports.input)?;
         if self.depth.is_some() {
             Axis::Z.of(plan, ports.input)?;

@@ -5,8 +5,8 @@ use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 node! {
     /// Turns the content about the image's middle.
     ///
-    /// Shapes keep their proportions in millimetres, also where pixels are not square. Spacing and direction
-    /// are kept, and the middle stays in place. A volume turns about z. `border=0` fills the corners with zeros.
+    /// Shapes keep their proportions in millimetres, also where pixels are not square. Each pixel keeps its
+    /// place in space, so the direction turns. A volume turns about z. `border=0` fills the corners with zeros.
     ///
     /// ```
     /// let quarter_turn = cineflow::Rotate::new(90.0).expand(true);
@@ -21,6 +21,8 @@ node! {
         pub interpolation: Interpolation = Interpolation::Linear => choices(["nearest", "linear", "cubic"]),
         /// What lies beyond the edge.
         pub border: Border = Border::Repeat,
+        /// Keep each pixel's place in space; else the content moves there too.
+        pub keep_place: bool = true,
     }
 }
 
@@ -41,7 +43,6 @@ impl Process for Rotate {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let spec = plan.spec(ports.input)?;
         let (sin, cos) = self.angle.to_radians().sin_cos();
         // Quarter turns then land exactly on pixels.
@@ -60,10 +61,9 @@ impl Process for Rotate {
             [x, y, 0.0, (length - 1.0 - x * (new_width - 1.0) - y * (new_height - 1.0)) / 2.0]
         };
         let matrix = [row(cos, -sin * aspect, width), row(sin / aspect, cos, height), [0.0, 0.0, 1.0, 0.0]];
-        let geometry = spec
-            .geometry()
-            .regridded([(width - new_width) / 2.0, (height - new_height) / 2.0, 0.0], [1.0; 3]);
-        let output = spec.with_size(new_width as usize, new_height as usize).with_geometry(geometry);
+        let first = [(width - new_width) / 2.0, (height - new_height) / 2.0, 0.0];
+        let extent = [new_width as usize, new_height as usize, spec.extent()[2]];
+        let output = warp::turned(&spec, extent, matrix, self.keep_place, first);
         let kernel = warp::kernel(plan, ports.input, &output, matrix, self.interpolation, self.border)?;
         plan.compute(ports.output, output, kernel)
     }

@@ -36,7 +36,6 @@ impl Process for Slice {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let (spec, axis) = (plan.spec(ports.input)?, self.axis as usize);
         if spec.depth().is_none() {
             return Err(plan.mismatch(ports.input, "a volume"));

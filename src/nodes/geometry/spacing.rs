@@ -7,6 +7,7 @@ node! {
     /// Says how far apart the pixels are, to calibrate an image.
     ///
     /// No pixel changes. A spacing that is left out stays as it is, or if it is unknown becomes that of `x`.
+    /// It holds for the whole frame, in place of any regions.
     ///
     /// ```
     /// let calibrated = cineflow::Spacing::new(0.3, 0.25);
@@ -50,8 +51,7 @@ impl Process for Spacing {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
-        let calibrated =
-            spec.with_geometry(self.calibrated(&spec)?).with_quantity(plan.quantity(ports.input)?);
+        let calibrated = spec.with_geometry(self.calibrated(&spec)?);
         plan.send(ports.output, image.viewed(calibrated))
     }
 }

@@ -5,14 +5,17 @@ use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, node
 node! {
     /// Swaps rows and columns.
     ///
-    /// Values are exact. The spacings swap too, and origin and direction are kept, so the content is mirrored
-    /// in space about the diagonal.
+    /// Values are exact. The picture is mirrored about its diagonal on the screen, while each pixel keeps its
+    /// place in space.
     ///
     /// ```
     /// let sideways = cineflow::Transpose::default();
     /// ```
     #[step("transpose", example = "transpose")]
-    pub struct Transpose {}
+    pub struct Transpose {
+        /// Keep each pixel's place in space; else the content moves there too.
+        pub keep_place: bool = true,
+    }
 }
 
 also_for_labels!(Transpose);
@@ -25,11 +28,12 @@ impl Process for Transpose {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let spec = plan.spec(ports.input)?;
         let swapped = Reindex::permuting(&spec, [1, 0, 2]);
-        let output = swapped.spec(&spec);
-        let geometry = output.geometry().with_direction(spec.geometry().direction());
-        plan.compute(ports.output, output.with_geometry(geometry), Kernel::reindex(&swapped, ports.input))
+        let mut output = spec.turned(swapped.extent, &swapped.map());
+        if !self.keep_place {
+            output = output.with_geometry(output.geometry().with_direction(spec.geometry().direction()));
+        }
+        plan.compute(ports.output, output, Kernel::reindex(&swapped, ports.input))
     }
 }

@@ -1,5 +1,6 @@
 //! Samples an image at positions that are an affine function of the output's.
 
+use crate::frame::PixelMap;
 use crate::nodes::toolkit::{Border, checks};
 use crate::nodes::wgsl;
 use crate::{
@@ -74,6 +75,21 @@ pub(in crate::nodes) fn kernel(
     Ok(kernel.parameters("m", matrix.as_flattened().iter().map(|&factor| factor as f32)))
 }
 
+/// The spec of a picture that `matrix` mirrors or turns. Without `keeps_place`, the content moves in space,
+/// on a grid whose first pixel is at `first` of the input's.
+pub(super) fn turned(
+    spec: &ImageSpec,
+    extent: [usize; 3],
+    matrix: Matrix,
+    keeps_place: bool,
+    first: [f64; 3],
+) -> ImageSpec {
+    match keeps_place {
+        true => spec.turned(extent, &PixelMap::new(matrix)),
+        false => spec.mapped(extent, &PixelMap::grid(first, [1.0; 3])),
+    }
+}
+
 fn check_sides(input: &ImageSpec, output: &ImageSpec) -> Result<()> {
     match [input, output].into_iter().find(|spec| spec.extent().iter().any(|&side| side > MAX_SIDE)) {
         Some(spec) => Err(Error::too_large(format!(
@@ -94,7 +110,7 @@ pub(super) fn scale(
 ) -> Result<()> {
     let (mut image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
     let first = steps.map(|step| (step - 1.0) / 2.0);
-    let output = spec.with_extent(extent).with_geometry(spec.geometry().regridded(first, steps));
+    let output = spec.mapped(extent, &PixelMap::grid(first, steps));
     if interpolation != Interpolation::Area || plan.carries::<Labels>(ports.input) {
         let matrix =
             [[steps[0], 0.0, 0.0, first[0]], [0.0, steps[1], 0.0, first[1]], [0.0, 0.0, steps[2], first[2]]];

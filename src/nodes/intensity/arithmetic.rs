@@ -59,6 +59,6 @@ impl Process for Arithmetic {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let kernel =
             Kernel::pixel(wgsl!("intensity/arithmetic.wgsl")).count("OPERATION", self.operation as usize);
-        ports.compute(plan, kernel, self.to)
+        ports.compute(plan, kernel, self.to, matches!(self.operation, Operation::Min | Operation::Max))
     }
 }

@@ -36,6 +36,6 @@ impl Process for Blend {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let kernel = Kernel::pixel(wgsl!("intensity/blend.wgsl")).parameter("weight", self.weight as f32);
-        ports.compute(plan, kernel, self.to)
+        ports.compute(plan, kernel, self.to, true)
     }
 }

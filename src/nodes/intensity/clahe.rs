@@ -40,7 +40,7 @@ impl Process for Clahe {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
+        let spec = plan.spec(ports.input)?;
         let tiles = [self.tiles as usize; 2];
         let [width, height] = histogram::tile_size(&spec, tiles);
         let most = (self.limit * (width * height) as f64 / histogram::BINS as f64).max(1.0) as u32;
@@ -49,7 +49,7 @@ impl Process for Clahe {
                 plan.mismatch(ports.input, "u8 to fill its border with a number (or choose `border=repeat`)")
             );
         }
-        let even = tone_curves::apply(plan, image, Some(tiles), |plan, levels| {
+        let even = tone_curves::apply(plan, ports.input, Some(tiles), |plan, levels| {
             let counts = histogram::of_tiles(plan, levels, tiles, self.border)?;
             let kernel = Kernel::threads(wgsl!("intensity/clahe.wgsl"), counts.spec().height())
                 .parameter("most", most);

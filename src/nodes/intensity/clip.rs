@@ -36,7 +36,6 @@ impl Process for Clip {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         checks::narrow(plan, ports.input)?;
         let spec = plan.spec(ports.input)?;
         if let (Some(min), Some(max)) = (self.min, self.max)

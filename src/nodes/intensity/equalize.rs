@@ -24,8 +24,8 @@ impl Process for Equalize {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
-        let even = tone_curves::apply(plan, image, None, |plan, levels| {
+        let spec = plan.spec(ports.input)?;
+        let even = tone_curves::apply(plan, ports.input, None, |plan, levels| {
             let counts = histogram::of_frame(plan, levels)?;
             let kernel = Kernel::threads(wgsl!("intensity/equalize.wgsl"), 1)
                 .flag("IS_CONTINUOUS", spec.dtype() != DType::U8);

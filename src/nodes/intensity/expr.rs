@@ -48,6 +48,7 @@ impl Process for Expr {
         let wgsl = wgsl!("intensity/expr.wgsl")
             .define("EXPRESSION", with_real_numbers(&self.code, input.channels())?);
         let output = input.with_dtype(self.to.unwrap_or(input.dtype())).with_channels(channels);
+        plan.runs_foreign_code();
         plan.compute(ports.output, output, Kernel::pixel(wgsl).bind("value", ports.input)).map_err(|error| {
             match error {
                 // A line number would count the text around the expression.

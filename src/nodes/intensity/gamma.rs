@@ -37,6 +37,7 @@ impl Process for Gamma {
         let kernel = Kernel::pixel(kernels::with_pixels(wgsl!("intensity/gamma.wgsl"), &spec))
             .parameter("gamma", self.gamma as f32)
             .bind("value", ports.input);
-        plan.compute(ports.output, spec, kernels::with_range(kernel, &spec))
+        let range = plan.range(ports.input)?;
+        plan.compute(ports.output, spec.with_range(range), kernels::with_range(kernel, range))
     }
 }

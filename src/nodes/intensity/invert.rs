@@ -5,8 +5,8 @@ use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Resul
 node! {
     /// Swaps black and white.
     ///
-    /// An integer is mirrored exactly within its type's range, and a float becomes `1 − v`. A fourth channel
-    /// is alpha, and is kept.
+    /// Each value is mirrored within the frame's range, exactly if it is an integer. A fourth channel is
+    /// alpha, and is kept.
     ///
     /// ```
     /// let negative = cineflow::Invert::default();
@@ -27,20 +27,26 @@ impl Process for Invert {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let spec = plan.spec(ports.input)?;
-        let (black, white) = spec.dtype().display_range();
-        let is_exact = self.max.is_none() && spec.dtype().is_integer();
-        if is_exact {
-            checks::narrow(plan, ports.input)?;
-        }
+        let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let kernel = Kernel::pixel(kernels::with_pixels(wgsl!("intensity/invert.wgsl"), &spec));
-        let kernel = match self.max.unwrap_or(black + white) {
-            sum if !is_exact => kernel.parameter("sum", sum as f32),
-            sum if sum < 0.0 => kernel.parameter("sum", sum as i32),
-            sum => kernel.parameter("sum", sum as u32),
+        if self.max.is_some() || spec.dtype().is_float() {
+            let range = self.max.is_none().then(|| plan.range(ports.input)).transpose()?;
+            let sum = self.max.or(range.map(|range| range.min() + range.max())).unwrap_or_default();
+            let kernel = kernel.flag("IS_CLAMPED", false).parameters("end", [sum as f32, 0.0]);
+            let image = plan.converted(image, DType::F32)?;
+            return plan.compute(
+                ports.output,
+                spec.with_new_values().with_range(range),
+                kernel.bind("value", image),
+            );
+        }
+        checks::narrow(plan, ports.input)?;
+        let range = plan.clipping_range(ports.input)?;
+        let (ends, kernel) = ([range.min(), range.max()], kernel.flag("IS_CLAMPED", true));
+        let kernel = match spec.dtype().is_signed_integer() {
+            true => kernel.parameters("end", ends.map(|end| end as i32)),
+            false => kernel.parameters("end", ends.map(|end| end as u32)),
         };
-        let image = plan.image(ports.input)?;
-        let image = if is_exact { image } else { plan.converted(image, DType::F32)? };
-        plan.compute(ports.output, spec, kernel.bind("value", image))
+        plan.compute(ports.output, spec.with_new_values().with_range(range), kernel.bind("value", image))
     }
 }

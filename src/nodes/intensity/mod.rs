@@ -14,6 +14,7 @@ mod normalize;
 mod pair;
 mod real_numbers;
 mod tone_curves;
+mod values;
 mod window_level;
 
 pub use arithmetic::{Arithmetic, Operation};
@@ -28,4 +29,5 @@ pub use gamma::Gamma;
 pub use invert::Invert;
 pub use normalize::Normalize;
 pub use pair::PairPorts;
+pub use values::Values;
 pub use window_level::WindowLevel;

@@ -1,3 +1,4 @@
+use crate::frame::{Quantity, ValueRange};
 use crate::nodes::toolkit::{kernels, moments};
 use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
@@ -37,7 +38,14 @@ impl Process for Normalize {
             .flag("IS_Z_SCORE", self.z_score)
             .bind("value", image)
             .bind("summary", summary);
-        let output = spec.with_dtype(self.to);
-        plan.compute(ports.output, output, kernels::with_range(kernel, &output))
+        let output = match (spec.with_dtype(self.to), spec.quantity()) {
+            (output, _) if self.z_score => output.with_new_values(),
+            // These start at about 0, so they are only scaled.
+            (output, kept @ (Quantity::Amplitude | Quantity::Power)) if self.to.is_float() => {
+                output.with_shades().with_quantity(kept)
+            }
+            (output, _) => output.with_shades(),
+        };
+        plan.compute(ports.output, output, kernels::with_range(kernel, ValueRange::of_type(self.to)))
     }
 }

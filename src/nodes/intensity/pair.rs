@@ -17,8 +17,15 @@ ports! {
 }
 
 impl PairPorts {
-    /// Computes the output with a kernel that takes `a` and `b`.
-    pub(super) fn compute(self, plan: &mut Plan, kernel: Kernel, dtype: Option<DType>) -> Result<()> {
+    /// Computes the output with a kernel that takes `a` and `b`. With `stays_between`, each result lies
+    /// between those two.
+    pub(super) fn compute(
+        self,
+        plan: &mut Plan,
+        kernel: Kernel,
+        dtype: Option<DType>,
+        stays_between: bool,
+    ) -> Result<()> {
         let (spec, other) = (plan.spec(self.input)?, plan.spec(self.other)?);
         checks::same_size(plan, self.other, &spec)?;
         if other.channels().min(spec.channels()) != 1 && other.channels() != spec.channels() {
@@ -30,6 +37,8 @@ impl PairPorts {
         let output = spec
             .with_dtype(dtype.unwrap_or(spec.dtype()))
             .with_channels(spec.channels().max(other.channels()));
+        let output =
+            if stays_between && spec.range() == other.range() { output } else { output.with_range(None) };
         plan.compute(self.output, output, kernel.bind("a", self.input).bind("b", self.other))
     }
 }

@@ -4,17 +4,18 @@ use crate::graph::Temporary;
 use crate::nodes::color::gray::luma;
 use crate::nodes::toolkit::{histogram, kernels};
 use crate::nodes::wgsl;
-use crate::{DType, Kernel, Plan, Result};
+use crate::{DType, Image, Input, Kernel, Plan, Result};
 
 /// Calls `curves` with the frame's levels, for a row of 256 fractions of white for each tile, and
 /// blends between the tiles' middles. A color image keeps its colors: only its luma changes.
 pub(super) fn apply(
     plan: &mut Plan,
-    image: Temporary,
+    input: Input<Image>,
     tiles: Option<[usize; 2]>,
     curves: impl FnOnce(&mut Plan, Temporary) -> Result<Temporary>,
 ) -> Result<Temporary> {
-    let spec = image.spec();
+    let (image, range) = (plan.image(input)?, plan.range(input)?);
+    let spec = image.spec().with_new_values().with_range(range);
     let gray = luma(plan, image)?;
     let levels = histogram::levels(plan, gray)?;
     let curves = curves(plan, levels)?;
@@ -29,9 +30,9 @@ pub(super) fn apply(
         .count("TILE_HEIGHT", height)
         .bind("level", levels)
         .bind("curves", curves);
-    let toned = plan.temporary(gray.spec(), kernels::with_range(kernel, &spec))?;
+    let toned = plan.temporary(gray.spec(), kernels::with_range(kernel, range))?;
     let lit = match spec.channels() {
-        1 => return Ok(toned),
+        1 => return Ok(toned.viewed(spec)),
         2 => "vec2(1.0, 0.0)",
         3 => "vec3(1.0)",
         _ => "vec4(1.0, 1.0, 1.0, 0.0)",

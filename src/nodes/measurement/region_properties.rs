@@ -1,7 +1,7 @@
 use super::region_sums::{Capacity, MAX_SIDE, Sums};
 use crate::nodes::toolkit::checks;
 use crate::{Description, FilterPorts, ImageSpec, Labels, Measurements, Plan, Process, Result, Value, node};
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::PI;
 
 node! {
     /// Measures the size, place and shape of each label.
@@ -12,8 +12,9 @@ node! {
     /// `minor_axis_mm` and `angle` describe the ellipse with the same moments; the angle is in degrees,
     /// counterclockwise from x. A volume has `z`, `front`, `depth` and `volume_mm3`, and no shape.
     ///
-    /// If the spacing is unknown, sizes are in pixels and their names end with `_px`. Labels may be up to
-    /// 1,048,575.
+    /// In a frame with several calibrated regions, each label is measured in its own; one that lies in none of
+    /// them, or across two scales, has no sizes. If no spacing is known at all, sizes are in pixels and their
+    /// names end with `_px`. Labels may be up to 1,048,575.
     ///
     /// ```
     /// let regions = cineflow::RegionProperties::default();
@@ -48,8 +49,13 @@ impl Process for RegionProperties {
     }
 }
 
+fn is_calibrated(spec: &ImageSpec) -> bool {
+    let geometry = spec.geometry();
+    geometry.spacing().is_some() || geometry.regions().iter().any(|region| region.spacing().is_some())
+}
+
 fn columns(spec: &ImageSpec) -> Vec<String> {
-    let (axes, is_calibrated) = (spec.axes(), spec.geometry().spacing().is_some());
+    let (axes, is_calibrated) = (spec.axes(), is_calibrated(spec));
     let sizes: &[&str] = if axes == 3 {
         &["volume_mm3"]
     } else {
@@ -71,14 +77,26 @@ fn columns(spec: &ImageSpec) -> Vec<String> {
 /// A region's row, in the order of [`columns`].
 fn properties(sums: &Sums, spec: &ImageSpec) -> Vec<f64> {
     let (axes, pixels) = (spec.axes(), f64::from(sums.pixels));
-    let spacing = spec.geometry().spacing().unwrap_or([1.0; 3]);
+    let (geometry, [near, far]) =
+        (spec.geometry(), [sums.first, sums.last].map(|[x, y, _]| [x, y].map(f64::from)));
+    let own = geometry.spacing_within(near, far);
+    // Sizes that no scale holds for become NaN, which a table leaves empty.
+    let spacing = own.unwrap_or([if is_calibrated(spec) { f64::NAN } else { 1.0 }; 3]);
+    let squareness = if own.is_some() { geometry.squareness(axes) } else { 1.0 };
     let centroid = sums.positions.map(|sum| sum as f64 / pixels);
-    let mut row = vec![sums.label.into(), pixels, pixels * spacing[..axes].iter().product::<f64>()];
+    let mut row =
+        vec![sums.label.into(), pixels, pixels * spacing[..axes].iter().product::<f64>() * squareness];
     if axes == 2 {
-        row.push(perimeter(sums, spacing));
-        row.extend(ellipse(sums, spacing));
+        let [right, down, _] = geometry.direction();
+        let shear =
+            (1.0 - squareness.powi(2)).sqrt().copysign((0..3).map(|world| right[world] * down[world]).sum());
+        let steps = [[spacing[0], 0.0], [spacing[1] * shear, spacing[1] * squareness]];
+        row.push(perimeter(sums, steps));
+        row.extend(ellipse(sums, steps));
     }
-    row.extend(spec.geometry().position(centroid).into_iter().flatten());
+    if is_calibrated(spec) {
+        row.extend(own.and(geometry.position(centroid)).unwrap_or([f64::NAN; 3]));
+    }
     row.extend(&centroid[..axes]);
     // A volume of one slice leaves z unset.
     let first = [0, 1, 2].map(|axis| sums.first[axis].min(sums.last[axis]));
@@ -87,33 +105,37 @@ fn properties(sums: &Sums, spec: &ImageSpec) -> Vec<f64> {
     row
 }
 
+/// The steps in millimetres to the next column and to the next row, within the image's plane.
+type Steps = [[f64; 2]; 2];
+
 /// Crofton's formula: the mean width over all directions, times π. Each direction's lines stand for
 /// the angles that are nearest to them.
-fn perimeter(sums: &Sums, [x, y, _]: [f64; 3]) -> f64 {
-    let slant = y.atan2(x);
-    let directions =
-        [(slant, x), (FRAC_PI_2 - slant, y), (FRAC_PI_2 / 2.0, x.hypot(y)), (FRAC_PI_2 / 2.0, x.hypot(y))];
-    directions
-        .iter()
-        .zip(sums.exits)
-        .map(|((angles, step), exits)| angles * f64::from(exits) * x * y / step)
-        .sum()
+fn perimeter(sums: &Sums, [[x, _], [shear, y]]: Steps) -> f64 {
+    // The exits lead right, down, down right and down left.
+    let steps = [[x, 0.0], [shear, y], [shear + x, y], [shear - x, y]];
+    let [right, down, down_right, down_left] = steps.map(|[x, y]| y.atan2(x));
+    let between = [down_right - (down_left - PI), down_left - down_right, down - right, PI - down];
+    let length = |((between, [dx, dy]), exits): ((f64, [f64; 2]), u32)| {
+        between / 2.0 * f64::from(exits) * x * y / dx.hypot(dy)
+    };
+    between.into_iter().zip(steps).zip(sums.exits).map(length).sum()
 }
 
 /// The lengths of the axes of the ellipse with a region's moments, and the major one's angle.
-fn ellipse(sums: &Sums, [x, y, _]: [f64; 3]) -> [f64; 3] {
+fn ellipse(sums: &Sums, [[x, _], [shear, y]]: Steps) -> [f64; 3] {
     let (count, [xs, ys, _]) = (i128::from(sums.pixels), sums.positions.map(i128::from));
     let covariance = |product: u64, a: i128, b: i128| {
         (count * i128::from(product) - a * b) as f64 / (count * count) as f64
     };
-    let xx = covariance(sums.products[0], xs, xs) * x * x;
-    let xy = covariance(sums.products[1], xs, ys) * x * y;
-    let yy = covariance(sums.products[2], ys, ys) * y * y;
+    let [across, both, down] =
+        [(0, xs, xs), (1, xs, ys), (2, ys, ys)].map(|(at, a, b)| covariance(sums.products[at], a, b));
+    let xx = across * x * x + 2.0 * both * x * shear + down * shear * shear;
+    let (xy, yy) = (both * x * y + down * shear * y, down * y * y);
     let (mean, spread) = (xx.midpoint(yy), ((xx - yy) / 2.0).hypot(xy));
     // Rows run downward, so counterclockwise is against y.
     [
         4.0 * (mean + spread).sqrt(),
-        4.0 * (mean - spread).max(0.0).sqrt(),
+        4.0 * (mean - spread).clamp(0.0, f64::MAX).sqrt(),
         (0.0 - 2.0 * xy).atan2(xx - yy).to_degrees() / 2.0,
     ]
 }

@@ -139,6 +139,8 @@ impl Process for TrackTemplate {
             Kernel::pixel(wgsl!("motion/rectangle.wgsl")).parameters("size", [width as u32, height as u32]);
         plan.compute(ports.region, spec.with_dtype(DType::U8), region.bind("corner", next))?;
 
+        let [near, far] = [[x, y], [x + width - 1, y + height - 1]].map(|corner| corner.map(f64::from));
+        let spacing = spec.geometry().spacing_within(near, far);
         let is_correlation = self.metric == Metric::Ncc;
         plan.read_back(ports.output, &[last, best], move |images| {
             let (last, best) = (images[0].read::<i32>()?, images[1].read::<f32>()?);
@@ -147,7 +149,7 @@ impl Process for TrackTemplate {
             });
             let cost = f64::from(best[2]);
             let score = if is_correlation { 1.0 - cost.clamp(0.0, 2.0) } else { cost };
-            row(&rectangle, place, score, spec.geometry().spacing())
+            row(&rectangle, place, score, spacing)
         })
     }
 }

@@ -69,10 +69,11 @@ impl Process for Overlay {
             .bind("labels", ports.labels)
             .bind("table", &table);
         let kernel = if self.outline <= WIDEST_UNROLLED_OUTLINE { kernel.unrolled() } else { kernel };
+        let range = plan.clipping_range(ports.image)?;
         plan.compute(
             ports.output,
-            spec.with_dtype(DType::U8).with_channels(3),
-            kernels::with_range(kernel, &spec),
+            spec.with_dtype(DType::U8).with_channels(3).with_shades(),
+            kernels::with_range(kernel, range),
         )
     }
 }

@@ -40,6 +40,6 @@ impl Process for FrameDifference {
             .bind("now", now)
             .bind("earlier", plan.earlier(now, self.lag as usize)?);
         let spec = if self.signed { now.spec().with_dtype(DType::F32) } else { now.spec() };
-        plan.compute(ports.output, spec, kernel)
+        plan.compute(ports.output, spec.with_range(None), kernel)
     }
 }

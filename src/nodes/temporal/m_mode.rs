@@ -1,4 +1,5 @@
 use super::trace;
+use crate::frame::{Region, Scale, Unit};
 use crate::graph::State;
 use crate::nodes::geometry::warp::{self, Interpolation};
 use crate::nodes::toolkit::{Border, checks};
@@ -68,9 +69,18 @@ impl Process for MMode {
             .lasting(u64::from(self.frames) - 1)
             .tied_to([x1, self.y1, x2, y2]);
         let trace = trace::scroll(plan, state, newest)?;
-        if let Some([x, y, _]) = spec.geometry().spacing() {
-            plan.annotate("RowSpacing", (dx * x).hypot(dy * y));
-        }
-        plan.send(ports.output, trace)
+        let (first, last) = ([x1.min(x2), self.y1.min(y2)], [x1.max(x2), self.y1.max(y2)]);
+        let Some([x, y, _]) = spec.geometry().spacing_within(first, last) else {
+            return plan.send(ports.output, trace);
+        };
+        let row_spacing = (dx * x).hypot(dy * y);
+        plan.annotate("RowSpacing", row_spacing);
+        let down = Scale { zero: Some(0.0), ..Scale::new(Unit::Millimetres, row_spacing) };
+        let whole =
+            Region::new([0.0; 2], [f64::from(self.frames) - 1.0, steps], [Scale::new(Unit::None, 1.0), down]);
+        plan.send(
+            ports.output,
+            trace.viewed(trace.spec().with_geometry(Geometry::default().with_regions(&[whole]))),
+        )
     }
 }

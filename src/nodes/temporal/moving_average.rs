@@ -35,7 +35,6 @@ impl Process for MovingAverage {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let (image, count) = (plan.image(ports.input)?, self.frames as usize);
         let weight = |age: usize| if self.weighted { (count - age) as f32 } else { 1.0 };
         let frames =

@@ -34,7 +34,6 @@ impl Process for Persistence {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         let now = plan.image(ports.input)?;
         // After so many frames, what is left of one is under a thousandth.
         let lasts = 1e-3f64.log(self.weight).ceil() as u64;

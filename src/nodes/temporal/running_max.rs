@@ -28,7 +28,6 @@ impl Process for RunningMax {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        plan.keep_quantity(ports.input)?;
         checks::narrow(plan, ports.input)?;
         let now = plan.image(ports.input)?;
         let greatest = match self.frames {

@@ -1,5 +1,6 @@
 //! Small pieces from which nodes build their kernels.
 
+use crate::frame::ValueRange;
 use crate::{Gpu, ImageSpec, Kernel, Result, Wgsl};
 
 /// Sets up the module `cineflow::pixels` for the pixels of `image`.
@@ -29,8 +30,7 @@ pub fn with_falloff(kernel: Kernel) -> Result<Kernel> {
     Ok(kernel.flag("IS_SOFTWARE", Gpu::current()?.adapter().is_software()))
 }
 
-/// Sets `params.black` and `params.range`: the value of black in this type, and how far white is.
-pub fn with_range(kernel: Kernel, spec: &ImageSpec) -> Kernel {
-    let (black, white) = spec.dtype().display_range();
-    kernel.parameter("black", black as f32).parameter("range", (white - black) as f32)
+/// Sets `params.black` and `params.range`: the value of black, and how far white is.
+pub fn with_range(kernel: Kernel, range: ValueRange) -> Kernel {
+    kernel.parameter("black", range.min() as f32).parameter("range", range.width() as f32)
 }

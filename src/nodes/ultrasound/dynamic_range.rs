@@ -36,7 +36,10 @@ impl Process for DynamicRange {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         checks::one_channel(plan, ports.input)?;
-        if matches!(plan.quantity(ports.input)?, Quantity::Amplitude | Quantity::Power | Quantity::Velocity) {
+        if matches!(
+            plan.spec(ports.input)?.quantity(),
+            Quantity::Amplitude | Quantity::Power | Quantity::Velocity
+        ) {
             return Err(plan.mismatch(ports.input, "decibels (put `log-compress` before it)"));
         }
         let kernel = Kernel::pixel(wgsl!("ultrasound/dynamic_range.wgsl"))
@@ -44,7 +47,7 @@ impl Process for DynamicRange {
             .parameter("range", self.range as f32);
         plan.compute(
             ports.output,
-            plan.spec(ports.input)?.with_dtype(DType::U8),
+            plan.spec(ports.input)?.with_dtype(DType::U8).with_shades(),
             kernel.bind("decibels", ports.input),
         )
     }

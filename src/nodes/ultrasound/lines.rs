@@ -3,7 +3,7 @@
 use crate::frame::{Quantity, RfLayout};
 use crate::graph::Temporary;
 use crate::nodes::wgsl;
-use crate::{BeamData, DType, ImageSpec, Input, Kernel, Plan, Result, Wgsl};
+use crate::{BeamData, DType, Geometry, ImageSpec, Input, Kernel, Plan, Result, Wgsl};
 
 /// Gives a shader the module `as_output`, which makes a pixel of RF or IQ from a complex number.
 pub(super) fn with_as_output(wgsl: Wgsl, channels: usize) -> Wgsl {
@@ -14,10 +14,11 @@ pub(super) fn with_as_output(wgsl: Wgsl, channels: usize) -> Wgsl {
 
 /// The beams as columns, with depth downward and IQ as two channels.
 pub(super) fn as_columns(plan: &mut Plan, input: Input<BeamData>) -> Result<Temporary> {
-    let (Quantity::Lines(layout), spec) = (plan.quantity(input)?, plan.spec(input)?) else {
+    let spec = plan.spec(input)?;
+    let Quantity::Lines(layout) = spec.quantity() else {
         return plan.image(input);
     };
-    let [x, y, _] = spec.geometry().direction();
+    let [x, y, _] = spec.orientation().direction();
     // PLUS stores each line as a row, so that holds unless an orientation says otherwise.
     let are_columns = layout == RfLayout::Real && y[1].abs() > x[1].abs();
     let (along, across) = if are_columns { (y, x) } else { (x, y) };
@@ -34,7 +35,8 @@ pub(super) fn as_columns(plan: &mut Plan, input: Input<BeamData>) -> Result<Temp
         .flag("LINES_ARE_COLUMNS", are_columns)
         .flag("IS_UPWARD", along[1] < 0.0)
         .flag("IS_LEFTWARD", across[0] < 0.0);
-    let output =
-        ImageSpec::new(lines / (1 + apart[1]), samples / (1 + apart[0]), DType::F32).with_channels(channels);
+    let output = ImageSpec::new(lines / (1 + apart[1]), samples / (1 + apart[0]), DType::F32)
+        .with_channels(channels)
+        .with_geometry(Geometry::default());
     plan.temporary(output, kernel.bind("lines", input))
 }

@@ -30,7 +30,7 @@ impl Process for LogCompress {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         checks::one_channel(plan, ports.input)?;
-        let (image, quantity) = (plan.image(ports.input)?, plan.quantity(ports.input)?);
+        let (image, quantity) = (plan.image(ports.input)?, plan.spec(ports.input)?.quantity());
         if matches!(quantity, Quantity::Decibels | Quantity::Velocity) {
             return Err(plan.mismatch(ports.input, "amplitude or power, not decibels or velocity (put it right after `envelope` or `power-doppler`)"));
         }

@@ -171,8 +171,7 @@ impl Process for ScanConvert {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let (mut image, spec, quantity) =
-            (plan.image(ports.input)?, plan.spec(ports.input)?, plan.quantity(ports.input)?);
+        let (mut image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         if spec.geometry().scan() == Scan::Converted || spec.width().min(spec.height()) < 2 {
             return Err(plan.mismatch(
                 ports.input,
@@ -213,9 +212,9 @@ impl Process for ScanConvert {
             .define("PLACE", place)
             .define("SLICE", slice);
         let kernel = Kernel::pixel(wgsl)
-            .parameter("outside", if quantity == Quantity::Decibels { -300f32 } else { 0.0 })
+            .parameter("outside", if spec.quantity() == Quantity::Decibels { -300f32 } else { 0.0 })
             .bind("places", &beams.places(&spec, &output)?)
             .bind_stored("beams", image);
-        plan.compute(ports.output, output.with_quantity(quantity), kernel)
+        plan.compute(ports.output, output.with_quantity(spec.quantity()).with_range(spec.range()), kernel)
     }
 }

@@ -86,7 +86,7 @@ impl Process for Tgc {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let output = plan.spec(ports.input)?.with_dtype(DType::F32).with_quantity(Quantity::Channels);
+        let output = plan.spec(ports.input)?.with_dtype(DType::F32).with_range(None);
         let acquisition = acquisition(&output)?;
         let gains = self.table(&output, |sample| Some(acquisition.depth_at(sample)))?;
         gains.plan(plan, ports, output, output.with_depth(None).bytes())
@@ -106,7 +106,7 @@ impl Process for TgcOnBeams {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let beams = lines::as_columns(plan, ports.input)?;
-        let output = beams.spec().with_dtype(DType::F32).with_quantity(Quantity::Beamformed);
+        let output = beams.spec().with_dtype(DType::F32).with_quantity(Quantity::Beamformed).with_range(None);
         let gains = self.0.table(&output, |row| Some(grid::depth_of_row(output.geometry(), row)? / 1e3))?;
         plan.compute(
             ports.output,

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 pub use lists::Numbers;
 
+use crate::frame::Quantity;
 use crate::{DType, Value};
 
 /// The kind of control that suits a parameter.
@@ -68,6 +69,24 @@ impl ParameterType for f64 {
 
     fn to_value(&self) -> Value {
         (*self).into()
+    }
+}
+
+impl ParameterType for Quantity {
+    fn expected() -> String {
+        format!("one of {}", Self::choices().join(", "))
+    }
+
+    fn choices() -> Vec<String> {
+        Self::NAMED.map(|quantity| quantity.name().into()).into()
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        Self::named(&value.to_string())
+    }
+
+    fn to_value(&self) -> Value {
+        self.name().into()
     }
 }
 

@@ -27,14 +27,16 @@ impl Plan {
     /// frame. It is fused with the nodes around it.
     ///
     /// The result becomes an image as in [`Image::from_array`](crate::Image::from_array). If it is
-    /// as large as the first input, it has that input's geometry.
+    /// as large as the first input, it has that input's meaning, unless the expression turns out to change that.
     pub fn compute_array<K>(&mut self, output: Output<K>, result: impl Into<Expression>) -> Result<()> {
         let result = asarray(result)?;
         let like = self.planned.arrivals.iter().find_map(|arrival| match arrival {
             Arrival::Image(spec) => Some(spec),
             _ => None,
         });
-        self.compute_array_as(output, ImageSpec::of_result(&result, like)?, result)
+        let spec = ImageSpec::of_array(&result, like)?;
+        self.runs_foreign_code();
+        self.compute_array_as(output, spec, result)
     }
 
     /// Like [`Plan::compute_array`], for an image of `spec`, which has as many elements. If its type

@@ -1,21 +1,24 @@
 //! What a node is told, and what it declares, before frames reach it.
 
 mod arrays;
+mod meaning;
 mod planned;
 mod read_back;
 mod state;
+mod trial;
 
 use std::cell::RefCell;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+pub(crate) use meaning::{Seen, TakenRange, leading};
 pub(crate) use planned::{Arrival, Feed, Finish, Interest, Place, Planned};
 pub use read_back::Replanner;
 pub use state::State;
 
 use super::{Bound, Input, Kernel, NodeId, OptionalInput, Output, PortId, Temporary};
 use crate::array::DType;
-use crate::frame::{ImageSpec, Kind, Quantity};
+use crate::frame::{ImageSpec, Kind, KindId};
 use crate::{Error, Result};
 
 /// A node's view of its inputs' specs, where it says how each frame's outputs are made.
@@ -23,6 +26,8 @@ use crate::{Error, Result};
 /// A plan holds kernels ([`Plan::compute`], [`Plan::temporary`]), what is kept between frames
 /// ([`Plan::state`], [`Plan::earlier`], [`Plan::gather`]), and code for the host ([`Plan::read_back`]).
 /// The graph runs it for every frame, fused with the plans of the nodes around it.
+///
+/// An output means what the first input does, except for what the node states in its [`ImageSpec`].
 pub struct Plan {
     /// This number tells the plan's arrays from those of every other plan.
     id: u64,
@@ -32,8 +37,9 @@ pub struct Plan {
     taken: Vec<Interest>,
     /// What each of this plan's arrays stands for.
     stand_ins: RefCell<Vec<Place>>,
-    /// What the outputs' values are, if the node leaves that as it is.
-    kept_quantity: Option<Quantity>,
+    seen: Seen,
+    /// The kernels are the user's and not the node's own.
+    is_foreign: bool,
     planned: Planned,
 }
 
@@ -58,6 +64,7 @@ impl Plan {
         feeds: Vec<Option<Feed>>,
         taken: Vec<Interest>,
         arrivals: Vec<Arrival>,
+        seen: Seen,
     ) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         Self {
@@ -66,13 +73,15 @@ impl Plan {
             feeds,
             taken,
             stand_ins: RefCell::default(),
-            kept_quantity: None,
+            seen,
+            is_foreign: false,
             planned: Planned { arrivals, ..Planned::default() },
         }
     }
 
-    /// Checks that the plan is whole.
-    pub(crate) fn finish(self) -> Result<Planned> {
+    /// Checks that the plan is whole. `kinds` are those of the outputs.
+    pub(crate) fn finish(mut self, kinds: &[KindId]) -> Result<Planned> {
+        self.carry_meaning(kinds);
         let planned = self.planned;
         if !planned.is_computed() && planned.remembers() {
             return Err(Error::contract(
@@ -94,20 +103,7 @@ impl Plan {
 
     /// The spec of the images that reach `input`.
     pub fn spec<K>(&self, input: Input<K>) -> Result<ImageSpec> {
-        self.spec_of(input.0).map(|spec| spec.with_quantity(Quantity::Unknown))
-    }
-
-    /// What the values at `input` are. [`Plan::spec`] leaves that out, so that no node passes it on unawares.
-    pub fn quantity<K>(&self, input: Input<K>) -> Result<Quantity> {
-        self.spec_of(input.0).map(|spec| spec.quantity())
-    }
-
-    /// Says that the node only moves or smooths the values of `input`, so that decibels stay decibels.
-    pub fn keep_quantity<K>(&mut self, input: Input<K>) -> Result<()> {
-        use Quantity::{Amplitude, Decibels, Power, Velocity};
-        let quantity = self.quantity(input)?;
-        self.kept_quantity = matches!(quantity, Amplitude | Power | Decibels | Velocity).then_some(quantity);
-        Ok(())
+        self.spec_of(input.0)
     }
 
     /// The input, if frames have it. The node is planned again when that changes.
@@ -199,7 +195,6 @@ impl Plan {
         if place.is_some() {
             self.check_unmade(output)?;
         }
-        let spec = self.kept_quantity.map_or(spec, |quantity| spec.with_quantity(quantity));
         self.planned.outputs.push((output, spec, place));
         Ok(())
     }
@@ -236,7 +231,7 @@ impl Plan {
 
     fn spec_of(&self, port: PortId) -> Result<ImageSpec> {
         match self.planned.arrivals.get(self.node.own(port)?) {
-            Some(Arrival::Image(spec)) => Ok(*spec),
+            Some(Arrival::Image(spec)) => Ok(self.as_seen(port.index, *spec)),
             _ => Err(Error::contract(
                 "it asked for the spec of an input that has no image; check optional inputs with `present`",
             )),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::Result;
-use crate::frame::{Image, ImageSpec, KindId, Payload, Value};
+use crate::frame::{Image, ImageSpec, KindId, Movement, Payload, Value, ValueRange};
 use crate::graph::node::kernel::Checked;
 pub(crate) use crate::graph::node::temporary::Place;
 
@@ -51,6 +51,18 @@ pub(crate) struct Planned {
     pub rhythm: Option<Rhythm>,
     /// The metadata fields that the outputs gain.
     pub fields: Vec<(String, String)>,
+    /// The calibrations that they gain, each with the space that it leads to.
+    pub calibrations: Vec<(String, [[f64; 4]; 4])>,
+    /// How each output's pixels have moved. It is empty if no input has an image.
+    pub movements: Vec<Movement>,
+    /// The node may move pixels without a word, which is looked into once a frame has poses.
+    pub awaits_poses: bool,
+    /// The inputs whose range must be checked against their data, or taken from it.
+    pub ranged_inputs: Vec<usize>,
+    /// The inputs that the node clips, each with that range.
+    pub clipped_inputs: Vec<(usize, ValueRange)>,
+    /// A frame has shown something that the plan did not know.
+    pub is_outdated: bool,
     pub replanner: Option<super::Replanner>,
 }
 

@@ -5,6 +5,7 @@
 
 mod group_size;
 mod own_code;
+mod ranges;
 mod tape;
 mod tuning;
 
@@ -44,6 +45,7 @@ pub(super) struct Executor {
     pub keeps_pace: bool,
     pub group_size: GroupSize,
     pub batches: Vec<Batch>,
+    pub watch: ranges::Watch,
     pub tape: Tape,
     pub epoch: u64,
     pub is_finished: bool,
@@ -108,7 +110,10 @@ impl Executor {
     }
 
     pub fn submit(&mut self, first: &Tick) -> Result<()> {
-        self.gpu.submit().map_err(|error| self.blame(error, Some(first)))?;
+        self.gpu
+            .submit()
+            .and_then(|()| self.check_ranges(false))
+            .map_err(|error| self.blame(error, Some(first)))?;
         self.group_size.note_submission();
         Ok(())
     }
@@ -135,7 +140,9 @@ impl Executor {
         if std::mem::replace(&mut self.is_finished, true) {
             return;
         }
-        if let Err(error) = self.gpu.finish() {
+        // The frames of a tick that failed were never submitted.
+        self.watch.forget_unsubmitted();
+        if let Err(error) = self.gpu.finish().and_then(|()| self.check_ranges(true)) {
             self.control.fail(self.blame(error, None));
         }
         for member in &mut self.members {
@@ -174,6 +181,7 @@ impl Executor {
         }
         let outcome = self.pass(slots_of(&tick.inputs), Pass::Run(tick))?;
         self.note_inputs(tick);
+        self.watch_ranges(tick.stamp.index, &outcome.slots);
         self.delays.iter_mut().for_each(|delay| delay.now = outcome.slots[delay.from].ready().cloned());
         let firsts =
             outcome.slots.iter().enumerate().filter_map(|(slot, value)| Some((slot, value.ready()?)));
@@ -228,7 +236,11 @@ impl Executor {
         let is_fresh = is_stale || member.input_slots().any(|slot| outcome.is_fresh[slot]);
         outcome.is_fresh[member.outputs.clone()].fill(is_fresh);
         self.await_read_backs(position, pass, slots, pending)?;
-        let Some(header) = self.prepare(position, pass, slots)? else { return Ok(()) };
+        let Some(mut header) = self.prepare(position, pass, slots)? else { return Ok(()) };
+        if self.take_ranges(position, pass, slots, pending)? {
+            let Some(replanned) = self.prepare(position, pass, slots)? else { return Ok(()) };
+            header = replanned;
+        }
         if self.members[position].is_computed() {
             pending.push((position, self.promise(position, pass, slots, header)));
             return Ok(());
@@ -296,6 +308,7 @@ impl Executor {
         }
         let header = header.filter(|_| !lacks_input);
         let was_planned = member.planned.is_some();
+        header.iter().for_each(|header| member.note_poses(header));
         let is_replanned = header.is_some() && member.plan_for(arrivals)?;
         if matches!(pass, Pass::Check) {
             slots[member.outputs.clone()].fill(Slot::Unknown);
@@ -307,6 +320,9 @@ impl Executor {
         header.stamp = pass.stamp().unwrap_or_default();
         for (name, value) in member.planned.iter().flat_map(|planned| &planned.fields) {
             header.metadata.insert(name, value);
+        }
+        for (space, matrix) in member.planned.iter().flat_map(|planned| &planned.calibrations) {
+            header.metadata.calibrate(space, *matrix);
         }
         if is_replanned {
             self.note_new_plan(position);
@@ -332,7 +348,8 @@ impl Executor {
         if !phase.is_gathering {
             member.declare(slots, &header);
             for read_back in member.planned.iter().flat_map(|planned| &planned.read_backs) {
-                slots[member.outputs.start + read_back.output] = Slot::Promised(header.clone());
+                slots[member.outputs.start + read_back.output] =
+                    Slot::Promised(member.header_of(read_back.output, &header));
             }
         }
         if let Some(tick) = pass.counted() {

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::Executor;
-use crate::frame::Frame;
+use crate::frame::{Frame, Payload};
 use crate::graph::node::{Context, Delivery, Device, Interest};
 use crate::graph::run::inbox::Tick;
 use crate::graph::run::ledger::{DropReason, Fate};
@@ -26,7 +26,14 @@ impl Executor {
             control.ledger.count_drop(node, DropReason::WarmUp);
             return Ok(());
         }
-        let inputs: Vec<_> = member.inputs.iter().map(|slot| slots[(*slot)?].ready().cloned()).collect();
+        let mut inputs: Vec<_> = member.inputs.iter().map(|slot| slots[(*slot)?].ready().cloned()).collect();
+        // What the node derives from a frame's spec must show what the node has stated, and no more.
+        for frame in inputs.iter_mut().flatten().filter(|_| !entry.is_sink()) {
+            if let Some(image) = frame.image().filter(|image| !image.spec().is_inherited()) {
+                frame.data = Payload::Image(image.viewed(image.spec().inherited()));
+            }
+        }
+        let given = inputs.iter().flatten().find_map(|frame| frame.image()).cloned();
         if entry.takes_host_frames() {
             self.gpu.submit()?;
             inputs
@@ -42,7 +49,7 @@ impl Executor {
             stamp: tick.stamp,
             is_repeat: tick.repeat.is_some(),
             is_awaited: member.taken.iter().any(|interest| *interest != Interest::None),
-            metadata: header.metadata,
+            metadata: header.metadata.clone(),
             inputs,
             sent: Vec::new(),
             dropped: Vec::new(),
@@ -69,9 +76,11 @@ impl Executor {
                 "it sent two frames on one output; add `emits_many` to its description",
             ));
         }
-        member.sent.extend(sent.into_iter().map(|(output, data)| {
-            (member.outputs.start + output, Frame { data, stamp: tick.stamp, metadata: metadata.clone() })
-        }));
+        for value in sent {
+            let slot = member.outputs.start + value.0;
+            let frame = member.result(value, &metadata, &header, given.as_ref())?;
+            member.sent.push((slot, frame));
+        }
         let mut counts = control.ledger.node(node);
         counts.cpu_time += started.elapsed();
         if tick.repeat.is_none() {

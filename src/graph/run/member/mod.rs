@@ -2,15 +2,17 @@
 
 mod awaited;
 mod memory;
+mod results;
 
 use std::sync::Arc;
 
 pub(super) use awaited::Awaited;
 pub(super) use memory::{Memory, Phase};
+use results::Finding;
 
 use crate::Result;
-use crate::frame::{BURNED_IN, Frame, ImageSpec, Payload};
-use crate::graph::node::{AnyProcess, Arrival, Feed, Interest, NodeId, Plan, Planned, Replanner};
+use crate::frame::{Frame, ImageSpec, KindId, Payload, ValueRange};
+use crate::graph::node::{AnyProcess, Arrival, Feed, Interest, NodeId, Plan, Planned, Replanner, Seen};
 
 /// What one output, or one of the stage's queues, has for the current frame.
 #[derive(Clone, Default)]
@@ -65,7 +67,12 @@ pub(super) struct Member {
     pub outputs: std::ops::Range<usize>,
     /// What is connected to each output.
     pub taken: Vec<Interest>,
+    pub output_kinds: Vec<KindId>,
     pub planned: Option<Planned>,
+    pub seen: Seen,
+    /// What the results of its own code have shown, by output.
+    pub findings: Vec<Option<Finding>>,
+    pub has_told_of_clipping: bool,
     pub memory: Memory,
     /// The memory has yet to be fitted to the plan. That waits for a frame, so that a refused plan loses nothing.
     pub has_new_plan: bool,
@@ -84,17 +91,45 @@ impl Member {
     pub fn header(&self, slots: &[Slot]) -> Option<Frame<()>> {
         let mut headers = self.input_slots().filter_map(|slot| slots[slot].header());
         let mut first = headers.next()?;
-        if headers.any(|other| other.metadata.has_burned_in_text()) {
-            first.metadata.insert(BURNED_IN, "YES");
-        }
+        headers.for_each(|other| first.metadata.inherit_warnings(&other.metadata));
         Some(first)
     }
 
     /// Fills its output slots with the specs that its plan gives.
     pub fn declare(&self, slots: &mut [Slot], header: &Frame<()>) {
         for (output, spec, _) in self.planned.iter().flat_map(|planned| &planned.outputs) {
-            slots[self.outputs.start + output] = Slot::Planned(header.carrying(*spec));
+            slots[self.outputs.start + output] =
+                Slot::Planned(self.header_of(*output, header).map(|()| *spec));
         }
+    }
+
+    /// The header of one output of its plan, whose poses have followed the pixels.
+    pub fn header_of(&self, output: usize, header: &Frame<()>) -> Frame<()> {
+        let mut header = header.clone();
+        if let Some(movement) = self.planned.as_ref().and_then(|planned| planned.movements.get(output)) {
+            movement.apply(&mut header.metadata);
+        }
+        header
+    }
+
+    /// Has the node planned again if a frame's poses make it matter where the pixels go.
+    pub fn note_poses(&mut self, header: &Frame<()>) {
+        let is_open =
+            !self.seen.is_tracked && self.planned.as_ref().is_none_or(|planned| planned.awaits_poses);
+        if is_open && header.metadata.has_poses() {
+            self.seen.is_tracked = true;
+            self.planned.iter_mut().for_each(|planned| planned.is_outdated = true);
+        }
+    }
+
+    /// The input slots that it clips to a range, until the user has been told of that.
+    pub fn watched_slots(&self) -> impl Iterator<Item = (usize, ValueRange)> {
+        let clipped = self
+            .planned
+            .iter()
+            .filter(|_| !self.has_told_of_clipping)
+            .flat_map(|planned| &planned.clipped_inputs);
+        clipped.filter_map(|(input, range)| Some((self.inputs[*input]?, *range)))
     }
 
     /// Whether its plan makes its outputs, so that it runs no code of its own for a frame.
@@ -120,14 +155,16 @@ impl Member {
     pub fn plan_for(&mut self, arrivals: impl Iterator<Item = Arrival> + Clone) -> Result<bool> {
         let holds = |planned: &Planned| {
             planned.arrivals.iter().copied().eq(arrivals.clone())
+                && !planned.is_outdated
                 && !planned.replanner.as_ref().is_some_and(Replanner::is_requested)
         };
         if self.planned.as_ref().is_some_and(holds) {
             return Ok(false);
         }
-        let mut plan = Plan::new(self.id, self.feeds.clone(), self.taken.clone(), arrivals.collect());
+        let mut plan =
+            Plan::new(self.id, self.feeds.clone(), self.taken.clone(), arrivals.collect(), self.seen.clone());
         self.process.plan(&mut plan)?;
-        (self.planned, self.has_new_plan) = (Some(plan.finish()?), true);
+        (self.planned, self.has_new_plan) = (Some(plan.finish(&self.output_kinds)?), true);
         Ok(true)
     }
 

@@ -1,0 +1,110 @@
+//! What a plan asks and says of its frames' meaning.
+
+use super::{Arrival, Feed, Plan, Planned, trial};
+use crate::Result;
+use crate::frame::{Carried, ImageSpec, KindId, Movement, Ported, ValueRange};
+use crate::graph::node::Input;
+
+/// What the frames so far have shown, beyond their specs.
+#[derive(Clone, Default)]
+pub(crate) struct Seen {
+    /// The range of each input whose values were looked at.
+    pub ranges: Vec<Option<TakenRange>>,
+    /// A frame had poses, so it matters whether the node moves pixels.
+    pub is_tracked: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct TakenRange {
+    /// The spec of the frame that it was taken for.
+    pub spec: ImageSpec,
+    pub range: ValueRange,
+    /// That frame was flat, so the next is looked at too.
+    pub is_provisional: bool,
+}
+
+impl Seen {
+    /// The range that was taken for an input, unless its values have since become something else.
+    pub fn range(&self, input: usize, spec: &ImageSpec) -> Option<TakenRange> {
+        let values = |spec: &ImageSpec| (spec.dtype(), spec.quantity(), spec.range());
+        self.ranges.get(input).copied().flatten().filter(|taken| values(&taken.spec) == values(spec))
+    }
+}
+
+/// The first input that has an image. The outputs' meaning starts as its own.
+pub(crate) fn leading(arrivals: &[Arrival], feeds: &[Option<Feed>]) -> Option<(usize, Ported)> {
+    arrivals.iter().zip(feeds).enumerate().find_map(|(input, both)| match both {
+        (Arrival::Image(spec), Some(feed)) => {
+            Some((input, Ported { spec: spec.inherited(), kind: feed.kind }))
+        }
+        _ => None,
+    })
+}
+
+impl Plan {
+    /// The values from black to white at `input`, for a default that depends on brightness.
+    ///
+    /// It is the spec's [range](ImageSpec::range) if that has one. Otherwise the graph takes it from the first
+    /// frame that is not flat, and plans the node again.
+    pub fn range<K>(&mut self, input: Input<K>) -> Result<ValueRange> {
+        let spec = self.spec(input)?;
+        let range = spec.range().unwrap_or(ValueRange::of_type(spec.dtype()));
+        if spec.range().is_none_or(|range| range.may_clip(spec.dtype())) {
+            self.planned.ranged_inputs.push(input.0.index);
+        }
+        Ok(range)
+    }
+
+    /// Like [`Plan::range`], for a node that clips to it. The user is told when a frame has values outside.
+    pub fn clipping_range<K>(&mut self, input: Input<K>) -> Result<ValueRange> {
+        let range = self.range(input)?;
+        if range.may_clip(self.spec(input)?.dtype()) {
+            self.planned.clipped_inputs.push((input.0.index, range));
+        }
+        Ok(range)
+    }
+
+    /// Says that the node runs code of its user's, so that it cannot state what that changes.
+    ///
+    /// The graph then tries the kernels on a test picture, to see whether they move pixels or rescale values.
+    pub fn runs_foreign_code(&mut self) {
+        self.is_foreign = true;
+    }
+
+    /// Adds a pose to every frame that the node sends, as [`Metadata::calibrate`](crate::Metadata::calibrate) does.
+    pub fn calibrate(&mut self, space: &str, matrix: [[f64; 4]; 4]) {
+        self.planned.calibrations.push((space.into(), matrix));
+    }
+
+    /// An input's spec as the node sees it: with the range that was taken, and with nothing stated yet.
+    pub(super) fn as_seen(&self, input: usize, mut spec: ImageSpec) -> ImageSpec {
+        if let Some(taken) = self.seen.range(input, &spec) {
+            spec.set_range(Some(taken.range));
+        }
+        spec.inherited()
+    }
+
+    /// Completes each output's spec with all that the node did not say, and notes how its pixels have moved.
+    pub(super) fn carry_meaning(&mut self, kinds: &[KindId]) {
+        let Some((index, mut input)) = leading(&self.planned.arrivals, &self.feeds) else { return };
+        input.spec = self.as_seen(index, input.spec);
+        let mut movements = vec![Movement::None; kinds.len()];
+        for position in 0..self.planned.outputs.len() {
+            let (output, spec, place) = self.planned.outputs[position];
+            let mut carried = Carried::new(input, Ported { spec, kind: kinds[output] });
+            if let Some(place) = place {
+                let trial = trial::Trial { plan: self, input: (index, input.spec), output: (place, spec) };
+                self.planned.awaits_poses |= trial.correct(&mut carried);
+            }
+            (self.planned.outputs[position].1, movements[output]) = (carried.spec, carried.movement);
+        }
+        self.planned.movements = movements;
+    }
+}
+
+impl Planned {
+    /// The spec that the plan gives an output.
+    pub fn spec_of(&self, output: usize) -> Option<ImageSpec> {
+        self.outputs.iter().find(|(made, ..)| *made == output).map(|(_, spec, _)| *spec)
+    }
+}
