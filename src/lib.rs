@@ -94,6 +94,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/arrays.md")]
 #[doc = include_str!("../docs/fft.md")]
+#[doc = include_str!("../docs/meaning.md")]
 #[doc = include_str!("../docs/shaders.md")]
 #[doc = include_str!("../docs/sources.md")]
 #[doc = include_str!("../docs/tutorial.md")]

@@ -13,6 +13,7 @@ from cineflow._frame import Frame, Kind
 from cineflow._functions import ArrayFn, ForEach, Map
 from cineflow._graph import Graph, Port, Ports
 from cineflow._kernel import Kernel, Placeholder
+from cineflow._meaning import Quantity, Region, Scale, Unit, ValueRange
 from cineflow._node import Node, Pipeline
 from cineflow._process import Input, Output, Parameter, Process
 from cineflow._runnable import Layer, View
@@ -26,6 +27,6 @@ __version__ = VERSION
 __all__ = [
     "ArrayFn", "BatchSummary", "FileWriter", "ForEach", "Frame", "Generate", "Graph", "Input", "Kernel",
     "Kind", "Layer", "Map", "Node", "Output", "Parameter", "Pipeline", "PipelineFile", "Placeholder", "Port",
-    "Ports", "Process", "Running", "Source", "Spec", "View", "Window", "adapters", "array", "batch", "nodes",
-    "set_device",
+    "Ports", "Process", "Quantity", "Region", "Running", "Scale", "Source", "Spec", "Unit", "ValueRange",
+    "View", "Window", "adapters", "array", "batch", "nodes", "set_device",
 ]

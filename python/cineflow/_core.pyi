@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
+from cineflow._meaning import Quantity, Region, ValueRange
 from numpy.typing import DTypeLike, NDArray
 
 VERSION: str
@@ -19,7 +20,7 @@ Received: TypeAlias = tuple[Image | list[dict[str, Any]], int, int, float | None
 Sent: TypeAlias = tuple[Image | tuple[list[str], list[list[Any]]], float | None, dict[str, str]]
 
 class Spec:
-    """An image's size, channels, element type and place. Lengths are in millimetres, x first."""
+    """An image's size, channels, element type and meaning. Lengths are in millimetres, x first."""
 
     @property
     def width(self) -> int: ...
@@ -39,6 +40,15 @@ class Spec:
     def origin(self) -> tuple[float, float, float]: ...
     @property
     def direction(self) -> list[list[float]]: ...
+    @property
+    def orientation(self) -> list[list[float]]: ...
+    @property
+    def quantity(self) -> Quantity: ...
+    @property
+    def range(self) -> ValueRange | None: ...
+    @property
+    def regions(self) -> tuple[Region, ...]: ...
+    def mapped(self, size: Sequence[int], matrix: Sequence[Sequence[float]], *, turn: bool = False) -> Spec: ...
     def replace(
         self,
         *,
@@ -50,7 +60,15 @@ class Spec:
         spacing: Sequence[float] | None = ...,
         origin: Sequence[float] = ...,
         direction: Sequence[Sequence[float]] = ...,
+        orientation: Sequence[Sequence[float]] = ...,
+        regions: Sequence[Region] = ...,
+        quantity: Quantity | str = ...,
+        range: Sequence[float] | None = ...,
     ) -> Spec: ...
+
+def read_tracking(fields: dict[str, str]) -> tuple[bool, dict[str, list[list[float]] | None]]: ...
+def tracking_fields(is_valid: bool | None, poses: dict[str, list[list[float]]]) -> dict[str, str]: ...
+def pose(image: Image, fields: dict[str, str], space: str) -> list[list[float]] | None: ...
 
 def adapters() -> list[str]:
     """The devices, best first, as `cineflow devices` lists them."""
@@ -120,7 +138,7 @@ class RawModule:
 class Image:
     spec: Spec
     def __init__(self, array: Dense, like: Spec | None) -> None: ...
-    def placed(self, like: Spec) -> Image: ...
+    def meaning(self, spec: Spec) -> Image: ...
     def acquired(self, file: _Path | None, json: str) -> Image: ...
     def array(self) -> Dense: ...
 

@@ -9,10 +9,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from cineflow import _core, _picture
 from cineflow import array as xp
+from cineflow._meaning import Quantity, Region, ValueRange
 
 Path: TypeAlias = str | os.PathLike[str]
 Cell: TypeAlias = bool | float | str | None
@@ -60,6 +61,8 @@ class Frame:
 
     Make one to send an array with its `spacing` and `origin` (millimetres, x first) or its `time` (seconds).
     With an `acquisition`, which is a dict or a JSON file, it is channel data. A table is a list of dicts.
+    It may also state its `quantity`, `range`, `regions`, `poses` (4×4 matrices by name) and whether it is
+    `valid`, or take all that a `spec` says. What a node's result does not state, it has from the input.
     Only `Generate` heeds the time; a node's result has that of its input.
     """
 
@@ -72,6 +75,12 @@ class Frame:
         time: float | None = None,
         metadata: Mapping[str, str] | None = None,
         acquisition: Mapping[str, Any] | Path | None = None,
+        quantity: Quantity | str | None = None,
+        range: Sequence[float] | None = None,
+        regions: Sequence[Region] | None = None,
+        poses: Mapping[str, ArrayLike] | None = None,
+        valid: bool | None = None,
+        spec: _core.Spec | None = None,
     ) -> None:
         self.index = 0
         """Its number in the stream, from 0."""
@@ -79,19 +88,22 @@ class Frame:
         """How many seeks came before it."""
         self.time = time
         self.metadata = dict(metadata or {})
+        if poses or valid is not None:
+            self.metadata |= _core.tracking_fields(valid, _matrices(poses or {}))
         self._kind: Kind | None = None
         self._data: _core.Image | list[dict[str, Any]]
         if is_table(data):
             self._data = [dict(row) for row in ([data] if isinstance(data, Mapping) else data)]
             self._kind = Kind.MEASUREMENTS
             return
-        image = data if isinstance(data, _core.Image) else _core.Image(pixels(data)._dense, None)
+        image = data if isinstance(data, _core.Image) else _core.Image(pixels(data)._dense, spec)
+        if spec is not None:
+            image = image.meaning(spec)
         if acquisition is not None:
             image, self._kind = _acquired(image, acquisition), Kind.CHANNEL_DATA
-        place: dict[str, Any] = {
-            name: value for name, value in [("spacing", spacing), ("origin", origin)] if value is not None
-        }
-        self._data = image.placed(image.spec.replace(**place)) if place else image
+        given = {"spacing": spacing, "origin": origin, "regions": regions, "quantity": quantity, "range": range}
+        stated: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+        self._data = image.meaning(image.spec.replace(**stated)) if stated else image
 
     @classmethod
     def _received(cls, received: _core.Received) -> Self:
@@ -127,6 +139,40 @@ class Frame:
         return self.spec.spacing
 
     @property
+    def quantity(self) -> Quantity:
+        """What the values are."""
+        return self.spec.quantity
+
+    @property
+    def range(self) -> ValueRange | None:
+        """The values of black and white, or `None` if they are taken from the data."""
+        return self.spec.range
+
+    @property
+    def regions(self) -> tuple[Region, ...]:
+        """The parts of the frame that have scales of their own."""
+        return self.spec.regions
+
+    @property
+    def valid(self) -> bool:
+        """Whether the pixels can be trusted. They can, unless the source has marked the frame."""
+        return _core.read_tracking(self.metadata)[0]
+
+    @property
+    def poses(self) -> dict[str, NDArray[np.float64] | None]:
+        """The 4×4 matrix of each pose, such as `ProbeToTracker`, or `None` if it is not valid."""
+        poses = _core.read_tracking(self.metadata)[1]
+        return {name: None if matrix is None else np.array(matrix) for name, matrix in poses.items()}
+
+    def pose(self, space: str) -> NDArray[np.float64] | None:
+        """The matrix from this frame's pixels (x, y, z, 1) to millimetres in a space such as `Reference`.
+
+        It chains the valid poses, and is `None` if they do not lead there.
+        """
+        matrix = _core.pose(self._image, self.metadata, space)
+        return None if matrix is None else np.array(matrix)
+
+    @property
     def rows(self) -> list[dict[str, Any]]:
         """A table's rows, by column name."""
         if not isinstance(self._data, list):
@@ -141,8 +187,10 @@ class Frame:
         fields = {name: getattr(self, name) for name in ("index", "epoch", "time", "metadata")}
         if isinstance(self._data, list):
             return _restored, (self._data, {}, fields)
-        place = {name: getattr(self.spec, name) for name in ("spacing", "origin", "direction")}
-        return _restored, (self.array, place, fields)
+        names = ["spacing", "origin", "direction", "orientation", "regions", "range"]
+        if self.quantity not in (Quantity.CHANNELS, Quantity.LINES, Quantity.BEAMFORMED):
+            names.append("quantity")
+        return _restored, (self.array, {name: getattr(self.spec, name) for name in names}, fields)
 
     def __repr__(self) -> str:
         return f"<Frame {self.index}: {self._data if isinstance(self._data, list) else self.spec}>"
@@ -160,10 +208,17 @@ def kind_of(data: object) -> Kind | None:
     return Kind.LABELS if getattr(data, "dtype", 0) == np.bool_ else None
 
 
-def _restored(data: Any, place: dict[str, Any], fields: dict[str, Any]) -> Frame:
+def _matrices(poses: Mapping[str, ArrayLike]) -> dict[str, list[list[float]]]:
+    for name, matrix in poses.items():
+        if np.shape(matrix) != (4, 4):
+            raise ValueError(f"the pose `{name}` has the shape {np.shape(matrix)}; give a 4×4 matrix")
+    return {name: np.asarray(matrix, float).tolist() for name, matrix in poses.items()}
+
+
+def _restored(data: Any, meaning: dict[str, Any], fields: dict[str, Any]) -> Frame:
     frame = Frame(data)
-    if place:
-        frame._data = frame._image.placed(frame.spec.replace(**place))
+    if meaning:
+        frame._data = frame._image.meaning(frame.spec.replace(**meaning))
     vars(frame).update(fields)
     return frame
 

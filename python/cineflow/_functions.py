@@ -26,7 +26,8 @@ class _Function(Process):
 class Map(_Function):
     """Calls a function with each frame's NumPy array, which is read-only.
 
-    It returns an array, or `None` to send nothing. A result of the same size keeps the spacing. With
+    It returns an array, or `None` to send nothing. A result of the same size means what the frame did, unless it
+    turns out to be mirrored, transposed or rescaled; to say more, return a `Frame`. With
     `kind=Kind.MEASUREMENTS` it returns a dict, or a list of them.
     """
 

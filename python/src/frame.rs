@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use cineflow::frame::Waveform;
 use cineflow::{
-    Acquisition, BeamData, ChannelData, Error, Frame, Labels, Measurements, Metadata, Result, Value,
-    VectorField, bindings,
+    Acquisition, BeamData, ChannelData, Error, Frame, Labels, Measurements, Result, Value, VectorField,
+    bindings,
 };
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList, PyTuple};
@@ -34,8 +34,13 @@ impl Image {
         working(py, || bindings::image_like(&array, like.as_ref().map(|like| &like.0)).map(Self))
     }
 
-    fn placed(&self, like: Spec) -> Self {
-        Self(self.0.with_geometry(*like.0.geometry()))
+    /// The same pixels with the meaning of `spec`. Their own type and channels stay.
+    fn meaning(&self, spec: Spec) -> PyResult<Self> {
+        let own = self.0.spec();
+        self.0
+            .with_spec(spec.0.with_dtype(own.dtype()).with_channels(own.channels()))
+            .map(Self)
+            .map_err(raised)
     }
 
     /// The same pixels as channel data, with the acquisition in a file or in JSON.
@@ -155,8 +160,7 @@ pub struct Sent(pub Data, Option<f64>, pub BTreeMap<String, String>);
 
 impl Sent {
     pub fn frame<K>(self, convert: impl FnOnce(Data) -> Result<K>) -> Result<Frame<K>> {
-        let mut metadata = Metadata::default();
-        self.2.into_iter().for_each(|(name, value)| metadata.insert(name, value));
+        let metadata = crate::meaning::metadata(self.2);
         let time = self
             .1
             .map(Duration::try_from_secs_f64)

@@ -14,6 +14,7 @@ mod errors;
 mod frame;
 mod interpreter;
 mod kernel;
+mod meaning;
 mod process;
 mod registry;
 mod run;
@@ -33,6 +34,7 @@ mod _core {
         },
         frame::Image,
         interpreter::close,
+        meaning::{pose, read_tracking, tracking_fields},
         registry::{check_settings, nodes, outputs_of_source},
         run::Run,
         spec::Spec,

@@ -1,13 +1,15 @@
 //! What an image is like, without its pixels.
 
+use cineflow::frame::{Orientation, PixelMap};
 use cineflow::{DType, ImageSpec};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 
 use crate::array::Given;
+use crate::meaning;
 
-/// An image's size, channels, element type and place. Lengths are in millimetres, x first.
+/// An image's size, channels, element type and meaning. Lengths are in millimetres, x first.
 #[pyclass(frozen, eq, from_py_object, module = "cineflow")]
 #[derive(Clone, Copy, PartialEq)]
 pub struct Spec(pub ImageSpec);
@@ -24,8 +26,20 @@ fn triple(name: &str, value: &Bound<PyAny>, third: f64) -> PyResult<[f64; 3]> {
 }
 
 impl Spec {
-    fn axes(&self) -> usize {
-        2 + usize::from(self.0.depth().is_some())
+    /// The extent and the map of [`ImageSpec::mapped`], which for a 2D image may leave out z.
+    fn movement(&self, size: Vec<usize>, matrix: Vec<Vec<f64>>) -> PyResult<([usize; 3], PixelMap)> {
+        let extent = match size[..] {
+            [width, height] => Some([width, height, self.0.extent()[2]]),
+            _ => size.try_into().ok(),
+        };
+        let rows = match (matrix.len(), &matrix.concat()[..]) {
+            (2, &[a, b, c, d, e, f]) => Some([[a, b, 0.0, c], [d, e, 0.0, f], [0.0, 0.0, 1.0, 0.0]]),
+            (3, all) if all.len() == 12 => all.as_chunks().0.try_into().ok(),
+            _ => None,
+        };
+        extent.zip(rows.map(PixelMap::new)).ok_or_else(|| {
+            PyValueError::new_err("give a width and a height with two rows of 3, or for a volume a depth too, with three rows of 4")
+        })
     }
 }
 
@@ -66,7 +80,7 @@ impl Spec {
     /// The distance between pixels along each axis, or `None` if it is unknown.
     #[getter]
     fn spacing<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyTuple>>> {
-        self.0.geometry().spacing().map(|spacing| PyTuple::new(py, &spacing[..self.axes()])).transpose()
+        self.0.geometry().spacing().map(|spacing| PyTuple::new(py, &spacing[..self.0.axes()])).transpose()
     }
 
     /// The position of the first pixel's center.
@@ -81,7 +95,40 @@ impl Spec {
         self.0.geometry().direction()
     }
 
-    /// A copy with another width, height, depth, channels, dtype, spacing, origin or direction.
+    /// The unit vector on the screen along each of the image's axes. The screen's own run right, down and away.
+    #[getter]
+    fn orientation(&self) -> [[f64; 3]; 3] {
+        self.0.orientation().direction()
+    }
+
+    /// What the values are.
+    #[getter]
+    fn quantity<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        meaning::quantity(py, self.0.quantity())
+    }
+
+    /// The values of black and white, or `None` if they are taken from the data.
+    #[getter]
+    fn range<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        self.0.range().map(|range| meaning::range(py, range)).transpose()
+    }
+
+    /// The parts of the frame that have scales of their own.
+    #[getter]
+    fn regions<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        meaning::regions(py, self.0.geometry().regions())
+    }
+
+    /// The spec of an image of this size, whose pixel (x, y) comes from `matrix @ (x, y, 1)` of this one.
+    ///
+    /// Spacing, regions and poses follow. With `turn`, the picture is meant to look mirrored or turned.
+    #[pyo3(signature = (size, matrix, *, turn = false))]
+    fn mapped(&self, size: Vec<usize>, matrix: Vec<Vec<f64>>, turn: bool) -> PyResult<Self> {
+        let (extent, map) = self.movement(size, matrix)?;
+        Ok(Self(if turn { self.0.turned(extent, &map) } else { self.0.mapped(extent, &map) }))
+    }
+
+    /// A copy with another value for any of its properties but `shape`.
     #[pyo3(signature = (**changes))]
     fn replace(&self, changes: Option<&Bound<PyDict>>) -> PyResult<Self> {
         changes.into_iter().flatten().try_fold(*self, |Self(spec), (key, value)| {
@@ -103,6 +150,10 @@ impl Spec {
                 },
                 "origin" => spec.with_geometry(geometry.with_origin(triple("origin", &value, 0.0)?)),
                 "direction" => spec.with_geometry(geometry.with_direction(value.extract()?)),
+                "orientation" => spec.with_orientation(Orientation::nearest(value.extract()?, 3)),
+                "regions" => spec.with_geometry(geometry.with_regions(&meaning::given_regions(&value)?)),
+                "quantity" => spec.with_quantity(meaning::given_quantity(&value)?),
+                "range" => spec.with_range(meaning::given_range(&value)?),
                 other => {
                     return Err(PyTypeError::new_err(format!(
                         "a spec has no `{other}`; see `help(Spec.replace)`"

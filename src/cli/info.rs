@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use super::arguments::Info;
+use super::meaning;
 use crate::frame::AnyImage;
 use crate::io::Privacy;
 use crate::pipeline::SourceOptions;
@@ -79,41 +80,41 @@ pub(super) fn describe(info: &Info, registry: &Registry) -> Result<String> {
         let by_frame = |poses: &BTreeMap<usize, [[f64; 4]; 4]>| {
             (0..fields.len()).map(|index| poses.get(&index).copied()).collect::<Vec<_>>()
         };
-        let info = json!({
+        let mut info = json!({
             "frames": frames,
             "shape": spec.map(|spec| spec.shape()),
             "dtype": spec.map(|spec| spec.dtype().numpy_name()),
-            "spacing_mm": spec.and_then(|spec| spec.spacing()),
-            "origin_mm": spec.map(|spec| spec.geometry().origin()),
-            "direction": spec.map(|spec| spec.geometry().direction()),
             "outputs": (!outputs.is_empty()).then(|| outputs.into_iter().collect::<BTreeMap<_, _>>()),
             "fps": fps,
             "times_s": (!timed.is_empty()).then(|| fields.iter().map(time).collect::<Vec<_>>()),
             "transforms": transforms.iter().map(|(name, poses)| (*name, by_frame(poses))).collect::<BTreeMap<_, _>>(),
             "metadata": metadata.iter().collect::<BTreeMap<_, _>>(),
         });
+        meaning::json(spec.as_ref(), &fields).into_iter().for_each(|(name, value)| info[name] = value);
         return Ok(format!("{info}\n"));
     }
-    let spacing = spec.and_then(|spec| spec.spacing()).map(|spacing| {
-        spacing.iter().map(|step| (*step as f32).to_string()).collect::<Vec<_>>().join(" x ") + " mm"
-    });
     let tools: Vec<String> = transforms
         .iter()
         .map(|(name, poses)| format!("{} ({} valid)", name.escape_debug(), poses.len()))
         .collect();
     let has_burned_in_text = fields.first().is_some_and(|first| first.metadata().has_burned_in_text());
     let ports: Vec<String> = outputs.iter().map(|(name, kind)| format!("{name} ({kind})")).collect();
-    let lines = [
+    let mut lines = vec![
         ("frames", Some(frames.map_or("live".into(), |frames| frames.to_string()))),
         ("outputs", (outputs.len() > 1 || spec.is_none()).then(|| ports.join(", "))),
         (
             "frame",
             spec.map(|spec| if spec.pixels() == 0 { "none; tracking only".into() } else { spec.to_string() }),
         ),
-        ("spacing", spacing.or(spec.map(|_| "unknown".into()))),
-        ("rate", fps.map(|fps| format!("{fps:.*} frames/s", if fps < 1.0 { 4 } else { 2 }))),
+    ];
+    let meaning = spec.iter().filter(|spec| spec.pixels() > 0).flat_map(|spec| meaning::lines(spec, &fields));
+    lines.extend(meaning.map(|(name, text)| (name, Some(text))));
+    let is_untimed = timed.is_empty() && !fields.is_empty() && frames.is_some_and(|frames| frames > 1);
+    let rate = fps.map(|fps| format!("{fps:.*} frames/s", if fps < 1.0 { 4 } else { 2 }));
+    lines.extend([
+        ("rate", rate.or(is_untimed.then(|| "unknown".into()))),
         ("pixels", has_burned_in_text.then(|| "show who the patient is, says the file".into())),
         ("tracking", (!tools.is_empty()).then(|| tools.join(", "))),
-    ];
+    ]);
     Ok(lines.into_iter().filter_map(|(name, value)| Some(format!("{name:9}{}\n", value?))).collect())
 }

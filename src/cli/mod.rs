@@ -9,6 +9,7 @@ mod bench_nodes;
 mod habits;
 mod info;
 mod inspect;
+mod meaning;
 mod play;
 mod progress;
 mod selftest;

@@ -59,7 +59,7 @@ pub(crate) struct Ported {
 
 /// An output's meaning, and which parts of it were only assumed to be the input's.
 #[derive(Clone, Copy)]
-pub(crate) struct Carried {
+pub(crate) struct Meaning {
     pub spec: ImageSpec,
     pub movement: Movement,
     pub assumes_place: bool,
@@ -81,12 +81,17 @@ impl ImageSpec {
         self
     }
 
+    /// Whether it is only a size and a type, as that of an image which was just made of pixels.
+    pub(crate) fn states_nothing(&self) -> bool {
+        self.stated.0 == Stated::default() && self.geometry.lineage.0 == Lineage::New
+    }
+
     pub(crate) fn is_inherited(&self) -> bool {
         self.stated.0 == Stated::default() && self.geometry.lineage.0 == Lineage::Inherited
     }
 }
 
-impl Carried {
+impl Meaning {
     /// Completes what a node says of its `output` with the meaning of its `input`.
     pub fn new(input: Ported, output: Ported) -> Self {
         let (old, said) = (input.spec, output.spec);
@@ -98,7 +103,8 @@ impl Carried {
         let is_like_input = has_same_sides(&old, &said) || said.geometry.lineage.0 != Lineage::New;
         let holds_values = |kind: KindId| !kind.is::<Labels>() && !kind.is::<VectorField>();
         let has_values = holds_values(input.kind) && holds_values(output.kind);
-        let becomes_picture = said.dtype() == DType::U8 && old.dtype() != DType::U8;
+        let becomes_picture =
+            said.dtype() == DType::U8 && (old.dtype(), old.channels()) != (DType::U8, said.channels());
         if is_like_input && spec.acquisition.is_none() {
             spec.acquisition = old.acquisition;
         }
@@ -146,6 +152,7 @@ fn place(old: &ImageSpec, said: &ImageSpec) -> (Geometry, Movement, bool) {
         }
         Lineage::Inherited if geometry == old.geometry => (old.unplaced().geometry, Movement::Unknown, false),
         Lineage::New if is_same_grid && !said.stated.0.geometry => (old.geometry, Movement::None, true),
+        Lineage::New if is_same_grid && geometry == old.geometry => (geometry, Movement::None, true),
         Lineage::New
             if is_same_grid && geometry.spacing().is_some() && geometry.scan() == old.geometry.scan() =>
         {

@@ -3,7 +3,7 @@
 //! Only clear evidence counts: a result that is the picture mirrored or turned, values that follow a power
 //! law or another curve, and values that have left their range.
 
-use super::carry::Carried;
+use super::carry::Meaning;
 use super::pose::Movement;
 use super::value_range::Extremes;
 use super::{Image, ImageSpec, PixelMap, Quantity, Reindex};
@@ -92,7 +92,7 @@ impl Whence {
         fits.sort_by(|a, b| b.0.total_cmp(&a.0));
         let own = given.own_samples();
         // Among a few pixels, chance alone makes a good fit.
-        let enough = if made.len() < 32 { 1.0 - 1e-9 } else { 0.5 };
+        let enough = (5.0 / (made.len() as f64).sqrt()).clamp(0.5, 1.0 - 1e-9);
         match fits[..] {
             _ if made.len() < 4 || likeness(&own, &own) == 0.0 => Self::Untold,
             [(best, _), (second, _), ..] if best >= enough && 1.0 - second <= 2.0 * (1.0 - best) + 1e-9 => {
@@ -158,26 +158,26 @@ pub(crate) struct Evidence {
 
 impl Evidence {
     /// Corrects the assumed parts of an output's meaning. `Whence::Unclear` loses the place.
-    pub fn correct(&self, input: &ImageSpec, carried: &mut Carried) {
-        let spec = &mut carried.spec;
-        match self.whence.filter(|_| carried.assumes_place) {
+    pub fn correct(&self, input: &ImageSpec, meaning: &mut Meaning) {
+        let spec = &mut meaning.spec;
+        match self.whence.filter(|_| meaning.assumes_place) {
             Some(Whence::Elsewhere(map)) => {
                 spec.geometry = input.turned(spec.extent(), &map).geometry;
-                carried.movement = Movement::between(input, spec, map);
+                meaning.movement = Movement::between(input, spec, map);
             }
             Some(Whence::Unclear) => {
-                (spec.geometry, carried.movement) = (input.unplaced().geometry, Movement::Unknown)
+                (spec.geometry, meaning.movement) = (input.unplaced().geometry, Movement::Unknown)
             }
             _ => {}
         }
-        let growth = self.growth.filter(|growth| carried.assumes_quantity && *growth != Growth::Same);
+        let growth = self.growth.filter(|growth| meaning.assumes_quantity && *growth != Growth::Same);
         spec.quantity = match (spec.quantity, growth) {
             (quantity, None) => quantity,
             (Quantity::Power, Some(Growth::Root)) => Quantity::Amplitude,
             (Quantity::Amplitude, Some(Growth::Square)) => Quantity::Power,
             _ => Quantity::Unknown,
         };
-        if carried.assumes_range {
+        if meaning.assumes_range {
             spec.range = spec.range.filter(|range| {
                 growth.is_none() && self.extremes.is_none_or(|found| found.agree_with(*range))
             });

@@ -29,7 +29,7 @@ pub use acquisition::Acquisition;
 #[cfg(feature = "cli")]
 pub(crate) use acquisition::acquisition_from_json;
 pub(crate) use acquisition::{AcquisitionFile, Interned};
-pub(crate) use carry::{Carried, Ported};
+pub(crate) use carry::{Meaning, Ported};
 pub use color::Color;
 pub(crate) use evidence::{Evidence, Growth, Picture, Whence};
 pub use geometry::Geometry;

@@ -30,6 +30,13 @@ pub enum Unit {
 }
 
 impl Unit {
+    /// The unit that has this symbol.
+    pub fn with_symbol(symbol: &str) -> Option<Self> {
+        use Unit::{Decibels, Degrees, Hertz, MetresPerSecond, Millimetres, Percent, Seconds};
+        let all = [Self::None, Millimetres, Seconds, MetresPerSecond, Hertz, Decibels, Percent, Degrees];
+        all.into_iter().find(|unit| unit.symbol() == symbol)
+    }
+
     /// Its symbol, such as `mm`. That of [`Unit::None`] is empty.
     pub fn symbol(self) -> &'static str {
         match self {

@@ -38,6 +38,11 @@ impl Call {
         self.piece.shader.form == super::Form::Remap
     }
 
+    /// Whether it reads some input at about one other pixel for each that it makes.
+    pub fn picks_pixels(&self) -> bool {
+        self.piece.reach.contains(&super::Reach::Once)
+    }
+
     /// Whether it reads each input only at the pixel that it makes.
     pub fn stays_in_place(&self) -> bool {
         self.piece.reach.iter().all(|reach| *reach == super::Reach::Same)

@@ -25,8 +25,8 @@ fn other_types_map_through_a_range() {
     assert_eq!(entries(gray(), row(&[0u16, 257, 32896, 65535])), [0, 1, 128, 255]);
     assert_eq!(entries(gray(), row(&[-128i8, 0, 127])), [0, 128, 255]);
     assert_eq!(
-        entries(gray(), row(&[-1.0f32, 0.2, 1.0, 7.0, f32::NAN, f32::INFINITY])),
-        [0, 51, 255, 255, 0, 255]
+        entries(gray(), row(&[-1.0f32, 0.6, 5.4, 7.0, f32::NAN, f32::INFINITY])),
+        [0, 51, 204, 255, 0, 255]
     );
     assert_eq!(entries(gray().range(-60.0, 0.0), row(&[-70.0f64, -48.0, -12.0, 3.0])), [0, 51, 204, 255]);
     assert_eq!(entries(gray().range(-5e12, 0.0), row(&[i64::MIN, -4_000_000_000_000, 1])), [0, 51, 255]);

@@ -296,7 +296,11 @@ fn start_read_back(
         read_back.images.iter().zip(pixels).map(|((_, spec), pixels)| Image::from_storage(*spec, pixels));
     let (finish, declared) = (
         read_back.finish.clone(),
-        member.planned.as_ref().and_then(|planned| planned.spec_of(read_back.output)),
+        member
+            .planned
+            .as_ref()
+            .and_then(|planned| planned.meaning(read_back.output))
+            .map(|meaning| meaning.spec),
     );
     // The graph has completed the declared spec with all that the node did not say.
     let finish: Finish = match declared {

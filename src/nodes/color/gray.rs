@@ -24,7 +24,7 @@ impl Process for Gray {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let gray = luma(plan, plan.image(ports.input)?)?;
-        plan.send(ports.output, gray)
+        plan.send(ports.output, gray.viewed(gray.spec().with_range(plan.spec(ports.input)?.range())))
     }
 }
 

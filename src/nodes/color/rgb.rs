@@ -25,6 +25,6 @@ impl Process for Rgb {
         let spec = plan.spec(ports.input)?;
         let kernel =
             Kernel::pixel(kernels::with_pixels(wgsl!("color/rgb.wgsl"), &spec)).bind("image", ports.input);
-        plan.compute(ports.output, spec.with_channels(3), kernel)
+        plan.compute(ports.output, spec.with_channels(3).with_range(spec.range()), kernel)
     }
 }

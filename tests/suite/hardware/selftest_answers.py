@@ -59,6 +59,7 @@ CHECKS = {
         ("flip arithmetic:difference", "cv2.absdiff(a[:, ::-1], a)", EXACT),
         ("colormap:name=red-blue", "stack([a * (a > 128), 0 * a, a * (a <= 128)], -1)", EXACT),
         ("invert flip merge-channels:third=input", "stack([255 - a[:, ::-1], 255 - a, a], -1)", EXACT),
+        ("calibrate:1,0,0,0,0,1,0,0,0,0,1,0 values:max=51 window-level", "u8(a * 5.0)", EXACT),
         ("rgb", "stack([a] * 3, -1)", EXACT),
         ("gaussian:1.5", "u8(floats(ndimage.gaussian_filter, a, 1.5, radius=5))", CLOSE),
         ("median:5", "ndimage.median_filter(a, 5, mode='nearest')", EXACT),

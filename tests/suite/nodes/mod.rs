@@ -72,9 +72,11 @@ fn through(image: &Image, steps: &str) -> Result<Image> {
     Ok(Image::clone(&results::<AnyImage>(vec![image.clone()], steps)?[0]))
 }
 
+/// An image that states its type's range, as the references assume.
 fn image(numpy: &mut NumPy, code: &str) -> Image {
     let [array] = numpy.given([code]);
-    Image::from_array(array).unwrap()
+    let image = Image::from_array(array).unwrap();
+    image.with_spec(image.spec().with_shades()).unwrap()
 }
 
 /// The frames along the first axis of what `code` gives.

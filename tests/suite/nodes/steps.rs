@@ -24,7 +24,7 @@ fn a_wrong_name_is_told_the_nearest() {
     assert_refused("resize:interpolation=qubic", &["nearest, linear, cubic, area", "did you mean `cubic`"]);
     assert_refused("gamma blend:other=inptu", &["`inptu`", "`input`"]);
     assert_refused("gamma blend:othr=input", &["`othr`", "`other`"]);
-    assert_refused("transpose:3", &["`transpose` has no parameter"]);
+    assert_refused("orient:3", &["`orient` has no parameter"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::{Arrival, Feed, Plan, Planned, trial};
 use crate::Result;
-use crate::frame::{Carried, ImageSpec, KindId, Movement, Ported, ValueRange};
+use crate::frame::{ImageSpec, KindId, Meaning, Ported, ValueRange};
 use crate::graph::node::Input;
 
 /// What the frames so far have shown, beyond their specs.
@@ -49,7 +49,8 @@ impl Plan {
     pub fn range<K>(&mut self, input: Input<K>) -> Result<ValueRange> {
         let spec = self.spec(input)?;
         let range = spec.range().unwrap_or(ValueRange::of_type(spec.dtype()));
-        if spec.range().is_none_or(|range| range.may_clip(spec.dtype())) {
+        let is_settled = |spec: &ImageSpec| spec.range().is_some_and(|own| !own.may_clip(spec.dtype()));
+        if !matches!(&self.planned.arrivals[input.0.index], Arrival::Image(arriving) if is_settled(arriving)) {
             self.planned.ranged_inputs.push(input.0.index);
         }
         Ok(range)
@@ -88,23 +89,23 @@ impl Plan {
     pub(super) fn carry_meaning(&mut self, kinds: &[KindId]) {
         let Some((index, mut input)) = leading(&self.planned.arrivals, &self.feeds) else { return };
         input.spec = self.as_seen(index, input.spec);
-        let mut movements = vec![Movement::None; kinds.len()];
+        let mut meanings = vec![None; kinds.len()];
         for position in 0..self.planned.outputs.len() {
             let (output, spec, place) = self.planned.outputs[position];
-            let mut carried = Carried::new(input, Ported { spec, kind: kinds[output] });
+            let mut meaning = Meaning::new(input, Ported { spec, kind: kinds[output] });
             if let Some(place) = place {
                 let trial = trial::Trial { plan: self, input: (index, input.spec), output: (place, spec) };
-                self.planned.awaits_poses |= trial.correct(&mut carried);
+                self.planned.awaits_poses |= trial.correct(&mut meaning);
             }
-            (self.planned.outputs[position].1, movements[output]) = (carried.spec, carried.movement);
+            (self.planned.outputs[position].1, meanings[output]) = (meaning.spec, Some(meaning));
         }
-        self.planned.movements = movements;
+        self.planned.meanings = meanings;
     }
 }
 
 impl Planned {
-    /// The spec that the plan gives an output.
-    pub fn spec_of(&self, output: usize) -> Option<ImageSpec> {
-        self.outputs.iter().find(|(made, ..)| *made == output).map(|(_, spec, _)| *spec)
+    /// The meaning that the plan gives an output.
+    pub fn meaning(&self, output: usize) -> Option<&Meaning> {
+        self.meanings.get(output)?.as_ref()
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::Result;
-use crate::frame::{Image, ImageSpec, KindId, Movement, Payload, Value, ValueRange};
+use crate::frame::{Image, ImageSpec, KindId, Meaning, Payload, Value, ValueRange};
 use crate::graph::node::kernel::Checked;
 pub(crate) use crate::graph::node::temporary::Place;
 
@@ -53,8 +53,8 @@ pub(crate) struct Planned {
     pub fields: Vec<(String, String)>,
     /// The calibrations that they gain, each with the space that it leads to.
     pub calibrations: Vec<(String, [[f64; 4]; 4])>,
-    /// How each output's pixels have moved. It is empty if no input has an image.
-    pub movements: Vec<Movement>,
+    /// The meaning of each output that has a spec, by its index. It is empty if no input has an image.
+    pub meanings: Vec<Option<Meaning>>,
     /// The node may move pixels without a word, which is looked into once a frame has poses.
     pub awaits_poses: bool,
     /// The inputs whose range must be checked against their data, or taken from it.

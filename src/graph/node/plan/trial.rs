@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Arrival, Place, Plan};
 use crate::array::DType;
 use crate::frame::{
-    Carried, Evidence, Extremes, Growth, Image, ImageSpec, Picture, Scan, ValueRange, Whence,
+    Evidence, Extremes, Growth, Image, ImageSpec, Meaning, Picture, Scan, ValueRange, Whence,
 };
 use crate::gpu::{Label, Recorder, Role, Storage};
 use crate::graph::node::Bound;
@@ -37,22 +37,24 @@ fn noise(spec: &ImageSpec, value: impl Fn(f64) -> f64) -> Result<Image> {
 
 impl Trial<'_> {
     /// Corrects `carried`. It gives true if it left out a check that would matter for a tracked frame.
-    pub fn correct(&self, carried: &mut Carried) -> bool {
+    pub fn correct(&self, meaning: &mut Meaning) -> bool {
         let (plan, input, output) = (self.plan, &self.input.1, &self.output.1);
         let Place::Step(last) = self.output.0 else { return false };
         let kernels = &plan.planned.kernels;
-        let is_remap = kernels[last].call.is_remap()
-            && matches!(kernels[last].inputs[..], [Bound::Input(_) | Bound::Planned(Place::Input(_))]);
-        let may_move = carried.assumes_place
-            && (is_remap || (plan.is_foreign && kernels.iter().any(|kernel| !kernel.call.stays_in_place())));
+        let reads_input = |bound: &Bound| matches!(bound, Bound::Input(_) | Bound::Planned(Place::Input(_)));
+        let is_direct = kernels[last].inputs.iter().any(reads_input);
+        let is_remap = is_direct && kernels[last].call.is_remap();
+        let may_move = meaning.assumes_place && kernels.iter().any(|kernel| !kernel.call.stays_in_place());
+        // Most filters read many pixels for each, and are tried only for tracked frames.
+        let is_suspect = plan.is_foreign || is_remap || (is_direct && kernels[last].call.picks_pixels());
         let geometry = input.geometry();
         let is_placed = geometry.spacing().is_some()
             || !geometry.regions().is_empty()
             || geometry.scan() != Scan::Unstated;
-        let checks_place = may_move && (is_placed || plan.seen.is_tracked);
-        let checks_range = carried.assumes_range && plan.is_foreign;
+        let checks_place = may_move && ((is_placed && is_suspect) || plan.seen.is_tracked);
+        let checks_range = meaning.assumes_range && plan.is_foreign;
         let checks_quantity =
-            carried.assumes_quantity && input.dtype().is_float() && input.extent() == output.extent();
+            meaning.assumes_quantity && input.dtype().is_float() && input.extent() == output.extent();
         let mut evidence = Evidence::default();
         // A kernel that fails here will fail on the frames too, and is reported then.
         if checks_place || checks_range {
@@ -66,7 +68,7 @@ impl Trial<'_> {
         if checks_quantity {
             evidence.growth = self.growth().ok();
         }
-        evidence.correct(input, carried);
+        evidence.correct(input, meaning);
         may_move && !checks_place
     }
 

@@ -78,7 +78,8 @@ impl Executor {
         }
         for value in sent {
             let slot = member.outputs.start + value.0;
-            let frame = member.result(value, &metadata, &header, given.as_ref())?;
+            let frame =
+                member.result(value, &metadata, &header, given.as_ref(), entry.takes_host_frames())?;
             member.sent.push((slot, frame));
         }
         let mut counts = control.ledger.node(node);

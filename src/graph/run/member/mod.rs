@@ -106,8 +106,8 @@ impl Member {
     /// The header of one output of its plan, whose poses have followed the pixels.
     pub fn header_of(&self, output: usize, header: &Frame<()>) -> Frame<()> {
         let mut header = header.clone();
-        if let Some(movement) = self.planned.as_ref().and_then(|planned| planned.movements.get(output)) {
-            movement.apply(&mut header.metadata);
+        if let Some(meaning) = self.planned.as_ref().and_then(|planned| planned.meaning(output)) {
+            meaning.movement.apply(&mut header.metadata);
         }
         header
     }

@@ -3,7 +3,7 @@
 use super::Member;
 use crate::Result;
 use crate::frame::{
-    Carried, Evidence, Extremes, Frame, Growth, Image, ImageSpec, Metadata, Movement, Payload, Picture,
+    Evidence, Extremes, Frame, Growth, Image, ImageSpec, Meaning, Metadata, Movement, Payload, Picture,
     PixelMap, Ported, Whence,
 };
 use crate::graph::node::leading;
@@ -20,11 +20,10 @@ pub(in crate::graph::run) struct Finding {
 }
 
 impl Finding {
-    /// Compares a result with the frame that it was made from. Images on the device are not waited for.
-    fn look(&mut self, given: &Image, result: &Image, carried: &Carried) -> Result<()> {
-        let matters = carried.assumes_place || carried.assumes_quantity || carried.assumes_range;
-        if self.looks_left == 0 || !matters || !given.storage().is_on_host() || !result.storage().is_on_host()
-        {
+    /// Compares a result with the frame that it was made from.
+    fn look(&mut self, given: &Image, result: &Image, meaning: &Meaning) -> Result<()> {
+        let matters = meaning.assumes_place || meaning.assumes_quantity || meaning.assumes_range;
+        if self.looks_left == 0 || !matters {
             return Ok(());
         }
         let (before, after) = (Picture::of(given)?, Picture::of(result)?);
@@ -37,7 +36,7 @@ impl Finding {
         self.evidence = Evidence {
             whence: Some(whence).filter(|whence| *whence != Whence::Unclear),
             growth: map.map(|map| Growth::within(&before, &after, &map)),
-            extremes: carried.assumes_range.then(|| Extremes::of(result)).transpose()?,
+            extremes: meaning.assumes_range.then(|| Extremes::of(result)).transpose()?,
         };
         Ok(())
     }
@@ -46,36 +45,43 @@ impl Finding {
 impl Member {
     /// The frame that an output sends, from the value and the metadata that the node's code left.
     ///
-    /// `header` is what that metadata was at the start, and `given` the image of the leading input.
+    /// `header` is what that metadata was at the start, and `given` the image of the leading input. The results
+    /// of a node that works on the host are looked at; others would have to be waited for.
     pub fn result(
         &mut self,
         (output, data): (usize, Payload),
         metadata: &Metadata,
         header: &Frame<()>,
         given: Option<&Image>,
+        is_on_host: bool,
     ) -> Result<Frame<Payload>> {
         let input = self.planned.as_ref().and_then(|planned| leading(&planned.arrivals, &self.feeds));
         let (Payload::Image(image), Some(given), Some((_, input))) = (&data, given, input) else {
             return Ok(header.carrying(data).with_metadata(metadata.clone()));
         };
-        let mut carried =
-            Carried::new(input, Ported { spec: *image.spec(), kind: self.output_kinds[output] });
-        let specs = [input.spec, carried.spec];
+        let declared = self.planned.as_ref().and_then(|planned| planned.meaning(output));
+        let mut meaning = match declared.filter(|declared| declared.spec.layout() == image.spec().layout()) {
+            Some(declared) if image.spec().states_nothing() => *declared,
+            _ => Meaning::new(input, Ported { spec: *image.spec(), kind: self.output_kinds[output] }),
+        };
+        let specs = [input.spec, meaning.spec];
         self.findings.resize(self.output_kinds.len(), None);
         self.findings[output].take_if(|finding| finding.specs != specs);
         let fresh = Finding { specs, evidence: Evidence::default(), looks_left: MAX_LOOKS };
         let finding = self.findings[output].get_or_insert(fresh);
-        finding.look(given, image, &carried)?;
-        finding.evidence.correct(&input.spec, &mut carried);
+        if is_on_host {
+            finding.look(given, image, &meaning)?;
+        }
+        finding.evidence.correct(&input.spec, &mut meaning);
         let mut moved = metadata.clone();
-        if carried.movement != Movement::None {
-            carried.movement.apply(&mut moved);
+        if meaning.movement != Movement::None {
+            meaning.movement.apply(&mut moved);
             // A pose that the node set itself is of the new pixels already.
             let own = metadata.poses().filter(|pose| !header.metadata.poses().any(|old| old == *pose));
             own.for_each(|pose| moved.set_pose(pose.name, pose.matrix));
         }
-        let is_as_sent = image.spec().is_inherited() && *image.spec() == carried.spec;
-        let image = if is_as_sent { image.clone() } else { image.viewed(carried.spec) };
+        let is_as_sent = image.spec().is_inherited() && *image.spec() == meaning.spec;
+        let image = if is_as_sent { image.clone() } else { image.viewed(meaning.spec) };
         Ok(header.carrying(Payload::Image(image)).with_metadata(moved))
     }
 }
