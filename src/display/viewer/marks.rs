@@ -79,7 +79,14 @@ pub(super) fn scale_bar(painter: &Painter, view: Rect, scale: f32, unit: &str) {
     label(painter, start + vec2(4.0, -10.0), Align2::LEFT_BOTTOM, &format!("{} {unit}", short(length)), INK);
 }
 
-pub(super) fn color_bar(painter: &Painter, view: Rect, layer: &Layer, is_inverted: bool) {
+/// Where the frame's `extremes` lie beyond the ends, those say so.
+pub(super) fn color_bar(
+    painter: &Painter,
+    view: Rect,
+    layer: &Layer,
+    is_inverted: bool,
+    extremes: Option<[f64; 2]>,
+) {
     let (Some([least, most]), Ok(table)) = (layer.range, table(layer)) else { return };
     let bar = Rect::from_center_size(
         pos2(view.right() - MARGIN - 4.0, view.center().y),
@@ -96,8 +103,25 @@ pub(super) fn color_bar(painter: &Painter, view: Rect, layer: &Layer, is_inverte
     }
     painter.add(mesh);
     painter.rect_stroke(bar, 0.0, Stroke::new(1.0, Color32::from_gray(110)), egui::StrokeKind::Outside);
-    label(painter, bar.right_top() - vec2(0.0, 6.0), Align2::RIGHT_BOTTOM, &short(most), INK);
-    label(painter, bar.right_bottom() + vec2(0.0, 6.0), Align2::RIGHT_TOP, &short(least), INK);
+    let [lowest, highest] = extremes.unwrap_or([least, most]);
+    let end = |end: f64, extreme: f64, excess: f64| match excess > (most - least) / 510.0 {
+        true => format!("{} clipped to {}", short(extreme), short(end)),
+        false => short(end),
+    };
+    label(
+        painter,
+        bar.right_top() - vec2(0.0, 6.0),
+        Align2::RIGHT_BOTTOM,
+        &end(most, highest, highest - most),
+        INK,
+    );
+    label(
+        painter,
+        bar.right_bottom() + vec2(0.0, 6.0),
+        Align2::RIGHT_TOP,
+        &end(least, lowest, least - lowest),
+        INK,
+    );
 }
 
 /// Draws a waveform so that its least and greatest samples span the `strip`.

@@ -68,7 +68,7 @@ impl Painter {
             }
             let layer = &mut scene.views[place.0].layers[place.1];
             if look == Look::Image && layer.range.is_none() {
-                layer.range = Some(fitting_range(&frame)?);
+                layer.range = fitting_range(&frame)?;
             }
             let picture = match old.remove(&place) {
                 Some(picture) if picture.made_for.0 == number && picture.made_for.1 == *layer => picture,

@@ -36,30 +36,35 @@ pub(super) struct Picture {
     pub arrow_stride: usize,
     /// The length that reaches the next arrow. It follows the longest slowly, so that it does not flicker.
     pub arrow_scale: f32,
+    /// The least and the greatest value that is shown, of a gray frame whose range may not hold them.
+    pub extremes: Option<[f64; 2]>,
     /// The last pixel that was read, and its values.
     probed: Option<([usize; 2], Vec<f64>)>,
 }
 
-/// The values from black to white that suit a frame.
-pub(super) fn fitting_range(image: &Image) -> Result<[f64; 2]> {
-    let spec = image.spec();
-    let ends = |range: ValueRange| [range.min(), range.max()];
-    if let Some(range) = spec.range().filter(|range| !range.may_clip(spec.dtype())) {
-        return Ok(ends(range));
+/// The range of a frame that no value can leave, or that the user chose.
+fn settled_range(spec: &ImageSpec) -> Option<ValueRange> {
+    spec.range().filter(|range| !range.may_clip(spec.dtype()))
+}
+
+/// The values from black to white that suit a frame, unless it is blank and says nothing of those to come.
+pub(super) fn fitting_range(image: &Image) -> Result<Option<[f64; 2]>> {
+    let (spec, ends) = (image.spec(), |range: ValueRange| [range.min(), range.max()]);
+    if let Some(range) = settled_range(spec) {
+        return Ok(Some(ends(range)));
     }
     let extremes = Extremes::of(image)?;
     let ([least, most], own) = (extremes.ends, spec.range().filter(|range| extremes.agree_with(*range)));
-    if own.is_some() || (spec.channels() > 2 && spec.dtype().is_integer()) {
-        return Ok(ends(extremes.range_for(spec)));
-    }
-    Ok(match spec.quantity() {
-        Quantity::Decibels => [most - 60.0, most],
-        Quantity::Velocity => [-1.0, 1.0]
-            .map(|sign| sign * spec.acquisition().and_then(|known| known.nyquist_velocity()).unwrap_or(1.0)),
-        Quantity::Channels | Quantity::Beamformed if spec.channels() == 2 => [0.0, most.max(-least)],
-        _ if least < most => [least, most],
-        _ => spec.dtype().display_range().into(),
-    })
+    let nyquist = spec.acquisition().and_then(|known| known.nyquist_velocity());
+    Ok(Some(match (spec.quantity(), own, nyquist) {
+        (_, Some(range), _) => ends(range),
+        (Quantity::Velocity, _, Some(nyquist)) => [-nyquist, nyquist],
+        _ if extremes.is_flat() => return Ok(None),
+        (Quantity::Channels | Quantity::Beamformed, ..) if spec.channels() == 2 => [0.0, most.max(-least)],
+        (Quantity::Decibels | Quantity::Velocity, ..) => ends(extremes.range_for(spec)),
+        _ if spec.channels() > 2 => ends(extremes.range_for(spec)),
+        _ => [least, most],
+    }))
 }
 
 impl Picture {
@@ -86,6 +91,7 @@ impl Picture {
             arrows: Vec::new(),
             arrow_stride: 1,
             arrow_scale,
+            extremes: None,
             probed: None,
         };
         let mut recorder = textures::recorder(gpu, "a layer of the viewer");
@@ -125,7 +131,13 @@ impl Picture {
                 &this.texture.insert((texture, id)).0
             }
         };
-        textures::write_padded(&mut recorder, &rgba, texture).map(|()| this)
+        textures::write_padded(&mut recorder, &rgba, texture)?;
+        if look == Look::Image && spec.channels() == 1 && settled_range(&spec).is_none() {
+            let [least, most] = Extremes::of(&upright)?.ends;
+            // The floor of decibels is meant to clip.
+            this.extremes = Some([if spec.quantity() == Quantity::Decibels { most } else { least }, most]);
+        }
+        Ok(this)
     }
 
     pub fn release(&mut self, renderer: &mut egui_wgpu::Renderer) {
@@ -219,7 +231,7 @@ fn image_kernel(layer: &Layer, spec: &ImageSpec, is_inverted: bool) -> Result<Ke
         2 => "mapped(length(v))",
         _ => "scaled(v.xyz)",
     };
-    let [least, most] = layer.range.unwrap_or([0.0, 255.0]);
+    let [least, most] = layer.range.unwrap_or(spec.dtype().display_range().into());
     let (black, white) = if is_inverted { (most, least) } else { (least, most) };
     let kernel =
         Kernel::pixel(include_wgsl!("../../../shaders/display/layer_image.wgsl").define("COLOR_OF_V", shade))

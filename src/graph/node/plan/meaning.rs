@@ -50,7 +50,8 @@ impl Plan {
         let spec = self.spec(input)?;
         let range = spec.range().unwrap_or(ValueRange::of_type(spec.dtype()));
         let is_settled = |spec: &ImageSpec| spec.range().is_some_and(|own| !own.may_clip(spec.dtype()));
-        if !matches!(&self.planned.arrivals[input.0.index], Arrival::Image(arriving) if is_settled(arriving)) {
+        if !matches!(&self.planned.arrivals[input.0.index], Arrival::Image(arriving) if is_settled(arriving))
+        {
             self.planned.ranged_inputs.push(input.0.index);
         }
         Ok(range)
