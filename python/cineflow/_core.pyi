@@ -5,8 +5,9 @@ from os import PathLike
 from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
-from cineflow._meaning import Quantity, Region, ValueRange
 from numpy.typing import DTypeLike, NDArray
+
+from cineflow._meaning import Quantity, Region, ValueRange
 
 VERSION: str
 UNFINISHED: str
@@ -48,7 +49,9 @@ class Spec:
     def range(self) -> ValueRange | None: ...
     @property
     def regions(self) -> tuple[Region, ...]: ...
-    def mapped(self, size: Sequence[int], matrix: Sequence[Sequence[float]], *, turn: bool = False) -> Spec: ...
+    def mapped(
+        self, size: Sequence[int], matrix: Sequence[Sequence[float]], *, turn: bool = False
+    ) -> Spec: ...
     def replace(
         self,
         *,
@@ -69,7 +72,6 @@ class Spec:
 def read_tracking(fields: dict[str, str]) -> tuple[bool, dict[str, list[list[float]] | None]]: ...
 def tracking_fields(is_valid: bool | None, poses: dict[str, list[list[float]]]) -> dict[str, str]: ...
 def pose(image: Image, fields: dict[str, str], space: str) -> list[list[float]] | None: ...
-
 def adapters() -> list[str]:
     """The devices, best first, as `cineflow devices` lists them."""
 

@@ -101,7 +101,13 @@ class Frame:
             image = image.meaning(spec)
         if acquisition is not None:
             image, self._kind = _acquired(image, acquisition), Kind.CHANNEL_DATA
-        given = {"spacing": spacing, "origin": origin, "regions": regions, "quantity": quantity, "range": range}
+        given = {
+            "spacing": spacing,
+            "origin": origin,
+            "regions": regions,
+            "quantity": quantity,
+            "range": range,
+        }
         stated: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
         self._data = image.meaning(image.spec.replace(**stated)) if stated else image
 

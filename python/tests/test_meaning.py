@@ -70,7 +70,9 @@ def test_the_range_is_carried_and_can_be_stated():
 
 
 def test_the_meaning_is_typed_and_survives_pickling():
-    spectrum = cf.Region((0, 12), (23, 23), cf.Scale(cf.Unit.SECONDS, 0.01), cf.Scale(cf.Unit.METRES_PER_SECOND, -0.1, 18))
+    spectrum = cf.Region(
+        (0, 12), (23, 23), cf.Scale(cf.Unit.SECONDS, 0.01), cf.Scale(cf.Unit.METRES_PER_SECOND, -0.1, 18)
+    )
     sector = cf.Region((0, 0), (23, 11), *[cf.Scale(cf.Unit.MILLIMETRES, 0.3)] * 2)
     frame = cf.Frame(NOISE, regions=[sector, spectrum], quantity="power", range=(0, 300), valid=False)
     turned = through(frame, cf.nodes.Flip())

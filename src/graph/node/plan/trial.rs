@@ -6,9 +6,7 @@ use std::sync::Arc;
 
 use super::{Arrival, Place, Plan};
 use crate::array::DType;
-use crate::frame::{
-    Evidence, Extremes, Growth, Image, ImageSpec, Meaning, Picture, Scan, ValueRange, Whence,
-};
+use crate::frame::{Evidence, Extremes, Growth, Image, ImageSpec, Meaning, Picture, Scan, Whence};
 use crate::gpu::{Label, Recorder, Role, Storage};
 use crate::graph::node::Bound;
 use crate::kernel::{Operand, Program, Step};
@@ -72,10 +70,19 @@ impl Trial<'_> {
         may_move && !checks_place
     }
 
+    /// Tries a picture whose pixels are all near black or near white, so that it shows through any threshold.
     fn on_its_range(&self) -> Result<(Whence, Extremes)> {
         let (given, result) = self.run(|spec| {
-            let range = spec.range().unwrap_or(ValueRange::of_type(spec.dtype()));
-            noise(spec, |share| range.min() + share * range.width())
+            let (least, most) = match (spec.range(), spec.dtype()) {
+                (None, DType::F16) => (0.0, 1e4),
+                (None, dtype) if dtype.is_float() => (0.0, 10f64.powf(DECADES[1])),
+                (range, dtype) => range.map_or(dtype.display_range(), |range| (range.min(), range.max())),
+            };
+            let is_known = spec.range().is_some();
+            noise(spec, |share| match share < 0.5 {
+                true => least + share * if is_known { (most - least) / 50.0 } else { 1e-3 },
+                false => most - (share - 0.49) * (most - least) / 50.0,
+            })
         })?;
         Ok((Whence::of(&Picture::of(&given)?, &Picture::of(&result)?), Extremes::of(&result)?))
     }
