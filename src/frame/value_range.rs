@@ -167,6 +167,7 @@ impl Extremes {
             _ if !self.is_flat() && spread < largest / 8.0 => (least - spread / 2.0, most + spread / 2.0),
             // A little undershoot, as after sharpening, does not make the values signed.
             _ if least < 0.0 && -least < most / 512.0 => (0.0, outward(most)),
+            _ if least < -1.0 => (-(-least).log2().ceil().exp2(), outward(most)),
             _ => (0.0 - outward(-least), outward(most)),
         };
         let range = ValueRange::new(min, max).and_then(|range| range.within(dtype));

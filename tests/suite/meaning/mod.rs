@@ -90,6 +90,21 @@ fn a_frame_made_from_an_invalid_one_is_invalid() {
 }
 
 #[test]
+fn an_invalid_frame_spoils_the_results_whose_window_holds_it() {
+    let marked = |index| {
+        let mut metadata = Metadata::default();
+        metadata.set_validity(index != 2);
+        Frame::new(row(&[1u8, 2])).with_metadata(metadata)
+    };
+    for (steps, expected) in
+        [("gaussian", &[2][..]), ("frame-difference", &[2, 3]), ("moving-average:3", &[2, 3, 4])]
+    {
+        let made = through_all(&Registry::default(), &Vec::from_iter((0..7).map(marked)), steps).unwrap();
+        assert_eq!(Vec::from_iter((0..7).filter(|&index| !made[index].is_valid())), expected, "{steps}");
+    }
+}
+
+#[test]
 #[ignore = "needs the public data"]
 fn info_shows_the_meaning() {
     let info = |file: &str, more: &[&str]| cineflow(&data(), &[&["info", file], more].concat(), 0, &[]);

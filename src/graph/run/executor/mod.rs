@@ -166,6 +166,7 @@ impl Executor {
         self.tape.clear();
         self.members.iter_mut().try_for_each(|member| {
             member.memory.clear();
+            member.age_of_invalid = None;
             member.process.reset().map_err(|error| error.in_node(&member.name, None))
         })
     }
@@ -242,6 +243,7 @@ impl Executor {
             header = replanned;
         }
         if self.members[position].is_computed() {
+            self.members[position].note_validity(&mut header, pass.counted().is_some());
             pending.push((position, self.promise(position, pass, slots, header)));
             return Ok(());
         }

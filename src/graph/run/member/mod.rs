@@ -73,6 +73,8 @@ pub(super) struct Member {
     /// What the results of its own code have shown, by output.
     pub findings: Vec<Option<Finding>>,
     pub has_told_of_clipping: bool,
+    /// How many frames ago an invalid one came, if any has since the last seek.
+    pub age_of_invalid: Option<usize>,
     pub memory: Memory,
     /// The memory has yet to be fitted to the plan. That waits for a frame, so that a refused plan loses nothing.
     pub has_new_plan: bool,
@@ -119,6 +121,22 @@ impl Member {
         if is_open && header.metadata.has_poses() {
             self.seen.is_tracked = true;
             self.planned.iter_mut().for_each(|planned| planned.is_outdated = true);
+        }
+    }
+
+    /// Marks a result as invalid if one of the earlier frames that go into it was. A repeat is not `is_new`.
+    pub fn note_validity(&mut self, header: &mut Frame<()>, is_new: bool) {
+        let Some(reach) =
+            self.planned.iter().flat_map(|planned| &planned.histories).map(|history| history.length).max()
+        else {
+            return;
+        };
+        if is_new {
+            self.age_of_invalid =
+                if header.is_valid() { self.age_of_invalid.map(|age| age + 1) } else { Some(0) };
+        }
+        if header.is_valid() && self.age_of_invalid.is_some_and(|age| age <= reach) {
+            header.metadata.set_validity(false);
         }
     }
 
