@@ -10,8 +10,8 @@ const SMALLEST: f64 = 64.0;
 
 /// The frame's true proportions, in units of its finer spacing.
 fn extent(spec: &ImageSpec) -> [f64; 2] {
-    let [x, y, _] = spec.geometry().spacing().unwrap_or([1.0; 3]);
-    [spec.width() as f64 * (x / y).clamp(1.0, 1e6), spec.height() as f64 * (y / x).clamp(1.0, 1e6)]
+    let aspect = spec.geometry().pixel_aspect().unwrap_or(1.0);
+    [spec.width() as f64 * aspect.recip().clamp(1.0, 1e6), spec.height() as f64 * aspect.clamp(1.0, 1e6)]
 }
 
 /// The size in logical pixels at which a plain window opens for such frames.

@@ -1,7 +1,7 @@
 //! Where an image's pixels lie in space.
 
 use super::carry::{Lineage, Unseen};
-use super::{Fan, Orientation, PixelMap, Region, Scan, region};
+use super::{Fan, Orientation, PixelMap, Region, Scan, Unit, region};
 
 /// An image's spacing, origin and direction, in millimetres, x first.
 ///
@@ -14,6 +14,8 @@ pub struct Geometry {
     direction: [[f64; 3]; 3],
     scan: Scan,
     regions: &'static [Region],
+    /// A pixel's height over its width, as stated for pixels of unknown size.
+    aspect: Option<f64>,
     /// It is set if the image is not shown as its direction says.
     pub(super) orientation: Option<Orientation>,
     pub(super) lineage: Unseen<Lineage>,
@@ -28,6 +30,7 @@ impl Default for Geometry {
             direction: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
             scan: Scan::Unstated,
             regions: &[],
+            aspect: None,
             orientation: None,
             lineage: Unseen(Lineage::New),
         }
@@ -36,6 +39,13 @@ impl Default for Geometry {
 
 fn length([x, y, z]: [f64; 3]) -> f64 {
     x.hypot(y).hypot(z)
+}
+
+/// The shape of the pixels that `map` makes of pixels of this shape, unless it leaves their plane.
+fn mapped_aspect(aspect: f64, map: &PixelMap) -> Option<f64> {
+    let [x, y, z] = map.rows();
+    let [width, height] = [0, 1].map(|axis| x[axis].hypot(aspect * y[axis]));
+    Some(height / width).filter(|aspect| z[..2] == [0.0; 2] && aspect.is_normal())
 }
 
 impl Geometry {
@@ -47,6 +57,14 @@ impl Geometry {
     /// The distance between pixel centres along each axis, if it is known.
     pub fn spacing(&self) -> Option<[f64; 3]> {
         self.spacing
+    }
+
+    /// A pixel's height over its width, if that is known.
+    ///
+    /// It follows from the spacing. Without one, a file or the regions may still tell the shape.
+    pub fn pixel_aspect(&self) -> Option<f64> {
+        let by_spacing = self.spacing.map(|[x, y, _]| y / x);
+        by_spacing.or(self.aspect).or_else(|| region::shared_aspect(self.regions))
     }
 
     /// The position of the first pixel's centre.
@@ -88,6 +106,14 @@ impl Geometry {
             .filter(|_| !self.regions.iter().any(|region| region.spacing().is_none() && touches(region)))
     }
 
+    /// The spacing along x and y, unless a part of the frame has another scale down its rows, as a spectrum
+    /// has. It is what a format without regions may state.
+    pub(crate) fn spacing_throughout(&self) -> Option<[f64; 2]> {
+        let lies_on_picture =
+            |region: &Region| region.spacing().is_some() || region.scales[1].unit == Unit::None;
+        self.spacing.filter(|_| self.regions.iter().all(lies_on_picture)).map(|[x, y, _]| [x, y])
+    }
+
     /// The area of a pixel, or with three `axes` the volume of a voxel, as a share of the product of its
     /// spacings. It is 1 unless the axes are sheared.
     pub fn squareness(&self, axes: usize) -> f64 {
@@ -113,7 +139,15 @@ impl Geometry {
     #[must_use]
     pub fn with_spacing(self, spacing: [f64; 3]) -> Self {
         let is_real = spacing.iter().all(|step| step.is_finite() && *step > 0.0);
-        Self { spacing: is_real.then_some(spacing), regions: &[], ..self }
+        let aspect = self.aspect.filter(|_| !is_real);
+        Self { spacing: is_real.then_some(spacing), regions: &[], aspect, ..self }
+    }
+
+    /// Sets a pixel's height over its width, which counts while the spacing is unknown. One that is not
+    /// positive and finite makes it unknown.
+    #[must_use]
+    pub fn with_pixel_aspect(self, aspect: f64) -> Self {
+        Self { aspect: (aspect.is_normal() && aspect > 0.0).then_some(aspect), ..self }
     }
 
     /// Sets the regions. Unless there are none, the spacing becomes that of the regions with lengths along
@@ -188,6 +222,7 @@ impl Geometry {
             direction: axes.map(|(_, direction)| direction),
             scan,
             regions: region::interned(&regions.unwrap_or_default()),
+            aspect: self.aspect.and_then(|aspect| mapped_aspect(aspect, map)),
             orientation: self.orientation.map(|old| map.along_axes().map_or(old, |axes| old.following(axes))),
             lineage: Unseen(self.lineage.0.then(map)),
         }

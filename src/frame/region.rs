@@ -150,3 +150,10 @@ pub(super) fn shared_spacing(regions: &[Region]) -> Option<[f64; 2]> {
     let agrees = |other: [f64; 2]| (0..2).all(|axis| (other[axis] / first[axis] - 1.0).abs() < 1e-3);
     spacings.all(agrees).then_some(first)
 }
+
+/// A pixel's height over its width in the regions with lengths along both axes, if they agree.
+pub(super) fn shared_aspect(regions: &[Region]) -> Option<f64> {
+    let mut aspects = regions.iter().filter_map(Region::spacing).map(|[x, y]| y / x);
+    let first = aspects.next()?;
+    aspects.all(|other| (other / first - 1.0).abs() < 1e-3).then_some(first)
+}

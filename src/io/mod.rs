@@ -22,6 +22,7 @@ mod nrrd;
 mod output_file;
 mod output_options;
 mod picture;
+mod pixel_shape;
 mod planar;
 mod plus;
 mod privacy;

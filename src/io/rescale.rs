@@ -28,9 +28,13 @@ impl Rescale {
         if stored.size() <= 2 || stored == DType::F32 { DType::F32 } else { DType::F64 }
     }
 
+    pub fn of(self, stored: f64) -> f64 {
+        stored * self.slope + self.intercept
+    }
+
     pub fn apply(self, image: &Image) -> Result<Image> {
         let spec = image.spec().with_dtype(Self::dtype(image.spec().dtype()));
-        let scaled = |number: crate::array::Number| number.real() * self.slope + self.intercept;
+        let scaled = |number: crate::array::Number| self.of(number.real());
         match spec.dtype() {
             DType::F32 => Image::new(spec, image.array().numbers(|number| scaled(number) as f32)?),
             _ => Image::new(spec, image.array().numbers(scaled)?),

@@ -5,50 +5,39 @@ use std::time::Duration;
 use dicom_dictionary_std::tags;
 
 use super::attributes::Attributes;
-use crate::frame::Geometry;
+use super::regions::Regions;
+use super::samples::Samples;
+use crate::frame::{Geometry, Region, Scale, Unit, ValueRange};
 use crate::io::rescale::Rescale;
 
-/// The code of an ultrasound region's units.
-pub(super) const CENTIMETRES: u16 = 3;
-
-/// Whether the region lies within the frame. A tool that shrinks a clip may leave its regions as they
-/// were, and then their scale is wrong too. Many scanners count one pixel past the edge.
-fn fits(region: &Attributes, attributes: &Attributes) -> bool {
-    let ends = [(tags::REGION_LOCATION_MAX_X1, tags::COLUMNS), (tags::REGION_LOCATION_MAX_Y1, tags::ROWS)];
-    ends.into_iter().all(|(last, length)| region.number(last) <= attributes.number(length))
-}
-
-pub(super) fn has_overrunning_region(attributes: &Attributes) -> bool {
-    attributes.items(tags::SEQUENCE_OF_ULTRASOUND_REGIONS).iter().any(|region| !fits(region, attributes))
-}
-
-/// From the first region that fits and has lengths along both axes. Others show spectra, M-mode or traces.
-///
-/// The sign of a delta says how the picture was flipped, and the picture stays as it is.
-fn region_spacing(attributes: &Attributes) -> Option<[f64; 2]> {
-    let regions = attributes.items(tags::SEQUENCE_OF_ULTRASOUND_REGIONS).iter();
-    regions.filter(|region| fits(region, attributes)).find_map(|region| {
-        let along = |units, delta| {
-            let is_length = region.number(units) == Some(CENTIMETRES.into());
-            region.number(delta).filter(|delta| is_length && *delta != 0.0).map(|delta| 10.0 * delta.abs())
-        };
-        Some([
-            along(tags::PHYSICAL_UNITS_X_DIRECTION, tags::PHYSICAL_DELTA_X)?,
-            along(tags::PHYSICAL_UNITS_Y_DIRECTION, tags::PHYSICAL_DELTA_Y)?,
-        ])
-    })
-}
-
-pub(super) fn geometry(attributes: &Attributes, frame: usize) -> Geometry {
+/// The spacing is that of the regions, or if none has lengths along both axes, Pixel Spacing.
+pub(super) fn geometry(
+    attributes: &Attributes,
+    regions: &Regions,
+    size: [usize; 2],
+    frame: usize,
+) -> Geometry {
     let numbers = |group, tag| attributes.group(group, frame).numbers(tag);
-    // Pixel Spacing gives the distance between rows first.
-    let mut geometry = match (
-        region_spacing(attributes),
-        &numbers(tags::PIXEL_MEASURES_SEQUENCE, tags::PIXEL_SPACING)[..],
-    ) {
-        (Some([x, y]), _) | (None, &[y, x]) => Geometry::default().with_spacing([x, y, 1.0]),
-        _ => Geometry::default(),
-    };
+    let mut geometry = Geometry::default().with_regions(&regions.fitting);
+    // Pixel Spacing and Pixel Aspect Ratio give the vertical size first.
+    if let [y, x] = numbers(tags::PIXEL_MEASURES_SEQUENCE, tags::PIXEL_SPACING)[..]
+        && x.min(y) > 0.0
+        && !regions.discredits([x, y])
+    {
+        if regions.fitting.is_empty() {
+            geometry = geometry.with_spacing([x, y, 1.0]);
+        } else if regions.fitting.iter().all(|region| region.scales[1].unit == Unit::None) {
+            // The regions are only traces or color bars, which lie on the picture.
+            let scales = [x, y].map(|step| Scale::new(Unit::Millimetres, step));
+            let whole = Region::new([0.0; 2], size.map(|length| length as f64 - 1.0), scales);
+            geometry = geometry.with_regions(&[&[whole], &regions.fitting[..]].concat());
+        }
+    }
+    if let [height, width] = attributes.numbers(tags::PIXEL_ASPECT_RATIO)[..]
+        && height != width
+    {
+        geometry = geometry.with_pixel_aspect(height / width);
+    }
     if let [x, y, z] = numbers(tags::PLANE_POSITION_SEQUENCE, tags::IMAGE_POSITION_PATIENT)[..] {
         geometry = geometry.with_origin([x, y, z]);
     }
@@ -68,6 +57,24 @@ pub(super) fn rescale(attributes: &Attributes, frame: usize) -> Option<Rescale> 
         group.number(tags::RESCALE_SLOPE).unwrap_or(1.0),
         group.number(tags::RESCALE_INTERCEPT).unwrap_or(0.0),
     )
+}
+
+/// The values that the stored bits can stand for, in any of so many frames with their own rescale.
+///
+/// Gray that fills a word of 16 bits or more says nothing, because writers state that for any values. Smallest
+/// and Largest Image Pixel Value are only one picture's extremes, and would make a series flicker.
+pub(super) fn range(attributes: &Attributes, samples: &Samples, frames: usize) -> Option<ValueRange> {
+    let (spec, levels) = (samples.spec, f64::from(samples.bits).exp2());
+    let fills_word = samples.size() > 1 && samples.bits as usize == 8 * samples.size();
+    if spec.dtype().is_float() || (fills_word && spec.channels() == 1) {
+        return None;
+    }
+    let least = if spec.dtype().is_signed_integer() { -levels / 2.0 } else { 0.0 };
+    let ends = (0..frames).flat_map(|frame| {
+        let rescale = rescale(attributes, frame).filter(|_| spec.channels() == 1);
+        [least, least + levels - 1.0].map(|end| rescale.unwrap_or(Rescale::identity()).of(end))
+    });
+    ValueRange::new(ends.clone().reduce(f64::min)?, ends.reduce(f64::max)?)
 }
 
 /// When a clip's frames were taken, in milliseconds.

@@ -14,9 +14,10 @@ use super::attributes::{self, Attributes, PixelData};
 use super::calibration::{self, Timing};
 use super::codec::{self, Codec};
 use super::color::{self, Color};
+use super::regions::Regions;
 use super::samples::Samples;
 use super::{Problem, damaged, fragments, jpeg};
-use crate::frame::{Frame, Image, ImageSpec, Metadata};
+use crate::frame::{Frame, Image, ImageSpec, Metadata, ValueRange};
 use crate::io::planar::interleave;
 use crate::io::recording::frame_bytes;
 use crate::io::rescale::Rescale;
@@ -34,6 +35,8 @@ pub(super) struct Clip {
     color: Color,
     storage: Storage,
     timing: Timing,
+    regions: Regions,
+    range: Option<ValueRange>,
     metadata: Metadata,
     is_rescaled: bool,
 }
@@ -110,7 +113,8 @@ impl Clip {
                 return Err(damaged(format!("the pixels are not in fragments, as {} needs", syntax.name())));
             }
         };
-        if calibration::has_overrunning_region(&attributes) {
+        let regions = Regions::read(&attributes, [samples.spec.width(), samples.spec.height()]);
+        if !regions.overrunning.is_empty() {
             crate::notice(format_args!(
                 "`{}`: an ultrasound region is larger than the frame, as in a clip that was shrunk, so its scale is \
                  not used; if you know the spacing, give it with the step `spacing`",
@@ -122,6 +126,14 @@ impl Clip {
         if samples.spec.channels() == 3 || matches!(color, Color::Palette(_)) {
             metadata.insert("PhotometricInterpretation", "RGB");
         }
+        if codec::is_lossy(syntax, attributes.text(tags::LOSSY_IMAGE_COMPRESSION).as_deref()) {
+            metadata.set_lossy();
+        }
+        let range = match &color {
+            Color::Palette(palette) => Some(ValueRange::of_type(palette.dtype)),
+            Color::Mapped(table) => table.range(),
+            _ => calibration::range(&attributes, &samples, own_groups.max(1)),
+        };
         let is_gray = samples.spec.channels() == 1 && matches!(color, Color::AsStored);
         Ok(Some(Self {
             path: path.into(),
@@ -131,6 +143,8 @@ impl Clip {
             color,
             storage,
             timing: Timing::read(&attributes, frames),
+            regions,
+            range,
             metadata,
             is_rescaled: is_gray
                 && (0..own_groups.max(1)).any(|frame| calibration::rescale(&attributes, frame).is_some()),
@@ -139,13 +153,16 @@ impl Clip {
     }
 
     pub fn spec(&self, index: u64) -> ImageSpec {
-        let spec = self.samples.spec.with_geometry(calibration::geometry(&self.attributes, index as usize));
-        match &self.color {
-            Color::Palette(palette) => spec.with_channels(3).with_dtype(palette.dtype),
-            Color::Mapped(table) => spec.with_dtype(table.dtype),
-            _ if self.is_rescaled => spec.with_dtype(Rescale::dtype(spec.dtype())),
-            _ => spec,
-        }
+        let stored = self.samples.spec;
+        let spec = match &self.color {
+            Color::Palette(palette) => stored.with_channels(3).with_dtype(palette.dtype),
+            Color::Mapped(table) => stored.with_dtype(table.dtype),
+            _ if self.is_rescaled => stored.with_dtype(Rescale::dtype(stored.dtype())),
+            _ => stored,
+        };
+        let size = [spec.width(), spec.height()];
+        spec.with_geometry(calibration::geometry(&self.attributes, &self.regions, size, index as usize))
+            .with_range(self.range)
     }
 
     pub fn fields(&self, index: u64) -> Frame<()> {
@@ -173,8 +190,7 @@ impl Clip {
     pub fn read(&self, index: u64) -> Result<Frame<Image>> {
         self.check(index)?;
         let stored = self.stored(index).map_err(Error::reading(&self.path))?;
-        let spec = self.samples.spec.with_geometry(*self.spec(index).geometry());
-        let image = Image::filled(spec, |pixels| {
+        let image = Image::filled(self.samples.spec, |pixels| {
             self.decode(&stored, pixels).map_err(|problem| Error::file(&self.path, problem))
         })?;
         let image = match &self.color {
@@ -185,7 +201,7 @@ impl Clip {
                 .apply(&image)?,
             _ => image,
         };
-        Ok(self.fields(index).carrying(image))
+        Ok(self.fields(index).carrying(image.with_spec(self.spec(index))?))
     }
 
     fn stored(&self, index: u64) -> std::io::Result<Vec<u8>> {

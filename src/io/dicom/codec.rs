@@ -38,6 +38,16 @@ impl Codec {
     }
 }
 
+/// Whether pixels in this syntax have lost something. `flag` is the file's Lossy Image Compression.
+pub(super) fn is_lossy(syntax: &TransferSyntax, flag: Option<&str>) -> bool {
+    match syntax.uid() {
+        uids::JPEG_BASELINE8_BIT | uids::JPEG_EXTENDED12_BIT => true,
+        // These two can also hold a stream without loss.
+        uids::JPEGLS_NEAR_LOSSLESS | uids::JPEG2000 => flag != Some("00"),
+        _ => false,
+    }
+}
+
 /// Each byte of each sample is a segment of PackBits runs, with the most significant first.
 pub(super) fn rle(encoded: &[u8], samples: &Samples, pixels: &mut [u8]) -> Result<(), Problem> {
     let (size, segments) = (samples.size(), samples.size() * samples.spec.channels());

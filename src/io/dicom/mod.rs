@@ -12,6 +12,7 @@ mod jpeg_lossless;
 mod jpeg_ls;
 mod jpeg_segments;
 mod palette;
+mod regions;
 mod samples;
 mod series;
 mod unknown_types;

@@ -8,7 +8,7 @@ use super::samples::Samples;
 use super::{Problem, damaged};
 use crate::Result;
 use crate::array::DType;
-use crate::frame::Image;
+use crate::frame::{Image, ValueRange};
 
 const MAX_ENTRIES: usize = 1 << 16;
 
@@ -31,6 +31,12 @@ impl Palette<1> {
     /// `item` is that of the Modality LUT Sequence.
     pub fn of_modality(item: &Attributes, samples: &Samples) -> Result<Self, Problem> {
         Self::read(item, tags::LUT_DESCRIPTOR, [(tags::LUT_DATA, None)], samples)
+    }
+
+    /// The values that the table can give.
+    pub fn range(&self) -> Option<ValueRange> {
+        let [table] = &self.tables;
+        ValueRange::new((*table.iter().min()?).into(), (*table.iter().max()?).into())
     }
 }
 

@@ -10,9 +10,10 @@ use dicom_object::{FileMetaTableBuilder, InMemDicomObject};
 use uuid::Uuid;
 
 use super::attributes::keyword;
-use super::calibration::CENTIMETRES;
+use super::regions;
 use crate::array::DType;
-use crate::frame::ImageSpec;
+use crate::frame::{Geometry, ImageSpec, Region, Scale, Unit};
+use crate::io::pixel_shape::pixel_sides;
 use crate::io::writer::Contents;
 
 /// An element's length has 32 bits.
@@ -38,7 +39,7 @@ pub(in crate::io) fn can_hold(spec: &ImageSpec) -> bool {
     spec.dtype() == DType::U8 && [1, 3].contains(&spec.channels()) && spec.extent()[2] == 1
 }
 
-fn element(tag: Tag, vr: VR, value: impl Into<PrimitiveValue>) -> InMemElement {
+pub(super) fn element(tag: Tag, vr: VR, value: impl Into<PrimitiveValue>) -> InMemElement {
     DataElement::new(tag, vr, value.into())
 }
 
@@ -109,7 +110,7 @@ pub(in crate::io) fn header(contents: &Contents) -> Result<Vec<u8>, Box<dyn std:
             .filter(|flag| *flag == "01")
             .map(|flag| element(tags::LOSSY_IMAGE_COMPRESSION, VR::CS, flag)),
     );
-    elements.extend(spec.geometry().spacing().into_iter().flat_map(|[x, y, _]| calibration(spec, x, y)));
+    elements.extend(calibration(spec.geometry(), [spec.width(), spec.height()]));
     let timing = timing(contents);
     let is_explicit =
         timing.iter().all(|(_, _, value)| value.calculate_byte_len() <= MAX_EXPLICIT_TEXT_BYTES);
@@ -126,25 +127,29 @@ pub(in crate::io) fn header(contents: &Contents) -> Result<Vec<u8>, Box<dyn std:
     Ok(bytes)
 }
 
-/// One region of 2D tissue, and Pixel Spacing for readers that know only that.
-fn calibration(spec: &ImageSpec, x: f64, y: f64) -> [InMemElement; 2] {
-    let region = InMemDicomObject::from_element_iter([
-        element(tags::REGION_SPATIAL_FORMAT, VR::US, 1u16),
-        element(tags::REGION_DATA_TYPE, VR::US, 1u16),
-        element(tags::REGION_FLAGS, VR::UL, 0u32),
-        element(tags::REGION_LOCATION_MIN_X0, VR::UL, 0u32),
-        element(tags::REGION_LOCATION_MIN_Y0, VR::UL, 0u32),
-        element(tags::REGION_LOCATION_MAX_X1, VR::UL, spec.width() as u32 - 1),
-        element(tags::REGION_LOCATION_MAX_Y1, VR::UL, spec.height() as u32 - 1),
-        element(tags::PHYSICAL_UNITS_X_DIRECTION, VR::US, CENTIMETRES),
-        element(tags::PHYSICAL_UNITS_Y_DIRECTION, VR::US, CENTIMETRES),
-        element(tags::PHYSICAL_DELTA_X, VR::FD, x / 10.0),
-        element(tags::PHYSICAL_DELTA_Y, VR::FD, y / 10.0),
-    ]);
-    [
-        DataElement::new(tags::SEQUENCE_OF_ULTRASOUND_REGIONS, VR::SQ, DataSetSequence::from(vec![region])),
-        element(tags::PIXEL_SPACING, VR::DS, format!("{}\\{}", decimal(y), decimal(x))),
-    ]
+/// The regions, and Pixel Spacing for readers that know only that; or else the pixels' shape.
+fn calibration(geometry: &Geometry, size: [usize; 2]) -> Vec<InMemElement> {
+    let spacing = geometry.spacing_throughout();
+    let whole = spacing.filter(|_| geometry.regions().is_empty()).map(|steps| {
+        let scales = steps.map(|step| Scale::new(Unit::Millimetres, step));
+        Region::new([0.0; 2], size.map(|length| length as f64 - 1.0), scales)
+    });
+    let items: Vec<_> =
+        geometry.regions().iter().chain(&whole).map(|region| regions::item(region, size)).collect();
+    let mut elements = Vec::new();
+    if !items.is_empty() {
+        elements.push(DataElement::new(
+            tags::SEQUENCE_OF_ULTRASOUND_REGIONS,
+            VR::SQ,
+            DataSetSequence::from(items),
+        ));
+    }
+    if let Some([x, y]) = spacing {
+        elements.push(element(tags::PIXEL_SPACING, VR::DS, format!("{}\\{}", decimal(y), decimal(x))));
+    } else if let Some([width, height]) = pixel_sides(geometry) {
+        elements.push(element(tags::PIXEL_ASPECT_RATIO, VR::IS, format!("{height}\\{width}")));
+    }
+    elements
 }
 
 /// A cine must have a rate, so frames without times get the 30 a second that their stamps assume.

@@ -47,7 +47,7 @@ impl Process for Rotate {
         let (sin, cos) = self.angle.to_radians().sin_cos();
         // Quarter turns then land exactly on pixels.
         let [sin, cos] = [sin, cos].map(|part| if self.angle % 90.0 == 0.0 { part.round() } else { part });
-        let aspect = spec.geometry().spacing().map_or(1.0, |[x, y, _]| y / x);
+        let aspect = spec.geometry().pixel_aspect().unwrap_or(1.0);
         let (width, height) = (spec.width() as f64, spec.height() as f64);
         let [new_width, new_height] = match self.expand {
             true => [
