@@ -1,23 +1,30 @@
 //! PNG and JPEG, through the `image` crate.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
 
+use super::pixel_shape::pixel_sides;
 use super::recording::{Recording, frame_bytes};
 use crate::array::DType;
-use crate::frame::{Frame, Image, ImageSpec};
+use crate::frame::{Frame, Geometry, Image, ImageSpec, Metadata};
 use crate::{Error, Result};
 
 const START_OF_SCAN: [u8; 2] = [0xff, 0xda];
 const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
+const PNG_SIGNATURE_BYTES: i64 = 8;
+/// Where the chunk after the signature and the header starts.
+const PNG_HEADER_END: usize = 33;
+/// The chunk with the pixels in a unit of length along x and y. Of that, only their shape is used.
+const DENSITY_CHUNK: &[u8; 4] = b"pHYs";
 
 struct Picture {
     path: PathBuf,
     spec: ImageSpec,
+    metadata: Metadata,
 }
 
 fn damaged(path: &Path) -> impl Fn(image::ImageError) -> Error {
@@ -58,14 +65,42 @@ fn check_jpeg_is_whole(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// A pixel's height over its width, if a chunk before the pixels states it.
+fn png_pixel_aspect(path: &Path) -> Option<f64> {
+    let (mut file, mut words) = (BufReader::new(File::open(path).ok()?), [[0; 4]; 2]);
+    let mut skipped = PNG_SIGNATURE_BYTES;
+    // A chunk is its length, its name, its data and a checksum.
+    while words[1] != *DENSITY_CHUNK {
+        file.seek_relative(skipped).and_then(|()| file.read_exact(words.as_flattened_mut())).ok()?;
+        if words[1] == *b"IDAT" {
+            return None;
+        }
+        skipped = i64::from(u32::from_be_bytes(words[0])) + 4;
+    }
+    file.read_exact(words.as_flattened_mut()).ok()?;
+    let [across, down] = words.map(|word| f64::from(u32::from_be_bytes(word)));
+    (across != down).then_some(across / down)
+}
+
+fn density_chunk([width, height]: [u32; 2]) -> Vec<u8> {
+    // The last byte says that the unit is unknown.
+    let body = [&DENSITY_CHUNK[..], &height.to_be_bytes(), &width.to_be_bytes(), &[0]].concat();
+    let mut checksum = flate2::Crc::new();
+    checksum.update(&body);
+    [&9u32.to_be_bytes()[..], &body, &checksum.sum().to_be_bytes()].concat()
+}
+
 pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     let reader = reader(path)?;
     let format = reader.format();
-    let spec = decoder(reader, path)?.1;
+    let (mut spec, mut metadata) = (decoder(reader, path)?.1, Metadata::default());
     if format == Some(ImageFormat::Jpeg) {
         check_jpeg_is_whole(path)?;
+        metadata.set_lossy();
+    } else if let Some(aspect) = png_pixel_aspect(path) {
+        spec = spec.with_geometry(Geometry::default().with_pixel_aspect(aspect));
     }
-    Ok(Box::new(Picture { path: path.into(), spec }))
+    Ok(Box::new(Picture { path: path.into(), spec, metadata }))
 }
 
 impl Recording for Picture {
@@ -79,7 +114,9 @@ impl Recording for Picture {
 
     fn read(&mut self, _: u64) -> Result<Frame<Image>> {
         let (decoder, spec) = decoder(reader(&self.path)?, &self.path)?;
-        Image::filled(spec, |bytes| decoder.read_image(bytes).map_err(damaged(&self.path))).map(Frame::new)
+        let spec = spec.with_geometry(*self.spec.geometry());
+        let image = Image::filled(spec, |bytes| decoder.read_image(bytes).map_err(damaged(&self.path)))?;
+        Ok(Frame::new(image).with_metadata(self.metadata.clone()))
     }
 }
 
@@ -107,5 +144,8 @@ pub(super) fn encode_png(path: &Path, image: &Image) -> Result<Vec<u8>> {
     PngEncoder::new(&mut encoded)
         .write_image(&image.array().read_bytes()?, width, height, color)
         .map_err(|cause| refused(format!(" ({cause})")))?;
+    if let Some(sides) = pixel_sides(spec.geometry()) {
+        encoded.splice(PNG_HEADER_END..PNG_HEADER_END, density_chunk(sides));
+    }
     Ok(encoded)
 }

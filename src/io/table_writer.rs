@@ -11,8 +11,13 @@ use crate::{Context, Description, Error, Measurements, Process, Result, SinkPort
 
 /// The columns that every row starts with.
 const STAMP_COLUMNS: [&str; 2] = ["frame", "time_s"];
+/// The last column, if the frames say whether they are valid.
+const VALID_COLUMN: &str = "valid";
 
 /// Writes measurements as CSV or JSON Lines, with a line for each row of each frame.
+///
+/// If the frames say whether they are valid, a last column `valid` does too. Where it is too late for that
+/// column, the measurements of an invalid frame are empty.
 ///
 /// A line starts with `frame` and `time_s`, which is empty if the recording has no times. So is a
 /// number that is not finite. In CSV, text is quoted, and gets a leading `'` if a spreadsheet could
@@ -29,6 +34,8 @@ pub struct TableWriter {
     is_json: bool,
     privacy: Privacy,
     columns: Option<Vec<String>>,
+    /// Whether a frame has stated its validity while a column could still be added.
+    knows_validity: bool,
 }
 
 impl TableWriter {
@@ -47,17 +54,23 @@ impl TableWriter {
 
     /// Prints CSV as the frames come.
     pub fn standard_output() -> Self {
-        Self { is_json: false, privacy: Privacy::default(), file: None, columns: None }
+        Self { is_json: false, privacy: Privacy::default(), file: None, columns: None, knows_validity: false }
     }
 
     privacy_builders!();
+
+    /// The column that says whether a row's frame is valid, if a table of these `columns` gets it.
+    fn valid_column(&self, columns: &[String]) -> Option<&'static str> {
+        (self.knows_validity && !columns.iter().any(|name| name == VALID_COLUMN)).then_some(VALID_COLUMN)
+    }
 
     /// Gives the line that names the columns, if the file has none yet.
     fn heading(&mut self, columns: &[String]) -> Result<String> {
         if columns.is_empty() {
             return Ok(String::new());
         }
-        let names = || STAMP_COLUMNS.into_iter().chain(columns.iter().map(String::as_str));
+        let last = self.valid_column(columns);
+        let names = || STAMP_COLUMNS.into_iter().chain(columns.iter().map(String::as_str)).chain(last);
         let is_new = self.columns.as_deref() != Some(columns);
         let mut seen = std::collections::HashSet::new();
         if let Some(twice) = names().find(|name| is_new && !seen.insert(*name)) {
@@ -140,12 +153,21 @@ impl Process for TableWriter {
         let (table, stamp) = (context.input(ports.input)?, context.stamp());
         let stamp: [Value; 2] =
             [(stamp.index() as f64).into(), stamp.is_timed().then(|| stamp.time().as_secs_f64()).into()];
+        self.knows_validity |=
+            table.metadata().validity().is_some() && (self.is_json || self.columns.is_none());
         let mut text = self.heading(table.columns())?;
+        let last = self.valid_column(table.columns());
+        let (mark, is_blank) =
+            (last.map(|_| Value::Bool(table.is_valid())), last.is_none() && !table.is_valid());
         let is_withheld = self.privacy.withholds(&table);
         for row in table.rows().filter(|_| !is_withheld) {
-            let cells = stamp.iter().chain(row);
+            let cells = stamp
+                .iter()
+                .chain(row.iter().map(|cell| if is_blank { &Value::Unset } else { cell }))
+                .chain(&mark);
             text += &if self.is_json {
-                let names = STAMP_COLUMNS.into_iter().chain(table.columns().iter().map(String::as_str));
+                let names =
+                    STAMP_COLUMNS.into_iter().chain(table.columns().iter().map(String::as_str)).chain(last);
                 let members =
                     names.zip(cells).map(|(name, cell)| format!("{}:{}", json(&name.into()), json(cell)));
                 format!("{{{}}}\n", members.collect::<Vec<_>>().join(","))

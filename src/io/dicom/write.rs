@@ -32,6 +32,7 @@ const IDENTITY: &[(Tag, VR)] = &[
     (tags::STUDY_ID, VR::SH),
     (tags::ACCESSION_NUMBER, VR::SH),
     (tags::REFERRING_PHYSICIAN_NAME, VR::PN),
+    (tags::LATERALITY, VR::CS),
     (tags::MANUFACTURER, VR::LO),
 ];
 
@@ -67,7 +68,7 @@ pub(in crate::io) fn header(contents: &Contents) -> Result<Vec<u8>, Box<dyn std:
         uids::ULTRASOUND_IMAGE_STORAGE
     };
     let is_color = spec.channels() == 3;
-    let polarity = fields.get("PhotometricInterpretation").filter(|name| *name == "MONOCHROME1");
+    let polarity = if fields.is_inverted() { "MONOCHROME1" } else { "MONOCHROME2" };
     let mut elements = vec![
         element(tags::SPECIFIC_CHARACTER_SET, VR::CS, "ISO_IR 192"),
         element(tags::IMAGE_TYPE, VR::CS, "DERIVED\\SECONDARY"),
@@ -84,11 +85,7 @@ pub(in crate::io) fn header(contents: &Contents) -> Result<Vec<u8>, Box<dyn std:
         element(tags::INSTANCE_NUMBER, VR::IS, (contents.number + 1).to_string()),
         element(tags::PATIENT_ORIENTATION, VR::CS, ""),
         element(tags::SAMPLES_PER_PIXEL, VR::US, spec.channels() as u16),
-        element(
-            tags::PHOTOMETRIC_INTERPRETATION,
-            VR::CS,
-            if is_color { "RGB" } else { polarity.unwrap_or("MONOCHROME2") },
-        ),
+        element(tags::PHOTOMETRIC_INTERPRETATION, VR::CS, if is_color { "RGB" } else { polarity }),
         element(tags::ROWS, VR::US, spec.height() as u16),
         element(tags::COLUMNS, VR::US, spec.width() as u16),
         element(tags::BITS_ALLOCATED, VR::US, 8u16),
@@ -104,13 +101,8 @@ pub(in crate::io) fn header(contents: &Contents) -> Result<Vec<u8>, Box<dyn std:
     elements.extend(is_color.then(|| element(tags::PLANAR_CONFIGURATION, VR::US, 0u16)));
     elements.extend(fields.has_burned_in_text().then(|| element(tags::BURNED_IN_ANNOTATION, VR::CS, "YES")));
     // Once lossy, always lossy.
-    elements.extend(
-        fields
-            .get("LossyImageCompression")
-            .filter(|flag| *flag == "01")
-            .map(|flag| element(tags::LOSSY_IMAGE_COMPRESSION, VR::CS, flag)),
-    );
-    elements.extend(calibration(spec.geometry(), [spec.width(), spec.height()]));
+    elements.extend(fields.is_lossy().then(|| element(tags::LOSSY_IMAGE_COMPRESSION, VR::CS, "01")));
+    elements.extend(calibration(&contents.shared_scales, [spec.width(), spec.height()]));
     let timing = timing(contents);
     let is_explicit =
         timing.iter().all(|(_, _, value)| value.calculate_byte_len() <= MAX_EXPLICIT_TEXT_BYTES);
@@ -152,7 +144,7 @@ fn calibration(geometry: &Geometry, size: [usize; 2]) -> Vec<InMemElement> {
     elements
 }
 
-/// A cine must have a rate, so frames without times get the 30 a second that their stamps assume.
+/// A cine must have a Frame Time or a vector of them. Without times that is 0, which is no rate.
 fn timing(contents: &Contents) -> Vec<(Tag, VR, PrimitiveValue)> {
     if contents.frames == 1 {
         return contents
@@ -161,8 +153,14 @@ fn timing(contents: &Contents) -> Vec<(Tag, VR, PrimitiveValue)> {
             .into_iter()
             .collect();
     }
-    let steps: Vec<Duration> =
-        contents.stamps.array_windows().map(|[a, b]| b.time().saturating_sub(a.time())).collect();
+    let times = contents.times().unwrap_or_else(|| vec![Duration::ZERO; contents.frames]);
+    // No step is negative. After a time that goes back, the next is shorter, so that later frames keep theirs.
+    let step = |latest: &mut Duration, time: &Duration| {
+        let step = time.saturating_sub(*latest);
+        *latest += step;
+        Some(step)
+    };
+    let steps: Vec<Duration> = times[1..].iter().scan(times[0], step).collect();
     let mean = steps.iter().sum::<Duration>() / steps.len() as u32;
     let (tag, value) = match steps.iter().all(|step| step.abs_diff(mean) <= Duration::from_micros(1)) {
         true => (tags::FRAME_TIME, milliseconds(mean)),

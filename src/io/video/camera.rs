@@ -8,7 +8,11 @@ use crossbeam_channel::{Receiver, bounded, select};
 
 use super::ffmpeg::{self, Process};
 use crate::io::recording::frame_bytes;
-use crate::{DType, Error, Frame, Image, ImageSpec, Playback, Result, Source, SourceContext};
+use crate::{DType, Error, Frame, Image, ImageSpec, Metadata, Playback, Result, Source, SourceContext};
+
+/// The options with which drivers are asked for a coding, and the codings that lose something.
+const CODING_OPTIONS: [&str; 3] = ["-input_format", "-vcodec", "-pixel_format"];
+const LOSSY_CODINGS: [&str; 3] = ["mjpeg", "h264", "hevc"];
 
 /// Streams RGB from a camera or a frame grabber, through ffmpeg. It is live: frames that the graph
 /// is too busy for are dropped. Times are those of arrival.
@@ -75,13 +79,20 @@ impl Camera {
         ]);
         let mut process = Process::start(&mut command, Path::new(&self.device))?;
         let (mut output, (sender, frames)) = (process.child.stdout.take().map(BufReader::new), bounded(1));
+        let mut metadata = Metadata::default();
+        let is_lossy = |[name, value]: &[String; 2]| {
+            CODING_OPTIONS.contains(&name.as_str()) && LOSSY_CODINGS.contains(&value.as_str())
+        };
+        if self.options.as_chunks().0.iter().any(is_lossy) {
+            metadata.set_lossy();
+        }
         // On a thread of its own, so that a stop need not wait for a silent camera.
         let read = move || {
             let mut first = None;
             while let Some(image) = output.as_mut().and_then(read_ppm) {
                 let time = first.map_or(Duration::ZERO, |first: Instant| first.elapsed());
                 first.get_or_insert_with(Instant::now);
-                if sender.send(Frame::new(image).with_time(time)).is_err() {
+                if sender.send(Frame::new(image).with_time(time).with_metadata(metadata.clone())).is_err() {
                     return;
                 }
             }

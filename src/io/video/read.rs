@@ -102,8 +102,9 @@ impl Recording for Video {
     }
 
     fn fields(&self, index: u64) -> Option<Frame<()>> {
-        let times = &self.probe.times;
-        Some(Frame::new(()).with_time(Duration::try_from_secs_f64(times[index as usize] - times[0]).ok()?))
+        let Probe { times, is_timed, metadata, .. } = &self.probe;
+        let time = Duration::try_from_secs_f64(times[index as usize] - times[0]).ok().filter(|_| *is_timed);
+        Some(time.into_iter().fold(Frame::new(()).with_metadata(metadata.clone()), Frame::with_time))
     }
 
     fn check(&mut self) -> Result<()> {

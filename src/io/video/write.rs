@@ -9,15 +9,17 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use super::SPACING_COMMENT;
+use super::comment::{Comment, FORMER_SPACING, SPACING};
 use super::ffmpeg::{self, Process};
-use crate::Result;
 use crate::frame::ImageSpec;
 use crate::output::{Keeper, Replacement, StagedFile, Unfinished};
+use crate::{Error, Result};
 
 /// MPEG's clock, which the usual frame rates divide.
 const TICKS_PER_SECOND: u32 = 90_000;
 const FRAGMENT_MICROSECONDS: &str = "400000";
+/// The header, which has the comment, is shorter than this.
+const MAX_HEADER_BYTES: u64 = 1 << 14;
 
 /// Frames reach ffmpeg as IVF, the simplest container that gives each a time.
 pub struct Encoder {
@@ -27,11 +29,14 @@ pub struct Encoder {
     file: Unfinished,
     first_time: Option<Duration>,
     next_tick: u64,
+    comment: Comment,
+    /// The file's comment has a spacing that does not hold for all its frames.
+    is_misstated: bool,
 }
 
 impl Encoder {
-    /// `spec` is 2D, of u8 or u16, with 1, 3 or 4 channels.
-    pub fn start(path: &Path, spec: &ImageSpec, syncs: bool) -> Result<Self> {
+    /// `spec` is 2D, of u8, with 1, 3 or 4 channels.
+    pub fn start(path: &Path, spec: &ImageSpec, is_timed: bool, syncs: bool) -> Result<Self> {
         let (keeper, file) = (Keeper::start(path, syncs)?, Unfinished::create(path, None, &[])?);
         let mut command = ffmpeg::command("ffmpeg");
         command
@@ -41,10 +46,9 @@ impl Encoder {
             .args(["-y", "-probesize", "32", "-fpsprobesize", "0"])
             .args(["-f", "ivf", "-c:v", "rawvideo", "-i", "-"]);
         // Players need even sides, and guess the color matrix from the size unless it is stated.
-        let [x, y, _] = spec.geometry().spacing().unwrap_or([1.0; 3]);
         let filters = format!(
             "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int,setsar=sar={}:max=1000",
-            x / y
+            spec.geometry().pixel_aspect().map_or(1.0, f64::recip)
         );
         command.args(["-vf", &filters, "-pix_fmt", "yuv420p", "-colorspace", "bt709", "-color_range", "tv"]);
         command.args([
@@ -69,20 +73,19 @@ impl Encoder {
             // Or the encoder would hold dozens of frames back.
             command.args(["-tune", "zerolatency"]);
         }
-        if spec.geometry().spacing().is_some() {
-            command.args(["-metadata", &format!("comment={SPACING_COMMENT}{x},{y}")]);
-        }
+        let spacing = spec.geometry().spacing_throughout();
+        let size = spacing.map(|_| [spec.width(), spec.height()].map(|side| side.next_multiple_of(2)));
+        let comment = Comment { spacing, size, is_untimed: !is_timed };
+        command.args(["-metadata", &format!("comment={comment}")]);
         command.args(["-movflags", "empty_moov+default_base_moof", "-frag_duration", FRAGMENT_MICROSECONDS]);
         command.args(["-flush_packets", "1", "-f", "mp4"]).arg(ffmpeg::file_argument(file.path()));
         let process = Process::start(&mut command, path)?;
-        let mut this = Self { process, keeper, file, first_time: None, next_tick: 0 };
-        let code: &[u8; 4] = match (spec.channels(), spec.dtype().size()) {
-            (1, 1) => b"Y800",
-            (1, _) => b"Y1\0\x10",
-            (3, 1) => b"RGB\x18",
-            (3, _) => b"RGB\x30",
-            (_, 1) => b"RGBA",
-            _ => b"RBA\x40",
+        let mut this =
+            Self { process, keeper, file, first_time: None, next_tick: 0, comment, is_misstated: false };
+        let code: &[u8; 4] = match spec.channels() {
+            1 => b"Y800",
+            3 => b"RGB\x18",
+            _ => b"RGBA",
         };
         let [width, height] = [spec.width(), spec.height()].map(|side| (side as u16).to_le_bytes());
         this.send(&[
@@ -116,14 +119,37 @@ impl Encoder {
         }
     }
 
-    fn failure(&mut self) -> crate::Error {
+    fn failure(&mut self) -> Error {
         self.process.failure(
             "the video cannot be written",
             "check the disk, and that ffmpeg is 5.1 or later and has libx264",
         )
     }
 
+    /// Takes the spacing back, because the next frame has another.
+    pub fn forget_spacing(&mut self) {
+        self.is_misstated |= self.comment.spacing.take().is_some();
+    }
+
+    /// Strikes a wrong spacing out, as soon as ffmpeg has written the header. It never returns to that.
+    fn mend_comment(&mut self) -> Result<()> {
+        if !self.is_misstated {
+            return Ok(());
+        }
+        let mut header = Vec::new();
+        File::open(self.file.path())
+            .and_then(|file| file.take(MAX_HEADER_BYTES).read_to_end(&mut header))
+            .map_err(Error::reading(self.file.path()))?;
+        if let Some(start) = header.windows(SPACING.len()).position(|word| word == SPACING.as_bytes()) {
+            self.file.write_at(start as u64, FORMER_SPACING.as_bytes())?;
+            self.is_misstated = false;
+        }
+        Ok(())
+    }
+
+    /// A frame with the time of the one before follows it by one tick, and later ones keep their times.
     pub fn add(&mut self, pixels: &[u8], time: Duration) -> Result<()> {
+        self.mend_comment()?;
         let elapsed = time.saturating_sub(*self.first_time.get_or_insert(time));
         let tick = ((elapsed.as_secs_f64() * f64::from(TICKS_PER_SECOND)).round() as u64).max(self.next_tick);
         self.next_tick = tick.saturating_add(1);
@@ -136,8 +162,9 @@ impl Encoder {
         // Some versions end with status 0 on a full disk.
         let is_whole = self.process.succeeds() && !self.process.has_complained();
         self.keeper.stop();
+        let mended = self.mend_comment();
         if is_whole {
-            return self.file.adopt();
+            return self.file.adopt().and(mended);
         }
         self.file.take_back(end_of_whole_fragments(self.file.path()).unwrap_or(0));
         let _ = self.file.trim();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use uuid::Uuid;
 
 use super::target::Target;
-use crate::frame::{ImageSpec, Metadata, Stamp};
+use crate::frame::{Geometry, ImageSpec, Metadata, Stamp};
 use crate::io::plus;
 
 type Field = (String, String);
@@ -14,6 +14,8 @@ pub struct Contents {
     /// The first frame's.
     pub spec: ImageSpec,
     pub metadata: Metadata,
+    /// The scales that hold for every frame so far, for a format that states them once.
+    pub shared_scales: Geometry,
     pub frames: usize,
     /// Empty for a format that keeps no times.
     pub stamps: Vec<Stamp>,

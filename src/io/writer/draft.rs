@@ -9,7 +9,7 @@ use super::spool::Spool;
 use super::stack::Stack;
 use super::target::Target;
 use crate::Result;
-use crate::frame::{Image, Metadata, Stamp};
+use crate::frame::{Frame, Geometry, Image, Metadata, Stamp};
 use crate::io::video;
 
 pub(super) struct Draft {
@@ -32,14 +32,15 @@ impl Draft {
     pub fn start(
         path: &Path,
         format: Format,
-        first: &Image,
+        first: &Frame<Image>,
         contents: Contents,
         syncs: bool,
     ) -> Result<Self> {
+        let is_timed = first.stamp().is_timed();
         let body = match format.target {
-            Target::Mp4 => Body::Video(video::Encoder::start(path, first.spec(), syncs)?),
-            Target::Gif => Body::Gif(Gif::start(path, first, syncs)?),
-            Target::Png => Body::Still(first.clone()),
+            Target::Mp4 => Body::Video(video::Encoder::start(path, first.spec(), is_timed, syncs)?),
+            Target::Gif => Body::Gif(Gif::start(path, first, is_timed, syncs)?),
+            Target::Png => Body::Still(first.data().clone()),
             Target::Npy => Body::Stack(Stack::start(path, syncs)?),
             _ => Body::Spool(Spool::start(path, format, syncs)?),
         };
@@ -65,12 +66,30 @@ impl Draft {
             contents.frames as u64 + 1,
             contents.frame_fields.len(),
         )?;
+        let scales = shared(&contents.shared_scales, image.spec().geometry());
+        let is_scaled = |geometry: &Geometry| geometry.spacing().is_some() || !geometry.regions().is_empty();
+        if self.format.target.has_one_scale() && is_scaled(&contents.shared_scales) && !is_scaled(&scales) {
+            crate::notice(format_args!(
+                "the scale changes at frame {}, but `{}` can state only one, so it states none; put `#` in the \
+                 name to keep each frame's",
+                stamp.index(),
+                path.display()
+            ));
+            if let Body::Video(encoder) = &mut self.body {
+                encoder.forget_spacing();
+            }
+        }
         match &mut self.body {
             Body::Spool(spool) => spool.add(contents, image, stamp, metadata)?,
             Body::Stack(stack) => stack.add(contents, image)?,
             Body::Video(encoder) => encoder.add(&image.array().read_bytes()?, stamp.time())?,
             Body::Gif(gif) => gif.add(image, stamp.time(), path)?,
             Body::Still(_) => {}
+        }
+        contents.shared_scales = scales;
+        // DICOM has one flag for all frames, and any of them may raise it.
+        if self.format.target.is_dicom() {
+            contents.metadata.inherit_warnings(metadata);
         }
         contents.count(self.format.target, stamp, metadata);
         Ok(())
@@ -97,5 +116,18 @@ impl Draft {
             Body::Gif(gif) => gif.complete(place),
             Body::Still(image) => self.format.write_still(place, &self.contents, &image).map(drop),
         }
+    }
+}
+
+/// The regions, or else the spacing, or else the pixel shape that two frames have in common.
+fn shared(one: &Geometry, other: &Geometry) -> Geometry {
+    // A header's rounding is no change of scale.
+    let agree = |a: f64, b: f64| (a / b - 1.0).abs() < 1e-6;
+    let spacings = one.spacing_throughout().zip(other.spacing_throughout());
+    match (spacings, one.pixel_aspect().zip(other.pixel_aspect())) {
+        _ if !one.regions().is_empty() && one.regions() == other.regions() => *one,
+        (Some(([x, y], [a, b])), _) if agree(x, a) && agree(y, b) => one.with_spacing([x, y, 1.0]),
+        (_, Some((a, b))) if agree(a, b) => Geometry::default().with_pixel_aspect(a),
+        _ => Geometry::default(),
     }
 }

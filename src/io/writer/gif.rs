@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::frame::Image;
+use crate::io::video::Comment;
 use crate::output::{Keeper, Replacement, Unfinished};
 use crate::{Error, Result};
 
@@ -16,6 +17,8 @@ const SAMPLING: i32 = 10;
 
 /// Where a frame's delay is, from the start of its bytes.
 const DELAY_OFFSET: u64 = 4;
+/// Where the pixels' shape is in the file, as 64 times their width over their height, less 15.
+const SHAPE_OFFSET: usize = 12;
 const TRAILER: u8 = 0x3b;
 
 pub(super) struct Gif {
@@ -35,11 +38,22 @@ fn failed(path: &Path) -> impl Fn(gif::EncodingError) -> Error {
 
 impl Gif {
     /// `first` is 2D, of u8, with 1, 3 or 4 channels.
-    pub fn start(path: &Path, first: &Image, syncs: bool) -> Result<Self> {
+    pub fn start(path: &Path, first: &Image, is_timed: bool, syncs: bool) -> Result<Self> {
         let (spec, grays) = (first.spec(), (0..=255).flat_map(|gray| [gray; 3]).collect::<Vec<u8>>());
         let mut encoder = gif::Encoder::new(Vec::new(), spec.width() as u16, spec.height() as u16, &grays)
             .map_err(failed(path))?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failed(path))?;
+        if !is_timed {
+            let comment = Comment { is_untimed: true, ..Comment::default() }.to_string();
+            encoder
+                .write_raw_extension(gif::Extension::Comment.into(), &[comment.as_bytes()])
+                .map_err(failed(path))?;
+        }
+        if let Some(shape) = spec.geometry().pixel_aspect().map(|aspect| (64.0 / aspect).round())
+            && shape != 64.0
+        {
+            encoder.get_mut()[SHAPE_OFFSET] = (shape - 15.0).clamp(1.0, 255.0) as u8;
+        }
         let (keeper, file) = (Keeper::start(path, syncs)?, Unfinished::create(path, None, &[])?);
         Ok(Self {
             keeper,

@@ -4,6 +4,7 @@ mod contents;
 mod draft;
 mod format;
 mod gif;
+mod look;
 mod packer;
 mod places;
 mod spool;
@@ -18,12 +19,13 @@ use uuid::Uuid;
 pub(super) use self::contents::Contents;
 use self::draft::Draft;
 use self::format::Format;
+use self::look::Look;
 use self::target::Target;
 use super::companions::{endings_beside, owned_by};
 use super::privacy::{Privacy, privacy_builders};
 use super::signs::extension;
 use crate::Result;
-use crate::frame::{AnyImage, Frame, Metadata};
+use crate::frame::{AnyImage, Frame, Image, Metadata};
 use crate::graph::{Context, Description, Plan, Process, SinkPorts};
 use crate::output::{Claim, Numbered, Pattern, Transaction, check_spares};
 
@@ -44,6 +46,7 @@ use crate::output::{Claim, Numbered, Pattern, Transaction, check_spares};
 pub struct FileWriter {
     output: Transaction,
     format: Format,
+    look: Look,
     privacy: Privacy,
     run: Uuid,
     /// Keeps other outputs off the `.json` beside the file, once the frames are known to be channel data.
@@ -59,6 +62,7 @@ impl FileWriter {
         let this = Self {
             format: Format { target: Target::of(path)?, is_compressed: extension(path) == "nii.gz" },
             output: Transaction::new(path, Pattern::of(path), endings_beside(path)),
+            look: Look::default(),
             privacy: Privacy::default(),
             run: Uuid::new_v4(),
             description: None,
@@ -77,11 +81,12 @@ impl FileWriter {
 
     privacy_builders!();
 
-    fn contents(&self, first: &Frame<AnyImage>, metadata: &Metadata) -> Contents {
+    fn contents(&self, first: &Frame<Image>, metadata: &Metadata) -> Contents {
         let second_extension = extension(&self.output.path.with_extension(""));
         Contents {
             spec: *first.spec(),
             metadata: metadata.clone(),
+            shared_scales: *first.spec().geometry(),
             frames: 0,
             stamps: Vec::new(),
             number: self.numbered.as_ref().map_or(0, |numbered| numbered.frames),
@@ -91,7 +96,17 @@ impl FileWriter {
         }
     }
 
-    fn add_to_draft(&mut self, frame: &Frame<AnyImage>, metadata: &Metadata) -> Result<()> {
+    fn as_written(&self, frame: &Frame<AnyImage>) -> Result<Image> {
+        let (is_dicom, is_inverted) = (self.format.target.is_dicom(), frame.metadata().is_inverted());
+        if is_dicom && self.draft.is_none() && self.numbered.is_none() {
+            self.look.tell_of_rounding(frame.spec(), &self.output.path);
+        }
+        // A DICOM file states the polarity of its first frame, and the others have none.
+        let of_first = self.draft.as_ref().map_or(is_inverted, |draft| draft.contents.metadata.is_inverted());
+        self.look.apply(frame, is_inverted != (is_dicom && of_first))
+    }
+
+    fn add_to_draft(&mut self, frame: &Frame<Image>, metadata: &Metadata) -> Result<()> {
         let path = &self.output.path;
         let draft = match self.draft.take() {
             Some(draft) => draft,
@@ -102,12 +117,7 @@ impl FileWriter {
         self.draft.insert(draft).add(frame, frame.stamp(), metadata, path)
     }
 
-    fn add_numbered(
-        &mut self,
-        pattern: &Pattern,
-        frame: &Frame<AnyImage>,
-        metadata: &Metadata,
-    ) -> Result<()> {
+    fn add_numbered(&mut self, pattern: &Pattern, frame: &Frame<Image>, metadata: &Metadata) -> Result<()> {
         let (mut contents, format) = (self.contents(frame, metadata), self.format);
         let numbered = match self.numbered.take() {
             Some(numbered) => numbered,
@@ -156,7 +166,8 @@ impl Process for FileWriter {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let spec = plan.spec(ports.input)?;
+        self.look = Look::plan(plan, ports.input, self.format.target)?;
+        let spec = self.look.spec(&plan.spec(ports.input)?);
         let before = self.draft.as_ref().map(|draft| draft.contents.spec);
         let changed =
             before.filter(|before| (before.shape(), before.dtype()) != (spec.shape(), spec.dtype()));
@@ -168,6 +179,7 @@ impl Process for FileWriter {
         }
         if before.is_some_and(|before| before.spacing() != spec.spacing())
             && self.format.target != Target::Npy
+            && !self.format.target.is_for_looking()
         {
             crate::notice(format_args!(
                 "the spacing has changed, but `{}` holds only the first",
@@ -188,6 +200,7 @@ impl Process for FileWriter {
         let frame = context.input(ports.input)?;
         let holds_fields = matches!(self.format.target, Target::MetaImage | Target::Nrrd);
         let metadata = self.privacy.for_output(frame.metadata(), self.output.shown().display(), holds_fields);
+        let frame = frame.carrying(self.as_written(&frame)?);
         match self.output.pattern.clone() {
             Some(pattern) => self.add_numbered(&pattern, &frame, &metadata),
             None => self.add_to_draft(&frame, &metadata),

@@ -56,11 +56,27 @@ impl Target {
         })
     }
 
-    /// What the format needs, if it cannot hold an image like this.
+    pub fn is_dicom(self) -> bool {
+        #[cfg(feature = "dicom")]
+        return self == Self::Dicom;
+        #[cfg(not(feature = "dicom"))]
+        false
+    }
+
+    /// Whether it cannot say which way up its frames are shown, and so holds them as they are shown.
+    pub fn is_for_looking(self) -> bool {
+        self.is_dicom() || matches!(self, Self::Png | Self::Mp4 | Self::Gif)
+    }
+
+    /// Whether it states one scale for all its frames, or none if theirs differ.
+    pub fn has_one_scale(self) -> bool {
+        self.is_dicom() || self == Self::Mp4
+    }
+
+    /// What the format needs, if it cannot hold an image like this. That has been through its `Look`.
     pub fn need(self, spec: &ImageSpec) -> Option<String> {
         let [width, height, depth] = spec.extent();
-        let is_picture =
-            |types: &[DType]| depth == 1 && spec.channels() != 2 && types.contains(&spec.dtype());
+        let is_picture = depth == 1 && spec.channels() != 2 && spec.dtype() == DType::U8;
         let longest = match self {
             #[cfg(feature = "dicom")]
             Self::Dicom => u16::MAX.into(),
@@ -73,9 +89,9 @@ impl Target {
             Self::MetaImage | Self::Nrrd if spec.dtype() == DType::F16 => "a type that the format has (add `cast:to=f32`)".into(),
             Self::Nifti if nifti::datatype(spec).is_none() => "one channel that is not f16, color of u8, or two channels of floats for NIfTI (add `cast` or `gray`, or write .nrrd)".into(),
             #[cfg(feature = "dicom")]
-            Self::Dicom if !crate::io::dicom::can_hold(spec) => format!("2D gray or RGB frames of u8 for DICOM ultrasound ({TO_BYTES})"),
-            Self::Mp4 if !is_picture(&[DType::U8, DType::U16]) => format!("2D gray or color frames of u8 or u16 for MP4 ({TO_BYTES})"),
-            Self::Gif if !is_picture(&[DType::U8]) => format!("2D gray or color frames of u8 for GIF ({TO_BYTES})"),
+            Self::Dicom if !crate::io::dicom::can_hold(spec) => format!("2D gray or RGB pictures for DICOM ultrasound ({TO_BYTES})"),
+            Self::Mp4 if !is_picture => format!("2D gray or color pictures for MP4 ({TO_BYTES})"),
+            Self::Gif if !is_picture => format!("2D gray or color pictures for GIF ({TO_BYTES})"),
             _ => return None,
         })
     }

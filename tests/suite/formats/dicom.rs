@@ -1,3 +1,5 @@
+use cineflow::frame::{Region, Scale, Unit};
+
 use super::*;
 
 #[test]
@@ -203,5 +205,132 @@ fn attributes_of_unknown_type_are_read_as_what_they_are() {
         numpy.same(stacked(numpy.path("a.dcm")), "a * np.float32(2)");
         let read = frames(numpy.path("a.dcm"));
         assert_within(&[&spacing(&read[0])[..2], &seconds(&read)].concat(), &[0.2, 0.3, 0.0, 0.04], 1e-9);
+    }
+}
+
+/// Saves `a.dcm`: a square of 10 pixels at 0.2 mm, one at 0.5 mm, and under both a spectrum with its baseline in row 40.
+fn save_three_regions(numpy: &mut NumPy) {
+    numpy.given(["pad(tile(pad(full((10, 10), 255, 'u1'), 11), 2), [(0, 16), (0, 0)])"]);
+    numpy.run("(r := [region((3, 3), 0.02, 0.02, (31, 31)), region((3, 3), 0.05, 0.05, (64, 31)), region((4, 7), 0.01, -2.0, (63, 47))])");
+    numpy.run("r[1].update(dict(RegionLocationMinX0=32))");
+    numpy.run(
+        "r[2].update(dict(RegionLocationMinY0=32, ReferencePixelY0=3, ReferencePixelPhysicalValueY=10.0))",
+    );
+    numpy.run("save('a.dcm', dataset(a, SequenceOfUltrasoundRegions=r))");
+}
+
+#[test]
+fn each_region_measures_with_its_own_scale() {
+    let mut numpy = python();
+    save_three_regions(&mut numpy);
+    let geometry = *frames(numpy.path("a.dcm"))[0].spec().geometry();
+    let velocity = Scale { zero: Some(40.0), ..Scale::new(Unit::MetresPerSecond, -0.02) };
+    let expected = [
+        Region::new([0.0, 0.0], [31.0, 31.0], [Scale::new(Unit::Millimetres, 0.2); 2]),
+        Region::new([32.0, 0.0], [63.0, 31.0], [Scale::new(Unit::Millimetres, 0.5); 2]),
+        Region::new([0.0, 32.0], [63.0, 47.0], [Scale::new(Unit::Seconds, 0.01), velocity]),
+    ];
+    assert_eq!((geometry.spacing(), geometry.regions()), (None, &expected[..]));
+    let folder = numpy.path("");
+    cineflow(
+        &folder,
+        &["run", "a.dcm", "threshold:128", "connected-components", "region-properties", "-o", "a.csv"],
+        0,
+        &[],
+    );
+    numpy.run("near(genfromtxt('a.csv', delimiter=',', names=True)['area_mm2'], [4, 25])");
+    cineflow(&folder, &["run", "a.dcm", "crop:x=40,y=0,width=20,height=30", "-o", "b.dcm"], 0, &[]);
+    numpy.run("near(pydicom.dcmread('b.dcm').PixelSpacing, [0.5, 0.5])");
+}
+
+#[test]
+fn written_regions_follow_their_pixels() {
+    let mut numpy = python();
+    save_three_regions(&mut numpy);
+    let steps = ["crop:x=8,y=4,width=56,height=44", "resize:width=28,height=22", "flip:axis=y"];
+    cineflow(&numpy.path(""), &[&["run", "a.dcm"], &steps[..], &["-o", "b.dcm"]].concat(), 0, &[]);
+    numpy.run("equal('PixelSpacing' in (d := pydicom.dcmread('b.dcm')), False)");
+    let fields = "r.RegionSpatialFormat, r.RegionLocationMinX0, r.RegionLocationMaxX1, r.RegionLocationMinY0, r.RegionLocationMaxY1, r.PhysicalUnitsYDirection, r.PhysicalDeltaX, r.PhysicalDeltaY";
+    let expected =
+        "[1, 0, 11, 8, 21, 3, 0.04, 0.04], [1, 12, 27, 8, 21, 3, 0.1, 0.1], [3, 0, 27, 0, 7, 7, 0.02, 4]";
+    numpy.run(&format!("near([[{fields}] for r in d.SequenceOfUltrasoundRegions], [{expected}])"));
+    // Row 40 is 36 after the crop, 17.75 at half the size, and 3.25 in the mirror.
+    numpy.run("near((r := d.SequenceOfUltrasoundRegions[2]).ReferencePixelY0 - r.ReferencePixelPhysicalValueY / 4, 3.25)");
+}
+
+#[test]
+fn the_scale_of_a_shrunken_clip_comes_back_by_no_other_way() {
+    let mut numpy = python();
+    // The sector overruns. Its color box still fits, and Pixel Spacing repeats them.
+    let regions = "[region((3, 3), 0.05, 0.05, (13, 11)), region((3, 3), 0.05, 0.05, (5, 4))]";
+    numpy.run(&format!("save('a.dcm', dataset(speckle('u1', 3, 6, 7), SequenceOfUltrasoundRegions={regions}, PixelSpacing=[0.5, 0.5]))"));
+    for flags in [&[][..], &["--keep-patient-fields"]] {
+        cineflow(
+            &numpy.path(""),
+            &[&["run", "a.dcm", "-o", "b.dcm"], flags].concat(),
+            0,
+            &["larger than the frame"],
+        );
+        numpy.run("equal([name in pydicom.dcmread('b.dcm') for name in ['PixelSpacing', 'SequenceOfUltrasoundRegions']], False)");
+    }
+}
+
+#[test]
+fn the_range_is_that_of_the_stored_bits_unless_they_are_sixteen() {
+    let mut numpy = python();
+    for (how, expected) in [
+        ("zeros((2, 4, 4), 'u2'), bits=12, LargestImagePixelValue=7", Some([0.0, 4095.0])),
+        ("zeros((2, 4, 4), 'i2'), bits=10", Some([-512.0, 511.0])),
+        ("zeros((2, 4, 4), 'u2'), bits=12, RescaleSlope=-2, RescaleIntercept=190", Some([-8000.0, 190.0])),
+        ("zeros((2, 4, 4), 'u1'), RescaleSlope=2, RescaleIntercept=1", Some([1.0, 511.0])),
+        ("zeros((2, 4, 4), 'u2')", None),
+        ("zeros((2, 4, 4, 3), 'u2')", Some([0.0, 65535.0])),
+    ] {
+        numpy.run(&format!("save('a.dcm', dataset({how}))"));
+        let range = frames(numpy.path("a.dcm"))[1].spec().range();
+        assert_eq!(range.map(|range| [range.min(), range.max()]), expected, "{how}");
+    }
+    numpy.run("save_with_modality_lut('a.dcm', zeros((2, 4, 4), 'u1'), 0, uint16([30, 900, 500]), uid.ExplicitVRLittleEndian)");
+    assert_eq!(frames(numpy.path("a.dcm"))[0].spec().range(), cineflow::frame::ValueRange::new(30.0, 900.0));
+}
+
+#[test]
+fn pixels_from_a_lossy_source_are_flagged() {
+    let mut numpy = python();
+    numpy.given(["speckle('u1', 2, 16, 16, 3)"]);
+    numpy.run("[save_jpeg('jpeg.dcm', a, 'YBR_FULL'), save('rle.dcm', dataset(a), uid.RLELossless)]");
+    numpy.run("[Image.fromarray(a[0]).save(name) for name in ['a.jpg', 'a.png']]");
+    numpy.run("[ffmpeg('-i', 'a.png', 'a.mp4'), ffmpeg('-i', 'a.png', '-c:v', 'ffv1', 'a.mkv')]");
+    for (names, flag) in [(["jpeg.dcm", "a.jpg", "a.mp4"], "'01'"), (["rle.dcm", "a.png", "a.mkv"], "None")] {
+        for name in names {
+            cineflow(&numpy.path(""), &["run", name, "flip", "-o", "b.dcm"], 0, &[]);
+            numpy.run(&format!(
+                "equal(pydicom.dcmread('b.dcm').get('LossyImageCompression'), {flag}) # {name}"
+            ));
+        }
+    }
+    let mixed = [frames(numpy.path("a.png")), frames(numpy.path("a.jpg"))].concat();
+    source(&mixed).then(FileWriter::create(numpy.path("b.dcm")).unwrap()).run().unwrap();
+    numpy.run("equal(pydicom.dcmread('b.dcm').LossyImageCompression, '01')");
+}
+
+#[test]
+fn dciodvfy_finds_no_error_in_what_is_written() {
+    let mut numpy = python();
+    save_three_regions(&mut numpy);
+    numpy.run("save('gray.dcm', dataset(speckle('u1', 3, 5, 7), FrameTimeVector=[0, 10, 30], PixelSpacing=[0.2, 0.3]))");
+    numpy
+        .run("save('rgb.dcm', dataset(speckle('u1', 3, 6, 7, 3), FrameTime=40, LossyImageCompression='01'))");
+    numpy.run("save('untimed.dcm', dataset(speckle('u1', 3, 6, 7), 'MONOCHROME1', PixelAspectRatio=[4, 3]))");
+    for name in ["a.dcm", "gray.dcm", "rgb.dcm", "untimed.dcm"] {
+        for (output, first) in [("out.dcm", "out.dcm"), ("out_#.dcm", "out_0.dcm")] {
+            cineflow(&numpy.path(""), &["run", name, "-o", output], 0, &[]);
+            let checked = std::process::Command::new("dciodvfy").arg(numpy.path(first)).output();
+            let said = String::from_utf8(checked.expect("dicom3tools should be installed").stderr).unwrap();
+            assert!(
+                said.lines().any(|line| line.starts_with("US")) && !said.contains("Error"),
+                "{name}: {said}"
+            );
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod dicom;
 mod igtl;
+mod looks;
 mod mangled;
 mod rasters;
 mod video;

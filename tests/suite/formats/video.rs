@@ -88,3 +88,52 @@ fn a_missing_ffmpeg_is_named_with_the_way_to_get_it() {
         (3, b"old".into())
     );
 }
+
+#[test]
+fn a_spacing_holds_only_for_the_size_that_it_was_written_for() {
+    let mut numpy = python();
+    let image = noise_image(63, 48, 1).with_geometry(Geometry::default().with_spacing([0.2, 0.3, 1.0]));
+    source(&[Frame::new(image)]).then(FileWriter::create(numpy.path("a.mp4")).unwrap()).run().unwrap();
+    numpy.run("[ffmpeg('-i', 'a.mp4', 'same.mkv'), ffmpeg('-i', 'a.mp4', '-vf', 'scale=32:24', 'half.mp4')]");
+    numpy.run(
+        "ffmpeg('-i', 'a.mp4', '-c', 'copy', '-metadata', 'comment=spacing_mm=0.2,0.3', 'sizeless.mp4')",
+    );
+    for name in ["same.mkv", "sizeless.mp4"] {
+        assert_eq!(spacing(&frames(numpy.path(name))[0]), [0.2, 0.3, 1.0], "{name}");
+    }
+    let half = *frames(numpy.path("half.mp4"))[0].spec().geometry();
+    assert_eq!((half.spacing(), half.pixel_aspect()), (None, Some(1.5)));
+    cineflow(&numpy.path(""), &["info", "half.mp4"], 0, &["half.mp4", "for 64x48 pixels"]);
+}
+
+#[test]
+fn a_turned_or_mirrored_video_is_exported_as_a_player_shows_it() {
+    let mut numpy = python();
+    numpy.run("ffmpeg('-f', 'lavfi', '-i', 'testsrc=64x48:25:d=0.04,setsar=2', '-c:v', 'png', 'plain.mov')");
+    numpy.given(["decoded('plain.mov', 48, 64)[0]"]);
+    // The track's matrix takes (x, y) to (a x + c y, b x + d y). It is the file's last.
+    let matrix = |[a, b, c, d]: [i32; 4]| {
+        format!("(array([{a}, {b}, 0, {c}, {d}, 0, 0, 0, 16384]) << 16).astype('>i4').tobytes()")
+    };
+    for (factors, shown, aspect) in [
+        ([0, 1, -1, 0], "rot90(a, -1)", 2.0),
+        ([-1, 0, 0, -1], "rot90(a, 2)", 0.5),
+        ([-1, 0, 0, 1], "a[:, ::-1]", 0.5),
+    ] {
+        let (plain, turned) = (matrix([1, 0, 0, 1]), matrix(factors));
+        numpy.run(&format!(
+            "Path('b.mov').write_bytes({turned}.join(Path('plain.mov').read_bytes().rsplit({plain}, 1)))"
+        ));
+        cineflow(&numpy.path(""), &["run", "b.mov", "-o", "b.png"], 0, &[]);
+        numpy.run(&format!("equal(Image.open('b.png'), {shown})"));
+        assert_eq!(frames(numpy.path("b.png"))[0].spec().geometry().pixel_aspect(), Some(aspect));
+    }
+}
+
+#[test]
+fn a_dim_video_of_ten_bits_stays_as_dim() {
+    let mut numpy = python();
+    numpy.run("ffmpeg('-f', 'rawvideo', '-pix_fmt', 'gray10le', '-s', '16x16', '-i', '-', '-c:v', 'ffv1', 'a.mkv', data=full(256, 100, '<u2').tobytes())");
+    cineflow(&numpy.path(""), &["run", "a.mkv", "-o", "a.gif"], 0, &[]);
+    numpy.run("equal(decoded('a.gif', 16, 16), rint(100 / 1023 * 255))");
+}
