@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use dicom_core::VR;
 use dicom_core::dictionary::UidDictionary;
@@ -170,6 +171,12 @@ impl Clip {
             .of(index)
             .into_iter()
             .fold(Frame::new(()).with_metadata(self.metadata.clone()), Frame::with_time)
+    }
+
+    /// How long a timed cine plays, if its last frame lasts as long as the one before.
+    pub fn cine_length(&self) -> Option<Duration> {
+        let (before, last) = (self.timing.of(self.frames.checked_sub(2)?)?, self.timing.of(self.frames - 1)?);
+        last.checked_add(last.saturating_sub(before))
     }
 
     /// Fails if the file does not hold this frame.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use dicom_dictionary_std::tags;
 use parking_lot::Mutex;
@@ -18,6 +19,8 @@ use crate::{Error, Result};
 struct Files {
     /// Each with the number of its first frame.
     paths: Vec<(u64, PathBuf)>,
+    /// What is added to each file's times. Every cine counts from 0, and here follows the one before it.
+    starts: Vec<Duration>,
     /// The header that was used last, and its place in `paths`.
     latest: Mutex<Option<(usize, Arc<Clip>)>>,
 }
@@ -98,7 +101,7 @@ pub(in crate::io) fn open(paths: &[PathBuf]) -> Result<Box<dyn Recording>> {
         }
         found.push((
             clip.attributes.number(tags::INSTANCE_NUMBER).map(|number| number as i64),
-            clip.frames,
+            (clip.frames, clip.cine_length()),
             path,
         ));
         only = (paths.len() == 1).then(|| (0, Arc::new(clip)));
@@ -111,13 +114,19 @@ pub(in crate::io) fn open(paths: &[PathBuf]) -> Result<Box<dyn Recording>> {
     let gap = first_gap(&numbered.unwrap_or_default(), reports)?;
     found.truncate(gap.as_ref().map_or(usize::MAX, |gap| gap.0));
     let mut frames = 0;
-    let paths = found.into_iter().map(|(_, count, path)| {
+    let start = |end: &mut Duration, (_, (_, length), _): &(_, (_, Option<Duration>), _)| {
+        let start = length.map(|length| std::mem::replace(end, end.saturating_add(length)));
+        Some(start.unwrap_or_default())
+    };
+    let starts = found.iter().scan(Duration::ZERO, start).collect();
+    let paths = found.into_iter().map(|(_, (count, _), path)| {
         frames += count;
         (frames - count, path.clone())
     });
-    let files = Arc::new(Files { paths: paths.collect(), latest: only.into() });
+    let files = Arc::new(Files { paths: paths.collect(), starts, latest: only.into() });
     let (first, shared) = (files.clip(0)?.0, files.clone());
-    let read = move |index| shared.clip(index).and_then(|(clip, index)| clip.read(index));
+    let read =
+        move |index| shared.clip(index).and_then(|(clip, own)| Ok(shared.in_turn(index, clip.read(own)?)));
     let read_ahead =
         ReadAhead::new(frames, first.spec(0).layout().bytes(), first.codec != Codec::Uncompressed, read);
     Ok(Box::new(Series {
@@ -130,9 +139,19 @@ pub(in crate::io) fn open(paths: &[PathBuf]) -> Result<Box<dyn Recording>> {
 }
 
 impl Files {
+    fn place(&self, index: u64) -> usize {
+        self.paths.partition_point(|(first, _)| *first <= index) - 1
+    }
+
+    /// The frame with its time in the series.
+    fn in_turn<K>(&self, index: u64, frame: Frame<K>) -> Frame<K> {
+        let time = frame.stamp().time().saturating_add(self.starts[self.place(index)]);
+        if frame.stamp().is_timed() { frame.with_time(time) } else { frame }
+    }
+
     /// The file that has a frame, and the frame's number in it.
     fn clip(&self, index: u64) -> Result<(Arc<Clip>, u64)> {
-        let place = self.paths.partition_point(|(first, _)| *first <= index) - 1;
+        let place = self.place(index);
         let ((first, path), mut latest) = (&self.paths[place], self.latest.lock());
         let clip = match latest.take().filter(|(known, _)| *known == place) {
             Some((_, clip)) => clip,
@@ -164,7 +183,7 @@ impl Recording for Series {
     }
 
     fn fields(&self, index: u64) -> Option<Frame<()>> {
-        self.files.clip(index).ok().map(|(clip, index)| clip.fields(index))
+        self.files.clip(index).ok().map(|(clip, own)| self.files.in_turn(index, clip.fields(own)))
     }
 
     fn check(&mut self) -> Result<()> {

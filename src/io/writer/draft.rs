@@ -16,6 +16,7 @@ pub(super) struct Draft {
     format: Format,
     body: Body,
     pub contents: Contents,
+    has_told_of_scale: bool,
 }
 
 enum Body {
@@ -44,7 +45,7 @@ impl Draft {
             Target::Npy => Body::Stack(Stack::start(path, syncs)?),
             _ => Body::Spool(Spool::start(path, format, syncs)?),
         };
-        Ok(Self { format, body, contents })
+        Ok(Self { format, body, contents, has_told_of_scale: false })
     }
 
     /// The file that opens with the frames so far.
@@ -68,7 +69,12 @@ impl Draft {
         )?;
         let scales = shared(&contents.shared_scales, image.spec().geometry());
         let is_scaled = |geometry: &Geometry| geometry.spacing().is_some() || !geometry.regions().is_empty();
-        if self.format.target.has_one_scale() && is_scaled(&contents.shared_scales) && !is_scaled(&scales) {
+        let is_lost = [&contents.shared_scales, image.spec().geometry()].into_iter().any(is_scaled)
+            && !is_scaled(&scales);
+        if is_lost
+            && self.format.target.has_one_scale()
+            && !std::mem::replace(&mut self.has_told_of_scale, true)
+        {
             crate::notice(format_args!(
                 "the scale changes at frame {}, but `{}` can state only one, so it states none; put `#` in the \
                  name to keep each frame's",

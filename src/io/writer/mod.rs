@@ -34,6 +34,8 @@ use crate::output::{Claim, Numbered, Pattern, Transaction, check_spares};
 /// A name with `#` gives one file for each frame, from 0; `###` pads the number. Any other name
 /// gives one file with all the frames.
 ///
+/// DICOM, MP4, GIF and PNG hold frames as the window shows them: upright, and all but PNG in 8 bits.
+///
 /// The output gets its name when the run ends well. Until then it is `NAME.unfinished.*`, which opens even
 /// if the process is killed. After an error the frames so far are in `NAME.partial.EXT`, and an older file
 /// stays as it was. A file that the run reads is never replaced.
@@ -176,15 +178,6 @@ impl Process for FileWriter {
         });
         if let Some(needed) = self.format.target.need(&spec).or(unchanged) {
             return Err(plan.mismatch(ports.input, needed));
-        }
-        if before.is_some_and(|before| before.spacing() != spec.spacing())
-            && self.format.target != Target::Npy
-            && !self.format.target.is_for_looking()
-        {
-            crate::notice(format_args!(
-                "the spacing has changed, but `{}` holds only the first",
-                self.output.path.display()
-            ));
         }
         if self.draft.is_none() && self.numbered.is_none() {
             self.check_start(&spec, spec.quantity(), plan.frames(ports.input))?;

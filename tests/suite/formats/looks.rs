@@ -133,7 +133,7 @@ fn oblong_pixels_of_unknown_size_keep_their_shape() {
     numpy.run("equal(np.load('a.npy')[0, 8::16, 16::32], rot90(a[8::16, 16::32]))");
     #[cfg(feature = "window")]
     {
-        cineflow(&folder, &["view", "in.dcm", "--render", "view.png", "--size", "200x100"], 0, &[]);
+        cineflow(&folder, &["run", "in.dcm", "--render", "-o", "view.png", "--size", "200x100"], 0, &[]);
         // The square fills the middle half, where a picture of square pixels would fill all.
         numpy.run("equal(asarray(Image.open('view.png'))[70, [125, 175], 1] == 255, [True, False])");
     }
@@ -174,11 +174,14 @@ fn a_change_of_scale_calibrates_nothing_and_loses_no_frame() {
     // The first clip is long enough for the encoder to have written its header.
     for (number, frames, delta) in [(1, 90, 0.02), (2, 3, 0.05), (3, 3, 0.02)] {
         let region = format!("region((3, 3), {delta}, {delta}, (15, 15))");
-        numpy.run(&format!("save('exam/{number}', dataset(speckle('u1', {frames}, 16, 16), InstanceNumber={number}, SequenceOfUltrasoundRegions=[{region}]))"));
+        numpy.run(&format!("save('exam/{number}', dataset(speckle('u1', {frames}, 16, 16), InstanceNumber={number}, FrameTime=40, SequenceOfUltrasoundRegions=[{region}]))"));
     }
     let steps = |frames: &[Frame<Image>]| [0, 90, 93].map(|index| spacing(&frames[index])[0]);
     let given = frames(numpy.path("exam"));
     assert_within(&steps(&given), &[0.2, 0.5, 0.2], 1e-12);
+    let info = cineflow(&numpy.path(""), &["info", "exam"], 0, &[]);
+    assert!(info.contains("25.00 frames/s"), "{info}");
+    assert_within(&seconds(&given)[89..92], &[3.56, 3.6, 3.64], 1e-9);
     let is_uncalibrated =
         |path| frames(path).iter().map(|frame| frame.spec().spacing().is_none()).collect::<Vec<_>>();
     for name in ["a.dcm", "a.mp4"] {
