@@ -334,3 +334,35 @@ fn dciodvfy_finds_no_error_in_what_is_written() {
         }
     }
 }
+
+#[test]
+#[cfg(feature = "window")]
+fn the_viewers_caliper_measures_with_the_scales_of_its_region() {
+    let (mut numpy, display) = (python(), crate::display::Display::start());
+    save_three_regions(&mut numpy);
+    let log = std::fs::File::create(numpy.path("log")).unwrap();
+    // This size leaves 600 points for the frame's 64 columns, and its top is at 107.
+    let arguments = ["run", "a.dcm", "--loop", "--size=910x688"];
+    let _program = display.spawn(command(&numpy.path(""), &arguments).stderr(log));
+    let window = display.find("cineflow");
+    display.wait_until(&window, |shot| shot.get_pixel(150, 257).0 == [255; 3]);
+    // The drags span 12 by 16 pixels, and then 32 by 8.
+    for (from, to, reading) in [
+        ("50 150", "163 300", "4.0"),
+        ("350 150", "463 300", "10.0"),
+        ("100 430", "400 505", "0.32 s by 0.16 m/s"),
+    ] {
+        let point_at = |place| format!("mousemove --window {window} {place} sleep 0.2");
+        let drag = format!(
+            "windowfocus --sync {window} keydown shift {} mousedown 1 sleep 0.2 {} mouseup 1 sleep 0.2 keyup shift",
+            point_at(from),
+            point_at(to)
+        );
+        eventually(reading, || {
+            display.tool("xdotool", &drag.split(' ').collect::<Vec<_>>());
+            std::fs::read_to_string(numpy.path("log"))
+                .unwrap()
+                .contains(&format!("the distance is {reading}"))
+        });
+    }
+}
