@@ -336,7 +336,7 @@ fn dciodvfy_finds_no_error_in_what_is_written() {
 }
 
 #[test]
-#[cfg(feature = "window")]
+#[cfg(target_os = "linux")]
 fn the_viewers_caliper_measures_with_the_scales_of_its_region() {
     let (mut numpy, display) = (python(), crate::display::Display::start());
     save_three_regions(&mut numpy);
