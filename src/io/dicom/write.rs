@@ -10,9 +10,10 @@ use dicom_object::{FileMetaTableBuilder, InMemDicomObject};
 use uuid::Uuid;
 
 use super::attributes::keyword;
-use super::calibration::CENTIMETRES;
+use super::regions;
 use crate::array::DType;
-use crate::frame::ImageSpec;
+use crate::frame::{Geometry, ImageSpec, Region, Scale, Unit};
+use crate::io::pixel_shape::pixel_sides;
 use crate::io::writer::Contents;
 
 /// An element's length has 32 bits.
@@ -31,6 +32,7 @@ const IDENTITY: &[(Tag, VR)] = &[
     (tags::STUDY_ID, VR::SH),
     (tags::ACCESSION_NUMBER, VR::SH),
     (tags::REFERRING_PHYSICIAN_NAME, VR::PN),
+    (tags::LATERALITY, VR::CS),
     (tags::MANUFACTURER, VR::LO),
 ];
 
@@ -38,7 +40,7 @@ pub(in crate::io) fn can_hold(spec: &ImageSpec) -> bool {
     spec.dtype() == DType::U8 && [1, 3].contains(&spec.channels()) && spec.extent()[2] == 1
 }
 
-fn element(tag: Tag, vr: VR, value: impl Into<PrimitiveValue>) -> InMemElement {
+pub(super) fn element(tag: Tag, vr: VR, value: impl Into<PrimitiveValue>) -> InMemElement {
     DataElement::new(tag, vr, value.into())
 }
 
@@ -66,7 +68,7 @@ pub(in crate::io) fn header(contents: &Contents) -> Result<Vec<u8>, Box<dyn std:
         uids::ULTRASOUND_IMAGE_STORAGE
     };
     let is_color = spec.channels() == 3;
-    let polarity = fields.get("PhotometricInterpretation").filter(|name| *name == "MONOCHROME1");
+    let polarity = if fields.is_inverted() { "MONOCHROME1" } else { "MONOCHROME2" };
     let mut elements = vec![
         element(tags::SPECIFIC_CHARACTER_SET, VR::CS, "ISO_IR 192"),
         element(tags::IMAGE_TYPE, VR::CS, "DERIVED\\SECONDARY"),
@@ -83,11 +85,7 @@ pub(in crate::io) fn header(contents: &Contents) -> Result<Vec<u8>, Box<dyn std:
         element(tags::INSTANCE_NUMBER, VR::IS, (contents.number + 1).to_string()),
         element(tags::PATIENT_ORIENTATION, VR::CS, ""),
         element(tags::SAMPLES_PER_PIXEL, VR::US, spec.channels() as u16),
-        element(
-            tags::PHOTOMETRIC_INTERPRETATION,
-            VR::CS,
-            if is_color { "RGB" } else { polarity.unwrap_or("MONOCHROME2") },
-        ),
+        element(tags::PHOTOMETRIC_INTERPRETATION, VR::CS, if is_color { "RGB" } else { polarity }),
         element(tags::ROWS, VR::US, spec.height() as u16),
         element(tags::COLUMNS, VR::US, spec.width() as u16),
         element(tags::BITS_ALLOCATED, VR::US, 8u16),
@@ -103,13 +101,8 @@ pub(in crate::io) fn header(contents: &Contents) -> Result<Vec<u8>, Box<dyn std:
     elements.extend(is_color.then(|| element(tags::PLANAR_CONFIGURATION, VR::US, 0u16)));
     elements.extend(fields.has_burned_in_text().then(|| element(tags::BURNED_IN_ANNOTATION, VR::CS, "YES")));
     // Once lossy, always lossy.
-    elements.extend(
-        fields
-            .get("LossyImageCompression")
-            .filter(|flag| *flag == "01")
-            .map(|flag| element(tags::LOSSY_IMAGE_COMPRESSION, VR::CS, flag)),
-    );
-    elements.extend(spec.geometry().spacing().into_iter().flat_map(|[x, y, _]| calibration(spec, x, y)));
+    elements.extend(fields.is_lossy().then(|| element(tags::LOSSY_IMAGE_COMPRESSION, VR::CS, "01")));
+    elements.extend(calibration(&contents.shared_scales, [spec.width(), spec.height()]));
     let timing = timing(contents);
     let is_explicit =
         timing.iter().all(|(_, _, value)| value.calculate_byte_len() <= MAX_EXPLICIT_TEXT_BYTES);
@@ -126,28 +119,32 @@ pub(in crate::io) fn header(contents: &Contents) -> Result<Vec<u8>, Box<dyn std:
     Ok(bytes)
 }
 
-/// One region of 2D tissue, and Pixel Spacing for readers that know only that.
-fn calibration(spec: &ImageSpec, x: f64, y: f64) -> [InMemElement; 2] {
-    let region = InMemDicomObject::from_element_iter([
-        element(tags::REGION_SPATIAL_FORMAT, VR::US, 1u16),
-        element(tags::REGION_DATA_TYPE, VR::US, 1u16),
-        element(tags::REGION_FLAGS, VR::UL, 0u32),
-        element(tags::REGION_LOCATION_MIN_X0, VR::UL, 0u32),
-        element(tags::REGION_LOCATION_MIN_Y0, VR::UL, 0u32),
-        element(tags::REGION_LOCATION_MAX_X1, VR::UL, spec.width() as u32 - 1),
-        element(tags::REGION_LOCATION_MAX_Y1, VR::UL, spec.height() as u32 - 1),
-        element(tags::PHYSICAL_UNITS_X_DIRECTION, VR::US, CENTIMETRES),
-        element(tags::PHYSICAL_UNITS_Y_DIRECTION, VR::US, CENTIMETRES),
-        element(tags::PHYSICAL_DELTA_X, VR::FD, x / 10.0),
-        element(tags::PHYSICAL_DELTA_Y, VR::FD, y / 10.0),
-    ]);
-    [
-        DataElement::new(tags::SEQUENCE_OF_ULTRASOUND_REGIONS, VR::SQ, DataSetSequence::from(vec![region])),
-        element(tags::PIXEL_SPACING, VR::DS, format!("{}\\{}", decimal(y), decimal(x))),
-    ]
+/// The regions, and Pixel Spacing for readers that know only that; or else the pixels' shape.
+fn calibration(geometry: &Geometry, size: [usize; 2]) -> Vec<InMemElement> {
+    let spacing = geometry.spacing_throughout();
+    let whole = spacing.filter(|_| geometry.regions().is_empty()).map(|steps| {
+        let scales = steps.map(|step| Scale::new(Unit::Millimetres, step));
+        Region::new([0.0; 2], size.map(|length| length as f64 - 1.0), scales)
+    });
+    let items: Vec<_> =
+        geometry.regions().iter().chain(&whole).map(|region| regions::item(region, size)).collect();
+    let mut elements = Vec::new();
+    if !items.is_empty() {
+        elements.push(DataElement::new(
+            tags::SEQUENCE_OF_ULTRASOUND_REGIONS,
+            VR::SQ,
+            DataSetSequence::from(items),
+        ));
+    }
+    if let Some([x, y]) = spacing {
+        elements.push(element(tags::PIXEL_SPACING, VR::DS, format!("{}\\{}", decimal(y), decimal(x))));
+    } else if let Some([width, height]) = pixel_sides(geometry) {
+        elements.push(element(tags::PIXEL_ASPECT_RATIO, VR::IS, format!("{height}\\{width}")));
+    }
+    elements
 }
 
-/// A cine must have a rate, so frames without times get the 30 a second that their stamps assume.
+/// A cine must have a Frame Time or a vector of them. Without times that is 0, which is no rate.
 fn timing(contents: &Contents) -> Vec<(Tag, VR, PrimitiveValue)> {
     if contents.frames == 1 {
         return contents
@@ -156,8 +153,14 @@ fn timing(contents: &Contents) -> Vec<(Tag, VR, PrimitiveValue)> {
             .into_iter()
             .collect();
     }
-    let steps: Vec<Duration> =
-        contents.stamps.array_windows().map(|[a, b]| b.time().saturating_sub(a.time())).collect();
+    let times = contents.times().unwrap_or_else(|| vec![Duration::ZERO; contents.frames]);
+    // No step is negative. After a time that goes back, the next is shorter, so that later frames keep theirs.
+    let step = |latest: &mut Duration, time: &Duration| {
+        let step = time.saturating_sub(*latest);
+        *latest += step;
+        Some(step)
+    };
+    let steps: Vec<Duration> = times[1..].iter().scan(times[0], step).collect();
     let mean = steps.iter().sum::<Duration>() / steps.len() as u32;
     let (tag, value) = match steps.iter().all(|step| step.abs_diff(mean) <= Duration::from_micros(1)) {
         true => (tags::FRAME_TIME, milliseconds(mean)),
