@@ -90,10 +90,11 @@ class Build:
         loop: bool | None,
         frames: int | None = None,
         slices: bool = False,
+        volume: bool = False,
         is_live: bool = False,
     ) -> _core.Playing:
         if frames is not None and frames < 0:
             raise ValueError(f"`frames` cannot be {frames}; give 0 or more")
         recording, self.recording = self.recording, None
         is_recorded = not self.is_watched and (self.is_written or not is_live)
-        return _core.Playing(fps, loop, frames, slices, is_recorded, recording)
+        return _core.Playing(fps, loop, frames, slices, volume, is_recorded, recording)

@@ -131,6 +131,7 @@ class Playing:
         is_looping: bool | None,
         frames: int | None,
         slices: bool,
+        volume: bool,
         is_recorded: bool,
         input: _Path | None,
     ) -> None: ...

@@ -21,7 +21,8 @@ class Source(Node):
     """Plays a file, a folder, a pattern with `#`, `igtl://HOST:PORT`, `camera:DEVICE` or `simulated:heart`.
 
     Without `fps`, a recording plays at its own rate in a window, and else as fast as it can. `frames` ends it
-    early, and `slices` plays a volume slice by slice. Other keyword arguments are the source's own parameters.
+    early. `slices` plays a volume slice by slice, and `volume` takes the frames as the slices of one.
+    Other keyword arguments are the source's own parameters.
     A second output has a name such as `source.ecg`.
     """
 
@@ -35,9 +36,10 @@ class Source(Node):
         fps: float | None = None,
         frames: int | None = None,
         slices: bool = False,
+        volume: bool = False,
         **parameters: Any,
     ) -> None:
-        self._input, self._playing = os.fspath(input), (fps, loop, frames, slices)
+        self._input, self._playing = os.fspath(input), (fps, loop, frames, slices, volume)
         self._settings = settings(parameters)
 
     @property

@@ -31,6 +31,7 @@ pub struct Playing {
     is_looping: Option<bool>,
     frames: Option<u64>,
     slices: bool,
+    volume: bool,
     /// Nobody watches, so a file's own rate does not count, and a link must lose nothing.
     is_recorded: bool,
     /// The recording of a batch.
@@ -45,10 +46,11 @@ impl Playing {
         is_looping: Option<bool>,
         frames: Option<u64>,
         slices: bool,
+        volume: bool,
         is_recorded: bool,
         input: Option<PathBuf>,
     ) -> Self {
-        Self { fps, is_looping, frames, slices, is_recorded, input }
+        Self { fps, is_looping, frames, slices, volume, is_recorded, input }
     }
 }
 
@@ -67,6 +69,7 @@ impl Playing {
         let options = self.input.as_deref().map_or(options, bindings::batch_options);
         let options = self.frames.into_iter().fold(options, SourceOptions::limit);
         let options = if self.slices { options.slices() } else { options };
+        let options = if self.volume { options.volume() } else { options };
         if self.is_recorded { options.buffered() } else { options }
     }
 

@@ -108,6 +108,9 @@ pub(super) struct Input {
     /// Take each slice of a volume as a frame.
     #[arg(long)]
     pub slices: bool,
+    /// Take the frames as the slices of a volume.
+    #[arg(long, conflicts_with = "slices")]
+    pub volume: bool,
 }
 
 #[derive(Args)]
@@ -166,6 +169,12 @@ pub(super) struct Archive {
     /// npy (the default), mha, nrrd, nii, nii.gz, dcm, mp4 or gif; for measurements csv (the default) or jsonl.
     #[arg(long)]
     pub format: Option<String>,
+    /// Take each slice of a volume as a frame.
+    #[arg(long)]
+    pub slices: bool,
+    /// Take each recording's frames as the slices of a volume.
+    #[arg(long, conflicts_with = "slices")]
+    pub volume: bool,
     /// Give the results neutral names. DIR.key.jsonl, beside the folder, says which is which.
     #[arg(long)]
     pub anonymous: bool,

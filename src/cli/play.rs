@@ -22,8 +22,8 @@ fn open(
     options: SourceOptions,
     registry: &Registry,
 ) -> Result<(Pipeline, Option<PipelineFile>), Failure> {
-    let Described { input: Input { input, slices }, steps, variables, from } = described;
-    let options = SourceOptions { slices: *slices, ..options };
+    let Described { input: Input { input, slices, volume }, steps, variables, from } = described;
+    let options = SourceOptions { slices: *slices, volume: *volume, ..options };
     let file = PipelineFile::is_one(input).then(|| pipeline_file(input, variables)).transpose()?;
     let pipeline = match (&file, variables.first()) {
         (Some(file), _) => file.build(registry, &options)?,
@@ -68,8 +68,11 @@ pub(super) fn demo(demo: &Demo, registry: &Registry) -> Result<(), Failure> {
     let steps =
         if demo.steps.is_empty() { vec!["colormap:name=red-blue".into()] } else { demo.steps.clone() };
     let is_raw = registry.takes::<ChannelData>(steps[0].split(':').next().unwrap_or_default());
-    let input =
-        Input { input: if is_raw { "simulated:vessel" } else { "simulated:heart" }.into(), slices: false };
+    let input = Input {
+        input: if is_raw { "simulated:vessel" } else { "simulated:heart" }.into(),
+        slices: false,
+        volume: false,
+    };
     let (described, mut options) =
         (Described { input, steps, variables: Vec::new(), from: None }, demo.options.clone());
     let is_watched = options.output.is_none() && sinks::has_display();

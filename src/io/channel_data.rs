@@ -6,7 +6,6 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::raster::{Axis, Raster};
-use super::recording::Recording;
 use crate::array::files::header::Header;
 use crate::frame::{AcquisitionFile, ImageSpec, Quantity};
 use crate::{Error, Result};
@@ -120,8 +119,7 @@ pub(super) fn open(
         Error::file(&json, format!("`axes` does not fit the shape {shape:?}; name each axis once, as frame, transmit, sample, element or iq"))
     })?;
     let mut raster = with_axes(&axes)?;
-    raster.values =
-        raster.spec().acquired(&acquisition).map_err(|error| Error::file(path, error.to_string()))?;
+    raster.spec = raster.spec.acquired(&acquisition).map_err(|error| Error::file(path, error.to_string()))?;
     let pulses = (acquisition.transmits() * acquisition.ensemble) as f64;
     raster.times = acquisition.prf.map(|prf| (Duration::ZERO, Duration::from_secs_f64(pulses / prf)));
     raster.description = Some(json);

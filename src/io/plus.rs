@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::time::Duration;
 
-use crate::frame::{Geometry, ImageSpec, Metadata, Quantity, RfLayout};
+use super::meaning;
+use crate::frame::{Geometry, ImageSpec, Metadata, Orientation, Quantity, Reindex, RfLayout};
 
 /// A tracked sequence has about a kilobyte of fields for each frame.
 pub(super) const MAX_HEADER_BYTES: u64 = 512 << 20;
@@ -75,7 +76,7 @@ impl FrameFields {
     }
 
     /// A later one outranks an earlier one of its name.
-    fn pairs(&self, frame: u64) -> impl Iterator<Item = (&str, &str)> {
+    pub fn pairs(&self, frame: u64) -> impl Iterator<Item = (&str, &str)> {
         let mut parts = self.0.get(&frame).into_iter().flat_map(|text| text.split('\0'));
         std::iter::from_fn(move || parts.next().zip(parts.next()))
     }
@@ -85,10 +86,10 @@ impl FrameFields {
         self.0.len() as u64
     }
 
-    /// A frame's fields on top of the `shared` ones, and its time.
+    /// A frame's metadata on top of the `shared` ones, and its time.
     pub fn of(&self, frame: u64, shared: &Metadata) -> (Metadata, Option<Duration>) {
         let (mut metadata, mut time) = (shared.clone(), None);
-        for (name, value) in self.pairs(frame) {
+        for (name, value) in self.pairs(frame).filter(|(name, _)| !meaning::is_own(name)) {
             metadata.insert(name, value);
             time = if name == TIMESTAMP { seconds(value) } else { time };
         }
@@ -135,14 +136,21 @@ pub(super) fn seconds_text(time: Duration) -> String {
     format!("{}.{:09}", time.as_secs(), time.subsec_nanos())
 }
 
-/// `geometry` with PLUS's conventions: a spacing of 1 is a placeholder, and the orientation sets
-/// the direction unless the header has one.
-pub(super) fn geometry(geometry: Geometry, shared: &Metadata, per_frame: &FrameFields) -> Geometry {
-    let (code, plain) = (shared.get(ORIENTATION), Geometry::default());
-    let is_placeholder = geometry.spacing() == Some([1.0; 3]) && (code.is_some() || per_frame.count() > 0);
-    let geometry = if is_placeholder { geometry.with_spacing([0.0; 3]) } else { geometry };
-    let coded = code.filter(|_| geometry.direction() == plain.direction()).and_then(direction);
-    coded.map_or(geometry, |direction| geometry.with_direction(direction))
+/// `spec` with PLUS's conventions, which hold if a header has an orientation `code` or its frames have fields.
+///
+/// A spacing of 1 is a placeholder. The code says how the image is shown, and sets the direction unless the
+/// header has one.
+pub(super) fn placed(spec: ImageSpec, code: Option<&str>, has_frame_fields: bool) -> ImageSpec {
+    let is_placeholder = (code.is_some() || has_frame_fields)
+        && spec.spacing().is_some_and(|spacing| spacing.iter().all(|step| *step == 1.0));
+    let geometry = if is_placeholder { spec.geometry().with_spacing([0.0; 3]) } else { *spec.geometry() };
+    match code.and_then(direction) {
+        Some(coded) if geometry.direction() == Geometry::default().direction() => {
+            spec.with_geometry(geometry.with_direction(coded))
+        }
+        Some(coded) => meaning::shown_as(spec.with_geometry(geometry), Orientation::nearest(coded, 3)),
+        None => spec.with_geometry(geometry),
+    }
 }
 
 /// The form of a sequence whose image type is one of RF.
@@ -165,11 +173,22 @@ pub(super) fn image_type<'a>(metadata: &'a Metadata, spec: &ImageSpec) -> Option
     kept.map(|(_, name)| *name).or(stated)
 }
 
-/// The code of a direction, if it has one.
-pub(super) fn orientation(of: [[f64; 3]; 3]) -> Option<String> {
-    let pairs = ["MF", "UF", "MN", "UN", "FM", "FU", "NM", "NU"];
-    let mut codes = ["A", "D"].into_iter().flat_map(|z| pairs.map(|pair| [pair, z].concat()));
-    codes.find(|code| direction(code) == Some(of))
+/// The code that says how the image is shown, if PLUS's reader has one for that.
+///
+/// That reader knows a third letter only after `MF`, `UF`, `MN` and `UN`. It cannot turn `UFA` or `MNA`
+/// upright, so a 2D frame gets two letters.
+pub(super) fn orientation(spec: &ImageSpec) -> Option<String> {
+    let (upright, mut letters) = (Reindex::upright(spec), [' '; 3]);
+    for (screen, choices) in [['M', 'U'], ['F', 'N'], ['A', 'D']].into_iter().enumerate() {
+        letters[upright.axes[screen]] = choices[usize::from(upright.is_reversed[screen])];
+    }
+    let length = match letters {
+        ['M', 'F', _] => 3,
+        ['M' | 'U', 'F' | 'N', _] if spec.axes() == 3 => 3,
+        [_, _, 'A'] => 2,
+        _ => return None,
+    };
+    Some(letters[..length].iter().collect())
 }
 
 /// The direction of an image whose orientation is a code such as `MF` or `UNA`, or `None` for `XX`.

@@ -27,6 +27,11 @@ pub trait Recording: Send {
         None
     }
 
+    /// How many frames in a row are the slices of one volume, if the file says so. `--volume` stacks so many.
+    fn slices_per_volume(&self) -> Option<u64> {
+        None
+    }
+
     /// Whether decoding takes longer than the disk does. If so, numbered files are read on several threads.
     fn is_compressed(&self) -> bool {
         true

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::read_ahead::ReadAhead;
 use super::{Formats, Recording};
-use crate::frame::{Frame, Image, ImageSpec};
+use crate::frame::{Frame, Image, ImageSpec, ValueRange};
 use crate::{Error, Result};
 
 struct Sequence {
@@ -43,7 +43,13 @@ impl Recording for Sequence {
     }
 
     fn read(&mut self, index: u64) -> Result<Frame<Image>> {
-        self.read_ahead.read(index)
+        let (frame, first) = (self.read_ahead.read(index)?, self.first.spec());
+        // A header's range is often that of its own values, which would make the picture flicker.
+        let is_own = |range: ValueRange| !range.is_chosen() && Some(range) != first.range();
+        if frame.spec().range().is_some_and(is_own) && frame.spec().dtype() == first.dtype() {
+            return Ok(frame.carrying(frame.viewed(frame.spec().with_range(first.range()))));
+        }
+        Ok(frame)
     }
 
     /// Opening every header would delay the first frame, so the others' data is taken to be named as the first's.

@@ -1,7 +1,8 @@
 //! Plays volumes one slice at a time.
 
+use super::meaning::named_quantity;
 use super::recording::Recording;
-use crate::frame::{Frame, Image, ImageSpec, Quantity};
+use crate::frame::{Frame, Image, ImageSpec, Movement, PixelMap};
 use crate::{Error, Result};
 
 pub(super) struct Slices {
@@ -9,6 +10,11 @@ pub(super) struct Slices {
     depth: usize,
     /// The last volume, of a recording that cannot read less.
     held: Option<(u64, Frame<Image>)>,
+}
+
+/// The spec of a volume's first slice. A part of channel data is no longer such.
+pub(super) fn first_slice(volume: &ImageSpec) -> ImageSpec {
+    volume.with_depth(None).with_quantity(named_quantity(volume))
 }
 
 impl Slices {
@@ -30,7 +36,7 @@ impl Slices {
                 self.depth
             )));
         }
-        let slice = Image::filled(volume.spec().with_depth(None).with_quantity(Quantity::Unknown), |bytes| {
+        let slice = Image::filled(first_slice(volume.spec()), |bytes| {
             bytes.copy_from_slice(&volume.array().read_bytes()?[z * bytes.len()..][..bytes.len()]);
             Ok(())
         });
@@ -44,15 +50,17 @@ impl Recording for Slices {
     }
 
     fn spec(&self) -> ImageSpec {
-        self.volumes.spec().with_depth(None).with_quantity(Quantity::Unknown)
+        first_slice(&self.volumes.spec())
     }
 
     fn read(&mut self, index: u64) -> Result<Frame<Image>> {
         let (volume, z) = (index / self.depth as u64, (index % self.depth as u64) as usize);
         let slice = self.volumes.read_slice(volume, z).unwrap_or_else(|| self.cut(volume, z))?;
-        let placed = slice.with_geometry(slice.spec().geometry().regridded([0.0, 0.0, z as f64], [1.0; 3]));
+        let (map, spec) = (PixelMap::grid([0.0, 0.0, z as f64], [1.0; 3]), slice.spec());
+        let (placed, mut metadata) = (spec.mapped(spec.extent(), &map), slice.metadata().clone());
+        Movement::between(&spec.with_depth(self.depth), &placed, map).apply(&mut metadata);
         // A volume's time is not its slices'.
-        Ok(Frame::new(placed).with_metadata(slice.metadata().clone()))
+        Ok(Frame::new(slice.viewed(placed)).with_metadata(metadata))
     }
 
     fn gap_error(&self) -> Option<Error> {

@@ -7,6 +7,7 @@ use super::format::opened;
 use super::listing::Listing;
 use super::recording::{Recording, frame_bytes};
 use super::slices::Slices;
+use super::volumes::Volumes;
 use super::watch::Watch;
 use super::{Formats, sequence};
 use crate::frame::{BeamData, ChannelData, Frame, Image, ImageSpec, Kind, Quantity};
@@ -70,6 +71,15 @@ impl FileStreamer {
         Self { recording: Slices::of(self.recording), ..self }
     }
 
+    /// Plays the frames as the slices of a volume. A recording of volumes stays as it is.
+    ///
+    /// It fails if the frames have places that form no regular stack. The spacing is unknown unless the file
+    /// says how far apart they lie.
+    pub fn volume(mut self) -> Result<Self> {
+        self.check()?;
+        Ok(Self { recording: Volumes::of(self.recording, &self.listing.files[0])?, ..self })
+    }
+
     /// Whether this is a `.npy` file with its acquisition beside it.
     pub(crate) fn holds_channel_data(&self) -> bool {
         self.first_spec().quantity() == Quantity::Channels
@@ -129,7 +139,6 @@ impl<K> FileStreamer<K> {
     }
 
     /// Fails now if the numbering has a gap, or a file is too short for its frames.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) fn check(&mut self) -> Result<()> {
         self.gap_error().map_or_else(|| self.recording.check(), Err)
     }

@@ -24,6 +24,11 @@ struct Pages {
     spec: ImageSpec,
     time_step: Option<Duration>,
     pages_per_time: u32,
+    /// ImageJ's counts. Each slice has a page for each channel.
+    channels: u32,
+    slices: Option<u32>,
+    /// The distance between the slices in millimetres.
+    slice_step: Option<f64>,
 }
 
 fn damaged(path: &Path) -> impl Fn(TiffError) -> Error {
@@ -55,15 +60,19 @@ pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     pages.extend(pages.is_empty().then_some(0));
     decoder.seek_to_image(pages[0]).map_err(damaged(path))?;
     let lengths = [imagej("unit"), imagej("yunit").or(imagej("unit"))];
-    let spec = page_spec(&mut decoder, path)?.with_geometry(geometry(&mut decoder, lengths));
+    let stated = |key| imagej(key).and_then(|count| count.parse::<u32>().ok()).filter(|count| *count > 1);
+    let (channels, slices) = (stated("channels").unwrap_or(1), stated("slices"));
+    let slice_step = slices.and(imagej("spacing")).and_then(|step| {
+        let unit = units::millimetres(&imagej("zunit").or(imagej("unit"))?.to_lowercase())?;
+        Some(step.parse::<f64>().ok()? * unit).filter(|step| step.is_normal() && *step > 0.0)
+    });
+    let spec = page_spec(&mut decoder, path)?.with_geometry(geometry(&mut decoder, lengths, slice_step));
     let time_step = imagej("finterval").and_then(|step| {
         let unit = units::seconds(&imagej("tunit").unwrap_or("s").to_lowercase())?;
         Duration::try_from_secs_f64(step.parse::<f64>().ok()? * unit).ok()
     });
     // Without `frames`, the pages are a plain stack.
-    let count =
-        |key| imagej("frames").and(imagej(key)).and_then(|count| count.parse().ok()).unwrap_or(1u32).max(1);
-    let pages_per_time = count("channels").saturating_mul(count("slices"));
+    let pages_per_time = imagej("frames").map_or(1, |_| channels.saturating_mul(slices.unwrap_or(1)));
     if description.contains(r#""truncated": true"#) {
         return Err(Error::file(
             path,
@@ -81,11 +90,25 @@ pub(super) fn open(path: &Path) -> Result<Box<dyn Recording>> {
             ),
         ));
     }
-    Ok(Box::new(Pages { path: path.into(), decoder, pages, spec, time_step, pages_per_time }))
+    Ok(Box::new(Pages {
+        path: path.into(),
+        decoder,
+        pages,
+        spec,
+        time_step,
+        pages_per_time,
+        channels,
+        slices,
+        slice_step,
+    }))
 }
 
 /// A resolution in inches is for printers, so it is no spacing.
-fn geometry(decoder: &mut Decoder<BufReader<File>>, [x_unit, y_unit]: [Option<&str>; 2]) -> Geometry {
+fn geometry(
+    decoder: &mut Decoder<BufReader<File>>,
+    [x_unit, y_unit]: [Option<&str>; 2],
+    slice_step: Option<f64>,
+) -> Geometry {
     const CENTIMETRES: u32 = 3;
     let own = if decoder.get_tag_u32(Tag::ResolutionUnit).is_ok_and(|unit| unit == CENTIMETRES) {
         10.0
@@ -99,7 +122,7 @@ fn geometry(decoder: &mut Decoder<BufReader<File>>, [x_unit, y_unit]: [Option<&s
             _ => 0.0,
         }
     });
-    Geometry::default().with_spacing([x, y, 1.0])
+    Geometry::default().with_spacing([x, y, slice_step.unwrap_or(1.0)])
 }
 
 fn page_spec(decoder: &mut Decoder<BufReader<File>>, path: &Path) -> Result<ImageSpec> {
@@ -135,6 +158,10 @@ impl Recording for Pages {
         self.spec
     }
 
+    fn slices_per_volume(&self) -> Option<u64> {
+        self.slices.filter(|_| self.channels == 1).map(u64::from)
+    }
+
     fn fields(&self, index: u64) -> Option<Frame<()>> {
         // Times must rise, so the pages of one moment share its interval.
         Some(Frame::new(()).with_time(self.time_step?.checked_mul(index as u32)? / self.pages_per_time))
@@ -143,7 +170,9 @@ impl Recording for Pages {
     fn read(&mut self, index: u64) -> Result<Frame<Image>> {
         let (decoder, failed) = (&mut self.decoder, damaged(&self.path));
         decoder.seek_to_image(self.pages[index as usize]).map_err(&failed)?;
-        let spec = page_spec(decoder, &self.path)?.with_geometry(*self.spec.geometry());
+        let slice = index / u64::from(self.channels) % u64::from(self.slices.unwrap_or(1));
+        let origin = [0.0, 0.0, slice as f64 * self.slice_step.unwrap_or(0.0)];
+        let spec = page_spec(decoder, &self.path)?.with_geometry(self.spec.geometry().with_origin(origin));
         let (layout, is_bilevel) = (
             decoder.image_buffer_layout().map_err(&failed)?,
             decoder.colortype().map_err(&failed)?.bit_depth() == 1,

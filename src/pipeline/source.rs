@@ -9,7 +9,7 @@ use crate::graph::Ports;
 use crate::{Error, FileStreamer, Measurements, Pace, Playback, Result, Value};
 
 /// The keys that every source has in a pipeline file, unless it has a parameter of that name.
-const KEYS: [&str; 3] = ["loop", "fps", "slices"];
+const KEYS: [&str; 4] = ["loop", "fps", "slices", "volume"];
 
 /// Whether its frames come when they will, so that it can neither loop nor be paced.
 fn is_live(playback: &Playback) -> bool {
@@ -27,8 +27,10 @@ impl Pipeline {
         reader: &dyn Reader,
     ) -> Result<(), AtLine> {
         let line = part.line;
-        let hints = with_keys(options, part, reader)?;
         let is_file = self.registry.names_a_file(input);
+        // Another source's `volume` may be a parameter of its own.
+        let keys = part.settings.iter().filter(|setting| is_file || setting.key != "volume");
+        let hints = with_keys(options, &Part { line, settings: keys.cloned().collect() }, reader)?;
         let opened =
             if is_file { self.open_file(input, &hints) } else { self.open_address(input, &hints, line) };
         let Opened { node, address, type_name, settings } = opened.map_err(|error| (line, error))?;
@@ -62,9 +64,10 @@ impl Pipeline {
             playback.is_looping.then_some(true.into()),
             fps.filter(|_| !is_live(&own)),
             wanted.slices.then_some(true.into()),
+            wanted.volume.then_some(true.into()),
         ];
         for (key, value) in
-            KEYS.into_iter().zip::<[Option<Value>; 3]>(played).filter(|(key, _)| is_common(key))
+            KEYS.into_iter().zip::<[Option<Value>; KEYS.len()]>(played).filter(|(key, _)| is_common(key))
         {
             value.into_iter().for_each(|value| _ = kept.set(key, value));
         }
@@ -82,6 +85,7 @@ impl Pipeline {
                 None => error,
             }
         })?;
+        let source = if options.volume { source.volume()? } else { source };
         let node = match if options.slices { source.slices() } else { source } {
             source if source.holds_channel_data() => self.graph.add(source.channel_data()?).node(),
             source if source.holds_beam_data() => self.graph.add(source.beam_data()).node(),
@@ -113,7 +117,8 @@ fn with_keys(options: &SourceOptions, part: &Part, reader: &dyn Reader) -> Resul
     let fps = keys.parsed("fps")?.filter(|_| matches!(options.pace, Pace::Automatic | Pace::Recorded));
     Ok(SourceOptions {
         is_looping: options.is_looping.or(keys.parsed("loop")?),
-        slices: options.slices | keys.parsed("slices")?.unwrap_or(false),
+        volume: options.volume | (!options.slices && keys.parsed("volume")?.unwrap_or(false)),
+        slices: options.slices | (!options.volume && keys.parsed("slices")?.unwrap_or(false)),
         pace: fps.map_or(options.pace, Pace::Fps),
         ..options.clone()
     })
@@ -133,6 +138,8 @@ fn check_options(
             "a recording, as a live input cannot loop, be paced or be sliced"
         }
         () if wanted.slices && !is_file => "a file, as this source has no slices",
+        () if wanted.volume && !is_file => "a file, as only a file's frames can be taken for a volume",
+        () if wanted.volume && wanted.slices => "played either as `slices` or as a `volume`",
         () if asked.is_looping() && own.length.is_none() => "a recording, as this source cannot loop",
         () => return Ok(()),
     };

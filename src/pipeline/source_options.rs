@@ -14,6 +14,7 @@ pub struct SourceOptions {
     pub(crate) limit: Option<u64>,
     pub(crate) is_looping: Option<bool>,
     pub(crate) slices: bool,
+    pub(crate) volume: bool,
     pub(crate) is_buffered: bool,
     /// The source goes straight into a table, so of two with one name, the one that sends measurements is wanted.
     pub(crate) wants_table: bool,
@@ -39,6 +40,11 @@ impl SourceOptions {
     /// Plays each slice of a volume as a frame.
     pub fn slices(self) -> Self {
         Self { slices: true, ..self }
+    }
+
+    /// Plays a file's frames as the slices of a volume, as [`FileStreamer::volume`](crate::FileStreamer::volume) does.
+    pub fn volume(self) -> Self {
+        Self { volume: true, ..self }
     }
 
     /// Has a live source queue its frames for a busy graph, as [`IgtlSource::buffered`](crate::IgtlSource::buffered) does.

@@ -54,6 +54,19 @@ fn every_file_matches_an_independent_reader() {
 
 #[test]
 #[ignore = "needs the public data"]
+fn a_reconstructed_volume_is_one_unless_its_slices_are_asked_for() {
+    let path = data().join("metaimage/vtkVolumeReconstructorFloatType1OutputCompare.mha");
+    let open = || cineflow::FileStreamer::open(&path).unwrap();
+    let (volume, spec) = (open(), open().first_spec());
+    assert_eq!(
+        (volume.frame_count(), spec.shape(), spec.spacing()),
+        (1, vec![100, 47, 145], Some(vec![0.5; 3]))
+    );
+    assert_eq!(open().slices().frame_count(), 100);
+}
+
+#[test]
+#[ignore = "needs the public data"]
 fn the_heart_through_the_colormap_equals_the_table_on_its_raw_bytes() {
     let (folder, pattern) = (tempfile::tempdir().unwrap(), data().join("cine/US-2D_#.mhd"));
     cineflow(

@@ -112,3 +112,45 @@ fn a_recording_keeps_its_pixels_spacing_times_and_metadata() {
         [r#"[65, 66] [0.25, 0.5] 0ns Some("3")"#, r#"[67, 68] [0.25, 0.5] 125ms Some("4")"#]
     );
 }
+
+#[test]
+fn a_sequence_of_version_2_keeps_what_each_frame_means() {
+    use cineflow::frame::{Fan, Quantity, Scan, Unit};
+
+    let (frames, outcome) = read_all(released("sequence-2.mha"));
+    outcome.unwrap();
+    let [first, second, third] = [0, 1, 2].map(|index| *frames[index].spec());
+    assert_eq!(Vec::from_iter(frames.iter().map(|frame| pixels::<u8>(frame))), [b"AB", b"CD", b"EF"]);
+    assert!(
+        frames.iter().all(|frame| frame.metadata().iter().all(|(name, _)| !name.starts_with("Cineflow")))
+    );
+    assert_eq!((first.spacing(), first.quantity()), (Some(vec![1.0, 1.0]), Quantity::Power));
+    assert_eq!(
+        (first.geometry().direction()[0], first.orientation().is_reversed()[0]),
+        ([1.0, 0.0, 0.0], true)
+    );
+    assert_eq!(
+        first.range().map(|range| (range.min(), range.max(), range.is_chosen())),
+        Some((10.0, 90.0, true))
+    );
+
+    let [tissue, spectrum] = second.geometry().regions() else { panic!("{second:?}") };
+    assert_eq!((tissue.spacing(), second.geometry().origin()), (Some([0.25, 0.5]), [0.0, 0.0, 4.0]));
+    assert_eq!((spectrum.scales[1].unit, spectrum.scales[1].at(0.0)), (Unit::MetresPerSecond, Some(1.5)));
+    assert_eq!((second.orientation().toward(), second.quantity()), ([1, 0, 2], Quantity::Power));
+
+    let fan = Fan { first: [-30.0, 5.0], steps: [60.0, 0.5], radius: 40.0, apex: -35.0 };
+    assert_eq!(
+        (third.spacing(), third.geometry().scan(), third.quantity()),
+        (None, Scan::Fan(fan), Quantity::Decibels)
+    );
+}
+
+#[test]
+fn an_untimed_sequence_of_version_1_is_no_volume_and_its_spacing_of_1_is_unknown() {
+    for name in ["untimed-1.mha", "untimed-1.nrrd"] {
+        let (frames, _) = read_all(released(name));
+        assert_eq!(Vec::from_iter(frames.iter().map(|frame| pixels::<u8>(frame))), [b"AB", b"CD"], "{name}");
+        assert!(frames.iter().all(|frame| frame.spec().spacing().is_none() && !frame.stamp().is_timed()));
+    }
+}

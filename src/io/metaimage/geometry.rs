@@ -4,6 +4,12 @@ use crate::Result;
 use crate::frame::Geometry;
 use crate::io::raster::Fields;
 
+/// What `Kinds` calls the last of so many axes, in lower case.
+pub(super) fn last_kind(fields: &Fields, dimensions: usize) -> Result<Option<String>> {
+    let kinds = fields.get(&["Kinds"])?;
+    Ok(kinds.and_then(|kinds| kinds.value.split_whitespace().nth(dimensions - 1)).map(str::to_lowercase))
+}
+
 /// `dimensions` counts all the file's axes, and `spatial` the first ones, which a frame has.
 pub(super) fn read(fields: &Fields, dimensions: usize, spatial: usize) -> Result<Geometry> {
     // FAST gives 2D images three offsets and nine matrix values.
@@ -42,7 +48,11 @@ pub(super) fn read(fields: &Fields, dimensions: usize, spatial: usize) -> Result
     }
 
     if let Some(stated) = finite(&["ElementSpacing", "ElementSize"], &lengths)? {
-        let stated = &stated[..spatial];
+        // Between 2D frames, the third spacing is their distance if they are slices.
+        let has_distance = (spatial, dimensions) == (2, 3)
+            && stated[2] > 0.0
+            && last_kind(fields, 3)?.is_none_or(|kind| kind != "time");
+        let stated = &stated[..spatial + usize::from(has_distance)];
         if stated.contains(&0.0) {
             return Err(fields.error(
                 "the spacing is 0 along an axis; correct `ElementSpacing`, or remove it if it is unknown",

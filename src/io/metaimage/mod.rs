@@ -14,6 +14,8 @@ use crate::array::DType;
 /// end with a part of a frame that the header does not count.
 const UNFINISHED: &str = "Unfinished";
 
+const RANGE: [&str; 2] = ["ElementMin", "ElementMax"];
+
 /// Fields that describe how the pixels are stored or placed, and so are not metadata.
 const STRUCTURAL: &[&str] = &[
     "ObjectType",
@@ -40,6 +42,8 @@ const STRUCTURAL: &[&str] = &[
     "Rotation",
     "Orientation",
     "CenterOfRotation",
+    RANGE[0],
+    RANGE[1],
     UNFINISHED,
 ];
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::{ELEMENT_TYPES, UNFINISHED, geometry, header, is_structural};
+use super::{ELEMENT_TYPES, RANGE, UNFINISHED, geometry, header, is_structural};
 use crate::Result;
 use crate::array::DType;
 use crate::io::plus;
@@ -18,13 +18,11 @@ pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
         return Err(fields.refuse(field, "Image"));
     }
     let (sizes, dtype) = (sizes(&fields)?, element_type(&fields)?);
-    let last_kind = fields
-        .get(&["Kinds"])?
-        .and_then(|kinds| kinds.value.split_whitespace().nth(sizes.len() - 1))
-        .map(str::to_lowercase);
-    let is_sequence = match sizes.len() {
-        3 => last_kind.map_or(fields.per_frame.count() > 0, |kind| kind == "list" || kind == "time"),
-        dimensions => dimensions == 4,
+    let is_sequence = match (sizes.len(), geometry::last_kind(&fields, sizes.len())?.as_deref()) {
+        (3, Some("list")) => sizes[2] == 1 || !is_reconstructed(&fields)?,
+        (3, Some(kind)) => kind == "time",
+        (3, None) => fields.per_frame.count() > 0,
+        (dimensions, _) => dimensions == 4,
     };
     let spatial = sizes.len() - usize::from(is_sequence);
     let channels = fields.number("ElementNumberOfChannels", "a whole number from 1 to 4")?.unwrap_or(1);
@@ -72,10 +70,23 @@ pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     let milliseconds = raster.shared.get(plus::TIMESTAMP).and_then(|text| text.parse::<f64>().ok());
     let time = milliseconds.and_then(|count| Duration::try_from_secs_f64(count / 1e3).ok());
     raster.times = time.filter(|_| raster.frames() == 1).map(|time| (time, Duration::ZERO));
-    raster.geometry =
-        plus::geometry(geometry::read(&fields, sizes.len(), spatial)?, &raster.shared, &fields.per_frame);
+    let geometry = geometry::read(&fields, sizes.len(), spatial)?;
+    raster.spec = raster.spec.with_geometry(geometry).with_range(fields.range(RANGE));
     raster.per_frame = fields.per_frame;
     raster.finish()
+}
+
+/// Whether a third axis that is called a list holds the slices of a volume, as PLUS's reconstructor writes one.
+///
+/// Such a file has no fields for its frames, but neither has an untimed sequence of ours. Ours has a 1 as its
+/// third spacing, and no `CenterOfRotation`; if ITK has added that, it has kept the orientation too.
+fn is_reconstructed(fields: &Fields) -> Result<bool> {
+    if fields.per_frame.count() > 0 {
+        return Ok(false);
+    }
+    let has = |key: &str| !matches!(fields.get(&[key]), Ok(None));
+    let is_plus_volume = has("CenterOfRotation") && !has(plus::ORIENTATION);
+    Ok(geometry::read(fields, 3, 2)?.spacing().is_some_and(|[.., z]| z != 1.0 || is_plus_volume))
 }
 
 fn sizes(fields: &Fields) -> Result<Vec<usize>> {

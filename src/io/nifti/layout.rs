@@ -29,6 +29,8 @@ pub(super) const VOX_OFFSET: Field = Field([(108, Type::F32), (168, Type::Intege
 /// The slope, and then the intercept.
 pub(super) const SCALING: Field = real(112, 176);
 pub(super) const UNITS: Field = whole(123, 1, 500, 4);
+/// The value of white, and then of black.
+pub(super) const SHOWN_RANGE: Field = real(124, 192);
 pub(super) const TOFFSET: Field = real(136, 216);
 /// The code of the quaternion form, and then of the matrix form.
 pub(super) const FORM_CODES: Field = whole(252, 2, 344, 4);
@@ -36,6 +38,8 @@ pub(super) const FORM_CODES: Field = whole(252, 2, 344, 4);
 pub(super) const QUATERNION: Field = real(256, 352);
 /// Three rows of four.
 pub(super) const MATRIX: Field = real(280, 400);
+/// Sixteen letters that say what the values are.
+pub(super) const INTENT_NAME: Field = whole(328, 1, 508, 1);
 
 const SIZES: [usize; 2] = [348, 540];
 const MAGIC: [(usize, &[u8]); 2] = [(344, b"n+1\0"), (4, b"n+2\0\r\n\x1a\n")];

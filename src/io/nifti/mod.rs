@@ -2,6 +2,7 @@
 //!
 //! Its space has x to the patient's right and y to the front; ours, like ITK's, has both reversed.
 
+mod extension;
 mod layout;
 mod read;
 mod write;

@@ -9,7 +9,9 @@ use flate2::read::MultiGzDecoder;
 
 use super::layout::*;
 use super::{DATATYPES, mirrored};
-use crate::frame::Geometry;
+use crate::frame::{Geometry, Metadata, Quantity, ValueRange};
+use crate::io::meaning;
+use crate::io::plus::FrameFields;
 use crate::io::raster::{Axis, Encoding, Location, Order, Raster};
 use crate::io::recording::Recording;
 use crate::io::rescale::Rescale;
@@ -24,10 +26,10 @@ fn is_gzip(path: &Path) -> Result<bool> {
 pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     let refuse = |problem: String| Error::file(path, problem);
     let (file, mut bytes) = (File::open(path).map_err(Error::reading(path))?, Vec::new());
-    let stream: Box<dyn Read> =
+    let mut stream: Box<dyn Read> =
         if is_gzip(path)? { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
     // Damage past the header shows when the pixels are read.
-    let _ = stream.take(Header::MAX_BYTES as u64).read_to_end(&mut bytes);
+    let _ = stream.by_ref().take(Header::MAX_BYTES as u64).read_to_end(&mut bytes);
     let header = Header::parse(&bytes).ok_or_else(|| {
         refuse(
             "this has no whole NIfTI header; restore the file, or check that the name suits the format"
@@ -52,11 +54,19 @@ pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
             "`dim` is {dim:?}; it must describe space, time and at most one axis of channels, each at least 1 long"
         )));
     }
+    let (mut shared, mut per_frame) = (Metadata::default(), FrameFields::default());
+    let own = super::extension::read(&header, bytes[header.bytes.len()..].chain(stream)).unwrap_or_default();
+    for (key, value) in own.lines().filter_map(|line| line.split_once(" = ")) {
+        if !per_frame.take(key, value) && meaning::is_own(key) {
+            shared.insert(key, value);
+        }
+    }
+    let are_slices_frames = shared.get(meaning::AXES) == Some("2") && size(4) == 1;
     let mut axes = vec![
         (Axis::Channel, parts),
         (Axis::X, size(1)),
         (Axis::Y, size(2)),
-        (Axis::Z, size(3)),
+        (if are_slices_frames { Axis::Frame } else { Axis::Z }, size(3)),
         (Axis::Frame, size(4)),
         (Axis::Channel, size(5)),
     ];
@@ -81,7 +91,16 @@ pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
     raster.is_big_endian = header.is_big_endian;
     let [slope, intercept] = header.get(SCALING);
     raster.rescale = Rescale::new(slope, intercept).filter(|_| parts < 3);
-    raster.geometry = geometry(&header, size(3) > 1);
+    let ([white, black], name) = (header.get(SHOWN_RANGE), header.get::<16>(INTENT_NAME));
+    let name: String =
+        name.iter().take_while(|letter| **letter != 0.0).map(|letter| char::from(*letter as u8)).collect();
+    raster.spec = raster
+        .spec
+        .with_dtype(raster.rescale.map_or(dtype, |_| Rescale::dtype(dtype)))
+        .with_geometry(geometry(&header, size(3) > 1))
+        .with_quantity(Quantity::named(&name).unwrap_or_default())
+        .with_range(ValueRange::new(black, white));
+    (raster.shared, raster.per_frame) = (shared, per_frame);
     raster.times = times(&header).filter(|_| size(4) > 1);
     raster.finish()
 }

@@ -29,9 +29,16 @@ impl Axes {
             .get(&["spacings"])?
             .map(|field| fields.numbers(field, &[count], "numbers, with `.` for decimals"))
             .transpose()?;
+        // PLUS's reconstructor calls a volume's last axis a list. Unlike frames, its slices have no fields.
+        let steps_in_space = |axis: usize| directions.as_ref().is_some_and(|all| all[axis].len() == 3);
+        let is_reconstructed = fields.per_frame.count() == 0
+            && sizes[count - 1] > 1
+            && (0..count).filter(|axis| steps_in_space(*axis)).count() == 3
+            && steps_in_space(count - 1);
         let stated = |axis: usize| {
             let kind = kinds.as_ref().map_or(String::new(), |kinds| kinds[axis].to_lowercase());
             match kind.as_str() {
+                "list" if is_reconstructed && axis == count - 1 => None,
                 "list" | "time" => Some(Axis::Frame),
                 "domain" | "space" | "" | "???" | "none"
                     if directions.as_ref().is_none_or(|all| !all[axis].is_empty()) =>
@@ -113,6 +120,15 @@ impl Axes {
             && (x[2] != 0.0 || y[2] != 0.0)
         {
             direction[2] = Geometry::normal(x, y);
+        }
+        // Between 2D frames, a step in space is their distance as slices.
+        if let (None, Some(axis), Some(directions)) =
+            (self.position(Axis::Z), self.position(Axis::Frame), &self.directions)
+            && let step = in_space(&directions[axis])
+            && let length = step[0].hypot(step[1]).hypot(step[2])
+            && length.is_normal()
+        {
+            (spacing[2], direction[2]) = (length, step.map(|part| part / length));
         }
         if let Some([origin]) = vectors(fields, "space origin", 1)?.as_deref() {
             geometry = geometry.with_origin(in_space(origin));

@@ -50,7 +50,7 @@ pub(in crate::io) fn open(path: &Path) -> Result<Box<dyn Recording>> {
         (bytes @ 0.., _) | (bytes @ -1, Encoding::Raw) => raster.data.skipped_bytes = bytes,
         _ => return Err(fields.refuse(fields.require("byte skip")?, expected)),
     }
-    raster.geometry = plus::geometry(geometry, &pairs, &fields.per_frame);
+    raster.spec = raster.spec.with_geometry(geometry).with_range(fields.range(["min", "max"]));
     raster.times = step.map(|step| (Duration::ZERO, step));
     (raster.shared, raster.per_frame) = (pairs, fields.per_frame);
     take_slicer_times(&mut raster, unit);

@@ -3,15 +3,19 @@
 use std::path::Path;
 
 use super::TYPES;
-use crate::io::plus;
+use crate::frame::Geometry;
 use crate::io::raster::name_in_header;
 use crate::io::writer::Contents;
+use crate::io::{meaning, plus};
 
 /// `data_file` has the pixels, if the header is detached.
 pub(in crate::io) fn header(contents: &Contents, is_compressed: bool, data_file: Option<&Path>) -> String {
-    let (spec, geometry) = (&contents.spec_in_space(), contents.spec.geometry());
+    let stack = contents.stack();
+    // Without a spacing, the format has no way to state a place.
+    let is_flat = stack.is_none() && (contents.is_flat() || contents.spec.spacing().is_none());
+    let spec = &if is_flat || stack.is_some() { contents.spec } else { contents.spec_in_space() };
+    let geometry = *stack.as_ref().unwrap_or(spec).geometry();
     let (origin, direction) = (geometry.origin(), geometry.direction());
-    let is_flat = contents.is_flat();
     let vector = |parts: [f64; 3]| {
         let parts = parts.map(|part| part.to_string());
         format!("({})", parts[..if is_flat { 2 } else { 3 }].join(","))
@@ -24,6 +28,9 @@ pub(in crate::io) fn header(contents: &Contents, is_compressed: bool, data_file:
         };
         axes.push(if axis < spec.axes() {
             (size, "domain", vector(step(axis)))
+        } else if stack.is_some() {
+            // PLUS takes this kind for frames, and ITK for an axis in space, which a list cannot be.
+            (size, "time", vector(step(axis)))
         } else {
             (size, "list", "none".into())
         });
@@ -37,8 +44,7 @@ pub(in crate::io) fn header(contents: &Contents, is_compressed: bool, data_file:
         format!("sizes: {}\nkinds: {}", listed(|axis| axis.0.to_string()), listed(|axis| axis.1.into())),
         format!("endian: little\nencoding: {}", if is_compressed { "gzip" } else { "raw" }),
     ];
-    // In a PLUS file, a spacing of 1 stands for none.
-    if geometry.spacing().is_some() || contents.is_plus() {
+    if geometry.spacing().is_some() {
         lines.push(if is_flat { "space dimension: 2" } else { "space: left-posterior-superior" }.into());
         lines.push(format!(
             "space directions: {}\nspace origin: {}",
@@ -46,14 +52,20 @@ pub(in crate::io) fn header(contents: &Contents, is_compressed: bool, data_file:
             vector(origin)
         ));
     }
+    lines.extend(
+        meaning::stated_range(spec).map(|range| format!("min: {}\nmax: {}", range.min(), range.max())),
+    );
     lines.extend(data_file.map(|file| format!("data file: {}", name_in_header(file))));
-    lines.extend(contents.fields().filter(|(key, _)| !key.is_empty()).map(|(key, value)| {
-        let key = match key.as_str() {
-            plus::ORIENTATION => "ultrasound image orientation",
-            plus::IMAGE_TYPE => "ultrasound image type",
-            key => key,
-        };
-        format!("{key}:={}", value.replace('\\', "\\\\"))
-    }));
+    let stated = geometry.spacing().map_or_else(Geometry::default, |_| meaning::grid(spec.geometry()));
+    lines.extend(contents.fields(&meaning::plain(spec, stated)).filter(|(key, _)| !key.is_empty()).map(
+        |(key, value)| {
+            let key = match key.as_str() {
+                plus::ORIENTATION => "ultrasound image orientation",
+                plus::IMAGE_TYPE => "ultrasound image type",
+                key => key,
+            };
+            format!("{key}:={}", value.replace('\\', "\\\\"))
+        },
+    ));
     lines.join("\n") + "\n\n"
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use crate::frame::ValueRange;
 use crate::io::plus::FrameFields;
 use crate::{Error, Result};
 
@@ -107,6 +108,12 @@ impl Fields {
         self.get(&[key])?
             .map(|field| field.value.parse().map_err(|_| self.refuse(field, expected)))
             .transpose()
+    }
+
+    /// The range between two fields. They are only advice, so one that cannot be read is passed over.
+    pub fn range(&self, keys: [&str; 2]) -> Option<ValueRange> {
+        let [min, max] = keys.map(|key| self.number(key, "a number").ok().flatten());
+        ValueRange::new(min?, max?)
     }
 
     /// A field's values, of which there must be one of `counts`.

@@ -29,6 +29,14 @@ impl Order {
         self.find(axis).unwrap_or(1)
     }
 
+    /// Gives a frame of one slice 2 axes or 3, whatever the file has.
+    pub fn set_frame_axes(&mut self, axes: usize) {
+        if self.length(Axis::Z) == 1 {
+            self.0.retain(|(axis, _)| *axis != Axis::Z);
+            self.0.extend((axes == 3).then_some((Axis::Z, 1)));
+        }
+    }
+
     pub fn spec(&self, dtype: DType) -> ImageSpec {
         ImageSpec::new(self.length(Axis::X), self.length(Axis::Y), dtype)
             .with_depth(self.find(Axis::Z))

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use super::{Axis, Data, Encoding, Location, Order};
 use crate::array::DType;
-use crate::frame::{Frame, Geometry, Image, ImageSpec, Metadata, Quantity};
+use crate::frame::{Frame, Image, ImageSpec, Metadata};
 use crate::io::plus::{self, FrameFields};
 use crate::io::recording::{Recording, frame_bytes};
 use crate::io::rescale::Rescale;
+use crate::io::{meaning, slices};
 use crate::{Error, Result};
 
 /// Frames that do not lie together cost a pass over the file for each batch of this size.
@@ -22,9 +23,8 @@ pub struct Raster {
     /// The number of the first gathered frame, and the frames.
     batch: (usize, Vec<u8>),
     pub data: Data,
-    pub geometry: Geometry,
-    /// Its quantity, range and acquisition are those of the frames.
-    pub values: ImageSpec,
+    /// What the format's own fields say of the frames, whose type is the one after any rescaling.
+    pub spec: ImageSpec,
     pub is_big_endian: bool,
     pub rescale: Option<Rescale>,
     /// The first frame's time and the step to the next, unless the frames have their own.
@@ -59,12 +59,11 @@ impl Raster {
         let location = if bytes > 0 { locate()? } else { Location::Local(path.into(), 0) };
         Ok(Self {
             path: path.into(),
+            spec: order.spec(dtype),
             order,
             dtype,
             batch: (0, Vec::new()),
             data: Data::new(location, encoding, bytes),
-            geometry: Geometry::default(),
-            values: ImageSpec::new(1, 1, dtype),
             is_big_endian: false,
             rescale: None,
             times: None,
@@ -76,9 +75,7 @@ impl Raster {
 
     /// Refuses a file without pixels, unless its frames have fields.
     pub fn finish(mut self) -> Result<Box<dyn Recording>> {
-        if let Some(lines) = plus::rf_form(&self.shared, &self.stored()) {
-            self.values = self.values.with_quantity(lines);
-        }
+        self.take_meaning().map_err(|problem| Error::file(&self.path, problem))?;
         let (is_empty, frames) = (self.stored().pixels() == 0, self.frames());
         self.per_frame.check(frames).map_err(|problem| Error::file(&self.path, problem))?;
         if is_empty && frames > self.per_frame.count().saturating_mul(2) {
@@ -90,27 +87,52 @@ impl Raster {
         Ok(Box::new(self))
     }
 
-    fn stored(&self) -> ImageSpec {
-        self.order.spec(self.dtype).with_geometry(self.geometry).with_values_of(&self.values)
+    /// Completes the spec with PLUS's conventions and with our own fields, which then are no metadata.
+    fn take_meaning(&mut self) -> Result<(), String> {
+        if let Some(axes) = self.shared.get(meaning::AXES).and_then(|axes| axes.parse().ok()) {
+            self.order.set_frame_axes(axes);
+        }
+        let stated = self.spec.with_depth(self.stored().depth());
+        let known = plus::placed(stated, self.shared.get(plus::ORIENTATION), self.per_frame.count() > 0);
+        let spec = meaning::with_shared_fields(known, &stated, self.shared.iter())?;
+        self.spec = meaning::with_fields(spec, self.per_frame.pairs(0))?;
+        if let Some(lines) = plus::rf_form(&self.shared, &self.spec) {
+            self.spec = self.spec.with_quantity(lines);
+        }
+        let all = std::mem::take(&mut self.shared);
+        for (name, value) in all.iter().filter(|(name, _)| !meaning::is_own(name)) {
+            self.shared.insert(name, value);
+        }
+        Ok(())
     }
 
-    /// The pixels of `spec`, from byte `offset` of a frame.
-    fn part(&mut self, index: u64, offset: usize, spec: ImageSpec) -> Result<Frame<Image>> {
+    fn stored(&self) -> ImageSpec {
+        self.order.spec(self.dtype)
+    }
+
+    fn spec_of(&self, index: u64) -> Result<ImageSpec> {
+        meaning::with_fields(self.spec, self.per_frame.pairs(index))
+            .map_err(|problem| Error::file(&self.path, format!("in frame {index}, {problem}")))
+    }
+
+    /// The pixels of `spec`, which is a whole frame or its slice `z`.
+    fn part(&mut self, index: u64, z: usize, spec: ImageSpec) -> Result<Frame<Image>> {
         if spec.pixels() == 0 {
             return Err(Error::file(
                 &self.path,
                 "this holds tracking and no pixels; `cineflow info --json` prints its transforms",
             ));
         }
-        let (whole, length) = (self.stored().layout().bytes(), frame_bytes(&self.path, &spec)?);
-        let start = index * whole as u64 + offset as u64;
+        let stored = spec.with_dtype(self.dtype);
+        let (whole, length) = (self.stored().layout().bytes(), frame_bytes(&self.path, &stored)?);
+        let start = index * whole as u64 + z as u64 * length as u64;
         let is_plain = self.order.is_plain();
         if is_plain {
             self.data.check(start, length as u64)?
         } else {
             self.gather(index as usize)?
         }
-        let image = Image::filled(spec, |bytes| {
+        let image = Image::filled(stored, |bytes| {
             if is_plain {
                 self.data.read(start, bytes)?;
             } else {
@@ -149,16 +171,15 @@ impl Recording for Raster {
     }
 
     fn spec(&self) -> ImageSpec {
-        self.stored().with_dtype(self.rescale.map_or(self.dtype, |_| Rescale::dtype(self.dtype)))
+        self.spec
     }
 
     fn read(&mut self, index: u64) -> Result<Frame<Image>> {
-        self.part(index, 0, self.stored())
+        self.part(index, 0, self.spec_of(index)?)
     }
 
     fn read_slice(&mut self, index: u64, z: usize) -> Option<Result<Frame<Image>>> {
-        let slice = self.stored().with_depth(None).with_quantity(Quantity::Unknown);
-        Some(self.part(index, z * slice.layout().bytes(), slice))
+        Some(self.spec_of(index).and_then(|volume| self.part(index, z, slices::first_slice(&volume))))
     }
 
     fn is_compressed(&self) -> bool {

@@ -72,7 +72,7 @@ impl Draft {
             Body::Gif(gif) => gif.add(image, stamp.time(), path)?,
             Body::Still(_) => {}
         }
-        contents.count(self.format.target, stamp, metadata);
+        contents.count(self.format.target, image.spec(), stamp, metadata);
         Ok(())
     }
 

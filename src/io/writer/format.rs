@@ -45,7 +45,7 @@ impl Format {
                     "a PNG holds one frame, but there are more; put `#` in the name for the frame number";
                 return Err(Error::file(path, problem));
             }
-            Target::MetaImage | Target::Nrrd
+            Target::MetaImage | Target::Nrrd | Target::Nifti
                 if bytes(TIMESTAMP_BYTES).saturating_add(field_bytes as u64)
                     > plus::MAX_HEADER_BYTES / 8 * 7 =>
             {

@@ -88,6 +88,7 @@ impl FileWriter {
             run: self.run,
             is_sequence: ["igs", "seq"].contains(&second_extension.as_str()),
             frame_fields: String::new(),
+            changes: Default::default(),
         }
     }
 
@@ -121,7 +122,7 @@ impl FileWriter {
             draft.close()?;
             draft.complete(&path, Vec::new()).map(|()| vec![path])?
         } else {
-            contents.count(format.target, frame.stamp(), metadata);
+            contents.count(format.target, frame.spec(), frame.stamp(), metadata);
             format.write_still(&path, &contents, frame)?
         };
         numbered.add(files);
@@ -167,7 +168,7 @@ impl Process for FileWriter {
             return Err(plan.mismatch(ports.input, needed));
         }
         if before.is_some_and(|before| before.spacing() != spec.spacing())
-            && self.format.target != Target::Npy
+            && !matches!(self.format.target, Target::Npy | Target::MetaImage | Target::Nrrd | Target::Nifti)
         {
             crate::notice(format_args!(
                 "the spacing has changed, but `{}` holds only the first",

@@ -57,7 +57,7 @@ impl Spool {
         stamp: Stamp,
         metadata: &Metadata,
     ) -> Result<()> {
-        let fields = metaimage::lines(contents.next_fields(stamp, metadata));
+        let fields = metaimage::lines(contents.next_fields(image.spec(), stamp, metadata));
         // Room for the header is taken as the frames come, so that a full disk does not keep it out.
         let reserve = self.journal.len() + fields.len() as u64 + HEADER_MARGIN;
         let (pixels, is_first) = (image.array().read_bytes()?, contents.frames == 0);

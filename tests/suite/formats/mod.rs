@@ -3,6 +3,7 @@
 mod dicom;
 mod igtl;
 mod mangled;
+mod places;
 mod rasters;
 mod video;
 mod written;
