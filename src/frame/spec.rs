@@ -227,13 +227,6 @@ impl ImageSpec {
         self.range = range.and_then(|range| range.within(self.dtype)).filter(|range| !is_implied(range));
     }
 
-    /// The same image with the quantity, range and acquisition of `other`.
-    pub(crate) fn with_values_of(mut self, other: &Self) -> Self {
-        (self.acquisition, self.quantity) = (other.acquisition, other.quantity);
-        self.set_range(other.range);
-        self
-    }
-
     /// The same image as channel data of this acquisition. It fails if the shape contradicts that.
     pub fn acquired(self, acquisition: &Acquisition) -> Result<Self> {
         let acquired = Self { acquisition: Some(Interned::new(acquisition)?), ..self };

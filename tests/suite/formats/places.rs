@@ -168,7 +168,7 @@ fn an_ordinary_sequence_has_no_field_of_our_own() {
     let folder = tempfile::tempdir().unwrap();
     for ending in ["mha", "nrrd", "nii"] {
         for geometry in [Geometry::default(), spaced([0.2, 0.3, 1.0]).with_origin([1.0, 2.0, 0.0])] {
-            let timed = |index| {
+            let timed = |index: u64| {
                 frame_of(plain().with_geometry(geometry)).with_time(Duration::from_millis(40 * index))
             };
             let path = folder.path().join(format!("a.{ending}"));
