@@ -40,6 +40,12 @@ def test_spacing_time_and_metadata_reach_a_file_and_come_back(cine):
     assert back == [((0.2, 0.5), n / 4, str(n)) for n in range(5)]
 
 
+def test_a_stack_is_one_volume_on_request(cine):
+    assert_array_equal(list(cf.Source("cine.npy", volume=True)), [cine])
+    cf.Source("cine.npy", volume=True).then(nodes.Flip("z")).save("volume.toml")
+    assert_array_equal(list(cf.PipelineFile("volume.toml")), [cine[::-1]])
+
+
 def test_frames_come_from_stacks_iterables_and_functions(cine):
     for frames in cine, cf.array.asarray(cine), iter(cine), lambda n: cine[n] if n < 5 else None:
         assert_array_equal(list(cf.Generate(frames)), cine)

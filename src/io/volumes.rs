@@ -98,7 +98,7 @@ fn by_thickness(first: &ImageSpec, path: &Path) -> Geometry {
     let geometry = first.geometry();
     if geometry.spacing().is_some_and(|[.., z]| z == 1.0) {
         crate::notice(format_args!(
-            "`{}` does not say how far apart its frames lie, so the volume's spacing is unknown",
+            "`{}` does not say how far apart its frames lie, so the volume's spacing is unknown; if you know it, give it with the step `spacing`",
             path.display()
         ));
     }

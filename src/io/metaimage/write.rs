@@ -25,7 +25,7 @@ pub(in crate::io) fn header(contents: &Contents, packed: Option<u64>, data_file:
     let mut text = layout(&contents.stack().unwrap_or(*spec), &sizes, packed.is_some());
     text.extend(contents.is_plus().then(|| kinds(spec, sizes.len())));
     text.extend(packed.map(|size| format!("CompressedDataSize = {size}\n")));
-    text += &lines(contents.fields(&as_stated(spec)));
+    text += &lines(contents.fields(&as_stated(spec), false));
     if let (Some([time]), true) = (contents.times().as_deref(), sizes.len() == spec.axes()) {
         // FAST reads whole milliseconds.
         text += &format!("{} = {}\n", plus::TIMESTAMP, (time.as_micros() + 500) / 1000);

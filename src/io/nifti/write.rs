@@ -72,9 +72,9 @@ pub(in crate::io) fn header(contents: &Contents) -> Vec<u8> {
     header.bytes
 }
 
-/// Whether a sequence has times that its first and a regular `step`, as floats of 32 bits, miss by a microsecond.
+/// Whether any frame may have a time that the first and a regular `step`, as floats of 32 bits, miss by a microsecond.
 fn has_other_times(contents: &Contents, step: Option<Duration>) -> bool {
-    let Some((step, times)) = step.zip(contents.times()) else { return contents.frames > 1 };
+    let Some((step, times)) = step.zip(contents.times()) else { return true };
     let stored = |time: Duration| f64::from(time.as_secs_f64() as f32);
     let regular = |index: usize| stored(times[0]) + stored(step) * index as f64;
     times.iter().enumerate().any(|(index, time)| (time.as_secs_f64() - regular(index)).abs() > 1e-6)

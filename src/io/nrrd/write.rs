@@ -57,15 +57,17 @@ pub(in crate::io) fn header(contents: &Contents, is_compressed: bool, data_file:
     );
     lines.extend(data_file.map(|file| format!("data file: {}", name_in_header(file))));
     let stated = geometry.spacing().map_or_else(Geometry::default, |_| meaning::grid(spec.geometry()));
-    lines.extend(contents.fields(&meaning::plain(spec, stated)).filter(|(key, _)| !key.is_empty()).map(
-        |(key, value)| {
-            let key = match key.as_str() {
-                plus::ORIENTATION => "ultrasound image orientation",
-                plus::IMAGE_TYPE => "ultrasound image type",
-                key => key,
-            };
-            format!("{key}:={}", value.replace('\\', "\\\\"))
-        },
-    ));
+    lines.extend(
+        contents.fields(&meaning::plain(spec, stated), true).filter(|(key, _)| !key.is_empty()).map(
+            |(key, value)| {
+                let key = match key.as_str() {
+                    plus::ORIENTATION => "ultrasound image orientation",
+                    plus::IMAGE_TYPE => "ultrasound image type",
+                    key => key,
+                };
+                format!("{key}:={}", value.replace('\\', "\\\\"))
+            },
+        ),
+    );
     lines.join("\n") + "\n\n"
 }

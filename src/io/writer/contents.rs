@@ -179,21 +179,27 @@ impl Contents {
         shared.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).chain(own)
     }
 
-    fn fields_of_frames(&self, has_times: bool) -> impl Iterator<Item = Field> {
+    fn time_fields(&self, has_times: bool) -> impl Iterator<Item = Field> {
         let timed = self.stamps.iter().enumerate().filter(move |(_, stamp)| has_times && stamp.is_timed());
-        let times = timed.map(|(frame, stamp)| {
-            (plus::frame_key(frame, plus::TIMESTAMP), plus::seconds_text(stamp.time()))
-        });
+        timed
+            .map(|(frame, stamp)| (plus::frame_key(frame, plus::TIMESTAMP), plus::seconds_text(stamp.time())))
+    }
+
+    fn fields_of_frames(&self, has_times: bool) -> impl Iterator<Item = Field> {
         let others = self.frame_fields.lines().filter_map(|line| line.split_once('\t'));
-        times.chain(others.map(|(key, value)| (key.into(), value.into())))
+        self.time_fields(has_times).chain(others.map(|(key, value)| (key.into(), value.into())))
     }
 
     /// The header's fields, apart from the format's own, which say `stated`.
-    pub fn fields(&self, stated: &ImageSpec) -> Box<dyn Iterator<Item = Field> + '_> {
-        match self.is_plus() {
-            true => Box::new(self.shared_fields(stated).chain(self.fields_of_frames(true))),
-            false => Box::new(self.shared_meaning(stated, None, false).chain(plain_fields(&self.metadata))),
+    ///
+    /// With `has_lone_time`, one plain image has its time as a sequence's frame does.
+    pub fn fields(&self, stated: &ImageSpec, has_lone_time: bool) -> Box<dyn Iterator<Item = Field> + '_> {
+        if self.is_plus() {
+            return Box::new(self.shared_fields(stated).chain(self.fields_of_frames(true)));
         }
+        let time = self.time_fields(has_lone_time).next();
+        let own = self.shared_meaning(stated, None, time.is_some());
+        Box::new(own.chain(time).chain(plain_fields(&self.metadata)))
     }
 
     /// Like [`Contents::fields`], for a format that holds no metadata.

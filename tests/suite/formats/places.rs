@@ -107,6 +107,7 @@ fn every_meaning_survives_alone_in_a_sequence_and_in_a_volume() {
         let cases = [
             vec![frame_of(spec)],
             vec![frame_of(spec).with_metadata(tracked)],
+            vec![frame_of(spec).with_time(Duration::from_secs(1))],
             vec![frame_of(spec); 2],
             vec![frame_of(spec.with_depth(1))],
             vec![frame_of(spec.with_depth(2)); 2],
@@ -275,13 +276,15 @@ fn poses_survive_and_follow_each_slice() {
 }
 
 #[test]
-fn nifti_keeps_uneven_times_and_invents_none() {
+fn uneven_times_are_kept_and_none_is_invented() {
     let mut numpy = python();
     let timed = |time| frame_of(plain()).with_time(Duration::from_millis(time));
-    write(&[10_000, 10_100, 10_400].map(timed), numpy.path("a.nii"));
-    assert_eq!(seconds(&frames(numpy.path("a.nii"))), [10.0, 10.1, 10.4]);
-    write(&vec![frame_of(plain()); 3], numpy.path("b.nii"));
-    assert!(frames(numpy.path("b.nii")).iter().all(|frame| !frame.stamp().is_timed()));
+    for name in ["b.nii", "n_#.nii", "n_#.nrrd", "n_#.mha"] {
+        write(&[10_000, 10_100, 10_400].map(timed), numpy.path(name));
+        assert_eq!(seconds(&frames(numpy.path(name))), [10.0, 10.1, 10.4], "{name}");
+        write(&vec![frame_of(plain()); 3], numpy.path(name));
+        assert!(frames(numpy.path(name)).iter().all(|frame| !frame.stamp().is_timed()), "{name}");
+    }
     numpy.run("equal(nibabel.load('b.nii').header.get_xyzt_units(), ['unknown'] * 2)");
 }
 
