@@ -8,6 +8,7 @@ use crate::frame::{Fan, Geometry, ImageSpec, Orientation, Quantity, Region, Scal
 /// How many axes a frame has, if the file gives it another number for the sake of other programs.
 pub(super) const AXES: &str = "CineflowAxes";
 const SPACING: &str = "CineflowSpacing";
+const ASPECT: &str = "CineflowPixelAspect";
 const ORIGIN: &str = "CineflowOrigin";
 const DIRECTION: &str = "CineflowDirection";
 const REGIONS: &str = "CineflowRegions";
@@ -32,12 +33,17 @@ const UNITS: [Unit; 8] = [
 
 /// Whether a field is one of these, and so no metadata.
 pub(super) fn is_own(name: &str) -> bool {
-    [AXES, SPACING, ORIGIN, DIRECTION, REGIONS, SCAN, SHOWN, QUANTITY, RANGE].contains(&name)
+    [AXES, SPACING, ASPECT, ORIGIN, DIRECTION, REGIONS, SCAN, SHOWN, QUANTITY, RANGE].contains(&name)
 }
 
 /// The range, unless it only follows from the type.
 pub(super) fn stated_range(spec: &ImageSpec) -> Option<ValueRange> {
     spec.range().filter(|_| spec.range() != spec.with_range(None).range())
+}
+
+/// The pixels' shape, unless it only follows from the spacing or the regions.
+fn stated_aspect(geometry: &Geometry) -> Option<f64> {
+    geometry.with_spacing([0.0; 3]).pixel_aspect()
 }
 
 /// The quantity, if files keep it by name.
@@ -89,6 +95,9 @@ pub(super) fn differences(spec: &ImageSpec, known: &ImageSpec) -> Vec<(&'static 
     if spec.spacing() != known.spacing() {
         fields.push((SPACING, new.spacing().map_or(UNKNOWN.into(), |spacing| listed(&spacing))));
     }
+    if stated_aspect(new) != stated_aspect(old) {
+        fields.push((ASPECT, stated_aspect(new).map_or(UNKNOWN.into(), |aspect| aspect.to_string())));
+    }
     if new.origin() != old.origin() {
         fields.push((ORIGIN, listed(&new.origin())));
     }
@@ -131,6 +140,8 @@ pub(super) fn with_fields<'a>(
             match (name, &words[..]) {
                 (SPACING, [UNKNOWN]) => geometry = geometry.with_spacing([0.0; 3]),
                 (SPACING, words) => geometry = geometry.with_spacing(numbers(words)?),
+                (ASPECT, [UNKNOWN]) => geometry = geometry.with_pixel_aspect(0.0),
+                (ASPECT, _) => geometry = geometry.with_pixel_aspect(number(text)?),
                 (ORIGIN, words) => geometry = geometry.with_origin(numbers(words)?),
                 (DIRECTION, words) => {
                     geometry = geometry.with_direction(numbers::<9>(words)?.as_chunks().0.try_into().ok()?);

@@ -43,7 +43,13 @@ fn assert_same_meaning(back: &[Frame<Image>], given: &[Frame<Image>], name: &str
     let rounded = |frame: &Frame<Image>| {
         let (spec, geometry) = (frame.spec(), frame.spec().geometry());
         let direction = geometry.direction()[..spec.axes()].concat();
-        [spec.spacing().unwrap_or_default(), geometry.origin().into(), direction].concat()
+        [
+            spec.spacing().unwrap_or_default(),
+            Vec::from_iter(geometry.pixel_aspect()),
+            geometry.origin().into(),
+            direction,
+        ]
+        .concat()
     };
     assert_eq!(back.len(), given.len(), "{name}");
     for (back, given) in back.iter().zip(given) {
@@ -83,6 +89,7 @@ fn meanings() -> Vec<ImageSpec> {
         Geometry::default().with_scan(Scan::Fan(fan)),
         Geometry::default().with_regions(&[tissue(0.0, 0.2), tissue(3.0, 0.5)]),
         Geometry::default().with_regions(&[tissue(0.0, 0.2), spectrum]),
+        Geometry::default().with_pixel_aspect(0.75),
     ];
     let mut all = Vec::from(geometries.map(|geometry| plain().with_geometry(geometry)));
     all.push(plain().with_quantity(Quantity::Power).with_range(twelve_bits));
