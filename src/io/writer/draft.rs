@@ -97,7 +97,7 @@ impl Draft {
         if self.format.target.is_dicom() {
             contents.metadata.inherit_warnings(metadata);
         }
-        contents.count(self.format.target, stamp, metadata);
+        contents.count(self.format.target, image.spec(), stamp, metadata);
         Ok(())
     }
 

@@ -95,6 +95,7 @@ impl FileWriter {
             run: self.run,
             is_sequence: ["igs", "seq"].contains(&second_extension.as_str()),
             frame_fields: String::new(),
+            changes: Default::default(),
         }
     }
 
@@ -133,7 +134,7 @@ impl FileWriter {
             draft.close()?;
             draft.complete(&path, Vec::new()).map(|()| vec![path])?
         } else {
-            contents.count(format.target, frame.stamp(), metadata);
+            contents.count(format.target, frame.spec(), frame.stamp(), metadata);
             format.write_still(&path, &contents, frame)?
         };
         numbered.add(files);
