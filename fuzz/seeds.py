@@ -45,6 +45,13 @@ make["save_lossless_jpeg"]("dcm/lossless.dcm", color[0], 8, 5, restart=3)
 make["save_with_unknown_types"]("dcm/unknown.dcm", gray, True)
 make["save_palette"]("dcm/palette.dcm", color[..., 0].copy(), "winter.dcm")
 
-for message in (pyigtl.ImageMessage(gray), pyigtl.TransformMessage(np.eye(4)), pyigtl.StringMessage("text")):
+messages = (
+    pyigtl.ImageMessage(gray),
+    pyigtl.TransformMessage(np.eye(4)),
+    pyigtl.PositionMessage([1, 2, 3], [0, 0, 0, 1]),
+    pyigtl.StringMessage("text"),
+)
+for message in messages:
     for message.header_version, message.metadata in ((1, {}), (2, {"key": "value"})):
         Path(f"igtl/{message.message_type}-{message.header_version}").write_bytes(message.pack())
+Path("igtl/stream").write_bytes(b"".join(message.pack() for message in messages * 2))

@@ -8,12 +8,16 @@ use crate::{Error, Result};
 
 const SCHEME: &str = "igtl://";
 const USUAL_PORT: u16 = 18944;
+const OPTIONS: [&str; 7] = ["listen", "device", "version", "timeout", "space", "wait", "max-age"];
+const USUAL_WAIT: Duration = Duration::from_millis(100);
+const MAX_WAIT: Duration = Duration::from_secs(3600);
 const LOOPBACK: &str = "127.0.0.1";
 
 /// One end of an OpenIGTLink connection.
 ///
 /// As text, `igtl://HOST:PORT` connects, and `igtl://:PORT` listens on loopback. After `?` come
-/// options with `&` between them: `listen`, `device=NAME`, `version=3` and `timeout=SECONDS`.
+/// options with `&` between them: `listen`, `device=NAME`, `version=3`, `space=NAME`, and `timeout`,
+/// `wait` and `max-age` in seconds.
 ///
 /// ```
 /// use cineflow::io::IgtlAddress;
@@ -31,12 +35,25 @@ pub struct IgtlAddress {
     pub(super) device: Option<String>,
     pub(super) version: u8,
     pub(super) timeout: Option<Duration>,
+    pub(super) space: Option<String>,
+    pub(super) wait: Duration,
+    pub(super) max_age: Option<Duration>,
 }
 
 impl IgtlAddress {
     /// A client. It tries again, ever more slowly, whenever it has no connection.
     pub fn connect(host: &str, port: u16) -> Self {
-        Self { host: host.into(), port, listens: false, device: None, version: 2, timeout: None }
+        Self {
+            host: host.into(),
+            port,
+            listens: false,
+            device: None,
+            version: 2,
+            timeout: None,
+            space: None,
+            wait: USUAL_WAIT,
+            max_age: None,
+        }
     }
 
     /// A server that only this machine can reach. Port 0 takes any that is free.
@@ -65,6 +82,25 @@ impl IgtlAddress {
     /// a sink's wait for a peer.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout: Some(timeout), ..self }
+    }
+
+    /// The space that images are placed in, such as `Reference`.
+    ///
+    /// A sink would otherwise choose one that the frame's poses lead to; told `World`, it sends LPS in place of
+    /// RAS. A source would take it from a name such as `Image_Reference`.
+    pub fn space(self, name: &str) -> Self {
+        Self { space: Some(name.into()), ..self }
+    }
+
+    /// The longest that a source holds an image back for its poses, up to an hour. The default is 0.1 s.
+    pub fn wait(self, wait: Duration) -> Self {
+        Self { wait: wait.min(MAX_WAIT), ..self }
+    }
+
+    /// How far in time from an image the pose of a tracker with its own rate may be. The default is 0.1 s.
+    /// [`Duration::MAX`] keeps a pose that is sent only once, such as a calibration.
+    pub fn max_age(self, max_age: Duration) -> Self {
+        Self { max_age: Some(max_age), ..self }
     }
 
     fn is_one(text: &str) -> bool {
@@ -105,6 +141,7 @@ impl FromStr for IgtlAddress {
             options.split_terminator('&').map(|option| option.split_once('=').unwrap_or((option, "")))
         {
             let seconds = value.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+            let seconds = seconds.ok_or_else(|| Error::parameter(name, value, "a number of seconds"));
             this = match name.to_lowercase().as_str() {
                 "listen" if value.is_empty() => Self { listens: true, ..this },
                 "listen" => return Err(Error::parameter(name, value, "it without a value")),
@@ -112,10 +149,15 @@ impl FromStr for IgtlAddress {
                 "version" => {
                     this.version(value.parse().map_err(|_| Error::parameter(name, value, "1, 2 or 3"))?)
                 }
-                "timeout" => {
-                    this.timeout(seconds.ok_or_else(|| Error::parameter(name, value, "a number of seconds"))?)
+                "timeout" => this.timeout(seconds?),
+                "space" if value.is_empty() => {
+                    return Err(Error::parameter(name, value, "a name, such as `Reference`"));
                 }
-                _ => return Err(Error::unknown("option", name, ["listen", "device", "version", "timeout"])),
+                "space" => this.space(value),
+                "wait" => this.wait(seconds?),
+                "max-age" if value == "inf" => this.max_age(Duration::MAX),
+                "max-age" => this.max_age(seconds?),
+                _ => return Err(Error::unknown("option", name, OPTIONS)),
             };
         }
         Ok(this)

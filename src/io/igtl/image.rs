@@ -1,7 +1,9 @@
 //! The content of an IMAGE message.
 
 use super::numbers::{Bytes, pose_bytes};
-use crate::{DType, Geometry, Image, ImageSpec, Metadata, Result};
+use super::{Matrix, world};
+use crate::frame::PixelMap;
+use crate::{DType, Geometry, Image, ImageSpec, Result};
 
 const SCALAR_TYPES: &[(u8, DType)] = &[
     (2, DType::I8),
@@ -15,98 +17,124 @@ const SCALAR_TYPES: &[(u8, DType)] = &[
 ];
 const BIG_ENDIAN: usize = 1;
 const LITTLE_ENDIAN: u8 = 2;
+const RAS: u8 = 1;
 const LPS: u8 = 2;
-/// The name under which an image's own pose is in its metadata.
-const POSE: &str = "ImageToWorld";
+/// Senders give steps of 1 where they know none. So a spacing that truly is 1 mm is sent with this third step,
+/// which moves the thousandth slice by 0.004 mm.
+const TRUE_UNIT_STEP: f64 = 1.000_004;
+
+/// An image as a message has it.
+pub struct Picture {
+    /// Its geometry does not count.
+    pub(super) pixels: Image,
+    /// The map from its pixels to the sender's coordinates.
+    pub(super) pose: Matrix,
+    pub(super) is_ras: bool,
+    /// Whether the steps of the pose are millimetres, and no placeholders.
+    pub(super) is_to_scale: bool,
+}
 
 pub(super) fn can_hold(spec: &ImageSpec) -> bool {
     SCALAR_TYPES.iter().any(|(_, dtype)| *dtype == spec.dtype())
         && spec.extent().iter().all(|&side| u16::try_from(side).is_ok())
 }
 
-/// A tracked probe's pose changes with every frame, and must not turn the picture. So the pose goes
-/// into `metadata`, and into the geometry only if it lies along the axes.
-pub(super) fn parse(mut body: Bytes, metadata: &mut Metadata) -> Option<Image> {
-    let (_version, channels, scalar, order, _space) =
-        (body.whole(2)?, body.whole(1)?, body.whole(1)?, body.whole(1)?, body.whole(1)?);
-    let triple = |body: &mut Bytes| Some([body.whole(2)?, body.whole(2)?, body.whole(2)?]);
-    let (whole, mut pose, offset, [width, height, depth]) =
-        (triple(&mut body)?, body.pose()?, triple(&mut body)?, triple(&mut body)?);
-    let dtype = SCALAR_TYPES.iter().find(|(code, _)| usize::from(*code) == scalar)?.1;
-    // The message places the middle of the whole image, and may hold only a part of it.
-    for row in &mut pose[..3] {
-        row[3] += (0..3)
-            .map(|axis| row[axis] * (offset[axis] as f64 - (whole[axis] as f64 - 1.0) / 2.0))
-            .sum::<f64>();
+/// The same pose, counting from another pixel.
+fn starting_at(mut pose: Matrix, pixel: [f64; 3]) -> Matrix {
+    let origin = PixelMap::new([pose[0], pose[1], pose[2]]).source_of(pixel);
+    pose.iter_mut().zip(origin).for_each(|(row, part)| row[3] = part);
+    pose
+}
+
+fn middle(extent: [usize; 3]) -> [f64; 3] {
+    extent.map(|side| (side as f64 - 1.0) / 2.0)
+}
+
+fn scale_third_step(pose: &mut Matrix, factor: f64) {
+    pose.iter_mut().for_each(|row| row[2] *= factor);
+}
+
+impl Picture {
+    pub(super) fn parse(mut body: Bytes) -> Option<Self> {
+        let (_version, channels, scalar, order, space) =
+            (body.whole(2)?, body.whole(1)?, body.whole(1)?, body.whole(1)?, body.whole(1)?);
+        let triple = |body: &mut Bytes| Some([body.whole(2)?, body.whole(2)?, body.whole(2)?]);
+        let (whole, centred, offset, [width, height, depth]) =
+            (triple(&mut body)?, body.pose()?, triple(&mut body)?, triple(&mut body)?);
+        let dtype = SCALAR_TYPES.iter().find(|(code, _)| usize::from(*code) == scalar)?.1;
+        let spec = ImageSpec::new(width, height, dtype)
+            .with_depth((depth != 1).then_some(depth))
+            .with_channels(channels);
+        let pixels = body.take(spec.checked_bytes().ok()?)?;
+        let fill = |bytes: &mut [u8]| {
+            bytes.copy_from_slice(pixels);
+            if order == BIG_ENDIAN && dtype.size() > 1 {
+                bytes.chunks_exact_mut(dtype.size()).for_each(<[u8]>::reverse);
+            }
+            Ok(())
+        };
+        // The message places the middle of the whole image, and may hold only a part of it.
+        let pose = starting_at(centred, [0, 1, 2].map(|axis| offset[axis] as f64 - middle(whole)[axis]));
+        let pixels = Image::filled(spec, fill).ok()?;
+        let mut this = Self { pixels, pose, is_ras: space != usize::from(LPS), is_to_scale: true };
+        this.tidy();
+        Some(this)
     }
-    let column = |axis: usize| [pose[0][axis], pose[1][axis], pose[2][axis]];
-    let spacing = [0, 1, 2].map(|axis| column(axis).map(|part| part * part).iter().sum::<f64>().sqrt());
-    let direction = [0, 1, 2].map(|axis| column(axis).map(|part| part / spacing[axis] + 0.0));
-    let is_aligned = direction.as_flattened().iter().all(|part| [0.0, 1.0].contains(&part.abs()));
-    // The length of a vector of floats jitters as it turns.
-    let spacing =
-        if is_aligned { spacing } else { spacing.map(|step| format!("{step:.4e}").parse().unwrap_or(step)) };
-    let mut geometry = Geometry::default();
-    // As in PLUS's files, 1 is a placeholder.
-    if spacing.iter().any(|step| (step - 1.0).abs() > 1e-6) {
-        geometry = geometry.with_spacing([
-            spacing[0],
-            spacing[1],
-            if depth == 1 && spacing[2] == 0.0 { 1.0 } else { spacing[2] },
-        ]);
-    }
-    if is_aligned && column(3).iter().all(|part| part.is_finite()) {
+
+    /// Undoes the rounding of floats, and finds out whether the pose is to scale.
+    fn tidy(&mut self) {
         // A float cannot place the middle exactly.
-        geometry = geometry
-            .with_direction(direction)
-            .with_origin(column(3).map(|part| (part * 1e4).round() / 1e4 + 0.0));
-    }
-    if geometry.direction() != direction || geometry.origin() != [0.0; 3] {
-        metadata.insert_transform(POSE, pose);
-    }
-    let spec = ImageSpec::new(width, height, dtype)
-        .with_depth((depth != 1).then_some(depth))
-        .with_channels(channels)
-        .with_geometry(geometry);
-    let pixels = body.take(spec.checked_bytes().ok()?)?;
-    let fill = |bytes: &mut [u8]| {
-        bytes.copy_from_slice(pixels);
-        if order == BIG_ENDIAN && dtype.size() > 1 {
-            bytes.chunks_exact_mut(dtype.size()).for_each(<[u8]>::reverse);
+        self.pose.iter_mut().for_each(|row| row[3] = (row[3] * 1e4).round() / 1e4 + 0.0);
+        let steps = world::steps(&self.pose);
+        if steps[2] == 0.0 && self.pixels.spec().axes() == 2 {
+            let [x, y, _] = world::direction(&self.pose);
+            self.pose.iter_mut().zip(Geometry::normal(x, y)).for_each(|(row, part)| row[2] = part + 0.0);
         }
+        if steps.iter().zip([1.0, 1.0, TRUE_UNIT_STEP]).all(|(step, mark)| (step - mark).abs() < 1e-6) {
+            scale_third_step(&mut self.pose, TRUE_UNIT_STEP.recip());
+        } else if self.seems_unscaled() {
+            self.is_to_scale = false;
+            // The protocol's library puts the middle of an image that was given no pose at 0.
+            let centred = starting_at(self.pose, middle(self.pixels.spec().extent()));
+            self.pose = if centred == world::IDENTITY { centred } else { self.pose };
+        }
+    }
+
+    /// Whether the steps look like placeholders. Many a volume has steps of 1 mm, but then it has a place too.
+    fn seems_unscaled(&self) -> bool {
+        let spec = self.pixels.spec();
+        let is_unplaced = [self.pose, starting_at(self.pose, middle(spec.extent()))]
+            .iter()
+            .any(|pose| world::column(pose, 3) == [0.0; 3]);
+        world::steps(&self.pose).iter().all(|step| (step - 1.0).abs() < 5e-5)
+            && (spec.axes() == 2 || (is_unplaced && self.is_aligned()))
+    }
+
+    /// Whether the image lies along the axes.
+    pub(super) fn is_aligned(&self) -> bool {
+        world::direction(&self.pose).as_flattened().iter().all(|part| [0.0, 1.0].contains(&part.abs()))
+    }
+
+    pub(super) fn write(&self, bytes: &mut Vec<u8>) -> Result<()> {
+        let (spec, mut pose) = (self.pixels.spec(), self.pose);
+        if self.is_to_scale && self.seems_unscaled() {
+            scale_third_step(&mut pose, TRUE_UNIT_STEP);
+        }
+        let scalar =
+            SCALAR_TYPES.iter().find(|(_, dtype)| *dtype == spec.dtype()).map_or(0, |(code, _)| *code);
+        let size = spec.extent().map(|side| (side as u16).to_be_bytes());
+        bytes.extend([
+            0,
+            1,
+            spec.channels() as u8,
+            scalar,
+            LITTLE_ENDIAN,
+            if self.is_ras { RAS } else { LPS },
+        ]);
+        bytes.extend(size.as_flattened());
+        bytes.extend(pose_bytes(&starting_at(pose, middle(spec.extent()))));
+        bytes.extend([&[0; 6], size.as_flattened()].concat());
+        bytes.extend_from_slice(&self.pixels.array().read_bytes()?);
         Ok(())
-    };
-    Image::filled(spec, fill).ok()
-}
-
-/// With the pose that it came with, unless a step has since moved or resized it.
-fn placed(geometry: &Geometry, metadata: &Metadata) -> Option<Geometry> {
-    let pose = metadata.transforms().find(|(name, _)| *name == POSE)?.1;
-    let (spacing, plain) = (geometry.spacing().unwrap_or([1.0; 3]), Geometry::default());
-    let direction = [0, 1, 2].map(|axis| [0, 1, 2].map(|row| pose[row][axis] / spacing[axis]));
-    let is_as_large = direction[..2].iter().all(|[x, y, z]| (x.hypot(*y).hypot(*z) - 1.0).abs() < 1e-3);
-    let is_unmoved = (geometry.origin(), geometry.direction()) == (plain.origin(), plain.direction());
-    (is_as_large && is_unmoved)
-        .then(|| geometry.with_direction(direction).with_origin([0, 1, 2].map(|row| pose[row][3])))
-}
-
-pub(super) fn write(image: &Image, metadata: &Metadata, bytes: &mut Vec<u8>) -> Result<()> {
-    let spec = image.spec();
-    let geometry = placed(spec.geometry(), metadata).unwrap_or(*spec.geometry());
-    let scalar = SCALAR_TYPES.iter().find(|(_, dtype)| *dtype == spec.dtype()).map_or(0, |(code, _)| *code);
-    let (spacing, size) =
-        (geometry.spacing().unwrap_or([1.0; 3]), spec.extent().map(|side| (side as u16).to_be_bytes()));
-    let middle = geometry
-        .with_spacing(spacing)
-        .position(spec.extent().map(|side| (side - 1) as f64 / 2.0))
-        .unwrap_or_default();
-    let cell = |row: usize, column: usize| {
-        if column < 3 { geometry.direction()[column][row] * spacing[column] } else { middle[row] }
-    };
-    bytes.extend([0, 1, spec.channels() as u8, scalar, LITTLE_ENDIAN, LPS]);
-    bytes.extend(size.as_flattened());
-    bytes.extend(pose_bytes(&std::array::from_fn(|row| std::array::from_fn(|column| cell(row % 3, column)))));
-    bytes.extend([&[0; 6], size.as_flattened()].concat());
-    bytes.extend_from_slice(&image.array().read_bytes()?);
-    Ok(())
+    }
 }

@@ -5,17 +5,18 @@ use std::time::Duration;
 
 use crc::{CRC_64_ECMA_182, Crc, Table};
 
-use super::image;
-use super::numbers::{Bytes, pose_bytes};
-use crate::frame::{Image, Metadata};
+use super::image::Picture;
+use super::numbers::{Bytes, pose_bytes, text};
+use super::poses::{self, Reading};
+use crate::frame::Metadata;
 
 const HEADER_BYTES: usize = 58;
 const EXTENDED_HEADER_BYTES: usize = 12;
-const NAME_BYTES: usize = 20;
+pub(super) const NAME_BYTES: usize = 20;
+const MAX_KEY_BYTES: usize = 1 << 10;
 const MAX_BODY_BYTES: u64 = 512 << 20;
 /// Numbers of character sets, from IANA.
 const ASCII: u16 = 3;
-const LATIN_1: u16 = 4;
 const UTF_8: u16 = 106;
 /// Where 3D Slicer and PLUS put a name that is too long for the header.
 const LONG_NAME: &str = "IGTL_DEVICE_NAME";
@@ -24,32 +25,25 @@ static CHECKSUM: Crc<u64, Table<16>> = Crc::<u64, Table<16>>::new(&CRC_64_ECMA_1
 
 pub struct Message {
     pub device: String,
-    pub time: Duration,
+    /// The protocol writes an unknown time as 0.
+    pub time: Option<Duration>,
     pub metadata: Metadata,
     pub content: Content,
 }
 
 pub enum Content {
-    Image(Image),
-    Transform([[f64; 4]; 4]),
+    Image(Box<Picture>),
+    Pose(Reading),
     Text(String),
 }
 
 pub enum Incoming {
-    Message(Message),
+    /// A message that lists several tools becomes one for each.
+    Messages(Vec<Message>),
     /// The message is of a type that is not read here.
     Skipped,
     /// The message was damaged as the text says, but the stream is still in step.
     Damaged(String),
-}
-
-fn text(bytes: &[u8], encoding: usize) -> String {
-    let bytes = bytes.split(|byte| *byte == 0).next().unwrap_or_default();
-    if encoding == usize::from(LATIN_1) {
-        bytes.iter().map(|&byte| char::from(byte)).collect()
-    } else {
-        String::from_utf8_lossy(bytes).into()
-    }
 }
 
 /// Reads the next message. An error ends the connection, because nothing marks where the next message starts.
@@ -70,7 +64,8 @@ pub fn read(stream: &mut impl Read) -> io::Result<Incoming> {
             "a message of {size} bytes is over the limit of 512 MiB; have the peer send smaller images"
         ));
     }
-    let is_wanted = ["IMAGE", "TRANSFORM", "STRING"].contains(&kind.as_str()) && size > 0 && version <= 3;
+    let is_known = ["IMAGE", "STRING"].iter().chain(&poses::TYPES).any(|known| *known == kind);
+    let is_wanted = is_known && size > 0 && version <= 3;
     // Memory grows with what really comes, whatever the header claims.
     let (mut body, mut limited) = (Vec::with_capacity(size.min(16 << 20) as usize), stream.take(size));
     let received = if is_wanted {
@@ -94,23 +89,24 @@ pub fn read(stream: &mut impl Read) -> io::Result<Incoming> {
     }
     let time = Duration::from_secs(number(34..38))
         + Duration::from_nanos((number(38..42) * 1_000_000_000 + (1 << 31)) >> 32);
-    let message = parse(&kind, &body, version > 1).map(|(content, metadata)| Message {
-        device: metadata.get(LONG_NAME).map_or(device, String::from),
-        time,
-        metadata,
-        content,
-    });
-    Ok(message.map_or_else(
+    let time = (number(34..42) != 0).then_some(time);
+    Ok(parse(&kind, device, time, &body, version > 1).map_or_else(
         || {
             Incoming::Damaged(format!(
                 "a message of type {kind} contradicts itself, has over 4 channels, or does not fit in memory"
             ))
         },
-        Incoming::Message,
+        Incoming::Messages,
     ))
 }
 
-fn parse(kind: &str, body: &[u8], is_extended: bool) -> Option<(Content, Metadata)> {
+fn parse(
+    kind: &str,
+    device: String,
+    time: Option<Duration>,
+    body: &[u8],
+    is_extended: bool,
+) -> Option<Vec<Message>> {
     let (mut content, mut metadata) = (Bytes(body), Metadata::default());
     if is_extended {
         let (own, index_bytes, text_bytes) = (content.whole(2)?, content.whole(2)?, content.whole(4)?);
@@ -122,15 +118,24 @@ fn parse(kind: &str, body: &[u8], is_extended: bool) -> Option<(Content, Metadat
             metadata.insert(text(rest.take(key)?, 0), text(rest.take(value)?, encoding));
         }
     }
+    let device = metadata.get(LONG_NAME).map_or(device, |name| at_most(name, MAX_KEY_BYTES).into());
     let content = match kind {
-        "IMAGE" => Content::Image(image::parse(content, &mut metadata)?),
-        "TRANSFORM" => Content::Transform(content.pose()?),
-        _ => {
+        "IMAGE" => Content::Image(Box::new(Picture::parse(content)?)),
+        "STRING" => {
             let (encoding, length) = (content.whole(2)?, content.whole(2)?);
             Content::Text(text(content.take(length)?, encoding))
         }
+        _ => {
+            let message = |(device, reading)| Message {
+                device,
+                time,
+                metadata: Metadata::default(),
+                content: Content::Pose(reading),
+            };
+            return Some(poses::parse(kind, &device, content, &metadata)?.into_iter().map(message).collect());
+        }
     };
-    Some((content, metadata))
+    Some(vec![Message { device, time, metadata, content }])
 }
 
 fn encoding(text: &str) -> [u8; 2] {
@@ -147,8 +152,13 @@ impl Message {
         let start = bytes.len();
         bytes.resize(start + HEADER_BYTES + if is_extended { EXTENDED_HEADER_BYTES } else { 0 }, 0);
         let kind = match &self.content {
-            Content::Image(pixels) => image::write(pixels, &self.metadata, bytes).map(|()| "IMAGE")?,
-            Content::Transform(pose) => {
+            Content::Image(picture) => picture.write(bytes).map(|()| "IMAGE")?,
+            // 3D Slicer reads no status, so a pose that is not valid is left out, as PLUS leaves it out.
+            Content::Pose(Err(_)) => {
+                bytes.truncate(start);
+                return Ok(());
+            }
+            Content::Pose(Ok(pose)) => {
                 bytes.extend(pose_bytes(pose));
                 "TRANSFORM"
             }
@@ -167,7 +177,7 @@ impl Message {
                 .metadata
                 .iter()
                 .take(8000)
-                .map(|(key, value)| (at_most(key, 1 << 10), at_most(value, 1 << 16)))
+                .map(|(key, value)| (at_most(key, MAX_KEY_BYTES), at_most(value, 1 << 16)))
                 .collect();
             let entry = |(key, value): &(&str, &str)| {
                 [&(key.len() as u16).to_be_bytes()[..], &encoding(value), &(value.len() as u32).to_be_bytes()]
@@ -189,12 +199,15 @@ impl Message {
             bytes.extend(index.into_iter().chain(texts.bytes()));
         }
         let (header, body) = bytes[start..].split_at_mut(HEADER_BYTES);
-        let fraction = (u64::from(self.time.subsec_nanos()) << 32).div_ceil(1_000_000_000);
+        // The least fraction, which is under a nanosecond, tells a time of 0 from none.
+        let stamp = self.time.map_or(0, |time| {
+            (time.as_secs() << 32 | (u64::from(time.subsec_nanos()) << 32).div_ceil(1_000_000_000)).max(1)
+        });
         let parts: [(usize, &[u8]); 6] = [
             (1, &[1 + u8::from(is_extended)]),
             (2, kind.as_bytes()),
             (14, at_most(&self.device, NAME_BYTES).as_bytes()),
-            (34, &(self.time.as_secs() << 32 | fraction).to_be_bytes()),
+            (34, &stamp.to_be_bytes()),
             (42, &(body.len() as u64).to_be_bytes()),
             (50, &CHECKSUM.checksum(body).to_be_bytes()),
         ];
@@ -207,7 +220,9 @@ impl Message {
 mod tests {
     use proptest::prelude::*;
 
+    use super::super::{pairing::Pairing, placement::Placement, world};
     use super::*;
+    use crate::Image;
 
     proptest! {
         #![proptest_config(crate::testing::seeded(1024))]
@@ -217,21 +232,29 @@ mod tests {
             (device, words) in ("[a-z]{1,20}", "[a-zé =]{0,30}"),
             damage in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4),
         ) {
-            let (time, mut metadata, mut bytes) = (Duration::from_nanos(nanoseconds), Metadata::default(), Vec::new());
+            let (time, mut metadata, mut bytes) = (Some(Duration::from_nanos(nanoseconds)), Metadata::default(), Vec::new());
             metadata.insert("Note", &words);
             let content = match kind {
-                0 => Content::Image(Image::from_vec(3, 2, vec![7i16; 6]).unwrap()),
-                1 => Content::Transform([[0.5; 4]; 4]),
+                0 => {
+                    let pixels = Image::from_vec(3, 2, vec![7i16; 6]).unwrap();
+                    Content::Image(Box::new(Picture { pixels, pose: world::IDENTITY, is_ras: true, is_to_scale: true }))
+                }
+                1 => Content::Pose(Ok([[0.5; 4]; 4])),
                 _ => Content::Text(words.clone()),
             };
             Message { device: device.clone(), time, metadata, content }.write(is_extended, &mut bytes).unwrap();
-            let Ok(Incoming::Message(back)) = read(&mut &bytes[..]) else { panic!("not read back") };
-            prop_assert_eq!((back.device, back.time, back.metadata.get("Note")), (device, time, is_extended.then_some(&*words)));
+            let Ok(Incoming::Messages(mut back)) = read(&mut &bytes[..]) else { panic!("not read back") };
+            let back = back.remove(0);
+            prop_assert_eq!((back.device, back.time, back.metadata.get("Note")), (device, time, (is_extended && kind != 1).then_some(&*words)));
 
             let (header, body) = bytes.split_at_mut(HEADER_BYTES);
             damage.iter().for_each(|(at, byte)| body[at.index(body.len())] = *byte);
             header[50..].copy_from_slice(&CHECKSUM.checksum(body).to_be_bytes());
-            prop_assert!(read(&mut &bytes[..]).is_ok());
+            if let Incoming::Messages(messages) = read(&mut &bytes[..]).unwrap() {
+                let mut pairing = Pairing::default();
+                messages.into_iter().for_each(|message| pairing.add(message, std::time::Instant::now()));
+                prop_assert_eq!(pairing.take().map(|paired| Placement::default().frame(paired)).is_some(), kind == 0);
+            }
         }
     }
 }

@@ -1,4 +1,9 @@
-//! The numbers in a message's body. All are big-endian.
+//! The numbers and names in a message's body. All numbers are big-endian.
+
+use super::{Matrix, world};
+
+/// The number that IANA gives this character set.
+const LATIN_1: usize = 4;
 
 /// Takes values off the front of a body.
 pub(super) struct Bytes<'a>(pub &'a [u8]);
@@ -12,19 +17,28 @@ impl<'a> Bytes<'a> {
         Some(self.take(bytes)?.iter().fold(0, |number, &byte| number << 8 | usize::from(byte)))
     }
 
+    /// Each float goes through the shortest decimal, so that a spacing of 0.3 is 0.3 again.
+    pub fn floats<const COUNT: usize>(&mut self) -> Option<[f64; COUNT]> {
+        let floats = self.take(4 * COUNT)?.as_chunks().0;
+        Some(std::array::from_fn(|at| f32::from_be_bytes(floats[at]).to_string().parse().unwrap_or(f64::NAN)))
+    }
+
     /// Takes four columns of three floats, as a matrix.
-    pub fn pose(&mut self) -> Option<[[f64; 4]; 4]> {
-        let floats = self.take(48)?.as_chunks().0;
-        let cell = |row: usize, column: usize| {
-            if row < 3 { f32::from_be_bytes(floats[3 * column + row]) } else { f32::from(column == 3) }
-        };
-        // Each goes through the shortest decimal, so that a spacing of 0.3 is 0.3 again.
-        Some(std::array::from_fn(|row| {
-            std::array::from_fn(|column| cell(row, column).to_string().parse().unwrap_or(f64::NAN))
-        }))
+    pub fn pose(&mut self) -> Option<Matrix> {
+        Some(world::composed([self.floats()?, self.floats()?, self.floats()?], [1.0; 3], self.floats()?))
     }
 }
 
-pub(super) fn pose_bytes(pose: &[[f64; 4]; 4]) -> impl Iterator<Item = u8> {
+/// The text up to the first zero byte. Any `encoding` but Latin-1 is read as UTF-8.
+pub(super) fn text(bytes: &[u8], encoding: usize) -> String {
+    let bytes = bytes.split(|byte| *byte == 0).next().unwrap_or_default();
+    if encoding == LATIN_1 {
+        bytes.iter().map(|&byte| char::from(byte)).collect()
+    } else {
+        String::from_utf8_lossy(bytes).into()
+    }
+}
+
+pub(super) fn pose_bytes(pose: &Matrix) -> impl Iterator<Item = u8> {
     (0..12).flat_map(|cell| (pose[cell % 3][cell / 3] as f32).to_be_bytes())
 }

@@ -10,11 +10,11 @@ use parking_lot::Mutex;
 
 use super::link::{Link, POLL};
 use super::mailbox::Mailbox;
-use super::message::{Content, Message};
-use super::{IgtlAddress, STRING_ENDING, image};
+use super::message::{Content, Message, NAME_BYTES};
+use super::{IgtlAddress, STRING_ENDING, image, outgoing, world};
 use crate::frame::AnyImage;
 use crate::io::privacy::{Privacy, privacy_builders};
-use crate::{Context, DropReason, Error, Frame, Image, Metadata, Plan, Process, Result, SinkPorts};
+use crate::{Context, DropReason, Error, Frame, Metadata, Plan, Process, Result, SinkPorts};
 
 /// The most bytes that wait for one peer. Every frame counts as at least a 64th of this.
 const MAX_QUEUED_BYTES: usize = 32 << 20;
@@ -23,6 +23,8 @@ const LINGER: Duration = Duration::from_secs(2);
 
 /// Sends frames over OpenIGTLink: each as an IMAGE, after a TRANSFORM for each valid `NAMETransform`
 /// in its metadata and a STRING for each `NAMEString` that it is told to keep.
+///
+/// An image is placed by its pose, or else by its geometry, in RAS coordinates. A 2D image is sent upright.
 ///
 /// Every peer has a queue of its own, so a slow one loses its oldest frames and holds nobody back.
 /// Those, and frames that find no peer, are counted as this node's drops.
@@ -111,23 +113,44 @@ impl IgtlSink {
 
     privacy_builders!();
 
-    fn encode(&mut self, frame: &Frame<AnyImage>) -> Result<Vec<u8>> {
-        let (address, mut bytes) = (&self.link.0.address, Vec::new());
+    /// The frame's messages, and whether its image is among them.
+    fn encode(&mut self, frame: &Frame<AnyImage>) -> Result<(Vec<u8>, bool)> {
+        let (link, mut bytes) = (&self.link.0, Vec::new());
+        let (address, stamp) = (&link.address, frame.stamp());
+        let (is_extended, space) = (address.version == 3, address.space.as_deref());
         let metadata = self.privacy.for_output(frame.metadata(), address, true);
+        if let Some(space) = space.filter(|space| !metadata.poses().any(|pose| world::touches(&pose, space)))
+        {
+            link.tell(format_args!(
+                "a frame has no pose that leads to `{space}`, so it is sent without a place; check `space`"
+            ));
+        }
+        let (picture, metadata) = outgoing::prepare(frame, &metadata, space)?;
         let mut write = |device: &str, content, metadata| {
-            Message { device: device.into(), time: frame.stamp().time(), metadata, content }
-                .write(address.version == 3, &mut bytes)
+            if device.len() > NAME_BYTES && !is_extended {
+                link.tell("a name is cut to 20 bytes; add `?version=3` to send it whole");
+            }
+            Message { device: device.into(), time: stamp.is_timed().then(|| stamp.time()), metadata, content }
+                .write(is_extended, &mut bytes)
         };
-        for (name, pose) in metadata.transforms() {
-            write(name, Content::Transform(pose), Metadata::default())?;
+        for pose in metadata.poses() {
+            write(pose.name, Content::Pose(pose.matrix.ok_or_else(String::new)), Metadata::default())?;
         }
         for (name, text) in
             metadata.iter().filter_map(|(name, text)| Some((name.strip_suffix(STRING_ENDING)?, text)))
         {
             write(name, Content::Text(text.into()), Metadata::default())?;
         }
-        write(address.device.as_deref().unwrap_or("Image"), Content::Image(Image::clone(frame)), metadata)?;
-        Ok(bytes)
+        // Only metadata can mark an image as not valid. Without it, the image is left out, as PLUS leaves it out.
+        let has_image = frame.is_valid() || is_extended;
+        if has_image {
+            write(address.device.as_deref().unwrap_or("Image"), Content::Image(Box::new(picture)), metadata)?;
+        } else {
+            link.tell(
+                "frames that are not valid are left out; add `?version=3` to send them with their mark",
+            );
+        }
+        Ok((bytes, has_image))
     }
 
     fn wait(&self, context: &Context) -> Result<()> {
@@ -175,7 +198,9 @@ impl Process for IgtlSink {
             context.dropped.push((DropReason::Unused, 1));
             return Ok(());
         }
-        let bytes = Arc::new(self.encode(&context.input(ports.input)?)?);
+        let (bytes, has_image) = self.encode(&context.input(ports.input)?)?;
+        context.dropped.push((DropReason::Skipped, u64::from(!has_image)));
+        let bytes = Arc::new(bytes);
         for peer in self.peers.queues.lock().iter() {
             peer.unsent.fetch_add(1, Ordering::Relaxed);
             let evicted = peer.frames.post(bytes.clone(), bytes.len().max(MAX_QUEUED_BYTES / 64)).len();

@@ -1,5 +1,9 @@
 //! OpenIGTLink on loopback, with pyigtl and with ourselves.
 
+mod pairing;
+mod place;
+mod wire;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
@@ -108,11 +112,11 @@ fn frames_reach_pyigtl_also_after_it_is_killed_and_restarted() {
                 (next("Image"), next("Tool"), next("State"));
             assert_eq!(image["pixels"], json!([[[i, i + 1, i + 2], [i + 3, i + 4, i + 5]]]));
             let matrix: [[f64; 4]; 4] = serde_json::from_value(image["matrix"].clone()).unwrap();
-            assert_within(&matrix.as_flattened()[..8], &[0.25, 0.0, 0.0, 5.0, 0.0, 0.3, 0.0, 6.0], 1e-5);
+            assert_within(&matrix.as_flattened()[..8], &[-0.25, 0.0, 0.0, -5.0, 0.0, -0.3, 0.0, -6.0], 1e-5);
             assert_eq!(image["metadata"]["ToolTransformStatus"] == "OK", version == 3);
             assert_eq!(
                 (&tool["matrix"][0][3], &state["text"]),
-                (&json!(tool_index as f64), &json!(format!("frame {state_index}")))
+                (&json!(0.0 - tool_index as f64), &json!(format!("frame {state_index}")))
             );
         }
         running.handle().stop();
@@ -214,6 +218,11 @@ fn a_server_is_on_loopback_unless_told_otherwise() {
     );
     assert_mentions(parsed("igtl://host:99999"), &["igtl://HOST:PORT"]);
     assert_mentions(parsed("igtl://:5?devise=a"), &["did you mean `device`"]);
+    assert_eq!(
+        parsed("igtl://:5?space=Tracker&wait=2&max-age=inf").unwrap(),
+        IgtlAddress::listen(5).space("Tracker").wait(Duration::from_secs(2)).max_age(Duration::MAX)
+    );
+    assert_mentions(parsed("igtl://:5?wait=-1"), &["a number of seconds"]);
     cineflow(
         ".".as_ref(),
         &["run", "igtl://:0?timeout=0.1", "-o", "null"],
