@@ -246,3 +246,26 @@ fn version_3_carries_quantity_range_and_validity_and_version_2_leaves_invalid_fr
     );
     assert_eq!(pixels::<f32>(&received("", &sent("", &frames, &[]), 1)[0]), [1.0, 9.0]);
 }
+
+#[test]
+fn a_recording_of_ras_pictures_is_upright_and_keeps_each_place_and_depth() {
+    let frame = |(index, step): (u32, f64)| {
+        let rows = [[step, 0.0, 0.0, f64::from(index)], [0.0, step, 0.0, 9.0]];
+        posed_image("Image", f64::from(index), [rows[0], rows[1], shift(0.0)[2], shift(0.0)[3]])
+    };
+    let (given, folder) = ([(1, 0.2), (2, 0.2), (3, 0.35)], tempfile::tempdir().unwrap());
+    for name in ["a.igs.mha", "a.igs.nrrd"] {
+        let (link, file) = (fed("", &given.map(frame).concat()).limit(3), folder.path().join(name));
+        link.then(FileWriter::create(&file).unwrap()).run().unwrap();
+        let recorded = frames(file);
+        assert_eq!(recorded.len(), 3);
+        for (frame, (index, step)) in recorded.iter().zip(given) {
+            assert_eq!(
+                (frame.spec().orientation(), spacing(frame)),
+                (Orientation::UPRIGHT, [step, step, 1.0])
+            );
+            let place = [-f64::from(index) - step, -9.0, 0.0];
+            assert_within(&frame.position([2.0, 1.0, 0.0], "World").unwrap(), &place, 1e-4);
+        }
+    }
+}
