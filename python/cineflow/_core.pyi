@@ -38,6 +38,8 @@ class Spec:
     @property
     def spacing(self) -> tuple[float, ...] | None: ...
     @property
+    def pixel_aspect(self) -> float | None: ...
+    @property
     def origin(self) -> tuple[float, float, float]: ...
     @property
     def direction(self) -> list[list[float]]: ...
@@ -61,6 +63,7 @@ class Spec:
         channels: int = ...,
         dtype: DTypeLike = ...,
         spacing: Sequence[float] | None = ...,
+        pixel_aspect: float | None = ...,
         origin: Sequence[float] = ...,
         direction: Sequence[Sequence[float]] = ...,
         orientation: Sequence[Sequence[float]] = ...,

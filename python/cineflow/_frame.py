@@ -194,6 +194,8 @@ class Frame:
         if isinstance(self._data, list):
             return _restored, (self._data, {}, fields)
         names = ["spacing", "origin", "direction", "orientation", "regions", "range"]
+        if self.spacing is None and not self.regions:
+            names.append("pixel_aspect")
         if self.quantity not in (Quantity.CHANNELS, Quantity.LINES, Quantity.BEAMFORMED):
             names.append("quantity")
         return _restored, (self.array, {name: getattr(self.spec, name) for name in names}, fields)

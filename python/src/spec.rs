@@ -83,6 +83,12 @@ impl Spec {
         self.0.geometry().spacing().map(|spacing| PyTuple::new(py, &spacing[..self.0.axes()])).transpose()
     }
 
+    /// A pixel's height over its width, or `None`. A file may state it without a spacing.
+    #[getter]
+    fn pixel_aspect(&self) -> Option<f64> {
+        self.0.geometry().pixel_aspect()
+    }
+
     /// The position of the first pixel's center.
     #[getter]
     fn origin(&self) -> (f64, f64, f64) {
@@ -148,6 +154,9 @@ impl Spec {
                         )));
                     }
                 },
+                "pixel_aspect" => spec.with_geometry(
+                    geometry.with_pixel_aspect(value.extract::<Option<f64>>()?.unwrap_or(0.0)),
+                ),
                 "origin" => spec.with_geometry(geometry.with_origin(triple("origin", &value, 0.0)?)),
                 "direction" => spec.with_geometry(geometry.with_direction(value.extract()?)),
                 "orientation" => spec.with_orientation(Orientation::nearest(value.extract()?, 3)),

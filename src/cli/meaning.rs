@@ -11,10 +11,7 @@ fn listed(numbers: &[f64], between: &str) -> String {
 
 /// The way on the screen that each of the image's axes runs.
 fn ways(spec: &ImageSpec) -> Vec<&'static str> {
-    let (names, orientation) = ([["right", "left"], ["down", "up"], ["away", "near"]], spec.orientation());
-    (0..spec.axes())
-        .map(|axis| names[orientation.toward()[axis]][usize::from(orientation.is_reversed()[axis])])
-        .collect()
+    spec.orientation().ways()[..spec.axes()].to_vec()
 }
 
 /// Each line's name and text. What is as usual gets none, but what is unknown is said to be.
@@ -30,7 +27,10 @@ pub(super) fn lines(spec: &ImageSpec, fields: &[Frame<()>]) -> Vec<(&'static str
         (None, [], Scan::Fan(fan)) => {
             format!("beams {} degrees apart, samples {} mm", fan.steps[0] as f32, fan.steps[1] as f32)
         }
-        (None, [], _) => "unknown".into(),
+        (None, [], _) => match geometry.pixel_aspect() {
+            Some(aspect) => format!("unknown; a pixel is {} times as high as wide", aspect as f32),
+            None => "unknown".into(),
+        },
     };
     let direction = geometry.direction().map(|axis| format!("({})", listed(&axis, ", ")));
     let is_turned = ways(spec) != ways(&spec.with_orientation(Orientation::UPRIGHT));
@@ -60,7 +60,7 @@ pub(super) fn lines(spec: &ImageSpec, fields: &[Frame<()>]) -> Vec<(&'static str
 }
 
 /// The fields of `info --json`. Those of a frame are null without a `spec`.
-pub(super) fn json(spec: Option<&ImageSpec>, fields: &[Frame<()>]) -> [(&'static str, Value); 8] {
+pub(super) fn json(spec: Option<&ImageSpec>, fields: &[Frame<()>]) -> [(&'static str, Value); 9] {
     let region = |region: &Region| {
         let [x, y] = region
             .scales
@@ -72,6 +72,7 @@ pub(super) fn json(spec: Option<&ImageSpec>, fields: &[Frame<()>]) -> [(&'static
         ("quantity", json!(spec.map(|spec| spec.quantity().name()))),
         ("range", json!(spec.and_then(ImageSpec::range).map(|range| [range.min(), range.max()]))),
         ("spacing_mm", json!(spec.and_then(ImageSpec::spacing))),
+        ("pixel_aspect", json!(spec.and_then(|spec| spec.geometry().pixel_aspect()))),
         ("origin_mm", json!(spec.map(|spec| spec.geometry().origin()))),
         ("direction", json!(spec.map(|spec| spec.geometry().direction()))),
         ("orientation", json!(spec.map(ways))),

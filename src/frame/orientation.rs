@@ -13,6 +13,9 @@ impl Orientation {
     /// The image is shown as it is stored.
     pub const UPRIGHT: Self = Self { toward: [0, 1, 2], is_reversed: [false; 3] };
 
+    /// The ways along and against each of the screen's axes.
+    pub const WAYS: [&str; 6] = ["right", "left", "down", "up", "away", "near"];
+
     /// The orientation that comes nearest to a direction, for an image of so many axes.
     pub fn nearest(direction: [[f64; 3]; 3], axes: usize) -> Self {
         let orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
@@ -39,6 +42,11 @@ impl Orientation {
     /// Whether each of the image's axes runs against the screen's.
     pub fn is_reversed(&self) -> [bool; 3] {
         self.is_reversed
+    }
+
+    /// The way that each of the image's axes runs on the screen, as one of [`Orientation::WAYS`].
+    pub fn ways(&self) -> [&'static str; 3] {
+        [0, 1, 2].map(|axis| Self::WAYS[2 * self.toward()[axis] + usize::from(self.is_reversed[axis])])
     }
 
     /// The orientation of an image whose axes run along these of this one, with steps of these signs.

@@ -19,17 +19,6 @@ const RANGE: &str = "CineflowRange";
 
 const UNKNOWN: &str = "unknown";
 const NONE: &str = "none";
-const SCREEN_AXES: [&str; 6] = ["right", "left", "down", "up", "away", "near"];
-const UNITS: [Unit; 8] = [
-    Unit::None,
-    Unit::Millimetres,
-    Unit::Seconds,
-    Unit::MetresPerSecond,
-    Unit::Hertz,
-    Unit::Decibels,
-    Unit::Percent,
-    Unit::Degrees,
-];
 
 /// Whether a field is one of these, and so no metadata.
 pub(super) fn is_own(name: &str) -> bool {
@@ -69,14 +58,8 @@ pub(super) fn is_unturned(spec: &ImageSpec) -> bool {
     own[..spec.axes()].as_flattened().iter().zip(plain.as_flattened()).all(|(a, b)| (a - b).abs() < 1e-9)
 }
 
-/// Where each of the image's own axes runs on the screen.
-fn screen_axes(orientation: Orientation, axes: usize) -> impl Iterator<Item = &'static str> {
-    let (toward, is_reversed) = (orientation.toward(), orientation.is_reversed());
-    (0..axes).map(move |axis| SCREEN_AXES[2 * toward[axis] + usize::from(is_reversed[axis])])
-}
-
 fn is_shown_as(spec: &ImageSpec, orientation: Orientation) -> bool {
-    screen_axes(spec.orientation(), spec.axes()).eq(screen_axes(orientation, spec.axes()))
+    spec.orientation().ways()[..spec.axes()] == orientation.ways()[..spec.axes()]
 }
 
 /// Sets the orientation, unless it differs only along the third axis of a 2D image.
@@ -112,7 +95,7 @@ pub(super) fn differences(spec: &ImageSpec, known: &ImageSpec) -> Vec<(&'static 
         fields.push((SCAN, scan_text(new.scan())));
     }
     if !is_shown_as(known, spec.orientation()) {
-        fields.push((SHOWN, Vec::from_iter(screen_axes(spec.orientation(), 3)).join(" ")));
+        fields.push((SHOWN, spec.orientation().ways().join(" ")));
     }
     if named_quantity(spec) != named_quantity(known) {
         fields.push((QUANTITY, named_quantity(spec).name().into()));
@@ -213,7 +196,7 @@ fn region_text(region: &Region) -> String {
 fn region(text: &str) -> Option<Region> {
     let words: [&str; 10] = text.split_whitespace().collect::<Vec<_>>().try_into().ok()?;
     let scale = |words: &[&str]| {
-        let unit = UNITS.into_iter().find(|unit| unit_name(*unit) == words[1])?;
+        let unit = if words[1] == NONE { Unit::None } else { Unit::with_symbol(words[1])? };
         let zero = if words[2] == UNKNOWN { None } else { Some(number(words[2])?) };
         Some(Scale { unit, step: number(words[0])?, zero })
     };
@@ -246,7 +229,7 @@ fn scan(words: &[&str]) -> Option<Scan> {
 
 fn shown(words: &[&str]) -> Option<Orientation> {
     let along = |word: &str| {
-        let index = SCREEN_AXES.iter().position(|known| *known == word)?;
+        let index = Orientation::WAYS.iter().position(|known| *known == word)?;
         Some([0, 1, 2].map(|screen| if screen == index / 2 { [1.0, -1.0][index % 2] } else { 0.0 }))
     };
     let [x, y, z] = words else { return None };

@@ -1,9 +1,7 @@
 //! Turns a frame into what the window shows, for the formats that cannot say how to show it.
 
-use std::path::Path;
-
 use super::target::Target;
-use crate::frame::{AnyImage, Image, ImageSpec, Labels, Quantity, Reindex, ValueRange, VectorField};
+use crate::frame::{AnyImage, Image, ImageSpec, Labels, Reindex, ValueRange, VectorField};
 use crate::graph::{Input, Plan};
 use crate::{DType, Result};
 
@@ -25,16 +23,8 @@ impl Look {
         }
         let is_labels = plan.carries::<Labels>(input);
         let is_picture = spec.channels() != 2 && !plan.carries::<VectorField>(input);
-        let is_shaded = match target {
-            Target::Mp4 | Target::Gif => true,
-            // A PNG is taken to be exact, and so are labels, echoes and velocities in DICOM.
-            _ if spec.dtype() == DType::U8 => true,
-            Target::Png => false,
-            _ => {
-                use Quantity::{Amplitude, Decibels, Power, Unknown};
-                !is_labels && matches!(spec.quantity(), Unknown | Amplitude | Power | Decibels)
-            }
-        };
+        // PNG and DICOM are taken to be exact, so they round no value unasked.
+        let is_shaded = matches!(target, Target::Mp4 | Target::Gif) || spec.dtype() == DType::U8;
         Ok(Self {
             is_upright: true,
             range: (is_picture && is_shaded).then(|| plan.clipping_range(input)).transpose()?,
@@ -78,16 +68,6 @@ impl Look {
         let upright = Reindex::upright(&plane);
         (self.is_upright && upright != Reindex::permuting(&plane, [0, 1, 2]))
             .then(|| (upright, upright.spec(&plane)))
-    }
-
-    /// Says that values are rounded to shades, for a format that others fill with stored values.
-    pub fn tell_of_rounding(&self, stored: &ImageSpec, path: &Path) {
-        if let Some(range) = self.range.filter(|_| stored.dtype() != DType::U8) {
-            crate::notice(format_args!(
-                "DICOM ultrasound has 8 bits, so `{}` shows the values {range} as 0 to 255; .mha keeps them",
-                path.display()
-            ));
-        }
     }
 }
 

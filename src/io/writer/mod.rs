@@ -101,9 +101,6 @@ impl FileWriter {
 
     fn as_written(&self, frame: &Frame<AnyImage>) -> Result<Image> {
         let (is_dicom, is_inverted) = (self.format.target.is_dicom(), frame.metadata().is_inverted());
-        if is_dicom && self.draft.is_none() && self.numbered.is_none() {
-            self.look.tell_of_rounding(frame.spec(), &self.output.path);
-        }
         // A DICOM file states the polarity of its first frame, and the others have none.
         let of_first = self.draft.as_ref().map_or(is_inverted, |draft| draft.contents.metadata.is_inverted());
         self.look.apply(frame, is_inverted != (is_dicom && of_first))

@@ -89,7 +89,7 @@ impl Target {
             Self::MetaImage | Self::Nrrd if spec.dtype() == DType::F16 => "a type that the format has (add `cast:to=f32`)".into(),
             Self::Nifti if nifti::datatype(spec).is_none() => "one channel that is not f16, color of u8, or two channels of floats for NIfTI (add `cast` or `gray`, or write .nrrd)".into(),
             #[cfg(feature = "dicom")]
-            Self::Dicom if !crate::io::dicom::can_hold(spec) => format!("2D gray or RGB pictures for DICOM ultrasound ({TO_BYTES})"),
+            Self::Dicom if !crate::io::dicom::can_hold(spec) => format!("2D gray or RGB pictures of u8 for DICOM ultrasound ({TO_BYTES})"),
             Self::Mp4 if !is_picture => format!("2D gray or color pictures for MP4 ({TO_BYTES})"),
             Self::Gif if !is_picture => format!("2D gray or color pictures for GIF ({TO_BYTES})"),
             _ => return None,

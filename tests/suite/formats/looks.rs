@@ -79,7 +79,8 @@ fn wide_values_are_shown_by_their_range_and_a_png_keeps_them() {
         let [array] = numpy.given([values]);
         let image = Image::from_array(&array).unwrap();
         let frame = [Frame::new(image.with_spec(image.spec().with_range(range)).unwrap())];
-        for name in ["a.mp4", "a.gif", "a.dcm"] {
+        let names = ["a.mp4", "a.gif", "a.dcm"];
+        for name in &names[..if array.dtype() == DType::U8 { 3 } else { 2 }] {
             write(&frame, numpy.path(name));
             assert_shows(&mut numpy, name, "q");
         }
@@ -91,14 +92,12 @@ fn wide_values_are_shown_by_their_range_and_a_png_keeps_them() {
 }
 
 #[test]
-fn dicom_says_that_it_rounds_and_refuses_what_is_no_picture() {
+fn dicom_rounds_no_value_unasked() {
     let mut numpy = python();
     numpy.run("save('in.dcm', dataset(speckle('u2', 2, 8, 8, bits=12), bits=12))");
-    cineflow(&numpy.path(""), &["run", "in.dcm", "-o", "a.dcm"], 0, &["8 bits", "0 to 4095", ".mha"]);
-    let image = row(&[0.5f32]);
-    let velocity = image.with_spec(image.spec().with_quantity(cineflow::frame::Quantity::Velocity)).unwrap();
-    let writer = FileWriter::create(numpy.path("b.dcm")).unwrap();
-    assert_mentions(source(&[Frame::new(velocity)]).then(writer).run(), &["pictures for DICOM", "colormap"]);
+    cineflow(&numpy.path(""), &["run", "in.dcm", "-o", "a.dcm"], 2, &["of u8 for DICOM", "window-level"]);
+    cineflow(&numpy.path(""), &["run", "in.dcm", "window-level", "-o", "a.dcm"], 0, &[]);
+    numpy.run("equal(pydicom.dcmread('a.dcm').pixel_array, rint(pydicom.dcmread('in.dcm').pixel_array * (255 / 4095)))");
 }
 
 #[test]
