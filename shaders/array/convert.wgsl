@@ -126,6 +126,12 @@ fn cf_i32_from_wide(v: cf_Wide) -> i32 {
     return bitcast<i32>(select(min(size, 0x7fffffffu), ~min(size, 0x80000000u) + 1u, v.negative));
 }
 
+// Whether the size is over `below` for a negative number, or over `above` for another.
+fn cf_is_outside(v: cf_Wide, below: vec2<u32>, above: vec2<u32>) -> bool {
+    let limit = select(above, below, v.negative);
+    return (v.size.y > limit.y) | ((v.size.y == limit.y) & (v.size.x > limit.x));
+}
+
 fn cf_leading_zeros(v: vec2<u32>) -> u32 {
     return select(countLeadingZeros(v.y), 32u + countLeadingZeros(v.x), v.y == 0u);
 }

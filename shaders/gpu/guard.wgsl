@@ -1,5 +1,5 @@
 // The host appends this to a kernel, and puts the kernel's entry point between `cf_is_in_piece` and the checks.
-// It also appends `cf_kernel`, a number that stands for the kernel and has 30 bits.
+// It also appends `cf_kernel`, a number that stands for the kernel and has 24 bits.
 
 struct cf_Piece {
     // A workgroup runs if its lot is from `first` to `last`.
@@ -11,8 +11,10 @@ struct cf_Piece {
 
 struct cf_Status {
     passes: u32,
-    // The greatest fault of this submission in the top two bits, and its kernel in the others.
+    // The greatest fault of this submission in the top byte, and its kernel in the others.
     report: atomic<u32>,
+    // A bit for each node that has something to tell the user.
+    notes: atomic<u32>,
 }
 
 @group(1) @binding(0) var<uniform> cf_piece: cf_Piece;
@@ -28,7 +30,14 @@ fn cf_is_in_piece(workgroup: vec3<u32>) -> bool {
 // Tells the host of a fault, unless it is 0. `src/gpu/fault.rs` lists the numbers.
 fn cf_report(fault: u32) {
     if fault != 0u {
-        atomicMax(&cf_status.report, (fault << 30u) | cf_kernel);
+        atomicMax(&cf_status.report, (fault << 24u) | cf_kernel);
+    }
+}
+
+// Looking first keeps a frame full of such pixels from queueing for one word.
+fn cf_tell(notes: u32) {
+    if notes != 0u && (atomicLoad(&cf_status.notes) & notes) != notes {
+        atomicOr(&cf_status.notes, notes);
     }
 }
 
@@ -40,6 +49,6 @@ fn cf_check_loops() {
         rounds++;
     }
     if rounds != cf_piece.trial_rounds {
-        cf_report(3u);
+        cf_report(255u);
     }
 }

@@ -29,11 +29,16 @@ fn is_filled(at: vec3<i32>) -> bool {
     return BORDER == 4 && any((at < vec3(0)) | (at >= EXTENT));
 }
 
+// That constant, as the image's type holds it.
+fn filled() -> image_exact {
+    return cf_image_filled(params.fill, vec2(params.fill_word0, params.fill_word1));
+}
+
 // A pixel of `image` at any position, as it is stored.
 fn exact_tap(at: vec3<i32>) -> image_exact {
     var value = load_image(image_index(folded(at)));
     if is_filled(at) {
-        value = image_from_float(image_float(params.fill));
+        value = filled();
     }
     return value;
 }

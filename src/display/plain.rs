@@ -39,7 +39,8 @@ enum Message {
 pub(super) struct ToWindow {
     window: usize,
     link: Link<Message>,
-    to_rgba: Option<(Kernel, ValueRange)>,
+    /// The kernel, the range that it shows, and whether it colors labels.
+    to_rgba: Option<(Kernel, ValueRange, bool)>,
 }
 
 impl Audience for ToWindow {
@@ -52,7 +53,7 @@ impl Audience for ToWindow {
         let is_labels = plan.carries::<Labels>(ports.input);
         let range =
             if is_labels { ValueRange::of_type(spec.dtype()) } else { plan.clipping_range(ports.input)? };
-        self.to_rgba = Some((rgba::kernel(&spec, is_labels), range));
+        self.to_rgba = Some((rgba::kernel(&spec, is_labels), range, is_labels));
         self.link.send(Message::Planned(self.window, fit::shown(&spec).map_or(spec, |(_, shown)| shown)));
         Ok(())
     }
@@ -60,8 +61,10 @@ impl Audience for ToWindow {
     fn convert(&mut self, context: &mut Context) -> Result<()> {
         let frame =
             context.inputs.pop().flatten().and_then(|frame| Some(frame.carrying(frame.image()?.clone())));
-        let Some((frame, (to_rgba, range))) = frame.zip(self.to_rgba.clone()) else { return Ok(()) };
-        let colors = rgba::record(context, &frame, to_rgba, range)?;
+        let Some((frame, (to_rgba, range, is_labels))) = frame.zip(self.to_rgba.clone()) else {
+            return Ok(());
+        };
+        let colors = rgba::record(context, &frame, to_rgba, is_labels, range)?;
         context.inputs.push(Some(frame.carrying(colors.into_payload())));
         context.flush()
     }

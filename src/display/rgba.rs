@@ -7,7 +7,10 @@ use crate::{Context, DType, Frame, Image, ImageSpec, Kernel, Result, include_wgs
 /// The kernel that gives u8 RGBA for frames of this spec.
 pub(super) fn kernel(spec: &ImageSpec, is_labels: bool) -> Kernel {
     if is_labels {
-        return Kernel::pixel(include_wgsl!("../../shaders/display/labels_to_rgba.wgsl"));
+        let whole = if spec.dtype().is_signed_integer() { "i32" } else { "u32" };
+        return Kernel::pixel(
+            include_wgsl!("../../shaders/display/labels_to_rgba.wgsl").define("WHOLE", whole),
+        );
     }
     let color = match spec.channels() {
         1 => "vec3(v)",
@@ -22,15 +25,22 @@ pub(super) fn record(
     context: &mut Context,
     frame: &Frame<Image>,
     kernel: Kernel,
+    is_labels: bool,
     range: ValueRange,
 ) -> Result<Image> {
-    let image = match shown(frame.spec()) {
+    let mut image = match shown(frame.spec()) {
         Some((reindex, spec)) => context.compute(spec, Kernel::reindex(&reindex, frame.data()))?,
         None => frame.data().clone(),
     };
     let (mut black, mut white) = (range.min(), range.max());
     if is_inverted(frame.metadata(), image.spec()) {
         (black, white) = (white, black);
+    }
+    if let Some((rebased, ends)) =
+        Kernel::rebased(image.spec().dtype(), [black, white]).filter(|_| !is_labels)
+    {
+        image = context.compute(image.spec().with_dtype(DType::F32), rebased.bind("value", &image))?;
+        [black, white] = ends;
     }
     let kernel = kernel.parameter("black", black as f32).parameter("scale", (255.0 / (white - black)) as f32);
     context.compute(image.spec().with_dtype(DType::U8).with_channels(4), kernel.bind("v", &image))

@@ -59,7 +59,7 @@ impl Fixtures {
         };
         let status = buffer(
             "cineflow status",
-            &[0; 2],
+            &[0; 3],
             BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
         );
         let [all_lots, piece_lots] =

@@ -3,6 +3,7 @@
 //! Every kernel passes through here, a user's too, so no node needs a guard of its own. The guard finds
 //! loops that were cut short by itself. A kernel tells it of other faults by leaving their number in a
 //! `var<private>` whose name ends in `cf_fault`, so the kernel's text is valid without the guard too.
+//! Bits in one whose name ends in `cf_note` reach the host in the same way, and spoil nothing.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -15,8 +16,9 @@ use super::fault::KERNEL_BITS;
 use crate::{Error, Result};
 
 const GUARD: &str = include_str!("../../shaders/gpu/guard.wgsl");
-/// The composer puts prefixes before this name.
-const FAULT_VARIABLE: &str = "cf_fault";
+/// The variables that a kernel reports in, each with the guard's function that takes its value. The composer
+/// puts prefixes before their names.
+const REPORTS: [(&str, &str); 2] = [("cf_fault", "cf_report"), ("cf_note", "cf_tell")];
 const WORKGROUP_ID: Option<Binding> = Some(Binding::BuiltIn(BuiltIn::WorkGroupId));
 
 /// What a device needs of the guard.
@@ -62,19 +64,15 @@ pub(super) fn guarded(wgsl: &str, entry: Option<&str>, needs: Needs) -> Result<(
     Ok((module, Traits { workgroup_size, has_loop, is_wrapped, reports_as: reports.then_some(number) }))
 }
 
-/// The variables in which the kernel leaves the number of a fault.
-fn fault_variables(module: &Module) -> Vec<Handle<GlobalVariable>> {
-    let is_fault = |variable: &GlobalVariable| {
-        variable.space == AddressSpace::Private
-            && variable.name.as_deref().is_some_and(|name| name.ends_with(FAULT_VARIABLE))
-            && module.types[variable.ty].inner == TypeInner::Scalar(naga::Scalar::U32)
+/// The variables in which the kernel leaves a fault or a note, each with the function that reports it.
+fn fault_variables(module: &Module) -> Vec<(Handle<GlobalVariable>, &'static str)> {
+    let reported = |(handle, variable): (_, &GlobalVariable)| {
+        let is_word = variable.space == AddressSpace::Private
+            && module.types[variable.ty].inner == TypeInner::Scalar(naga::Scalar::U32);
+        let name = variable.name.as_deref().filter(|_| is_word)?;
+        REPORTS.iter().find(|(ending, _)| name.ends_with(ending)).map(|(_, function)| (handle, *function))
     };
-    module
-        .global_variables
-        .iter()
-        .filter(|(_, variable)| is_fault(variable))
-        .map(|(handle, _)| handle)
-        .collect()
+    module.global_variables.iter().filter_map(reported).collect()
 }
 
 /// Whether `block` has a loop or calls a function that has one. `seen` are functions that have none.
@@ -98,11 +96,12 @@ fn wrapped(
     module: &mut Module,
     mut kernel: Function,
     checks_loops: bool,
-    faults: &[Handle<GlobalVariable>],
+    faults: &[(Handle<GlobalVariable>, &str)],
 ) -> Option<Function> {
     let named = |name: &str| module.functions.fetch_if(|function| function.name.as_deref() == Some(name));
-    let (is_in_piece, check_loops, report) =
-        (named("cf_is_in_piece")?, named("cf_check_loops")?, named("cf_report")?);
+    let (is_in_piece, check_loops) = (named("cf_is_in_piece")?, named("cf_check_loops")?);
+    let faults: Vec<_> =
+        faults.iter().map(|&(variable, report)| Some((variable, named(report)?))).collect::<Option<_>>()?;
     let mut entry =
         Function { name: kernel.name.take(), arguments: kernel.arguments.clone(), ..Function::default() };
     let arguments = (0..kernel.arguments.len()).map(|index| argument(&mut entry, index)).collect();
@@ -121,7 +120,7 @@ fn wrapped(
         arguments: Vec::new(),
         result: None,
     }));
-    for &variable in faults {
+    for (variable, report) in faults {
         let pointer = entry.expressions.append(Expression::GlobalVariable(variable), Span::UNDEFINED);
         let fault = entry.expressions.append(Expression::Load { pointer }, Span::UNDEFINED);
         calls.push(Statement::Emit(naga::Range::new_from_bounds(fault, fault)));

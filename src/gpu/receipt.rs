@@ -11,10 +11,11 @@ use super::fault::Fault;
 use super::fixtures::Fixtures;
 use crate::{Error, Result};
 
-/// A receipt starts with a copy of the device's status: its count of passes, and a kernel's report.
+/// A receipt starts with a copy of the device's status: its count of passes, a kernel's report, and the notes.
 const PASSES: usize = 0;
 const REPORT: usize = 1;
-const FIRST_STAMP: usize = 2;
+const NOTES: usize = 2;
+const FIRST_STAMP: usize = 3;
 
 pub(super) struct Receipt {
     pub buffer: Buffer,
@@ -62,24 +63,25 @@ impl Receipt {
         encoder.copy_buffer_to_buffer(&fixtures.status, 0, &self.buffer, 0, offset(FIRST_STAMP));
     }
 
-    /// Records that the next submission starts with no kernel's report.
+    /// Records that the next submission starts with no kernel's report or note.
     pub fn clear_report(encoder: &mut CommandEncoder, fixtures: &Fixtures) {
-        encoder.clear_buffer(&fixtures.status, offset(REPORT), Some(offset(1)));
+        encoder.clear_buffer(&fixtures.status, offset(REPORT), Some(offset(FIRST_STAMP - REPORT)));
     }
 
-    /// Reads the mapped buffer, and leaves the receipt ready for another submission.
-    pub fn read(&mut self) -> Result<Proof> {
+    /// Reads the mapped buffer, and leaves the receipt ready for another submission. It also gives the notes.
+    pub fn read(&mut self) -> Result<(Proof, u32)> {
         let found: Vec<u32> =
             bytemuck::pod_collect_to_vec(&self.buffer.get_mapped_range(..).map_err(Error::device)?);
         self.buffer.unmap();
         self.next = FIRST_STAMP;
         let is_whole =
             found[PASSES] == self.expected[PASSES] && found[FIRST_STAMP..] == self.expected[FIRST_STAMP..];
-        Ok(match Fault::of_report(found[REPORT]) {
+        let proof = match Fault::of_report(found[REPORT]) {
             _ if !is_whole => Proof::Killed,
             None => Proof::Ran,
             Some((fault, kernel)) => Proof::Faulted(fault, kernel),
-        })
+        };
+        Ok((proof, found[NOTES]))
     }
 }
 

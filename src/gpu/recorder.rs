@@ -1,6 +1,7 @@
 //! Records transfers and dispatches, then submits them together.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 
 use super::schedule::{self, Command};
 use super::storage::Resident;
@@ -38,6 +39,13 @@ impl Recorder {
             cargo: Cargo::default(),
             filled,
         }
+    }
+
+    /// A recorder whose kernels' notes are added to `notes` once its first submission has finished.
+    pub fn noting_in(gpu: &Gpu, notes: &Arc<AtomicU32>) -> Self {
+        let mut recorder = Self::new(gpu);
+        recorder.cargo.notes = Some(notes.clone());
+        recorder
     }
 
     pub fn gpu(&self) -> &Gpu {

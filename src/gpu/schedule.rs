@@ -38,12 +38,12 @@ pub(super) fn submit(
         let count = count_quick(gpu, commands);
         let (earlier, rest) = match commands {
             [Command::Dispatch(heavy), rest @ ..] if count == 0 => {
-                (submit_pieces(gpu, heavy, timer.as_deref_mut())?, rest)
+                (submit_pieces(gpu, heavy, &cargo, timer.as_deref_mut())?, rest)
             }
             _ if count == commands.len() => return submit_together(gpu, commands, cargo, timer),
             _ => {
                 let (quick, rest) = commands.split_at(count);
-                let submission = submit_together(gpu, quick, Cargo::default(), timer.as_deref_mut())?;
+                let submission = submit_together(gpu, quick, cargo.for_part(), timer.as_deref_mut())?;
                 submission.wait_for_end()?;
                 (Some(submission), rest)
             }
@@ -87,10 +87,15 @@ fn submit_together(
 }
 
 /// Runs the pieces in turn, and gives the one that went wrong, if one did.
-fn submit_pieces(gpu: &Gpu, dispatch: &Dispatch, timer: Option<&mut Timer>) -> Result<Option<Submission>> {
+fn submit_pieces(
+    gpu: &Gpu,
+    dispatch: &Dispatch,
+    whole: &Cargo,
+    timer: Option<&mut Timer>,
+) -> Result<Option<Submission>> {
     let (mut wrong, mut total) = (None, Duration::ZERO);
     dispatch.run_in_pieces(|lots| {
-        let mut cargo = Cargo::default();
+        let mut cargo = whole.for_part();
         cargo.add(dispatch);
         let piece = gpu.submit_with(cargo, |encoder| encoder.pass([dispatch], lots, None))?;
         let time = piece.measure()?;

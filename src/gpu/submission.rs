@@ -3,6 +3,7 @@
 //! Receipts are read in order, so a result is trusted only when all the work before it ran too.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -48,9 +49,16 @@ pub(super) struct Cargo {
     pub sources: Vec<Arc<Outcome>>,
     /// The buffers that stay out of the pool meanwhile.
     pub held: Vec<Arc<Pooled>>,
+    /// The word that gains the bits which its kernels note.
+    pub notes: Option<Arc<AtomicU32>>,
 }
 
 impl Cargo {
+    /// The cargo of a part of the same work that is submitted ahead.
+    pub fn for_part(&self) -> Self {
+        Self { notes: self.notes.clone(), ..Self::default() }
+    }
+
     pub fn add(&mut self, dispatch: &Dispatch) {
         self.pipelines.push(dispatch.pipeline.clone());
         self.origins.extend(dispatch.pipeline.traits.reports_as.zip(dispatch.origin.clone()));
@@ -203,7 +211,11 @@ impl Gpu {
         while let Some((outcome, mut receipt, cargo)) =
             ledger.unread.pop_front_if(|(outcome, ..)| outcome.is_mapped.get().is_some())
         {
-            let fault = match self.guarded(|| receipt.read()).flatten() {
+            let proof = self.guarded(|| receipt.read()).flatten().map(|(proof, notes)| {
+                cargo.notes.iter().for_each(|word| _ = word.fetch_or(notes, Ordering::Relaxed));
+                proof
+            });
+            let fault = match proof {
                 Ok(Proof::Ran) => None,
                 Ok(Proof::Faulted(fault, kernel)) => {
                     let runs = cargo.origins.into_iter().filter(|(number, _)| *number == kernel);

@@ -7,6 +7,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::dtype::DType;
+use super::exact::Exact;
 use super::fusion::Call;
 use super::grid::{WORKGROUP_SIZE, grid};
 use super::layout::Layout;
@@ -36,6 +37,9 @@ pub struct Kernel {
     pub(crate) parameters: Parameters,
     /// Whether nothing else holds the buffer that the output starts as, so that the kernel may change it.
     pub(crate) may_overwrite: bool,
+    pub(super) exact: Option<Exact>,
+    /// The bit by which it tells of clipped values. It is 0 until a plan gives it that of its node.
+    pub(crate) note: Option<u32>,
 }
 
 /// What [`Kernel::bind`] takes: an [`Input`](crate::Input), a [`Temporary`](crate::graph::Temporary), an
@@ -114,6 +118,8 @@ impl Kernel {
             constants: Vec::new(),
             parameters: Parameters::default(),
             may_overwrite: false,
+            exact: None,
+            note: None,
         }
     }
 
@@ -180,6 +186,14 @@ impl Kernel {
         self.map_wgsl(|wgsl| wgsl.unrolled(bounds))
     }
 
+    /// Has the user told, once, if a value saturates because the output's type cannot hold it.
+    ///
+    /// It is for the kernels of a plan that have no entry point of their own. The check costs a comparison for
+    /// each value, and nothing if the type holds every result.
+    pub fn noting_clips(self) -> Self {
+        Self { note: Some(0), ..self }
+    }
+
     /// Changes the kernel's WGSL, for a helper that gives it a module or defines a placeholder.
     pub fn map_wgsl(self, change: impl FnOnce(Wgsl) -> Wgsl) -> Self {
         Self { wgsl: change(self.wgsl), ..self }
@@ -200,6 +214,11 @@ impl Kernel {
             }
             let per_row = format!("{}u", self.workgroups[0].wrapping_mul(WORKGROUP_SIZE as u32));
             self = self.constant("THREADS", count as u32).with_thread_entry("THREADS", &per_row);
+        }
+        if let Some(exact) = self.exact.take() {
+            let named: Vec<_> =
+                self.bindings.iter().map(|binding| &*binding.name).zip(inputs.iter().copied()).collect();
+            self.wgsl = exact.complete(self.wgsl, &named, output, self.note.is_some());
         }
         let reaches = self.bindings.iter().map(|binding| binding.reach).enumerate();
         let pinned = reaches.filter_map(|(input, reach)| Some((input, reach?))).collect();
@@ -247,11 +266,20 @@ impl Kernel {
         reach: Option<Vec<Reach>>,
         pinned: Vec<(usize, Reach)>,
     ) -> Result<Call> {
-        let Self { wgsl, form, workgroups, bindings, constants, parameters, may_overwrite, .. } = self;
+        let Self { wgsl, form, workgroups, bindings, constants, parameters, may_overwrite, note, .. } = self;
         let inputs = bindings.into_iter().map(|binding| binding.name).zip(inputs).collect();
         let Parameters { members: parameters, values } = parameters;
-        let piece =
-            Piece::checked(Shader { wgsl, form, inputs, output, constants, parameters, reach, pinned })?;
+        let piece = Piece::checked(Shader {
+            wgsl,
+            form,
+            inputs,
+            output,
+            constants,
+            parameters,
+            reach,
+            pinned,
+            note,
+        })?;
         Ok(Call { piece, values, pixels, workgroups, may_overwrite })
     }
 }

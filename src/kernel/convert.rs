@@ -40,6 +40,41 @@ pub(super) fn pixel(name: &str, channels: usize, from: DType, to: DType) -> Stri
     format!("{}({elements})", pixel_type(to, channels))
 }
 
+/// A condition that holds if [`converted`] saturates the element, unless it never can. Rounding does not count.
+pub(super) fn is_clipped(value: &str, from: DType, to: DType) -> Option<String> {
+    use DType::{F16, F32, F64};
+    if from.promote(to) == to || (from.is_integer() && to.is_float() && to != F16) {
+        return None;
+    }
+    let Some((least, most)) = to.integer_range() else {
+        let is_finite = match from {
+            F64 => format!("(({value}.y << 1u) < 0xffe00000u)"),
+            F32 => format!("((bitcast<u32>({value}) << 1u) < 0xff000000u)"),
+            _ => "true".into(),
+        };
+        return Some(format!(
+            "({is_finite} & ((bitcast<u32>({}) << 1u) == 0xff000000u))",
+            converted(value, from, to)
+        ));
+    };
+    Some(match (from.widened(), from.integer_range()) {
+        (F32, _) => {
+            format!("(({value} < {:e}f) | ({value} >= {:e}f))", least as f32 - 0.999, (most + 1) as f32)
+        }
+        (held, Some((lowest, highest))) if held.size() == 4 => {
+            format!("(({value} < {held}({})) | ({value} > {held}({})))", least.max(lowest), most.min(highest))
+        }
+        (held, _) => {
+            // A float that is too large becomes the greatest size, so that must count as outside.
+            let words = |size: i128| {
+                let size = size.min(i128::from(u64::MAX - u64::from(held == F64)));
+                format!("vec2({}u, {}u)", size as u32, (size >> 32) as u32)
+            };
+            format!("cf_is_outside(cf_wide_from_{held}({value}), {}, {})", words(-least), words(most))
+        }
+    })
+}
+
 /// One element in another type, as [`pixel`] converts it.
 pub(crate) fn converted(value: &str, from: DType, to: DType) -> String {
     use DType::{F16, F32, F64, I32, I64, U32, U64};

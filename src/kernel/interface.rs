@@ -4,6 +4,7 @@ use super::convert::{self, pixel_type};
 use super::dtype::DType;
 use super::layout::Layout;
 use super::shader::{Form, Shader};
+use super::tokens::listed;
 
 /// Conversions that generated code calls.
 pub(crate) const LIBRARY: &str = include_str!("../../shaders/array/convert.wgsl");
@@ -14,6 +15,12 @@ fn describe(name: &str, layout: &Layout) -> String {
     let (exact, float) = (layout.pixel_type(), pixel_type(DType::F32, channels));
     let to_float = convert::pixel("v", channels, dtype, DType::F32);
     let from_float = convert::pixel("v", channels, DType::F32, dtype);
+    // A number from the host comes in both precisions, so that narrow types need not convert the longer.
+    let fill = match dtype.is_wide() {
+        true => convert::converted("words", DType::F64, dtype),
+        false => convert::converted("single", DType::F32, dtype),
+    };
+    let filled = listed(channels, |_| "v".into());
     let z = if depth > 1 { format!("i / {}u", width * height) } else { "0u".into() };
     let y = if depth > 1 { format!("(i / {width}u) % {height}u") } else { format!("i / {width}u") };
     format!(
@@ -21,6 +28,7 @@ fn describe(name: &str, layout: &Layout) -> String {
          const {name}_pixels = {}u; alias {name}_exact = {exact}; alias {name}_float = {float};\n\
          fn {name}_to_float(v: {exact}) -> {float} {{ return {to_float}; }}\n\
          fn {name}_from_float(v: {float}) -> {exact} {{ return {from_float}; }}\n\
+         fn cf_{name}_filled(single: f32, words: vec2<u32>) -> {exact} {{ let v = {fill}; return {exact}({filled}); }}\n\
          fn {name}_position(i: u32) -> vec3<i32> {{ return vec3<i32>(vec3(i % {width}u, {y}, {z})); }}\n\
          fn {name}_index(at: vec3<i32>) -> u32 {{ \
            let p = vec3<u32>(clamp(at, vec3(0), vec3({width}, {height}, {depth}) - 1)); \
@@ -53,6 +61,9 @@ pub(super) fn generate(shader: &Shader, sources: &[String]) -> String {
         return text + &plain_loads(shader, sources);
     }
     text += &describe("output", &shader.output);
+    if shader.note.is_some() {
+        text += "var<private> cf_clipped: bool;\n";
+    }
     for ((name, layout), source) in shader.inputs.iter().zip(sources).filter(|(_, source)| !source.is_empty())
     {
         text += &describe(name, layout);

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
+use super::dtype::DType;
 use super::shader::{Form, Reach, Shader};
 use super::signature::{self, Argument, Signature};
 use super::wgsl::Listing;
@@ -86,6 +87,20 @@ impl Piece {
     /// Whether the text calls the function `{how}_{input's name}`.
     pub(super) fn calls(&self, how: &str, input: usize) -> bool {
         self.mentions(&format!("{how}_{}", self.shader.inputs[input].0))
+    }
+
+    pub(super) fn is_copy(&self) -> bool {
+        matches!(self.shader.form, Form::Convert | Form::Remap)
+    }
+
+    /// Whether the composer gives an author's code this input as floats.
+    pub(super) fn takes_floats(&self, input: usize) -> bool {
+        let is_float =
+            |argument: &Argument| matches!(argument, Argument::Input(taken, DType::F32) if *taken == input);
+        (self.is_copy() && self.shader.output.dtype.widened() == DType::F32)
+            || self.signature.arguments.iter().any(is_float)
+            || self.calls("sample", input)
+            || self.mentions(&format!("{}_to_float", self.shader.inputs[input].0))
     }
 
     fn reach_of(&self, input: usize) -> Reach {

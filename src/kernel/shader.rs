@@ -87,6 +87,8 @@ pub(crate) struct Shader {
     pub reach: Option<Vec<Reach>>,
     /// Inputs of an author's text whose reach is not to be worked out.
     pub pinned: Vec<(usize, Reach)>,
+    /// The bit that it sets in the device's notes when a value does not fit the output's type.
+    pub note: Option<u32>,
 }
 
 impl Shader {

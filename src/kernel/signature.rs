@@ -1,9 +1,10 @@
 //! Checks an author's shader on its own, before it is fused, and reads what it takes and returns.
 
 use naga::valid::Capabilities;
-use naga::{Module, ScalarKind, TypeInner};
+use naga::{ArraySize, Module, ScalarKind, TypeInner};
 
 use super::dtype::DType;
+use super::layout::Layout;
 use super::shader::{Form, Reach, Shader};
 use super::wgsl::Listing;
 use super::{access, interface, tokens};
@@ -101,8 +102,12 @@ fn read_pixel(
             )));
         }
         let dtype = found.filter(|found| found.1 == layout.channels).and_then(|found| dtype_of(found.0));
+        let dtype = dtype.or(is_word_pairs(module, argument.ty, &layout).then_some(layout.dtype));
         let dtype = dtype.ok_or_else(|| fail(format!("`{name}` has {} channel(s) of {}; give it a type of as many f32, u32 or i32, such as `{name}_float`", layout.channels, layout.dtype)))?;
         arguments.push(Argument::Input(input, dtype));
+    }
+    if pixel.result.as_ref().is_some_and(|result| is_word_pairs(module, result.ty, &shader.output)) {
+        return Ok(Signature { arguments, result: Some(shader.output.dtype) });
     }
     let channels = shader.output.channels;
     let result =
@@ -118,6 +123,14 @@ fn shape(module: &Module, ty: naga::Handle<naga::Type>) -> Option<(ScalarKind, u
         TypeInner::Vector { scalar, size } => Some((scalar.kind, size as usize)),
         _ => None,
     }
+}
+
+/// Whether this is the exact type of a 64-bit pixel of `layout`.
+fn is_word_pairs(module: &Module, ty: naga::Handle<naga::Type>, layout: &Layout) -> bool {
+    matches!(module.types[ty].inner, TypeInner::Array { base, size: ArraySize::Constant(length), .. }
+        if layout.dtype.size() == 8
+            && length.get() as usize == layout.channels
+            && shape(module, base) == Some((ScalarKind::Uint, 2)))
 }
 
 fn dtype_of(kind: ScalarKind) -> Option<DType> {

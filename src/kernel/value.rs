@@ -35,19 +35,11 @@ pub(super) fn value(piece: &Piece, is_passed_on: bool) -> String {
                     listed(4, |position| format!("cf_seal(cf_held4[{position}])"))
                 );
         }
-        Form::Convert => (
-            vec![0],
-            format!("return cf_seal({});", convert::pixel("in0", channels, shader.inputs[0].1.dtype, dtype)),
-        ),
+        Form::Convert => (vec![0], returned(piece, "in0", shader.inputs[0].1.dtype)),
         Form::Remap => {
             let (name, input) = &shader.inputs[0];
-            let converted = convert::pixel("v", channels, input.dtype, dtype);
-            (
-                vec![],
-                format!(
-                    "let v = load_{name}({name}_index(source(output_position(i)))); return cf_seal({converted});"
-                ),
-            )
+            let load = format!("let v = load_{name}({name}_index(source(output_position(i)))); ");
+            (vec![], load + &returned(piece, "v", input.dtype))
         }
         Form::Pixel => call_pixel(piece),
     };
@@ -60,16 +52,32 @@ pub(super) fn value(piece: &Piece, is_passed_on: bool) -> String {
     let four = listed(4, |position| {
         format!("cf_apply(q * 4u + {position}u{})", each(&|input, _| format!(", in{input}[{position}]")))
     });
+    let note = if body.contains("cf_note |=") { "var<private> cf_note: u32;\n" } else { "" };
     seal + &format!(
-        "fn cf_apply(i: u32{parameters}) -> {exact} {{ {body} }}\n\
+        "{note}fn cf_apply(i: u32{parameters}) -> {exact} {{ {body} }}\n\
          fn cf_get(i: u32) -> {exact} {{ return cf_apply(i{loads}); }}\n\
          fn cf_get4(q: u32) -> {quad} {{ {quads}return {quad}({four}); }}\n"
     )
 }
 
+/// The statements that return the pixel named `name` in the output's type, and note if it was clipped.
+fn returned(piece: &Piece, name: &str, from: DType) -> String {
+    let Layout { channels, dtype, .. } = piece.shader.output;
+    let result = format!("return cf_seal({});", convert::pixel(name, channels, from, dtype));
+    let Some(note) = piece.shader.note else { return result };
+    let is_clipped = |index| convert::is_clipped(&convert::channel(name, from, channels, index), from, dtype);
+    let own = piece.mentions("cf_clipped").then(|| "cf_clipped".into());
+    let conditions: Vec<String> = (0..channels).filter_map(is_clipped).chain(own).collect();
+    if conditions.is_empty() {
+        return result;
+    }
+    // What lies past the last pixel may be anything.
+    format!("cf_note |= select(0u, {note}u, (i < output_pixels) & ({})); {result}", conditions.join(" | "))
+}
+
 /// The inputs that `fn pixel` takes, and the statements that call it.
 fn call_pixel(piece: &Piece) -> (Vec<usize>, String) {
-    let Layout { channels, dtype, .. } = piece.shader.output;
+    let channels = piece.shader.output.channels;
     let mut taken = Vec::new();
     let arguments =
         listed(piece.signature.arguments.len(), |argument| match piece.signature.arguments[argument] {
@@ -81,14 +89,12 @@ fn call_pixel(piece: &Piece) -> (Vec<usize>, String) {
             }
         });
     let result = piece.signature.result.unwrap_or(DType::U32);
-    let converted = convert::pixel("v", channels, result, dtype);
+    let returned = returned(piece, "v", result);
+    let call = match result.size() {
+        8 => format!("pixel({arguments})"),
+        _ => format!("{}(pixel({arguments}))", pixel_type(result, channels)),
+    };
     // A loop might never end on what lies past the last pixel.
     let guard = if piece.has_loop() { "if i >= output_pixels { return output_exact(); } " } else { "" };
-    (
-        taken,
-        format!(
-            "{guard}let v = {}(pixel({arguments})); return cf_seal({converted});",
-            pixel_type(result, channels)
-        ),
-    )
+    (taken, format!("{guard}let v = {call}; {returned}"))
 }

@@ -165,7 +165,7 @@ impl Process for CustomKernel {
         let shader = with_pixels(wgsl.clone(), &spec);
         let is_remap = shader.declares("source")? && !shader.declares("pixel")?;
         let kernel = if is_remap { Kernel::remap(shader) } else { Kernel::pixel(shader) };
-        let mut kernel = kernel.bind("image", ports.input);
+        let mut kernel = kernel.noting_clips().bind("image", ports.input);
         if let Some(other) = plan.present(ports.other) {
             kernel = kernel.bind("other", other);
         }

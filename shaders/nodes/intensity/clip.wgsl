@@ -4,5 +4,5 @@ import cineflow::pixels::{INFINITE, size_bits};
 
 fn pixel(value: value_exact) -> output_exact {
     let clipped = min(max(value, value_exact(params.min)), value_exact(params.max));
-    return select(clipped, value, size_bits(value_to_float(value)) > INFINITE);
+    return select(clipped, value, size_bits(value_float(value)) > INFINITE);
 }

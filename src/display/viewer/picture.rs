@@ -89,7 +89,7 @@ impl Picture {
             probed: None,
         };
         let mut recorder = textures::recorder(gpu, "a layer of the viewer");
-        let upright = match spec == *this.stored.spec() {
+        let mut upright = match spec == *this.stored.spec() {
             true => this.stored.clone(),
             false => Kernel::reindex(&reindex, &this.stored).record_alone(&mut recorder, spec)?,
         };
@@ -107,7 +107,17 @@ impl Picture {
         let kernel = if look == Look::Labels {
             labels_kernel(layer)
         } else {
-            image_kernel(layer, &spec, fit::is_inverted(frame.metadata(), &spec))?
+            let mut ends = layer.range.unwrap_or([0.0, 255.0]);
+            // The length of a pair is counted from 0, whatever value is black.
+            let shows_lengths = spec.channels() == 2 && spec.quantity() != Quantity::Unknown;
+            if let Some((rebased, new_ends)) = Kernel::rebased(spec.dtype(), ends).filter(|_| !shows_lengths)
+            {
+                upright = rebased
+                    .bind("value", &upright)
+                    .record_alone(&mut recorder, spec.with_dtype(DType::F32))?;
+                ends = new_ends;
+            }
+            image_kernel(layer, &spec, ends, fit::is_inverted(frame.metadata(), &spec))?
         };
         let padded = textures::padded(&ImageSpec::new(width, height, DType::U8).with_channels(4));
         let rgba =
@@ -212,14 +222,18 @@ pub(super) fn table(layer: &Layer) -> Result<Table> {
     Table::named(layer.colormap.as_deref().unwrap_or("gray"))
 }
 
-fn image_kernel(layer: &Layer, spec: &ImageSpec, is_inverted: bool) -> Result<Kernel> {
+fn image_kernel(
+    layer: &Layer,
+    spec: &ImageSpec,
+    [least, most]: [f64; 2],
+    is_inverted: bool,
+) -> Result<Kernel> {
     let shade = match spec.channels() {
         1 => "mapped(v)",
         2 if spec.quantity() == Quantity::Unknown => "mapped(v.x)",
         2 => "mapped(length(v))",
         _ => "scaled(v.xyz)",
     };
-    let [least, most] = layer.range.unwrap_or([0.0, 255.0]);
     let (black, white) = if is_inverted { (most, least) } else { (least, most) };
     let kernel =
         Kernel::pixel(include_wgsl!("../../../shaders/display/layer_image.wgsl").define("COLOR_OF_V", shade))

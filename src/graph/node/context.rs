@@ -109,8 +109,8 @@ impl Context<'_> {
                 )
             })
         };
-        let image = kernel.record(self.device.recorder()?, spec, self.node, inputs)?;
-        self.device.count_dispatch(&[self.node.index]);
+        let (image, dispatches) = kernel.record(self.device.recorder()?, spec, Some(self.node), inputs)?;
+        (0..dispatches).for_each(|_| self.device.count_dispatch(&[self.node.index]));
         Ok(image)
     }
 

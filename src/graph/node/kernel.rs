@@ -1,11 +1,12 @@
 //! What a node adds to the kernel builder: binding ports and images, and checking a kernel for its plan.
 
+use super::plan::promises_digits;
 use super::{Bound, Input, NodeId, PortId, Temporary};
 use crate::array::Array;
 use crate::frame::{Image, ImageSpec, Reindex};
 use crate::gpu::{Recorder, Role};
 pub use crate::kernel::{Argument, Kernel};
-use crate::kernel::{Call, Layout, Operand, Program, Step};
+use crate::kernel::{Call, Layout, Operand, Program, Step, rounding_check};
 use crate::{Error, Result, include_wgsl};
 
 /// What an [`Argument`] holds, unless it is an array.
@@ -53,35 +54,51 @@ impl Kernel {
     pub(crate) fn record_alone(self, recorder: &mut Recorder, spec: ImageSpec) -> Result<Image> {
         let no_port =
             |_| Err(Error::contract("it bound a port to a kernel that runs by itself; bind an image"));
-        self.record(recorder, spec, NodeId { graph: u64::MAX, index: 0 }, no_port)
+        self.record(recorder, spec, None, no_port).map(|(image, _)| image)
     }
 
-    /// Records the kernel, and gives the image that it will make. `image` gives what an input of `node` has.
+    /// Records the kernel, and gives the image that it will make and the number of dispatches.
+    ///
+    /// `image` gives what an input of `node` has. A node is refused wide values that `f32` would lose.
     pub(super) fn record<'a>(
         self,
         recorder: &mut Recorder,
         spec: ImageSpec,
-        node: NodeId,
+        node: Option<NodeId>,
         image: impl Fn(PortId) -> Result<&'a Image>,
-    ) -> Result<Image> {
+    ) -> Result<(Image, usize)> {
         let checked = self.check(&spec, |port| image(port).map(|image| *image.spec()))?;
         let storage = |bound: &Bound| match bound {
-            Bound::Input(index) => Ok(image(PortId { node, index: *index })?.storage().clone()),
+            Bound::Input(index) if let Some(node) = node => {
+                Ok(image(PortId { node, index: *index })?.storage().clone())
+            }
             Bound::Storage(storage) => Ok(storage.clone()),
             _ => Err(Error::contract(
                 "it bound a temporary outside its plan; bind the image that `compute` returns",
             )),
         };
         let given = checked.inputs.iter().map(storage).collect::<Result<Vec<_>>>()?;
-        let steps = [Step {
+        let mut steps = Vec::new();
+        for (input, layout) in checked.call.rounded_inputs().filter(|_| !checked.call.is_copy()) {
+            let Some(node) = node else { break };
+            let mut read = Operand::Given(input);
+            for call in rounding_check(layout, promises_digits(spec.layout(), layout), node.index)? {
+                steps.push(Step { call, inputs: vec![read], is_kept: true });
+                read = Operand::Step(steps.len() - 1);
+            }
+        }
+        steps.push(Step {
             call: checked.call,
             inputs: (0..given.len()).map(Operand::Given).collect(),
             is_kept: true,
-        }];
+        });
         let program = Program::new(recorder.gpu(), &steps, false, |_| recorder.label().clone())
             .map_err(|(_, error)| error)?;
         let result = program.record(recorder, &given, |_| Role::Device)?.pop().flatten();
-        Ok(Image::from_storage(spec, result.ok_or_else(|| Error::device("a kernel gave no result"))?))
+        Ok((
+            Image::from_storage(spec, result.ok_or_else(|| Error::device("a kernel gave no result"))?),
+            steps.len(),
+        ))
     }
 
     /// Checks that the kernel compiles and makes an image of `output`. `spec_of` gives what reaches a port.

@@ -129,6 +129,9 @@ impl Draft {
             self.owners.push(position);
             self.is_host_only.push(false);
         }
+        for check in &planned.checks {
+            self.stored(Operand::Step(scope.first_step + check), true);
+        }
         let histories =
             planned.histories.iter().map(|history| Some(history.place).filter(|_| history.length > 0));
         let states =

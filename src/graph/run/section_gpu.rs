@@ -1,6 +1,7 @@
 //! A stage's use of the device: one submission for each frame or group, a few in flight, some timed.
 
 use std::collections::VecDeque;
+use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -38,6 +39,8 @@ pub(super) struct SectionGpu {
     recorder: Option<Recorder>,
     /// The index of the frame that is being recorded.
     pub frame: Option<u64>,
+    /// The bits of the nodes whose kernels have clipped values.
+    pub notes: Arc<AtomicU32>,
     in_flight: VecDeque<Submission>,
     pub max_in_flight: usize,
     submitted: u64,
@@ -57,6 +60,7 @@ impl SectionGpu {
             control,
             recorder: None,
             frame: None,
+            notes: Arc::default(),
             in_flight: VecDeque::new(),
             max_in_flight,
             submitted: 0,
@@ -120,7 +124,7 @@ fn names(control: &Control, nodes: &[usize]) -> String {
 impl Device for SectionGpu {
     fn recorder(&mut self) -> Result<&mut Recorder> {
         let gpu = self.gpu.get()?;
-        Ok(self.recorder.get_or_insert_with(|| Recorder::new(gpu)))
+        Ok(self.recorder.get_or_insert_with(|| Recorder::noting_in(gpu, &self.notes)))
     }
 
     fn count_dispatch(&mut self, nodes: &[usize]) {

@@ -28,6 +28,7 @@ modules! {
     "falloff" => "modules/falloff.wgsl", Some("toolkit::kernels::with_falloff");
     "floats" => "modules/floats.wgsl", Some("toolkit::Planes::kernel");
     "label_color" => "frame/label_color.wgsl", None;
+    "number" => "modules/number.wgsl", None;
     "pixels" => "modules/pixels.wgsl", Some("toolkit::kernels::with_pixels");
     "quads" => "modules/quads.wgsl", Some("toolkit::Planes::kernel");
     "ranks" => "modules/ranks.wgsl", Some("toolkit::Planes::kernel");

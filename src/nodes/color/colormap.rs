@@ -1,6 +1,6 @@
 use crate::frame::ValueRange;
 use crate::frame::color_table::{self as table, Table};
-use crate::nodes::toolkit::checks;
+use crate::nodes::toolkit::{checks, kernels};
 use crate::nodes::wgsl;
 use crate::{
     DType, Description, Error, FilterPorts, Image, ImageOrLabels, Kernel, Labels, Plan, Process, Result, node,
@@ -104,6 +104,11 @@ impl Process for Colormap {
         let is_given = plan.carries::<Labels>(ports.input) || self.min.and(self.max).is_some();
         let range = if is_given { ValueRange::of_type(DType::U8) } else { plan.clipping_range(ports.input)? };
         let (min, max) = (self.min.unwrap_or(range.min()), self.max.unwrap_or(range.max()));
+        let image = plan.image(ports.input)?;
+        let (image, [min, max]) = match plan.carries::<Labels>(ports.input) {
+            true => (image, [min, max]),
+            false => kernels::rebased(plan, image, [min, max])?,
+        };
         let scale = (255.0 / (max - min)) as f32;
         if !scale.is_normal() || !(min as f32).is_finite() {
             let expected =
@@ -116,7 +121,7 @@ impl Process for Colormap {
                 .parameter("min", min as f32)
                 .parameter("scale", scale),
         };
-        let kernel = kernel.bind("value", ports.input).bind("table", self.current_table()?.entries());
+        let kernel = kernel.bind("value", image).bind("table", self.current_table()?.entries());
         plan.compute(ports.output, spec.with_dtype(DType::U8).with_channels(3).with_shades(), kernel)
     }
 }

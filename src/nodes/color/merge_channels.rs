@@ -49,9 +49,11 @@ impl Process for MergeChannels {
         let names = &["a", "b", "c", "d"][..inputs.iter().flatten().count()];
         let arguments: Vec<_> = names.iter().map(|name| format!("{name}: a_exact")).collect();
         let wgsl = wgsl!("color/merge_channels.wgsl").define("ARGUMENTS", arguments.join(", "));
-        let mut kernel = Kernel::pixel(wgsl.define("CHANNELS", names.join(", ")));
+        // A 64-bit pixel is an array even if it has one channel.
+        let first = if spec.dtype().size() == 8 { "[0]" } else { "" };
+        let channels: Vec<_> = names.iter().map(|name| format!("{name}{first}")).collect();
+        let mut kernel = Kernel::pixel(wgsl.define("CHANNELS", channels.join(", ")));
         for (name, input) in names.iter().zip(inputs.into_iter().flatten()) {
-            checks::narrow(plan, input)?;
             checks::one_channel(plan, input)?;
             checks::same_size(plan, input, &spec)?;
             if plan.spec(input)?.dtype() != spec.dtype() {

@@ -23,6 +23,12 @@ impl Process for Rgb {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
+        if spec.dtype().is_wide() {
+            let (image, output) = (plan.image(ports.input)?, spec.with_channels(3));
+            let kernel = Kernel::remap(wgsl!("color/rgb_exact.wgsl")).count("CHANNELS", spec.channels());
+            let copied = plan.temporary(output.elements(), kernel.bind("elements", image.elements()))?;
+            return plan.send(ports.output, copied.viewed(output));
+        }
         let kernel =
             Kernel::pixel(kernels::with_pixels(wgsl!("color/rgb.wgsl"), &spec)).bind("image", ports.input);
         plan.compute(ports.output, spec.with_channels(3), kernel)

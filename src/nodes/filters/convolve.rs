@@ -1,20 +1,21 @@
 use crate::graph::Numbers;
-use crate::nodes::toolkit::{Border, Planes, window};
+use crate::nodes::toolkit::{Border, Planes, kernels, window};
 use crate::{DType, Description, Error, FilterPorts, Image, Plan, Process, Result, node};
 
 const MAX_SIZE: usize = 255;
+/// Weights that were typed with a few digits may miss their sum by this much.
+const SLACK: f64 = 0.02;
 
 node! {
     /// Convolves with any 2D kernel.
     ///
     /// The kernel is mirrored, as in SciPy's `convolve`, and its middle is at `size / 2`. It may have up to
-    /// 255 rows and columns. A number may be a fraction such as `1/9`. An unsigned result cannot be negative,
-    /// so a derivative needs `to=f32`.
+    /// 255 rows and columns. A number may be a fraction such as `1/9`. Integers keep their type if the weights
+    /// sum to 1, or are not negative and sum to less. With others, such as a derivative's, the result is `f32`,
+    /// except that `i32` and `i64` stay.
     ///
     /// ```
-    /// use cineflow::{Convolve, DType};
-    ///
-    /// let sobel = Convolve::new([[1.0, 0.0, -1.0], [2.0, 0.0, -2.0], [1.0, 0.0, -1.0]]).to(DType::F32);
+    /// let sobel = cineflow::Convolve::new([[1.0, 0.0, -1.0], [2.0, 0.0, -2.0], [1.0, 0.0, -1.0]]);
     /// ```
     #[step("convolve", example = "convolve:kernel=-2,-1,0;-1,1,1;0,1,2")]
     pub struct Convolve {
@@ -22,7 +23,7 @@ node! {
         kernel: Numbers = Numbers::new([[1.0]]),
         /// Divide the weights by their sum.
         pub normalize: bool = false,
-        /// The result's type; else the input's.
+        /// The result's type; else as said above.
         pub to: DType,
         /// What lies beyond the edge.
         pub border: Border = Border::Repeat,
@@ -68,15 +69,22 @@ impl Process for Convolve {
             let row = rows.get((height / 2).checked_add_signed(-y)?)?;
             Some(row.get((width / 2).checked_add_signed(-x)?)? / total)
         };
-        let (extent, dtype) = ([width | 1, height | 1, 1], self.to.unwrap_or(spec.dtype()));
+        let weights = || rows.iter().flatten().map(|weight| weight / total);
+        let (gain, is_positive) = (weights().sum::<f64>(), weights().all(|weight| weight >= 0.0));
+        let keeps_scale = (gain - 1.0).abs() < SLACK || (is_positive && gain < 1.0);
+        let has_room = spec.dtype().is_float() || matches!(spec.dtype(), DType::I32 | DType::I64);
+        let dtype = self.to.unwrap_or(if keeps_scale || has_room { spec.dtype() } else { DType::F32 });
+        let fits =
+            dtype == DType::F64 || (is_positive && gain < 1.001 && spec.dtype().promote(dtype) == dtype);
+        let extent = [width | 1, height | 1, 1];
         let result =
             Planes::filter(plan, image, extent.map(|size| size / 2), self.border, |plan, planes| {
                 let weight = |offset| mirrored(offset).unwrap_or(0.0);
                 let kernel = window::weighted_sum(planes, extent, weight)?;
-                planes.run(plan, kernel, dtype)
+                planes.run(plan, kernel, if fits { dtype } else { DType::F32 })
             })?;
-        let weights = || rows.iter().flatten().map(|weight| weight / total);
-        let is_average = (weights().sum::<f64>() - 1.0).abs() < 1e-3;
+        let result = kernels::saturated(plan, result, dtype)?;
+        let is_average = (gain - 1.0).abs() < 1e-3;
         plan.send(
             ports.output,
             if is_average { result } else { result.viewed(result.spec().with_range(None)) },

@@ -21,7 +21,7 @@ node! {
     /// Gives the analytic signal along one axis, or its envelope or phase.
     ///
     /// It is that of `scipy.signal.hilbert`. The input has one channel, and wraps around along the axis. The
-    /// result is `f32`, or `f64` if the image is.
+    /// result is `f32`, or `f64` if the image is and the device has it.
     ///
     /// ```
     /// let envelope_down_columns = cineflow::Hilbert::y().envelope();
@@ -83,7 +83,7 @@ impl Process for Hilbert {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         checks::one_channel(plan, ports.input)?;
-        let (spec, signal) = (plan.spec(ports.input)?, floats(&plan.array(ports.input)?)?);
+        let (spec, signal) = (plan.spec(ports.input)?, floats(plan, ports.input)?);
         let axis = signal.ndim() - 1 - self.axis.of(plan, ports.input)?;
         let imaginary = hilbert_transform(&signal, axis)?;
         let (channels, result) = match self.part {

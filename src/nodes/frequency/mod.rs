@@ -9,11 +9,16 @@ pub use hilbert::Hilbert;
 pub(super) use hilbert::hilbert_transform;
 pub use spectrum::Spectrum;
 
-use crate::{Array, DType, ImageSpec, Result};
+use crate::{Array, DType, Gpu, Image, ImageSpec, Input, Plan, Result};
 
-/// Converts an image to single precision, unless it is in double already.
-fn floats(image: &Array) -> Result<Array> {
-    image.astype(if image.dtype() == DType::F64 { DType::F64 } else { DType::F32 })
+/// Converts an image to single precision, unless it is in double already and the device has that.
+fn floats(plan: &mut Plan, input: Input<Image>) -> Result<Array> {
+    let image = plan.image(input)?;
+    if image.spec().dtype() == DType::F64 && Gpu::current()?.supports(DType::F64) {
+        return Ok(plan.array_of(image));
+    }
+    plan.rounds_to_f32(image)?;
+    plan.array_of(image).astype(DType::F32)
 }
 
 /// All axes of an image's array but the channels.

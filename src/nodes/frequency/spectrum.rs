@@ -6,7 +6,7 @@ use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 node! {
     /// Shows the spectrum's magnitude as `ln(1 + |F|)`, with the frequency zero in the middle.
     ///
-    /// Each channel is transformed over all spatial axes, in `f32`, or `f64` if the image is.
+    /// Each channel is transformed over all spatial axes, in `f32`, or `f64` if the image is and the device has it.
     ///
     /// ```
     /// let picture = cineflow::Spectrum::default();
@@ -27,7 +27,7 @@ impl Process for Spectrum {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        let (spec, image) = (plan.spec(ports.input)?, floats(&plan.array(ports.input)?)?);
+        let (spec, image) = (plan.spec(ports.input)?, floats(plan, ports.input)?);
         let axes = spatial_axes(&spec);
         let mut levels = np::asarray(np::log1p(np::abs(fft::fftn(&image, &axes[..]))))?;
         if self.normalize {

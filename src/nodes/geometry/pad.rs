@@ -60,7 +60,7 @@ impl Process for Pad {
         let (before, after) = ([left, top, self.front], [right, bottom, self.back]);
         let extent = std::array::from_fn(|axis| spec.extent()[axis] + (before[axis] + after[axis]) as usize);
         let geometry = spec.geometry().regridded(before.map(|margin| -f64::from(margin)), [1.0; 3]);
-        let kernel = warp::picking(plan, ports.input, wgsl!("geometry/pad.wgsl"), self.border)?;
+        let kernel = warp::picking(ports.input, wgsl!("geometry/pad.wgsl"), self.border);
         plan.compute(
             ports.output,
             spec.with_extent(extent).with_geometry(geometry),

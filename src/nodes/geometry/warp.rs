@@ -1,7 +1,7 @@
 //! Samples an image at positions that are an affine function of the output's.
 
 use crate::frame::PixelMap;
-use crate::nodes::toolkit::{Border, checks};
+use crate::nodes::toolkit::Border;
 use crate::nodes::wgsl;
 use crate::{
     DType, Error, FilterPorts, Image, ImageSpec, Input, Kernel, Labels, Plan, Result, Wgsl, choices,
@@ -30,14 +30,13 @@ const MAX_AREA_STEP: f64 = 4096.0;
 pub(in crate::nodes) type Matrix = [[f64; 4]; 3];
 
 /// A kernel that copies the pixel at `fn picked(at)` of `positions`. That may lie beyond the edge.
-pub(super) fn picking(plan: &Plan, input: Input<Image>, positions: Wgsl, border: Border) -> Result<Kernel> {
+pub(super) fn picking(input: Input<Image>, positions: Wgsl, border: Border) -> Kernel {
     let kernel = if border.is_constant() {
-        checks::narrow(plan, input)?;
         Kernel::pixel(wgsl!("geometry/pick_or_fill.wgsl").with_module("positions", positions))
     } else {
         Kernel::remap(wgsl!("geometry/pick.wgsl").with_module("positions", positions))
     };
-    Ok(border.apply(kernel).bind("image", input))
+    border.apply(kernel).bind("image", input)
 }
 
 pub(in crate::nodes) fn kernel(
@@ -61,7 +60,7 @@ pub(in crate::nodes) fn kernel(
             .bind("image", input)
     };
     let kernel = match if plan.carries::<Labels>(input) { Interpolation::Nearest } else { interpolation } {
-        Interpolation::Nearest => picking(plan, input, wgsl!("geometry/mapped.wgsl"), border)?,
+        Interpolation::Nearest => picking(input, wgsl!("geometry/mapped.wgsl"), border),
         Interpolation::Linear => interpolating(2),
         Interpolation::Cubic => interpolating(4),
         Interpolation::Area => {

@@ -1,4 +1,5 @@
 use super::pair::PairPorts;
+use crate::nodes::toolkit::kernels;
 use crate::nodes::wgsl;
 use crate::{DType, Description, Kernel, Plan, Process, Result, node};
 
@@ -36,6 +37,8 @@ impl Process for Blend {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let kernel = Kernel::pixel(wgsl!("intensity/blend.wgsl")).parameter("weight", self.weight as f32);
-        ports.compute(plan, kernel, self.to, true)
+        let (input, other) = (plan.spec(ports.input)?.dtype(), plan.spec(ports.other)?.dtype());
+        let dtype = self.to.unwrap_or(input);
+        ports.compute(plan, kernels::noting_clips(kernel, input.promote(other), dtype), dtype, true)
     }
 }

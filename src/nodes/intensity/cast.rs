@@ -1,11 +1,12 @@
 use crate::frame::AnyImage;
+use crate::nodes::toolkit::kernels;
 use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Changes the element type and keeps the values.
     ///
     /// Nothing is rescaled. Values that the new type lacks round half to even, integers saturate, and NaN
-    /// becomes 0. Labels and vector fields become images.
+    /// becomes 0. A note tells of values that saturate. Labels and vector fields become images.
     ///
     /// ```
     /// let to_float = cineflow::Cast::to(cineflow::DType::F32);
@@ -33,7 +34,7 @@ impl Process for Cast {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let image = plan.image(ports.input)?;
-        let converted = plan.converted(image, self.dtype)?;
+        let converted = kernels::saturated(plan, image, self.dtype)?;
         plan.send(ports.output, converted)
     }
 }

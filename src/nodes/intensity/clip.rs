@@ -1,5 +1,4 @@
-use crate::nodes::toolkit::bounds;
-use crate::nodes::toolkit::{checks, kernels};
+use crate::nodes::toolkit::{bounds, kernels};
 use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
@@ -36,7 +35,6 @@ impl Process for Clip {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        checks::narrow(plan, ports.input)?;
         let spec = plan.spec(ports.input)?;
         if let (Some(min), Some(max)) = (self.min, self.max)
             && spec.dtype().is_integer()
@@ -48,8 +46,11 @@ impl Process for Clip {
                 format!("floats, as no whole number lies from {min} to {max} (add `cast:to=f32`)"),
             ));
         }
-        let kernel = Kernel::pixel(kernels::with_pixels(wgsl!("intensity/clip.wgsl"), &spec))
-            .bind("value", ports.input);
+        let kernel = match spec.dtype().size() {
+            8 => Kernel::exact(wgsl!("intensity/clip_exact.wgsl"), &["value"]),
+            _ => Kernel::pixel(kernels::with_pixels(wgsl!("intensity/clip.wgsl"), &spec)),
+        };
+        let kernel = kernel.bind("value", ports.input);
         plan.compute(ports.output, spec, bounds::pass(kernel, self.min, self.max, spec.dtype())?)
     }
 }

@@ -1,4 +1,4 @@
-use crate::nodes::toolkit::checks;
+use crate::nodes::toolkit::{checks, kernels};
 use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 
@@ -32,12 +32,14 @@ impl Process for Enhance {
         checks::one_channel(plan, ports.input)?;
         let spec = plan.spec(ports.input)?;
         let range = plan.clipping_range(ports.input)?;
+        let (image, [black, white]) =
+            kernels::rebased(plan, plan.image(ports.input)?, [range.min(), range.max()])?;
         let tint = if self.color { "vec3(0.0, -1.0, 4.0)" } else { "0.0" };
         let kernel = Kernel::pixel(wgsl!("intensity/enhance.wgsl").define("TINT", tint))
             .parameter("reject", self.reject as f32)
-            .parameter("black", range.min() as f32)
-            .parameter("scale", (255.0 / range.width()) as f32)
-            .bind("value", ports.input);
+            .parameter("black", black as f32)
+            .parameter("scale", (255.0 / (white - black)) as f32)
+            .bind("value", image);
         let output = spec.with_dtype(DType::U8).with_channels(if self.color { 3 } else { 1 }).with_shades();
         plan.compute(ports.output, output, kernel)
     }

@@ -49,14 +49,15 @@ impl Process for Expr {
             .define("EXPRESSION", with_real_numbers(&self.code, input.channels())?);
         let output = input.with_dtype(self.to.unwrap_or(input.dtype())).with_channels(channels);
         plan.runs_foreign_code();
-        plan.compute(ports.output, output, Kernel::pixel(wgsl).bind("value", ports.input)).map_err(|error| {
-            match error {
-                // A line number would count the text around the expression.
-                Error::Shader { problem, .. } => {
-                    Wgsl::named(&self.code, "").error(None, problem.lines().next().unwrap_or_default())
+        plan.compute(ports.output, output, Kernel::pixel(wgsl).noting_clips().bind("value", ports.input))
+            .map_err(|error| {
+                match error {
+                    // A line number would count the text around the expression.
+                    Error::Shader { problem, .. } => {
+                        Wgsl::named(&self.code, "").error(None, problem.lines().next().unwrap_or_default())
+                    }
+                    other => other,
                 }
-                other => other,
-            }
-        })
+            })
     }
 }

@@ -32,8 +32,13 @@ impl Process for Invert {
         if self.max.is_some() || spec.dtype().is_float() {
             let range = self.max.is_none().then(|| plan.range(ports.input)).transpose()?;
             let sum = self.max.or(range.map(|range| range.min() + range.max())).unwrap_or_default();
-            let kernel = kernel.flag("IS_CLAMPED", false).parameters("end", [sum as f32, 0.0]);
-            let image = plan.converted(image, DType::F32)?;
+            let (kernel, image) = if spec.dtype().is_wide() {
+                (Kernel::exact(wgsl!("intensity/invert_exact.wgsl"), &["value"]).number("sum", sum), image)
+            } else {
+                let kernel = kernel.flag("IS_CLAMPED", false).parameters("end", [sum as f32, 0.0]);
+                (kernel, plan.converted(image, DType::F32)?)
+            };
+            let kernel = if spec.dtype().is_integer() { kernel.noting_clips() } else { kernel };
             return plan.compute(
                 ports.output,
                 spec.with_new_values().with_range(range),

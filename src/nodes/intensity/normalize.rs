@@ -33,6 +33,7 @@ impl Process for Normalize {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
+        let image = moments::above_least(plan, image)?;
         let summary = moments::of_frame(plan, image)?;
         let kernel = Kernel::pixel(wgsl!("intensity/normalize.wgsl"))
             .flag("IS_Z_SCORE", self.z_score)

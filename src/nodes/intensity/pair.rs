@@ -23,7 +23,7 @@ impl PairPorts {
         self,
         plan: &mut Plan,
         kernel: Kernel,
-        dtype: Option<DType>,
+        dtype: DType,
         stays_between: bool,
     ) -> Result<()> {
         let (spec, other) = (plan.spec(self.input)?, plan.spec(self.other)?);
@@ -34,9 +34,7 @@ impl PairPorts {
                 format!("one channel, or {} like the node's other input", spec.channels()),
             ));
         }
-        let output = spec
-            .with_dtype(dtype.unwrap_or(spec.dtype()))
-            .with_channels(spec.channels().max(other.channels()));
+        let output = spec.with_dtype(dtype).with_channels(spec.channels().max(other.channels()));
         let output =
             if stays_between && spec.range() == other.range() { output } else { output.with_range(None) };
         plan.compute(self.output, output, kernel.bind("a", self.input).bind("b", self.other))

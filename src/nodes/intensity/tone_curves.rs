@@ -16,6 +16,8 @@ pub(super) fn apply(
 ) -> Result<Temporary> {
     let (image, range) = (plan.image(input)?, plan.range(input)?);
     let spec = image.spec().with_new_values().with_range(range);
+    // The result has the values of the input again, and is computed in f32.
+    plan.rounds_to_f32(image)?;
     let gray = luma(plan, image)?;
     let levels = histogram::levels(plan, gray)?;
     let curves = curves(plan, levels)?;

@@ -45,10 +45,14 @@ impl Process for WindowLevel {
         };
         let (window, level) =
             (self.window.unwrap_or(range.width()), self.level.unwrap_or(range.min().midpoint(range.max())));
+        let ends = [level - window / 2.0, level + window / 2.0];
+        let (image, [least, most]) = kernels::rebased(plan, plan.image(ports.input)?, ends)?;
+        // A window that is very narrow for its level may have lost digits in its ends.
+        let window = if [least, most] == ends { window } else { most - least };
         let kernel = Kernel::pixel(wgsl!("intensity/window_level.wgsl"))
-            .parameter("least", (level - window / 2.0) as f32)
+            .parameter("least", least as f32)
             .parameter("window", window as f32)
-            .bind("value", ports.input);
+            .bind("value", image);
         let output = spec.with_dtype(self.to).with_shades();
         plan.compute(ports.output, output, kernels::with_range(kernel, ValueRange::of_type(self.to)))
     }

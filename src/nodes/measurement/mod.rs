@@ -3,6 +3,7 @@
 mod region_properties;
 mod region_sums;
 mod statistics;
+mod wide_statistics;
 
 pub use region_properties::RegionProperties;
 pub use statistics::{Statistics, StatisticsPorts};

@@ -1,3 +1,4 @@
+use super::wide_statistics::{self, Summary};
 use crate::nodes::toolkit::{checks, moments};
 use crate::nodes::wgsl;
 use crate::{
@@ -23,7 +24,7 @@ node! {
     ///
     /// The region is a rectangle, or the whole frame, and of that only what `mask` labels if it is connected.
     /// Each channel gets a row of `name`, `channel`, `count`, `mean`, `std`, `min` and `max`. NaN and infinities
-    /// do not count. `std` divides by the count, as NumPy does.
+    /// do not count. `std` divides by the count, as NumPy does. Wide types are measured in `f64`, on the host.
     ///
     /// ```
     /// let septum = cineflow::Statistics::new(120, 60, 32, 64).name("septum".into());
@@ -66,6 +67,20 @@ impl Process for Statistics {
         let extent = checks::region(first, [self.width, self.height, self.depth], &spec)?;
         let mask = plan.present(ports.mask);
         mask.map_or(Ok(()), |mask| checks::same_size(plan, mask, &spec))?;
+        let (name, channels) = (self.name.clone(), spec.channels());
+        if spec.dtype().is_wide() {
+            let image = plan.image(ports.image)?;
+            let mut images = vec![wide_statistics::region(plan, image, first, extent, spec.dtype())?];
+            if let Some(mask) = mask {
+                images.push(wide_statistics::region(plan, plan.image(mask)?, first, extent, DType::F32)?);
+            }
+            return plan.read_back(ports.output, &images, move |images| {
+                table(
+                    &name,
+                    (0..channels).map(|channel| wide_statistics::summary(&images[0], images.get(1), channel)),
+                )
+            });
+        }
         let values = spec.with_extent(extent).with_channels(1).with_dtype(DType::F32);
         let gather = |channel: usize| {
             let picked = if spec.channels() == 1 { "v".into() } else { format!("v[{channel}]") };
@@ -88,24 +103,25 @@ impl Process for Statistics {
             let (spec, kernel) = moments::of_chunks(&values.spec());
             summaries.push(plan.temporary(spec, kernel.bind("image", values))?);
         }
-        let name = self.name.clone();
-        plan.read_back(ports.output, &summaries, move |summaries| table(&name, summaries))
+        plan.read_back(ports.output, &summaries, move |summaries| {
+            table(&name, summaries.iter().map(|parts| Ok(joined(&parts.read()?))))
+        })
     }
 }
 
-/// A row for each channel's summaries.
-fn table(name: &str, summaries: &[Image]) -> Result<Measurements> {
+/// A row for each channel's summary.
+fn table(name: &str, summaries: impl Iterator<Item = Result<Summary>>) -> Result<Measurements> {
     let mut table = Measurements::new(["name", "channel", "count", "mean", "std", "min", "max"]);
-    for (channel, summaries) in (0u32..).zip(summaries) {
-        let (count, numbers) = joined(&summaries.read()?);
+    for (channel, summary) in (0u32..).zip(summaries) {
+        let (count, numbers) = summary?;
         let numbers = numbers.map(|number| (count > 0.0).then_some(number).into());
         table.push([name.into(), channel.into(), count.into()].into_iter().chain(numbers))?;
     }
     Ok(table)
 }
 
-/// The count, and the mean, standard deviation and extremes. It is done here for the sake of f64.
-fn joined(summaries: &[f32]) -> (f64, [f64; 4]) {
+/// Joins the summaries of chunks. It is done here for the sake of f64.
+fn joined(summaries: &[f32]) -> Summary {
     let parts = || summaries.as_chunks::<{ moments::SUMMARY }>().0.iter().map(|part| part.map(f64::from));
     let count: f64 = parts().map(|[count, ..]| count).sum();
     let mean = parts().map(|[count, mean, ..]| count * mean).sum::<f64>() / count;

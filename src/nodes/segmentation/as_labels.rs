@@ -1,4 +1,4 @@
-use crate::nodes::toolkit::checks;
+use crate::nodes::toolkit::{checks, kernels};
 use crate::{DType, Description, FilterPorts, Image, Labels, Plan, Process, Result, node};
 
 node! {
@@ -24,7 +24,7 @@ impl Process for AsLabels {
         checks::one_channel(plan, ports.input)?;
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let is_kept = spec.dtype().is_integer() && spec.dtype().size() < 8;
-        let labels = plan.converted(image, if is_kept { spec.dtype() } else { DType::I32 })?;
+        let labels = kernels::saturated(plan, image, if is_kept { spec.dtype() } else { DType::I32 })?;
         plan.send(ports.output, labels)
     }
 }

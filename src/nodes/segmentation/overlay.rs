@@ -65,15 +65,19 @@ impl Process for Overlay {
         let kernel = Kernel::pixel(kernels::with_pixels(wgsl!("segmentation/overlay.wgsl"), &spec))
             .count("OUTLINE", self.outline as usize)
             .parameter("opacity", self.opacity as f32)
-            .bind("image", ports.image)
             .bind("labels", ports.labels)
             .bind("table", &table);
         let kernel = if self.outline <= WIDEST_UNROLLED_OUTLINE { kernel.unrolled() } else { kernel };
         let range = plan.clipping_range(ports.image)?;
+        let (image, [black, white]) =
+            kernels::rebased(plan, plan.image(ports.image)?, [range.min(), range.max()])?;
         plan.compute(
             ports.output,
             spec.with_dtype(DType::U8).with_channels(3).with_shades(),
-            kernels::with_range(kernel, range),
+            kernel
+                .parameter("black", black as f32)
+                .parameter("range", (white - black) as f32)
+                .bind("image", image),
         )
     }
 }

@@ -40,10 +40,13 @@ impl Process for Threshold {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        checks::narrow(plan, ports.input)?;
         checks::one_channel(plan, ports.input)?;
         let spec = plan.spec(ports.input)?;
-        let kernel = Kernel::pixel(wgsl!("segmentation/threshold.wgsl")).bind("value", ports.input);
+        let kernel = match spec.dtype().size() {
+            8 => Kernel::exact(wgsl!("segmentation/threshold_exact.wgsl"), &["value"]),
+            _ => Kernel::pixel(wgsl!("segmentation/threshold.wgsl")),
+        };
+        let kernel = kernel.bind("value", ports.input);
         plan.compute(
             ports.output,
             spec.with_dtype(DType::U8),

@@ -1,6 +1,7 @@
 //! Combines any number of frames, a few at a time.
 
 use crate::graph::Temporary;
+use crate::nodes::toolkit::kernels;
 use crate::nodes::wgsl;
 use crate::{DType, ImageSpec, Kernel, Plan, Result};
 
@@ -25,15 +26,27 @@ impl Fold {
         spec: ImageSpec,
     ) -> Result<Temporary> {
         let total: f32 = frames.iter().map(|(_, weight)| weight).sum();
+        let dtype = frames.first().map_or(spec.dtype(), |(frame, _)| frame.spec().dtype());
         while frames.len() > FRAMES_PER_PASS {
             let some = frames.split_off(frames.len() - FRAMES_PER_PASS);
             let so_far = spec.with_dtype(if matches!(self, Self::Mean) { DType::F32 } else { spec.dtype() });
-            frames.push((plan.temporary(so_far, self.kernel(&some, 1.0))?, 1.0));
+            frames.push((plan.temporary(so_far, self.kernel(&some, 1.0, dtype))?, 1.0));
         }
-        plan.temporary(spec, self.kernel(&frames, total))
+        plan.temporary(spec, kernels::noting_clips(self.kernel(&frames, total, dtype), dtype, spec.dtype()))
     }
 
-    fn kernel(self, frames: &[(Temporary, f32)], total: f32) -> Kernel {
+    fn kernel(self, frames: &[(Temporary, f32)], total: f32, dtype: DType) -> Kernel {
+        let kernel = match self {
+            Self::Greatest if dtype.size() == 8 => greatest_exactly(frames.len()),
+            _ => self.in_32_bits(frames, total),
+        };
+        frames
+            .iter()
+            .enumerate()
+            .fold(kernel, |kernel, (k, &(frame, _))| kernel.bind(&format!("frame{k}"), frame))
+    }
+
+    fn in_32_bits(self, frames: &[(Temporary, f32)], total: f32) -> Kernel {
         let numbers = 0..frames.len();
         let (form, value) = match self {
             Self::Mean => (
@@ -51,12 +64,18 @@ impl Fold {
         let arguments =
             Vec::from_iter((0..frames.len()).map(|k| format!("frame{k}: output_{form}"))).join(", ");
         let wgsl = wgsl!("temporal/fold.wgsl").define("FRAMES", arguments).define("FORM", form);
-        let kernel = Kernel::pixel(wgsl.define("VALUE", value))
+        Kernel::pixel(wgsl.define("VALUE", value))
             .parameters("weight", frames.iter().map(|(_, weight)| *weight))
-            .parameter("total", total);
-        frames
-            .iter()
-            .enumerate()
-            .fold(kernel, |kernel, (k, &(frame, _))| kernel.bind(&format!("frame{k}"), frame))
+            .parameter("total", total)
     }
+}
+
+fn greatest_exactly(frames: usize) -> Kernel {
+    let names = Vec::from_iter((0..frames).map(|k| format!("frame{k}")));
+    let value = names
+        .iter()
+        .skip(1)
+        .fold("frame0".into(), |so_far: String, name| format!("greater({so_far}, {name})"));
+    let wgsl = wgsl!("temporal/greatest_exact.wgsl").define("FRAMES", names.join(": Number, ") + ": Number");
+    Kernel::exact(wgsl.define("VALUE", value), &Vec::from_iter(names.iter().map(String::as_str)))
 }

@@ -5,7 +5,7 @@ node! {
     /// Shows what has changed since an earlier frame.
     ///
     /// The result is `|frame − earlier|`, in the input's type. The first frame stands in for those before it,
-    /// so its own result is zero.
+    /// so its own result is zero. Wide types do not pass through `f32`.
     ///
     /// ```
     /// let with_sign = cineflow::FrameDifference::new(1).signed(true);
@@ -35,7 +35,15 @@ impl Process for FrameDifference {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let now = plan.image(ports.input)?;
-        let kernel = Kernel::pixel(wgsl!("temporal/frame_difference.wgsl"))
+        let dtype = now.spec().dtype();
+        let kernel = match dtype.is_wide() {
+            true => Kernel::exact(wgsl!("temporal/frame_difference_exact.wgsl"), &["now", "earlier"]),
+            false => Kernel::pixel(wgsl!("temporal/frame_difference.wgsl")),
+        };
+        // Signed values can be twice as far apart as the greatest is from 0.
+        let kernel =
+            if dtype.is_signed_integer() || dtype == DType::F64 { kernel.noting_clips() } else { kernel };
+        let kernel = kernel
             .flag("IS_SIGNED", self.signed)
             .bind("now", now)
             .bind("earlier", plan.earlier(now, self.lag as usize)?);

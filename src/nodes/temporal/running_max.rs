@@ -1,6 +1,6 @@
 use super::fold::Fold;
 use crate::graph::State;
-use crate::nodes::toolkit::{also_for_labels, checks};
+use crate::nodes::toolkit::also_for_labels;
 use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
@@ -28,7 +28,6 @@ impl Process for RunningMax {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        checks::narrow(plan, ports.input)?;
         let now = plan.image(ports.input)?;
         let greatest = match self.frames {
             Some(frames) => {

@@ -45,8 +45,9 @@ impl Border {
     /// Like [`Border::apply`], for an `image` that is bound with this many channels side by side.
     pub(super) fn apply_to_elements(self, kernel: Kernel, channels: usize) -> Kernel {
         let rule = NAMED.iter().position(|(_, border)| *border == self).unwrap_or(NAMED.len());
-        let fill = if let Self::Constant(fill) = self { fill as f32 } else { 0.0 };
-        kernel.count("BORDER", rule).count("SIDE_BY_SIDE", channels).parameter("fill", fill)
+        let fill = if let Self::Constant(fill) = self { fill } else { 0.0 };
+        let kernel = kernel.count("BORDER", rule).count("SIDE_BY_SIDE", channels);
+        kernel.parameter("fill", fill as f32).number("fill_word", fill)
     }
 
     /// Whether the border is filled with a number, and not with the image's own pixels.

@@ -3,12 +3,17 @@
 use crate::{DType, Error, Kernel, Result};
 
 /// Sets `params.min` and `params.max`, in the WGSL type that holds `dtype` exactly.
+/// For a 64-bit type they are `number_min()` and `number_max()` of a [`Kernel::exact`] instead.
 ///
 /// `params.is_empty`, a `u32`, is 1 if no value of `dtype` lies within the bounds.
 pub fn pass(kernel: Kernel, min: Option<f64>, max: Option<f64>, dtype: DType) -> Result<Kernel> {
     let (min, max) = (min.unwrap_or(f64::NEG_INFINITY), max.unwrap_or(f64::INFINITY));
     if min > max {
         return Err(Error::parameter("min", min, format!("at most `max`, which is {max}, or swap them")));
+    }
+    if dtype.size() == 8 {
+        let [min, max] = if dtype.is_integer() { [min.ceil(), max.floor()] } else { [min, max] };
+        return Ok(kernel.number("min", min).number("max", max));
     }
     let Some((least, most)) = dtype.integer_range() else {
         return Ok(kernel

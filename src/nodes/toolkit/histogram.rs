@@ -18,6 +18,7 @@ pub fn levels(plan: &mut Plan, image: Temporary) -> Result<Temporary> {
     if image.spec().dtype() == DType::U8 {
         return Ok(image);
     }
+    let image = moments::above_least(plan, image)?;
     let summary = moments::of_frame(plan, image)?;
     let kernel = Kernel::pixel(wgsl!("toolkit/levels.wgsl")).bind("value", image).bind("summary", summary);
     plan.temporary(image.spec().with_dtype(DType::F32), kernel)

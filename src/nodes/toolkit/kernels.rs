@@ -1,7 +1,8 @@
 //! Small pieces from which nodes build their kernels.
 
 use crate::frame::ValueRange;
-use crate::{Gpu, ImageSpec, Kernel, Result, Wgsl};
+use crate::graph::Temporary;
+use crate::{DType, Gpu, ImageSpec, Kernel, Plan, Result, Wgsl};
 
 /// Sets up the module `cineflow::pixels` for the pixels of `image`.
 ///
@@ -33,4 +34,23 @@ pub fn with_falloff(kernel: Kernel) -> Result<Kernel> {
 /// Sets `params.black` and `params.range`: the value of black, and how far white is.
 pub fn with_range(kernel: Kernel, range: ValueRange) -> Kernel {
     kernel.parameter("black", range.min() as f32).parameter("range", range.width() as f32)
+}
+
+/// `image` and its `ends`, black and white, in values that `f32` tells apart. Only a wide type's change.
+pub fn rebased(plan: &mut Plan, image: Temporary, ends: [f64; 2]) -> Result<(Temporary, [f64; 2])> {
+    let Some((kernel, ends)) = Kernel::rebased(image.spec().dtype(), ends) else { return Ok((image, ends)) };
+    Ok((plan.temporary(image.spec().with_dtype(DType::F32), kernel.bind("value", image))?, ends))
+}
+
+/// Has the user told of clipped values, unless the type `to` holds all that the type `from` does.
+pub fn noting_clips(kernel: Kernel, from: DType, to: DType) -> Kernel {
+    if from.promote(to) == to { kernel } else { kernel.noting_clips() }
+}
+
+/// Like [`Plan::converted`], but the user is told if values are clipped.
+pub fn saturated(plan: &mut Plan, image: Temporary, dtype: DType) -> Result<Temporary> {
+    if image.spec().dtype() == dtype {
+        return Ok(image);
+    }
+    plan.temporary(image.spec().with_dtype(dtype), Kernel::convert().noting_clips().bind("value", image))
 }

@@ -27,6 +27,18 @@ pub fn of_chunks(image: &ImageSpec) -> (ImageSpec, Kernel) {
     pass(wgsl!("toolkit/summarize.wgsl"), image.pixels())
 }
 
+/// Moves and scales a frame of a wide type into `f32`, with its least value at 0. Any other stays as it is.
+///
+/// It is for a node whose result depends on neither the offset nor the scale of the values.
+pub fn above_least(plan: &mut Plan, image: Temporary) -> Result<Temporary> {
+    if !image.spec().dtype().is_wide() {
+        return Ok(image);
+    }
+    let ends = plan.extremes(image)?;
+    let kernel = Kernel::exact(wgsl!("toolkit/above_least.wgsl"), &["value"]);
+    plan.temporary(image.spec().with_dtype(DType::F32), kernel.bind("value", image).bind("ends", ends))
+}
+
 /// Makes one summary of all channels together. Bound as `summary`, its mean is `load_summary(1u)`.
 pub fn of_frame(plan: &mut Plan, image: Temporary) -> Result<Temporary> {
     let (spec, kernel) = of_chunks(&image.spec().elements());

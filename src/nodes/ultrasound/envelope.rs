@@ -45,6 +45,7 @@ impl Process for Envelope {
                 ),
             ));
         }
+        plan.rounds_to_f32(beams)?;
         let signal = plan.array_of(beams).astype(DType::F32)?;
         let turned = hilbert_transform(&signal, signal.ndim() - 2)?;
         plan.compute_array_as(ports.output, output, np::hypot(&signal, turned))

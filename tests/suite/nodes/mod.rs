@@ -9,9 +9,11 @@ mod intensity;
 mod manual;
 mod measurement;
 mod motion;
+mod saturation;
 mod segmentation;
 mod steps;
 mod temporal;
+mod wide;
 
 use cineflow::array as np;
 use cineflow::frame::AnyImage;

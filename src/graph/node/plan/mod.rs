@@ -3,6 +3,7 @@
 mod arrays;
 mod meaning;
 mod planned;
+mod precision;
 mod read_back;
 mod state;
 mod trial;
@@ -13,12 +14,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use meaning::{Seen, TakenRange, leading};
 pub(crate) use planned::{Arrival, Feed, Finish, Interest, Place, Planned};
+pub(super) use precision::promises_digits;
 pub use read_back::Replanner;
 pub use state::State;
 
 use super::{Bound, Input, Kernel, NodeId, OptionalInput, Output, PortId, Temporary};
 use crate::array::DType;
 use crate::frame::{ImageSpec, Kind, KindId};
+use crate::kernel::Layout;
 use crate::{Error, Result};
 
 /// A node's view of its inputs' specs, where it says how each frame's outputs are made.
@@ -40,6 +43,8 @@ pub struct Plan {
     seen: Seen,
     /// The kernels are the user's and not the node's own.
     is_foreign: bool,
+    /// The images that the node has said it rounds to `f32`.
+    rounded: Vec<(Place, Layout)>,
     planned: Planned,
 }
 
@@ -50,6 +55,11 @@ impl fmt::Debug for Plan {
 }
 
 impl NodeId {
+    /// The bit that stands for this node among the notes of kernels.
+    pub(crate) fn note(self) -> u32 {
+        1 << (self.index % 32)
+    }
+
     /// The index of `port`, if it is one of this node's.
     pub(super) fn own(self, port: PortId) -> Result<usize> {
         (port.node == self)
@@ -75,6 +85,7 @@ impl Plan {
             stand_ins: RefCell::default(),
             seen,
             is_foreign: false,
+            rounded: Vec::new(),
             planned: Planned { arrivals, ..Planned::default() },
         }
     }
@@ -82,6 +93,7 @@ impl Plan {
     /// Checks that the plan is whole. `kinds` are those of the outputs.
     pub(crate) fn finish(mut self, kinds: &[KindId]) -> Result<Planned> {
         self.carry_meaning(kinds);
+        self.check_rounding()?;
         let planned = self.planned;
         if !planned.is_computed() && planned.remembers() {
             return Err(Error::contract(
@@ -150,7 +162,10 @@ impl Plan {
     }
 
     /// Adds a kernel whose result is for this node's later kernels.
-    pub fn temporary(&mut self, spec: ImageSpec, kernel: Kernel) -> Result<Temporary> {
+    pub fn temporary(&mut self, spec: ImageSpec, mut kernel: Kernel) -> Result<Temporary> {
+        if let Some(note) = &mut kernel.note {
+            (*note, self.planned.saturates_at) = (self.node.note(), Some(spec.dtype()));
+        }
         let checked = kernel.check(&spec, |port| self.spec_of(port))?;
         for bound in &checked.inputs {
             if let Bound::Planned(place) = bound {

@@ -42,6 +42,10 @@ pub(crate) enum Interest {
 pub(crate) struct Planned {
     pub arrivals: Vec<Arrival>,
     pub kernels: Vec<Checked>,
+    /// The kernels that must run although nothing reads their results, because they may refuse a frame.
+    pub checks: Vec<usize>,
+    /// The type of the kernel that notes when it clips values.
+    pub saturates_at: Option<crate::DType>,
     /// Each output that has a spec: its index, that spec, and its image if the plan makes it on the device.
     pub outputs: Vec<(usize, ImageSpec, Option<Place>)>,
     pub read_backs: Vec<ReadBack>,

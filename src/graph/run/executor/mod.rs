@@ -6,6 +6,7 @@
 mod group_size;
 mod own_code;
 mod ranges;
+mod saturation;
 mod tape;
 mod tuning;
 

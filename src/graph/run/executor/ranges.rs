@@ -90,6 +90,7 @@ impl Executor {
 
     /// Finds the extremes of the noted frames, whose kernels must have been submitted. With `is_last`, it waits for all.
     pub(super) fn check_ranges(&mut self, is_last: bool) -> Result<()> {
+        self.tell_of_saturation();
         for (watched, image) in std::mem::take(&mut self.watch.unsubmitted) {
             if image.storage().is_on_host() || image.spec().dtype().size() == 8 {
                 self.judge(&watched, Extremes::of(&image)?.ends);

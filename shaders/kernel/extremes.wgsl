@@ -1,0 +1,36 @@
+// A thread finds the least and the greatest finite value among CHUNK elements, or NaN if there is none.
+// Elements come and go as WORDS words each, so one pass can read the results of another.
+
+const SIGN = vec2(0u, 0x80000000u);
+
+// An unsigned number, high word last, that is in the order of the values.
+fn rank(bits: vec2<u32>) -> vec2<u32> {
+    return select(bits ^ select(vec2(0u), SIGN, IS_SIGNED), ~bits, IS_FLOAT && bits.y >= SIGN.y);
+}
+
+fn is_under(a: vec2<u32>, b: vec2<u32>) -> bool {
+    return (a.y < b.y) | ((a.y == b.y) & (a.x < b.x));
+}
+
+fn store_rank(i: u32, ranked: vec2<u32>) {
+    let bits = select(ranked ^ select(vec2(0u), SIGN, IS_SIGNED), ~ranked, IS_FLOAT && ranked.y < SIGN.y);
+    store_output(WORDS * i, bits[2u - WORDS]);
+    if WORDS == 2u {
+        store_output(2u * i + 1u, bits.y);
+    }
+}
+
+fn thread(t: u32) {
+    const EXPONENT = select(0x7f800000u, 0x7ff00000u, WORDS == 2u);
+    var least = vec2(0xffffffffu);
+    var most = vec2(0u);
+    for (var i = t * CHUNK; i < min((t + 1u) * CHUNK, words_pixels / WORDS); i++) {
+        let bits = vec2(select(0u, load_words(WORDS * i), WORDS == 2u), load_words(WORDS * i + WORDS - 1u));
+        let counts = !IS_FLOAT | ((bits.y & EXPONENT) != EXPONENT);
+        let ranked = rank(bits);
+        least = select(least, ranked, counts & is_under(ranked, least));
+        most = select(most, ranked, counts & is_under(most, ranked));
+    }
+    store_rank(2u * t, least);
+    store_rank(2u * t + 1u, most);
+}
