@@ -46,10 +46,14 @@ fn from_f64(v: vec2<u32>) -> Number {
     return n;
 }
 
+// The digits divided by 2^by, for `by` of at least 1, rounding half to even.
+fn rounded(digits: vec2<u32>, by: i32) -> vec2<u32> {
+    return select(cf_shift_right(digits, u32(by)), vec2(1u, 0u), by == 64 && is_under(TOP_BIT, digits));
+}
+
 // These round half to even. Integers saturate, and take NaN for 0.
 fn to_whole(n: Number) -> cf_Wide {
-    var size = select(cf_shift_right(n.digits, u32(max(-n.exponent, 1))), n.digits, n.exponent == 0);
-    size = select(size, vec2(1u, 0u), n.exponent == -64 && any(n.digits != TOP_BIT));
+    var size = select(rounded(n.digits, max(-n.exponent, 1)), n.digits, n.exponent == 0);
     size = select(size, vec2(select(0xffffffffu, 0u, is_nan(n))), n.exponent > 0);
     return cf_Wide(n.is_negative, size);
 }
@@ -62,14 +66,14 @@ fn to_i64(n: Number) -> vec2<u32> { return cf_i64_from_wide(to_whole(n)); }
 // The digits keep their leading 1 and are added to an exponent that is one too low, where a carry then lands.
 fn to_f32(n: Number) -> f32 {
     let biased = order(n) + 127;
-    let finite = (u32(max(biased - 1, 0)) << 23u) + cf_shift_right(n.digits, u32(max(41 - biased, 40))).x;
+    let finite = (u32(max(biased - 1, 0)) << 23u) + rounded(n.digits, max(41 - biased, 40)).x;
     let bits = select(finite, select(0x7f800000u, 0x7fc00000u, is_nan(n)), biased >= 0xff);
     return bitcast<f32>(bits | (u32(n.is_negative) << 31u));
 }
 
 fn to_f64(n: Number) -> vec2<u32> {
     let biased = order(n) + 1023;
-    let finite = vec2(0u, u32(max(biased - 1, 0)) << 20u) + cf_shift_right(n.digits, u32(max(12 - biased, 11)));
+    let finite = vec2(0u, u32(max(biased - 1, 0)) << 20u) + rounded(n.digits, max(12 - biased, 11));
     let bits = select(finite, vec2(0u, select(0x7ff00000u, 0x7ff80000u, is_nan(n))), biased >= 0x7ff);
     return bits | vec2(0u, u32(n.is_negative) << 31u);
 }

@@ -115,6 +115,7 @@ impl Process for WallFilter {
         if self.method == Clutter::Polynomial {
             return plan.compute(ports.output, spec, projection(stack.into(), &polynomials(rank, frames)?));
         }
+        plan.rounds_to_f32(stack)?;
         plan.declare(ports.output, spec)?;
         plan.read_back_with(ports.output, &[], &[stack], move |images| {
             BeamData::new(projection((&images[0]).into(), &singular_vectors(rank, &images[0])?).run(spec)?)

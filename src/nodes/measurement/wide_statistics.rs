@@ -1,8 +1,9 @@
 //! Statistics of the types that `f32` cannot hold. The host computes them, as many devices have no `f64`.
 
+use crate::array::Element;
 use crate::graph::Temporary;
 use crate::nodes::wgsl;
-use crate::{DType, Element, Image, Kernel, Plan, Result};
+use crate::{DType, Image, Kernel, Plan, Result};
 
 /// The count, and the mean, standard deviation and extremes.
 pub(super) type Summary = (f64, [f64; 4]);

@@ -1,5 +1,7 @@
 //! The types that `f32` cannot hold: every node is right for them, or refuses the frame.
 
+use cineflow::array::Element;
+
 use super::*;
 
 const SIDE: usize = 24;
@@ -79,8 +81,9 @@ const NEVER_REFUSED: &str = "arithmetic cast channel clip colormap crop enhance 
 /// Each number of each node's result is as without the offset, or that plus the offset, unless the node refuses.
 fn check_every_node(dtype: DType, offset: f64) {
     let (registry, mut checked, mut faults) = (Registry::default(), 0, Vec::new());
-    // Labels have 32 bits, so `as-labels` clips and says so.
-    let takes_images = |name: &&str| registry.takes::<Image>(name) && *name != "as-labels";
+    // Labels have 32 bits, so `as-labels` clips and says so. `color-flow` needs an acquisition.
+    let takes_images =
+        |name: &&str| registry.takes::<Image>(name) && !["as-labels", "color-flow"].contains(name);
     for node in registry.nodes().map(|(_, node)| node.name()).filter(takes_images) {
         let run = |offset: f64| numbers(noisy(dtype, offset, node), &steps_for(node, offset));
         let may_refuse = !NEVER_REFUSED.split(' ').any(|name| name == node);
@@ -138,11 +141,37 @@ fn every_node_is_right_or_refuses_on_a_device_without_64_bits() {
 }
 
 #[test]
+fn the_ultrasound_nodes_take_wide_echoes_but_not_on_a_large_offset() {
+    let beams = "demodulate beamform";
+    let cases = [
+        ("tgc", "demodulate"),
+        ("tgc", "tgc"),
+        ("demodulate", "beamform"),
+        (beams, "envelope"),
+        (beams, "wall-filter"),
+        (beams, "wall-filter:method=svd"),
+        (beams, "doppler"),
+        (beams, "power-doppler"),
+    ];
+    for (before, node) in cases {
+        // This makes `max - v` of each value `v`.
+        let run = |max: f64| {
+            results::<AnyImage>(
+                vec![row(&[0u8]); 16],
+                &format!("{before} cast:to=f64 invert:max={max} {node}"),
+            )
+        };
+        run(0.0).unwrap();
+        assert_mentions(run(1e15), &[&format!("`{}", node.split(':').next().unwrap()), "vary so little"]);
+    }
+}
+
+#[test]
 fn statistics_are_of_the_stored_values() {
     let of = |image: Image, steps: &str| numbers(vec![image], steps).unwrap()[1..].to_vec();
     let swinging = row(&[1e9 - 1.0, 1e9 + 1.0, f64::NAN, 1e9 - 1.0, 1e9 + 1.0]);
     assert_eq!(of(swinging.clone(), "statistics"), [4.0, 1e9, 1.0, 1e9 - 1.0, 1e9 + 1.0]);
-    let bright = "threshold:min=1000000000.5 statistics:image=input,x=2";
+    let bright = "threshold:min=1000000000.5 statistics:image=input,mask=threshold,x=2";
     assert_eq!(of(swinging, bright), [1.0, 1e9 + 1.0, 0.0, 1e9 + 1.0, 1e9 + 1.0]);
     assert_eq!(of(row(&[u64::MAX - 6, u64::MAX]), "statistics")[2], 3.0);
     assert_eq!(of(row(&[-1e300, 1e300]), "statistics"), [2.0, 0.0, 1e300, -1e300, 1e300]);
@@ -317,8 +346,9 @@ fn the_viewer_shows_the_shades_of_values_with_a_large_offset() {
         let name = format!("{offset}.png");
         cineflow(folder.path(), &["run", "ramp.npy", "--render", "--size", "160x160", "-o", &name], 0, &[]);
         let view = image::open(folder.path().join(name)).unwrap().into_luma8();
-        Vec::from_iter((0..16).map(|row| view.get_pixel(45, 10 * row + 5)[0]))
+        // A caption covers the rows below these.
+        Vec::from_iter((0..12).map(|row| view.get_pixel(45, 10 * row + 5)[0]))
     });
-    assert!(plain.is_sorted() && plain[15] - plain[0] > 200, "{plain:?}");
+    assert!(plain.is_sorted() && plain[11] - plain[0] > 160, "{plain:?}");
     assert_eq!(moved, plain);
 }

@@ -17,7 +17,7 @@ impl Executor {
                     None => "become infinite".into(),
                 };
                 crate::notice(format_args!(
-                    "node `{}`: some values do not fit in {dtype}, and {fate}; to keep them, compute in a wider type",
+                    "node `{}`: some values do not fit in {dtype}, and {fate}; to keep them, choose a wider type with `to=` or a `cast` before it",
                     member.name
                 ));
             }
