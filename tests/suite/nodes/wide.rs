@@ -140,30 +140,35 @@ fn every_node_is_right_or_refuses_on_a_device_without_64_bits() {
     });
 }
 
-#[test]
-fn the_ultrasound_nodes_take_wide_echoes_but_not_on_a_large_offset() {
-    let beams = "demodulate beamform";
-    let cases = [
-        ("tgc", "demodulate"),
-        ("tgc", "tgc"),
-        ("demodulate", "beamform"),
-        (beams, "envelope"),
-        (beams, "wall-filter"),
-        (beams, "wall-filter:method=svd"),
-        (beams, "doppler"),
-        (beams, "power-doppler"),
-    ];
-    for (before, node) in cases {
-        // This makes `max - v` of each value `v`.
-        let run = |max: f64| {
-            results::<AnyImage>(
-                vec![row(&[0u8]); 16],
-                &format!("{before} cast:to=f64 invert:max={max} {node}"),
-            )
+/// Checks each node on what the steps `before` make of the vessel's echoes, as `f64` and with an offset.
+fn check_echoes<K: Kind>(before: &str, kind: fn(Image) -> Result<K>, nodes: &[&str]) {
+    let echoes = results::<AnyImage>(vec![row(&[0u8])], before).unwrap().remove(0);
+    let values = echoes.array().astype(DType::F64).unwrap();
+    for node in nodes {
+        let run = |offset: f64| {
+            let values = values.read::<f64>()?;
+            let frame =
+                typed(echoes.spec().with_dtype(DType::F64), values.iter().map(|value| value + offset));
+            let source = Generate::new(move |_| kind(frame.clone()).map(Some)).length(4);
+            Pipeline::new(source).step(&Registry::default(), node)?.end(sink::<AnyImage>(drop))?.run()
         };
         run(0.0).unwrap();
         assert_mentions(run(1e15), &[&format!("`{}", node.split(':').next().unwrap()), "vary so little"]);
     }
+}
+
+#[test]
+fn the_ultrasound_nodes_take_wide_echoes_but_not_on_a_large_offset() {
+    check_echoes("tgc", ChannelData::new, &["tgc", "demodulate"]);
+    check_echoes("demodulate", ChannelData::new, &["beamform"]);
+    let of_beams = [
+        "envelope",
+        "wall-filter:ensemble=4",
+        "wall-filter:ensemble=4,method=svd",
+        "doppler:ensemble=4",
+        "power-doppler:ensemble=4",
+    ];
+    check_echoes("demodulate beamform", BeamData::new, &of_beams);
 }
 
 #[test]
