@@ -66,7 +66,8 @@ fn clip_and_threshold_compare_in_the_images_own_type() {
     );
     assert_eq!(pixels::<u8>(&apply(Threshold::new(None, -1.0), row(&[0u8, 9])).unwrap()), [0, 0]);
     assert_mentions(apply(Clip::new(2.0, 1.0), row(&[0u8])), &["`clip`", "swap"]);
-    assert_mentions(apply(Clip::new(0.0, 1.0), row(&[0f64])), &["clip.input", "input.output", "cast:to=f32"]);
+    assert_eq!(pixels::<f64>(&apply(Clip::new(0.1, 0.7), row(&[0.0, 0.3, 1.0])).unwrap()), [0.1, 0.3, 0.7]);
+    assert_mentions(apply(Median::new(3), row(&[0f64])), &["median.input", "input.output", "cast:to=f32"]);
 }
 
 #[test]

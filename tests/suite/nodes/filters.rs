@@ -62,7 +62,7 @@ fn filters_match_at_other_sizes_and_borders() {
 
 #[test]
 fn arithmetic_filters_take_wide_and_half_types() {
-    check(&["picture('f8', 6, 8)", "picture('i8', 6, 7)"], &ANY_IMAGE[..1]);
+    check(&["picture('f8', 6, 8)", "picture('i2', 6, 7).astype('i8')"], &ANY_IMAGE[..1]);
     check(&["picture('f2', 6, 8)"], &[(ANY_IMAGE[0].0, ANY_IMAGE[0].1, 1e-3)]);
 }
 

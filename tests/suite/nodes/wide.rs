@@ -159,8 +159,9 @@ fn check_echoes<K: Kind>(before: &str, kind: fn(Image) -> Result<K>, nodes: &[&s
 
 #[test]
 fn the_ultrasound_nodes_take_wide_echoes_but_not_on_a_large_offset() {
-    check_echoes("tgc", ChannelData::new, &["tgc", "demodulate"]);
-    check_echoes("demodulate", ChannelData::new, &["beamform"]);
+    let channels = |image: Image| ChannelData::new(image.clone(), image.spec().acquisition().unwrap());
+    check_echoes("tgc", channels, &["tgc", "demodulate"]);
+    check_echoes("demodulate", channels, &["beamform"]);
     let of_beams = [
         "envelope",
         "wall-filter:ensemble=4",
