@@ -95,7 +95,7 @@ impl Picture {
             probed: None,
         };
         let mut recorder = textures::recorder(gpu, "a layer of the viewer");
-        let mut upright = match spec == *this.stored.spec() {
+        let upright = match spec == *this.stored.spec() {
             true => this.stored.clone(),
             false => Kernel::reindex(&reindex, &this.stored).record_alone(&mut recorder, spec)?,
         };
@@ -110,6 +110,7 @@ impl Picture {
             .div_ceil(gpu.0.limits.max_texture_dimension_2d.min(4096) as usize);
         let [width, height] = [spec.width(), spec.height()].map(|side| side.div_ceil(stride));
         let layer = &this.made_for.1;
+        let mut values = upright.clone();
         let kernel = if look == Look::Labels {
             labels_kernel(layer)
         } else {
@@ -118,7 +119,7 @@ impl Picture {
             let shows_lengths = spec.channels() == 2 && spec.quantity() != Quantity::Unknown;
             if let Some((rebased, new_ends)) = Kernel::rebased(spec.dtype(), ends).filter(|_| !shows_lengths)
             {
-                upright = rebased
+                values = rebased
                     .bind("value", &upright)
                     .record_alone(&mut recorder, spec.with_dtype(DType::F32))?;
                 ends = new_ends;
@@ -127,7 +128,7 @@ impl Picture {
         };
         let padded = textures::padded(&ImageSpec::new(width, height, DType::U8).with_channels(4));
         let rgba =
-            kernel.count("STRIDE", stride).bind("image", &upright).record_alone(&mut recorder, padded)?;
+            kernel.count("STRIDE", stride).bind("image", &values).record_alone(&mut recorder, padded)?;
         let size = [width as u32, height as u32];
         let texture = match &this.texture {
             Some((texture, _)) if [texture.width(), texture.height()] == size => texture,

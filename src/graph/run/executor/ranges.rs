@@ -92,7 +92,7 @@ impl Executor {
     pub(super) fn check_ranges(&mut self, is_last: bool) -> Result<()> {
         self.tell_of_saturation();
         for (watched, image) in std::mem::take(&mut self.watch.unsubmitted) {
-            if image.storage().is_on_host() || image.spec().dtype().size() == 8 {
+            if image.storage().is_on_host() || image.spec().dtype().is_wide() {
                 self.judge(&watched, Extremes::of(&image)?.ends);
             } else {
                 let values = image.array().astype(DType::F32)?;
@@ -114,10 +114,17 @@ impl Executor {
         if watched.range.clips(ends, watched.quantity)
             && !std::mem::replace(&mut member.has_told_of_clipping, true)
         {
+            let shown = |end: f64| {
+                if f64::from(end as f32) == end { (end as f32).to_string() } else { end.to_string() }
+            };
             crate::notice(format_args!(
                 "node `{}`: frame {} has values from {} to {}, and those outside its range of {} are clipped; \
                  to state the range, put `values:min=,max=` before it",
-                member.name, watched.index, least as f32, most as f32, watched.range
+                member.name,
+                watched.index,
+                shown(least),
+                shown(most),
+                watched.range
             ));
         }
     }
