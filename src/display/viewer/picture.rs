@@ -110,14 +110,25 @@ impl Picture {
             .div_ceil(gpu.0.limits.max_texture_dimension_2d.min(4096) as usize);
         let [width, height] = [spec.width(), spec.height()].map(|side| side.div_ceil(stride));
         let layer = &this.made_for.1;
+        let mut values = upright.clone();
         let kernel = if look == Look::Labels {
             labels_kernel(layer)
         } else {
-            image_kernel(layer, &spec, fit::is_inverted(frame.metadata(), &spec))?
+            let mut ends = layer.range.unwrap_or(spec.dtype().display_range().into());
+            // The length of a pair is counted from 0, whatever value is black.
+            let shows_lengths = spec.channels() == 2 && spec.quantity() != Quantity::Unknown;
+            if let Some((rebased, new_ends)) = Kernel::rebased(spec.dtype(), ends).filter(|_| !shows_lengths)
+            {
+                values = rebased
+                    .bind("value", &upright)
+                    .record_alone(&mut recorder, spec.with_dtype(DType::F32))?;
+                ends = new_ends;
+            }
+            image_kernel(layer, &spec, ends, fit::is_inverted(frame.metadata(), &spec))?
         };
         let padded = textures::padded(&ImageSpec::new(width, height, DType::U8).with_channels(4));
         let rgba =
-            kernel.count("STRIDE", stride).bind("image", &upright).record_alone(&mut recorder, padded)?;
+            kernel.count("STRIDE", stride).bind("image", &values).record_alone(&mut recorder, padded)?;
         let size = [width as u32, height as u32];
         let texture = match &this.texture {
             Some((texture, _)) if [texture.width(), texture.height()] == size => texture,
@@ -224,14 +235,18 @@ pub(super) fn table(layer: &Layer) -> Result<Table> {
     Table::named(layer.colormap.as_deref().unwrap_or("gray"))
 }
 
-fn image_kernel(layer: &Layer, spec: &ImageSpec, is_inverted: bool) -> Result<Kernel> {
+fn image_kernel(
+    layer: &Layer,
+    spec: &ImageSpec,
+    [least, most]: [f64; 2],
+    is_inverted: bool,
+) -> Result<Kernel> {
     let shade = match spec.channels() {
         1 => "mapped(v)",
         2 if spec.quantity() == Quantity::Unknown => "mapped(v.x)",
         2 => "mapped(length(v))",
         _ => "scaled(v.xyz)",
     };
-    let [least, most] = layer.range.unwrap_or(spec.dtype().display_range().into());
     let (black, white) = if is_inverted { (most, least) } else { (least, most) };
     let kernel =
         Kernel::pixel(include_wgsl!("../../../shaders/display/layer_image.wgsl").define("COLOR_OF_V", shade))

@@ -90,8 +90,9 @@ impl Executor {
 
     /// Finds the extremes of the noted frames, whose kernels must have been submitted. With `is_last`, it waits for all.
     pub(super) fn check_ranges(&mut self, is_last: bool) -> Result<()> {
+        self.tell_of_saturation();
         for (watched, image) in std::mem::take(&mut self.watch.unsubmitted) {
-            if image.storage().is_on_host() || image.spec().dtype().size() == 8 {
+            if image.storage().is_on_host() || image.spec().dtype().is_wide() {
                 self.judge(&watched, Extremes::of(&image)?.ends);
             } else {
                 let values = image.array().astype(DType::F32)?;
@@ -113,10 +114,17 @@ impl Executor {
         if watched.range.clips(ends, watched.quantity)
             && !std::mem::replace(&mut member.has_told_of_clipping, true)
         {
+            let shown = |end: f64| {
+                if f64::from(end as f32) == end { (end as f32).to_string() } else { end.to_string() }
+            };
             crate::notice(format_args!(
                 "node `{}`: frame {} has values from {} to {}, and those outside its range of {} are clipped; \
                  to state the range, put `values:min=,max=` before it",
-                member.name, watched.index, least as f32, most as f32, watched.range
+                member.name,
+                watched.index,
+                shown(least),
+                shown(most),
+                watched.range
             ));
         }
     }
