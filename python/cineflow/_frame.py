@@ -45,11 +45,21 @@ def pixels(data: Any, kind: Kind = Kind.IMAGE) -> xp.ndarray:
         return xp.stack([array.real, array.imag], -1)
     if array.dtype.kind == "b":
         return array.astype(np.uint8)
-    return array.astype(np.int32) if kind == Kind.LABELS and array.dtype == np.int64 else array
+    if kind != Kind.LABELS or array.dtype != np.int64:
+        return array
+    if isinstance(data, np.ndarray) and not np.array_equal(data.astype(np.int32), data):
+        raise ValueError("a label does not fit in 32 bits; number the labels from 1")
+    return array.astype(np.int32)
 
 
 def _cell(column: str, value: Any) -> Cell:
     plain = value.item() if hasattr(value, "item") and np.ndim(value) == 0 else value
+    if (
+        isinstance(plain, int)
+        and plain.bit_length() > 53
+        and (plain.bit_length() > 1023 or float(plain) != plain)
+    ):
+        raise ValueError(f"the column `{column}` holds an integer that a table would round; give it as text")
     if plain is None or isinstance(plain, bool | int | float | str):
         return plain
     raise TypeError(f"the column `{column}` holds a {type(value).__name__}; give a number, text or None")

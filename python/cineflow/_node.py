@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self
 
-import numpy as np
-
-from cineflow import array as xp
 from cineflow._build import Build, free_name, kebab
-from cineflow._frame import Frame, Kind, is_table, kind_of
+from cineflow._calling import Stack, call
+from cineflow._frame import Kind
 from cineflow._runnable import Runnable
-from cineflow._running import Running
 
 
 class PortInfo(NamedTuple):
@@ -21,88 +18,21 @@ class PortInfo(NamedTuple):
     is_optional: bool = False
 
 
-def _narrowed(value: Any) -> Any:
-    if isinstance(value, Frame | xp.ndarray) or is_table(value):
-        return value
-    wide = np.asarray(value)
-    if wide.dtype.name not in ("int64", "float64", "complex128"):
-        return wide
-    narrow = wide.astype(f"{wide.dtype.kind}{wide.itemsize // 2}")
-    return narrow if wide.dtype.kind != "i" or np.array_equal(narrow, wide) else wide
-
-
-def _in_form_of(given: Any, frame: Frame | None) -> Any:
-    if frame is None or isinstance(given, Frame):
-        return frame
-    if frame._kind == Kind.MEASUREMENTS:
-        return frame.rows
-    result = frame.device_array if isinstance(given, xp.ndarray) else frame.array.copy()
-    is_complex = np.iscomplexobj(given) and frame.spec.channels == 2 and result.dtype == np.float32
-    return result.view(np.complex64)[..., 0] if is_complex else result
-
-
-def _run_once(
-    nodes: Sequence[Node],
-    inputs: Sequence[Any],
-    count: int | None = None,
-    last_feeds: Mapping[str, str] | None = None,
-) -> list[Frame | None]:
-    """What the last node that has outputs sends on each, or on the first `count`."""
-    from cineflow._functions import ForEach
-    from cineflow._sources import Generate
-
-    build, feeds = Build(), {}
-    for port, value in zip(nodes[0]._inputs, inputs, strict=False):
-        kind = Kind.IMAGE if port.kind in (Kind.ANY_IMAGE, Kind.IMAGE_OR_LABELS) else Kind(port.kind)
-        source = Generate([value := _narrowed(value)], kind=kind_of(value) or kind)
-        feeds[port.name] = source.named(port.name)._add_named(build)
-    given = {len(nodes) - 1: last_feeds} | {0: feeds}
-    names = [node._add_named(build, given.get(n)) for n, node in enumerate(nodes)]
-    senders = [(name, node._outputs) for name, node in zip(names, nodes, strict=True) if node._outputs]
-    sent: list[list[Frame]] = [[]]
-    for name, (first, *others) in senders[-1:]:
-        # A run has one stream, so sinks take the other outputs.
-        for port in others[: count and count - 1]:
-            sent.append([])
-            kind = Kind.MEASUREMENTS if port.kind == Kind.MEASUREMENTS else Kind.ANY_IMAGE
-            ForEach(sent[-1].append, kind=kind)._add_named(build, {"input": f"{name}.{port.name}"})
-        if others:
-            build.builder.select(f"{name}.{first.name}")
-    sent[0] += Running._of(build.builder.stream(), build.nodes)
-    if (most := max(map(len, sent))) != 1:
-        raise ValueError(f"it sent {most} frames, not one; stream frames through it with `Generate`")
-    return [frames[0] if frames else None for frames in sent]
-
-
 class Chain(Runnable):
     def then(self, *nodes: Node | Pipeline) -> Pipeline:
         """A pipeline with these after it. Each is fed as a step of the command line is."""
         return Pipeline(self, *nodes)
 
-    def __call__(self, *inputs: Any) -> Any:
+    def __call__(self, *inputs: Any, stack: Stack | None = None) -> Any:
         """Runs it on one array for each input, and gives an array or a table's rows; a tuple for several outputs.
 
-        Nodes compute in 32 bits, so NumPy's 64-bit arrays are narrowed. Truth values are labels. A `Frame`
-        is taken as it is, and gives a `Frame`.
-        """
-        from cineflow._built_in import BuiltIn
-        from cineflow._functions import Map
-        from cineflow.nodes import SplitChannels
+        For a stack of images, `stack` must say whether it is `"frames"`, as in `Generate`, or one `"volume"`.
+        Frames give a stack, or rows with a column `frame`, and a single image beside them is held for each.
 
-        nodes = self._nodes
-        ports = nodes[0]._inputs
-        needed = sum(not port.is_optional for port in ports)
-        if not max(needed, 1) <= len(inputs) <= len(ports):
-            names = ", ".join(port.name for port in ports) or "none"
-            raise TypeError(f"`{nodes[0]._label}` got {len(inputs)} arrays; its inputs are: {names}")
-        if isinstance(nodes[-1], SplitChannels):
-            # It refuses more outputs than there are channels, which only the result before it tells.
-            feeds = {name: str(feed) for name, feed in cast(BuiltIn, nodes[-1])._settings}
-            (image,) = _run_once([*nodes[:-1], Map(np.asarray)], inputs, last_feeds=feeds)
-            frames = _run_once([SplitChannels()], [image], image.spec.channels if image else None)
-            return tuple(_in_form_of(inputs[0], frame) for frame in frames)
-        results = tuple(_in_form_of(inputs[0], frame) for frame in _run_once(nodes, inputs))
-        return results if len(results) > 1 else results[0]
+        An array of 64 bits is taken as one of 32 only if that changes no value. Truth values are labels. A
+        `Frame` is taken as it is, and gives a `Frame`.
+        """
+        return call(self._nodes, inputs, stack)
 
 
 class Node(Chain):

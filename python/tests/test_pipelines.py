@@ -55,7 +55,7 @@ def test_a_node_or_a_chain_can_be_called_on_arrays(cine):
     expected = ndimage.convolve(a.astype("f4"), weights, mode="nearest")
     assert_allclose(nodes.Convolve(weights)(a.astype("f4")), expected)
     assert nodes.Statistics()(a)[0]["mean"] == pytest.approx(a.mean())
-    assert_array_equal(nodes.Threshold(0.5)(a / 255), a > 127)
+    assert_array_equal(nodes.Threshold(0.5)(a / 256), a > 127)
     assert_array_equal(nodes.Median(3)(a.astype(int)), ndimage.median_filter(a, 3, mode="nearest"))
     assert_array_equal(nodes.Flip("y")(a + 1j * b), (a + 1j * b)[::-1])
     assert nodes.Transpose()(cf.Frame(a, spacing=(1, 2))).spacing == (2, 1)
