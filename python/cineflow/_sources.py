@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cineflow import _core
 from cineflow import array as xp
@@ -23,6 +24,9 @@ class Source(Node):
     Without `fps`, a recording plays at its own rate in a window, and else as fast as it can. `frames` ends it
     early, and `slices` plays a volume slice by slice. Other keyword arguments are the source's own parameters.
     A second output has a name such as `source.ecg`.
+
+    `rate` states how many frames were acquired in a second, in place of any recorded times.
+    It does not slow the run.
     """
 
     _is_source = True
@@ -32,13 +36,14 @@ class Source(Node):
         input: Path,
         *,
         loop: bool = False,
+        rate: float | None = None,
         fps: float | None = None,
         frames: int | None = None,
         slices: bool = False,
         **parameters: Any,
     ) -> None:
         self._input, self._playing = os.fspath(input), (fps, loop, frames, slices)
-        self._settings = settings(parameters)
+        self._rate, self._settings = rate, settings(parameters)
 
     @property
     def _outputs(self) -> Sequence[PortInfo]:
@@ -47,7 +52,7 @@ class Source(Node):
 
     def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
         playing = build.playing(*self._playing, _core.is_link(self._input))
-        build.builder.source(name, self._input, playing, self._settings)
+        build.builder.source(name, self._input, playing.at_rate(self._rate), self._settings)
 
 
 class PipelineFile(Node):
@@ -71,6 +76,7 @@ class Generate(Node):
 
     A function ends the stream with `None`. Only a stack or a list can loop and seek, and an iterator
     serves one run. Without `kind`, a stack's or a list's first frame tells it, and others send images.
+    `rate` and `fps` are as in `Source`.
     """
 
     _is_source = True
@@ -81,6 +87,7 @@ class Generate(Node):
         *,
         kind: Kind | None = None,
         loop: bool = False,
+        rate: float | None = None,
         fps: float | None = None,
     ) -> None:
         if not (callable(frames) or isinstance(frames, Iterable)) or isinstance(frames, str):
@@ -91,7 +98,12 @@ class Generate(Node):
             raise ValueError(
                 f"an array of shape {frames.shape} is no stack of frames; for one frame, give `[array]`"
             )
-        self._frames, self._playing = frames, (fps, loop)
+        if isinstance(frames, np.ndarray | xp.ndarray) and _is_color_image(frames):
+            raise ValueError(
+                f"an array of shape {frames.shape} may be one color image; for that give `[array]`, "
+                "and for a stack of narrow frames `list(array)`"
+            )
+        self._frames, self._playing, self._rate = frames, (fps, loop), rate
         self._kind = None if kind is None else Kind(kind)
 
     def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
@@ -107,9 +119,12 @@ class Generate(Node):
         else:
             make = frames
         send = Sender(kind := kind or Kind.IMAGE)
-        build.builder.generate(
-            name, lambda index: send(make(index)), kind, length, build.playing(*self._playing)
-        )
+        playing = build.playing(*self._playing).at_rate(self._rate)
+        build.builder.generate(name, lambda index: send(make(index)), kind, length, playing)
+
+
+def _is_color_image(array: NDArray[Any] | xp.ndarray) -> bool:
+    return array.ndim == 3 and array.shape[2] in (3, 4) and array.shape[1] > 4 and array.dtype.kind != "c"
 
 
 def _next_of(frames: Iterator[Any], index: int) -> Any:

@@ -28,6 +28,7 @@ type Texts = Vec<(String, String)>;
 #[derive(Clone)]
 pub struct Playing {
     fps: Option<f64>,
+    rate: Option<f64>,
     is_looping: Option<bool>,
     frames: Option<u64>,
     slices: bool,
@@ -48,7 +49,12 @@ impl Playing {
         is_recorded: bool,
         input: Option<PathBuf>,
     ) -> Self {
-        Self { fps, is_looping, frames, slices, is_recorded, input }
+        Self { fps, rate: None, is_looping, frames, slices, is_recorded, input }
+    }
+
+    /// The same, with the frames per second at which the source acquired its frames.
+    fn at_rate(&self, rate: Option<f64>) -> Self {
+        Self { rate, ..self.clone() }
     }
 }
 
@@ -65,6 +71,7 @@ impl Playing {
             .into_iter()
             .fold(options, SourceOptions::looping);
         let options = self.input.as_deref().map_or(options, bindings::batch_options);
+        let options = self.rate.into_iter().fold(options, SourceOptions::rate);
         let options = self.frames.into_iter().fold(options, SourceOptions::limit);
         let options = if self.slices { options.slices() } else { options };
         if self.is_recorded { options.buffered() } else { options }
@@ -81,6 +88,7 @@ impl Playing {
             sent.map(|sent| sent.frame(&convert)).transpose()
         });
         let source = length.into_iter().fold(source.pace(self.pace()), Generate::length);
+        let source = self.rate.into_iter().fold(source, Generate::rate);
         if self.is_looping == Some(true) { source.looping() } else { source }
     }
 }

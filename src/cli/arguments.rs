@@ -169,6 +169,9 @@ pub(super) struct Archive {
     /// Give the results neutral names. DIR.key.jsonl, beside the folder, says which is which.
     #[arg(long)]
     pub anonymous: bool,
+    /// The frames per second at which the recordings were acquired, in place of any times that they have.
+    #[arg(long, value_name = "N")]
+    pub rate: Option<f64>,
     /// How many recordings are worked on at once.
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=64))]
     pub jobs: u8,
@@ -236,7 +239,11 @@ pub(super) struct Options {
     /// Copy this metadata to the output too. An OpenIGTLink STRING from NAME is NAMEString.
     #[arg(long, value_name = "NAME", requires = "output")]
     pub keep_field: Vec<String>,
-    /// Frames per second. Without it, a window plays at the recording's rate and -o is unpaced.
+    /// The frames per second at which the input was acquired, in place of any times that it has. It does not
+    /// slow the run.
+    #[arg(long, value_name = "N")]
+    pub rate: Option<f64>,
+    /// Play at this many frames per second. Without it, a window plays at the recording's rate and -o is unpaced.
     #[arg(long, value_name = "N")]
     pub fps: Option<f64>,
     /// End after this many frames.

@@ -35,12 +35,13 @@ pub(super) fn run(archive: &Archive, registry: &Registry) -> Result<(), Failure>
     if let (None, Some((name, _))) = (&file, variables.first()) {
         return Err(Error::unknown("variable", name, []).into());
     }
+    let options = |input: &Path| SourceOptions { rate: archive.rate, ..SourceOptions::for_batch(input) };
     let build = |input: &Path| match &file {
-        Some(file) => file.build(registry, &SourceOptions::for_batch(input)),
-        None => steps(&pipeline.to_string_lossy()).try_fold(
-            Pipeline::open_with(registry, input, &SourceOptions::for_batch(input))?,
-            |pipeline, step| pipeline.step(registry, &step),
-        ),
+        Some(file) => file.build(registry, &options(input)),
+        None => steps(&pipeline.to_string_lossy())
+            .try_fold(Pipeline::open_with(registry, input, &options(input))?, |pipeline, step| {
+                pipeline.step(registry, &step)
+            }),
     };
     let inputs =
         [archive.inputs.clone(), archive.list.as_deref().map(listed).transpose()?.unwrap_or_default()]

@@ -52,6 +52,7 @@ pub(super) fn run(run: &Run, registry: &Registry) -> Result<(), Failure> {
     };
     let sources = SourceOptions {
         pace: options.fps.map_or(usual, Pace::Fps),
+        rate: options.rate,
         limit: options.frames,
         is_looping: (run.is_looping || is_recorded).then_some(run.is_looping),
         is_buffered: is_recorded,

@@ -13,6 +13,10 @@ pub struct Stamp {
     pub(crate) part: u32,
     pub(crate) time: Duration,
     pub(crate) is_timed: bool,
+    /// The time by which the scheduler orders and paces frames. Unlike `time`, it always rises within an epoch.
+    pub(crate) clock: Duration,
+    /// The stream has had no time so far, so its `clock` cannot be compared with another's.
+    pub(crate) is_clock_assumed: bool,
     /// The source has a length or a limit, and this frame is its last.
     pub(crate) is_final: bool,
 }
@@ -35,13 +39,20 @@ impl Stamp {
         self.part
     }
 
-    /// When the frame was acquired, on its source's clock. It always rises within an epoch.
+    /// When the frame was acquired, on its source's clock, if that was recorded or follows from a given rate.
+    ///
+    /// A recorded time may repeat that of the frame before, or lie a little before it.
+    pub fn known_time(&self) -> Option<Duration> {
+        self.is_timed.then_some(self.time)
+    }
+
+    /// The [known time](Stamp::known_time), or else a guess that is good only for playing the frame: 30 frames/s
+    /// in a stream without times.
     pub fn time(&self) -> Duration {
         self.time
     }
 
-    /// Whether [`Stamp::time`] was recorded or follows from a given rate. If not, it assumes
-    /// 30 frames/s.
+    /// Whether the frame has a [known time](Stamp::known_time).
     pub fn is_timed(&self) -> bool {
         self.is_timed
     }

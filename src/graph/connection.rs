@@ -26,6 +26,9 @@ pub(crate) struct Edge {
 }
 
 /// A new connection. By default it is lossless, and its frames are joined by exact stamp.
+///
+/// A stream of one frame, such as a mask, is held for every frame of the node's other inputs. A join in time
+/// fails the run if it needs times that the frames do not have.
 #[derive(Debug)]
 pub struct Connection<'a>(pub(super) &'a mut Edge);
 

@@ -23,8 +23,11 @@ impl Entry {
 
 /// Counts the frames that a seek can reach.
 pub(super) fn seekable_length(entries: &[Entry]) -> Option<u64> {
-    let recordings = entries.iter().filter_map(|entry| entry.playback.filter(Playback::is_seekable));
-    recordings.filter_map(|playback| Some(playback.length?.min(playback.limit.unwrap_or(u64::MAX)))).max()
+    let sources = || entries.iter().filter_map(|entry| entry.playback);
+    let length = |playback: Playback| Some(playback.length?.min(playback.limit.unwrap_or(u64::MAX)));
+    let longest = sources().filter(Playback::is_seekable).filter_map(length).max();
+    // A still does not make a live stream beside it a recording.
+    longest.filter(|frames| *frames != 1 || sources().all(|playback| playback.is_seekable()))
 }
 
 pub(super) fn input_name(entries: &[Entry], port: PortId) -> String {

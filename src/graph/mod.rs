@@ -9,6 +9,7 @@ mod chain;
 mod connection;
 mod diagram;
 mod entry;
+mod extent;
 mod names;
 mod node;
 mod run;

@@ -12,6 +12,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use super::PortId;
 use super::connection::{Edge, Join};
 use super::entry::{Entry, input_name, output_name};
+use super::extent::{Extent, Still};
 use crate::frame::SampleRules;
 use crate::{Error, Result};
 
@@ -19,6 +20,8 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Inlet {
     pub from: PortId,
+    pub to: PortId,
+    pub extent: Extent,
     pub is_latest_only: bool,
     pub join: Join,
     /// The node that frames dropped here are counted against.
@@ -39,6 +42,8 @@ pub(super) struct Inlet {
     pub is_in_step: bool,
     /// It has side values, and the stage also takes their sources' frames, which bounds how far it can run ahead.
     pub is_beside_its_frames: bool,
+    /// The stage's exact inputs come from different sources, so one may end before another.
+    pub meets_other_sources: bool,
 }
 
 /// How far sources may have to run ahead before a stage gets its next frame: each join by
@@ -69,6 +74,8 @@ pub(super) struct Stages {
     /// Each stage comes after those that feed it.
     pub stages: Vec<Stage>,
     pub stage_of: Vec<usize>,
+    /// For each node, how long its stream of frames is.
+    pub extents: Vec<Extent>,
     /// The connection into each input that has one.
     pub edge_into: HashMap<PortId, Edge>,
     /// For inputs that are fed through a queue, which of their stage's inlets it is.
@@ -81,6 +88,7 @@ impl Stages {
         let mut this = Self {
             stages: Vec::new(),
             stage_of: vec![usize::MAX; entries.len()],
+            extents: vec![Extent::default(); entries.len()],
             edge_into,
             inlet_of: HashMap::new(),
         };
@@ -160,6 +168,7 @@ impl Stages {
             self.edges_into(entries, group).partition(|edge| group.contains(&edge.from.node.index));
         check_loop(entries, group, &inner)?;
         let mut inlets: Vec<Inlet> = outer.iter().map(|edge| self.inlet(entries, edge, sinks)).collect();
+        self.hold_stills(&outer, &mut inlets);
         self.choose_joins(entries, group, &outer, &mut inlets)?;
         let origins = self.relate_to_leads(&mut inlets);
         let playback = entries[group[0]].playback;
@@ -169,6 +178,7 @@ impl Stages {
                 names(entries, group)
             )));
         }
+        self.note_extents(entries, group, &inlets);
         let is_section = group.iter().all(|&node| !entries[node].info.is_on_cpu && !entries[node].is_sink())
             && playback.is_none();
         let shared = self.section_for(entries, &inlets).filter(|_| is_section);
@@ -208,8 +218,13 @@ impl Stages {
         let (node, upstream) = (edge.to.node.index, &self.stages[self.stage_of[edge.from.node.index]]);
         let sender = &entries[edge.from.node.index];
         let is_latest_only = edge.is_latest_only.unwrap_or(entries[node].info.is_view && sinks > 1);
+        let extent = self.extents[edge.from.node.index];
+        let samples = sender.ports.outputs[edge.from.index].kind.samples;
+        let is_side = upstream.is_side || (sender.playback.is_some() && edge.from.index > 0);
         Inlet {
             from: edge.from,
+            to: edge.to,
+            extent: if is_side || samples.is_some() { extent.never_still() } else { extent },
             is_latest_only,
             join: edge.join,
             node,
@@ -217,10 +232,39 @@ impl Stages {
             is_lossy: is_latest_only || upstream.is_lossy,
             seeks: upstream.seeks,
             keeps_pace: upstream.is_paced && edge.is_latest_only != Some(false),
-            samples: sender.ports.outputs[edge.from.index].kind.samples,
-            is_side: upstream.is_side || (sender.playback.is_some() && edge.from.index > 0),
+            samples,
+            is_side,
             is_in_step: false,
             is_beside_its_frames: false,
+            meets_other_sources: false,
+        }
+    }
+
+    /// Gives the sources whose frame numbers an inlet has.
+    fn origins_of(&self, inlet: &Inlet) -> &BTreeSet<usize> {
+        &self.stages[self.stage_of[inlet.from.node.index]].origins
+    }
+
+    /// Where a still meets another source's stream, lets that stream set the frames.
+    fn hold_stills(&mut self, edges: &[Edge], inlets: &mut [Inlet]) {
+        let streams: Vec<Inlet> =
+            leads(inlets).filter(|lead| lead.extent.still != Still::Yes).copied().collect();
+        for (edge, inlet) in edges.iter().zip(inlets) {
+            let is_other = |stream: &Inlet| !self.origins_of(stream).is_subset(self.origins_of(inlet));
+            if inlet.join == Join::Exact && inlet.extent.still == Still::Yes && streams.iter().any(is_other) {
+                inlet.join = Join::Hold;
+                self.edge_into.insert(edge.to, Edge { join: inlet.join, ..*edge });
+            }
+        }
+    }
+
+    fn note_extents(&mut self, entries: &[Entry], group: &[usize], inlets: &[Inlet]) {
+        let joined = leads(inlets).map(|lead| lead.extent).reduce(Extent::joined).unwrap_or_default();
+        for &node in group {
+            let Entry { playback, info, ports, .. } = &entries[node];
+            let extent = playback.map_or(joined, Extent::of_source);
+            let is_of_samples = playback.is_some() && ports.outputs[0].kind.samples.is_some();
+            self.extents[node] = if info.emits_many || is_of_samples { extent.never_still() } else { extent };
         }
     }
 
@@ -262,11 +306,13 @@ impl Stages {
 
     /// Notes which inlets are in step with the exact ones, and gives the sources of those.
     fn relate_to_leads(&self, inlets: &mut [Inlet]) -> BTreeSet<usize> {
-        let origins_of = |inlet: &Inlet| &self.stages[self.stage_of[inlet.from.node.index]].origins;
-        let origins = leads(inlets).flat_map(origins_of).copied().collect();
+        let origins_of = |inlet: &Inlet| self.origins_of(inlet);
+        let origins: BTreeSet<usize> = leads(inlets).flat_map(origins_of).copied().collect();
         let drops_frames = leads(inlets).any(|lead| lead.is_lossy);
         let of_frames = inlets.iter().filter(|inlet| !inlet.is_side).flat_map(origins_of).copied().collect();
+        let has_several = leads(inlets).any(|lead| *origins_of(lead) != origins);
         for inlet in inlets {
+            inlet.meets_other_sources = has_several;
             inlet.is_in_step = origins_of(inlet).is_subset(&origins);
             inlet.is_beside_its_frames = inlet.is_side && origins_of(inlet).is_subset(&of_frames);
             // Where the source need not wait for the frames to be taken, it must not wait for its samples.

@@ -158,6 +158,9 @@ pub(super) fn build(
                     None => place_of(node, variables, |text| !registry.names_a_file(text)),
                 };
                 let part = &own_keys(part, address.is_some());
+                // The stated rate is one recording's, and would spoil the times of any other.
+                let rate = options.rate.filter(|_| pipeline.nodes.is_empty());
+                let options = &SourceOptions { rate, ..options.clone() };
                 match options.input.as_ref().filter(|_| pipeline.nodes.is_empty()) {
                     // The parameters are those of the source that is replaced.
                     Some(input) if written.as_ref().is_ok_and(|written| !registry.names_a_file(written)) => {
@@ -179,6 +182,9 @@ pub(super) fn build(
         }
     }
     pipeline.output().map_err(|error| (1, error))?;
+    if options.is_looping() {
+        pipeline.spare_stills_the_loop();
+    }
     if let Some((view, _)) = recipe.views.get(View::MOST) {
         return Err((
             view.line,

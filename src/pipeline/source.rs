@@ -9,7 +9,7 @@ use crate::graph::Ports;
 use crate::{Error, FileStreamer, Measurements, Pace, Playback, Result, Value};
 
 /// The keys that every source has in a pipeline file, unless it has a parameter of that name.
-const KEYS: [&str; 3] = ["loop", "fps", "slices"];
+const KEYS: [&str; 4] = ["loop", "rate", "fps", "slices"];
 
 /// Whether its frames come when they will, so that it can neither loop nor be paced.
 fn is_live(playback: &Playback) -> bool {
@@ -56,20 +56,34 @@ impl Pipeline {
         if wanted.pace != Pace::Automatic && !is_live(&own) {
             playback = playback.pace(wanted.pace);
         }
+        playback.rate = wanted.rate.or(playback.rate);
+        playback.check().map_err(|error| (line, error))?;
         self.graph.set_playback(node, playback);
         let fps = if let Pace::Fps(fps) = wanted.pace { Some(fps.into()) } else { None };
         let played = [
             playback.is_looping.then_some(true.into()),
+            wanted.rate.map(Value::from),
             fps.filter(|_| !is_live(&own)),
             wanted.slices.then_some(true.into()),
         ];
         for (key, value) in
-            KEYS.into_iter().zip::<[Option<Value>; 3]>(played).filter(|(key, _)| is_common(key))
+            KEYS.into_iter().zip::<[Option<Value>; KEYS.len()]>(played).filter(|(key, _)| is_common(key))
         {
             value.into_iter().for_each(|value| _ = kept.set(key, value));
         }
         self.remember(node, with_address(kept, &info, SOURCE, address, type_name), is_file);
         Ok(())
+    }
+
+    /// Plays once each still that loops beside a longer source, since it is held for all of that one's frames.
+    pub(super) fn spare_stills_the_loop(&mut self) {
+        let sources: Vec<_> =
+            self.nodes.iter().filter_map(|made| Some((made.node, self.graph.playback(made.node)?))).collect();
+        if sources.iter().any(|(_, playback)| playback.length != Some(1)) {
+            for (node, playback) in sources.into_iter().filter(|(_, playback)| playback.length == Some(1)) {
+                self.graph.set_playback(node, Playback { is_looping: false, ..playback });
+            }
+        }
     }
 
     fn open_file(&mut self, input: &Path, options: &SourceOptions) -> Result<Opened> {
@@ -114,6 +128,7 @@ fn with_keys(options: &SourceOptions, part: &Part, reader: &dyn Reader) -> Resul
     Ok(SourceOptions {
         is_looping: options.is_looping.or(keys.parsed("loop")?),
         slices: options.slices | keys.parsed("slices")?.unwrap_or(false),
+        rate: options.rate.or(keys.parsed("rate")?),
         pace: fps.map_or(options.pace, Pace::Fps),
         ..options.clone()
     })

@@ -6,11 +6,12 @@ use crate::Pace;
 
 /// How a [`Pipeline`](crate::Pipeline)'s sources play. What is set here outranks a pipeline file.
 ///
-/// The pipeline applies the pace, the limit and the loop to any source, so a registered one need not.
+/// The pipeline applies the pace, the rate, the limit and the loop to any source, so a registered one need not.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct SourceOptions {
     pub(crate) pace: Pace,
+    pub(crate) rate: Option<f64>,
     pub(crate) limit: Option<u64>,
     pub(crate) is_looping: Option<bool>,
     pub(crate) slices: bool,
@@ -24,6 +25,11 @@ impl SourceOptions {
     /// Sets when a recording's frames are sent.
     pub fn pace(self, pace: Pace) -> Self {
         Self { pace, ..self }
+    }
+
+    /// States how many frames the first source acquired in a second, as [`Playback::rate`](crate::Playback::rate) does.
+    pub fn rate(self, frames_per_second: f64) -> Self {
+        Self { rate: Some(frames_per_second), ..self }
     }
 
     /// Ends after this many frames.

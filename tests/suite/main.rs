@@ -31,7 +31,9 @@ mod released;
 mod sources;
 mod state;
 mod steering;
+mod stills;
 mod support;
+mod time;
 mod typed;
 mod ultrasound;
 #[cfg(target_os = "linux")]

@@ -14,6 +14,8 @@ use crate::support::*;
 
 const FRAMES: u64 = 40;
 const SAMPLES_PER_FRAME: u64 = 8;
+/// The value of the graph's one still.
+const STILL: u64 = 77;
 
 ports! {
     struct ScannerPorts {
@@ -30,6 +32,29 @@ struct Scanner {
     /// How many frames ahead of their time the side values are sent.
     lead: u64,
     index: u64,
+    /// The source of the still that goes with it.
+    still: StillSource,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+enum StillSource {
+    #[default]
+    Recording,
+    WithoutLength,
+    Live,
+}
+
+/// Adds the still, and gives it as its source sends it and as a node passes it on.
+fn add_still(graph: &mut Graph, source: StillSource) -> [Output<u64>; 2] {
+    let still = Generate::new(|index| Ok((index == 0).then_some(STILL)));
+    let still = graph.add(match source {
+        StillSource::Recording => still.length(1),
+        StillSource::WithoutLength => still,
+        StillSource::Live => still.live().limit(1),
+    });
+    let relay = graph.add(Relay::<u64>::default());
+    graph.connect(still.output, relay.input).unwrap();
+    [still.output, relay.output]
 }
 
 impl MultiSource for Scanner {
@@ -96,6 +121,11 @@ enum Second {
     Nearest,
     /// The node's own last result.
     Feedback,
+    Still,
+    HeldStill,
+    NearestStill,
+    /// The still is the first input, and the second sets the frames.
+    BehindStill,
 }
 
 /// Mixes its inputs, sometimes late and sometimes not at all.
@@ -195,11 +225,9 @@ fn mixes_with_sides(lossy: f64) -> impl Strategy<Value = Vec<Mix>> {
 }
 
 fn scanners(live: f64) -> impl Strategy<Value = Scanner> {
-    (prop::bool::weighted(live), prop::sample::select(&[0, 0, 9][..])).prop_map(|(is_live, lead)| Scanner {
-        is_live,
-        lead,
-        index: 0,
-    })
+    const STILLS: &[StillSource] = &[StillSource::Recording, StillSource::WithoutLength, StillSource::Live];
+    (prop::bool::weighted(live), prop::sample::select(&[0, 0, 9][..]), prop::sample::select(STILLS))
+        .prop_map(|(is_live, lead, still)| Scanner { is_live, lead, index: 0, still })
 }
 
 /// Checks that a node got the samples in order, none twice, and each with the first frame that it could.
@@ -240,8 +268,11 @@ fn evaluate(mixes: &[Mix]) -> Vec<Vec<Option<u64>>> {
                 Second::Hold => other[..=frame].iter().rev().find_map(|value| *value),
                 Second::Nearest => [0, -1, 1, -2, 2].into_iter().find_map(near),
                 Second::Feedback => results.iter().rev().find_map(|value| *value),
+                Second::Still | Second::HeldStill | Second::NearestStill => Some(STILL),
+                Second::BehindStill => lead[frame],
             };
-            results.push(lead[frame].and_then(|lead| mix.result(lead, second)));
+            let first = lead[frame].map(|lead| if mix.second == Second::BehindStill { STILL } else { lead });
+            results.push(first.and_then(|first| mix.result(first, second)));
         }
         outputs.push(results);
     }
@@ -256,9 +287,16 @@ fn run(scanner: Scanner, mixes: &[Mix], in_flight: usize, actions: &[(u64, Actio
     graph.set_frames_in_flight(in_flight);
     let source = graph.add(scanner);
     let (mut outputs, mut sinks) = (vec![source.output], Vec::new());
+    let mut stills = None;
     for mix in mixes {
         let (ports, other) = (graph.add(mix.clone()), *mix.other.get(&outputs));
-        let lead = graph.connect(*mix.lead.get(&outputs), ports.lead).unwrap();
+        let still = STILL_JOINS
+            .contains(&mix.second)
+            .then(|| *mix.other.get(stills.get_or_insert_with(|| add_still(&mut graph, scanner.still))));
+        let lead = match mix.second {
+            Second::BehindStill => graph.connect(*mix.lead.get(&outputs), ports.other).unwrap(),
+            _ => graph.connect(*mix.lead.get(&outputs), ports.lead).unwrap(),
+        };
         if mix.is_latest_only {
             lead.latest_only();
         }
@@ -268,6 +306,12 @@ fn run(scanner: Scanner, mixes: &[Mix], in_flight: usize, actions: &[(u64, Actio
             Second::Hold => _ = graph.connect(other, ports.other).unwrap().hold(),
             Second::Nearest => _ = graph.connect(other, ports.other).unwrap().nearest(Duration::from_secs(2)),
             Second::Feedback => _ = graph.connect(ports.output, ports.other).unwrap().delayed(),
+            Second::Still => _ = graph.connect(still.unwrap(), ports.other).unwrap(),
+            Second::HeldStill => _ = graph.connect(still.unwrap(), ports.other).unwrap().hold(),
+            Second::NearestStill => {
+                _ = graph.connect(still.unwrap(), ports.other).unwrap().nearest(Duration::ZERO)
+            }
+            Second::BehindStill => _ = graph.connect(still.unwrap(), ports.lead).unwrap(),
         }
         match mix.side {
             Side::None => {}
@@ -332,6 +376,17 @@ fn key(frame: &Frame<u64>) -> (u64, u64) {
 }
 
 const ALL: &[Second] = &[Second::None, Second::Exact, Second::Hold, Second::Nearest, Second::Feedback];
+const WITH_STILLS: &[Second] = &[
+    Second::Still,
+    Second::HeldStill,
+    Second::NearestStill,
+    Second::BehindStill,
+    Second::Exact,
+    Second::Hold,
+    Second::Nearest,
+    Second::Feedback,
+];
+const STILL_JOINS: &[Second] = WITH_STILLS.split_at(4).0;
 
 proptest! {
     #![proptest_config(ProptestConfig { max_shrink_time: 1000, ..seeded(150) })]
@@ -359,6 +414,28 @@ proptest! {
     #[test]
     fn lossy_graphs_end_and_keep_order_however_they_are_steered(mixes in mixes(ALL, 0.3), in_flight in 1..5usize, actions in actions()) {
         let (report, _) = run(Scanner::default(), &mixes, in_flight, &actions);
+        prop_assert_eq!(report.failed, 0);
+    }
+
+    #[test]
+    fn a_still_reaches_every_frame_of_a_lossless_graph(scanner in scanners(0.0), mixes in mixes(WITH_STILLS, 0.0), in_flight in 1..5usize) {
+        let (expected, (_, sinks)) = (evaluate(&mixes), run(scanner, &mixes, in_flight, &[]));
+        for (output, frames) in sinks {
+            prop_assert!(frames.iter().map(|frame| **frame).eq(expected[output].iter().flatten().copied()));
+        }
+    }
+
+    #[test]
+    fn a_still_outlasts_seeks_and_dropped_frames(scanner in scanners(0.3), mixes in mixes(STILL_JOINS, 0.3), in_flight in 1..5usize, actions in actions()) {
+        let (expected, (_, sinks)) = (evaluate(&mixes), run(scanner, &mixes, in_flight, &actions));
+        for (output, frames) in &sinks {
+            prop_assert!(frames.iter().all(|frame| expected[*output][key(frame).1 as usize] == Some(**frame)));
+        }
+    }
+
+    #[test]
+    fn lossy_graphs_with_a_still_end_however_they_are_steered(scanner in scanners(0.3), mixes in mixes(WITH_STILLS, 0.3), in_flight in 1..5usize, actions in actions()) {
+        let (report, _) = run(scanner, &mixes, in_flight, &actions);
         prop_assert_eq!(report.failed, 0);
     }
 }

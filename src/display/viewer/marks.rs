@@ -57,7 +57,10 @@ pub(super) fn text_of(
         };
         match name {
             "frame" => format!("{before}{}", stamp.index()),
-            "time" => format!("{before}{:.3} s", stamp.time().as_secs_f64()),
+            "time" => match stamp.known_time() {
+                Some(time) => format!("{before}{:.3} s", time.as_secs_f64()),
+                None => format!("{before}unknown"),
+            },
             _ => picture
                 .and_then(|frame| frame.metadata().get(name))
                 .map_or(part.into(), |value| format!("{before}{value}")),
@@ -122,4 +125,18 @@ pub(super) fn caliper(painter: &Painter, ends: [Pos2; 2], reading: &str) {
         painter.line_segment([end - arm, end + arm], Stroke::new(1.5, CALIPER));
     }
     label(painter, ends[1] + vec2(12.0, -8.0), Align2::LEFT_BOTTOM, reading, CALIPER);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn text_shows_only_a_known_time() {
+        let (layer, time) = (Layer::text("Time: {time}"), Duration::from_millis(1500));
+        let text = |is_timed| text_of(&layer, None, None, Stamp { time, is_timed, ..Stamp::default() });
+        assert_eq!([text(true), text(false)], ["Time: 1.500 s", "Time: unknown"]);
+    }
 }

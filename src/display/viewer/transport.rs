@@ -32,7 +32,7 @@ impl Transport {
     pub fn follow(&mut self, stamp: Stamp) {
         if stamp.epoch() == self.handle.epoch() {
             (self.position, self.time) =
-                (self.place_of(stamp), stamp.is_timed().then(|| stamp.time().as_secs_f64()));
+                (self.place_of(stamp), stamp.known_time().map(|time| time.as_secs_f64()));
             self.is_last = Some(stamp.index() + 1) == self.length;
         }
     }

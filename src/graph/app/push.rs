@@ -38,6 +38,7 @@ impl Graph {
     fn add_pushed<K: Kind>(&mut self, playback: Playback) -> (Pusher<K>, Output<K>) {
         // The queue has room for one, so that a first value can be pushed before the run starts.
         let (sender, frames) = bounded(1);
+        let playback = Playback { is_pushed: true, ..playback };
         (Pusher(sender), self.add(Pushed { frames, playback }).output)
     }
 }

@@ -32,7 +32,10 @@ pub struct Playback {
     pub(crate) is_live: bool,
     /// It holds frames that can never be had again, and sends them when the run is closing.
     pub(crate) has_backlog: bool,
+    /// The application pushes its frames, and may be waiting for a result before it pushes the next.
+    pub(crate) is_pushed: bool,
     pub(crate) pace: Pace,
+    pub(crate) rate: Option<f64>,
     pub(crate) limit: Option<u64>,
 }
 
@@ -66,6 +69,13 @@ impl Playback {
         Self { pace, ..self }
     }
 
+    /// States how many frames were acquired in a second. Frame `n` then has the time `n / rate`, whatever
+    /// was recorded. Unlike a [pace](Playback::pace), this does not slow the run.
+    #[must_use]
+    pub fn rate(self, frames_per_second: f64) -> Self {
+        Self { rate: Some(frames_per_second), ..self }
+    }
+
     /// Ends after this many frames.
     #[must_use]
     pub fn limit(self, frames: u64) -> Self {
@@ -83,21 +93,26 @@ impl Playback {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        match self.pace {
-            Pace::Fps(fps) if !(1e-3..=1e6).contains(&fps) => Err(Error::Parameter {
-                name: "fps".into(),
-                value: fps.to_string(),
-                expected: "a number from 0.001 to 1000000".into(),
-            }),
-            _ if self.is_looping && self.length.is_none() => {
-                Err(Error::contract("only a recording can loop; give its playback a length"))
-            }
-            _ => Ok(()),
+        if let Pace::Fps(fps) = self.pace {
+            check_rate("fps", fps)?;
         }
+        self.rate.map_or(Ok(()), |rate| check_rate("rate", rate))?;
+        if self.is_looping && self.length.is_none() {
+            return Err(Error::contract("only a recording can loop; give its playback a length"));
+        }
+        Ok(())
     }
 }
 
-/// Gives a source the builder methods `looping`, `fps`, `pace`, `limit` and `live`.
+/// Fails unless the setting of this `name` is a number of frames per second.
+fn check_rate(name: &str, frames_per_second: f64) -> Result<()> {
+    match (1e-3..=1e6).contains(&frames_per_second) {
+        true => Ok(()),
+        false => Err(Error::parameter(name, frames_per_second, "a number from 0.001 to 1000000")),
+    }
+}
+
+/// Gives a source the builder methods `looping`, `rate`, `fps`, `pace`, `limit` and `live`.
 ///
 /// The source must keep its [`Playback`] in a field named `playback`.
 ///
@@ -117,6 +132,14 @@ macro_rules! playback_builders {
         #[must_use]
         pub fn looping(mut self) -> Self {
             self.playback = self.playback.looping();
+            self
+        }
+
+        /// States how many frames were acquired in a second, in place of any recorded times. It does not
+        /// slow the run.
+        #[must_use]
+        pub fn rate(mut self, frames_per_second: f64) -> Self {
+            self.playback = self.playback.rate(frames_per_second);
             self
         }
 

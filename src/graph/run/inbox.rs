@@ -1,17 +1,22 @@
 //! Joins a stage's queues into ticks: one frame, or none, from each.
 //!
-//! Exact inputs are merged in stamp order, and the others are matched to them in time or by span.
+//! Exact inputs are merged in stamp order, and the others are matched to them in time or by span. An exact
+//! input that ends after one frame is held for the others' frames. One that ends later ends the join.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
-use crossbeam_channel::{Receiver, Select, bounded};
+use crossbeam_channel::{Receiver, Select, Sender, bounded};
 
 use super::control::{Activity, Control};
 use super::lane::{Lane, Undecided};
 use super::ledger::{DropReason, Fate};
 use super::packet::{Body, Trail};
 use super::queue::Message;
+use crate::Error;
 use crate::frame::{Frame, Payload, Stamp};
+use crate::graph::entry::input_name;
+use crate::graph::extent::Ending;
 use crate::graph::stages::Lookahead;
 
 /// One turn of a stage.
@@ -27,8 +32,11 @@ pub(super) struct Tick {
 
 pub(super) enum Event {
     Tick(Tick),
-    /// The end of this epoch's frames.
-    End(u64),
+    /// The end of this epoch's frames, and how many the stream has.
+    End {
+        epoch: u64,
+        frames: u64,
+    },
     /// The handle changed something.
     Woken,
     Closed,
@@ -40,9 +48,12 @@ pub(super) struct Inbox {
     /// The node that starts the stage.
     head: usize,
     lookahead: Lookahead,
+    waker: Sender<()>,
     woken: Receiver<()>,
     epoch: u64,
     has_spans: bool,
+    /// Nothing more can be joined in this epoch.
+    is_over: bool,
     has_ended: bool,
     /// The last tick that had a frame, without its trail.
     last: Option<Tick>,
@@ -53,7 +64,7 @@ pub(super) struct Inbox {
 impl Inbox {
     pub fn new(lanes: Vec<Lane>, control: Arc<Control>, head: usize, lookahead: Lookahead) -> Self {
         let (waker, woken) = bounded(1);
-        control.add_waker(waker);
+        control.add_waker(waker.clone());
         let has_spans = lanes.iter().any(|lane| lane.span.is_some());
         Self {
             has_spans,
@@ -61,8 +72,10 @@ impl Inbox {
             control,
             head,
             lookahead,
+            waker,
             woken,
             epoch: 0,
+            is_over: false,
             has_ended: false,
             last: None,
             awaited: None,
@@ -90,17 +103,26 @@ impl Inbox {
         Some(Tick { repeat: Some(vec![false; self.lanes.len()]), ..self.last.clone()? })
     }
 
+    /// Whether the stage is known to run for only one frame.
+    pub fn is_still(&self) -> bool {
+        self.exact().all(Lane::is_still)
+    }
+
+    fn exact(&self) -> impl Iterator<Item = &Lane> + Clone {
+        self.lanes.iter().filter(|lane| lane.is_exact())
+    }
+
     fn follow_epoch(&mut self) {
         let epoch = self.control.epoch();
         if epoch != self.epoch {
             self.lanes.iter_mut().for_each(Lane::begin_epoch);
-            (self.epoch, self.has_ended, self.last) = (epoch, false, None);
+            (self.epoch, self.is_over, self.has_ended, self.last) = (epoch, false, false, None);
         }
     }
 
     fn take_repeat(&mut self) -> Option<Event> {
         let mut changed = None;
-        let count = self.lanes.len();
+        let (count, is_still) = (self.lanes.len(), self.is_still());
         for (index, lane) in self.lanes.iter_mut().enumerate() {
             while let Some(packet) = lane.take_repeat() {
                 let shown = self.last.as_mut().and_then(|last| last.inputs[index].as_mut());
@@ -108,7 +130,10 @@ impl Inbox {
                     (shown.filter(|shown| shown.stamp == packet.stamp), packet.body)
                 {
                     *shown = frame;
-                    changed.get_or_insert_with(|| vec![false; count])[index] = true;
+                    // A still is made again even while the stream plays, whose next frame will show it.
+                    if !lane.is_still() || is_still || self.control.is_resting() {
+                        changed.get_or_insert_with(|| vec![false; count])[index] = true;
+                    }
                 }
             }
         }
@@ -117,15 +142,18 @@ impl Inbox {
 
     /// Gives the next event, or `None` with a lane to wait for in `awaited`.
     fn join(&mut self) -> Option<Event> {
-        let exact = || self.lanes.iter().enumerate().filter(|(_, lane)| lane.is_exact());
-        if exact().all(|(_, lane)| lane.is_exhausted())
-            || exact().any(|(_, lane)| lane.inlet.is_required && lane.is_exhausted())
-        {
+        let ends_all = |ended: &Lane| ended.inlet.is_required && self.rivals_of(ended).next().is_none();
+        self.is_over |= self.exact().all(Lane::is_exhausted) || self.ended_input().is_some_and(ends_all);
+        if self.is_over {
             return self.drain();
         }
+        let exact = || self.lanes.iter().enumerate().filter(|(_, lane)| lane.is_exact());
         let key = |stamp: &Stamp| (stamp.index, stamp.part);
-        let first =
-            exact().filter_map(|(_, lane)| lane.queue.front()).map(|packet| packet.stamp).min_by_key(key);
+        // Of the inputs with one number, the first that has times gives the stamp.
+        let first = exact()
+            .filter_map(|(_, lane)| lane.queue.front())
+            .map(|packet| packet.stamp)
+            .min_by_key(|stamp| (key(stamp), stamp.is_clock_assumed));
         let is_behind = |lane: &Lane| {
             lane.queue.is_empty()
                 && !lane.is_exhausted()
@@ -133,8 +161,16 @@ impl Inbox {
         };
         self.awaited = exact().find(|(_, lane)| is_behind(lane)).map(|(index, _)| index);
         let stamp = first.filter(|_| self.awaited.is_none())?;
-        let has_frame = exact()
-            .filter_map(|(_, lane)| lane.queue.front())
+        if self.ends_early(stamp) {
+            self.is_over = true;
+            return self.drain();
+        }
+        if self.set_stills_aside(stamp) {
+            return if self.awaited.is_some() { None } else { self.take_repeat().or_else(|| self.join()) };
+        }
+        let has_frame = self
+            .exact()
+            .filter_map(|lane| lane.queue.front())
             .any(|packet| key(&packet.stamp) == key(&stamp) && packet.frame().is_some());
 
         let mut tick = Tick {
@@ -144,12 +180,13 @@ impl Inbox {
             trail: Trail::default(),
             repeat: None,
         };
-        if self.lanes.iter().any(|lane| !lane.is_exact()) {
-            self.join_in_time(&mut tick, has_frame)?;
+        if self.lanes.iter().any(|lane| !lane.is_exact()) && self.join_in_time(&mut tick, has_frame).is_none()
+        {
+            return if self.is_over { self.drain() } else { None };
         }
         for (lane, input) in self.lanes.iter_mut().zip(&mut tick.inputs).filter(|(lane, _)| lane.is_exact()) {
-            if let Some(packet) = lane.queue.pop_front_if(|packet| key(&packet.stamp) == key(&stamp)) {
-                lane.finished = if packet.is_last_part { Some(stamp.index) } else { lane.finished };
+            let is_wanted = has_frame || !lane.is_held_still();
+            if let Some(packet) = lane.take_exact(stamp).filter(|_| is_wanted) {
                 tick.trail.merge(&packet.trail);
                 tick.trail.is_warm_up |= packet.trail.is_warm_up;
                 *input = packet.frame().cloned();
@@ -169,22 +206,106 @@ impl Inbox {
         Some(Event::Tick(tick))
     }
 
+    /// Gives the exact input whose end is the join's. Only a node that requires none of them goes on without one.
+    fn ended_input(&self) -> Option<&Lane> {
+        let has_required = self.exact().any(|lane| lane.inlet.is_required);
+        let ends_join =
+            |lane: &&Lane| lane.inlet.is_required || (has_required && lane.inlet.meets_other_sources);
+        let ended = self.exact().filter(|lane| lane.is_exhausted() && !lane.is_held_still());
+        ended.filter(ends_join).min_by_key(|lane| (!lane.inlet.is_required, lane.frames()))
+    }
+
+    /// Gives the inputs whose further frames would be lost to the end of this one.
+    fn rivals_of<'a>(&'a self, ended: &'a Lane) -> impl Iterator<Item = &'a Lane> {
+        self.exact().filter(|lane| {
+            lane.inlet.meets_other_sources
+                && lane.inlet.is_required
+                && !lane.is_exhausted()
+                && (lane.inlet.extent.ending != Ending::Open || !ended.inlet.is_required)
+        })
+    }
+
+    /// Whether the frame with this stamp comes after the end of another input. If so, the user is told.
+    fn ends_early(&self, stamp: Stamp) -> bool {
+        let Some(ended) = self.ended_input().filter(|ended| stamp.index >= ended.frames()) else {
+            return false;
+        };
+        let Some(longer) = self.rivals_of(ended).find(|lane| !lane.queue.is_empty()) else { return false };
+        let control = &self.control;
+        if control.halt.is_raised() || control.course.is_closing.load(Ordering::SeqCst) {
+            return true;
+        }
+        let [short, long] = [ended, longer].map(|lane| input_name(&control.entries, lane.inlet.to));
+        let problem = format!("`{short}` has ended before frame {}, but `{long}` goes on", stamp.index);
+        if ended.inlet.is_required && longer.inlet.extent.ending == Ending::Unknown {
+            // A source without a length may be an endless one, which only another input can end.
+            crate::notice(format_args!("{problem}; the rest of that is dropped"));
+        } else {
+            let mend = "give them as many frames, limit the longer one, or loop the shorter one";
+            self.fail(Error::invalid(format!("{problem}; {mend}")), ended);
+        }
+        true
+    }
+
+    fn fail(&self, error: Error, lane: &Lane) {
+        self.control.fail(error.in_node(&self.control.entries[lane.inlet.node].name, None));
+    }
+
+    /// Keeps a still from making a tick of its own where the other inputs have no frame 0, as after a seek. It
+    /// gives true if it took one, or if `awaited` may be one.
+    fn set_stills_aside(&mut self, stamp: Stamp) -> bool {
+        if stamp.index > 0 {
+            return false;
+        }
+        let is_at_start = |lane: &Lane| {
+            lane.is_exact()
+                && lane.queue.front().is_some_and(|front| front.stamp.index == 0 && front.frame().is_some())
+        };
+        let has_passed = |lane: &Lane| lane.queue.front().is_some_and(|front| front.stamp.index > 0);
+        // The next frame of an open stream may depend on this tick's result, unless the others are past it.
+        let may_wait = |lane: &Lane| lane.inlet.extent.ending != Ending::Open || self.exact().any(has_passed);
+        let is_candidate = |lane: &Lane| {
+            lane.inlet.meets_other_sources && (lane.is_still() || (lane.may_be_still() && may_wait(lane)))
+        };
+        let mut starting = self.exact().filter(|lane| is_at_start(lane)).peekable();
+        let is_alone =
+            self.exact().any(|lane| !is_at_start(lane) && !lane.queue.is_empty() && !lane.is_still());
+        if !is_alone || starting.peek().is_none() || !starting.all(is_candidate) {
+            return false;
+        }
+        drop(starting);
+        self.awaited = self.lanes.iter().position(|lane| is_at_start(lane) && lane.may_be_still());
+        if self.awaited.is_none() {
+            self.lanes
+                .iter_mut()
+                .filter(|lane| is_at_start(lane))
+                .for_each(|lane| drop(lane.take_exact(stamp)));
+        }
+        true
+    }
+
     /// Runs for skips too: an input that fell behind them would block their common source.
     fn join_in_time(&mut self, tick: &mut Tick, has_frame: bool) -> Option<()> {
-        let time = tick.stamp.time;
-        let newest = |lane: &Lane| lane.queue.back().map(|packet| packet.stamp.time);
+        let time = tick.stamp.clock;
+        let newest = |lane: &Lane| lane.queue.back().map(|packet| packet.stamp.clock);
         let latest =
             self.lanes.iter().filter(|lane| lane.is_exact()).filter_map(newest).max().unwrap_or(time);
-        let mut matches = Vec::new();
+        let (mut matches, mut untimed) = (Vec::new(), None);
         for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| !lane.is_exact()) {
             let found = match lane.span {
-                Some(_) => lane.gather_span(Some(tick.stamp)).then_some(None).ok_or(Undecided),
+                Some(_) => lane.match_span(tick.stamp).map(|()| None),
                 None => lane.match_time(tick.stamp, latest),
             };
             match found {
                 Ok(found) => matches.extend(found.map(|packet| (index, packet))),
-                Err(_) => self.awaited = self.awaited.or(Some(index)),
+                Err(Undecided::Early) => self.awaited = self.awaited.or(Some(index)),
+                Err(cause) => untimed = Some((index, cause)),
             }
+        }
+        if let Some((index, cause)) = untimed {
+            self.refuse_untimed(&self.lanes[index], cause);
+            self.is_over = true;
+            return None;
         }
         if self.awaited.is_some() {
             return None;
@@ -195,6 +316,18 @@ impl Inbox {
             tick.inputs[index] = packet.frame().cloned();
         }
         Some(())
+    }
+
+    fn refuse_untimed(&self, lane: &Lane, cause: Undecided) {
+        let untimed = match cause {
+            Undecided::LeadIsUntimed => self.exact().next().unwrap_or(lane),
+            Undecided::LaneIsUntimed | Undecided::Early => lane,
+        };
+        let [joined, untimed] = [lane, untimed].map(|lane| input_name(&self.control.entries, lane.inlet.to));
+        let problem = format!(
+            "`{joined}` is joined by time, but the frames at `{untimed}` have no times; give their source a `rate`"
+        );
+        self.fail(Error::invalid(problem), lane);
     }
 
     /// Hands over the spans only if the node will run. Otherwise their samples wait for the next frame.
@@ -248,7 +381,13 @@ impl Inbox {
         }
         self.lanes.iter_mut().for_each(Lane::drop_queued);
         if !std::mem::replace(&mut self.has_ended, true) {
-            return Some(Event::End(self.epoch));
+            let longest = || self.exact().map(Lane::frames).max().unwrap_or(0);
+            let frames = self.ended_input().map_or_else(longest, Lane::frames);
+            if self.is_still() {
+                // A change that woke the stage before it knew itself a still has yet to be acted on.
+                let _ = self.waker.try_send(());
+            }
+            return Some(Event::End { epoch: self.epoch, frames });
         }
 
         self.lanes.iter().all(|lane| lane.receiver.is_none()).then_some(Event::Closed)

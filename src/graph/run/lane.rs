@@ -13,6 +13,7 @@ use super::queue::Message;
 use super::span::Span;
 use crate::frame::{Stamp, check_waiting};
 use crate::graph::connection::Join;
+use crate::graph::extent::Still;
 use crate::graph::stages::{Inlet, Lookahead};
 
 /// How far a live input may run ahead of the input that it is matched to in time.
@@ -23,23 +24,46 @@ pub(super) struct Lane {
     /// This is `None` once the sender is gone.
     pub receiver: Option<Receiver<Message>>,
     pub queue: VecDeque<Packet>,
-    has_ended: bool,
+    /// Once the stream has ended in this epoch, the number of its frames.
+    end: Option<u64>,
+    /// The stamp of the newest frame or skip that has arrived.
+    newest: Option<Stamp>,
+    /// For a join by number, the first frame, while it may be the only one.
+    first: Option<Packet>,
     /// The last index whose parts have all been taken.
     pub finished: Option<u64>,
     /// For side values, the last index whose parts have all arrived.
     arrived: Option<u64>,
     /// For joins in time: the latest frame so far, and how far the stream is known.
     held: Option<Packet>,
-    reached: Option<(Duration, bool)>,
-    /// The time of the last frame that was handed on.
+    reached: Option<(Stamp, bool)>,
+    /// The clock of the last frame that was handed on.
     used: Option<Duration>,
     /// Only a lane that is joined by span has one.
     pub span: Option<Box<Span>>,
     control: Arc<Control>,
 }
 
-/// A join in time cannot be decided until more arrives.
-pub(super) struct Undecided;
+/// Why a join in time has no answer.
+#[derive(Clone, Copy)]
+pub(super) enum Undecided {
+    /// More must arrive.
+    Early,
+    /// The frames of the exact inputs have no times.
+    LeadIsUntimed,
+    /// The lane's own frames have no times.
+    LaneIsUntimed,
+}
+
+/// What a join in time compares.
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    Time,
+    /// Frame numbers stand in for times that are unknown.
+    Number,
+    /// The one frame belongs to all.
+    Still,
+}
 
 impl Lane {
     pub fn new(inlet: Inlet, receiver: Receiver<Message>, control: Arc<Control>) -> Self {
@@ -48,7 +72,9 @@ impl Lane {
             inlet,
             receiver: Some(receiver),
             queue,
-            has_ended: false,
+            end: None,
+            newest: None,
+            first: None,
             finished: None,
             arrived: None,
             held: None,
@@ -68,7 +94,51 @@ impl Lane {
 
     /// Whether nothing more will come in this epoch.
     pub fn is_exhausted(&self) -> bool {
-        self.queue.is_empty() && (self.has_ended || self.receiver.is_none())
+        self.queue.is_empty() && !self.is_open()
+    }
+
+    fn is_open(&self) -> bool {
+        self.end.is_none() && self.receiver.is_some()
+    }
+
+    /// The number of frames in a stream that has ended. One that was cut off counts as empty.
+    pub fn frames(&self) -> u64 {
+        self.end.unwrap_or(0)
+    }
+
+    /// Whether the stream is known by now to have only one frame.
+    pub fn is_still(&self) -> bool {
+        match self.inlet.extent.still {
+            Still::Yes => true,
+            Still::Perhaps => self.end == Some(1),
+            Still::Repeated | Still::No => false,
+        }
+    }
+
+    /// Whether only its first frame has come, and the next message will tell if it is a still.
+    pub fn may_be_still(&self) -> bool {
+        self.inlet.extent.still == Still::Perhaps
+            && self.is_open()
+            && self.newest.is_some_and(|newest| newest.index == 0)
+    }
+
+    /// Whether it is an exact input that has turned out to be a still, and so is held from now on.
+    pub fn is_held_still(&self) -> bool {
+        self.is_exact() && self.inlet.meets_other_sources && self.is_still() && self.queue.is_empty()
+    }
+
+    /// Takes an exact input's packet with this stamp, or else gives the still that it holds.
+    pub fn take_exact(&mut self, stamp: Stamp) -> Option<Packet> {
+        let is_due =
+            |packet: &mut Packet| (packet.stamp.index, packet.stamp.part) == (stamp.index, stamp.part);
+        let Some(packet) = self.queue.pop_front_if(is_due) else {
+            return self.first.clone().filter(|_| self.is_held_still());
+        };
+        self.finished = if packet.is_last_part { Some(stamp.index) } else { self.finished };
+        let is_kept = self.inlet.meets_other_sources && self.inlet.extent.still != Still::No;
+        self.first = (is_kept && stamp.index == 0).then(|| packet.clone());
+        self.first.iter_mut().for_each(|first| first.trail.credits.clear());
+        Some(packet)
     }
 
     pub fn push(&mut self, mut packet: Packet, epoch: u64) {
@@ -86,10 +156,14 @@ impl Lane {
             packet.trail.credits.clear();
         }
         match packet.body {
-            Body::End => self.has_ended = true,
+            Body::End => self.end = Some(packet.stamp.index),
             // The samples of the first version are already mixed with others.
             Body::Repeat(_) if self.span.is_some() => {}
-            _ => self.queue.push_back(packet),
+            Body::Repeat(_) => self.queue.push_back(packet),
+            Body::Frame(_) | Body::Skip => {
+                self.newest = Some(packet.stamp);
+                self.queue.push_back(packet);
+            }
         }
         if let Some(span) = &mut self.span {
             span.gather_early(&mut self.queue, &self.control);
@@ -115,7 +189,9 @@ impl Lane {
     /// A sender feeds all its consumers in turn. If this lane blocked it in the middle of a frame's parts, or
     /// blocked a side output at all, the very frame that the stage waits for might never be finished.
     pub fn must_be_read(&self) -> bool {
-        self.inlet.is_beside_its_frames || self.queue.back().is_some_and(|newest| !newest.is_last_part)
+        self.inlet.is_beside_its_frames
+            || self.may_be_still()
+            || self.queue.back().is_some_and(|newest| !newest.is_last_part)
     }
 
     /// Whether it has side values of the source that sets the stage's frames.
@@ -146,7 +222,7 @@ impl Lane {
     pub fn is_within(&self, lookahead: Lookahead) -> bool {
         // Only the last part of each index is sure to have the frame's time.
         let mut times =
-            self.queue.iter().filter(|packet| packet.is_last_part).map(|packet| packet.stamp.time);
+            self.queue.iter().filter(|packet| packet.is_last_part).map(|packet| packet.stamp.clock);
         let first = times.next();
         let mut beyond =
             |start: Duration| times.find(|time| *time > start.saturating_add(lookahead.tolerance));
@@ -161,10 +237,9 @@ impl Lane {
     /// Takes a repeat from the front, and updates the held frame if that is the one repeated.
     pub fn take_repeat(&mut self) -> Option<Packet> {
         let repeat = self.queue.pop_front_if(|packet| matches!(packet.body, Body::Repeat(_)))?;
-        if let (Some(held), Body::Repeat(frame)) =
-            (self.held.as_mut().filter(|held| held.stamp == repeat.stamp), &repeat.body)
-        {
-            held.body = Body::Frame(frame.clone());
+        let kept = self.held.as_mut().or(self.first.as_mut()).filter(|kept| kept.stamp == repeat.stamp);
+        if let (Some(kept), Body::Repeat(frame)) = (kept, &repeat.body) {
+            kept.body = Body::Frame(frame.clone());
         }
         Some(repeat)
     }
@@ -179,7 +254,7 @@ impl Lane {
     fn clear(&mut self, reason: DropReason) {
         self.span.iter_mut().for_each(|span| span.discard(reason, &self.control));
         for packet in self.held.take().into_iter().chain(self.queue.drain(..)) {
-            if self.used != Some(packet.stamp.time) {
+            if self.used != Some(packet.stamp.clock) {
                 self.control.discard(&packet, self.inlet.node, reason);
             }
         }
@@ -190,7 +265,7 @@ impl Lane {
         if let Some(span) = &mut self.span {
             span.begin_epoch(&self.control);
             if !self.inlet.seeks {
-                self.has_ended = false;
+                self.end = None;
                 return;
             }
         }
@@ -198,60 +273,98 @@ impl Lane {
         let kept = self.held.take_if(|_| !self.inlet.seeks);
         self.clear(DropReason::Stale);
         if kept.is_none() {
-            (self.reached, self.used) = (None, None);
+            (self.reached, self.used, self.newest) = (None, None, None);
         }
-        (self.held, self.has_ended, self.finished) = (kept, false, None);
+        (self.held, self.first, self.end, self.finished) = (kept, None, None, None);
     }
 
-    /// Finds the frame to join with an exact input's frame that has this stamp. `latest` is the time of that
+    /// Says how its frames can be compared with those of the exact inputs, one of which has this stamp.
+    fn order(&self, lead: Stamp) -> Result<Order, Undecided> {
+        let is_untimed = self.newest.is_some_and(|newest| newest.is_clock_assumed);
+        let Inlet { join, extent, is_in_step, is_lossy, .. } = self.inlet;
+        match () {
+            () if matches!(extent.still, Still::Yes | Still::Repeated) => Ok(Order::Still),
+            () if !is_untimed && !lead.is_clock_assumed => Ok(Order::Time),
+            () if self.is_still() => Ok(Order::Still),
+            () if join == Join::Hold && (is_in_step || is_lossy || is_untimed == lead.is_clock_assumed) => {
+                Ok(Order::Number)
+            }
+            () if self.newest.is_none() => Ok(Order::Time),
+            () if self.may_be_still() => Err(Undecided::Early),
+            () if is_untimed => Err(Undecided::LaneIsUntimed),
+            () => Err(Undecided::LeadIsUntimed),
+        }
+    }
+
+    /// Finds the frame to join with an exact input's frame that has this stamp. `latest` is the clock of that
     /// input's newest frame.
     pub fn match_time(&mut self, stamp: Stamp, latest: Duration) -> Result<Option<Packet>, Undecided> {
-        let time = stamp.time;
         // A frame must not overtake the side values that were sent before it. A later node may wait for
         // them, while this stage waits for that node and so blocks the thread that sends them.
-        let is_open = !self.has_ended && self.receiver.is_some();
-        if self.is_own_side() && is_open && self.arrived < Some(stamp.index) {
-            return Err(Undecided);
+        if self.is_own_side() && self.is_open() && self.arrived < Some(stamp.index) {
+            return Err(Undecided::Early);
         }
-        let takes_later_ones = !self.is_own_side() || self.inlet.join != Join::Hold;
+        let order = self.order(stamp)?;
+        let takes_later_ones = order == Order::Time && !(self.is_own_side() && self.inlet.join == Join::Hold);
         while let Some(next) = self.queue.front() {
             match next.body {
-                Body::Frame(_) if next.stamp.time > time => break,
+                Body::Frame(_) if order == Order::Time && next.stamp.clock > stamp.clock => break,
                 Body::Frame(_) if next.stamp.index > stamp.index && !takes_later_ones => break,
                 Body::Repeat(_) => drop(self.take_repeat()),
                 _ => self.take_front(),
             }
         }
-        let is_known_to =
-            |until| !self.queue.is_empty() || self.is_exhausted() || self.reached >= Some((until, true));
+        let is_known_to = |until| {
+            let has_reached = |(reached, is_last_part): (Stamp, bool)| match order {
+                Order::Time => (reached.clock, is_last_part) >= (until, true),
+                Order::Number | Order::Still => (reached.index, is_last_part) >= (stamp.index, true),
+            };
+            !self.queue.is_empty() || self.is_exhausted() || self.reached.is_some_and(has_reached)
+        };
+        let has_begun = self.reached.is_some() || self.is_exhausted();
         let (is_decided, chosen) = match self.inlet.join {
-            Join::Nearest(tolerance) => {
-                let distance = |packet: &Packet| packet.stamp.time.abs_diff(time);
-                let near =
-                    self.held.iter().chain(self.queue.front()).filter(|packet| distance(packet) <= tolerance);
-                let nearest = near.min_by_key(|packet| distance(packet));
-                let horizon = time.saturating_add(nearest.map_or(tolerance, distance));
+            _ if order == Order::Still && (self.is_still() || self.inlet.is_lossy) => {
+                (has_begun || !self.queue.is_empty(), self.held.as_ref())
+            }
+            Join::Nearest(tolerance) if order == Order::Time => {
+                let distance = |packet: &Packet| packet.stamp.time.abs_diff(stamp.time);
+                // Nothing is near a frame that lacks its time, as one among timed frames may.
+                let is_near = |packet: &&Packet| {
+                    distance(packet) <= tolerance
+                        && ((stamp.is_timed && packet.stamp.is_timed)
+                            || (self.inlet.is_in_step && packet.stamp.index == stamp.index))
+                };
+                let near = self.held.iter().chain(self.queue.front()).filter(is_near);
+                let nearest =
+                    near.min_by_key(|packet| (distance(packet), packet.stamp.clock.abs_diff(stamp.clock)));
+                let horizon = stamp.clock.saturating_add(nearest.map_or(tolerance, distance));
                 (is_known_to(horizon) || (self.inlet.is_lossy && latest > horizon), nearest)
             }
             _ if self.is_own_side() => (true, self.held.as_ref()),
-            _ if self.inlet.is_lossy => {
-                (self.reached.is_some() || !self.inlet.is_required || self.is_exhausted(), self.held.as_ref())
-            }
-            _ => (is_known_to(time), self.held.as_ref()),
+            _ if self.inlet.is_lossy => (has_begun || !self.inlet.is_required, self.held.as_ref()),
+            _ => (is_known_to(stamp.clock), self.held.as_ref()),
         };
-        if is_decided { Ok(chosen.cloned()) } else { Err(Undecided) }
+        if is_decided { Ok(chosen.cloned()) } else { Err(Undecided::Early) }
+    }
+
+    /// Gathers the samples for the exact inputs' frame with this stamp.
+    pub fn match_span(&mut self, stamp: Stamp) -> Result<(), Undecided> {
+        if stamp.is_clock_assumed && !self.inlet.is_in_step && !self.inlet.is_lossy {
+            return Err(Undecided::LeadIsUntimed);
+        }
+        self.gather_span(Some(stamp)).then_some(()).ok_or(Undecided::Early)
     }
 
     pub fn note_used(&mut self, packet: &Packet) {
-        self.used = Some(packet.stamp.time);
+        self.used = Some(packet.stamp.clock);
     }
 
     fn take_front(&mut self) {
         let Some(packet) = self.queue.pop_front() else { return };
-        self.reached = Some((packet.stamp.time, packet.is_last_part));
+        self.reached = Some((packet.stamp, packet.is_last_part));
         if packet.frame().is_some()
             && let Some(passed) =
-                self.held.replace(packet).filter(|passed| self.used != Some(passed.stamp.time))
+                self.held.replace(packet).filter(|passed| self.used != Some(passed.stamp.clock))
         {
             self.control.discard(&passed, self.inlet.node, DropReason::Unmatched);
         }

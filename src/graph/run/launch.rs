@@ -209,6 +209,7 @@ impl Assembled {
             pace: if is_watched { playback.pace_when_watched() } else { playback.pace },
             is_seekable: playback.is_seekable(),
             is_follower,
+            still: self.stages.extents[node].still,
             max_frames: self.settings.frames_in_flight.unwrap_or(usual + spare_frames),
             max_bytes: self.settings.byte_budget,
             is_grouped: self.is_grouped,

@@ -26,6 +26,7 @@ mod slots;
 mod source_driver;
 mod span;
 mod stage;
+mod timeline;
 mod trace;
 
 pub(super) use assembly::{Assembled, Settings};

@@ -59,7 +59,7 @@ pub(super) enum Body {
     Repeat(Frame<Payload>),
     /// There is no frame with this stamp.
     Skip,
-    /// There are no more frames in this epoch.
+    /// There are no more frames in this epoch. The stamp has the number that the next would have had.
     End,
 }
 
@@ -77,8 +77,9 @@ impl Packet {
         Self { stamp, is_last_part, body, trail: Trail::default() }
     }
 
-    pub fn end(epoch: u64) -> Self {
-        Self::new(Stamp { epoch, ..Stamp::default() }, true, Body::End)
+    /// Makes the end of a stream that has so many `frames`, counted from its start and with any that were dropped.
+    pub fn end(epoch: u64, frames: u64) -> Self {
+        Self::new(Stamp { epoch, index: frames, ..Stamp::default() }, true, Body::End)
     }
 
     pub fn set_epoch(&mut self, epoch: u64) {

@@ -6,25 +6,14 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::sides::{SideValues, Sides};
-use crate::Result;
+use super::timeline::Timeline;
 use crate::frame::{Frame, Payload, SampleRules};
 use crate::graph::node::AnySource;
-use crate::graph::{Pace, Playback, SourceContext};
-
-/// The rate that is assumed for frames that have no time of their own.
-const DEFAULT_FPS: f64 = 30.0;
+use crate::graph::{Playback, SourceContext};
+use crate::{Error, Result};
 
 /// The handle takes this lock to change a parameter while the source is not in `next`.
 pub(super) type SharedSource = Arc<Mutex<Box<dyn AnySource>>>;
-
-/// The timing of the last frame, from which that of the next follows.
-#[derive(Clone, Copy)]
-struct Timing {
-    time: Duration,
-    /// The time since the frame before it.
-    step: Duration,
-    recorded: Option<Duration>,
-}
 
 /// The first frames of a looping recording, while all of it may yet fit the budget.
 struct Cache {
@@ -44,8 +33,9 @@ pub(super) struct Reader {
     pub index: u64,
     /// The place in the recording that the source will read next.
     position: u64,
-    last: Option<Timing>,
-    before_last: Option<Timing>,
+    timeline: Timeline,
+    /// The timeline as it was before the last frame.
+    earlier_timeline: Timeline,
     cache: Option<Cache>,
     /// The revision of the source's parameters when the last frame was read.
     revision: u64,
@@ -73,8 +63,8 @@ impl Reader {
             byte_budget,
             index: 0,
             position: 0,
-            last: None,
-            before_last: None,
+            timeline: Timeline::new(playback),
+            earlier_timeline: Timeline::new(playback),
             cache: playback.is_looping.then(|| Cache { frames: Vec::new(), room: byte_budget }),
             revision: 0,
             side_values: Vec::new(),
@@ -83,12 +73,12 @@ impl Reader {
     }
 
     pub fn seek(&mut self, index: u64) {
-        (self.index, self.last, self.delay) = (index, None, Duration::ZERO);
+        (self.index, self.timeline, self.delay) = (index, Timeline::new(self.playback), Duration::ZERO);
     }
 
     /// Makes the frame that was just read the next one again.
     pub fn unread(&mut self) {
-        (self.index, self.last) = (self.index.saturating_sub(1), self.before_last);
+        (self.index, self.timeline) = (self.index.saturating_sub(1), self.earlier_timeline);
     }
 
     /// Gives the next frame, stamped but for its epoch.
@@ -96,7 +86,7 @@ impl Reader {
         self.side_values.clear();
         let Some(place) = self.place_of(self.index) else { return Ok(None) };
         let Some(mut frame) = self.read(place)? else { return Ok(None) };
-        self.stamp(&mut frame, place);
+        self.stamp(&mut frame, place)?;
         self.index = self.index.saturating_add(1);
         frame.stamp.is_final = self.place_of(self.index).is_none();
         Ok(Some(frame))
@@ -165,41 +155,23 @@ impl Reader {
         }
     }
 
-    /// Times must rise. Where recorded ones do not, as at a loop's seam, the last step repeats.
-    fn stamp(&mut self, frame: &mut Frame<Payload>, place: u64) {
-        let given_fps = match self.playback.pace {
-            Pace::Fps(fps) => Some(fps),
-            _ => None,
-        };
-        let nominal = |frames: u64| {
-            Duration::try_from_secs_f64(frames as f64 / given_fps.unwrap_or(DEFAULT_FPS))
-                .unwrap_or(Duration::MAX)
-        };
+    fn stamp(&mut self, frame: &mut Frame<Payload>, place: u64) -> Result<()> {
         let last_sample = || self.samples.and_then(|rules| (rules.last_time)(&frame.data));
-        let recorded = frame.stamp.is_timed.then_some(frame.stamp.time).or_else(last_sample);
-        let (time, step) = match (self.last, recorded) {
-            (None, _) => (recorded.unwrap_or(nominal(self.index)), nominal(1)),
-            (Some(Timing { time, recorded: Some(before), .. }), Some(now)) if now > before => {
-                (time.saturating_add(now - before), now - before)
-            }
-            (Some(Timing { time, step, .. }), None) if time == nominal(self.index - 1) => {
-                (nominal(self.index), step)
-            }
-            (Some(Timing { time, step, .. }), _) => (time.saturating_add(step), step),
-        };
-        self.before_last = self.last.replace(Timing { time, step, recorded });
-        let delay = || time.saturating_sub(recorded.unwrap_or_else(|| nominal(place)));
-        match self.samples {
-            // Samples keep their own times within a lap, even after an empty block.
-            Some(_) if place == 0 => self.delay = delay(),
-            None if self.sides.is_some() => self.delay = delay(),
-            _ => {}
+        let recorded = frame.stamp.known_time().or_else(last_sample);
+        if let Some(rate) = self.playback.rate
+            && recorded.is_some()
+            && (self.samples.is_some() || self.sides.is_some())
+        {
+            return Err(Error::invalid(format!(
+                "a `rate` of {rate} would part its frames from the recorded times of its samples or side outputs; \
+                 leave it out, or use `fps` to play at that rate"
+            )));
         }
+        self.earlier_timeline = self.timeline;
+        (frame.stamp, self.delay) = self.timeline.stamp(self.index, place, recorded);
         if let Some(rules) = self.samples.filter(|_| !self.delay.is_zero()) {
             (rules.delay)(&mut frame.data, self.delay);
         }
-        let stamp = &mut frame.stamp;
-        (stamp.index, stamp.part, stamp.time, stamp.is_timed) =
-            (self.index, 0, time, recorded.is_some() || given_fps.is_some());
+        Ok(())
     }
 }

@@ -84,17 +84,16 @@ impl Sides {
         is_warm_up: bool,
     ) -> Result<()> {
         let Some(backlog) = &self.backlogs[output] else { return Ok(()) };
-        let mut own_time = value.stamp.is_timed.then_some(value.stamp.time);
+        let mut own_time = value.stamp.known_time();
         if let Some(rules) = backlog.samples {
             own_time = own_time.or((rules.last_time)(&value.data));
             if !coming.delay.is_zero() {
                 (rules.delay)(&mut value.data, coming.delay);
             }
         }
-        let timed = |time: Duration| Stamp {
-            time: time.saturating_add(coming.delay),
-            is_timed: true,
-            ..coming.stamp
+        let timed = |recorded: Duration| {
+            let time = recorded.saturating_add(coming.delay);
+            Stamp { time, is_timed: true, clock: time, is_clock_assumed: false, ..coming.stamp }
         };
         let mut packet = Packet::new(own_time.map_or(coming.stamp, timed), false, Body::Frame(value));
         packet.trail.is_warm_up = is_warm_up;

@@ -13,9 +13,11 @@ use super::packet::{Body, Packet, Trail};
 use super::queue::{Outlet, broadcast};
 use super::reader::Reader;
 use super::sides::Sides;
+use super::timeline::ASSUMED_FPS;
 use crate::Result;
 use crate::frame::{Frame, Payload, Stamp};
 use crate::graph::Pace;
+use crate::graph::extent::Still;
 use crate::graph::node::AnyTuner;
 
 /// A source that falls further behind than this starts its schedule afresh, and does not rush.
@@ -30,6 +32,7 @@ pub(super) struct Gate {
     pub is_seekable: bool,
     /// Other inputs pace it; see `Stages::followers`.
     pub is_follower: bool,
+    pub still: Still,
     pub max_frames: usize,
     pub max_bytes: usize,
     /// `max_frames` is for small frames; see `depth.rs`.
@@ -67,12 +70,13 @@ impl Gate {
     pub fn drive_lossless(mut self, mut reader: Reader, outlets: &[Outlet]) {
         let control = self.control.clone();
         let (mut epoch, mut shown_from, mut waiting, mut last_sent) = (0, 0, None, None);
-        let mut ended = None;
+        let (mut ended, mut only_frame) = (None, None);
         loop {
             let state = control.state();
             if std::mem::replace(&mut epoch, control.epoch()) != epoch && self.is_seekable {
-                // A follower's frame numbers mean nothing to its leader; it must find the time.
-                shown_from = if self.is_follower { 0 } else { state.sought };
+                // A follower's frame numbers mean nothing to its leader; it must find the time. A still
+                // belongs to every frame.
+                shown_from = if self.is_follower || self.still == Still::Yes { 0 } else { state.sought };
                 reader.seek(shown_from.saturating_sub(control.warm_up_frames()));
                 (waiting, last_sent) = (None, None);
             }
@@ -81,14 +85,15 @@ impl Gate {
                 self.revision = self.tuner.revision();
                 waiting.take().inspect(|_| reader.unread());
                 last_sent
-                    .filter(|_| control.is_resting())
+                    .filter(|_| control.is_resting() || self.still == Still::Yes)
                     .inspect(|stamp| self.repeat(&mut reader, *stamp, outlets));
             }
             let read = || if ended == Some(epoch) { None } else { self.read(&mut reader) };
-            let Some(frame) = waiting.take().or_else(read) else {
+            let again = || self.outdated_still(only_frame.as_ref(), epoch);
+            let Some(frame) = waiting.take().or_else(read).or_else(again) else {
                 if ended.replace(epoch) != Some(epoch) {
                     self.on_sides(|sides| sides.send_rest(std::mem::take(&mut reader.side_values), epoch));
-                    self.end(outlets, epoch);
+                    self.end(outlets, epoch, reader.index);
                 }
                 if self.wait_for_change(epoch) {
                     continue;
@@ -106,6 +111,7 @@ impl Gate {
                     let mut packet = self.packet(frame, epoch);
                     (packet.trail.credits, packet.trail.is_warm_up) = (vec![credit], is_warm_up);
                     let stamp = *last_sent.insert(packet.stamp);
+                    only_frame = packet.frame().filter(|frame| self.may_be_only(frame)).cloned();
                     self.send_side_values(&mut reader, stamp, is_warm_up);
                     self.send(outlets, packet);
                     self.backlogs().for_each(|backlog| backlog.wait_for_room(stamp.index));
@@ -152,7 +158,7 @@ impl Gate {
     /// Sends a live source's newest frame whenever the graph has room.
     pub fn drive_live(mut self, newest: &Receiver<Packet>, outlets: &[Outlet]) {
         let control = self.control.clone();
-        let mut bytes = 0;
+        let (mut bytes, mut frames, mut only_frame) = (0, 0, None);
         while let Turn::Go(credit) = self.wait_turn(None, None, bytes, false) {
             let packet = select! {
                 recv(newest) -> packet => packet.ok(),
@@ -160,6 +166,8 @@ impl Gate {
             };
             let Some(Packet { body: Body::Frame(mut frame), trail, .. }) = packet else { break };
             (bytes, frame.stamp.epoch) = (frame.byte_size(), control.epoch());
+            frames = frame.stamp.index.saturating_add(1);
+            only_frame = self.may_be_only(&frame).then(|| frame.clone());
             self.send(
                 outlets,
                 Packet {
@@ -172,16 +180,32 @@ impl Gate {
         }
         loop {
             let epoch = control.epoch();
-            self.end(outlets, epoch);
+            if let Some(still) = self.outdated_still(only_frame.as_ref(), epoch) {
+                self.send(outlets, self.packet(still, epoch));
+            }
+            self.end(outlets, epoch, frames);
             if !self.wait_for_change(epoch) {
                 return;
             }
         }
     }
 
-    fn end(&self, outlets: &[Outlet], epoch: u64) {
-        self.on_sides(|sides| sides.connected().try_for_each(|backlog| backlog.push(Packet::end(epoch))));
-        broadcast(outlets, Packet::end(epoch));
+    /// Whether a frame of a source that cannot read it again must be kept, in case no other follows.
+    fn may_be_only(&self, frame: &Frame<Payload>) -> bool {
+        frame.stamp.index == 0 && self.still != Still::No && !self.is_seekable
+    }
+
+    /// Gives the only frame of a source that has ended, if a seek has outdated what was made of it.
+    fn outdated_still(&self, only_frame: Option<&Frame<Payload>>, epoch: u64) -> Option<Frame<Payload>> {
+        only_frame.filter(|frame| frame.stamp.epoch != epoch && !self.control.halt.is_raised()).cloned()
+    }
+
+    fn end(&self, outlets: &[Outlet], epoch: u64, frames: u64) {
+        // Side values may follow the last frame.
+        let side_end = || Packet::end(epoch, u64::MAX);
+        self.on_sides(|sides| sides.connected().try_for_each(|backlog| backlog.push(side_end())));
+        // A stream that is cut off after one frame is no still.
+        broadcast(outlets, Packet::end(epoch, if self.control.halt.is_raised() { 0 } else { frames }));
     }
 
     fn send_side_values(&self, reader: &mut Reader, stamp: Stamp, is_warm_up: bool) {
@@ -309,12 +333,18 @@ impl Gate {
     fn time_to(&mut self, stamp: Stamp, speed: f64, timeline: u64) -> Option<Duration> {
         let clock = &self.control.ledger.clock;
         let now = clock.now();
-        let (first, first_due, _) = *self
-            .anchor
-            .insert(self.anchor.filter(|anchor| anchor.2 == timeline).unwrap_or((stamp, now, timeline)));
+        // The first recorded time says nothing of how long after the untimed frames it came.
+        let holds = |(first, _, since): &(Stamp, Duration, u64)| {
+            *since == timeline && first.is_clock_assumed == stamp.is_clock_assumed
+        };
+        let (first, first_due, _) =
+            *self.anchor.insert(self.anchor.filter(holds).unwrap_or((stamp, now, timeline)));
+        let frames = stamp.index.saturating_sub(first.index) as f64;
         let seconds = match self.pace {
-            Pace::Fps(fps) => stamp.index.saturating_sub(first.index) as f64 / fps,
-            Pace::Recorded => stamp.time.saturating_sub(first.time).as_secs_f64(),
+            Pace::Fps(fps) => frames / fps,
+            // Some recorders give every frame the same time.
+            Pace::Recorded if stamp.time == first.time => frames / ASSUMED_FPS,
+            Pace::Recorded => stamp.clock.saturating_sub(first.clock).as_secs_f64(),
             Pace::Automatic | Pace::Unpaced => return None,
         };
         let deadline =

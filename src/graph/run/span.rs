@@ -59,7 +59,7 @@ impl Span {
             }
             return !queue.is_empty() || self.passed >= Some(stamp.index);
         }
-        while self.reached < Some(stamp.time)
+        while self.reached < Some(stamp.clock)
             && let Some(packet) = queue.pop_front()
         {
             // After a seek, a recording that follows the frames' time is read from its start. Of the
@@ -69,7 +69,7 @@ impl Span {
             }
             self.gather(packet, control);
         }
-        self.inlet.is_lossy || self.reached >= Some(stamp.time)
+        self.inlet.is_lossy || self.reached >= Some(stamp.clock)
     }
 
     /// Gathers what follows the last frame, and says whether there is no need to wait for more.
@@ -93,7 +93,7 @@ impl Span {
         // The time of an untimed frame is made up, so the order of sending says more.
         let takes_all = (is_final && self.inlet.is_in_step)
             || (!stamp.is_timed && (self.inlet.is_in_step || self.inlet.is_lossy));
-        let until = if takes_all { Duration::MAX } else { stamp.time };
+        let until = if takes_all { Duration::MAX } else { stamp.clock };
         let frame = match &mut self.gathered {
             Some(Packet { body: Body::Frame(gathered), .. }) => {
                 let taken = (self.rules.take_until)(&mut gathered.data, until);
@@ -134,7 +134,7 @@ impl Span {
         self.passed = self.passed.max(packet.passed_index());
         self.reached = self.reached.max(match packet.frame() {
             Some(block) => (self.rules.last_time)(&block.data),
-            None => packet.is_last_part.then_some(packet.stamp.time),
+            None => packet.is_last_part.then_some(packet.stamp.clock),
         });
         if packet.frame().is_none() {
             return;

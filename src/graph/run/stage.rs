@@ -120,7 +120,8 @@ impl Stage {
 
     fn next(&self, executor: &Mutex<Executor>) -> (Event, u64) {
         self.numbered(|inbox| match inbox.next(true) {
-            Event::Woken if self.control.is_resting() && executor.lock().is_stale() => {
+            // No later frame would show the change in a still.
+            Event::Woken if (self.control.is_resting() || inbox.is_still()) && executor.lock().is_stale() => {
                 inbox.repeat().map_or(Event::Woken, Event::Tick)
             }
             event => event,
@@ -165,8 +166,8 @@ impl Stage {
                 let outcome = outcome.and_then(Result::ok);
                 exits.iter_mut().for_each(|exit| exit.send(&tick, outcome.as_ref()));
             }
-            (Event::End(epoch), _) => {
-                exits.iter().for_each(|exit| broadcast(&exit.outlets, Packet::end(epoch)));
+            (Event::End { epoch, frames }, _) => {
+                exits.iter().for_each(|exit| broadcast(&exit.outlets, Packet::end(epoch, frames)));
                 if self.control.entries[self.head].is_sink() {
                     self.control.update(|state| {
                         state
