@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from cineflow import _core
 from cineflow import array as xp
 from cineflow._build import kebab
 from cineflow._frame import Frame, Kind, Sender, pixels
+from cineflow._host_random import refusing_numpys_draws
 from cineflow._kernel import Kernel, Placeholder
 
 if TYPE_CHECKING:
@@ -67,7 +69,8 @@ class Driver:
         given = [
             input and Placeholder._of(input[0], xp.ndarray._of(input[1]), n) for n, input in enumerate(inputs)
         ]
-        planned = self._for_each_output(self._node.plan(*given) if hasattr(self._node, "plan") else None)
+        with contextlib.nullcontext() if self.is_on_cpu else refusing_numpys_draws(self._node):
+            planned = self._for_each_output(self._node.plan(*given) if hasattr(self._node, "plan") else None)
         return [self._answer(one, port.kind) for one, port in zip(planned, self.outputs, strict=True)]
 
     def process(

@@ -83,3 +83,22 @@ def test_wide_numbers_are_never_narrowed_to_others():
         cf.Map(lambda a: {"id": 2**53 + 1}, kind=cf.Kind.MEASUREMENTS)(np.eye(2))
     with pytest.raises(TypeError, match="cast:to=f32"):
         nodes.Threshold(1e9 + 0.5)(1e9 + np.eye(2))
+
+
+def test_a_gpu_node_draws_fresh_noise_for_each_frame():
+    def noisy(seed):
+        random = cf.array.random.default_rng(seed)
+        noise = cf.ArrayFn(lambda frame: frame + random.normal(size=frame.shape, dtype="f4"))
+        return noise(np.zeros((4, 64, 64), "f4"), stack="frames").reshape(4, -1)
+
+    # Of 4,096 independent pairs, the correlation has a deviation of 1/64.
+    assert_allclose(np.corrcoef(noisy(1)), np.eye(4), atol=0.08)
+    assert_array_equal(noisy(1), noisy(1))
+    assert not np.array_equal(noisy(1), noisy(2))
+
+
+def test_a_gpu_node_refuses_numpys_noise(cine):
+    random = np.random.default_rng(1)
+    for noisy in lambda a: a + random.normal(size=a.shape), lambda a: a + np.random.normal(size=a.shape):
+        with pytest.raises(ValueError, match="NumPy's generator"):
+            cf.ArrayFn(noisy)(cine[0])

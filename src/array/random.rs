@@ -2,6 +2,7 @@
 
 use super::lazy::Formula;
 use super::ops::creation::check_storable;
+use super::per_frame::frame_number;
 use super::promotion::{default_float, default_integer};
 use super::{Array, DType, Number, asarray, minimum};
 use crate::{Error, Result};
@@ -12,6 +13,9 @@ use crate::{Error, Result};
 /// were drawn before, and on its position in C order. So integers and the fractions behind
 /// `uniform` are the same on every device, and a draw fuses into the expression that uses it.
 /// The numbers are not those of NumPy's generators.
+///
+/// An array that is drawn in an [`ArrayFn`](crate::ArrayFn) or in a node's `plan` also depends on the frame's
+/// number, so each frame gets fresh numbers. For the same ones in every frame, draw them beforehand.
 ///
 /// ```
 /// let mut random = cineflow::array::Generator::new(7);
@@ -113,7 +117,11 @@ impl Generator {
 
     fn next_draw(&mut self) -> Result<[Array; 2]> {
         self.draws += 1;
-        Ok([Array::scalar(self.seed, DType::U64)?, Array::scalar(self.draws - 1, DType::U64)?])
+        let mut draw = Array::scalar(self.draws - 1, DType::U64)?;
+        if let Some(frame) = frame_number() {
+            draw = Formula::on_words("a ^ b").apply(&[&draw, &frame], DType::U64)?;
+        }
+        Ok([Array::scalar(self.seed, DType::U64)?, draw])
     }
 }
 

@@ -134,6 +134,13 @@ impl Stages {
         leads.iter().zip(is_consumed).map(|(leads, is_consumed)| is_consumed && !leads).collect()
     }
 
+    /// Whether a connection is known to bring one frame, which its node gets with each of another input's.
+    pub fn is_held_still(&self, edge: &Edge) -> bool {
+        let inlets = &self.stages[self.stage_of[edge.to.node.index]].inlets;
+        let is_held = |inlet: &Inlet| inlet.join != Join::Exact && inlet.extent.still == Still::Yes;
+        inlets.iter().any(|inlet| inlet.to == edge.to && is_held(inlet))
+    }
+
     fn check_ends(&self, entries: &[Entry]) -> Result<()> {
         for entry in entries.iter().filter(|entry| entry.playback.is_none()) {
             let ports = (0..entry.ports.inputs.len()).map(|index| PortId { node: entry.ports.node, index });

@@ -256,3 +256,18 @@ fn a_pipeline_file_holds_a_mask_from_a_file() {
     assert_eq!(means(&[]), "1 2 3");
     assert_eq!(means(&["--loop", "--frames", "5"]), "1 2 3 1 2");
 }
+
+#[test]
+fn a_result_has_the_fields_of_the_stream_and_not_of_a_still_before_it() {
+    let labelled = |name: &'static str| {
+        Generate::frames(move |index| {
+            let mut metadata = Metadata::default();
+            metadata.insert("From", format!("{name} {index}"));
+            Ok(Some(Frame::new(index).with_metadata(metadata)))
+        })
+    };
+    let frames = joined(labelled("still").length(1), labelled("frame").length(2), true, BY_NUMBER);
+    let fields: Vec<_> =
+        frames.map(|frame| frame.unwrap().metadata().get("From").unwrap().to_string()).collect();
+    assert_eq!(fields, ["frame 0", "frame 1"]);
+}

@@ -12,7 +12,8 @@ use crate::{Error, Result};
 fn has_no_values() -> Error {
     Error::invalid(
         "this array stands for every frame of a stream, so it has no values yet; leave out what needs them \
-         (reading, NumPy's own functions, `nonzero`, `solve` and the like), or do that for each frame in a `Map` node",
+         (reading, NumPy's own functions, `nonzero`, `solve` and the like), or do that for each frame in a `Map` node; \
+         random numbers that are to be the same for every frame must be drawn beforehand",
     )
 }
 

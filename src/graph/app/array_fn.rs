@@ -7,7 +7,8 @@ use crate::{Description, FilterPorts, Image, Plan, Process, Result};
 ///
 /// The closure is not called for each frame, but once for each size and type of frame, with an
 /// array that stands for them all. See [`Plan::array`] and [`Plan::compute_array`], which also
-/// serve nodes with parameters or several inputs.
+/// serve nodes with parameters or several inputs. What it draws from a [`Generator`](crate::array::Generator) is
+/// fresh for each frame.
 ///
 /// ```
 /// use cineflow::{ArrayFn, DType, Image, array as np};

@@ -53,7 +53,7 @@ impl<N: Process> AnyProcess for Described<N> {
     }
 
     fn plan(&mut self, plan: &mut Plan) -> Result<()> {
-        caught(|| self.node.plan(plan, self.ports))
+        crate::array::while_planning(|| caught(|| self.node.plan(plan, self.ports)))
     }
 
     fn process(&mut self, context: &mut Context) -> Result<()> {

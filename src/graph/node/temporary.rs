@@ -59,6 +59,8 @@ pub(crate) enum Bound {
     /// Any other place in the plan.
     Planned(Place),
     Storage(Arc<Storage>),
+    /// The number of the frame that is being made, for random numbers.
+    FrameNumber,
 }
 
 impl From<Place> for Bound {

@@ -17,7 +17,6 @@ use crate::frame::Frame;
 use crate::graph::builder::Body;
 use crate::graph::connection::{Edge, Join};
 use crate::graph::entry::Entry;
-use crate::graph::extent::Still;
 use crate::graph::names::Groups;
 use crate::graph::node::AnySource;
 use crate::graph::stages::Stages;
@@ -244,14 +243,8 @@ impl Assembled {
             // A node with code of its own may send any number of frames.
             let edges = (0..member.inputs.len())
                 .filter_map(|index| self.stages.edge_into.get(&PortId { node: member.id, index }));
-            let is_held_still = |edge: &&Edge| {
-                edge.join != Join::Exact && self.stages.extents[edge.from.node.index].still == Still::Yes
-            };
-            let frames = edges
-                .filter(|edge| !is_held_still(edge))
-                .map(|edge| self.frames_across(edge))
-                .min()
-                .flatten();
+            let streams = edges.filter(|edge| !self.stages.is_held_still(edge));
+            let frames = streams.map(|edge| self.frames_across(edge)).min().flatten();
             if let Some(frames) = frames.filter(|_| member.sends_every_frame()) {
                 self.counts.extend(
                     (0..member.outputs.len()).map(|index| (PortId { node: member.id, index }, frames)),

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::member::{Awaited, Member, Phase, Slot};
 use super::section_gpu::SectionGpu;
-use crate::frame::{Image, Payload};
+use crate::array::frame_number_of;
+use crate::frame::{Image, Payload, Stamp};
 use crate::gpu::{Label, Role, Storage};
 use crate::graph::node::{Arrival, Bound, Device, Finish, Interest, Place, Planned};
 use crate::kernel::{Operand, Program, Step};
@@ -27,6 +28,7 @@ pub(super) type Turn = (usize, Phase);
 enum Given {
     Slot(usize),
     Storage(Arc<Storage>),
+    FrameNumber,
     /// What a member kept `age` frames ago.
     Kept {
         position: usize,
@@ -123,6 +125,7 @@ impl Draft {
                 Bound::Input(input) => self.operand(scope, Place::Input(*input)),
                 Bound::Planned(place) => self.operand(scope, *place),
                 Bound::Storage(storage) => self.give(Given::Storage(storage.clone())),
+                Bound::FrameNumber => self.give(Given::FrameNumber),
             });
             let step = Step { call: kernel.call.clone(), inputs: inputs.collect(), is_kept: false };
             self.steps.push(step);
@@ -221,10 +224,17 @@ impl Batch {
     }
 
     /// Records the dispatches, and hands their results to the slots and memories that want them.
-    pub fn record(&self, gpu: &mut SectionGpu, members: &mut [Member], slots: &mut [Slot]) -> Result<()> {
+    pub fn record(
+        &self,
+        gpu: &mut SectionGpu,
+        members: &mut [Member],
+        slots: &mut [Slot],
+        stamp: Stamp,
+    ) -> Result<()> {
         let missing = || Error::device("a kernel's input is missing");
         let storage = |given: &Given| match *given {
             Given::Storage(ref storage) => Some(storage.clone()),
+            Given::FrameNumber => Some(frame_number_of(stamp.index, stamp.part)),
             Given::Slot(slot) => Some(slots[slot].ready()?.image()?.storage().clone()),
             Given::Kept { position, kept, age } => members[position].memory.earlier(kept, age).cloned(),
         };

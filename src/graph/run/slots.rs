@@ -78,6 +78,7 @@ impl Assembled {
                     input: input_name(entries, edge.to),
                     kind: entries[edge.from.node.index].ports.outputs[edge.from.index].kind,
                     frames: self.frames_across(edge),
+                    is_still: stages.is_held_still(edge),
                 }));
                 member.inputs.push(edge.map(|edge| {
                     let from =

@@ -162,3 +162,48 @@ fn a_bad_index_names_its_frame_and_padding_is_no_index() {
     assert_mentions(outcome, &["array-fn`, frame 3:", "outside its axis"]);
     assert_eq!(values(&kept)[2].read::<u8>().unwrap()[321 * 241 - 1], 7);
 }
+
+#[test]
+fn a_draw_in_a_body_is_fresh_for_each_frame_and_the_same_after_a_seek() {
+    const SIZE: usize = 4099;
+    let fixed = np::Generator::new(1).uniform(0.0, 1.0, &[1, SIZE], DType::F32).unwrap();
+    let bodies: [Body; 3] = [
+        |x| np::asarray(x + np::Generator::new(7).normal(0.0, 1.0, x.shape(), DType::F32)?),
+        |x| np::Generator::new(7).integers(-9, 10, x.shape(), DType::I32)?.astype(DType::F32),
+        |x| {
+            np::asarray(
+                np::sort(np::Generator::new(7).uniform(-1.0, 1.0, &[SIZE, 1], DType::F32)?, -1)?
+                    .reshape(&[1, -1])?
+                    + x,
+            )
+        },
+    ];
+    let start = |node: ArrayFn| {
+        let mut graph = Graph::new();
+        graph.set_stay_open(true);
+        let noisy = graph.add(Generate::new(|_| Ok(Some(row(&[0f32; SIZE])))).length(4).then(node));
+        graph.stream(noisy.output).unwrap()
+    };
+    let take = |stream: &mut Stream<Image>, frames: usize| -> Vec<Vec<f32>> {
+        stream.take(frames).map(|frame| frame.unwrap().read::<f32>().unwrap().to_vec()).collect()
+    };
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| f64::from(a * b)).sum::<f64>();
+    for body in bodies {
+        let mut stream = start(ArrayFn::new(body));
+        let frames = take(&mut stream, 4);
+        for (a, b) in (0..4).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            // The correlation of independent frames has a deviation of 1/64.
+            let correlation = dot(&frames[a], &frames[b]) / dot(&frames[a], &frames[a]);
+            assert!(correlation.abs() < 0.08, "frames {a} and {b}: {correlation}");
+        }
+        stream.handle().seek(2).unwrap();
+        assert_eq!(take(&mut stream, 2), frames[2..]);
+        assert_eq!(take(&mut start(ArrayFn::new(body)), 4), frames);
+    }
+    let frames = take(&mut start(ArrayFn::new(move |x| Ok(x + &fixed))), 2);
+    assert_eq!(frames[0], frames[1]);
+
+    let reading =
+        ArrayFn::new(|x| Ok(x + np::Generator::new(7).normal(0.0, 1.0, &[1], DType::F32)?.read::<f32>()?[0]));
+    assert_mentions(apply(reading, row(&[0f32])), &["random", "beforehand"]);
+}

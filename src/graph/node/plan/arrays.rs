@@ -1,7 +1,7 @@
 //! Array expressions as parts of a plan.
 
 use super::{Arrival, Place, Plan};
-use crate::array::{Array, Expression, Given, asarray};
+use crate::array::{Array, Expression, FRAME_NUMBER, Given, asarray};
 use crate::frame::ImageSpec;
 use crate::graph::node::kernel::Checked;
 use crate::graph::node::{Bound, Input, Output, Temporary};
@@ -68,6 +68,7 @@ impl Plan {
                 Operand::Step(step) => Ok(Place::Step(first + step).into()),
                 Operand::Given(index) => match &given[index] {
                     Given::Storage(storage) => Ok(Bound::Storage(storage.clone())),
+                    Given::Placeholder(FRAME_NUMBER) => Ok(Bound::FrameNumber),
                     Given::Placeholder((plan, array)) if *plan == self.id => {
                         self.check_place(self.stand_ins.borrow()[*array]).map(Bound::from)
                     }

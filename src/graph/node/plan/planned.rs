@@ -25,6 +25,8 @@ pub(crate) struct Feed {
     pub kind: KindId,
     /// How many frames will come, if that is known before the run.
     pub frames: Option<u64>,
+    /// It is known to have one frame, which is held for all.
+    pub is_still: bool,
 }
 
 /// What is connected to an output.

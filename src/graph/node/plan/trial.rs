@@ -108,6 +108,10 @@ impl Trial<'_> {
             let mut place = match bound {
                 Bound::Input(input) => Place::Input(*input),
                 Bound::Planned(place) => *place,
+                Bound::FrameNumber => {
+                    given.push(crate::array::frame_number_of(0, 0));
+                    return Ok(Operand::Given(given.len() - 1));
+                }
                 Bound::Storage(storage) => {
                     given.push(storage.clone());
                     return Ok(Operand::Given(given.len() - 1));

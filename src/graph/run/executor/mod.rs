@@ -377,7 +377,7 @@ impl Executor {
             }
         };
         if let Some(stamp) = pass.stamp() {
-            let recorded = batch.record(&mut self.gpu, &mut self.members, slots);
+            let recorded = batch.record(&mut self.gpu, &mut self.members, slots, stamp);
             let (first, elapsed) = (&self.members[first].name, started.elapsed());
             recorded.map_err(|error| error.in_node(first, None))?;
             for &(position, _) in pending.iter() {

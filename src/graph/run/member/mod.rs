@@ -89,7 +89,14 @@ impl Member {
 
     /// The header that its outputs start with: the first input's metadata, and any input's warning about its pixels.
     pub fn header(&self, slots: &[Slot]) -> Option<Frame<()>> {
-        let mut headers = self.input_slots().filter_map(|slot| slots[slot].header());
+        let slots_of = |is_still: bool| {
+            let inputs = self.inputs.iter().zip(&self.feeds);
+            inputs.filter_map(move |(slot, feed)| {
+                slot.filter(|_| feed.as_ref().is_some_and(|feed| feed.is_still == is_still))
+            })
+        };
+        // A still's fields are not those of the frames that it is held for.
+        let mut headers = slots_of(false).chain(slots_of(true)).filter_map(|slot| slots[slot].header());
         let mut first = headers.next()?;
         headers.for_each(|other| first.metadata.inherit_warnings(&other.metadata));
         Some(first)
