@@ -52,6 +52,9 @@ pub(super) struct Inlet {
 pub(super) struct Lookahead {
     pub joins: usize,
     pub tolerance: Duration,
+    /// A join on the way may leap over dropped frames, and then needs its lossless inputs up to there. The leap
+    /// is no longer than what so many queues hold.
+    pub queues: usize,
 }
 
 #[derive(Debug, Default)]
@@ -60,6 +63,8 @@ pub(super) struct Stage {
     /// The nodes are in an order in which they can run.
     pub nodes: Vec<usize>,
     pub inlets: Vec<Inlet>,
+    /// The most queues' worth of frames that can wait between a source and this stage.
+    depth: usize,
     is_section: bool,
     is_lossy: bool,
     seeks: bool,
@@ -207,6 +212,7 @@ impl Stages {
             self.stages.push(Stage {
                 is_side: playback.is_none() && leads(&inlets).all(|lead| lead.is_side),
                 origins: if playback.is_some() { [group[0]].into() } else { origins },
+                depth: self.depth_after(&inlets).saturating_add(lookahead.queues),
                 lookahead,
                 nodes: Vec::new(),
                 inlets,
@@ -330,13 +336,27 @@ impl Stages {
         origins
     }
 
+    fn depth_after(&self, inlets: &[Inlet]) -> usize {
+        let depth = |inlet: &Inlet| self.stages[self.stage_of[inlet.from.node.index]].depth.saturating_add(1);
+        inlets.iter().map(depth).max().unwrap_or(0)
+    }
+
     fn lookahead(&self, inlets: &[Inlet]) -> Lookahead {
         inlets.iter().fold(Lookahead::default(), |most, inlet| {
-            let mut own = self.stages[self.stage_of[inlet.from.node.index]].lookahead;
+            let upstream = &self.stages[self.stage_of[inlet.from.node.index]];
+            let mut own = upstream.lookahead;
             if let Join::Nearest(tolerance) = inlet.join {
-                own = Lookahead { joins: own.joins + 1, tolerance: own.tolerance.max(tolerance) };
+                (own.joins, own.tolerance) = (own.joins + 1, own.tolerance.max(tolerance));
             }
-            Lookahead { joins: most.joins.max(own.joins), tolerance: most.tolerance.max(own.tolerance) }
+            let is_waited_for = |inlet: &Inlet| !inlet.is_lossy && inlet.extent.still != Still::Yes;
+            if upstream.is_lossy && upstream.inlets.iter().any(is_waited_for) {
+                own.queues = upstream.depth;
+            }
+            Lookahead {
+                joins: most.joins.max(own.joins),
+                tolerance: most.tolerance.max(own.tolerance),
+                queues: most.queues.max(own.queues),
+            }
         })
     }
 

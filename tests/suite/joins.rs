@@ -62,6 +62,33 @@ fn a_wide_tolerance_on_one_source_does_not_deadlock_at_one_frame_in_flight() {
 }
 
 #[test]
+fn a_join_that_leaps_over_dropped_frames_does_not_deadlock_a_later_one() {
+    let mut graph = Graph::new();
+    graph.set_frames_in_flight(1);
+    let source = graph.add(counter(200));
+    // Skips take no room among the frames in flight, so the source runs ahead of them.
+    let rare = graph.add(Map::filter(|frame: Frame<u64>| Ok(Some(*frame).filter(|index| *index == 0))));
+    let slow = graph.add(Map::new(|frame: Frame<u64>| {
+        std::thread::sleep(Duration::from_micros(200));
+        Ok(*frame)
+    }));
+    let (leaping, later) = (graph.add(Pair), graph.add(Pair));
+    let first = graph.add(Map::new(|frame: Frame<Vec<u64>>| Ok(frame[0])));
+    let relay = graph.add(Map::new(|frame: Frame<u64>| Ok(*frame)));
+    graph.connect(source.output, rare.input).unwrap();
+    graph.connect(rare.output, relay.input).unwrap();
+    graph.connect(source.output, slow.input).unwrap().latest_only();
+    graph.connect(slow.output, leaping.lead).unwrap().latest_only();
+    graph.connect(relay.output, leaping.other).unwrap().hold();
+    graph.connect(leaping.output, first.input).unwrap();
+    graph.connect(first.output, later.lead).unwrap();
+    graph.connect(relay.output, later.other).unwrap().hold();
+    let (stream, (done, last)) = (graph.stream(later.output).unwrap(), mpsc::channel());
+    std::thread::spawn(move || done.send(drain(stream).pop()).is_ok());
+    assert_eq!(last.recv_timeout(Duration::from_secs(30)).expect("deadlock"), Some(vec![199, 0]));
+}
+
+#[test]
 fn a_live_held_input_never_keeps_the_lead_waiting() {
     let mut graph = Graph::new();
     let ((frames, lead), (setting, other), pair) =

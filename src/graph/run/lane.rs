@@ -220,6 +220,11 @@ impl Lane {
     /// Whether to read on while another lane is awaited. If both come from one source, that
     /// source must be free to run ahead by the lookahead, or the awaited frame never comes.
     pub fn is_within(&self, lookahead: Lookahead) -> bool {
+        // Beside its queue, a stage has one frame in its lane and one in hand.
+        let per_queue = self.receiver.as_ref().and_then(Receiver::capacity).unwrap_or(0).saturating_add(2);
+        if !self.inlet.is_lossy && self.queue.len() < lookahead.queues.saturating_mul(per_queue) {
+            return true;
+        }
         // Only the last part of each index is sure to have the frame's time.
         let mut times =
             self.queue.iter().filter(|packet| packet.is_last_part).map(|packet| packet.stamp.clock);
