@@ -35,8 +35,8 @@ pub(super) fn run(archive: &Archive, registry: &Registry) -> Result<(), Failure>
     if let (None, Some((name, _))) = (&file, variables.first()) {
         return Err(Error::unknown("variable", name, []).into());
     }
-    let (slices, volume) = (archive.slices, archive.volume);
-    let options = |input: &Path| SourceOptions { slices, volume, ..SourceOptions::for_batch(input) };
+    let (slices, volume, rate) = (archive.slices, archive.volume, archive.rate);
+    let options = |input: &Path| SourceOptions { slices, volume, rate, ..SourceOptions::for_batch(input) };
     let build = |input: &Path| match &file {
         Some(file) => file.build(registry, &options(input)),
         None => steps(&pipeline.to_string_lossy())

@@ -243,7 +243,8 @@ impl Assembled {
             // A node with code of its own may send any number of frames.
             let edges = (0..member.inputs.len())
                 .filter_map(|index| self.stages.edge_into.get(&PortId { node: member.id, index }));
-            let frames = edges.map(|edge| self.frames_across(edge)).min().flatten();
+            let streams = edges.filter(|edge| !self.stages.is_held_still(edge));
+            let frames = streams.map(|edge| self.frames_across(edge)).min().flatten();
             if let Some(frames) = frames.filter(|_| member.sends_every_frame()) {
                 self.counts.extend(
                     (0..member.outputs.len()).map(|index| (PortId { node: member.id, index }, frames)),

@@ -2,16 +2,20 @@
 //!
 //! Exact inputs are merged in stamp order, and the others are matched to them in time or by span.
 
+mod ends;
+
 use std::sync::Arc;
 
-use crossbeam_channel::{Receiver, Select, bounded};
+use crossbeam_channel::{Receiver, Select, Sender, bounded};
 
 use super::control::{Activity, Control};
 use super::lane::{Lane, Undecided};
 use super::ledger::{DropReason, Fate};
 use super::packet::{Body, Trail};
 use super::queue::Message;
+use crate::Error;
 use crate::frame::{Frame, Payload, Stamp};
+use crate::graph::entry::input_name;
 use crate::graph::stages::Lookahead;
 
 /// One turn of a stage.
@@ -27,8 +31,11 @@ pub(super) struct Tick {
 
 pub(super) enum Event {
     Tick(Tick),
-    /// The end of this epoch's frames.
-    End(u64),
+    /// The end of this epoch's frames, and how many the stream has.
+    End {
+        epoch: u64,
+        frames: u64,
+    },
     /// The handle changed something.
     Woken,
     Closed,
@@ -40,9 +47,12 @@ pub(super) struct Inbox {
     /// The node that starts the stage.
     head: usize,
     lookahead: Lookahead,
+    waker: Sender<()>,
     woken: Receiver<()>,
     epoch: u64,
     has_spans: bool,
+    /// Nothing more can be joined in this epoch.
+    is_over: bool,
     has_ended: bool,
     /// The last tick that had a frame, without its trail.
     last: Option<Tick>,
@@ -53,7 +63,7 @@ pub(super) struct Inbox {
 impl Inbox {
     pub fn new(lanes: Vec<Lane>, control: Arc<Control>, head: usize, lookahead: Lookahead) -> Self {
         let (waker, woken) = bounded(1);
-        control.add_waker(waker);
+        control.add_waker(waker.clone());
         let has_spans = lanes.iter().any(|lane| lane.span.is_some());
         Self {
             has_spans,
@@ -61,8 +71,10 @@ impl Inbox {
             control,
             head,
             lookahead,
+            waker,
             woken,
             epoch: 0,
+            is_over: false,
             has_ended: false,
             last: None,
             awaited: None,
@@ -90,17 +102,26 @@ impl Inbox {
         Some(Tick { repeat: Some(vec![false; self.lanes.len()]), ..self.last.clone()? })
     }
 
+    /// Whether the stage is known to run for only one frame.
+    pub fn is_still(&self) -> bool {
+        self.exact().all(Lane::is_still)
+    }
+
+    fn exact(&self) -> impl Iterator<Item = &Lane> + Clone {
+        self.lanes.iter().filter(|lane| lane.is_exact())
+    }
+
     fn follow_epoch(&mut self) {
         let epoch = self.control.epoch();
         if epoch != self.epoch {
             self.lanes.iter_mut().for_each(Lane::begin_epoch);
-            (self.epoch, self.has_ended, self.last) = (epoch, false, None);
+            (self.epoch, self.is_over, self.has_ended, self.last) = (epoch, false, false, None);
         }
     }
 
     fn take_repeat(&mut self) -> Option<Event> {
         let mut changed = None;
-        let count = self.lanes.len();
+        let (count, is_still) = (self.lanes.len(), self.is_still());
         for (index, lane) in self.lanes.iter_mut().enumerate() {
             while let Some(packet) = lane.take_repeat() {
                 let shown = self.last.as_mut().and_then(|last| last.inputs[index].as_mut());
@@ -108,7 +129,10 @@ impl Inbox {
                     (shown.filter(|shown| shown.stamp == packet.stamp), packet.body)
                 {
                     *shown = frame;
-                    changed.get_or_insert_with(|| vec![false; count])[index] = true;
+                    // A still is made again even while the stream plays, whose next frame will show it.
+                    if !lane.is_still() || is_still || self.control.is_resting() {
+                        changed.get_or_insert_with(|| vec![false; count])[index] = true;
+                    }
                 }
             }
         }
@@ -117,15 +141,18 @@ impl Inbox {
 
     /// Gives the next event, or `None` with a lane to wait for in `awaited`.
     fn join(&mut self) -> Option<Event> {
-        let exact = || self.lanes.iter().enumerate().filter(|(_, lane)| lane.is_exact());
-        if exact().all(|(_, lane)| lane.is_exhausted())
-            || exact().any(|(_, lane)| lane.inlet.is_required && lane.is_exhausted())
-        {
+        let ends_all = |ended: &Lane| ended.inlet.is_required && self.rivals_of(ended).next().is_none();
+        self.is_over |= self.exact().all(Lane::is_exhausted) || self.ended_input().is_some_and(ends_all);
+        if self.is_over {
             return self.drain();
         }
+        let exact = || self.lanes.iter().enumerate().filter(|(_, lane)| lane.is_exact());
         let key = |stamp: &Stamp| (stamp.index, stamp.part);
-        let first =
-            exact().filter_map(|(_, lane)| lane.queue.front()).map(|packet| packet.stamp).min_by_key(key);
+        // Of the inputs with one number, the first that has times gives the stamp.
+        let first = exact()
+            .filter_map(|(_, lane)| lane.queue.front())
+            .map(|packet| packet.stamp)
+            .min_by_key(|stamp| (key(stamp), stamp.is_clock_assumed));
         let is_behind = |lane: &Lane| {
             lane.queue.is_empty()
                 && !lane.is_exhausted()
@@ -133,8 +160,16 @@ impl Inbox {
         };
         self.awaited = exact().find(|(_, lane)| is_behind(lane)).map(|(index, _)| index);
         let stamp = first.filter(|_| self.awaited.is_none())?;
-        let has_frame = exact()
-            .filter_map(|(_, lane)| lane.queue.front())
+        if self.ends_early(stamp) {
+            self.is_over = true;
+            return self.drain();
+        }
+        if self.set_stills_aside(stamp) {
+            return if self.awaited.is_some() { None } else { self.take_repeat().or_else(|| self.join()) };
+        }
+        let has_frame = self
+            .exact()
+            .filter_map(|lane| lane.queue.front())
             .any(|packet| key(&packet.stamp) == key(&stamp) && packet.frame().is_some());
 
         let mut tick = Tick {
@@ -144,12 +179,13 @@ impl Inbox {
             trail: Trail::default(),
             repeat: None,
         };
-        if self.lanes.iter().any(|lane| !lane.is_exact()) {
-            self.join_in_time(&mut tick, has_frame)?;
+        if self.lanes.iter().any(|lane| !lane.is_exact()) && self.join_in_time(&mut tick, has_frame).is_none()
+        {
+            return if self.is_over { self.drain() } else { None };
         }
         for (lane, input) in self.lanes.iter_mut().zip(&mut tick.inputs).filter(|(lane, _)| lane.is_exact()) {
-            if let Some(packet) = lane.queue.pop_front_if(|packet| key(&packet.stamp) == key(&stamp)) {
-                lane.finished = if packet.is_last_part { Some(stamp.index) } else { lane.finished };
+            let is_wanted = has_frame || !lane.is_held_still();
+            if let Some(packet) = lane.take_exact(stamp).filter(|_| is_wanted) {
                 tick.trail.merge(&packet.trail);
                 tick.trail.is_warm_up |= packet.trail.is_warm_up;
                 *input = packet.frame().cloned();
@@ -169,22 +205,32 @@ impl Inbox {
         Some(Event::Tick(tick))
     }
 
+    fn fail(&self, error: Error, lane: &Lane) {
+        self.control.fail(error.in_node(&self.control.entries[lane.inlet.node].name, None));
+    }
+
     /// Runs for skips too: an input that fell behind them would block their common source.
     fn join_in_time(&mut self, tick: &mut Tick, has_frame: bool) -> Option<()> {
-        let time = tick.stamp.time;
-        let newest = |lane: &Lane| lane.queue.back().map(|packet| packet.stamp.time);
+        let time = tick.stamp.clock;
+        let newest = |lane: &Lane| lane.queue.back().map(|packet| packet.stamp.clock);
         let latest =
             self.lanes.iter().filter(|lane| lane.is_exact()).filter_map(newest).max().unwrap_or(time);
-        let mut matches = Vec::new();
+        let (mut matches, mut untimed) = (Vec::new(), None);
         for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| !lane.is_exact()) {
             let found = match lane.span {
-                Some(_) => lane.gather_span(Some(tick.stamp)).then_some(None).ok_or(Undecided),
+                Some(_) => lane.match_span(tick.stamp).map(|()| None),
                 None => lane.match_time(tick.stamp, latest),
             };
             match found {
                 Ok(found) => matches.extend(found.map(|packet| (index, packet))),
-                Err(_) => self.awaited = self.awaited.or(Some(index)),
+                Err(Undecided::Early) => self.awaited = self.awaited.or(Some(index)),
+                Err(cause) => untimed = Some((index, cause)),
             }
+        }
+        if let Some((index, cause)) = untimed {
+            self.refuse_untimed(&self.lanes[index], cause);
+            self.is_over = true;
+            return None;
         }
         if self.awaited.is_some() {
             return None;
@@ -195,6 +241,18 @@ impl Inbox {
             tick.inputs[index] = packet.frame().cloned();
         }
         Some(())
+    }
+
+    fn refuse_untimed(&self, lane: &Lane, cause: Undecided) {
+        let untimed = match cause {
+            Undecided::LeadIsUntimed => self.exact().next().unwrap_or(lane),
+            Undecided::LaneIsUntimed | Undecided::Early => lane,
+        };
+        let [joined, untimed] = [lane, untimed].map(|lane| input_name(&self.control.entries, lane.inlet.to));
+        let problem = format!(
+            "`{joined}` is joined by time, but the frames at `{untimed}` have no times; give their source a `rate`"
+        );
+        self.fail(Error::invalid(problem), lane);
     }
 
     /// Hands over the spans only if the node will run. Otherwise their samples wait for the next frame.
@@ -248,7 +306,13 @@ impl Inbox {
         }
         self.lanes.iter_mut().for_each(Lane::drop_queued);
         if !std::mem::replace(&mut self.has_ended, true) {
-            return Some(Event::End(self.epoch));
+            let longest = || self.exact().map(Lane::frames).max().unwrap_or(0);
+            let frames = self.ended_input().map_or_else(longest, Lane::frames);
+            if self.is_still() {
+                // A change that woke the stage before it knew itself a still has yet to be acted on.
+                let _ = self.waker.try_send(());
+            }
+            return Some(Event::End { epoch: self.epoch, frames });
         }
 
         self.lanes.iter().all(|lane| lane.receiver.is_none()).then_some(Event::Closed)
