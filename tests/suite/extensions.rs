@@ -419,7 +419,7 @@ fn a_source_has_its_parameters_as_keys_and_is_saved_with_typed_values() {
     let pipeline = Pipeline::open_with(&registry(), "ramp:8,spot=1,2.5", &SourceOptions::default());
     pipeline
         .unwrap()
-        .step(&registry(), "convolve:0,0,0;0,2,0;0,0,0,to=u8")
+        .step(&registry(), "convolve:0,0,0;0,2,0;0,0,0")
         .unwrap()
         .save(folder.path().join("saved.toml"))
         .unwrap();
@@ -429,7 +429,7 @@ fn a_source_has_its_parameters_as_keys_and_is_saved_with_typed_values() {
     }
     assert_eq!(
         npy_of(&folder, "~/saved.toml"),
-        npy_of(&folder, "ramp:8,spot=1,2.5 convolve:0,0,0;0,2,0;0,0,0,to=u8")
+        npy_of(&folder, "ramp:8,spot=1,2.5 convolve:0,0,0;0,2,0;0,0,0")
     );
     let dialed = Pipeline::open_with(&registry(), "dial:5?spot=1,2", &SourceOptions::default()).unwrap();
     dialed.save(folder.path().join("dialed.toml")).unwrap();

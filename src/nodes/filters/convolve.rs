@@ -3,19 +3,18 @@ use crate::nodes::toolkit::{Border, Planes, kernels, window};
 use crate::{DType, Description, Error, FilterPorts, Image, Plan, Process, Result, node};
 
 const MAX_SIZE: usize = 255;
-/// Weights that were typed with a few digits may miss their sum by this much.
-const SLACK: f64 = 0.02;
 
 node! {
     /// Convolves with any 2D kernel.
     ///
     /// The kernel is mirrored, as in SciPy's `convolve`, and its middle is at `size / 2`. It may have up to
-    /// 255 rows and columns. A number may be a fraction such as `1/9`. Integers keep their type if the weights
-    /// sum to 1, or are not negative and sum to less. With others, such as a derivative's, the result is `f32`,
-    /// except that `i32` and `i64` stay.
+    /// 255 rows and columns. A number may be a fraction such as `1/9`. An unsigned result cannot be negative,
+    /// so a derivative needs `to=f32`; a note says if values were clipped.
     ///
     /// ```
-    /// let sobel = cineflow::Convolve::new([[1.0, 0.0, -1.0], [2.0, 0.0, -2.0], [1.0, 0.0, -1.0]]);
+    /// use cineflow::{Convolve, DType};
+    ///
+    /// let sobel = Convolve::new([[1.0, 0.0, -1.0], [2.0, 0.0, -2.0], [1.0, 0.0, -1.0]]).to(DType::F32);
     /// ```
     #[step("convolve", example = "convolve:kernel=-2,-1,0;-1,1,1;0,1,2")]
     pub struct Convolve {
@@ -23,7 +22,7 @@ node! {
         kernel: Numbers = Numbers::new([[1.0]]),
         /// Divide the weights by their sum.
         pub normalize: bool = false,
-        /// The result's type; else as said above.
+        /// The result's type; else the input's.
         pub to: DType,
         /// What lies beyond the edge.
         pub border: Border = Border::Repeat,
@@ -71,9 +70,7 @@ impl Process for Convolve {
         };
         let weights = || rows.iter().flatten().map(|weight| weight / total);
         let (gain, is_positive) = (weights().sum::<f64>(), weights().all(|weight| weight >= 0.0));
-        let keeps_scale = (gain - 1.0).abs() < SLACK || (is_positive && gain < 1.0);
-        let has_room = spec.dtype().is_float() || matches!(spec.dtype(), DType::I32 | DType::I64);
-        let dtype = self.to.unwrap_or(if keeps_scale || has_room { spec.dtype() } else { DType::F32 });
+        let dtype = self.to.unwrap_or(spec.dtype());
         let fits =
             dtype == DType::F64 || (is_positive && gain < 1.001 && spec.dtype().promote(dtype) == dtype);
         let extent = [width | 1, height | 1, 1];

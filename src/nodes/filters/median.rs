@@ -41,8 +41,8 @@ impl Process for Median {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        checks::narrow(plan, ports.input)?;
-        let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
+        let image = checks::narrowed(plan, ports.input)?;
+        let spec = image.spec();
         let (size, radius) = (self.size as usize, self.size as usize / 2);
         let median = Planes::filter(plan, image, [radius, radius, 0], self.border, |plan, planes| {
             let kernel = if size <= MAX_NETWORK_SIZE {
@@ -63,6 +63,7 @@ impl Process for Median {
             };
             planes.run(plan, kernel, spec.dtype())
         })?;
+        let median = plan.converted(median, plan.spec(ports.input)?.dtype())?;
         plan.send(ports.output, median)
     }
 }

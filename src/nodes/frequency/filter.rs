@@ -8,8 +8,8 @@ node! {
     ///
     /// Frequencies reach 0.5 along an axis, and count the same in every direction. Each edge of the band is
     /// Butterworth's, `1 / (1 + (f / cutoff)^(2 order))`, so half of the amplitude passes at the cutoff. The
-    /// image wraps around at its borders. A high pass has negative values, so unless it keeps the mean, it
-    /// makes `f32` of unsigned integers.
+    /// image wraps around at its borders. A high pass has negative values, so give it a signed type or keep
+    /// the mean; a note says if values were clipped.
     ///
     /// ```
     /// use cineflow::FrequencyFilter;
@@ -27,7 +27,7 @@ node! {
         pub order: u32 = 2 => range(1.0, 32.0),
         /// Let the frequency zero pass in any case.
         pub keep_mean: bool = false,
-        /// The result's type; else the input's, or `f32` as said above.
+        /// The result's type; else the input's.
         pub to: DType,
     }
 }
@@ -79,16 +79,11 @@ impl Process for FrequencyFilter {
         let options = || fft::over(&axes[..]).lengths(&image.shape()[..axes.len()]);
         let filtered =
             fft::irfftn(fft::rfftn(&image, options())? * self.gains(&image, axes.len()), options());
-        if self.min.is_none() && self.to.is_none_or(|to| spec.dtype().promote(to) == to) {
-            return plan.compute_array_as(
-                ports.output,
-                spec.with_dtype(self.to.unwrap_or(spec.dtype())),
-                filtered,
-            );
+        let dtype = self.to.unwrap_or(spec.dtype());
+        if self.min.is_none() && spec.dtype().promote(dtype) == dtype {
+            return plan.compute_array_as(ports.output, spec.with_dtype(dtype), filtered);
         }
         // Without the lowest frequencies, the values swing about 0.
-        let needs_sign = !self.keep_mean && spec.dtype().is_integer() && !spec.dtype().is_signed_integer();
-        let dtype = self.to.unwrap_or(if needs_sign { DType::F32 } else { spec.dtype() });
         let output = if self.min.is_some() { spec.with_new_values() } else { spec };
         let filtered = plan.temporary_array(output.with_dtype(image.dtype()), filtered)?;
         let result = kernels::saturated(plan, filtered, dtype)?;

@@ -27,19 +27,18 @@ node! {
     ///
     /// The result is `input` with `other`, so `subtract` gives `input − other`. An image of one channel
     /// pairs with every channel of the other. Dividing by zero gives 0. Wide types do not pass through `f32`.
-    /// A sum or a product that the type cannot hold saturates, and a note says so.
+    /// A result that the type cannot hold saturates, and a note says so.
     ///
     /// ```
     /// use cineflow::{Arithmetic, DType, Operation};
     ///
-    /// let change = Arithmetic::new(Operation::Subtract);
-    /// let sum = Arithmetic::new(Operation::Add).to(DType::U16);
+    /// let change = Arithmetic::new(Operation::Subtract).to(DType::I16);
     /// ```
     #[step("arithmetic", example = "gaussian:sigma=3 arithmetic:operation=difference")]
     pub struct Arithmetic {
         /// What is done with each pair; `difference` has no sign.
         operation: Operation = Operation::Add,
-        /// The result's type; else the input's, or a wider signed one to subtract from unsigned integers.
+        /// The result's type; else the input's.
         pub to: DType,
     }
 }
@@ -55,16 +54,6 @@ impl Operation {
             Self::Difference => "absolute(subtract(a, b))",
             Self::Min => "lesser(a, b)",
             Self::Max => "greater(a, b)",
-        }
-    }
-
-    /// The type of its result for an input of `dtype`, unless the user names one.
-    fn result_type(self, dtype: DType) -> DType {
-        match (self, dtype) {
-            (Self::Subtract, DType::U8) => DType::I16,
-            (Self::Subtract, DType::U16) => DType::I32,
-            (Self::Subtract, DType::U32 | DType::U64) => DType::I64,
-            _ => dtype,
         }
     }
 
@@ -102,7 +91,7 @@ impl Process for Arithmetic {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let (a, b, operation) =
             (plan.spec(ports.input)?.dtype(), plan.spec(ports.other)?.dtype(), self.operation);
-        let to = self.to.unwrap_or(operation.result_type(a));
+        let to = self.to.unwrap_or(a);
         // The sum or difference of two narrow integers is exact in f32.
         let has_more_digits =
             matches!(operation, Operation::Multiply | Operation::Divide) || a.is_float() || b.is_float();

@@ -119,8 +119,8 @@ fn plan_picks(
     shape: Footprint,
     border: Border,
 ) -> Result<()> {
-    checks::narrow(plan, ports.input)?;
-    let (original, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
+    let original = checks::narrowed(plan, ports.input)?;
+    let spec = original.spec();
     let (is_labels, whole) = (plan.carries::<Labels>(ports.input), window::cube(size, &spec));
     // A wide square costs less as one line along each axis.
     let extents: Vec<[usize; 3]> = match shape {
@@ -158,5 +158,6 @@ fn plan_picks(
             image = plan.temporary(spec, kernel)?;
         }
     }
+    let image = plan.converted(image, plan.spec(ports.input)?.dtype())?;
     plan.send(ports.output, image)
 }

@@ -48,9 +48,9 @@ impl Process for RegionGrowing {
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
-        checks::narrow(plan, ports.input)?;
         checks::one_channel(plan, ports.input)?;
-        let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
+        let image = checks::narrowed(plan, ports.input)?;
+        let spec = image.spec();
         let [x, y, z] = checks::pixel([self.x, self.y, self.z], &spec)?;
         let seed = ((z * spec.height() + y) * spec.width() + x) as u32;
         let tolerance = self.tolerance.unwrap_or(if self.min.or(self.max).is_some() { -1.0 } else { 0.0 });

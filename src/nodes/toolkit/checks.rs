@@ -1,6 +1,7 @@
 //! Refusals that several nodes make while they are planned.
 
-use crate::{Error, ImageSpec, Input, Plan, Result};
+use crate::graph::Temporary;
+use crate::{DType, Error, ImageSpec, Input, Plan, Result};
 
 /// Refuses 64-bit images, for nodes that promise exact values and work in 32 bits.
 pub fn narrow<K>(plan: &Plan, input: Input<K>) -> Result<()> {
@@ -9,6 +10,17 @@ pub fn narrow<K>(plan: &Plan, input: Input<K>) -> Result<()> {
             .mismatch(input, "elements of at most 32 bits (put `cast:to=f32` or `cast:to=i32` before it)"));
     }
     Ok(())
+}
+
+/// The images at `input` in at most 32 bits, for nodes that compare values.
+///
+/// `f64` is rounded to `f32`, so the graph refuses a frame whose values that would lose.
+pub fn narrowed<K>(plan: &mut Plan, input: Input<K>) -> Result<Temporary> {
+    let image = plan.image(input)?;
+    match image.spec().dtype() {
+        DType::F64 => plan.converted(image, DType::F32),
+        _ => narrow(plan, input).map(|()| image),
+    }
 }
 
 /// Refuses an input with several channels.

@@ -52,8 +52,8 @@ fn the_frequency_filter_is_butterworths() {
     }
     // A value within 1e-4 of a half could round either way; these have none.
     let rounded = format!("{}.round().clip(0, 255).astype('u1')", filtered("1 / (1 + (0.2 / b) ** 4)"));
-    numpy.same(&apply(FrequencyFilter::high_pass(0.2).to(DType::U8), image(&a)).unwrap(), &rounded);
-    let signed = apply(FrequencyFilter::high_pass(0.2), image(&a)).unwrap();
+    numpy.same(&apply(FrequencyFilter::high_pass(0.2), image(&a)).unwrap(), &rounded);
+    let signed = apply(FrequencyFilter::high_pass(0.2).to(DType::F32), image(&a)).unwrap();
     numpy.within_l2(&signed, &filtered("1 / (1 + (0.2 / b) ** 4)"), 5e-6);
     assert_mentions(
         apply(FrequencyFilter::band_pass(0.3, 0.1), image(&a)),

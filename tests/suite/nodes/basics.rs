@@ -67,7 +67,9 @@ fn clip_and_threshold_compare_in_the_images_own_type() {
     assert_eq!(pixels::<u8>(&apply(Threshold::new(None, -1.0), row(&[0u8, 9])).unwrap()), [0, 0]);
     assert_mentions(apply(Clip::new(2.0, 1.0), row(&[0u8])), &["`clip`", "swap"]);
     assert_eq!(pixels::<f64>(&apply(Clip::new(0.1, 0.7), row(&[0.0, 0.3, 1.0])).unwrap()), [0.1, 0.3, 0.7]);
-    assert_mentions(apply(Median::new(3), row(&[0f64])), &["median.input", "input.output", "cast:to=f32"]);
+    assert_eq!(pixels::<f64>(&apply(Median::new(3), row(&[0.5, 9.0, 0.25])).unwrap()), [0.5, 0.5, 0.25]);
+    assert_mentions(apply(Median::new(3), row(&[1e9, 1e9 + 1.0])), &["median", "cast:to=f32"]);
+    assert_mentions(apply(Median::new(3), row(&[0i64])), &["median.input", "input.output", "cast:to=f32"]);
 }
 
 #[test]

@@ -1,23 +1,6 @@
-//! Results that the input's type cannot hold get another type, or the user is told.
+//! The user is told of results that their type cannot hold.
 
 use super::*;
-
-#[test]
-fn derivatives_and_differences_of_unsigned_images_keep_their_sign() {
-    check(
-        &[GRAY[0], COLOR],
-        &[
-            (
-                "convolve:1,0,-1;2,0,-2;1,0,-1 > f32",
-                "flat(ndimage.convolve, a, [[1, 0, -1], [2, 0, -2], [1, 0, -1]])",
-                SUMS,
-            ),
-            ("convolve:1,1;1,1 > f32", "flat(ndimage.convolve, a, [[1, 1], [1, 1]])", SUMS),
-        ],
-    );
-    check(&[GRAY[0]], &[("flip arithmetic:subtract > i16", "a[:, ::-1].astype(int) - a", EXACT)]);
-    check(&[COLOR], &[("flip arithmetic:subtract > i32", "a[:, ::-1].astype(int) - a", EXACT)]);
-}
 
 /// What a run of these steps prints on standard error, for frames of five pixels from 0 to 200.
 fn notes(steps: &str) -> String {
@@ -37,14 +20,14 @@ fn a_node_that_clips_says_so_once() {
     let cases = [
         ("flip arithmetic:add", "arithmetic", "u8"),
         ("flip arithmetic:multiply", "arithmetic", "u8"),
-        ("flip arithmetic:subtract,to=u8", "arithmetic", "u8"),
+        ("flip arithmetic:subtract", "arithmetic", "u8"),
         ("flip arithmetic:subtract,to=u64", "arithmetic", "u64"),
         ("expr:v*1e9,to=i64 flip arithmetic:multiply,other=expr", "arithmetic", "i64"),
         ("gamma cast:to=i8 flip", "cast", "i8"),
         ("expr:v-1,to=f64 cast:to=u64", "cast", "u64"),
         ("expr:v*1000,to=f32 cast:to=f16", "cast", "f16"),
-        ("convolve:kernel=1,-1,to=u8", "convolve", "u8"),
-        ("frequency-filter:min=0.1,to=u8", "frequency-filter", "u8"),
+        ("convolve:kernel=1,-1", "convolve", "u8"),
+        ("frequency-filter:min=0.1", "frequency-filter", "u8"),
         ("expr:v*2 gaussian", "expr", "u8"),
         ("moving-average:to=i8", "moving-average", "i8"),
         ("invert:max=100", "invert", "u8"),
@@ -66,7 +49,7 @@ fn values_that_fit_and_overshoot_get_no_note() {
         "expr:v+55.4 expr:v-55",
         "expr:255-x*63",
         "cast:to=f64 cast:to=u8",
-        "flip arithmetic:subtract",
+        "flip arithmetic:subtract,to=i16",
         "sharpen:amount=9 resize:width=13,interpolation=cubic",
     ];
     for steps in cases {

@@ -61,7 +61,7 @@ fn the_wrong_kind_of_data_is_told_the_mend() {
     assert_refused("otsu gaussian", &["`gaussian.input` needs Image", "Labels", "`cast`"]);
     assert_refused("overlay", &["`overlay.labels` needs Labels"]);
     assert_refused("statistics invert", &["Measurements"]);
-    assert_refused("cast:f64 median", &["cast:to=f32"]);
+    assert_refused("cast:i64 median", &["cast:to=f32"]);
 }
 
 #[test]
