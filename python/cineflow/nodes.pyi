@@ -11,7 +11,7 @@ class Cast(Node):
     r"""Changes the element type and keeps the values.
 
     Nothing is rescaled. Values that the new type lacks round half to even, integers saturate, and NaN
-    becomes 0. Labels and vector fields become images.
+    becomes 0. A note tells of values that saturate. Labels and vector fields become images.
 
     to: The new type. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
     """
@@ -19,6 +19,25 @@ class Cast(Node):
         self,
         to: Literal["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"] = "f32",
         *,
+        input: str | None = None,
+    ) -> None: ...
+
+class Values(Node):
+    r"""Says what the values are, and which are black and white.
+
+    No pixel changes. Later steps, windows and videos take their defaults from this range, and clip to it
+    without a note. What is left out stays as it is.
+
+    min: The value of black; 0 if only `max` is given. Give a number from -1000000000000000000000000000000 to 1000000000000000000000000000000.
+    max: The value of white. Give a number from -1000000000000000000000000000000 to 1000000000000000000000000000000.
+    quantity: What the values are. Give one of unknown, amplitude, power, decibels, velocity.
+    """
+    def __init__(
+        self,
+        min: float | None = None,
+        *,
+        max: float | None = None,
+        quantity: Literal["unknown", "amplitude", "power", "decibels", "velocity"] | None = None,
         input: str | None = None,
     ) -> None: ...
 
@@ -39,8 +58,8 @@ class WindowLevel(Node):
 
     Values outside `level ± window / 2` saturate.
 
-    window: The width of the range; else that of the input's type. Give a number from 0.000000000000000000000000000001 to 1000000000000000000000000000000.
-    level: The middle of the range; else that of the input's type. Give a number from -1000000000000000000000000000000 to 1000000000000000000000000000000.
+    window: The width of the range; else that of the frame's range. Give a number from 0.000000000000000000000000000001 to 1000000000000000000000000000000.
+    level: The middle of the range; else that of the frame's range. Give a number from -1000000000000000000000000000000 to 1000000000000000000000000000000.
     to: The result's type. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
     """
     def __init__(
@@ -72,8 +91,8 @@ class Normalize(Node):
 class Invert(Node):
     r"""Swaps black and white.
 
-    An integer is mirrored exactly within its type's range, and a float becomes `1 − v`. A fourth channel
-    is alpha, and is kept.
+    Each value is mirrored within the frame's range, exactly if it is an integer. A fourth channel is
+    alpha, and is kept.
 
     max: The value of white, so that the result is `max − v`. Give a number from -1000000000000000000000000000000 to 1000000000000000000000000000000.
     """
@@ -149,7 +168,8 @@ class Arithmetic(Node):
     r"""Combines two images of one size, pixel by pixel.
 
     The result is `input` with `other`, so `subtract` gives `input − other`. An image of one channel
-    pairs with every channel of the other. Dividing by zero gives 0.
+    pairs with every channel of the other. Dividing by zero gives 0. Wide types do not pass through `f32`.
+    A result that the type cannot hold saturates, and a note says so.
 
     operation: What is done with each pair; `difference` has no sign. Give one of add, subtract, multiply, divide, difference, min, max.
     to: The result's type; else the input's. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
@@ -189,8 +209,8 @@ class Colormap(Node):
 
     name: A built-in map; gray if no table is given. Give one of gray, grey, red-blue, hot, jet, viridis, plasma, inferno, magma, cividis, turbo, cubehelix, spectral.
     table: 256 rows of red, green and blue. Give a file.
-    min: The value of the first entry; else black. Give a number.
-    max: The value of the last entry; else white. Give a number.
+    min: The value of the first entry; else the low end of the frame's range. Give a number.
+    max: The value of the last entry; else the high end of that range. Give a number.
     """
     def __init__(
         self,
@@ -340,6 +360,7 @@ class Spacing(Node):
     r"""Says how far apart the pixels are, to calibrate an image.
 
     No pixel changes. A spacing that is left out stays as it is, or if it is unknown becomes that of `x`.
+    It holds for the whole frame, in place of any regions.
 
     x: The distance from one column to the next. Give a number from 0.000000001 to 1000000000 (mm).
     y: The distance from one row to the next. Give a number from 0.000000001 to 1000000000 (mm).
@@ -378,30 +399,36 @@ class Resample(Node):
 class Flip(Node):
     r"""Mirrors along one axis.
 
-    Values are exact. Spacing, origin and direction are kept, so the content is mirrored in space too.
+    Values are exact. The picture is mirrored on the screen, while each pixel keeps its place in space.
 
     axis: x swaps left and right. Give one of x, y, z.
+    keep_place: Keep each pixel's place in space; else the content moves there too. Give true or false.
     """
-    def __init__(self, axis: Literal["x", "y", "z"] = "x", *, input: str | None = None) -> None: ...
+    def __init__(
+        self, axis: Literal["x", "y", "z"] = "x", *, keep_place: bool = True, input: str | None = None
+    ) -> None: ...
 
 class Transpose(Node):
     r"""Swaps rows and columns.
 
-    Values are exact. The spacings swap too, and origin and direction are kept, so the content is mirrored
-    in space about the diagonal.
+    Values are exact. The picture is mirrored about its diagonal on the screen, while each pixel keeps its
+    place in space.
+
+    keep_place: Keep each pixel's place in space; else the content moves there too. Give true or false.
     """
-    def __init__(self, *, input: str | None = None) -> None: ...
+    def __init__(self, keep_place: bool = True, *, input: str | None = None) -> None: ...
 
 class Rotate(Node):
     r"""Turns the content about the image's middle.
 
-    Shapes keep their proportions in millimetres, also where pixels are not square. Spacing and direction
-    are kept, and the middle stays in place. A volume turns about z. `border=0` fills the corners with zeros.
+    Shapes keep their proportions in millimetres, also where pixels are not square. Each pixel keeps its
+    place in space, so the direction turns. A volume turns about z. `border=0` fills the corners with zeros.
 
     angle: How far it turns, counterclockwise with row 0 at the top. Give a number from -360 to 360 (degrees).
     expand: Make the image as large as the turned one needs. Give true or false.
     interpolation: How values between pixels are found. Give one of nearest, linear, cubic.
     border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    keep_place: Keep each pixel's place in space; else the content moves there too. Give true or false.
     """
     def __init__(
         self,
@@ -410,6 +437,7 @@ class Rotate(Node):
         expand: bool = False,
         interpolation: Literal["nearest", "linear", "cubic"] = "linear",
         border: Any = "repeat",
+        keep_place: bool = True,
         input: str | None = None,
     ) -> None: ...
 
@@ -417,14 +445,15 @@ class Affine(Node):
     r"""Moves the content by an affine map.
 
     With the matrix `a,b,c,d,e,f`, the pixel at `x`, `y` goes to `a x + b y + c`, `d x + e y + f`, as in
-    OpenCV's `warpAffine`. Twelve numbers move a volume in 3D. The grid keeps its spacing, origin and
-    direction.
+    OpenCV's `warpAffine`. Twelve numbers move a volume in 3D. Each pixel keeps its place in space, so
+    spacing and direction follow. To move the content there, as a registration does, set `keep-place=false`.
 
     matrix: Two rows of 3 numbers, or three rows of 4, in pixels. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`, with `.` for decimals.
     width: The result's width; else the input's. Give a whole number from 1 to 65536 (pixels).
     height: The result's height; else the input's. Give a whole number from 1 to 65536 (pixels).
     interpolation: How values between pixels are found. Give one of nearest, linear, cubic.
     border: What lies beyond the edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    keep_place: Keep each pixel's place in space; else the content moves there too. Give true or false.
     """
     def __init__(
         self,
@@ -434,6 +463,7 @@ class Affine(Node):
         height: int | None = None,
         interpolation: Literal["nearest", "linear", "cubic"] = "linear",
         border: Any = "repeat",
+        keep_place: bool = True,
         input: str | None = None,
     ) -> None: ...
 
@@ -456,6 +486,19 @@ class Slice(Node):
     """
     def __init__(
         self, axis: Literal["x", "y", "z"] = "z", *, index: int | None = None, input: str | None = None
+    ) -> None: ...
+
+class Calibrate(Node):
+    r"""Adds a tracked probe's calibration, as the pose `ImageToProbe`.
+
+    No pixel changes. The matrix is of the frames as they were acquired, as in PLUS's configuration. It is
+    fitted to the pixels that arrive, so the step may come after `crop`, `resize` and the others.
+
+    matrix: Three or four rows of 4 numbers, from pixels to millimetres. Without it, no pose is added. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`, with `.` for decimals.
+    space: The space that it leads to. Give text.
+    """
+    def __init__(
+        self, matrix: ArrayLike | None = None, *, space: Any = "Probe", input: str | None = None
     ) -> None: ...
 
 class Gaussian(Node):
@@ -569,7 +612,7 @@ class Convolve(Node):
 
     The kernel is mirrored, as in SciPy's `convolve`, and its middle is at `size / 2`. It may have up to
     255 rows and columns. A number may be a fraction such as `1/9`. An unsigned result cannot be negative,
-    so a derivative needs `to=f32`.
+    so a derivative needs `to=f32`; a note says if values were clipped.
 
     kernel: The weights, row by row. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`, with `.` for decimals.
     normalize: Divide the weights by their sum. Give true or false.
@@ -610,7 +653,7 @@ class LaplacianOfGaussian(Node):
 class Spectrum(Node):
     r"""Shows the spectrum's magnitude as `ln(1 + |F|)`, with the frequency zero in the middle.
 
-    Each channel is transformed over all spatial axes, in `f32`, or `f64` if the image is.
+    Each channel is transformed over all spatial axes, in `f32`, or `f64` if the image is and the device has it.
 
     normalize: Divide each frame by its greatest value, so that it shows as a picture. Give true or false.
     """
@@ -622,7 +665,7 @@ class FrequencyFilter(Node):
     Frequencies reach 0.5 along an axis, and count the same in every direction. Each edge of the band is
     Butterworth's, `1 / (1 + (f / cutoff)^(2 order))`, so half of the amplitude passes at the cutoff. The
     image wraps around at its borders. A high pass has negative values, so give it a signed type or keep
-    the mean.
+    the mean; a note says if values were clipped.
 
     max: Higher frequencies are removed. Give a number from 0.000001 to 1 (cycles per pixel).
     min: Lower frequencies are removed. Give a number from 0.000001 to 1 (cycles per pixel).
@@ -645,7 +688,7 @@ class Hilbert(Node):
     r"""Gives the analytic signal along one axis, or its envelope or phase.
 
     It is that of `scipy.signal.hilbert`. The input has one channel, and wraps around along the axis. The
-    result is `f32`, or `f64` if the image is.
+    result is `f32`, or `f64` if the image is and the device has it.
 
     axis: The axis along which the signal runs. Give one of x, y, z.
     part: `analytic` has two channels, the input and its Hilbert transform; `phase` is in degrees. Give one of analytic, envelope, phase, imaginary.
@@ -690,7 +733,7 @@ class FrameDifference(Node):
     r"""Shows what has changed since an earlier frame.
 
     The result is `|frame − earlier|`, in the input's type. The first frame stands in for those before it,
-    so its own result is zero.
+    so its own result is zero. Wide types do not pass through `f32`.
 
     lag: How far back the earlier frame is. Give a whole number from 1 to 256 (frames).
     signed: Keep the sign, as `f32`. Give true or false.
@@ -1230,7 +1273,7 @@ class Statistics(Node):
 
     The region is a rectangle, or the whole frame, and of that only what `mask` labels if it is connected.
     Each channel gets a row of `name`, `channel`, `count`, `mean`, `std`, `min` and `max`. NaN and infinities
-    do not count. `std` divides by the count, as NumPy does.
+    do not count. `std` divides by the count, as NumPy does. Wide types are measured in `f64`, on the host.
 
     x: The first column. Give a whole number.
     y: The first row. Give a whole number.
@@ -1263,8 +1306,9 @@ class RegionProperties(Node):
     `minor_axis_mm` and `angle` describe the ellipse with the same moments; the angle is in degrees,
     counterclockwise from x. A volume has `z`, `front`, `depth` and `volume_mm3`, and no shape.
 
-    If the spacing is unknown, sizes are in pixels and their names end with `_px`. Labels may be up to
-    1,048,575.
+    In a frame with several calibrated regions, each label is measured in its own; one that lies in none of
+    them, or across two scales, has no sizes. If no spacing is known at all, sizes are in pixels and their
+    names end with `_px`. Labels may be up to 1,048,575.
     """
     def __init__(self, *, input: str | None = None) -> None: ...
 
