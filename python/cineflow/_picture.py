@@ -27,7 +27,7 @@ def png(pixels: NDArray[Any], spec: _core.Spec) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         builder = _core.Builder()
         builder.generate(
-            "picture", lambda _: sent, "Image", 1, _core.Playing(None, None, None, False, True, None)
+            "picture", lambda _: sent, "Image", 1, _core.Playing(None, None, None, False, False, True, None)
         )
         builder.writer("writer", [], Path(folder, "#.png"), False, (False, []))
         builder.start().wait()

@@ -359,8 +359,8 @@ class Resize(Node):
 class Spacing(Node):
     r"""Says how far apart the pixels are, to calibrate an image.
 
-    No pixel changes. A spacing that is left out stays as it is, or if it is unknown becomes that of `x`.
-    It holds for the whole frame, in place of any regions.
+    No pixel changes. A spacing that is left out stays as it is, or if it is unknown follows from `x` and
+    the pixels' shape. It holds for the whole frame, in place of any regions.
 
     x: The distance from one column to the next. Give a number from 0.000000001 to 1000000000 (mm).
     y: The distance from one row to the next. Give a number from 0.000000001 to 1000000000 (mm).
@@ -754,8 +754,8 @@ class MMode(Node):
 
     Each frame adds a column on the right, with the line's start at the top. The samples are about a pixel
     apart, interpolated linearly, and include both ends. Columns before the first frame are 0. As x is time,
-    the result has no spacing; if the input has one, the metadata field `RowSpacing` gives the millimetres
-    between rows. Moving the line starts the picture afresh; while paused, it is drawn again from the latest frames.
+    the result has no spacing; if the input has one, its region and the metadata field `RowSpacing` give the
+    millimetres between rows. Moving the line starts the picture afresh; while paused, it is drawn again from the latest frames.
 
     x1: The column where the line starts; else the middle one. Give a number from 0 to 65535 (pixels).
     y1: The row where it starts. Give a number from 0 to 65535 (pixels).

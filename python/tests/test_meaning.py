@@ -60,6 +60,10 @@ def test_power_stays_right_behind_a_function(node, function):
     np.testing.assert_allclose(made.array, 10 * np.log10(NOISE / NOISE.max()), atol=1e-3)
 
 
+def test_power_stays_power_in_a_result_of_another_size():
+    assert through(cf.Frame(NOISE, quantity="power"), cf.Map(lambda a: a[1:, ::2])).quantity == "power"
+
+
 def test_the_range_is_carried_and_can_be_stated():
     as_floats = through(NOISE.astype("u1"), cf.nodes.Cast(to="f32"), cf.Map(lambda a: a + 1))
     assert as_floats.range == cf.ValueRange(0, 255)

@@ -81,8 +81,8 @@ def test_wide_numbers_are_never_narrowed_to_others():
         cf.Map(lambda a: np.full(a.shape, 2**32 + 1), kind=cf.Kind.LABELS)(np.eye(2))
     with pytest.raises(ValueError, match="`id`"):
         cf.Map(lambda a: {"id": 2**53 + 1}, kind=cf.Kind.MEASUREMENTS)(np.eye(2))
-    with pytest.raises(TypeError, match="cast:to=f32"):
-        nodes.Threshold(1e9 + 0.5)(1e9 + np.eye(2))
+    assert_array_equal(nodes.Threshold(1e9 + 0.5)(1e9 + np.eye(2)), np.eye(2))
+    assert_array_equal(nodes.Median(3)(np.full((4, 4), 0.1)), np.full((4, 4), np.float32(0.1)))
 
 
 def test_a_gpu_node_draws_fresh_noise_for_each_frame():

@@ -29,7 +29,7 @@ pub(super) struct Options {
 
 /// What reaches the main thread. The number says which window it is for.
 enum Message {
-    Planned(usize, ImageSpec),
+    Planned(usize, Box<ImageSpec>),
     Show(usize, Frames),
     Finished { has_failed: bool },
     Stopped,
@@ -54,7 +54,8 @@ impl Audience for ToWindow {
         let range =
             if is_labels { ValueRange::of_type(spec.dtype()) } else { plan.clipping_range(ports.input)? };
         self.to_rgba = Some((rgba::kernel(&spec, is_labels), range, is_labels));
-        self.link.send(Message::Planned(self.window, fit::shown(&spec).map_or(spec, |(_, shown)| shown)));
+        self.link
+            .send(Message::Planned(self.window, fit::shown(&spec).map_or(spec, |(_, shown)| shown).into()));
         Ok(())
     }
 

@@ -99,31 +99,31 @@ impl Meaning {
         let mut spec = said;
         spec.geometry = geometry.cut_to([said.width(), said.height()]);
         let is_same_grid = said.extent() == old.extent();
-        // A new image of another size, such as a histogram, need not hold what the input does.
-        let is_like_input = has_same_sides(&old, &said) || said.geometry.lineage.0 != Lineage::New;
         let holds_values = |kind: KindId| !kind.is::<Labels>() && !kind.is::<VectorField>();
         let has_values = holds_values(input.kind) && holds_values(output.kind);
         let becomes_picture =
             said.dtype() == DType::U8 && (old.dtype(), old.channels()) != (DType::U8, said.channels());
-        if is_like_input && spec.acquisition.is_none() {
-            spec.acquisition = old.acquisition;
-        }
+        spec.acquisition = said.acquisition.or(old.acquisition);
         if !said.stated.0.quantity {
             // `BeamData::new` takes any echoes for beamformed ones.
             let is_guess =
                 matches!((said.quantity, old.quantity), (Quantity::Beamformed, Quantity::Lines(_)))
                     && said.shape() == old.shape();
-            let is_silent = is_guess || (said.quantity == Quantity::Unknown && is_like_input);
+            let is_silent = is_guess || said.quantity == Quantity::Unknown;
             let quantity = if is_silent { old.quantity } else { said.quantity };
             let stays_raw = output.kind.is::<ChannelData>()
                 || output.kind.is::<BeamData>()
                 || (movement == Movement::None && said.channels() == old.channels() && is_same_grid);
             let is_kept = if quantity.is_raw() { stays_raw } else { has_values && !becomes_picture };
-            spec.quantity = if is_kept { quantity } else { Quantity::Unknown };
+            spec.quantity = match quantity {
+                Quantity::Channels if output.kind.is::<BeamData>() => Quantity::Beamformed,
+                _ if is_kept => quantity,
+                _ => Quantity::Unknown,
+            };
         }
         if !said.stated.0.range {
             let is_kept = has_values && !becomes_picture && spec.quantity == old.quantity;
-            spec.range = said.range.or(old.range().filter(|_| is_like_input)).filter(|_| is_kept);
+            spec.range = said.range.or(old.range()).filter(|_| is_kept);
         }
         spec.set_range(spec.range);
         Self {
@@ -134,6 +134,14 @@ impl Meaning {
                 && spec.quantity != Quantity::Unknown
                 && !spec.quantity.is_raw(),
             assumes_range: !said.stated.0.range && spec.range.is_some(),
+        }
+    }
+
+    /// Takes the place of another input on the same grid, if the first had none, as a mask from a PNG has none.
+    pub fn place_like(&mut self, other: &ImageSpec) {
+        let is_unplaced = self.movement == Movement::None && self.spec.geometry == Geometry::default();
+        if is_unplaced && other.extent() == self.spec.extent() {
+            self.spec = self.spec.with_geometry(other.geometry).inherited();
         }
     }
 }

@@ -115,10 +115,10 @@ pub(crate) enum Growth {
 }
 
 impl Growth {
-    /// Each item has two given values and their two results. Those that saturate do not count.
+    /// Each item has two given values and their two results. Those that saturate or are masked do not count.
     fn of(items: impl Iterator<Item = ([f64; 2], [f64; 2])>) -> Self {
         let counts = |([low, high], [a, b]): &([f64; 2], [f64; 2])| {
-            *low > 0.0 && *high > 1.5 * low && a.is_finite() && a != b
+            *low > 0.0 && *high > 1.5 * low && a.is_normal() && a != b
         };
         let powers: Vec<f64> =
             items.filter(counts).map(|([low, high], [a, b])| (b / a).log(high / low)).collect();
@@ -153,7 +153,8 @@ impl Growth {
 pub(crate) struct Evidence {
     pub whence: Option<Whence>,
     pub growth: Option<Growth>,
-    pub extremes: Option<Extremes>,
+    /// Those of the picture, and of the result.
+    pub extremes: Option<[Extremes; 2]>,
 }
 
 impl Evidence {
@@ -179,7 +180,8 @@ impl Evidence {
         };
         if meaning.assumes_range {
             spec.range = spec.range.filter(|range| {
-                growth.is_none() && self.extremes.is_none_or(|found| found.agree_with(*range))
+                growth.is_none()
+                    && self.extremes.is_none_or(|[given, made]| made.keep_scale_of(&given, *range))
             });
         }
         *spec = spec.inherited();

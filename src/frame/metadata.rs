@@ -12,6 +12,9 @@ pub(crate) const BURNED_IN: &str = "BurnedInAnnotation";
 const LOSSY: &str = "LossyImageCompression";
 /// PLUS's field that says whether the scanner delivered the frame.
 const IMAGE_STATUS: &str = "ImageStatus";
+const PLUS_ORIENTATION: &str = "UltrasoundImageOrientation";
+/// The millimetres between the rows of an M-mode.
+const ROW_SPACING: &str = "RowSpacing";
 
 /// Fields that a source attaches to a frame. Nodes pass them on; clones share them.
 ///
@@ -101,7 +104,8 @@ impl Metadata {
     }
 
     pub(super) fn set_way_back(&mut self, way_back: Option<Matrix>) {
-        if self.has_poses() {
+        // A frame of a PLUS sequence may lack the poses that the others have.
+        if self.has_poses() || self.validity().is_some() || self.get(PLUS_ORIENTATION).is_some() {
             self.set_pose(IMAGE_TO_ACQUIRED, way_back);
         } else {
             self.unlisted_way_back = Some(Arc::new(way_back));
@@ -110,12 +114,27 @@ impl Metadata {
 
     pub(super) fn forget_way_back(&mut self) {
         self.unlisted_way_back = None;
-        if let Some(fields) = self
-            .fields
-            .as_mut()
-            .filter(|fields| fields.keys().any(|name| name.starts_with(IMAGE_TO_ACQUIRED)))
+        self.remove_starting(IMAGE_TO_ACQUIRED);
+    }
+
+    fn remove_starting(&mut self, start: &str) {
+        if let Some(fields) =
+            self.fields.as_mut().filter(|fields| fields.keys().any(|name| name.starts_with(start)))
         {
-            Arc::make_mut(fields).retain(|name, _| !name.starts_with(IMAGE_TO_ACQUIRED));
+            Arc::make_mut(fields).retain(|name, _| !name.starts_with(start));
+        }
+    }
+
+    /// Fits the field `RowSpacing` to rows that are now `step` of the old ones apart, if they are still rows.
+    pub(super) fn respace_rows(&mut self, step: Option<f64>) {
+        match self
+            .get(ROW_SPACING)
+            .and_then(|text| text.parse::<f64>().ok())
+            .map(|old| Some(old * step?.abs()))
+        {
+            Some(Some(spacing)) => self.insert(ROW_SPACING, spacing.to_string()),
+            Some(None) => self.remove_starting(ROW_SPACING),
+            None => {}
         }
     }
 

@@ -78,6 +78,13 @@ impl Movement {
             Self::Known { stored, upright } => Some([stored, upright].map(square)),
             Self::Anew | Self::Unknown => None,
         };
+        match self {
+            Self::Known { stored, .. } => {
+                metadata.respace_rows(stored.along(1).filter(|(old, _)| *old == 1).map(|(_, step)| step))
+            }
+            Self::Unknown => metadata.respace_rows(None),
+            Self::None | Self::Anew => {}
+        }
         let before = metadata.clone();
         for pose in before.poses().filter(|pose| pose.matrix.is_some() && pose.name != IMAGE_TO_ACQUIRED) {
             let map =

@@ -149,6 +149,15 @@ impl Extremes {
         range.is_chosen || (range.min - slack <= least && most <= range.max + slack && !has_shrunk)
     }
 
+    /// Whether a node that made these of the `given` ones has left the values about as large as they were.
+    pub fn keep_scale_of(&self, given: &Self, range: ValueRange) -> bool {
+        let ([least, most], slack) = (self.ends, range.width() / 2.0);
+        let largest = |[least, most]: [f64; 2]| most.max(-least);
+        range.min.min(given.ends[0]) - slack <= least
+            && most <= range.max.max(given.ends[1]) + slack
+            && 4.0 * largest(self.ends) >= largest(given.ends)
+    }
+
     /// A range with room for later frames: its ends are round numbers in base two, as a converter's are.
     pub fn range(&self, dtype: DType, quantity: Quantity) -> ValueRange {
         let [least, most] = self.ends;

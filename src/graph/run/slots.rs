@@ -63,6 +63,7 @@ impl Assembled {
                 seen: Default::default(),
                 findings: Vec::new(),
                 has_told_of_clipping: false,
+                has_told_of_orientations: false,
                 age_of_invalid: None,
                 memory: Memory::default(),
                 has_new_plan: false,

@@ -127,11 +127,14 @@ fn ratio(text: &str, separator: char) -> Option<f64> {
 /// Adds the comment's spacing, unless the video no longer has the size that it was meant for.
 fn calibrated(geometry: Geometry, comment: &Comment, size: [usize; 2], path: &Path) -> Geometry {
     let Some([x, y]) = comment.spacing else { return geometry };
-    let Some([width, height]) = comment.size.filter(|written| *written != size) else {
+    let [width, height] = comment.size.unwrap_or(size);
+    // A square video that was turned has its old size, but pixels of another shape.
+    let is_turned = geometry.pixel_aspect().is_some_and(|aspect| (aspect * x / y - 1.0).abs() > 0.05);
+    if [width, height] == size && !is_turned {
         return geometry.with_spacing([x, y, 1.0]);
-    };
+    }
     crate::notice(format_args!(
-        "`{}`: the video's spacing is for {width}x{height} pixels, but its size has changed, so that is not used; \
+        "`{}`: the video's spacing is for {width}x{height} pixels, but its size or shape has changed, so that is not used; \
          if you know the spacing, give it with the step `spacing`",
         path.display()
     ));

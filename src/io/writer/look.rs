@@ -26,7 +26,8 @@ impl Look {
         // PNG and DICOM are taken to be exact, so they round no value unasked.
         let is_shaded = matches!(target, Target::Mp4 | Target::Gif) || spec.dtype() == DType::U8;
         Ok(Self {
-            is_upright: true,
+            // A mask in a PNG must fit the stored pixels that it was made of.
+            is_upright: !(is_labels && target == Target::Png),
             range: (is_picture && is_shaded).then(|| plan.clipping_range(input)).transpose()?,
             is_gray: spec.channels() == 1 && !is_labels,
         })

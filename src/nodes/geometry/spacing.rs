@@ -6,8 +6,8 @@ use crate::{
 node! {
     /// Says how far apart the pixels are, to calibrate an image.
     ///
-    /// No pixel changes. A spacing that is left out stays as it is, or if it is unknown becomes that of `x`.
-    /// It holds for the whole frame, in place of any regions.
+    /// No pixel changes. A spacing that is left out stays as it is, or if it is unknown follows from `x` and
+    /// the pixels' shape. It holds for the whole frame, in place of any regions.
     ///
     /// ```
     /// let calibrated = cineflow::Spacing::new(0.3, 0.25);
@@ -32,10 +32,13 @@ impl Spacing {
     }
 
     fn calibrated(&self, spec: &ImageSpec) -> Result<Geometry> {
-        let known = spec
-            .geometry()
-            .spacing()
-            .or(self.x.map(|x| [x, x, if spec.depth().is_some() { x } else { 1.0 }]));
+        let known = spec.geometry().spacing().or(self.x.map(|x| {
+            [
+                x,
+                x * spec.geometry().pixel_aspect().unwrap_or(1.0),
+                if spec.depth().is_some() { x } else { 1.0 },
+            ]
+        }));
         let [x, y, z] = known
             .ok_or_else(|| Error::parameter("x", Value::Unset, "the spacing in mm, as the image has none"))?;
         Ok(spec.geometry().with_spacing([self.x.unwrap_or(x), self.y.unwrap_or(y), self.z.unwrap_or(z)]))

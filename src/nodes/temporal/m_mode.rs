@@ -10,8 +10,8 @@ node! {
     ///
     /// Each frame adds a column on the right, with the line's start at the top. The samples are about a pixel
     /// apart, interpolated linearly, and include both ends. Columns before the first frame are 0. As x is time,
-    /// the result has no spacing; if the input has one, the metadata field `RowSpacing` gives the millimetres
-    /// between rows. Moving the line starts the picture afresh; while paused, it is drawn again from the latest frames.
+    /// the result has no spacing; if the input has one, its region and the metadata field `RowSpacing` give the
+    /// millimetres between rows. Moving the line starts the picture afresh; while paused, it is drawn again from the latest frames.
     ///
     /// ```
     /// let through_the_valve = cineflow::MMode::new([160.0, 20.0], [175.0, 300.0]).frames(200);

@@ -95,7 +95,7 @@ fn wide_values_are_shown_by_their_range_and_a_png_keeps_them() {
 fn dicom_rounds_no_value_unasked() {
     let mut numpy = python();
     numpy.run("save('in.dcm', dataset(speckle('u2', 2, 8, 8, bits=12), bits=12))");
-    cineflow(&numpy.path(""), &["run", "in.dcm", "-o", "a.dcm"], 2, &["of u8 for DICOM", "window-level"]);
+    cineflow(&numpy.path(""), &["run", "in.dcm", "-o", "a.dcm"], 1, &["of u8 for DICOM", "window-level"]);
     cineflow(&numpy.path(""), &["run", "in.dcm", "window-level", "-o", "a.dcm"], 0, &[]);
     numpy.run("equal(pydicom.dcmread('a.dcm').pixel_array, rint(pydicom.dcmread('in.dcm').pixel_array * (255 / 4095)))");
 }

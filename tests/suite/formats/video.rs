@@ -104,6 +104,10 @@ fn a_spacing_holds_only_for_the_size_that_it_was_written_for() {
     let half = *frames(numpy.path("half.mp4"))[0].spec().geometry();
     assert_eq!((half.spacing(), half.pixel_aspect()), (None, Some(1.5)));
     cineflow(&numpy.path(""), &["info", "half.mp4"], 0, &["half.mp4", "for 64x48 pixels"]);
+    // A square video keeps its size when it is turned.
+    cineflow(&numpy.path(""), &["run", "a.mp4", "crop:width=48", "-o", "square.mp4"], 0, &[]);
+    numpy.run("ffmpeg('-i', 'square.mp4', '-vf', 'transpose=1', 'turned.mp4')");
+    assert_eq!(frames(numpy.path("turned.mp4"))[0].spec().spacing(), None);
 }
 
 #[test]

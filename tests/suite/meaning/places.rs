@@ -113,10 +113,10 @@ impl World {
 
     fn place(self, frame: &Frame<Image>, pixel: [f64; 3]) -> Option<[f64; 3]> {
         match (self, pose(frame, "ImageToWorld")) {
-            (_, Some(matrix)) => Some(mapped(&matrix, pixel)),
             (Self::Plus(_), _) => {
                 Some(mapped(&pose(frame, "ImageToReference")?, as_marked_far(frame, pixel)))
             }
+            (_, Some(matrix)) => Some(mapped(&matrix, pixel)),
             _ => frame.spec().geometry().position(pixel),
         }
     }
@@ -183,6 +183,9 @@ fn stored(frame: &Frame<Image>, format: &str) -> Result<Frame<Image>> {
     outcome.map(|()| frames.remove(0))
 }
 
+/// A step, the numbers that its settings are made of, and a format that its result goes through.
+type Link = (Index, Vec<Option<f64>>, Option<Index>);
+
 fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
     (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt()
 }
@@ -196,7 +199,7 @@ fn a_marked_pixel_keeps_its_place_through_all_steps_and_formats() {
     let shares = prop::collection::vec(prop::option::weighted(0.45, 0.0..1.0f64), 10);
     let links =
         prop::collection::vec((any::<Index>(), shares, prop::option::weighted(0.6, any::<Index>())), 2..7);
-    let check = |(world, links): (World, Vec<(Index, Vec<Option<f64>>, Option<Index>)>)| {
+    let check = |(world, links): (World, Vec<Link>)| {
         let (mut frame, expected) = world.frame();
         let mut story = String::new();
         for (node, shares, format) in links {
@@ -293,4 +296,44 @@ fn a_turned_picture_stays_turned_on_the_screen_and_can_move_in_space_instead() {
             ([0.0; 3], placed.spec().geometry().direction())
         );
     }
+}
+
+#[test]
+fn a_spacing_keeps_the_shape_that_the_pixels_are_known_to_have() {
+    let oblong = marked(None).with_geometry(Geometry::default().with_pixel_aspect(2.0));
+    assert_eq!(through(oblong, "spacing:0.3").spec().spacing(), Some(vec![0.3, 0.6]));
+}
+
+#[test]
+fn a_frame_of_a_sequence_that_lacks_its_poses_keeps_its_way_back() {
+    let mut metadata = Metadata::default();
+    metadata.set_validity(true);
+    let cropped =
+        stored(&through(Frame::new(marked(None)).with_metadata(metadata), "crop:x=10"), "igs.mha").unwrap();
+    assert_eq!(cropped.position([0.0; 3], "Acquired"), Some([10.0, 0.0, 0.0]));
+}
+
+#[test]
+fn two_inputs_lend_each_other_a_place_unless_they_stand_differently() {
+    let blended = |first: &Image, other: &Image| {
+        let (mut graph, images) = (Graph::new(), [first.clone(), other.clone()]);
+        let [first, other] =
+            images.map(|image| graph.add(Generate::new(move |_| Ok(Some(image.clone()))).length(1)));
+        let blend = graph.add(Blend::new(0.5));
+        graph.connect(first.output, blend.input)?;
+        graph.connect(other.output, blend.other)?;
+        graph.stream(blend.output)?.next().unwrap()
+    };
+    let (bare, geometry) = (marked(None), Geometry::default().with_spacing([0.2, 0.3, 1.0]));
+    let placed = bare.with_geometry(geometry);
+    assert_eq!(blended(&bare, &placed).unwrap().spec().geometry(), &geometry);
+    let mirrored =
+        bare.with_geometry(geometry.with_direction([[-1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]));
+    assert_mentions(blended(&placed, &mirrored), &["blend.other", "different orientations", "`orient`"]);
+    // A mask in a PNG has the stored order of the frame that it was made of.
+    let (folder, mask) = (tempfile::tempdir().unwrap(), through(mirrored.clone(), "threshold:min=0.5"));
+    let path = folder.path().join("mask.png");
+    let masking = extended(&Registry::default(), playing(&[mirrored.into()]), "threshold:min=0.5").unwrap();
+    masking.write(&path, &OutputOptions::default()).unwrap().run().unwrap();
+    assert_eq!(pixels::<u8>(&read_all(&path).0[0]), pixels::<u8>(&mask));
 }

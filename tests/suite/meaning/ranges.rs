@@ -78,7 +78,7 @@ fn values_that_leave_the_range_are_told_of_once() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, brightest: [u16; 12]| {
         let values = brightest.iter().flat_map(|&last| [0, 10, 20, 30, 40, last]).collect::<Vec<_>>();
-        array::save(folder.path().join(name), &Array::from(values).reshape(&[12, 1, 6]).unwrap()).unwrap();
+        array::save(folder.path().join(name), Array::from(values).reshape(&[12, 1, 6]).unwrap()).unwrap();
     };
     write("even.npy", [900; 12]);
     write("flash.npy", std::array::from_fn(|frame| if frame >= 10 { 3000 } else { 900 }));

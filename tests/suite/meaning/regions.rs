@@ -91,6 +91,8 @@ fn sheared_pixels_are_measured_as_they_lie() {
 fn traces_say_what_their_axes_are() {
     let m_mode = through(noise_image(8, 8, 1), "spacing:x=0.2,y=0.3 m-mode");
     assert_eq!(m_mode.spec().geometry().regions()[0].scales[1].at(2.0), Some(0.6));
+    let row_spacing = |steps| through(m_mode.clone(), steps).metadata().get("RowSpacing").map(String::from);
+    assert_eq!([row_spacing("resize:scale=2"), row_spacing("transpose")], [Some("0.15".into()), None]);
     let source = SimulatedEchoes::vessel().limit(20);
     let steps = "demodulate beamform:width=16,height=16 spectral-doppler:height=16,step=4";
     let frames =

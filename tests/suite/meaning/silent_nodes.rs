@@ -120,6 +120,13 @@ fn a_curve_changes_the_quantity() {
         Quantity::Unknown
     );
     assert_eq!(quantity(on_host(power(), |values, x, y| values[y * SIDE + x] * y as f32)), Quantity::Power);
+    let masked =
+        |values: &[f32], x, y| Some(values[y * SIDE + x]).filter(|value: &f32| *value > 128.0).unwrap_or(0.0);
+    assert_eq!(quantity(on_host(power(), masked)), Quantity::Power);
+    let cut = |frame: &Array| frame.slice(array::index![1..]);
+    assert_eq!(quantity(by(power(), move || Named("cut", ArrayFn::new(cut)))), Quantity::Power);
+    let root_of_cut = move |frame: &Array| Ok(array::sqrt(cut(frame)?));
+    assert_eq!(quantity(by(power(), move || Named("cut", ArrayFn::new(root_of_cut)))), Quantity::Amplitude);
     let root = || {
         Kernel::pixel("fn pixel(at: vec3<i32>, image: f32) -> f32 { return sqrt(image) * f32(at.y + 1); }")
     };
@@ -145,6 +152,13 @@ fn rescaled_values_lose_their_range() {
     let range = |steps| through(picture(|byte| byte), steps).spec().range();
     assert_eq!(range("cast:to=f32 gaussian expr:255-v"), ValueRange::new(0.0, 255.0));
     assert_eq!([range("cast:to=f32 expr:v*100"), range("expr:code=v/255,to=f32")], [None, None]);
+    for code in ["sqrt(v)", "log(1+v)", "v>100"] {
+        assert_eq!(
+            through(picture(|byte| byte), &format!("cast:to=f32 expr:{code}")).spec().range(),
+            None,
+            "{code}"
+        );
+    }
     // This node is not tried beforehand, so the one that needs the range finds it out.
     let to_unit = || Kernel::pixel("fn pixel(image: f32) -> f32 { return image / 255.0; }");
     let mut registry = Registry::default();

@@ -2,7 +2,7 @@
 
 use super::{Arrival, Feed, Plan, Planned, trial};
 use crate::Result;
-use crate::frame::{ImageSpec, KindId, Meaning, Ported, ValueRange};
+use crate::frame::{Evidence, ImageSpec, KindId, Meaning, Ported, ValueRange};
 use crate::graph::node::Input;
 
 /// What the frames so far have shown, beyond their specs.
@@ -12,6 +12,8 @@ pub(crate) struct Seen {
     pub ranges: Vec<Option<TakenRange>>,
     /// A frame had poses, so it matters whether the node moves pixels.
     pub is_tracked: bool,
+    /// What the trials of the last plan showed, if that holds for the next.
+    pub evidence: Vec<Evidence>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,9 +96,21 @@ impl Plan {
         for position in 0..self.planned.outputs.len() {
             let (output, spec, place) = self.planned.outputs[position];
             let mut meaning = Meaning::new(input, Ported { spec, kind: kinds[output] });
-            if let Some(place) = place {
-                let trial = trial::Trial { plan: self, input: (index, input.spec), output: (place, spec) };
-                self.planned.awaits_poses |= trial.correct(&mut meaning);
+            let trial = place.map(|place| trial::Trial {
+                plan: self,
+                input: (index, input.spec),
+                output: (place, spec),
+            });
+            let earlier = self.seen.evidence.get(position).copied();
+            let (evidence, awaits_poses) =
+                trial.map(|trial| trial.evidence(&meaning, earlier)).unwrap_or_default();
+            evidence.correct(&input.spec, &mut meaning);
+            self.planned.evidence.push(evidence);
+            self.planned.awaits_poses |= awaits_poses;
+            for arrival in &self.planned.arrivals[index + 1..] {
+                if let Arrival::Image(other) = arrival {
+                    meaning.place_like(other);
+                }
             }
             (self.planned.outputs[position].1, meanings[output]) = (meaning.spec, Some(meaning));
         }
@@ -105,6 +119,15 @@ impl Plan {
 }
 
 impl Planned {
+    /// Whether these arrivals are the plan's own, but for where their known places lie.
+    pub fn differs_only_in_place(&self, arrivals: &[Arrival]) -> bool {
+        let but_place = |arrival: &Arrival| match arrival {
+            Arrival::Image(spec) => Arrival::Image(spec.with_geometry(spec.geometry().with_origin([0.0; 3]))),
+            other => *other,
+        };
+        self.arrivals.iter().map(but_place).eq(arrivals.iter().map(but_place))
+    }
+
     /// The meaning that the plan gives an output.
     pub fn meaning(&self, output: usize) -> Option<&Meaning> {
         self.meanings.get(output)?.as_ref()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::Result;
-use crate::frame::{Image, ImageSpec, KindId, Meaning, Payload, Value, ValueRange};
+use crate::frame::{Evidence, Image, ImageSpec, KindId, Meaning, Payload, Value, ValueRange};
 use crate::graph::node::kernel::Checked;
 pub(crate) use crate::graph::node::temporary::Place;
 
@@ -61,6 +61,8 @@ pub(crate) struct Planned {
     pub calibrations: Vec<(String, [[f64; 4]; 4])>,
     /// The meaning of each output that has a spec, by its index. It is empty if no input has an image.
     pub meanings: Vec<Option<Meaning>>,
+    /// What a trial showed of each of the `outputs`.
+    pub evidence: Vec<Evidence>,
     /// The node may move pixels without a word, which is looked into once a frame has poses.
     pub awaits_poses: bool,
     /// The inputs whose range must be checked against their data, or taken from it.

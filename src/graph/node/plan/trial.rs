@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Arrival, Place, Plan};
 use crate::array::DType;
-use crate::frame::{Evidence, Extremes, Growth, Image, ImageSpec, Meaning, Picture, Scan, Whence};
+use crate::frame::{Evidence, Extremes, Growth, Image, ImageSpec, Meaning, Movement, Picture, Scan, Whence};
 use crate::gpu::{Label, Recorder, Role, Storage};
 use crate::graph::node::Bound;
 use crate::kernel::{Operand, Program, Step};
@@ -34,10 +34,12 @@ fn noise(spec: &ImageSpec, value: impl Fn(f64) -> f64) -> Result<Image> {
 }
 
 impl Trial<'_> {
-    /// Corrects `carried`. It gives true if it left out a check that would matter for a tracked frame.
-    pub fn correct(&self, meaning: &mut Meaning) -> bool {
-        let (plan, input, output) = (self.plan, &self.input.1, &self.output.1);
-        let Place::Step(last) = self.output.0 else { return false };
+    /// What the kernels show of all that `meaning` assumes, unless an `earlier` trial has shown that.
+    ///
+    /// It also says whether it left out a check that would matter for a tracked frame.
+    pub fn evidence(&self, meaning: &Meaning, earlier: Option<Evidence>) -> (Evidence, bool) {
+        let (plan, input) = (self.plan, &self.input.1);
+        let Place::Step(last) = self.output.0 else { return Default::default() };
         let kernels = &plan.planned.kernels;
         let reads_input = |bound: &Bound| matches!(bound, Bound::Input(_) | Bound::Planned(Place::Input(_)));
         let is_direct = kernels[last].inputs.iter().any(reads_input);
@@ -51,8 +53,13 @@ impl Trial<'_> {
             || geometry.scan() != Scan::Unstated;
         let checks_place = may_move && ((is_placed && is_suspect) || plan.seen.is_tracked);
         let checks_range = meaning.assumes_range && plan.is_foreign;
-        let checks_quantity =
-            meaning.assumes_quantity && input.dtype().is_float() && input.extent() == output.extent();
+        let checks_quantity = meaning.assumes_quantity
+            && input.dtype().is_float()
+            && !matches!(meaning.movement, Movement::Known { .. });
+        let awaits_poses = may_move && !checks_place;
+        if let Some(earlier) = earlier {
+            return (earlier, awaits_poses);
+        }
         let mut evidence = Evidence::default();
         // A kernel that fails here will fail on the frames too, and is reported then.
         if checks_place || checks_range {
@@ -66,12 +73,11 @@ impl Trial<'_> {
         if checks_quantity {
             evidence.growth = self.growth().ok();
         }
-        evidence.correct(input, meaning);
-        may_move && !checks_place
+        (evidence, awaits_poses)
     }
 
     /// Tries a picture whose pixels are all near black or near white, so that it shows through any threshold.
-    fn on_its_range(&self) -> Result<(Whence, Extremes)> {
+    fn on_its_range(&self) -> Result<(Whence, [Extremes; 2])> {
         let (given, result) = self.run(|spec| {
             let (least, most) = match (spec.range(), spec.dtype()) {
                 (None, DType::F16) => (0.0, 1e4),
@@ -84,7 +90,10 @@ impl Trial<'_> {
                 false => most - (share - 0.49) * (most - least) / 50.0,
             })
         })?;
-        Ok((Whence::of(&Picture::of(&given)?, &Picture::of(&result)?), Extremes::of(&result)?))
+        Ok((
+            Whence::of(&Picture::of(&given)?, &Picture::of(&result)?),
+            [Extremes::of(&given)?, Extremes::of(&result)?],
+        ))
     }
 
     fn growth(&self) -> Result<Growth> {

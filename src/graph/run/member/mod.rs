@@ -2,6 +2,7 @@
 
 mod awaited;
 mod memory;
+mod pairing;
 mod results;
 
 use std::sync::Arc;
@@ -73,6 +74,7 @@ pub(super) struct Member {
     /// What the results of its own code have shown, by output.
     pub findings: Vec<Option<Finding>>,
     pub has_told_of_clipping: bool,
+    pub has_told_of_orientations: bool,
     /// How many frames ago an invalid one came, if any has since the last seek.
     pub age_of_invalid: Option<usize>,
     pub memory: Memory,
@@ -178,16 +180,19 @@ impl Member {
 
     /// Plans the node unless it is planned for these arrivals, and says whether it did.
     pub fn plan_for(&mut self, arrivals: impl Iterator<Item = Arrival> + Clone) -> Result<bool> {
-        let holds = |planned: &Planned| {
-            planned.arrivals.iter().copied().eq(arrivals.clone())
-                && !planned.is_outdated
-                && !planned.replanner.as_ref().is_some_and(Replanner::is_requested)
-        };
-        if self.planned.as_ref().is_some_and(holds) {
+        let current = self.planned.as_ref().filter(|planned| {
+            !planned.is_outdated && !planned.replanner.as_ref().is_some_and(Replanner::is_requested)
+        });
+        if current.is_some_and(|planned| planned.arrivals.iter().copied().eq(arrivals.clone())) {
             return Ok(false);
         }
+        let arrivals: Vec<Arrival> = arrivals.collect();
+        // Slices of a volume each have another place, which is no reason to try the kernels again.
+        let tried = current.filter(|planned| planned.differs_only_in_place(&arrivals));
+        self.seen.evidence = tried.map(|planned| planned.evidence.clone()).unwrap_or_default();
+        self.check_orientations(&arrivals)?;
         let mut plan =
-            Plan::new(self.id, self.feeds.clone(), self.taken.clone(), arrivals.collect(), self.seen.clone());
+            Plan::new(self.id, self.feeds.clone(), self.taken.clone(), arrivals, self.seen.clone());
         self.process.plan(&mut plan)?;
         (self.planned, self.has_new_plan) = (Some(plan.finish(&self.output_kinds)?), true);
         Ok(true)

@@ -36,7 +36,10 @@ impl Finding {
         self.evidence = Evidence {
             whence: Some(whence).filter(|whence| *whence != Whence::Unclear),
             growth: map.map(|map| Growth::within(&before, &after, &map)),
-            extremes: meaning.assumes_range.then(|| Extremes::of(result)).transpose()?,
+            extremes: match meaning.assumes_range {
+                true => Some([Extremes::of(given)?, Extremes::of(result)?]),
+                false => None,
+            },
         };
         Ok(())
     }
