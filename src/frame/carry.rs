@@ -113,7 +113,9 @@ impl Meaning {
             let quantity = if is_silent { old.quantity } else { said.quantity };
             let stays_raw = output.kind.is::<ChannelData>()
                 || output.kind.is::<BeamData>()
-                || (movement == Movement::None && said.channels() == old.channels() && is_same_grid);
+                || (matches!(movement, Movement::None | Movement::Respaced(_))
+                    && said.channels() == old.channels()
+                    && is_same_grid);
             let is_kept = if quantity.is_raw() { stays_raw } else { has_values && !becomes_picture };
             spec.quantity = match quantity {
                 Quantity::Channels if output.kind.is::<BeamData>() => Quantity::Beamformed,
@@ -150,8 +152,11 @@ impl Meaning {
 fn place(old: &ImageSpec, said: &ImageSpec) -> (Geometry, Movement, bool) {
     let (geometry, is_same_grid) = (said.geometry, said.extent() == old.extent());
     let is_same_plane = said.extent()[..2] == old.extent()[..2];
-    let stays =
-        |geometry: Geometry| Movement::between(old, &said.with_geometry(geometry), PixelMap::IDENTITY);
+    let stays = |geometry: Geometry| {
+        let movement = Movement::between(old, &said.with_geometry(geometry), PixelMap::IDENTITY);
+        let spacing = geometry.spacing().filter(|_| geometry.spacing() != old.geometry.spacing());
+        spacing.filter(|_| movement == Movement::None).map_or(movement, Movement::Respaced)
+    };
     match geometry.lineage.0 {
         Lineage::Mapped(map) => (geometry, Movement::between(old, said, map), false),
         // Slices that are gathered or summed leave each pixel in its place within the plane.

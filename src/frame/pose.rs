@@ -56,6 +56,8 @@ pub(crate) enum Movement {
         stored: PixelMap,
         upright: PixelMap,
     },
+    /// The pixels stay, and have been given this spacing.
+    Respaced([f64; 3]),
     /// The node made a picture of its own, as a beamformer does. Later calibrations refer to that.
     Anew,
     Unknown,
@@ -75,6 +77,7 @@ impl Movement {
     pub fn apply(&self, metadata: &mut Metadata) {
         let maps = match self {
             Self::None => return,
+            Self::Respaced(spacing) => return respace(metadata, *spacing),
             Self::Known { stored, upright } => Some([stored, upright].map(square)),
             Self::Anew | Self::Unknown => None,
         };
@@ -83,7 +86,7 @@ impl Movement {
                 metadata.respace_rows(stored.along(1).filter(|(old, _)| *old == 1).map(|(_, step)| step))
             }
             Self::Unknown => metadata.respace_rows(None),
-            Self::None | Self::Anew => {}
+            _ => {}
         }
         let before = metadata.clone();
         for pose in before.poses().filter(|pose| pose.matrix.is_some() && pose.name != IMAGE_TO_ACQUIRED) {
@@ -103,6 +106,18 @@ impl Movement {
             _ => metadata.set_way_back(way_back),
         }
     }
+}
+
+/// Gives a new spacing to the pose that is an image's own geometry. Its tilt and its first pixel stay.
+fn respace(metadata: &mut Metadata, spacing: [f64; 3]) {
+    let Some((_, mut matrix)) = metadata.transforms().find(|(name, _)| *name == IMAGE_TO_WORLD) else {
+        return;
+    };
+    for (axis, step) in spacing.into_iter().enumerate() {
+        let factor = step / matrix[0][axis].hypot(matrix[1][axis]).hypot(matrix[2][axis]);
+        matrix[..3].iter_mut().filter(|_| factor.is_finite()).for_each(|row| row[axis] *= factor);
+    }
+    metadata.insert_transform(IMAGE_TO_WORLD, matrix);
 }
 
 impl Metadata {

@@ -1,6 +1,7 @@
 //! New images that only pick and reorder the pixels of another.
 
-use super::{ImageSpec, PixelMap};
+use super::{Image, ImageSpec, PixelMap};
+use crate::Result;
 
 /// Which pixels an image takes from its source. They keep their places in space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +47,25 @@ impl Reindex {
         let steps = self.is_reversed.map(|is_reversed| if is_reversed { -1.0 } else { 1.0 });
         let moved = PixelMap::grid(self.first.map(|index| index as f64), [1.0; 3]);
         moved.then(&PixelMap::permuting(self.axes)).then(&PixelMap::grid([0.0; 3], steps))
+    }
+
+    /// Mirrors or turns all of a 2D image whose pixels are on the host, and leaves them there.
+    pub(crate) fn on_host(&self, image: &Image) -> Result<Image> {
+        let (spec, stored) = (image.spec(), image.array().read_bytes()?);
+        let size = spec.channels() * spec.dtype().size();
+        let offset = |axis: usize, index: usize| {
+            let index = if self.is_reversed[axis] { self.extent[axis] - 1 - index } else { index };
+            index * [size, size * spec.width()][self.axes[axis]]
+        };
+        Image::filled(self.spec(spec), |bytes| {
+            for (y, row) in bytes.chunks_exact_mut(size * self.extent[0]).enumerate() {
+                let line = &stored[offset(1, y)..];
+                for (x, pixel) in row.chunks_exact_mut(size).enumerate() {
+                    pixel.copy_from_slice(&line[offset(0, x)..][..size]);
+                }
+            }
+            Ok(())
+        })
     }
 
     /// The spec of the new image.

@@ -25,10 +25,6 @@ impl Layout {
     pub fn pixel_bytes(&self) -> usize {
         self.channels * self.dtype.size()
     }
-
-    pub fn bytes(&self) -> usize {
-        self.pixels() * self.pixel_bytes()
-    }
 }
 
 impl DType {

@@ -266,7 +266,7 @@ fn plain(
     order: Endianness,
     file_end: u64,
 ) -> Storage {
-    let (full, length) = (samples.spec.layout().bytes() as u64, pixels.length.unwrap_or(0));
+    let (full, length) = (samples.spec.bytes() as u64, pixels.length.unwrap_or(0));
     // Tools that decompress a clip often leave its label at 422.
     let frame_bytes =
         if is_422 && length / full < frames && full.is_multiple_of(6) { full / 3 * 2 } else { full };

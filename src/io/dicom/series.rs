@@ -127,8 +127,7 @@ pub(in crate::io) fn open(paths: &[PathBuf]) -> Result<Box<dyn Recording>> {
     let (first, shared) = (files.clip(0)?.0, files.clone());
     let read =
         move |index| shared.clip(index).and_then(|(clip, own)| Ok(shared.in_turn(index, clip.read(own)?)));
-    let read_ahead =
-        ReadAhead::new(frames, first.spec(0).layout().bytes(), first.codec != Codec::Uncompressed, read);
+    let read_ahead = ReadAhead::new(frames, first.spec(0).bytes(), first.codec != Codec::Uncompressed, read);
     Ok(Box::new(Series {
         files,
         frames,

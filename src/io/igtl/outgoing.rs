@@ -2,8 +2,8 @@
 
 use super::image::Picture;
 use super::meaning::Meaning;
+use super::without;
 use super::world::{self, IMAGE, OWN_POSE, WORLD};
-use super::{Matrix, without};
 use crate::frame::{Movement, Orientation, PixelMap, Reindex};
 use crate::io::plus;
 use crate::{Frame, Geometry, Image, Metadata, Result};
@@ -22,7 +22,7 @@ pub(super) fn prepare(
     let is_ras = space != Some(WORLD);
     let space = space.or_else(|| usual_space(frame.metadata()));
     let tracked = space.and_then(|space| frame.pose(space)).map(|pose| match space {
-        Some(WORLD) => respaced(pose, geometry),
+        Some(WORLD) => pose,
         // PLUS sends the numbers of a tracker's space as RAS, and those of its tools go with them.
         _ => world::turned(pose),
     });
@@ -54,7 +54,7 @@ fn as_sent(image: &Image, mut metadata: Metadata) -> Result<Frame<Image>> {
     let image = if spec.depth() == Some(1) { image.viewed(spec.with_depth(None)) } else { image.clone() };
     let upright = Reindex::upright(image.spec());
     let (sent, map) = match image.spec().axes() == 2 && upright.map() != PixelMap::IDENTITY {
-        true => (reordered(&image, &upright)?, upright.map()),
+        true => (upright.on_host(&image)?, upright.map()),
         false => (image, PixelMap::IDENTITY),
     };
     let sent = sent.viewed(sent.spec().with_orientation(Orientation::UPRIGHT));
@@ -62,23 +62,6 @@ fn as_sent(image: &Image, mut metadata: Metadata) -> Result<Frame<Image>> {
         Movement::between(spec, sent.spec(), map).apply(&mut metadata);
     }
     Ok(Frame::new(sent).with_metadata(metadata))
-}
-
-/// The pixels of a 2D image in another order.
-fn reordered(image: &Image, order: &Reindex) -> Result<Image> {
-    let (spec, stored) = (image.spec(), image.array().read_bytes()?);
-    let (pixel_bytes, [width, height, _]) = (spec.channels() * spec.dtype().size(), order.extent);
-    let strides = order.axes.map(|axis| if axis == 0 { pixel_bytes } else { pixel_bytes * spec.width() });
-    Image::filled(order.spec(spec), |bytes| {
-        for (y, row) in bytes.chunks_exact_mut(width * pixel_bytes).enumerate() {
-            let start = strides[1] * if order.is_reversed[1] { height - 1 - y } else { y };
-            for (x, pixel) in row.chunks_exact_mut(pixel_bytes).enumerate() {
-                let at = start + strides[0] * if order.is_reversed[0] { width - 1 - x } else { x };
-                pixel.copy_from_slice(&stored[at..at + pixel_bytes]);
-            }
-        }
-        Ok(())
-    })
 }
 
 /// One of the usual spaces that poses lead to from the image, or else the farthest.
@@ -95,18 +78,4 @@ fn usual_space(metadata: &Metadata) -> Option<&str> {
     }
     let usual = USUAL_SPACES.into_iter().find(|space| reached.contains(space));
     usual.or(reached.into_iter().rfind(|space| !is_of_pixels(space)))
-}
-
-/// The image's own pose, with the spacing that a step has stated since. The tilt and the first pixel stay.
-fn respaced(pose: Matrix, geometry: &Geometry) -> Matrix {
-    let cosine = |[x, y, _]: [[f64; 3]; 3]| (0..3).map(|world| x[world] * y[world]).sum::<f64>();
-    let direction = world::direction(&pose);
-    // Where only the pose is sheared, a turn changes its steps and not the spacing.
-    let is_alike = (cosine(direction) - cosine(geometry.direction())).abs() < 1e-3;
-    match geometry.spacing().filter(|_| direction.as_flattened().iter().all(|part| part.is_finite())) {
-        Some(spacing) if is_alike && !world::agree(&spacing, &world::steps(&pose)) => {
-            world::composed(direction, spacing, world::column(&pose, 3))
-        }
-        _ => pose,
-    }
 }

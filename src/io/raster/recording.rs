@@ -124,7 +124,7 @@ impl Raster {
             ));
         }
         let stored = spec.with_dtype(self.dtype);
-        let (whole, length) = (self.stored().layout().bytes(), frame_bytes(&self.path, &stored)?);
+        let (whole, length) = (self.stored().bytes(), frame_bytes(&self.path, &stored)?);
         let start = index * whole as u64 + z as u64 * length as u64;
         let is_plain = self.order.is_plain();
         if is_plain {

@@ -131,7 +131,7 @@ impl Contents {
 
     #[cfg(feature = "dicom")]
     pub fn pixel_bytes(&self) -> u64 {
-        self.spec.layout().bytes() as u64 * self.frames as u64
+        self.spec.bytes() as u64 * self.frames as u64
     }
 
     /// If every frame's time is known.

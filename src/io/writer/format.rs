@@ -52,7 +52,7 @@ impl Format {
                 "a header holds at most 512 MiB"
             }
             #[cfg(feature = "dicom")]
-            Target::Dicom if bytes(spec.layout().bytes()) > crate::io::dicom::MAX_PIXEL_BYTES => {
+            Target::Dicom if bytes(spec.bytes()) > crate::io::dicom::MAX_PIXEL_BYTES => {
                 "DICOM holds at most 4 GiB of pixels"
             }
             _ => return Ok(()),

@@ -58,7 +58,7 @@ impl Look {
             image = inverted;
         }
         match self.turn(image.spec()) {
-            Some((reindex, upright)) => reordered(&image, &reindex, upright),
+            Some((reindex, _)) => reindex.on_host(&image.viewed(image.spec().with_depth(None))),
             None => Ok(image),
         }
     }
@@ -88,23 +88,4 @@ fn shaded(image: &Image, range: ValueRange) -> Result<Image> {
         _ => image.array().numbers(|number| shade(number.real()))?,
     };
     Image::new(spec.with_dtype(DType::U8).with_range(None), shades)
-}
-
-/// The pixels of a 2D image that `reindex` picks. They are on the host already, and stay there.
-fn reordered(image: &Image, reindex: &Reindex, spec: ImageSpec) -> Result<Image> {
-    let (stored, size) = (image.array().read_bytes()?, spec.channels() * spec.dtype().size());
-    let strides = [size, size * image.spec().width()];
-    let offset = |axis: usize, index: usize| {
-        let index = if reindex.is_reversed[axis] { reindex.extent[axis] - 1 - index } else { index };
-        index * strides[reindex.axes[axis]]
-    };
-    Image::filled(spec, |bytes| {
-        for (y, row) in bytes.chunks_exact_mut(size * spec.width()).enumerate() {
-            let line = &stored[offset(1, y)..];
-            for (x, pixel) in row.chunks_exact_mut(size).enumerate() {
-                pixel.copy_from_slice(&line[offset(0, x)..][..size]);
-            }
-        }
-        Ok(())
-    })
 }

@@ -205,10 +205,10 @@ fn a_marked_pixel_keeps_its_place_through_all_steps_and_formats() {
         for (node, shares, format) in links {
             let (name, step) =
                 (nodes[node.index(nodes.len())].name(), step(nodes[node.index(nodes.len())], &shares));
-            // Stating a spacing is meant to move what has no pose, and a slice must go through the mark.
+            // Stating a spacing is meant to move what has no calibration, and a slice must go through the mark.
             let Some(before) = centre(&frame) else { break };
             let step = match name {
-                "spacing" if !frame.metadata().poses().any(|_| true) => continue,
+                "spacing" if !matches!(world, World::Plus(_)) => continue,
                 "slice" if (before[2] - before[2].round()).abs() > 0.01 => continue,
                 "slice" => format!("slice:index={}", before[2].round()),
                 _ => step,
@@ -218,6 +218,9 @@ fn a_marked_pixel_keeps_its_place_through_all_steps_and_formats() {
                 through_all(&registry, std::slice::from_ref(&frame), &step).map(|mut made| made.remove(0));
             let Some(made) = made.ok().filter(|made| centre(made).is_some()) else { continue };
             let format = format.map(|format| *format.get(world.formats()));
+            // A link gives a tilted picture its place as a pose, which NIfTI does not hold.
+            let format =
+                format.filter(|format| !format.starts_with("nii") || pose(&made, "ImageToWorld").is_none());
             story += &format!(" {step} {}", format.unwrap_or_default());
             frame = format
                 .map_or(Ok(made.clone()), |format| stored(&made, format))
