@@ -74,10 +74,11 @@ impl ValueRange {
         !self.is_chosen && !dtype.integer_range().is_some_and(holds_type)
     }
 
-    /// Whether values between these ends lie visibly outside it. The floor of decibels is meant to clip.
-    pub(crate) fn clips(&self, [least, most]: [f64; 2], quantity: Quantity) -> bool {
+    /// The ends beyond which values are visibly clipped. The floor of decibels is meant to clip.
+    pub(crate) fn unclipped(&self, quantity: Quantity) -> [f64; 2] {
         let half_a_level = self.width() / 510.0;
-        most > self.max + half_a_level || (least < self.min - half_a_level && quantity != Quantity::Decibels)
+        let floor = if quantity == Quantity::Decibels { f64::NEG_INFINITY } else { self.min - half_a_level };
+        [floor, self.max + half_a_level]
     }
 }
 

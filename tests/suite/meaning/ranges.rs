@@ -88,17 +88,13 @@ fn values_that_leave_the_range_are_told_of_once() {
         assert!(output.status.success(), "{notes}");
         notes
     };
-    // The frames reach the first from the host, and the second from a kernel.
-    for (index, steps) in ["colormap", "cast:to=f32 flip enhance"].into_iter().enumerate() {
-        let told = notes(&format!("run flash.npy {steps} -o a{index}.npy"));
+    // A kernel watches the values for the first two. The writer looks at them itself.
+    for (index, steps) in ["colormap", "cast:to=f32 flip enhance", "flip"].into_iter().enumerate() {
+        let index = format!("{index}.{}", if steps == "flip" { "gif" } else { "npy" });
+        let told = notes(&format!("run flash.npy {steps} -o a{index}"));
         assert_eq!(told.matches("clipped").count(), 1, "{told}");
-        assert!(
-            ["frame 10", "3000", "0 to 1023", "`values:"].iter().all(|word| told.contains(word)),
-            "{told}"
-        );
-        assert!(!notes(&format!("run even.npy {steps} -o b{index}.npy")).contains("clipped"));
-        assert!(
-            !notes(&format!("run flash.npy values:max=1000 {steps} -o c{index}.npy")).contains("clipped")
-        );
+        assert!(["0 to 1023", "`values:"].iter().all(|word| told.contains(word)), "{told}");
+        assert!(!notes(&format!("run even.npy {steps} -o b{index}")).contains("clipped"));
+        assert!(!notes(&format!("run flash.npy values:max=1000 {steps} -o c{index}")).contains("clipped"));
     }
 }

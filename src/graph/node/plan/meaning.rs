@@ -1,9 +1,9 @@
 //! What a plan asks and says of its frames' meaning.
 
-use super::{Arrival, Feed, Plan, Planned, trial};
-use crate::Result;
+use super::{Arrival, Feed, Place, Plan, Planned, trial};
 use crate::frame::{Evidence, ImageSpec, KindId, Meaning, Ported, ValueRange};
-use crate::graph::node::Input;
+use crate::graph::node::{Bound, Input, Kernel};
+use crate::{Result, include_wgsl};
 
 /// What the frames so far have shown, beyond their specs.
 #[derive(Clone, Default)]
@@ -61,11 +61,34 @@ impl Plan {
 
     /// Like [`Plan::range`], for a node that clips to it. The user is told when a frame has values outside.
     pub fn clipping_range<K>(&mut self, input: Input<K>) -> Result<ValueRange> {
-        let range = self.range(input)?;
-        if range.may_clip(self.spec(input)?.dtype()) {
-            self.planned.clipped_inputs.push((input.0.index, range));
+        let (range, spec) = (self.range(input)?, self.spec(input)?);
+        if !range.may_clip(spec.dtype()) {
+            return Ok(range);
+        }
+        self.planned.clipped_inputs.push((input.0.index, range));
+        if !self.taken.is_empty() && !spec.dtype().is_wide() {
+            let [least, most] = range.unclipped(spec.quantity()).map(|end| (end as f32).max(f32::MIN));
+            let watch = Kernel::pixel(include_wgsl!("../../../../shaders/frame/watch_range.wgsl"));
+            let watch = watch.parameter("least", least).parameter("most", most).noting_clips();
+            self.temporary(spec, watch.bind("value", input))?;
+            self.watches.push((input.0.index, self.planned.kernels.len() - 1));
         }
         Ok(range)
+    }
+
+    /// Has the kernels read each clipped input through its watch, which costs no pass over the frame.
+    ///
+    /// The executor looks at the inputs that are left: wide ones, and those of a node with code of its own.
+    pub(super) fn attach_watches(&mut self) {
+        let watches = std::mem::take(&mut self.watches);
+        for (input, step) in watches.into_iter().filter(|_| self.planned.is_computed()).collect::<Vec<_>>() {
+            let is_it = |bound: &&mut Bound| matches!(**bound, Bound::Input(index) if index == input);
+            let later = self.planned.kernels[step + 1..].iter_mut().flat_map(|kernel| &mut kernel.inputs);
+            if later.filter(is_it).map(|bound| *bound = Place::Step(step).into()).count() > 0 {
+                let watched = self.planned.clipped_inputs.extract_if(.., |(clipped, _)| *clipped == input);
+                self.planned.clips_to = watched.last().map(|(_, range)| range);
+            }
+        }
     }
 
     /// Says that the node runs code of its user's, so that it cannot state what that changes.

@@ -43,6 +43,8 @@ pub struct Plan {
     seen: Seen,
     /// The kernels are the user's and not the node's own.
     is_foreign: bool,
+    /// Each input that the node clips, with the step that watches its values.
+    watches: Vec<(usize, usize)>,
     /// The images that the node has said it rounds to `f32`.
     rounded: Vec<(Place, Layout)>,
     planned: Planned,
@@ -85,6 +87,7 @@ impl Plan {
             stand_ins: RefCell::default(),
             seen,
             is_foreign: false,
+            watches: Vec::new(),
             rounded: Vec::new(),
             planned: Planned { arrivals, ..Planned::default() },
         }
@@ -93,6 +96,7 @@ impl Plan {
     /// Checks that the plan is whole. `kinds` are those of the outputs.
     pub(crate) fn finish(mut self, kinds: &[KindId]) -> Result<Planned> {
         self.carry_meaning(kinds);
+        self.attach_watches();
         self.check_rounding()?;
         let planned = self.planned;
         if !planned.is_computed() && planned.remembers() {

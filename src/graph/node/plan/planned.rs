@@ -67,7 +67,9 @@ pub(crate) struct Planned {
     pub awaits_poses: bool,
     /// The inputs whose range must be checked against their data, or taken from it.
     pub ranged_inputs: Vec<usize>,
-    /// The inputs that the node clips, each with that range.
+    /// The range that a kernel watches, and notes when an input leaves it.
+    pub clips_to: Option<ValueRange>,
+    /// The inputs that the node clips and that no kernel watches, each with that range.
     pub clipped_inputs: Vec<(usize, ValueRange)>,
     /// A frame has shown something that the plan did not know.
     pub is_outdated: bool,

@@ -183,7 +183,7 @@ impl Executor {
         }
         let outcome = self.pass(slots_of(&tick.inputs), Pass::Run(tick))?;
         self.note_inputs(tick);
-        self.watch_ranges(tick.stamp.index, &outcome.slots);
+        self.watch_ranges(&outcome.slots);
         self.delays.iter_mut().for_each(|delay| delay.now = outcome.slots[delay.from].ready().cloned());
         let firsts =
             outcome.slots.iter().enumerate().filter_map(|(slot, value)| Some((slot, value.ready()?)));

@@ -16,7 +16,6 @@ const MAX_UNREAD: usize = 8;
 /// A frame that reaches a node which clips to a range.
 struct Watched {
     position: usize,
-    index: u64,
     range: ValueRange,
     quantity: Quantity,
 }
@@ -76,12 +75,12 @@ impl Executor {
         Ok(has_changed)
     }
 
-    /// Notes the frames of this tick that a member may have clipped.
-    pub(super) fn watch_ranges(&mut self, index: u64, slots: &[Slot]) {
+    /// Notes the frames of this tick that a member may have clipped, and that no kernel of its own watches.
+    pub(super) fn watch_ranges(&mut self, slots: &[Slot]) {
         for (position, member) in self.members.iter().enumerate() {
             for (slot, range) in member.watched_slots() {
                 if let Some(image) = slots[slot].ready().and_then(|frame| frame.image()) {
-                    let watched = Watched { position, index, range, quantity: image.spec().quantity() };
+                    let watched = Watched { position, range, quantity: image.spec().quantity() };
                     self.watch.unsubmitted.push((watched, image.clone()));
                 }
             }
@@ -109,23 +108,10 @@ impl Executor {
         Ok(())
     }
 
-    fn judge(&mut self, watched: &Watched, ends @ [least, most]: [f64; 2]) {
-        let member = &mut self.members[watched.position];
-        if watched.range.clips(ends, watched.quantity)
-            && !std::mem::replace(&mut member.has_told_of_clipping, true)
-        {
-            let shown = |end: f64| {
-                if f64::from(end as f32) == end { (end as f32).to_string() } else { end.to_string() }
-            };
-            crate::notice(format_args!(
-                "node `{}`: frame {} has values from {} to {}, and those outside its range of {} are clipped; \
-                 to state the range, put `values:min=,max=` before it",
-                member.name,
-                watched.index,
-                shown(least),
-                shown(most),
-                watched.range
-            ));
+    fn judge(&mut self, watched: &Watched, [least, most]: [f64; 2]) {
+        let [floor, ceiling] = watched.range.unclipped(watched.quantity);
+        if least < floor || most > ceiling {
+            self.members[watched.position].tell_of_clipping(watched.range);
         }
     }
 }

@@ -9,7 +9,9 @@ impl Executor {
     pub(super) fn tell_of_saturation(&mut self) {
         let notes = self.gpu.notes.swap(0, Ordering::Relaxed);
         for member in self.members.iter_mut().filter(|member| notes & member.id.note() != 0) {
-            if let Some(dtype) = member.planned.as_ref().and_then(|planned| planned.saturates_at)
+            if let Some(range) = member.planned.as_ref().and_then(|planned| planned.clips_to) {
+                member.tell_of_clipping(range);
+            } else if let Some(dtype) = member.planned.as_ref().and_then(|planned| planned.saturates_at)
                 && !std::mem::replace(&mut member.has_told_of_clipping, true)
             {
                 let fate = match dtype.integer_range() {

@@ -149,6 +149,16 @@ impl Member {
         }
     }
 
+    /// Tells the user, once, that frames have left the range that it clips to.
+    pub fn tell_of_clipping(&mut self, range: ValueRange) {
+        if !std::mem::replace(&mut self.has_told_of_clipping, true) {
+            crate::notice(format_args!(
+                "node `{}`: some values lie outside the range of {range}, and are clipped; to state a wider one, put `values:min=,max=` before it",
+                self.name
+            ));
+        }
+    }
+
     /// The input slots that it clips to a range, until the user has been told of that.
     pub fn watched_slots(&self) -> impl Iterator<Item = (usize, ValueRange)> {
         let clipped = self
