@@ -173,7 +173,7 @@ impl Sent {
 /// The data, index, epoch, time and metadata that Python gets.
 fn received<'py, K>(frame: &Frame<K>, data: Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     let (py, stamp) = (data.py(), frame.stamp());
-    let time = stamp.is_timed().then(|| stamp.time().as_secs_f64());
+    let time = stamp.known_time().map(|time| time.as_secs_f64());
     (data, stamp.index(), stamp.epoch(), time, frame.metadata().iter().into_py_dict(py)?)
         .into_bound_py_any(py)
 }

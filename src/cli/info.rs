@@ -61,7 +61,7 @@ fn file_facts(info: &Info, registry: &Registry) -> Result<Facts> {
 pub(super) fn describe(info: &Info, registry: &Registry) -> Result<String> {
     let facts = if registry.names_a_file(&info.input.input) { file_facts } else { source_facts };
     let Facts { frames, spec, fields, outputs } = facts(info, registry)?;
-    let time = |frame: &Frame<()>| frame.stamp().is_timed().then(|| frame.stamp().time().as_secs_f64());
+    let time = |frame: &Frame<()>| frame.stamp().known_time().map(|time| time.as_secs_f64());
     let timed: Vec<(usize, f64)> =
         fields.iter().enumerate().filter_map(|(index, frame)| Some((index, time(frame)?))).collect();
     let fps = timed

@@ -37,7 +37,8 @@ impl Default for Geometry {
     }
 }
 
-fn length([x, y, z]: [f64; 3]) -> f64 {
+/// The length of a vector.
+pub(crate) fn length([x, y, z]: [f64; 3]) -> f64 {
     x.hypot(y).hypot(z)
 }
 

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::PixelMap;
-use super::pose::{IMAGE_TO_ACQUIRED, Matrix, Pose, square};
+use super::pose::{IDENTITY, IMAGE_TO_ACQUIRED, Matrix, Pose};
 
 /// DICOM's flag for pixels that show who the patient is.
 pub(crate) const BURNED_IN: &str = "BurnedInAnnotation";
@@ -12,7 +11,7 @@ pub(crate) const BURNED_IN: &str = "BurnedInAnnotation";
 const LOSSY: &str = "LossyImageCompression";
 /// PLUS's field that says whether the scanner delivered the frame.
 const IMAGE_STATUS: &str = "ImageStatus";
-const PLUS_ORIENTATION: &str = "UltrasoundImageOrientation";
+pub(crate) const PLUS_ORIENTATION: &str = "UltrasoundImageOrientation";
 /// The millimetres between the rows of an M-mode.
 const ROW_SPACING: &str = "RowSpacing";
 
@@ -87,7 +86,7 @@ impl Metadata {
 
     /// Adds or replaces a pose, which without a matrix is not valid.
     pub(crate) fn set_pose(&mut self, name: &str, matrix: Option<Matrix>) {
-        let written = matrix.unwrap_or(square(&PixelMap::IDENTITY));
+        let written = matrix.unwrap_or(IDENTITY);
         let numbers: Vec<String> = written.as_flattened().iter().map(f64::to_string).collect();
         self.insert(format!("{name}Transform"), numbers.join(" "));
         self.insert(format!("{name}TransformStatus"), if matrix.is_some() { "OK" } else { "INVALID" });
@@ -100,7 +99,7 @@ impl Metadata {
     /// The map to the pixels as they were acquired, unless a step has lost it.
     pub(super) fn way_back(&self) -> Option<Matrix> {
         let listed = self.poses().find(|pose| pose.name == IMAGE_TO_ACQUIRED).map(|pose| pose.matrix);
-        listed.or(self.unlisted_way_back.as_deref().copied()).unwrap_or(Some(square(&PixelMap::IDENTITY)))
+        listed.or(self.unlisted_way_back.as_deref().copied()).unwrap_or(Some(IDENTITY))
     }
 
     pub(super) fn set_way_back(&mut self, way_back: Option<Matrix>) {
@@ -114,27 +113,25 @@ impl Metadata {
 
     pub(super) fn forget_way_back(&mut self) {
         self.unlisted_way_back = None;
-        self.remove_starting(IMAGE_TO_ACQUIRED);
+        self.remove(|name| name.starts_with(IMAGE_TO_ACQUIRED));
     }
 
-    fn remove_starting(&mut self, start: &str) {
+    /// Removes the fields whose names are unwanted. Clones go on sharing if there is none.
+    pub(crate) fn remove(&mut self, is_unwanted: impl Fn(&str) -> bool) {
         if let Some(fields) =
-            self.fields.as_mut().filter(|fields| fields.keys().any(|name| name.starts_with(start)))
+            self.fields.as_mut().filter(|fields| fields.keys().any(|name| is_unwanted(name)))
         {
-            Arc::make_mut(fields).retain(|name, _| !name.starts_with(start));
+            Arc::make_mut(fields).retain(|name, _| !is_unwanted(name));
         }
+        self.fields.take_if(|fields| fields.is_empty());
     }
 
     /// Fits the field `RowSpacing` to rows that are now `step` of the old ones apart, if they are still rows.
     pub(super) fn respace_rows(&mut self, step: Option<f64>) {
-        match self
-            .get(ROW_SPACING)
-            .and_then(|text| text.parse::<f64>().ok())
-            .map(|old| Some(old * step?.abs()))
-        {
-            Some(Some(spacing)) => self.insert(ROW_SPACING, spacing.to_string()),
-            Some(None) => self.remove_starting(ROW_SPACING),
-            None => {}
+        let Some(old) = self.get(ROW_SPACING).and_then(|text| text.parse::<f64>().ok()) else { return };
+        match step {
+            Some(step) => self.insert(ROW_SPACING, (old * step.abs()).to_string()),
+            None => self.remove(|name| name == ROW_SPACING),
         }
     }
 

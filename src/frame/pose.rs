@@ -2,16 +2,19 @@
 
 use std::collections::VecDeque;
 
+use super::length;
 use super::{Frame, Image, ImageSpec, Metadata, PixelMap, Reindex};
 
 /// The space whose unit is a pixel of the frame.
-const IMAGE: &str = "Image";
+pub(crate) const IMAGE: &str = "Image";
 /// The pose of OpenIGTLink's images. Unlike PLUS's poses, it counts pixels as they are stored.
 pub(crate) const IMAGE_TO_WORLD: &str = "ImageToWorld";
 /// The pose that leads back to the pixels as they were acquired. Calibrations refer to those.
 pub(super) const IMAGE_TO_ACQUIRED: &str = "ImageToAcquired";
 
-pub(super) type Matrix = [[f64; 4]; 4];
+pub(crate) type Matrix = [[f64; 4]; 4];
+pub(crate) const IDENTITY: Matrix =
+    [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
 
 /// A map from one space to another, such as `ProbeToTracker`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +41,7 @@ fn product(a: &Matrix, b: &Matrix) -> Matrix {
     a.map(|row| std::array::from_fn(|column| (0..4).map(|k| row[k] * b[k][column]).sum::<f64>() + 0.0))
 }
 
-pub(super) fn square(map: &PixelMap) -> Matrix {
+fn square(map: &PixelMap) -> Matrix {
     let [x, y, z] = map.rows();
     [x, y, z, [0.0, 0.0, 0.0, 1.0]]
 }
@@ -78,16 +81,16 @@ impl Movement {
         let maps = match self {
             Self::None => return,
             Self::Respaced(spacing) => return respace(metadata, *spacing),
-            Self::Known { stored, upright } => Some([stored, upright].map(square)),
-            Self::Anew | Self::Unknown => None,
-        };
-        match self {
-            Self::Known { stored, .. } => {
-                metadata.respace_rows(stored.along(1).filter(|(old, _)| *old == 1).map(|(_, step)| step))
+            Self::Known { stored, upright } => {
+                metadata.respace_rows(stored.along(1).filter(|(old, _)| *old == 1).map(|(_, step)| step));
+                Some([stored, upright].map(square))
             }
-            Self::Unknown => metadata.respace_rows(None),
-            _ => {}
-        }
+            Self::Unknown => {
+                metadata.respace_rows(None);
+                None
+            }
+            Self::Anew => None,
+        };
         let before = metadata.clone();
         for pose in before.poses().filter(|pose| pose.matrix.is_some() && pose.name != IMAGE_TO_ACQUIRED) {
             let map =
@@ -114,7 +117,7 @@ fn respace(metadata: &mut Metadata, spacing: [f64; 3]) {
         return;
     };
     for (axis, step) in spacing.into_iter().enumerate() {
-        let factor = step / matrix[0][axis].hypot(matrix[1][axis]).hypot(matrix[2][axis]);
+        let factor = step / length([0, 1, 2].map(|row| matrix[row][axis]));
         matrix[..3].iter_mut().filter(|_| factor.is_finite()).for_each(|row| row[axis] *= factor);
     }
     metadata.insert_transform(IMAGE_TO_WORLD, matrix);

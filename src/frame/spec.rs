@@ -115,6 +115,11 @@ impl ImageSpec {
         self.range.or((self.dtype == DType::U8).then(|| ValueRange::of_type(DType::U8)))
     }
 
+    /// The range, if no value can leave it or the user chose it, so that the data need not be looked at.
+    pub(crate) fn settled_range(&self) -> Option<ValueRange> {
+        self.range().filter(|range| !range.may_clip(self.dtype))
+    }
+
     /// Which way up the image is shown.
     pub fn orientation(&self) -> Orientation {
         self.geometry

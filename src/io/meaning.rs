@@ -169,7 +169,7 @@ pub(super) fn with_shared_fields<'a>(
     })
 }
 
-fn listed(numbers: &[f64]) -> String {
+pub(super) fn listed(numbers: &[f64]) -> String {
     numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(" ")
 }
 
@@ -237,11 +237,11 @@ fn shown(words: &[&str]) -> Option<Orientation> {
     Some(Orientation::nearest(direction, 3)).filter(|nearest| nearest.direction() == direction)
 }
 
-fn range_text(range: ValueRange) -> String {
+pub(super) fn range_text(range: ValueRange) -> String {
     format!("{} {}{}", range.min(), range.max(), if range.is_chosen() { " chosen" } else { "" })
 }
 
-fn range(words: &[&str]) -> Option<ValueRange> {
+pub(super) fn range(words: &[&str]) -> Option<ValueRange> {
     let ends = words.strip_suffix(&["chosen"]);
     let [min, max] = numbers(ends.unwrap_or(words))?;
     ValueRange::new(min, max).map(|range| if ends.is_some() { range.chosen() } else { range })

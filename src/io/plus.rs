@@ -10,7 +10,7 @@ use crate::frame::{Geometry, ImageSpec, Metadata, Orientation, Quantity, Reindex
 
 /// A tracked sequence has about a kilobyte of fields for each frame.
 pub(super) const MAX_HEADER_BYTES: u64 = 512 << 20;
-pub(super) const ORIENTATION: &str = "UltrasoundImageOrientation";
+pub(super) const ORIENTATION: &str = crate::frame::PLUS_ORIENTATION;
 pub(super) const IMAGE_TYPE: &str = "UltrasoundImageType";
 pub(super) const TIMESTAMP: &str = "Timestamp";
 const PREFIX: &str = "Seq_Frame";

@@ -152,7 +152,7 @@ impl Process for TableWriter {
         }
         let (table, stamp) = (context.input(ports.input)?, context.stamp());
         let stamp: [Value; 2] =
-            [(stamp.index() as f64).into(), stamp.is_timed().then(|| stamp.time().as_secs_f64()).into()];
+            [(stamp.index() as f64).into(), stamp.known_time().map(|time| time.as_secs_f64()).into()];
         self.knows_validity |=
             table.metadata().validity().is_some() && (self.is_json || self.columns.is_none());
         let mut text = self.heading(table.columns())?;

@@ -42,15 +42,10 @@ pub(super) struct Picture {
     probed: Option<([usize; 2], Vec<f64>)>,
 }
 
-/// The range of a frame that no value can leave, or that the user chose.
-fn settled_range(spec: &ImageSpec) -> Option<ValueRange> {
-    spec.range().filter(|range| !range.may_clip(spec.dtype()))
-}
-
 /// The values from black to white that suit a frame, unless it is blank and says nothing of those to come.
 pub(super) fn fitting_range(image: &Image) -> Result<Option<[f64; 2]>> {
     let (spec, ends) = (image.spec(), |range: ValueRange| [range.min(), range.max()]);
-    if let Some(range) = settled_range(spec) {
+    if let Some(range) = spec.settled_range() {
         return Ok(Some(ends(range)));
     }
     let extremes = Extremes::of(image)?;
@@ -143,7 +138,7 @@ impl Picture {
             }
         };
         textures::write_padded(&mut recorder, &rgba, texture)?;
-        if look == Look::Image && spec.channels() == 1 && settled_range(&spec).is_none() {
+        if look == Look::Image && spec.channels() == 1 && spec.settled_range().is_none() {
             let [least, most] = Extremes::of(&upright)?.ends;
             // The floor of decibels is meant to clip.
             this.extremes = Some([if spec.quantity() == Quantity::Decibels { most } else { least }, most]);

@@ -44,7 +44,7 @@ pub(super) fn geometry(
     if let [a, b, c, d, e, f] = numbers(tags::PLANE_ORIENTATION_SEQUENCE, tags::IMAGE_ORIENTATION_PATIENT)[..]
     {
         let normal = Geometry::normal([a, b, c], [d, e, f]);
-        if (normal[0].hypot(normal[1]).hypot(normal[2]) - 1.0).abs() < 0.01 {
+        if (crate::frame::length(normal) - 1.0).abs() < 0.01 {
             geometry = geometry.with_direction([[a, b, c], [d, e, f], normal]);
         }
     }

@@ -24,16 +24,7 @@ pub use address::IgtlAddress;
 pub use sink::IgtlSink;
 pub use source::{IgtlSource, IgtlTracking};
 
-use crate::Metadata;
+use crate::frame::pose::Matrix;
 
 /// A STRING message is the metadata field of its device's name and this ending.
 const STRING_ENDING: &str = "String";
-
-type Matrix = [[f64; 4]; 4];
-
-/// The `metadata` without the fields whose names are unwanted.
-fn without(metadata: &Metadata, is_unwanted: impl Fn(&str) -> bool) -> Metadata {
-    let mut kept = Metadata::default();
-    metadata.iter().filter(|(name, _)| !is_unwanted(name)).for_each(|(name, value)| kept.insert(name, value));
-    kept
-}

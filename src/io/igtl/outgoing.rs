@@ -2,7 +2,6 @@
 
 use super::image::Picture;
 use super::meaning::Meaning;
-use super::without;
 use super::world::{self, IMAGE, OWN_POSE, WORLD};
 use crate::frame::{Movement, Orientation, PixelMap, Reindex};
 use crate::io::plus;
@@ -17,7 +16,7 @@ pub(super) fn prepare(
     metadata: &Metadata,
     space: Option<&str>,
 ) -> Result<(Picture, Metadata)> {
-    let frame = as_sent(image, without(metadata, |name| name == plus::ORIENTATION))?;
+    let frame = as_sent(image, metadata.clone())?;
     let (geometry, mut metadata) = (frame.spec().geometry(), frame.metadata().clone());
     let is_ras = space != Some(WORLD);
     let space = space.or_else(|| usual_space(frame.metadata()));
@@ -49,6 +48,7 @@ pub(super) fn prepare(
 
 /// The frame as peers expect it: a 2D image is upright, and poses count the pixels as they are sent.
 fn as_sent(image: &Image, mut metadata: Metadata) -> Result<Frame<Image>> {
+    metadata.remove(|name| name == plus::ORIENTATION);
     let spec = image.spec();
     // The protocol cannot tell a volume of one slice from a 2D image.
     let image = if spec.depth() == Some(1) { image.viewed(spec.with_depth(None)) } else { image.clone() };

@@ -130,7 +130,7 @@ impl IgtlSink {
             if device.len() > NAME_BYTES && !is_extended {
                 link.tell("a name is cut to 20 bytes; add `?version=3` to send it whole");
             }
-            Message { device: device.into(), time: stamp.is_timed().then(|| stamp.time()), metadata, content }
+            Message { device: device.into(), time: stamp.known_time(), metadata, content }
                 .write(is_extended, &mut bytes)
         };
         for pose in metadata.poses() {

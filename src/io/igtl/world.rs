@@ -6,13 +6,9 @@
 use super::Matrix;
 use crate::Metadata;
 use crate::frame::Pose;
+pub(super) use crate::frame::pose::{IDENTITY, IMAGE, IMAGE_TO_WORLD as OWN_POSE};
 
 pub(super) const WORLD: &str = "World";
-pub(super) const IMAGE: &str = "Image";
-/// The name under which an image's own pose is in its metadata.
-pub(super) const OWN_POSE: &str = "ImageToWorld";
-pub(super) const IDENTITY: Matrix =
-    [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
 
 /// A pose that leads to RAS as one that leads to LPS, or the reverse.
 pub(super) fn turned([x, y, z, last]: Matrix) -> Matrix {

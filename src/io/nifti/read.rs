@@ -150,7 +150,7 @@ fn geometry(header: &Header, is_volume: bool) -> Geometry {
     } else {
         return geometry;
     };
-    let direction = axes.map(|axis| mirrored(axis.map(|part| part / axis[0].hypot(axis[1]).hypot(axis[2]))));
+    let direction = axes.map(|axis| mirrored(axis.map(|part| part / crate::frame::length(axis))));
     if !direction.as_flattened().iter().chain(&origin).all(|value| value.is_finite()) {
         return geometry;
     }

@@ -111,7 +111,7 @@ impl Axes {
                 }
                 (None, None) => [0.0; 3],
             };
-            spacing[index] = step[0].hypot(step[1]).hypot(step[2]);
+            spacing[index] = crate::frame::length(step);
             if spacing[index].is_normal() {
                 direction[index] = step.map(|part| part / spacing[index]);
             }
@@ -125,7 +125,7 @@ impl Axes {
         if let (None, Some(axis), Some(directions)) =
             (self.position(Axis::Z), self.position(Axis::Frame), &self.directions)
             && let step = in_space(&directions[axis])
-            && let length = step[0].hypot(step[1]).hypot(step[2])
+            && let length = crate::frame::length(step)
             && length.is_normal()
         {
             (spacing[2], direction[2]) = (length, step.map(|part| part / length));

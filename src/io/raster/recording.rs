@@ -99,10 +99,7 @@ impl Raster {
         if let Some(lines) = plus::rf_form(&self.shared, &self.spec) {
             self.spec = self.spec.with_quantity(lines);
         }
-        let all = std::mem::take(&mut self.shared);
-        for (name, value) in all.iter().filter(|(name, _)| !meaning::is_own(name)) {
-            self.shared.insert(name, value);
-        }
+        self.shared.remove(meaning::is_own);
         Ok(())
     }
 

@@ -65,7 +65,7 @@ impl Contents {
         stamp: Stamp,
         metadata: &Metadata,
     ) -> impl Iterator<Item = Field> {
-        let time = stamp.is_timed().then(|| (plus::TIMESTAMP.into(), plus::seconds_text(stamp.time())));
+        let time = stamp.known_time().map(|time| (plus::TIMESTAMP.into(), plus::seconds_text(time)));
         time.into_iter()
             .chain(plain_fields(metadata))
             .chain(differences(spec, &self.spec))
@@ -96,7 +96,7 @@ impl Contents {
     pub fn spec_with_normal(&self) -> ImageSpec {
         let [x, y, z] = self.spec.geometry().direction();
         let normal = Geometry::normal(x, y);
-        let length = normal[0].hypot(normal[1]).hypot(normal[2]);
+        let length = crate::frame::length(normal);
         let rise = (0..3).map(|world| normal[world] * z[world]).sum::<f64>() / length;
         if self.spec.axes() == 3 || !length.is_normal() || (rise.abs() - 1.0).abs() < 1e-9 {
             return self.spec;
@@ -136,7 +136,7 @@ impl Contents {
 
     /// If every frame's time is known.
     pub fn times(&self) -> Option<Vec<Duration>> {
-        self.stamps.iter().map(|stamp| stamp.is_timed().then_some(stamp.time())).collect()
+        self.stamps.iter().map(Stamp::known_time).collect()
     }
 
     pub fn mean_step(&self) -> Option<Duration> {

@@ -178,7 +178,7 @@ impl Process for FileWriter {
             return Err(plan.mismatch(ports.input, needed));
         }
         if self.draft.is_none() && self.numbered.is_none() {
-            self.check_start(&spec, spec.quantity(), plan.frames(ports.input))?;
+            self.check_start(&spec, plan.frames(ports.input))?;
         }
         Ok(())
     }

@@ -33,14 +33,12 @@ impl FileWriter {
     }
 
     /// Refuses, before any work, all that is known by then.
-    pub(super) fn check_start(
-        &mut self,
-        spec: &ImageSpec,
-        form: Quantity,
-        frames: Option<u64>,
-    ) -> Result<()> {
+    pub(super) fn check_start(&mut self, spec: &ImageSpec, frames: Option<u64>) -> Result<()> {
         let path = &self.output.path;
-        if self.format.target == Target::Npy && form == Quantity::Channels && self.description.is_none() {
+        if self.format.target == Target::Npy
+            && spec.quantity() == Quantity::Channels
+            && self.description.is_none()
+        {
             self.description = Some(Claim::new(&[path.with_extension("json")])?);
         }
         let Some(pattern) = &self.output.pattern else {

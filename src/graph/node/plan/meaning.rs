@@ -51,8 +51,7 @@ impl Plan {
     pub fn range<K>(&mut self, input: Input<K>) -> Result<ValueRange> {
         let spec = self.spec(input)?;
         let range = spec.range().unwrap_or(ValueRange::of_type(spec.dtype()));
-        let is_settled = |spec: &ImageSpec| spec.range().is_some_and(|own| !own.may_clip(spec.dtype()));
-        if !matches!(&self.planned.arrivals[input.0.index], Arrival::Image(arriving) if is_settled(arriving))
+        if !matches!(&self.planned.arrivals[input.0.index], Arrival::Image(arriving) if arriving.settled_range().is_some())
         {
             self.planned.ranged_inputs.push(input.0.index);
         }
@@ -80,13 +79,15 @@ impl Plan {
     ///
     /// The executor looks at the inputs that are left: wide ones, and those of a node with code of its own.
     pub(super) fn attach_watches(&mut self) {
-        let watches = std::mem::take(&mut self.watches);
-        for (input, step) in watches.into_iter().filter(|_| self.planned.is_computed()).collect::<Vec<_>>() {
-            let is_it = |bound: &&mut Bound| matches!(**bound, Bound::Input(index) if index == input);
+        if !self.planned.is_computed() {
+            return;
+        }
+        for &(input, step) in &self.watches {
             let later = self.planned.kernels[step + 1..].iter_mut().flat_map(|kernel| &mut kernel.inputs);
-            if later.filter(is_it).map(|bound| *bound = Place::Step(step).into()).count() > 0 {
+            for bound in later.filter(|bound| matches!(**bound, Bound::Input(index) if index == input)) {
+                *bound = Place::Step(step).into();
                 let watched = self.planned.clipped_inputs.extract_if(.., |(clipped, _)| *clipped == input);
-                self.planned.clips_to = watched.last().map(|(_, range)| range);
+                self.planned.clips_to = watched.last().map(|(_, range)| range).or(self.planned.clips_to);
             }
         }
     }
