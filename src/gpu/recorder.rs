@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
-use super::schedule::{self, Command};
+use super::parts::{self, Command};
 use super::storage::Resident;
 use super::submission::Cargo;
 use super::{
@@ -180,7 +180,7 @@ impl Recorder {
             cargo.held.extend(filled.iter().map(|(_, pooled)| pooled.clone()));
             let _until_submitted: Vec<_> =
                 cargo.held.extract_if(.., |held| held.role == Role::Device).collect();
-            submission = Some(schedule::submit(&gpu, &commands, cargo, timer)?);
+            submission = Some(parts::submit(&gpu, &commands, cargo, timer)?);
             gpu.0.work.lock().activity.dispatches +=
                 commands.iter().filter_map(Command::as_dispatch).count() as u64;
         }
