@@ -1,6 +1,9 @@
-// Blends the four samples of `beams` around a place.
+// Blends the sample of `beams` with the index `first`, and those to its right and below.
 
-fn blended(first: vec3<i32>, share: vec2<f32>) -> output_float {
-    let upper = mix(sample_beams(first), sample_beams(first + vec3(1, 0, 0)), share.x);
-    return mix(upper, mix(sample_beams(first + vec3(0, 1, 0)), sample_beams(first + vec3(1, 1, 0)), share.x), share.y);
+fn along_row(first: u32, share: f32) -> output_float {
+    return mix(beams_to_float(load_beams(first)), beams_to_float(load_beams(first + 1u)), share);
+}
+
+fn blended(first: u32, share: vec2<f32>) -> output_float {
+    return mix(along_row(first, share.x), along_row(first + beams_width, share.x), share.y);
 }

@@ -1,6 +1,7 @@
 //! From channel data to a B-mode picture.
 
 mod beamform;
+mod beams;
 mod chunks;
 mod delay_and_sum;
 mod demodulate;

@@ -1,14 +1,14 @@
+use super::beams::Beams;
 use super::grid;
 use crate::frame::{Fan, Quantity, Scan};
+use crate::gpu::Schedule;
 use crate::nodes::wgsl;
-use crate::{
-    DType, Description, Error, FilterPorts, Gpu, Image, ImageSpec, Kernel, Plan, Process, Result, node,
-};
+use crate::{Description, Error, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result, node};
 
 const USUAL_SIDE: f64 = 640.0;
 const MAX_SIDE: f64 = 16384.0;
-/// How many samples beyond the scan a pixel may lie, since rounding must not lose the pixels on the scan's very edge.
-const EDGE: f64 = 0.005;
+/// The quads that a thread makes on a software driver, as the `scan-convert` benchmark chose.
+const QUADS_ON_CPU: usize = 4;
 
 node! {
     /// Draws beams where they lie: as a sector, a curved scan or a rectangle.
@@ -16,7 +16,6 @@ node! {
     /// Columns are beams and rows are depths, both with their ends included. The frame's own geometry is used
     /// where the parameters give none, so any image will do if they give all of it. The picture just holds the
     /// scan, has true spacing, and is interpolated linearly. Around the scan it is 0, or −300 for decibels.
-    /// A table of 8 bytes for each pixel must fit in one binding.
     ///
     /// ```
     /// use cineflow::ScanConvert;
@@ -45,12 +44,6 @@ node! {
         /// A linear scan's last beam.
         x_max: f64 => unit("mm").range(-1e4, 1e4),
     }
-}
-
-/// Where the beams lie. For parallel ones, the fan's angles stand for x.
-struct Beams {
-    fan: Fan,
-    is_fan: bool,
 }
 
 impl ScanConvert {
@@ -121,48 +114,6 @@ impl ScanConvert {
     }
 }
 
-impl Beams {
-    /// The least and the greatest x, and then z.
-    fn bounds(&self, spec: &ImageSpec) -> [[f64; 2]; 2] {
-        let [first, last] =
-            [self.fan.first, self.fan.at([spec.width(), spec.height()].map(|count| count as f64 - 1.0))];
-        // An arc bulges between its ends.
-        let bulges = [-90.0, 0.0, 90.0]
-            .into_iter()
-            .filter(|angle| (first[0].min(last[0])..first[0].max(last[0])).contains(angle));
-        let corners = bulges.chain([first[0], last[0]]).flat_map(|beam| [[beam, first[1]], [beam, last[1]]]);
-        let points: Vec<_> =
-            corners.map(|corner| if self.is_fan { self.fan.position(corner) } else { corner }).collect();
-        [0, 1].map(|axis| {
-            [f64::min, f64::max].map(|pick| points.iter().map(|point| point[axis]).fold(f64::NAN, pick))
-        })
-    }
-
-    /// For each pixel of one slice of `output`, its column and row in `input`, or -1 outside the scan.
-    fn places(&self, input: &ImageSpec, output: &ImageSpec) -> Result<Image> {
-        let (fan, [width, height, _]) = (self.fan, output.extent());
-        let spec = ImageSpec::new(width, height, DType::F32).with_channels(2);
-        Gpu::current()?.check_fits(spec.checked_bytes()?)?;
-        let last = [input.width(), input.height()].map(|count| count as f64 - 1.0);
-        let place = |pixel: usize| {
-            let [x, z, _] =
-                output.geometry().position([(pixel % width) as f64, (pixel / width) as f64, 0.0])?;
-            let down = z - fan.apex;
-            let coordinates = if self.is_fan {
-                [x.atan2(down).to_degrees(), x.hypot(down) - fan.radius]
-            } else {
-                [x, down]
-            };
-            let along = |axis: usize| {
-                let wanted = (coordinates[axis] - fan.first[axis]) / fan.steps[axis];
-                (-EDGE..=last[axis] + EDGE).contains(&wanted).then(|| wanted.clamp(0.0, last[axis]) as f32)
-            };
-            Some([along(0)?, along(1)?])
-        };
-        Image::new(spec, (0..width * height).flat_map(|pixel| place(pixel).unwrap_or([-1.0; 2])).collect())
-    }
-}
-
 impl Process for ScanConvert {
     type Ports = FilterPorts<Image>;
 
@@ -190,30 +141,29 @@ impl Process for ScanConvert {
         let sides = [0, 1]
             .map(|axis| given[axis].unwrap_or((lengths[axis] / square).round() + 1.0).clamp(2.0, MAX_SIDE));
         let steps = [0, 1].map(|axis| lengths[axis] / (sides[axis] - 1.0));
-        let geometry = grid::cartesian(bounds.map(|[least, _]| least), steps).with_scan(Scan::Converted);
+        let corner = bounds.map(|[least, _]| least);
+        let geometry = grid::cartesian(corner, steps).with_scan(Scan::Converted);
         let output = spec.with_size(sides[0] as usize, sides[1] as usize).with_geometry(geometry);
 
-        let blend = if spec.channels() == 1 && spec.dtype().size() < 8 {
-            image = plan.temporary(
-                spec.with_channels(4),
-                Kernel::pixel(wgsl!("ultrasound/corners.wgsl")).bind("beams", image),
-            )?;
+        let schedule = Schedule::current()?;
+        let quads = schedule.choose(1, QUADS_ON_CPU);
+        let in_quads = |wgsl, made: &ImageSpec| {
+            let pixels: usize = made.extent().iter().product();
+            Kernel::threads(wgsl, pixels.div_ceil(4 * quads)).count("QUADS", quads).unrolled()
+        };
+        let blend = if schedule == Schedule::FewThreads && spec.channels() == 1 && spec.dtype().size() < 8 {
+            let corners = in_quads(wgsl!("ultrasound/corners.wgsl"), &spec).bind("beams", image);
+            image = plan.temporary(spec.with_channels(4), corners)?;
             wgsl!("ultrasound/blend_corners.wgsl")
         } else {
             wgsl!("ultrasound/blend_samples.wgsl")
         };
-        let (argument, place, slice) = match spec.depth() {
-            None => ("places: vec2<f32>", "places", "0"),
-            Some(_) => ("at: vec3<i32>", "sample_places(at)", "at.z"),
-        };
         let wgsl = wgsl!("ultrasound/scan_convert.wgsl")
             .with_module("blend", blend)
-            .define("ARGUMENT", argument)
-            .define("PLACE", place)
-            .define("SLICE", slice);
-        let kernel = Kernel::pixel(wgsl)
+            .with_module("places", wgsl!("ultrasound/scan_places.wgsl"));
+        let kernel = beams
+            .apply(in_quads(wgsl, &output), &spec, corner, steps)
             .parameter("outside", if spec.quantity() == Quantity::Decibels { -300f32 } else { 0.0 })
-            .bind("places", &beams.places(&spec, &output)?)
             .bind_stored("beams", image);
         plan.compute(ports.output, output.with_quantity(spec.quantity()).with_range(spec.range()), kernel)
     }

@@ -68,6 +68,27 @@ fn scan_conversion_interpolates_each_pixel_at_its_beam_and_depth() {
 }
 
 #[test]
+fn scans_of_any_opening_direction_and_distance_from_their_apex_are_converted() {
+    let mut numpy = python();
+    // The corners of the samples are packed four at a time, so each remainder of the width is here.
+    for (beams, width, angles, depths, radius) in [
+        (8, 64, [-45, 45], [1, 90], 0),
+        (13, 61, [-175, 170], [2, 30], 1),
+        (14, 48, [-100, 120], [3, 30], 0),
+        (15, 33, [95, 170], [3, 30], 5),
+        (64, 35, [-1, 1], [0, 20], 10_000),
+    ] {
+        let source = plain(&mut numpy, &format!("sample('f4', 200, {beams})"));
+        let step = format!(
+            "scan-convert:width={width},height=45,angle-min={},angle-max={},depth-min={},depth-max={},radius={radius}",
+            angles[0], angles[1], depths[0], depths[1]
+        );
+        let expected = format!("sector(a, {angles:?}, {depths:?}, {radius}, (45, {width}))[None]");
+        numpy.same_picture(stacked(source(), &step), &expected, 2e-4);
+    }
+}
+
+#[test]
 fn a_fan_keeps_its_place_through_other_steps() {
     let acquisition = Acquisition::new(64, 0.3e-3, 3e6, 12e6).focused_waves(&[[0.0, -10.0e-3]]);
     let wire = || {

@@ -120,7 +120,7 @@ def spectrum(gate, rows):
 
 
 def sector(beams, angles, depths, radius, shape):
-    a, r = np.meshgrid(np.radians(np.append(np.linspace(*angles, 2), 0)), radius + np.array(depths))
+    a, r = np.meshgrid(np.radians(np.clip([*angles, -90, 0, 90], *angles)), radius + np.array(depths))
     xs, zs = r * np.sin(a), r * np.cos(a)
     x, z = np.meshgrid(np.linspace(xs.min(), xs.max(), shape[1]), np.linspace(zs.min(), zs.max(), shape[0]))
     column = (np.degrees(np.arctan2(x, z)) - angles[0]) / np.ptp(angles) * (beams.shape[1] - 1)
