@@ -116,6 +116,11 @@ impl Submission {
         overdue.map_or(Ok(()), |number| self.gpu.wait_for_number(number))
     }
 
+    /// Whether its receipt has been read, so that a wait for it would end at once.
+    pub fn is_finished(&self) -> bool {
+        self.outcome.verdict.get().is_some()
+    }
+
     pub(super) fn is_known_to_be_wrong(&self) -> bool {
         self.outcome.fault().is_some()
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use wgpu::BufferUsages;
 
-use super::Gpu;
+use super::{Gpu, Submission};
 use crate::{Error, Result};
 
 /// Dispatches past this many in one submission go unmeasured.
@@ -72,22 +72,20 @@ impl Timer {
         self.measured.push((self.written as usize / 2 + self.measured.len(), time));
     }
 
-    /// Copies the timestamps toward the host. It waits first, or some drivers would give zeros.
-    fn resolve(&self, written: u32) -> Result<()> {
-        self.gpu.wait()?;
-        let resolving = self.gpu.submit(|encoder| {
-            encoder.resolve_query_set(&self.queries, 0..written, &self.resolved, 0);
-            encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, self.readable.size());
-        });
-        resolving?.wait()
+    /// Copies the timestamps toward the host. The timed work must have finished, or some drivers give zeros.
+    pub fn resolve(&self) -> Result<Submission> {
+        self.gpu.submit(|encoder| {
+            if self.written > 0 {
+                encoder.resolve_query_set(&self.queries, 0..self.written, &self.resolved, 0);
+                let bytes = u64::from(self.written * wgpu::QUERY_SIZE);
+                encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, bytes);
+            }
+        })
     }
 
-    /// Waits for the timed submission and gives the duration of each of its dispatches.
+    /// Gives the duration of each dispatch, once the submission of [`Timer::resolve`] has finished.
     pub fn read(&mut self) -> Result<Vec<Duration>> {
         let written = std::mem::take(&mut self.written) as usize;
-        if written > 0 {
-            self.resolve(written as u32)?;
-        }
         self.gpu.map(&self.readable, wgpu::MapMode::Read)?;
         let ticks: Vec<u64> =
             bytemuck::pod_collect_to_vec(&self.readable.get_mapped_range(..).map_err(Error::device)?);

@@ -1,4 +1,4 @@
-//! Small frames, which share submissions in a run that nobody steers.
+//! Small frames, which share submissions.
 
 use cineflow::*;
 use tempfile::TempDir;
@@ -67,10 +67,37 @@ fn a_frame_that_fails_within_a_group_lets_those_before_it_arrive() {
 }
 
 #[test]
-fn a_run_that_can_be_steered_submits_each_frame() {
-    let (_folder, source) = recording(|_| 9);
-    let report = source.then(SlowCopy).then(sink::<Image>(drop)).start().unwrap().wait().unwrap();
-    assert_eq!(report.submissions, FRAMES as u64);
+fn a_pause_ends_a_slow_run_of_small_frames_within_the_usual_four() {
+    let ((_folder, source), (sender, taken)) = (recording(|_| 9), std::sync::mpsc::sync_channel(0));
+    let slow = sink::<Image>(move |frame| {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+        _ = sender.send(frame.stamp().index());
+    });
+    let running = source.then(Flip::x()).then(slow).start().unwrap();
+    assert!(taken.iter().take(30).eq(0..30));
+    running.handle().pause();
+    let later = std::iter::from_fn(|| taken.recv_timeout(std::time::Duration::from_millis(300)).ok()).count();
+    assert!(later <= 4, "{later} more frames came");
+}
+
+#[test]
+fn a_change_in_a_quick_run_of_small_frames_shows_within_those_in_flight() {
+    let ((_folder, source), mut graph) = (recording(|_| 9), Graph::new());
+    let (outlet, stream) = collector::<Image>();
+    let (frames, flip, outlet) = (graph.add(source.looping()), graph.add(Flip::x()), graph.add(outlet));
+    graph.connect(frames.output, flip.input).unwrap();
+    graph.connect(flip.output, outlet.input).unwrap();
+    let running = graph.start().unwrap();
+    eventually("the run is under way", || running.handle().report().frames > 500);
+    running.handle().set(flip, "axis", "y").unwrap();
+    let seen = values(&stream).len();
+    eventually("more frames came", || values(&stream).len() > seen + 200);
+    running.handle().stop();
+    running.wait().unwrap();
+    let is_mirrored = |(index, image): (usize, &Image)| pixels::<u8>(image) == mirrored(9, index % FRAMES);
+    let old: Vec<bool> = values(&stream).iter().enumerate().map(is_mirrored).collect();
+    assert!(old.is_sorted_by(|earlier, later| earlier >= later));
+    assert!(old.iter().filter(|is_old| **is_old).count() <= seen + 64);
 }
 
 #[test]

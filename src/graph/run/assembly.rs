@@ -74,7 +74,7 @@ pub(crate) struct Assembled {
     pub(super) groups: Groups,
     pub(super) workers: Vec<Worker>,
     pub(super) slot_of: HashMap<PortId, usize>,
-    pub(super) is_grouped: bool,
+    pub(super) grouped: Option<super::depth::GroupedDepth>,
     /// How many frames each output is known to send.
     counts: HashMap<PortId, u64>,
     /// The claims on inputs and outputs, which are held until the run ends.
@@ -126,7 +126,7 @@ impl Assembled {
             groups: graph.groups.clone(),
             workers: Vec::new(),
             slot_of: HashMap::new(),
-            is_grouped: false,
+            grouped: None,
             counts: HashMap::new(),
             files,
         };

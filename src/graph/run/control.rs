@@ -227,6 +227,11 @@ impl Control {
         self.update(|state| (state.stop, state.halt) = (None, None));
     }
 
+    /// The nodes that share a dispatch, as one name.
+    pub fn names(&self, nodes: &[usize]) -> String {
+        nodes.iter().map(|&node| self.entries[node].name.as_str()).collect::<Vec<_>>().join(" + ")
+    }
+
     pub fn set_activity(&self, node: usize, activity: Activity) {
         *self.activities[node].lock() = (activity, std::time::Instant::now());
     }

@@ -35,14 +35,16 @@ impl Graph {
 
     /// Checks the graph, compiles its kernels and starts its threads.
     pub fn start(self) -> Result<Running> {
-        Assembled::new(self)?.start()
+        let mut assembled = Assembled::new(self)?;
+        assembled.group_small_frames(true);
+        assembled.start()
     }
 
-    /// Starts a run that its caller will at most stop, so that small frames may travel in groups.
+    /// Starts a run that its caller will at most stop, so that it may hold more frames and keep no inputs.
     pub(crate) fn start_unsteered(self) -> Result<Running> {
         let mut assembled = Assembled::new(self)?;
         assembled.drop_tapes();
-        assembled.group_small_frames();
+        assembled.group_small_frames(false);
         assembled.start()
     }
 }
@@ -212,7 +214,7 @@ impl Assembled {
             still: self.stages.extents[node].still,
             max_frames: self.settings.frames_in_flight.unwrap_or(usual + spare_frames),
             max_bytes: self.settings.byte_budget,
-            is_grouped: self.is_grouped,
+            grouped: self.grouped.clone(),
             anchor: None,
             start: Start::NotYet,
             sides: None,

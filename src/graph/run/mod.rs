@@ -27,6 +27,7 @@ mod source_driver;
 mod span;
 mod stage;
 mod timeline;
+mod timing;
 mod trace;
 
 pub(super) use assembly::{Assembled, Settings};

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use super::control::Control;
+use super::timing::Timing;
 use crate::Result;
-use crate::gpu::{Gpu, Origin, Recorder, Submission, Timer};
+use crate::gpu::{Gpu, Origin, Recorder, Submission};
 use crate::graph::node::Device;
 
 /// One frame in so many is timed. Timestamps cost a pass for each dispatch, so only a trace times all.
@@ -26,13 +26,6 @@ impl LazyGpu {
     }
 }
 
-/// A submission whose timestamps have not been read.
-struct Sample {
-    submission: u64,
-    at: Duration,
-    dispatches: Vec<Vec<usize>>,
-}
-
 pub(super) struct SectionGpu {
     pub gpu: LazyGpu,
     control: Arc<Control>,
@@ -49,8 +42,7 @@ pub(super) struct SectionGpu {
     dispatches: u64,
     /// The nodes of each recorded dispatch, if the submission is to be timed.
     timed: Vec<Vec<usize>>,
-    timer: Option<Timer>,
-    sample: Option<Sample>,
+    timing: Timing,
 }
 
 impl SectionGpu {
@@ -67,8 +59,7 @@ impl SectionGpu {
             next_timed: 1,
             dispatches: 0,
             timed: Vec::new(),
-            timer: None,
-            sample: None,
+            timing: Timing::default(),
         }
     }
 
@@ -76,7 +67,7 @@ impl SectionGpu {
     pub fn finish(&mut self) -> Result<()> {
         self.recorder = None;
         self.in_flight.drain(..).try_for_each(|submission| submission.wait())?;
-        self.read_sample()
+        self.timing.finish(&self.control)
     }
 
     fn is_timed(&self) -> bool {
@@ -93,32 +84,6 @@ impl SectionGpu {
     pub fn may_share_submission(&self) -> bool {
         self.recorder.is_some() && !self.is_timed()
     }
-
-    fn read_sample(&mut self) -> Result<()> {
-        let (Some(Sample { mut at, dispatches, .. }), Some(timer)) = (self.sample.take(), &mut self.timer)
-        else {
-            return Ok(());
-        };
-        let mut sampled = Vec::new();
-        for (nodes, time) in dispatches.iter().zip(timer.read()?) {
-            for &node in nodes {
-                let mut counts = self.control.ledger.node(node);
-                counts.gpu_time += time / nodes.len() as u32;
-                counts.gpu_samples += u64::from(!sampled.contains(&node));
-                sampled.push(node);
-            }
-            if let Some(trace) = &self.control.trace {
-                trace.gpu_span(&names(&self.control, nodes), at, time);
-            }
-            at += time;
-        }
-        Ok(())
-    }
-}
-
-/// The nodes that share a dispatch, as one name.
-fn names(control: &Control, nodes: &[usize]) -> String {
-    nodes.iter().map(|&node| control.entries[node].name.as_str()).collect::<Vec<_>>().join(" + ")
 }
 
 impl Device for SectionGpu {
@@ -130,7 +95,7 @@ impl Device for SectionGpu {
     fn count_dispatch(&mut self, nodes: &[usize]) {
         self.dispatches += 1;
         if let Some(recorder) = &mut self.recorder {
-            recorder.name_next_dispatch(|| Origin { node: names(&self.control, nodes), frame: self.frame });
+            recorder.name_next_dispatch(|| Origin { node: self.control.names(nodes), frame: self.frame });
         }
         if self.is_timed() {
             self.timed.push(nodes.to_vec());
@@ -140,22 +105,12 @@ impl Device for SectionGpu {
     fn submit(&mut self) -> Result<()> {
         let Some(mut recorder) = self.recorder.take() else { return Ok(()) };
         let dispatches = std::mem::take(&mut self.timed);
-        if !dispatches.is_empty()
-            || self
-                .sample
-                .as_ref()
-                .is_some_and(|sample| sample.submission + (self.max_in_flight as u64) < self.submitted)
-        {
-            self.read_sample()?;
-        }
-        if !dispatches.is_empty() && self.timer.is_none() {
-            self.timer = Timer::new(recorder.gpu())?;
-        }
-        let timer = self.timer.as_mut().filter(|_| !dispatches.is_empty());
+        let mut timer = if dispatches.is_empty() { None } else { self.timing.timer(recorder.gpu())? };
         let at = self.control.ledger.clock.now();
-        let Some(submission) = recorder.submit_timed(timer)? else { return Ok(()) };
-        if !dispatches.is_empty() {
-            self.sample = Some(Sample { submission: self.submitted, at, dispatches });
+        let Some(submission) = recorder.submit_timed(timer.as_mut())? else { return Ok(()) };
+        self.timing.advance(&self.control)?;
+        if let Some(timer) = timer {
+            self.timing.add(timer, submission.clone(), at, dispatches);
         }
         if self.is_timed() {
             self.next_timed = self.submitted + if self.control.trace.is_some() { 1 } else { TIMED_EVERY };

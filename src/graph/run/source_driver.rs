@@ -7,7 +7,7 @@ use crossbeam_channel::{Receiver, Sender, select};
 
 use super::backlog::Backlog;
 use super::control::{Activity, Control, Credit};
-use super::depth::{FRAMES_IN_FLIGHT, MAX_SMALL_BYTES};
+use super::depth::GroupedDepth;
 use super::ledger::{DropReason, Fate};
 use super::packet::{Body, Packet, Trail};
 use super::queue::{Outlet, broadcast};
@@ -35,8 +35,8 @@ pub(super) struct Gate {
     pub still: Still,
     pub max_frames: usize,
     pub max_bytes: usize,
-    /// `max_frames` is for small frames; see `depth.rs`.
-    pub is_grouped: bool,
+    /// This takes the place of `max_frames` where small frames travel in groups.
+    pub grouped: Option<GroupedDepth>,
     /// A frame, when it was due, and the timeline that this holds for. Deadlines count from
     /// here, so that errors in sleeping do not add up.
     pub anchor: Option<(Stamp, Duration, u64)>,
@@ -305,8 +305,7 @@ impl Gate {
             }
             let max_frames = match self.start {
                 Start::FirstFrameSent => 1,
-                _ if self.is_grouped && bytes > MAX_SMALL_BYTES => FRAMES_IN_FLIGHT,
-                _ => self.max_frames,
+                _ => self.grouped.as_ref().map_or(self.max_frames, |depth| depth.max_frames(bytes)),
             };
             let has_room = source.frames_in_flight == 0
                 || (source.frames_in_flight < max_frames
@@ -325,6 +324,7 @@ impl Gate {
             if self.start == Start::NotYet && self.anchor.is_some() && self.pace.is_timed() {
                 self.start = Start::FirstFrameSent;
             }
+            self.grouped.iter_mut().for_each(|depth| depth.note_sent(Instant::now()));
             return Turn::Go(control.take_credit(&mut state, self.node, bytes));
         }
     }
