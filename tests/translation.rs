@@ -46,7 +46,7 @@ fn check(text: &str, is_narrow: bool) -> Result<(), Box<dyn std::error::Error>> 
     if !is_narrow && module.types.iter().any(|(_, known)| known.inner.scalar() == Some(naga::Scalar::F64)) {
         return Ok(());
     }
-    let mut capabilities = Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+    let mut capabilities = Capabilities::SHADER_FLOAT16_IN_FLOAT32 | Capabilities::IMMEDIATES;
     capabilities.set(Capabilities::SHADER_INT64, !is_narrow);
     let info =
         Validator::new(ValidationFlags::all(), Capabilities::default() | capabilities).validate(&module)?;

@@ -7,7 +7,7 @@ use wgpu::TextureFormat;
 use super::backlog::Showing;
 use super::canvas::{self, Canvas};
 use super::fit;
-use crate::gpu::{Pooled, Recorder, Role};
+use crate::gpu::{Access, Pooled, Recorder, Role};
 use crate::{Color, Gpu, Image, Result};
 
 pub(super) struct Surface {
@@ -53,8 +53,12 @@ impl Surface {
                 // The shader reads no pixel then, but some buffer must be bound.
                 None => self.view.clone(),
             };
-            let group =
-                self.gpu.bind_group_for("the window", &self.layout, &[0, 1], &[self.view.clone(), pixels])?;
+            let group = self.gpu.bind_group_for(
+                "the window",
+                &self.layout,
+                &[(0, Access::Uniform), (1, Access::Read)],
+                &[self.view.clone(), pixels],
+            )?;
             let drawing = self.gpu.submit(|encoder| {
                 let mut pass = canvas::render_pass(encoder, "window", target);
                 pass.set_pipeline(&self.pipeline);

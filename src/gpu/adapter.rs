@@ -6,8 +6,11 @@ use wgpu::{Backend, DeviceType, PowerPreference};
 
 use crate::{Error, Result};
 
-/// The oldest version of Mesa that is known to run every loop to its end.
-const MESA_WITHOUT_LOOP_LIMIT: (u32, u32) = (26, 1);
+/// The oldest version of Mesa that is known to run every loop to its end, and to load without a loop over lanes.
+const CURRENT_MESA: (u32, u32) = (26, 1);
+/// The commands that install a current software driver beside the system's, and choose it. The README has them too.
+const INSTALL_MESA: &str = "micromamba create -y -p ~/mesa -c conda-forge mesa-lavapipe && \
+                            export VK_ICD_FILENAMES=$(echo ~/mesa/share/vulkan/icd.d/*)";
 
 /// What an adapter calls itself.
 #[derive(Clone, Debug)]
@@ -59,8 +62,22 @@ impl AdapterInfo {
     ///
     /// There, an invocation has 65,535 rounds for all its loops, and more give [`Error::LoopsCutShort`].
     pub fn may_cut_loops(&self) -> bool {
-        self.0.name.starts_with("llvmpipe")
-            && mesa_version(&self.0.driver_info) < Some(MESA_WITHOUT_LOOP_LIMIT)
+        self.is_old_llvmpipe()
+    }
+
+    pub(crate) fn is_old_llvmpipe(&self) -> bool {
+        self.0.name.starts_with("llvmpipe") && mesa_version(&self.0.driver_info) < Some(CURRENT_MESA)
+    }
+
+    /// What a user without a GPU is told, once.
+    pub(super) fn software_notice(&self) -> String {
+        match self.0.driver_info.split(" (").next().filter(|_| self.is_old_llvmpipe()) {
+            Some(version) => format!(
+                "kernels run on the CPU, through the old driver of {version}; a GPU is much faster, and Mesa 26 can \
+                 be three times as fast: `{INSTALL_MESA}`"
+            ),
+            None => format!("kernels run on the CPU, through {}; a GPU is much faster", self.name()),
+        }
     }
 
     pub(crate) fn shares_host_memory(&self) -> bool {

@@ -75,7 +75,8 @@ impl Gpu {
         let position = adapters.iter().position(is_there).map_or_else(|| adapter::find(&names, name), Ok)?;
         let adapter = adapters.swap_remove(position);
         let info = AdapterInfo::of(&adapter);
-        let mut wanted = Features::TIMESTAMP_QUERY | Features::SHADER_INT64 | Features::SHADER_F64;
+        let mut wanted =
+            Features::TIMESTAMP_QUERY | Features::IMMEDIATES | Features::SHADER_INT64 | Features::SHADER_F64;
         wanted.set(Features::MAPPABLE_PRIMARY_BUFFERS, info.shares_host_memory());
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("cineflow"),
@@ -88,12 +89,7 @@ impl Gpu {
         let (device, queue) = pollster::block_on(request).map_err(Error::device)?;
         if info.is_software() {
             static NOTICE: Once = Once::new();
-            NOTICE.call_once(|| {
-                crate::notice(format_args!(
-                    "kernels run on the CPU, through {}; a GPU is much faster",
-                    info.name()
-                ))
-            });
+            NOTICE.call_once(|| crate::notice(format_args!("{}", info.software_notice())));
         }
         let gpu = Self::assemble(instance, adapter, device, queue);
         gpu.watch_for_loss();
@@ -160,6 +156,17 @@ impl Gpu {
     /// WGSL reaches the bits of an f64 only through a u64, so this needs both.
     pub(crate) fn has_f64(&self) -> bool {
         self.0.device.features().contains(Features::SHADER_F64 | Features::SHADER_INT64)
+    }
+
+    /// The most bytes that a dispatch can carry in its command buffer.
+    pub(crate) fn max_immediate_bytes(&self) -> usize {
+        let has_them = self.0.device.features().contains(Features::IMMEDIATES);
+        if has_them { self.0.limits.max_immediate_size as usize } else { 0 }
+    }
+
+    /// The most bytes that a kernel can see of a uniform buffer.
+    pub(crate) fn max_uniform_bytes(&self) -> usize {
+        self.0.limits.max_uniform_buffer_binding_size as usize
     }
 
     pub(crate) fn is(&self, other: &Self) -> bool {

@@ -63,12 +63,15 @@ impl<'a> Encoder<'a> {
         });
         let descriptor = wgpu::ComputePassDescriptor { label: label.as_deref(), timestamp_writes };
         let mut pass = self.raw.begin_compute_pass(&descriptor);
-        for Dispatch { label, pipeline, group, workgroups: [x, y, z], .. } in dispatches {
+        for Dispatch { label, pipeline, group, immediates, workgroups: [x, y, z], .. } in dispatches {
             if has_labels {
                 pass.push_debug_group(label);
             }
             pass.set_pipeline(&pipeline.pipeline);
             pass.set_bind_group(0, group, &[]);
+            if !immediates.is_empty() {
+                pass.set_immediates(0, bytemuck::cast_slice(immediates));
+            }
             if let Some(guard) = fixtures.guard_of(&pipeline.traits) {
                 pass.set_bind_group(1, if is_whole { &guard.whole } else { &guard.piece }, &[]);
             }

@@ -41,7 +41,7 @@ pub(crate) use label::Label;
 pub(crate) use layout::Access;
 pub(crate) use mapping::Mapping;
 use pieces::Dispatch;
-pub(crate) use pipeline::Pipeline;
+pub(crate) use pipeline::{Code, Pipeline};
 #[cfg(feature = "window")]
 pub(crate) use polling::Presenting;
 pub use pool::MemoryUse;

@@ -36,6 +36,7 @@ pub(super) struct Dispatch {
     pub label: Label,
     pub pipeline: Arc<Pipeline>,
     pub group: wgpu::BindGroup,
+    pub immediates: Arc<[u32]>,
     pub workgroups: [u32; 3],
     pub workload: Workload,
     /// Only a dispatch that may report a fault has an origin.

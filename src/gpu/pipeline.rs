@@ -1,7 +1,7 @@
 //! Compiles WGSL to compute pipelines, once for each distinct text.
 
 use std::borrow::Cow;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -23,14 +23,33 @@ const MAX_COSTS: usize = 256;
 pub(crate) struct Pipeline {
     pub(super) pipeline: wgpu::ComputePipeline,
     pub(super) layout: wgpu::BindGroupLayout,
-    pub(super) bindings: Vec<u32>,
+    pub(super) bindings: Vec<(u32, Access)>,
     pub(super) traits: Traits,
     pub(super) has_run: AtomicBool,
     pub(super) costs: Cache<CostKey, Cost, MAX_COSTS>,
 }
 
+/// A module's WGSL. It is looked up for every dispatch, so it is hashed only once.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Code {
+    hash: u64,
+    text: Arc<str>,
+}
+
+impl Code {
+    pub fn new(text: &str) -> Self {
+        Self { hash: BuildHasherDefault::<DefaultHasher>::new().hash_one(text), text: text.into() }
+    }
+}
+
+impl Hash for Code {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.hash.hash(hasher);
+    }
+}
+
 /// A device's pipelines, each under its text and entry point.
-pub(super) type PipelineCache = Cache<(Arc<str>, Option<String>), Arc<Pipeline>, MAX_PIPELINES>;
+pub(super) type PipelineCache = Cache<(Code, Option<String>), Arc<Pipeline>, MAX_PIPELINES>;
 
 impl Gpu {
     /// Fails if one dispatch cannot have this many workgroups.
@@ -53,23 +72,22 @@ impl Gpu {
         all.saturating_sub(usize::from(may_report))
     }
 
-    /// Binds the first bytes of each buffer, under these binding numbers.
+    /// Binds the first bytes of each buffer, as these bindings.
     pub(super) fn create_bind_group<'a>(
         &self,
         label: &str,
         layout: &wgpu::BindGroupLayout,
-        numbers: &[u32],
+        bindings: &[(u32, Access)],
         buffers: impl Iterator<Item = (&'a wgpu::Buffer, u64)>,
     ) -> Result<wgpu::BindGroup> {
-        let entry = |(&binding, (buffer, bytes)): (&u32, (&'a wgpu::Buffer, u64))| wgpu::BindGroupEntry {
-            binding,
-            resource: wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                buffer,
-                offset: 0,
-                size: wgpu::BufferSize::new(bytes),
-            }),
+        let entry = |(&(binding, access), (buffer, bytes)): (&(u32, Access), (&'a wgpu::Buffer, u64))| {
+            // The pool's padding may take a uniform buffer past the limit.
+            let most = if access == Access::Uniform { self.max_uniform_bytes() as u64 } else { u64::MAX };
+            let size = wgpu::BufferSize::new(bytes.min(most));
+            let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size });
+            wgpu::BindGroupEntry { binding, resource }
         };
-        let entries: Vec<_> = numbers.iter().zip(buffers).map(entry).collect();
+        let entries: Vec<_> = bindings.iter().zip(buffers).map(entry).collect();
         let descriptor = wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries };
         self.guarded(|| self.0.device.create_bind_group(&descriptor))
     }
@@ -81,7 +99,7 @@ impl Gpu {
     pub(crate) fn compile(
         &self,
         label: &str,
-        wgsl: &Arc<str>,
+        wgsl: &Code,
         entry: Option<&str>,
         bindings: &[(u32, Access)],
         zeroes_workgroup_memory: bool,
@@ -93,7 +111,7 @@ impl Gpu {
         dump(wgsl)?;
         let needs =
             Needs { splits_all: !self.adapter().is_software(), checks_loops: self.adapter().may_cut_loops() };
-        let (module, traits) = guard::guarded(wgsl, entry, needs)?;
+        let (module, traits) = guard::guarded(&wgsl.text, entry, needs)?;
         let inputs = bindings.iter().filter(|(_, access)| *access == Access::Read).count();
         let outputs = bindings.iter().filter(|(_, access)| *access == Access::Write).count();
         let limit = self.max_storage_bindings(traits.reports_as.is_some()).saturating_sub(outputs);
@@ -109,7 +127,7 @@ impl Gpu {
             Pipeline {
                 pipeline: create_pipeline(&self.0.device, label, module, &layouts, zeroes_workgroup_memory),
                 layout,
-                bindings: bindings.iter().map(|(number, _)| *number).collect(),
+                bindings: bindings.to_vec(),
                 traits,
                 has_run: AtomicBool::new(false),
                 costs: Cache::default(),
@@ -121,11 +139,10 @@ impl Gpu {
 }
 
 /// Writes the text into the folder that `CINEFLOW_DUMP_SHADERS` names, if it names one.
-fn dump(wgsl: &str) -> Result<()> {
+fn dump(Code { hash, text }: &Code) -> Result<()> {
     let Some(folder) = std::env::var_os("CINEFLOW_DUMP_SHADERS") else { return Ok(()) };
-    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(wgsl);
     let path = Path::new(&folder).join(format!("{hash:016x}.wgsl"));
-    if path.exists() { Ok(()) } else { StagedFile::with(&path, &[wgsl.as_bytes()])?.commit() }
+    if path.exists() { Ok(()) } else { StagedFile::with(&path, &[text.as_bytes()])?.commit() }
 }
 
 fn create_pipeline(
@@ -135,12 +152,15 @@ fn create_pipeline(
     bind_group_layouts: &[Option<&wgpu::BindGroupLayout>],
     zero_initialize_workgroup_memory: bool,
 ) -> wgpu::ComputePipeline {
+    let immediates =
+        module.global_variables.iter().find(|(_, known)| known.space == naga::AddressSpace::Immediate);
+    let immediate_size =
+        immediates.map_or(0, |(_, known)| module.types[known.ty].inner.size(module.to_ctx()));
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
         label: Some(label),
         source: wgpu::ShaderSource::Naga(Cow::Owned(module)),
     });
-    let layout =
-        wgpu::PipelineLayoutDescriptor { label: Some(label), bind_group_layouts, ..Default::default() };
+    let layout = wgpu::PipelineLayoutDescriptor { label: Some(label), bind_group_layouts, immediate_size };
     device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: Some(label),
         layout: Some(&device.create_pipeline_layout(&layout)),

@@ -10,7 +10,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use wgpu::BufferUsages;
 
-use super::Gpu;
+use super::{Access, Gpu};
 use crate::{Error, Result};
 
 /// Buffers are padded to a multiple of every run of pixels that a kernel stores at once
@@ -254,7 +254,7 @@ impl Gpu {
         &self,
         label: &str,
         layout: &wgpu::BindGroupLayout,
-        numbers: &[u32],
+        bindings: &[(u32, Access)],
         buffers: &[Arc<Pooled>],
     ) -> Result<wgpu::BindGroup> {
         let key = (layout.clone(), buffers.iter().map(|pooled| pooled.buffer.clone()).collect::<Vec<_>>());
@@ -264,7 +264,7 @@ impl Gpu {
         let group = self.create_bind_group(
             label,
             layout,
-            numbers,
+            bindings,
             key.1.iter().map(|buffer| (buffer, buffer.size())),
         )?;
         let mut state = self.0.pool.0.lock();

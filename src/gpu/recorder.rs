@@ -123,16 +123,17 @@ impl Recorder {
         &mut self,
         pipeline: &Arc<Pipeline>,
         buffers: Vec<Arc<Pooled>>,
+        immediates: &Arc<[u32]>,
         workgroups: [u32; 3],
         workload: Workload,
     ) -> Result<()> {
         let group = self.gpu.bind_group_for(&self.label, &pipeline.layout, &pipeline.bindings, &buffers)?;
-        self.push_dispatch(pipeline, group, workgroups, workload);
+        self.push_dispatch(pipeline, group, immediates.clone(), workgroups, workload);
         self.cargo.held.extend(buffers);
         Ok(())
     }
 
-    /// This is [`Recorder::dispatch`], but it shows the kernel only so many bytes of each buffer.
+    /// This is [`Recorder::dispatch`], but without immediates, and it shows the kernel only so many bytes of each buffer.
     pub fn dispatch_exact(
         &mut self,
         pipeline: &Arc<Pipeline>,
@@ -144,7 +145,7 @@ impl Recorder {
         let parts =
             buffers.iter().map(|(pooled, bytes)| (&pooled.buffer, bytes.next_multiple_of(4).max(4) as u64));
         let group = self.gpu.create_bind_group(&self.label, &pipeline.layout, &pipeline.bindings, parts)?;
-        self.push_dispatch(pipeline, group, workgroups, workload);
+        self.push_dispatch(pipeline, group, Arc::default(), workgroups, workload);
         self.cargo.held.extend(buffers.into_iter().map(|(pooled, _)| pooled));
         Ok(())
     }
@@ -205,6 +206,7 @@ impl Recorder {
         &mut self,
         pipeline: &Arc<Pipeline>,
         group: wgpu::BindGroup,
+        immediates: Arc<[u32]>,
         workgroups: [u32; 3],
         workload: Workload,
     ) {
@@ -213,6 +215,7 @@ impl Recorder {
             label,
             pipeline,
             group,
+            immediates,
             workgroups,
             workload,
             origin: None,

@@ -5,7 +5,8 @@ use crate::{Gpu, Result};
 /// Wraps an application's own device, for [`Graph::set_gpu`](crate::Graph::set_gpu).
 ///
 /// The device keeps its error handlers. Enable `MAPPABLE_PRIMARY_BUFFERS` on an integrated GPU
-/// to spare a copy each way, and `TIMESTAMP_QUERY` to get GPU times in reports.
+/// to spare a copy each way, `IMMEDIATES` with its limit to spare an upload for each array operation, and
+/// `TIMESTAMP_QUERY` to get GPU times in reports.
 pub fn from_wgpu(
     instance: wgpu::Instance,
     adapter: wgpu::Adapter,

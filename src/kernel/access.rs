@@ -40,13 +40,14 @@ fn packed_pixel(layout: &Layout, pixel: &str) -> Vec<String> {
 }
 
 /// Declares the buffer `name` with its `{name}_get` and `{name}_get4`. Unless it is read `singly`,
-/// it is laid out for `get4` alone.
+/// it is laid out for `get4` alone. With `uniform_bytes`, it is a uniform buffer of that size.
 pub(super) fn reader(
     name: &str,
     binding: usize,
     layout: &Layout,
     singly: bool,
     prefers_longs: bool,
+    uniform_bytes: Option<usize>,
 ) -> String {
     let Layout { channels, dtype, .. } = *layout;
     let (pixel, size, bytes) = (layout.pixel_type(), dtype.size(), layout.pixel_bytes());
@@ -63,20 +64,26 @@ pub(super) fn reader(
         format!("{pixel}({elements})")
     };
     let whole_words = bytes.is_multiple_of(4).then_some(bytes / 4);
-    let cell = Cell::for_runs_of(if singly { whole_words.unwrap_or(1) } else { bytes }, prefers_longs);
+    let (cell, space, length) = match uniform_bytes {
+        Some(all) => (Cell::Uniform, "uniform", format!(", {}", all.div_ceil(16))),
+        None => {
+            let run = if singly { whole_words.unwrap_or(1) } else { bytes };
+            (Cell::for_runs_of(run, prefers_longs), "storage, read", String::new())
+        }
+    };
     let one = match whole_words {
         _ if !singly => format!("return {name}_get4(i >> 2u)[i & 3u];"),
         Some(words) => format!("{}return {};", cell.load(name, "i", words), from_words(0)),
         None => {
             let elements = listed(channels, |index| {
                 let byte = format!("(i * {bytes}u + {}u)", index * size);
-                unpack(dtype, &format!("{name}[{byte} >> 2u]"), "", &format!("(({byte} & 3u) << 3u)"))
+                unpack(dtype, &cell.at(name, &format!("{byte} >> 2u")), "", &format!("(({byte} & 3u) << 3u)"))
             });
             format!("return {pixel}({elements});")
         }
     };
     format!(
-        "@group(0) @binding({binding}) var<storage, read> {name}: array<{}>;\n\
+        "@group(0) @binding({binding}) var<{space}> {name}: array<{}{length}>;\n\
          fn {name}_get(i: u32) -> {pixel} {{ {one} }}\n\
          fn {name}_get4(q: u32) -> array<{pixel}, 4> {{ {}return array({}); }}\n",
         cell.wgsl(),

@@ -3,17 +3,13 @@
 //! A GPU moves a vector in one instruction. A software driver moves every component of every lane
 //! on its own, so there 64-bit components nearly halve the cost (the `arrays` benchmark).
 
-use crate::gpu::Gpu;
-
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cell {
     /// One, two or four `u32`.
     Words(usize),
     Long,
-}
-
-pub(super) fn prefers_longs(gpu: &Gpu) -> bool {
-    gpu.adapter().is_software() && gpu.has_int64()
+    /// One word of a uniform buffer, whose elements must have four.
+    Uniform,
 }
 
 impl Cell {
@@ -31,6 +27,7 @@ impl Cell {
         match self {
             Self::Words(words) => words,
             Self::Long => 2,
+            Self::Uniform => 1,
         }
     }
 
@@ -39,17 +36,28 @@ impl Cell {
             Self::Words(1) => "u32".into(),
             Self::Words(words) => format!("vec{words}<u32>"),
             Self::Long => "u64".into(),
+            Self::Uniform => "vec4<u32>".into(),
+        }
+    }
+
+    /// The cell with this `index`.
+    pub fn at(self, buffer: &str, index: &str) -> String {
+        match self {
+            Self::Uniform => format!("{buffer}[({index}) >> 2u][({index}) & 3u]"),
+            _ => format!("{buffer}[{index}]"),
         }
     }
 
     /// Statements that put the words of run number `run` into `w0`, `w1`, …
     pub fn load(self, buffer: &str, run: &str, words: usize) -> String {
         let (size, cells) = (self.words(), words / self.words());
-        let loads = (0..cells).map(|cell| format!("let c{cell} = {buffer}[{run} * {cells}u + {cell}u]; "));
+        let loads = (0..cells).map(|cell| {
+            format!("let c{cell} = {}; ", self.at(buffer, &format!("{run} * {cells}u + {cell}u")))
+        });
         let splits = (0..words).map(|word| {
             let (cell, part) = (word / size, word % size);
             match self {
-                Self::Words(1) => format!("let w{word} = c{cell}; "),
+                Self::Words(1) | Self::Uniform => format!("let w{word} = c{cell}; "),
                 Self::Words(_) => format!("let w{word} = c{cell}[{part}]; "),
                 Self::Long => format!("let w{word} = u32(c{cell} >> {}u); ", 32 * part),
             }
@@ -63,7 +71,7 @@ impl Cell {
         let store = |(cell, words): (usize, &[String])| {
             let value = match self {
                 Self::Long => format!("u64({}) | (u64({}) << 32u)", words[0], words[1]),
-                Self::Words(_) => format!("{}({})", self.wgsl(), words.join(", ")),
+                _ => format!("{}({})", self.wgsl(), words.join(", ")),
             };
             format!("{buffer}[{run} * {cells}u + {cell}u] = {value};\n")
         };

@@ -56,7 +56,8 @@ pub(super) fn generate(shader: &Shader, sources: &[String]) -> String {
     let members: String =
         shader.parameters.iter().map(|(name, dtype)| format!("{name}: {dtype}, ")).collect();
     // WGSL has no empty struct.
-    let mut text = format!("struct Params {{ {members}cf_end: u32 }}\n");
+    let mut text =
+        format!("struct Params {{ {} }}\n", if members.is_empty() { "cf_none: u32" } else { &members });
     if shader.is_generated() {
         return text + &plain_loads(shader, sources);
     }

@@ -28,6 +28,7 @@ mod rounding;
 mod shader;
 mod signature;
 pub(crate) mod tokens;
+mod tuning;
 mod value;
 mod wgsl;
 

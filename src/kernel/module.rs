@@ -1,22 +1,23 @@
 //! Writes the WGSL module of one group of steps.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use naga::valid::Capabilities;
 
 use super::access::{self, Stores};
-use super::cell::{self, Cell};
+use super::cell::Cell;
 use super::fusion::{Group, Operand, Read, Step};
 use super::grid::{WORKGROUP_SIZE, grid};
 use super::layout::Layout;
 use super::piece::Piece;
 use super::shader::{Form, Reach};
+use super::tuning::{HEADER_WORDS, Run, Tuning};
 use super::value::value;
 use super::wgsl::Listing;
 use super::{interface, tokens};
 use crate::Error;
 use crate::cache::Cache;
-use crate::gpu::Gpu;
+use crate::gpu::Code;
 
 const MAX_CACHED_MODULES: usize = 1024;
 
@@ -28,42 +29,27 @@ enum Source {
     Unbound,
 }
 
-/// What the device changes in a group's code.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Tuning {
-    prefers_longs: bool,
-    /// Each invocation makes one pixel, so that the pixel has all the loop rounds that the driver allows.
-    takes_one_pixel: bool,
-}
-
-impl Tuning {
-    pub fn new(gpu: &Gpu, group: &Group) -> Self {
-        let takes_one_pixel = group.loops && gpu.adapter().may_cut_loops();
-        Self { prefers_longs: cell::prefers_longs(gpu), takes_one_pixel }
-    }
-}
-
 /// The piece and sources of each member, which decide a module's text.
 type Wiring = Vec<(usize, Vec<Source>)>;
 
-/// The text of a module whose bindings are the parameters, the output, and then the group's reads.
+/// The text of a module whose bindings are the parameters (unless they are immediates), the output, and then the group's reads.
 ///
 /// Array code asks for the same module again and again, and writing it takes longer than running it.
-pub(super) fn cached(steps: &[Step], group: &Group, last: usize, tuning: Tuning) -> Arc<str> {
-    type Modules = Cache<(Wiring, Tuning), Arc<str>, MAX_CACHED_MODULES>;
+pub(super) fn cached(steps: &[Step], group: &Group, last: usize, tuning: &Tuning) -> Code {
+    type Modules = Cache<(Wiring, Tuning), Code, MAX_CACHED_MODULES>;
     static CACHE: LazyLock<Modules> = LazyLock::new(Cache::default);
-    let key = (wiring(steps, group), tuning);
+    let key = (wiring(steps, group), tuning.clone());
     if let Some(text) = CACHE.get(&key) {
         return text;
     }
-    let text: Arc<str> = write(steps, group, &key.0, last, tuning).text.into();
+    let text = Code::new(&write(steps, group, &key.0, last, tuning).text);
     CACHE.keep(key, text)
 }
 
 /// What naga finds wrong with a group's module, at the file and line that the code came from.
 ///
 /// Generated pieces are not checked one by one, so this explains a module that failed to compile.
-pub(super) fn mistake(steps: &[Step], group: &Group, last: usize, tuning: Tuning) -> Option<Error> {
+pub(super) fn mistake(steps: &[Step], group: &Group, last: usize, tuning: &Tuning) -> Option<Error> {
     let Written { text, starts } = write(steps, group, &wiring(steps, group), last, tuning);
     let listings = group.members.iter().map(|&member| &steps[member].piece().listing);
     Listing::composed(&text, starts.into_iter().zip(listings)).check("", Capabilities::all()).err()
@@ -87,8 +73,8 @@ struct Written {
     starts: Vec<usize>,
 }
 
-fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: Tuning) -> Written {
-    let Tuning { prefers_longs, takes_one_pixel } = tuning;
+fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: &Tuning) -> Written {
+    let Tuning { run, prefers_longs, has_immediates, ref uniform_reads } = *tuning;
     let piece_of = |member: usize| steps[group.members[member]].piece();
     let mut wgsl = String::from(interface::LIBRARY);
     let (mut parameters, mut starts) = (String::new(), Vec::new());
@@ -121,31 +107,35 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: Tu
         });
         starts.push(wgsl.len());
         wgsl += &tokens::without_array_aliases(&renamed);
-        parameters += &format!("@align(16) {name}: {name}_own_Params, ");
+        if !piece.shader.parameters.is_empty() {
+            parameters += &format!("@align(16) {name}: {name}_own_Params, ");
+        }
     }
+    let space = if has_immediates { "var<immediate>" } else { "@group(0) @binding(0) var<uniform>" };
     wgsl += &format!(
-        "struct cf_Params {{ zero: u32, runs: u32, runs_per_row: u32, {parameters}}}\n\
-         @group(0) @binding(0) var<uniform> cf_params: cf_Params;\n"
+        "struct cf_Params {{ zero: u32, runs: u32, runs_per_row: u32, unused: u32, {parameters}}}\n\
+         {space} cf_params: cf_Params;\n"
     );
     let entry = group.members.iter().position(|&member| Some(member) == group.entry);
-    let stores = entry.map_or(if takes_one_pixel { Stores::Pixels } else { Stores::Quads }, |entry| {
+    let stores = entry.map_or(if run == Run::Pixel { Stores::Pixels } else { Stores::Quads }, |entry| {
         stores_of(piece_of(entry))
     });
     let singly = read_singly(wiring, group.reads.len(), piece_of, stores != Stores::Quads);
     for (read, (_, layout)) in group.reads.iter().enumerate() {
-        wgsl += &access::reader(&format!("cf_buffer{read}"), read + 2, layout, singly[read], prefers_longs);
+        let (name, uniform_bytes) = (format!("cf_buffer{read}"), uniform_reads[read]);
+        wgsl += &access::reader(&name, read + 2, layout, singly[read], prefers_longs, uniform_bytes);
     }
     let (result, output) = (format!("cf_step{}", wiring.len() - 1), steps[last].piece().shader.output);
-    wgsl += &match entry {
-        Some(entry) => {
+    wgsl += &match (entry, run) {
+        (Some(entry), _) => {
             access::writer(1, &output, stores, prefers_longs)
                 + &routed_stores(piece_of(entry), &format!("cf_step{entry}"), &result)
         }
-        None if takes_one_pixel => {
+        (None, Run::Pixel) => {
             access::writer(1, &output, stores, prefers_longs)
                 + &entry_point(&format!("cf_put(run, {result}_get(run));"))
         }
-        None => storing_runs(&result, &output, quads_per_run(steps, group, last), prefers_longs),
+        (None, Run::Quads(quads)) => storing_runs(&result, &output, quads, prefers_longs),
     };
     Written { text: wgsl, starts }
 }
@@ -192,39 +182,26 @@ fn read_singly<'a>(
     buffers
 }
 
-/// How many quads of pixels one invocation makes.
-///
-/// Light work takes as many pixels as fill whole 16-byte stores. Long work, or work with loops or
-/// strided loads, takes four, because each pixel's code is inlined.
-fn quads_per_run(steps: &[Step], group: &Group, last: usize) -> usize {
-    if group.members.iter().any(|&member| steps[member].piece().is_heavy()) {
-        return 1;
-    }
-    const STORE_BYTES: usize = 16;
-    let quad_bytes = 4 * steps[last].piece().shader.output.pixel_bytes();
-    [1, 2].into_iter().find(|quads| (quads * quad_bytes).is_multiple_of(STORE_BYTES)).unwrap_or(4)
-}
-
 /// The invocations of the entry point that the composer writes.
-fn runs(steps: &[Step], group: &Group, last: usize, tuning: Tuning) -> usize {
-    let pixels_per_run = if tuning.takes_one_pixel { 1 } else { 4 * quads_per_run(steps, group, last) };
-    steps[last].call.pixels.div_ceil(pixels_per_run)
+fn runs(last: &Step, tuning: &Tuning) -> usize {
+    last.call.pixels.div_ceil(tuning.run.pixels())
 }
 
-pub(super) fn workgroups(steps: &[Step], group: &Group, last: usize, tuning: Tuning) -> [u32; 3] {
+pub(super) fn workgroups(steps: &[Step], group: &Group, last: usize, tuning: &Tuning) -> [u32; 3] {
     match group.entry {
         Some(entry) => steps[entry].call.workgroups,
-        None => grid(runs(steps, group, last, tuning).div_ceil(WORKGROUP_SIZE)),
+        None => grid(runs(&steps[last], tuning).div_ceil(WORKGROUP_SIZE)),
     }
 }
 
-/// The uniform buffer of a group, laid out as [`write`] declares it.
-pub(super) fn parameter_words(steps: &[Step], group: &Group, last: usize, tuning: Tuning) -> Vec<u32> {
+/// The parameters of a group, laid out as [`write`] declares it.
+pub(super) fn parameter_words(steps: &[Step], group: &Group, last: usize, tuning: &Tuning) -> Vec<u32> {
     let runs_per_row = workgroups(steps, group, last, tuning)[0].wrapping_mul(WORKGROUP_SIZE as u32);
-    let mut words = vec![0, runs(steps, group, last, tuning) as u32, runs_per_row, 0];
+    let header: [u32; HEADER_WORDS] = [0, runs(&steps[last], tuning) as u32, runs_per_row, 0];
+    let mut words = header.to_vec();
     for &member in &group.members {
         words.extend(steps[member].call.values.iter().map(|value| value.bits));
-        words.resize((words.len() + 1).next_multiple_of(4), 0);
+        words.resize(words.len().next_multiple_of(4), 0);
     }
     words
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::fusion::{self, Group, Operand, Step};
-use super::module::{self, Tuning};
+use super::module;
+use super::tuning::Tuning;
 use crate::gpu::{Access, Gpu, Label, Pipeline, Recorder, Role, Storage, Workload};
 use crate::{Error, Result};
 
@@ -21,7 +22,9 @@ struct Dispatch {
     group: Group,
     result: usize,
     result_bytes: usize,
-    parameters: Arc<Storage>,
+    /// The parameters are either immediates or in a buffer.
+    immediates: Arc<[u32]>,
+    parameters: Option<Arc<Storage>>,
     may_overwrite: bool,
 }
 
@@ -32,11 +35,12 @@ pub(crate) fn max_reads(gpu: &Gpu) -> usize {
 
 impl Dispatch {
     fn compile(gpu: &Gpu, steps: &[Step], group: Group, result: usize, label: Label) -> Result<Self> {
-        let tuning = Tuning::new(gpu, &group);
+        let tuning = &Tuning::new(gpu, steps, &group, result);
         let workgroups = module::workgroups(steps, &group, result, tuning);
         gpu.check_workgroups(workgroups)?;
-        let reads = std::iter::repeat_n(Access::Read, group.reads.len());
-        let bindings: Vec<_> = (0..).zip([Access::Uniform, Access::Write].into_iter().chain(reads)).collect();
+        let reads = tuning.uniform_reads.iter().map(|bytes| bytes.map_or(Access::Read, |_| Access::Uniform));
+        let bindings = (0..).zip([Access::Uniform, Access::Write].into_iter().chain(reads));
+        let bindings: Vec<_> = bindings.skip(tuning.has_immediates.into()).collect();
         let wgsl = module::cached(steps, &group, result, tuning);
         // WGSL promises authors zeroed workgroup memory. Generated code writes it before reading.
         let is_authored = group.entry.is_some_and(|entry| !steps[entry].piece().shader.is_generated());
@@ -44,12 +48,18 @@ impl Dispatch {
             .compile(&label, &wgsl, None, &bindings, is_authored)
             .map_err(|error| module::mistake(steps, &group, result, tuning).unwrap_or(error))?;
         let values = group.members.iter().flat_map(|&member| &steps[member].call.values);
+        let words = module::parameter_words(steps, &group, result, tuning);
+        let (immediates, parameters) = match tuning.has_immediates {
+            true => (words.into(), None),
+            false => (Arc::default(), Some(Storage::on_host(words, usize::MAX))),
+        };
         Ok(Self {
             pipeline,
             label,
             workgroups,
             workload: Workload::of(values.map(|value| value.real())),
-            parameters: Storage::on_host(module::parameter_words(steps, &group, result, tuning), usize::MAX),
+            immediates,
+            parameters,
             result_bytes: steps[result].call.bytes(),
             may_overwrite: steps[result].call.may_overwrite,
             group,
@@ -135,12 +145,12 @@ impl Program {
                     _ => recorder.allocate(dispatch.result_bytes, role)?,
                 },
             };
-            let buffers = [&dispatch.parameters, &result]
-                .into_iter()
+            let buffers = (dispatch.parameters.iter().chain([&result]))
                 .chain(dispatch.group.reads.iter().filter_map(|read| storage(read.0)))
                 .map(|storage| recorder.bindable(storage))
                 .collect::<Result<_>>()?;
-            recorder.dispatch(&dispatch.pipeline, buffers, dispatch.workgroups, dispatch.workload)?;
+            let Dispatch { pipeline, immediates, workgroups, workload, .. } = dispatch;
+            recorder.dispatch(pipeline, buffers, immediates, *workgroups, *workload)?;
             results[dispatch.result] = Some(result);
             for operand in dispatch.operands() {
                 if let Operand::Step(step) = operand

@@ -173,3 +173,36 @@ fn a_change_of_size_is_planned_again() {
         assert_eq!(pixels::<u8>(image), red_blue(&noise(3 + index / 2 * 3, index as u64)));
     }
 }
+
+#[test]
+fn any_number_of_parameters_reaches_a_kernel() {
+    // These lie on both sides of the 128 or 256 bytes that can travel in a command buffer.
+    for gpu in [Gpu::shared().unwrap(), modest_gpu()] {
+        for count in [1u32, 28, 29, 60, 61, 200] {
+            let terms: Vec<String> = (0..count).map(|k| format!("{}u * params.p{k}", k + 1)).collect();
+            let kernel = Kernel::pixel(format!("fn pixel() -> u32 {{ return {}; }}", terms.join(" + ")));
+            let kernel = kernel.parameters("p", (0..count).map(|k| k * k + 7));
+            let made = gpu.scope(|| kernel.run(ImageSpec::new(1, 1, DType::U32))).unwrap();
+            assert_eq!(pixels::<u32>(&made), [(0..count).map(|k| (k + 1) * (k * k + 7)).sum::<u32>()]);
+        }
+    }
+}
+
+#[test]
+fn tables_of_any_size_and_number_are_read_to_their_ends() {
+    // An old software driver gets up to ten of these as uniform buffers, which hold 65,536 bytes.
+    for lengths in [vec![1], vec![65_535], vec![65_536], vec![65_537], (30..43).collect()] {
+        let terms: Vec<String> = (0..lengths.len())
+            .map(|k| format!("load_t{k}(t{k}_pixels - 1u - min(u32(at.x), t{k}_pixels - 1u))"))
+            .collect();
+        let mut kernel =
+            Kernel::pixel(format!("fn pixel(at: vec3i) -> u32 {{ return {}; }}", terms.join(" + ")));
+        let mut expected = [0; 21];
+        for (k, &length) in lengths.iter().enumerate() {
+            let table = noise(length, k as u64);
+            kernel = kernel.bind(&format!("t{k}"), &row(&table));
+            (0..21).for_each(|x| expected[x] += u32::from(table[(length - 1).saturating_sub(x)]));
+        }
+        assert_eq!(pixels::<u32>(&kernel.run(ImageSpec::new(21, 1, DType::U32)).unwrap()), expected);
+    }
+}

@@ -7,7 +7,7 @@ use naga::valid::{Capabilities, ModuleInfo};
 use naga::{AddressSpace, GlobalVariable, Module, ScalarKind, StorageAccess, TypeInner};
 
 use crate::array::{Array, DType, Expression, asarray};
-use crate::gpu::{Access, Gpu, Recorder, Storage, Workload};
+use crate::gpu::{Access, Code, Gpu, Recorder, Storage, Workload};
 use crate::kernel::{Scalar, Wgsl, tokens};
 use crate::{Error, Result};
 
@@ -37,7 +37,7 @@ pub struct RawModule(Arc<Parsed>);
 struct Parsed {
     wgsl: Wgsl,
     /// The text that the device is given.
-    compiled: Arc<str>,
+    compiled: Code,
     module: Module,
     info: ModuleInfo,
 }
@@ -73,7 +73,7 @@ impl RawModule {
         {
             return Err(wgsl.error(None, "it binds outside `@group(0)`; put every buffer there"));
         }
-        let compiled = tokens::without_array_aliases(listing.text()).into();
+        let compiled = Code::new(&tokens::without_array_aliases(listing.text()));
         Ok(Self(Arc::new(Parsed { wgsl, compiled, module, info })))
     }
 

@@ -2,6 +2,7 @@
 //!
 //! `mock_loader.c` stands between the program and the software driver, and makes it act so.
 
+mod host;
 mod labels;
 mod loops;
 mod lost_work;
