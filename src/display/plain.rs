@@ -51,9 +51,12 @@ impl Audience for ToWindow {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
         let is_labels = plan.carries::<Labels>(ports.input);
-        let range =
-            if is_labels { ValueRange::of_type(spec.dtype()) } else { plan.clipping_range(ports.input)? };
-        self.to_rgba = Some((rgba::kernel(&spec, is_labels), range, is_labels));
+        let mut kernel = rgba::kernel(&spec, is_labels);
+        let range = match is_labels {
+            true => ValueRange::of_type(spec.dtype()),
+            false => plan.range_clipped_by(ports.input, &mut kernel)?,
+        };
+        self.to_rgba = Some((kernel, range, is_labels));
         self.link
             .send(Message::Planned(self.window, fit::shown(&spec).map_or(spec, |(_, shown)| shown).into()));
         Ok(())

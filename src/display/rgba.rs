@@ -1,7 +1,7 @@
 //! Turns a frame into the colors that a plain window shows.
 
 use super::fit::{is_inverted, shown};
-use crate::frame::ValueRange;
+use crate::frame::{Quantity, ValueRange};
 use crate::{Context, DType, Frame, Image, ImageSpec, Kernel, Result, include_wgsl};
 
 /// The kernel that gives u8 RGBA for frames of this spec.
@@ -42,6 +42,12 @@ pub(super) fn record(
         image = context.compute(image.spec().with_dtype(DType::F32), rebased.bind("value", &image))?;
         [black, white] = ends;
     }
-    let kernel = kernel.parameter("black", black as f32).parameter("scale", (255.0 / (white - black)) as f32);
+    // The floor of decibels is meant to clip, so the user is not told of it.
+    let floor =
+        if frame.spec().quantity() == Quantity::Decibels { black.min(white) as f32 } else { f32::MIN };
+    let kernel = kernel
+        .parameter("floor", floor)
+        .parameter("black", black as f32)
+        .parameter("scale", (255.0 / (white - black)) as f32);
     context.compute(image.spec().with_dtype(DType::U8).with_channels(4), kernel.bind("v", &image))
 }

@@ -341,7 +341,7 @@ impl Graph {
             Body::Process(_) => None,
         };
         let name = self.unique(info.name());
-        self.entries.push(Entry { name, info, ports, playback });
+        self.entries.push(Entry { name, info, ports, playback, switches: Vec::new() });
         self.bodies.get_mut().push(Some(body));
     }
 

@@ -1,5 +1,6 @@
 //! What a graph knows about each of its nodes, apart from the node's code.
 
+use super::run::TapSwitch;
 use super::{NodeInfo, Playback, PortId, PortList};
 
 #[derive(Clone)]
@@ -9,6 +10,8 @@ pub(super) struct Entry {
     pub ports: PortList,
     /// Only a source has one.
     pub playback: Option<Playback>,
+    /// Only a viewer has these, one for each input.
+    pub switches: Vec<TapSwitch>,
 }
 
 impl Entry {

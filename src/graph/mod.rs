@@ -27,6 +27,6 @@ pub use node::*;
 pub use run::{Clock, DropReason, Handle, Latency, NodeReport, Report, Running, SimulatedClock};
 #[cfg(feature = "window")]
 pub(crate) use {
-    run::Foreground,
+    run::{Foreground, Withheld},
     taps::{Tap, TapPorts},
 };

@@ -1,6 +1,9 @@
 //! A node that looks at any number of a graph's outputs, as a viewer does.
+//!
+//! Every frame crosses every tap. Where a tap is hidden, an image may come as a [`Withheld`](super::Withheld) one.
 
 use super::entry::Entry;
+use super::run::TapSwitch;
 use super::{Graph, NodeId, NodeInfo, Output, Port, PortId, PortInfo, PortList, Ports, Process};
 use crate::frame::{AnyImage, Image, KindId};
 use crate::{Error, Result};
@@ -11,6 +14,7 @@ pub(crate) struct Tap {
     pub name: String,
     pub port: PortId,
     pub kind: KindId,
+    pub switch: TapSwitch,
 }
 
 impl Tap {
@@ -45,6 +49,7 @@ impl Graph {
                 name: if index == 0 { entry.name.clone() } else { format!("{}.{}", entry.name, port.name) },
                 port: PortId { node: entry.ports.node, index },
                 kind: port.kind,
+                switch: TapSwitch::default(),
             };
             entry.ports.outputs.iter().enumerate().map(tap).collect::<Vec<_>>()
         };
@@ -88,6 +93,7 @@ impl Graph {
 
     /// Gives a node an optional input for each tap. Inputs that it has already stand for the first taps.
     pub(crate) fn connect_taps(&mut self, node: NodeId, taps: &[Tap]) -> Result<()> {
+        self.entries[node.index].switches = taps.iter().map(|tap| tap.switch.clone()).collect();
         self.ports_mut(node).inputs.iter_mut().for_each(|input| input.is_optional = true);
         for (index, tap) in taps.iter().enumerate().skip(self.ports(node).inputs.len()) {
             self.ports_mut(node).inputs.push(PortInfo { name: "layer", kind: tap.kind, is_optional: true });

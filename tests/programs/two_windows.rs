@@ -44,6 +44,45 @@ impl Process for Sum {
     }
 }
 
+/// Doubles each pixel, on the host.
+struct Double;
+
+impl Process for Double {
+    type Ports = FilterPorts<Image>;
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let image = plan.image(ports.input)?;
+        plan.read_back(ports.output, &[image], |images| {
+            eprintln!("doubling");
+            Image::from_vec(1, 1, vec![2 * images[0].read::<u8>()?[0]])
+        })
+    }
+}
+
+/// Sends the last frame of every three.
+struct EveryThird;
+
+impl Process for EveryThird {
+    type Ports = FilterPorts<Image>;
+
+    fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        let stack = plan.gather(plan.image(ports.input)?, 3, 3)?;
+        let kernel = Kernel::pixel("fn pixel(at: vec3i) -> f32 { return sample_stack(vec3(at.xy, 2)); }");
+        plan.compute(ports.output, plan.spec(ports.input)?, kernel.bind("stack", stack))
+    }
+}
+
+/// Shows the source of five frames, from 10 to 50, beside nodes whose outputs nothing takes.
+fn hidden_branch() -> Result<()> {
+    let mut graph = Graph::new();
+    let frames = Generate::new(|index| Image::from_vec(1, 1, vec![10 + 10 * index as u8]).map(Some));
+    let source = graph.add(frames.length(5));
+    let branch = graph.add(EveryThird.then(Invert::default()).then(Gamma::new(8.0)).then(Double));
+    graph.connect(source.output, branch.input)?;
+    Viewer::new().size(910, 688).view(View::new([Layer::new(source.output)])).show(&mut graph)?;
+    graph.run().map(drop)
+}
+
 fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {
         Some("own-loop") => {
@@ -66,6 +105,7 @@ fn main() -> Result<()> {
             let (frames, sum) = (gray().length(20), Sum { point: [1.0, 2.0], terms: vec![4.0] });
             frames.then(sum).then(Viewer::new().size(910, 688)).run()?;
         }
+        Some("hidden-branch") => hidden_branch()?,
         Some("ecg") => drop(SimulatedHeart::new().looping().with_ecg().then(Viewer::new()).run()?),
         _ => {
             for (title, background) in [("first", Color::rgb(10, 60, 128)), ("second", Color::WHITE)] {

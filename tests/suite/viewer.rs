@@ -1,6 +1,8 @@
 //! The viewer, driven by keys and mouse.
 
 use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 
 use image::RgbImage;
@@ -16,6 +18,9 @@ const TIMELINE: [u32; 2] = [135, 800];
 /// The number of the panel's first parameter.
 const FIRST_VALUE: [u32; 2] = [820, 252];
 const CENTER: [u32; 2] = [300, 332];
+/// Steps with state in their middle, and the buttons that show the source and each of them.
+const FADING: [&str; 3] = ["invert", "persistence:weight=0.5", "gamma:0.5"];
+const SHOW: [[u32; 2]; 4] = [[878, 181], [878, 227], [878, 288], [878, 349]];
 
 struct Open {
     program: Process,
@@ -31,19 +36,34 @@ fn gray_of(frame: usize) -> u8 {
 impl Open {
     /// Ten flat frames of 60×30 pixels and 30×30 mm, paused on the first.
     fn new(files: &[(&str, &str)], steps: &[&str]) -> Self {
-        let (display, folder) = (Display::start(), tempfile::tempdir().unwrap());
+        Self::with(files, steps, |_| {})
+    }
+
+    fn with(files: &[(&str, &str)], steps: &[&str], adjust: impl FnOnce(&mut Command)) -> Self {
+        let folder = tempfile::tempdir().unwrap();
         for frame in 0..10 {
             let path = folder.path().join(format!("f_{frame}.mhd"));
             write_mhd(&path, 60, 30, &[gray_of(frame); 1800], "ElementSpacing = 0.5 1\n");
         }
         files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-        let log = std::fs::File::create(folder.path().join("log")).unwrap();
-        let arguments = [&["run", "f_#.mhd", "--loop", SIZE], steps].concat();
-        let program = display.spawn(command(folder.path(), &arguments).stderr(log));
-        let this = Self { window: display.find("cineflow"), program, display, folder };
+        let mut run = command(folder.path(), &[&["run", "f_#.mhd", "--loop", SIZE], steps].concat());
+        adjust(&mut run);
+        let this = Self::running(&mut run, folder);
         this.display.wait_until(&this.window, |shot| middle(shot) >= gray_of(0));
         this.act(&format!("windowfocus --sync {} key space key Home", this.window));
         this
+    }
+
+    /// Starts any program that opens a viewer. Its messages go to the file `log`.
+    fn running(command: &mut Command, folder: TempDir) -> Self {
+        let (display, log) = (Display::start(), std::fs::File::create(folder.path().join("log")).unwrap());
+        let program = display.spawn(command.stderr(log));
+        Self { window: display.find("cineflow"), program, display, folder }
+    }
+
+    fn click(&self, place: [u32; 2]) {
+        self.point_at(place);
+        self.act("click 1 sleep 0.3");
     }
 
     fn act(&self, commands: &str) {
@@ -231,4 +251,128 @@ fn a_node_shows_its_image_and_its_table_and_takes_a_point_and_a_list() {
         viewer.act("click 1 sleep 1");
     };
     viewer.shows_after(add_a_number, 103);
+}
+
+/// What the source and each step of [`FADING`] give for the last of these flat frames.
+fn faded(grays: &[u8]) -> [u8; 4] {
+    let inverted = grays.iter().map(|gray| f64::from(255 - gray));
+    let kept = inverted.reduce(|before, now| before.midpoint(now)).unwrap().round_ties_even();
+    let last = grays[grays.len() - 1];
+    [last, 255 - last, kept as u8, (255.0 * (kept / 255.0).sqrt()).round() as u8]
+}
+
+fn report_in(folder: &Path) -> serde_json::Value {
+    serde_json::from_slice(&std::fs::read(folder.join("report.json")).unwrap()).unwrap()
+}
+
+fn dispatches_in(folder: &Path) -> f64 {
+    let report = report_in(folder);
+    (report["dispatches_per_frame"].as_f64().unwrap() * report["frames"].as_f64().unwrap()).round()
+}
+
+#[test]
+fn the_viewer_fuses_as_a_run_without_one_does_and_leaves_out_what_it_does_not_show() {
+    let (display, folder) = (Display::start(), tempfile::tempdir().unwrap());
+    let folder = folder.path();
+    write_mhd(&folder.join("f.mhd"), 60, 30, &noise(1800, 1), "");
+    let dispatches = |more: &[&str]| {
+        let run = "run f.mhd cast:to=f32 gaussian:1.5 clip:20,200 threshold:100 colormap --loop --frames 8";
+        let mut run = command(folder, &run.split(' ').collect::<Vec<_>>());
+        assert_eq!(display.spawn(run.args(["--report", "report.json"]).args(more)).exit_code(), Some(0));
+        dispatches_in(folder)
+    };
+    let (fused, early) = (dispatches(&[]), dispatches(&["--from", "cast"]));
+    assert_eq!(fused, dispatches(&["-o", "null"]));
+    assert!(fused < dispatches(&["--no-fusion"]));
+    assert_eq!(early, 8.0);
+}
+
+#[test]
+fn a_paused_frame_is_shown_from_any_node_and_counts_once_and_a_second_look_compiles_nothing() {
+    let shaders = tempfile::tempdir().unwrap();
+    let viewer = Open::with(&[], &FADING, |run| _ = run.env("CINEFLOW_DUMP_SHADERS", shaders.path()));
+    let expected = |frame: usize| faded(&Vec::from_iter((0..=frame).map(gray_of)));
+    let step_to = |frame: usize, node: usize| {
+        viewer.act("key Right");
+        viewer.shows(expected(frame)[node]);
+    };
+    viewer.shows(expected(0)[3]);
+    step_to(1, 3);
+    // Each node is seen in a frame that was computed while it was hidden, and then in one that was not.
+    let visit_all = |first: usize| {
+        for (frame, node) in (first..).zip([2, 1, 3]) {
+            viewer.shows_after(|| viewer.click(SHOW[node]), expected(frame)[node]);
+            step_to(frame + 1, node);
+        }
+    };
+    visit_all(1);
+    let dumped = || std::fs::read_dir(shaders.path()).unwrap().map(|entry| entry.unwrap().path());
+    assert!(dumped().map(|path| std::fs::remove_file(path).unwrap()).count() > 0);
+    visit_all(4);
+    assert_eq!(dumped().count(), 0);
+}
+
+#[test]
+fn a_hidden_output_of_a_still_has_the_pixels_of_an_unfused_run() {
+    let open = |more: &[&str]| {
+        let folder = tempfile::tempdir().unwrap();
+        write_mhd(&folder.path().join("f.mhd"), 61, 61, &noise(61 * 61, 2), "");
+        let mut run = command(folder.path(), &["run", "f.mhd", "invert", "gamma:0.5", "gaussian:2", SIZE]);
+        Open::running(run.args(more), folder)
+    };
+    let picture = |shot: &RgbImage| image::imageops::crop_imm(shot, 0, 32, 600, 600).to_image();
+    let is_drawn = |shot: &RgbImage| picture(shot).pixels().filter(|pixel| pixel[0] > 100).count() > 100_000;
+    let unfused = open(&["--no-fusion", "--from", "gamma"]);
+    let expected = picture(&unfused.display.wait_until(&unfused.window, is_drawn));
+    let viewer = open(&[]);
+    assert_ne!(picture(&viewer.display.wait_until(&viewer.window, is_drawn)), expected);
+    let choose = || viewer.click(SHOW[2]);
+    viewer.display.wait_until(&viewer.window, |shot| (picture(shot) != expected).then(choose).is_none());
+}
+
+#[test]
+fn a_file_beside_the_viewer_gets_each_frame_once_whatever_is_shown() {
+    let folder = tempfile::tempdir().unwrap();
+    let grays: Vec<u8> = (0..40).map(|frame| 6 * frame).collect();
+    for (frame, gray) in grays.iter().enumerate() {
+        write_mhd(&folder.path().join(format!("f_{frame}.mhd")), 4, 4, &[*gray; 16], "");
+    }
+    let pipeline = r#"
+        version = 1
+        output = "curve"
+        nodes.frames = { type = "source", path = "f_#.mhd", fps = 10 }
+        nodes.negative = { type = "invert" }
+        nodes.fading = { type = "persistence", weight = 0.5 }
+        nodes.curve = { type = "gamma", gamma = 0.5 }
+        nodes.file = { type = "sink", path = "out.npy" }
+    "#;
+    std::fs::write(folder.path().join("p.toml"), pipeline).unwrap();
+    let mut run = command(folder.path(), &["run", "p.toml", SIZE, "--report", "report.json"]);
+    let mut viewer = Open::running(&mut run, folder);
+    [1, 2, 0, 3, 2].into_iter().for_each(|node| viewer.click(SHOW[node]));
+    // These come to show the stream's end.
+    for node in [0, 1, 2, 3] {
+        viewer.shows_after(|| viewer.click(SHOW[node]), faded(&grays)[node]);
+    }
+    viewer.display.press_escape(&viewer.window);
+    assert_eq!(viewer.program.exit_code(), Some(0));
+    let expected: Vec<u8> = (1..=40).flat_map(|frames| [faded(&grays[..frames])[3]; 16]).collect();
+    assert_eq!(read_npy::<u8>(&viewer.folder.path().join("out.npy")).1, expected);
+    let report = report_in(viewer.folder.path());
+    assert_eq!([&report["produced"], &report["frames"], &report["dropped"]], [40, 40, 0]);
+}
+
+#[test]
+fn a_hidden_branch_shows_its_last_result_and_is_read_back_only_when_it_is_chosen() {
+    let viewer = Open::running(example("two_windows").arg("hidden-branch"), tempfile::tempdir().unwrap());
+    let read_backs =
+        || std::fs::read_to_string(viewer.folder.path().join("log")).unwrap().matches("doubling").count();
+    viewer.shows(50);
+    // Only the third frame, of 30, gave a result.
+    viewer.shows_after(|| viewer.click(SHOW[1]), 30);
+    viewer.shows_after(|| viewer.click([878, 273]), 225);
+    assert_eq!(read_backs(), 0);
+    // 255 * (225 / 255)^8 is 93.7.
+    viewer.shows_after(|| viewer.click([878, 395]), 2 * 94);
+    assert_eq!(read_backs(), 1);
 }

@@ -148,3 +148,31 @@ fn a_window_that_is_started_but_not_waited_for_says_why_nothing_shows() {
     drop(program.0.stdin.take());
     assert_eq!(program.exit_code(), Some(0));
 }
+
+#[test]
+fn the_window_tells_of_floats_that_leave_their_range_with_one_kernel_for_each_frame() {
+    let (display, folder) = (Display::start(), tempfile::tempdir().unwrap());
+    let folder = folder.path();
+    let is_told = |first: [f32; 3], second: [f32; 3], steps: &[&str]| {
+        for (index, values) in [first, second].into_iter().enumerate() {
+            let header = "NDims = 2\nDimSize = 3 1\nElementType = MET_FLOAT\nElementDataFile = LOCAL\n";
+            let bytes: Vec<u8> =
+                header.bytes().chain(values.into_iter().flat_map(f32::to_le_bytes)).collect();
+            std::fs::write(folder.join(format!("f_{index}.mha")), bytes).unwrap();
+        }
+        let mut run = command(folder, &["run", "f_#.mha", "--plain", "--frames=2", "--report=report.json"]);
+        let mut program = display.spawn(run.args(steps).stderr(Stdio::piped()));
+        assert_eq!(program.exit_code(), Some(0));
+        let report = std::fs::read_to_string(folder.join("report.json")).unwrap();
+        assert!(report.contains("\"dispatches_per_frame\": 1.0"), "{report}");
+        std::io::read_to_string(program.0.stderr.take().unwrap()).unwrap().contains("outside the range")
+    };
+    // The first frame sets the range to 0 to 1. Less than a level beyond it is not worth a note.
+    let unit = [0.0, 0.5, 0.9];
+    assert!(!is_told(unit, [-0.001, f32::NAN, 1.001], &[]));
+    assert!(is_told(unit, [0.0, 0.5, 1.01], &[]));
+    assert!(is_told(unit, [-0.01, 0.5, 1.0], &[]));
+    let (decibels, levels) = (["values:quantity=decibels"], [-90.0, -30.0, 0.0]);
+    assert!(!is_told(levels, [f32::NEG_INFINITY, -200.0, 0.0], &decibels));
+    assert!(is_told(levels, [-90.0, -30.0, 3.0], &decibels));
+}

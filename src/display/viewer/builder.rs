@@ -17,8 +17,8 @@ const RENDERED_SIZE: [u32; 2] = [1280, 720];
 
 /// A window to work in: views in a grid, a timeline, a control for each parameter, plots and tools.
 ///
-/// `docs/viewer.md` has its keys. It can show the output of any node, so the nodes are not fused. The
-/// graph must be run on the main thread.
+/// `docs/viewer.md` has its keys. It can show the output of any node, and those that it does not show
+/// still fuse. The graph must be run on the main thread.
 ///
 /// It can end a chain, and then starts with the frames that reach it:
 ///
@@ -117,7 +117,7 @@ impl Viewer {
         graph.add_tapping(Offscreen::<false>::new(scene, size, Some(texture)), &taps).map(drop)
     }
 
-    /// A scene of only the outputs that the views show, so that all other nodes can still fuse.
+    /// A scene of only the outputs that the views show, as nobody can choose another.
     pub(super) fn without_controls(&self, graph: &Graph) -> Result<Scene> {
         let whole = Scene::new(showable(graph), self.views.clone())?;
         let shown = whole.taps.iter().zip(whole.shown()).filter(|(_, is_shown)| *is_shown);

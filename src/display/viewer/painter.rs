@@ -42,6 +42,7 @@ impl Painter {
 
     /// Makes the pictures that are new or whose layers have changed.
     fn refresh(&mut self, scene: &mut Scene) -> Result<()> {
+        scene.follow_views(&self.gpu)?;
         let mut old = std::mem::take(&mut self.pictures);
         let places: Vec<_> = scene
             .views

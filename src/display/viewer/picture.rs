@@ -1,6 +1,7 @@
 //! One layer's frame, made ready to draw: upright, colored, and in a texture.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use egui::{Rect, TextureId, Vec2, pos2, vec2};
 
@@ -36,8 +37,9 @@ pub(super) struct Picture {
     pub arrow_stride: usize,
     /// The length that reaches the next arrow. It follows the longest slowly, so that it does not flicker.
     pub arrow_scale: f32,
-    /// The least and the greatest value that is shown, of a gray frame whose range may not hold them.
-    pub extremes: Option<[f64; 2]>,
+    /// The upright slice of a gray frame whose range may not hold its values.
+    unbounded: Option<Image>,
+    extremes: OnceLock<Option<[f64; 2]>>,
     /// The last pixel that was read, and its values.
     probed: Option<([usize; 2], Vec<f64>)>,
 }
@@ -86,7 +88,8 @@ impl Picture {
             arrows: Vec::new(),
             arrow_stride: 1,
             arrow_scale,
-            extremes: None,
+            unbounded: None,
+            extremes: OnceLock::new(),
             probed: None,
         };
         let mut recorder = textures::recorder(gpu, "a layer of the viewer");
@@ -139,11 +142,19 @@ impl Picture {
         };
         textures::write_padded(&mut recorder, &rgba, texture)?;
         if look == Look::Image && spec.channels() == 1 && spec.settled_range().is_none() {
-            let [least, most] = Extremes::of(&upright)?.ends;
-            // The floor of decibels is meant to clip.
-            this.extremes = Some([if spec.quantity() == Quantity::Decibels { most } else { least }, most]);
+            this.unbounded = Some(upright);
         }
         Ok(this)
+    }
+
+    /// The least and the greatest value that is shown, if its range may not hold them. Only a color bar needs
+    /// them, so the pixels come to the host at the first call.
+    pub fn extremes(&self) -> Option<[f64; 2]> {
+        *self.extremes.get_or_init(|| {
+            let [least, most] = Extremes::of(self.unbounded.as_ref()?).ok()?.ends;
+            // The floor of decibels is meant to clip.
+            Some([if self.spec.quantity() == Quantity::Decibels { most } else { least }, most])
+        })
     }
 
     pub fn release(&mut self, renderer: &mut egui_wgpu::Renderer) {

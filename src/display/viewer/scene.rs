@@ -5,8 +5,8 @@ use egui::{Pos2, Vec2};
 use super::trace::{Trace, Traces};
 use crate::frame::color_table::Table;
 use crate::frame::{Payload, Stamp};
-use crate::graph::Tap;
-use crate::{Error, Frame, Kind, Layer, Result, View};
+use crate::graph::{Tap, Withheld};
+use crate::{Error, Frame, Gpu, Kind, Layer, Result, View};
 
 const MAX_VIEWS: usize = View::MOST;
 
@@ -28,7 +28,8 @@ impl Default for Camera {
 #[derive(Clone)]
 pub(super) struct Scene {
     pub taps: Vec<Tap>,
-    /// The latest frame of each tap, with a number that no other frame here has.
+    /// The latest frame of each tap, with a number that no other frame here has. An image that no view shows may be
+    /// [`Withheld`].
     frames: Vec<Option<(Frame<Payload>, u64)>>,
     pub traces: Traces,
     pub stamp: Stamp,
@@ -61,7 +62,7 @@ impl Scene {
             .filter_map(|layer| layer.colormap.as_deref())
             .try_for_each(|name| Table::named(name).map(drop))?;
         let cameras = Default::default();
-        Ok(Self {
+        let this = Self {
             frames: vec![None; taps.len()],
             traces: Traces::new(&taps),
             taps,
@@ -71,7 +72,25 @@ impl Scene {
             cameras,
             is_linked: true,
             caliper: None,
-        })
+        };
+        this.hide_unshown();
+        Ok(this)
+    }
+
+    /// Tells the graph which images it need not store. Tables and waveforms are always plotted.
+    fn hide_unshown(&self) {
+        for (tap, is_shown) in self.taps.iter().zip(self.shown()) {
+            tap.switch.set_hidden(tap.has_images() && !is_shown);
+        }
+    }
+
+    /// Has the graph send what the views now show, and makes those images that it has withheld so far.
+    pub fn follow_views(&mut self, gpu: &Gpu) -> Result<()> {
+        self.hide_unshown();
+        let frames = self.taps.iter().zip(&mut self.frames).filter(|(tap, _)| !tap.switch.is_hidden());
+        frames
+            .filter_map(|(_, frame)| frame.as_mut())
+            .try_for_each(|(frame, _)| Withheld::redeem(&mut frame.data, gpu))
     }
 
     pub fn has_room_for_a_view(&self) -> bool {

@@ -195,7 +195,7 @@ fn paint(ui: &Ui, rect: Rect, scene: &Scene, pictures: &Pictures, index: usize) 
                 rect,
                 layer,
                 base_frame.is_some_and(|frame| fit::is_inverted(frame.metadata(), &picture.spec)),
-                picture.extremes,
+                picture.extremes(),
             );
         }
     }

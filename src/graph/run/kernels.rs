@@ -6,19 +6,32 @@ use std::sync::Arc;
 
 use super::member::{Awaited, Member, Phase, Slot};
 use super::section_gpu::SectionGpu;
+use super::withheld::{Recipe, TapSwitch, Withheld};
 use crate::array::frame_number_of;
-use crate::frame::{Image, Payload, Stamp};
+use crate::frame::{Image, ImageSpec, Payload, Stamp};
 use crate::gpu::{Label, Role, Storage};
-use crate::graph::node::{Arrival, Bound, Device, Finish, Interest, Place, Planned};
+use crate::graph::node::{Arrival, Bound, Device, Finish, Interest, Place, Planned, ReadBack};
 use crate::kernel::{Operand, Program, Step};
 use crate::{Error, Result};
 
 /// Who takes a slot's frames outside the stage's own nodes.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Demand {
     pub by_host: bool,
     /// Another section takes them, or a window, or the next frame through a delay.
     pub by_device: bool,
+    /// Viewers take them on the device too, but only while they show them.
+    pub by_viewers: Vec<TapSwitch>,
+}
+
+impl Demand {
+    fn needs_pixels(&self) -> bool {
+        self.by_host || self.by_device
+    }
+
+    fn is_withheld(&self) -> bool {
+        !self.needs_pixels() && !self.by_viewers.is_empty()
+    }
 }
 
 /// A member's position in its stage, and its phase for the current frame.
@@ -42,11 +55,15 @@ enum Target {
     Slot(usize, Operand),
     Kept { position: usize, kept: usize, pixels: Operand },
     ReadBack { position: usize, index: usize, images: Vec<Operand> },
+    Withheld(usize, Arc<Recipe>),
 }
 
-/// The compiled work of some members, for as long as they keep their plans and phases.
+/// The compiled work of some members, for as long as they keep their plans and phases, and viewers show the same.
 pub(super) struct Batch {
-    pub turns: Vec<Turn>,
+    turns: Vec<Turn>,
+    /// The switch of each tap on its outputs, and whether that was hidden.
+    taps: Vec<(TapSwitch, bool)>,
+    steps: Arc<[Step]>,
     /// The nodes in each dispatch.
     pub groups: Vec<Vec<usize>>,
     /// Members that only pass images on need no program, and so no device.
@@ -69,6 +86,7 @@ struct Draft {
     targets: Vec<Target>,
     /// The operand of each slot that the batch has met.
     slots: Vec<Option<Operand>>,
+    is_fusing: bool,
 }
 
 /// The member that is being added.
@@ -118,6 +136,13 @@ impl Draft {
         operand
     }
 
+    /// Has a slot get the way to make its value, which `finish` gives of the `images`.
+    fn withhold(&mut self, scope: &Scope, slot: usize, images: &[(Place, ImageSpec)], finish: Finish) {
+        let images = images.iter().map(|&(place, spec)| (self.operand(scope, place), spec)).collect();
+        let recipe = Recipe { node: scope.member.name.clone(), images, finish, is_fusing: self.is_fusing };
+        self.targets.push(Target::Withheld(slot, Arc::new(recipe)));
+    }
+
     fn add(&mut self, scope: &Scope, demands: &[Demand]) {
         let Scope { position, member, planned, .. } = *scope;
         for kernel in &planned.kernels {
@@ -149,18 +174,23 @@ impl Draft {
         if scope.phase.is_gathering {
             return;
         }
-        for (output, place) in
-            planned.outputs.iter().filter_map(|(output, _, place)| Some((output, (*place)?)))
-        {
+        for &(output, spec, place) in &planned.outputs {
+            let Some(place) = place else { continue };
             let (slot, operand) = (member.outputs.start + output, self.operand(scope, place));
             self.slots[slot] = Some(operand);
-            if demands[slot].by_device || demands[slot].by_host {
+            if demands[slot].needs_pixels() {
                 self.stored(operand, demands[slot].by_device);
                 self.targets.push(Target::Slot(slot, operand));
+            } else if demands[slot].is_withheld() {
+                let as_it_is: Finish = Arc::new(|images| Ok(Payload::Image(images[0].clone())));
+                self.withhold(scope, slot, &[(place, spec)], as_it_is);
             }
         }
         for (index, read_back) in planned.read_backs.iter().enumerate() {
-            if member.taken[read_back.output] != Interest::None {
+            let slot = member.outputs.start + read_back.output;
+            if demands[slot].is_withheld() {
+                self.withhold(scope, slot, &read_back.images, finish_of(planned, read_back));
+            } else if member.taken[read_back.output] != Interest::None {
                 let image = |(number, (place, _)): (usize, &(Place, _))| {
                     let operand = self.operand(scope, *place);
                     self.stored(operand, number >= read_back.fetched)
@@ -189,7 +219,16 @@ impl Batch {
         for (slot, _) in all.iter().flat_map(Member::watched_slots) {
             demands[slot].by_device = true;
         }
-        let mut draft = Draft { slots: vec![None; demands.len()], ..Draft::default() };
+        let mut taps = Vec::new();
+        for slot in turns.iter().flat_map(|&(position, _)| all[position].outputs.clone()) {
+            let Demand { by_viewers, by_device, .. } = &mut demands[slot];
+            for switch in by_viewers.iter() {
+                let is_hidden = switch.is_hidden();
+                *by_device |= !is_hidden;
+                taps.push((switch.clone(), is_hidden));
+            }
+        }
+        let mut draft = Draft { slots: vec![None; demands.len()], is_fusing: fuse, ..Draft::default() };
         for &(position, phase) in turns {
             let member = &all[position];
             let Some(planned) = &member.planned else { continue };
@@ -213,6 +252,8 @@ impl Batch {
         let groups = program.iter().flat_map(Program::groups).map(nodes).collect();
         Ok(Self {
             turns: turns.to_vec(),
+            taps,
+            steps: steps.into(),
             groups,
             program,
             given,
@@ -220,6 +261,18 @@ impl Batch {
             is_host_only,
             has_run: Cell::new(false),
         })
+    }
+
+    /// Whether it is the work of these turns, for what viewers show now.
+    pub fn suits(&self, turns: &[Turn]) -> bool {
+        self.turns == turns && self.taps.iter().all(|(switch, was_hidden)| switch.is_hidden() == *was_hidden)
+    }
+
+    /// Each withheld image's share of the pixels that a frame was given, apart from those that all frames get.
+    fn withheld_bytes(&self, pixels: &[Arc<Storage>]) -> usize {
+        let own = self.given.iter().zip(pixels).filter(|(given, _)| !matches!(given, Given::Storage(_)));
+        let withheld = self.targets.iter().filter(|target| matches!(target, Target::Withheld(..)));
+        own.map(|(_, pixels)| pixels.len()).sum::<usize>() / withheld.count().max(1)
     }
 
     pub fn has(&self, position: usize) -> bool {
@@ -275,6 +328,14 @@ impl Batch {
                     let images = images.iter().map(pixels_of).collect::<Result<_>>()?;
                     start_read_back(gpu, &members[position], index, images, slots)?;
                 }
+                Target::Withheld(slot, ref recipe) => {
+                    if let Some(header) = slots[slot].header() {
+                        let bytes = self.withheld_bytes(&given);
+                        let value =
+                            Withheld::payload(recipe.clone(), self.steps.clone(), given.clone(), bytes);
+                        slots[slot] = Slot::Ready(header.carrying(value));
+                    }
+                }
             }
         }
         Ok(())
@@ -299,36 +360,30 @@ fn start_read_back(
     pixels: Vec<Arc<Storage>>,
     slots: &mut [Slot],
 ) -> Result<()> {
-    let Some(read_back) = member.planned.as_ref().map(|planned| &planned.read_backs[index]) else {
-        return Ok(());
-    };
+    let Some(planned) = &member.planned else { return Ok(()) };
+    let read_back = &planned.read_backs[index];
     for storage in pixels[..read_back.fetched].iter().filter(|storage| !storage.is_on_host()) {
         gpu.recorder()?.download(storage)?;
     }
     let images =
         read_back.images.iter().zip(pixels).map(|((_, spec), pixels)| Image::from_storage(*spec, pixels));
-    let (finish, declared) = (
-        read_back.finish.clone(),
-        member
-            .planned
-            .as_ref()
-            .and_then(|planned| planned.meaning(read_back.output))
-            .map(|meaning| meaning.spec),
-    );
-    // The graph has completed the declared spec with all that the node did not say.
-    let finish: Finish = match declared {
-        None => finish,
-        Some(spec) => Arc::new(move |images| match finish(images)? {
-            Payload::Image(image) if image.spec().layout() == spec.layout() => {
-                Ok(Payload::Image(image.viewed(spec)))
-            }
-            other => Ok(other),
-        }),
-    };
+    let finish = finish_of(planned, read_back);
     let value = Awaited::payload(member.name.clone(), gpu.gpu.0.get().cloned(), images.collect(), finish);
     let slot = &mut slots[member.outputs.start + read_back.output];
     if let Slot::Promised(header) = slot {
         *slot = Slot::Ready(header.carrying(value));
     }
     Ok(())
+}
+
+/// A read-back's code. Its image gets the declared spec, which the graph has completed with all that the node did not say.
+fn finish_of(planned: &Planned, read_back: &ReadBack) -> Finish {
+    let finish = read_back.finish.clone();
+    let Some(spec) = planned.meaning(read_back.output).map(|meaning| meaning.spec) else { return finish };
+    Arc::new(move |images| match finish(images)? {
+        Payload::Image(image) if image.spec().layout() == spec.layout() => {
+            Ok(Payload::Image(image.viewed(spec)))
+        }
+        other => Ok(other),
+    })
 }

@@ -28,6 +28,7 @@ mod span;
 mod stage;
 mod timeline;
 mod trace;
+mod withheld;
 
 pub(super) use assembly::{Assembled, Settings};
 pub use clock::{Clock, SimulatedClock};
@@ -36,3 +37,6 @@ pub use ledger::DropReason;
 pub use report::{Latency, NodeReport, Report};
 pub(crate) use running::Foreground;
 pub use running::Running;
+pub(crate) use withheld::TapSwitch;
+#[cfg(feature = "window")]
+pub(crate) use withheld::Withheld;

@@ -102,11 +102,11 @@ impl Assembled {
             .filter(|inlet| stages.stage_of[inlet.from.node.index] == stage)
         {
             let demand = &mut demands[self.slot_of[&inlet.from]];
-            *if entries[inlet.node].takes_host_frames() {
-                &mut demand.by_host
-            } else {
-                &mut demand.by_device
-            } = true;
+            match entries[inlet.node].switches.get(inlet.to.index) {
+                Some(switch) => demand.by_viewers.push(switch.clone()),
+                None if entries[inlet.node].takes_host_frames() => demand.by_host = true,
+                None => demand.by_device = true,
+            }
         }
         self.control.delays.fetch_add(delays.len() as u64, std::sync::atomic::Ordering::Relaxed);
         let gpu = SectionGpu::new(

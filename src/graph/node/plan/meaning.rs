@@ -75,6 +75,17 @@ impl Plan {
         Ok(range)
     }
 
+    /// Like [`Plan::clipping_range`], for a sink that runs `kernel` on each frame. That must spread the range
+    /// over all of its output's type, so that it saturates where a value lies outside.
+    #[cfg(feature = "window")]
+    pub(crate) fn range_clipped_by<K>(&mut self, input: Input<K>, kernel: &mut Kernel) -> Result<ValueRange> {
+        let range = self.range(input)?;
+        if range.may_clip(self.spec(input)?.dtype()) {
+            (kernel.note, self.planned.clips_to) = (Some(self.node.note()), Some(range));
+        }
+        Ok(range)
+    }
+
     /// Has the kernels read each clipped input through its watch, which costs no pass over the frame.
     ///
     /// The executor looks at the inputs that are left: wide ones, and those of a node with code of its own.

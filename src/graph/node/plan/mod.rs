@@ -13,7 +13,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use meaning::{Seen, TakenRange, leading};
-pub(crate) use planned::{Arrival, Feed, Finish, Interest, Place, Planned};
+pub(crate) use planned::{Arrival, Feed, Finish, Interest, Place, Planned, ReadBack};
 pub(super) use precision::promises_digits;
 pub use read_back::Replanner;
 pub use state::State;

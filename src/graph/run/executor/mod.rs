@@ -372,7 +372,7 @@ impl Executor {
     fn record(&mut self, pending: &mut Vec<Turn>, slots: &mut [Slot], pass: Pass) -> Result<()> {
         let Some(&(first, _)) = pending.first() else { return Ok(()) };
         let (started, at) = (Instant::now(), self.control.ledger.clock.now());
-        let batch = match self.batches.iter().position(|batch| batch.turns == *pending) {
+        let batch = match self.batches.iter().position(|batch| batch.suits(pending)) {
             Some(known) => &self.batches[known],
             None => {
                 let batch = Batch::compile(&self.gpu, &self.members, pending, &self.demands, self.is_fusing)?;
