@@ -97,6 +97,14 @@ fn middle(shot: &RgbImage) -> u8 {
     shot.get_pixel(CENTER[0], CENTER[1])[0]
 }
 
+fn has_banner(shot: &RgbImage) -> bool {
+    shot.pixels().filter(|pixel| pixel.0 == [0x8a, 0x1f, 0x1f]).count() > 1000
+}
+
+fn adding(term: &str) -> String {
+    format!("fn pixel(image: f32) -> f32 {{ return image + {term}; }}")
+}
+
 #[test]
 fn keys_and_the_timeline_show_the_right_frame() {
     let mut viewer = Open::new(&[], &[]);
@@ -152,11 +160,8 @@ fn the_caliper_measures_in_millimetres() {
 
 #[test]
 fn an_edited_kernel_is_reloaded_and_a_broken_one_is_reported_while_the_last_runs_on() {
-    let kernel = |sum: &str| format!("fn pixel(image: f32) -> f32 {{ return image + {sum}; }}");
-    let viewer = Open::new(&[("k.wgsl", &kernel("1.0"))], &["wgsl:k.wgsl"]);
-    let edit = |sum: &str| std::fs::write(viewer.folder.path().join("k.wgsl"), kernel(sum)).unwrap();
-    let has_banner =
-        |shot: &RgbImage| shot.pixels().filter(|pixel| pixel.0 == [0x8a, 0x1f, 0x1f]).count() > 1000;
+    let viewer = Open::new(&[("k.wgsl", &adding("1.0"))], &["wgsl:k.wgsl"]);
+    let edit = |sum: &str| std::fs::write(viewer.folder.path().join("k.wgsl"), adding(sum)).unwrap();
     viewer.shows(gray_of(0) + 1);
     edit("nonsense");
     viewer.display.wait_until(&viewer.window, has_banner);
@@ -276,7 +281,8 @@ fn the_viewer_fuses_as_a_run_without_one_does_and_leaves_out_what_it_does_not_sh
     let folder = folder.path();
     write_mhd(&folder.join("f.mhd"), 60, 30, &noise(1800, 1), "");
     let dispatches = |more: &[&str]| {
-        let run = "run f.mhd cast:to=f32 gaussian:1.5 clip:20,200 threshold:100 colormap --loop --frames 8";
+        let run =
+            "run f.mhd cast:to=f32 gaussian:1.5 clip:min=20,max=200 threshold:100 colormap --loop --frames 8";
         let mut run = command(folder, &run.split(' ').collect::<Vec<_>>());
         assert_eq!(display.spawn(run.args(["--report", "report.json"]).args(more)).exit_code(), Some(0));
         dispatches_in(folder)
@@ -375,4 +381,16 @@ fn a_hidden_branch_shows_its_last_result_and_is_read_back_only_when_it_is_chosen
     // 255 * (225 / 255)^8 is 93.7.
     viewer.shows_after(|| viewer.click([878, 395]), 2 * 94);
     assert_eq!(read_backs(), 1);
+}
+
+#[test]
+fn a_hidden_node_follows_a_change_of_a_paused_frame() {
+    let viewer = Open::new(&[("k.wgsl", &adding("1.0"))], &["wgsl:k.wgsl", "gamma:0.5"]);
+    viewer.shows_after(|| viewer.click(SHOW[0]), gray_of(0));
+    // The banner goes when the node has taken the second version.
+    for (term, is_broken) in [("nonsense", true), ("7.0", false)] {
+        std::fs::write(viewer.folder.path().join("k.wgsl"), adding(term)).unwrap();
+        viewer.display.wait_until(&viewer.window, |shot| has_banner(shot) == is_broken);
+    }
+    viewer.shows_after(|| viewer.click(SHOW[1]), gray_of(0) + 7);
 }
