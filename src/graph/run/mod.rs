@@ -29,6 +29,7 @@ mod stage;
 mod timeline;
 mod timing;
 mod trace;
+mod withheld;
 
 pub(super) use assembly::{Assembled, Settings};
 pub use clock::{Clock, SimulatedClock};
@@ -37,3 +38,6 @@ pub use ledger::DropReason;
 pub use report::{Latency, NodeReport, Report};
 pub(crate) use running::Foreground;
 pub use running::Running;
+pub(crate) use withheld::TapSwitch;
+#[cfg(feature = "window")]
+pub(crate) use withheld::Withheld;
