@@ -1,9 +1,10 @@
-// A thread matches one block. It tries SPAN shifts along x at once, from one loading of each row
-// into registers.
+// Block matching for few threads. A thread matches one block. It tries SPAN shifts along x at once,
+// from one loading of each row into registers. Its sums do not all fit there, and that is most of the
+// time: loads are a quarter, so cheaper edges gain nothing.
 // The host ensures one channel and a width that is a multiple of 4. Edge pixels repeat.
 
 import cineflow::cubic::{cubic_slopes, cubic_weights};
-import super::similarity::{Fit, REFINEMENTS, compared, cost, fitted, is_better, refined};
+import super::similarity::{Fit, REFINEMENTS, compared, cost, fitted, is_better, refined, tallied};
 
 const COLUMNS = i32(image_width / 4u);
 const PIXELS = f32(BLOCK * BLOCK);
@@ -60,10 +61,6 @@ fn load_rows(at: vec2<i32>, there: vec2<i32>, there_skew: i32, base: f32) {
         }
         a = b;
     }
-}
-
-fn tallied(sums: vec2<f32>, value: f32) -> vec2<f32> {
-    return vec2(sums.x + value, fma(value, value, sums.y));
 }
 
 // The costs of SPAN shifts, from `shift` on, for the block whose first pixel is `corner`.

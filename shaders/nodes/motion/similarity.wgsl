@@ -8,6 +8,11 @@ fn compared(sum: f32, a: f32, b: f32) -> f32 {
     return select(fma(a - b, a - b, sum), sum + abs(a - b), IS_SAD);
 }
 
+// Adds a pixel to the sum and the sum of squares of its side.
+fn tallied(sums: vec2<f32>, value: f32) -> vec2<f32> {
+    return vec2(sums.x + value, fma(value, value, sums.y));
+}
+
 // For NCC, `a` and `b` hold the sum and the sum of squares of either side. A flat side costs 1.
 fn cost(sum: f32, a: vec2<f32>, b: vec2<f32>, count: f32) -> f32 {
     if !IS_NCC {

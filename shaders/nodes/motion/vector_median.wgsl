@@ -1,5 +1,5 @@
-// A thread keeps its square in registers and tries each vector against it. The middle one comes
-// first, so that it stays if another is only as good.
+// The vector median for few threads. A thread keeps its square in registers and tries each vector
+// against it. The middle one comes first, so that it stays if another is only as good.
 
 import cineflow::border::tap;
 

@@ -1,10 +1,16 @@
+use crate::gpu::Schedule;
+use crate::kernel::grid;
 use crate::nodes::toolkit::{Border, Planes, Values, kernels};
 use crate::nodes::wgsl;
-use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
+use crate::{Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
 use std::f64::consts::LOG2_E;
 
-/// The rows of a thread's block. Its pixels share their patches' differences; 8 is no faster.
+/// The rows that a thread filters. In a tile they are one `vec4`.
 const ROWS: usize = 4;
+/// The columns of a tile, with its patches' margin. Each has a thread.
+const LANES: usize = 64;
+/// On a GPU, a border is written out in multiples of this, so that few windows need kernels of their own.
+const MARGIN_STEP: usize = 12;
 
 node! {
     /// Removes speckle by averaging the pixels whose surroundings look alike.
@@ -34,6 +40,31 @@ impl NonLocalMeans {
     pub fn new(h: f64) -> Self {
         Self::default().h(h)
     }
+
+    /// The kernel for many threads, which takes any window without compiling again.
+    fn by_tiles(&self, planes: Planes) -> Kernel {
+        let ([width, height, depth], patch) = (planes.image.spec().extent(), self.patch as usize / 2);
+        let quads = (LANES - 2 * patch) / 4;
+        let workgroups = grid(width.div_ceil(4 * quads) * height.div_ceil(ROWS) * depth);
+        Kernel::compute(wgsl!("filters/non_local_means_tiles.wgsl"), workgroups)
+            .count("LANES", LANES)
+            .count("QUADS", quads)
+            .count("PATCH", patch)
+            .parameter("search", self.window as i32 / 2)
+            .parameter("tiles_per_row", workgroups[0])
+    }
+
+    /// The kernel for few threads.
+    fn by_blocks(&self, planes: Planes) -> Kernel {
+        let (patch, search) = (self.patch as usize / 2, self.window as usize / 2);
+        let first = (patch + search).next_multiple_of(4) - (patch + search);
+        planes
+            .kernel(wgsl!("filters/non_local_means.wgsl"), Values::Floats, ROWS, first + 7 + 2 * patch)
+            .count("PATCH", patch)
+            .count("SEARCH", search)
+            .count("FIRST", first)
+            .parameter("zero", 0u32)
+    }
 }
 
 impl Process for NonLocalMeans {
@@ -45,19 +76,16 @@ impl Process for NonLocalMeans {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
-        let (patch, search) = (self.patch as usize / 2, self.window as usize / 2);
         let scale = (0.5 * LOG2_E).sqrt() / (self.h * plan.range(ports.input)?.width());
-        let reach = patch + search;
-        let first = reach.next_multiple_of(4) - reach;
-        let smooth = Planes::filter(plan, image, [reach, reach, 0], self.border, |plan, planes| {
-            let kernel = planes
-                .kernel(wgsl!("filters/non_local_means.wgsl"), Values::Floats, ROWS, first + 7 + 2 * patch)
-                .count("PATCH", patch)
-                .count("SEARCH", search)
-                .count("FIRST", first)
-                .parameter("scale", scale as f32)
-                .parameter("zero", 0u32);
-            planes.run(plan, kernels::with_falloff(kernel)?, spec.dtype())
+        let schedule = Schedule::current()?;
+        let reach = (self.patch / 2 + self.window / 2) as usize;
+        let margin = schedule.choose(reach.next_multiple_of(MARGIN_STEP), reach);
+        let smooth = Planes::filter(plan, image, [margin, margin, 0], self.border, |plan, planes| {
+            let kernel = match schedule {
+                Schedule::ManyThreads => self.by_tiles(planes),
+                Schedule::FewThreads => self.by_blocks(planes),
+            };
+            planes.run(plan, kernels::with_falloff(kernel.parameter("scale", scale as f32))?, spec.dtype())
         })?;
         plan.send(ports.output, smooth)
     }

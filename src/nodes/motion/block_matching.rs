@@ -1,13 +1,20 @@
 use super::metric::Metric;
 use crate::frame::Reindex;
+use crate::gpu::Schedule;
+use crate::graph::Temporary;
+use crate::kernel::grid;
 use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
 use crate::{
-    DType, Description, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result, VectorField, node,
+    DType, Description, FilterPorts, Image, ImageSpec, Kernel, Plan, Process, Result, VectorField, Wgsl, node,
 };
 
 /// The most shifts along x that share one loading of a row.
 const MAX_SPAN: usize = 13;
+/// The shifts that a workgroup tries at once. The usual window has 121. No block may have more rows.
+const SEARCH_LANES: usize = 128;
+/// The threads that refine one block's shift. With more, adding up their sums would be most of the work.
+const REFINING_LANES: usize = 32;
 
 node! {
     /// Finds how the tissue has moved since an earlier frame.
@@ -56,6 +63,62 @@ impl BlockMatching {
     pub fn new(metric: Metric) -> Self {
         Self::default().metric(metric)
     }
+
+    fn least_mean(&self) -> f32 {
+        self.min.map_or(f32::MIN, |min| min as f32)
+    }
+
+    /// The motion from `earlier` to `image`, with a thread for each block.
+    fn by_threads(
+        &self,
+        plan: &mut Plan,
+        field: ImageSpec,
+        image: Temporary,
+        earlier: Temporary,
+    ) -> Result<Temporary> {
+        let (block, window) = (self.block as usize, self.window as usize);
+        let span = window.div_ceil(window.div_ceil(MAX_SPAN));
+        let kernel = self
+            .metric
+            .kernel(|wgsl| Kernel::threads(wgsl, field.pixels()), wgsl!("motion/block_matching.wgsl"))
+            .count("BLOCK", block)
+            .count("REACH", window / 2)
+            .count("SPAN", span)
+            .count("STEP", self.step as usize)
+            .count("OWN_QUADS", (block + 3).div_ceil(4))
+            .count("OTHER_QUADS", (block + span.max(4) + 2).div_ceil(4))
+            .parameter("min", self.least_mean())
+            .unrolled();
+        plan.temporary(field, kernel.bind("image", image).bind("earlier", earlier))
+    }
+
+    /// The same with a workgroup for each block. Its kernels take any block and window without compiling again.
+    fn by_workgroups(
+        &self,
+        plan: &mut Plan,
+        field: ImageSpec,
+        image: Temporary,
+        earlier: Temporary,
+    ) -> Result<Temporary> {
+        let workgroups = grid(field.pixels());
+        let for_each_block = |wgsl: Wgsl, lanes: usize| {
+            self.metric
+                .kernel(|wgsl| Kernel::compute(wgsl, workgroups), wgsl)
+                .count("LANES", lanes)
+                .parameter("blocks_per_row", workgroups[0])
+                .parameter("block", self.block as i32)
+                .parameter("step", self.step as i32)
+                .unrolled()
+                .bind_stored("image", image)
+                .bind_stored("earlier", earlier)
+        };
+        let search = for_each_block(wgsl!("motion/block_search.wgsl"), SEARCH_LANES)
+            .parameter("window", self.window as i32)
+            .parameter("min", self.least_mean());
+        let found = plan.temporary(field.with_dtype(DType::I32).with_channels(3), search)?;
+        let refine = for_each_block(wgsl!("motion/block_refinement.wgsl"), REFINING_LANES);
+        plan.temporary(field, refine.bind_stored("found", found))
+    }
 }
 
 impl Process for BlockMatching {
@@ -74,29 +137,18 @@ impl Process for BlockMatching {
         let field = ImageSpec::new(spec.width().div_ceil(step), spec.height().div_ceil(step), DType::F32)
             .with_channels(2)
             .with_geometry(spec.geometry().regridded([first, first, 0.0], [apart, apart, 1.0]));
-        let (block, window) = (self.block as usize, self.window as usize);
-        let span = window.div_ceil(window.div_ceil(MAX_SPAN));
-        let kernel = self
-            .metric
-            .kernel(|wgsl| Kernel::threads(wgsl, field.pixels()), wgsl!("motion/block_matching.wgsl"))
-            .count("BLOCK", block)
-            .count("REACH", window / 2)
-            .count("SPAN", span)
-            .count("STEP", step)
-            .count("OWN_QUADS", (block + 3).div_ceil(4))
-            .count("OTHER_QUADS", (block + span.max(4) + 2).div_ceil(4))
-            .parameter("min", self.min.map_or(f32::MIN, |min| min as f32))
-            .unrolled();
+        let schedule = Schedule::current()?;
         let mut image = plan.image(ports.input)?;
-        if !spec.width().is_multiple_of(4) {
+        if schedule == Schedule::FewThreads && !spec.width().is_multiple_of(4) {
             // The kernel loads whole quads.
             let widened = Kernel::reindex(&Reindex::permuting(&spec, [0, 1, 2]), image);
             image =
                 plan.temporary(spec.with_size(spec.width().next_multiple_of(4), spec.height()), widened)?;
         }
         let earlier = plan.earlier(image, self.lag as usize)?;
-        let mut seek = |image, earlier| {
-            plan.temporary(field, kernel.clone().bind("image", image).bind("earlier", earlier))
+        let mut seek = |image, earlier| match schedule {
+            Schedule::ManyThreads => self.by_workgroups(plan, field, image, earlier),
+            Schedule::FewThreads => self.by_threads(plan, field, image, earlier),
         };
         let forward = seek(image, earlier)?;
         if !(self.both_ways || self.backward || self.x + self.y > 0 || self.width.or(self.height).is_some()) {

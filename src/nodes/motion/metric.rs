@@ -14,10 +14,12 @@ choices! {
 }
 
 impl Metric {
-    /// The kernel that `form` makes of a shader which imports from `motion/similarity.wgsl`.
+    /// The kernel that `form` makes of a shader which imports from `similarity`, `best_match` or `refinement`.
     pub(super) fn kernel(self, form: impl FnOnce(Wgsl) -> Kernel, wgsl: Wgsl) -> Kernel {
-        form(wgsl.with_module("similarity", wgsl!("motion/similarity.wgsl")))
-            .flag("IS_SAD", self == Self::Sad)
-            .flag("IS_NCC", self == Self::Ncc)
+        let wgsl = wgsl
+            .with_module("similarity", wgsl!("motion/similarity.wgsl"))
+            .with_module("best_match", wgsl!("motion/best_match.wgsl"))
+            .with_module("refinement", wgsl!("motion/refinement.wgsl"));
+        form(wgsl).flag("IS_SAD", self == Self::Sad).flag("IS_NCC", self == Self::Ncc)
     }
 }

@@ -1,12 +1,20 @@
 use super::metric::Metric;
 use crate::frame::Reindex;
+use crate::gpu::Schedule;
 use crate::graph::{State, Temporary};
 use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
 use crate::{
     DType, Description, Image, ImageSpec, Input, Kernel, Labels, Measurements, Output, Plan, Process, Result,
-    node, ports,
+    Wgsl, node, ports,
 };
+
+/// The widest window. The costs always have room for it, so that another window compiles nothing.
+const MAX_WINDOW: usize = 201;
+/// A template lies in the corner of a square, so that few sizes compile. Its side is this times a power of two.
+const LEAST_SQUARE: usize = 64;
+/// The threads in a workgroup of `template_costs.wgsl`.
+const COST_LANES: usize = 64;
 
 ports! {
     /// The ports of [`TrackTemplate`].
@@ -44,7 +52,7 @@ node! {
         /// The template's height.
         height: u32 = 32 => unit("pixels").range(2.0, 200.0),
         /// The width of the square of shifts that are tried.
-        pub window: u32 = 21 => odd().unit("pixels").range(3.0, 201.0),
+        pub window: u32 = 21 => odd().unit("pixels").range(3.0, MAX_WINDOW as f64),
         /// How the template is compared.
         pub metric: Metric = Metric::Ncc,
     }
@@ -77,17 +85,25 @@ impl TrackTemplate {
         template: Temporary,
         last: Temporary,
     ) -> Result<Temporary> {
-        let side = self.window as usize;
-        let bound = |kernel: Kernel| {
-            kernel.bind_stored("last", last).bind_stored("image", image).bind_stored("sought", template)
+        let schedule = Schedule::current()?;
+        let searching = |wgsl: Wgsl, workgroups: usize, lanes: usize| {
+            self.metric
+                .kernel(|wgsl| Kernel::compute(wgsl, [workgroups as u32, 1, 1]), wgsl)
+                .count("LANES", lanes)
+                .parameter("window", self.window)
+                .parameters("size", [self.width as i32, self.height as i32])
+                .bind_stored("last", last)
+                .bind_stored("image", image)
+                .bind_stored("sought", template)
         };
-        let kernel = self
-            .metric
-            .kernel(|wgsl| Kernel::threads(wgsl, side * side), wgsl!("motion/template_costs.wgsl"));
-        let costs = plan.temporary(ImageSpec::new(side, side, DType::F32), bound(kernel))?;
-        let kernel =
-            self.metric.kernel(|wgsl| Kernel::compute(wgsl, [1; 3]), wgsl!("motion/least_cost.wgsl"));
-        plan.temporary(ImageSpec::new(4, 1, DType::F32), bound(kernel.unrolled()).bind("costs", costs))
+        let [columns, rows] = schedule.choose([16, 4], [1, 1]);
+        let workgroups = ((self.window as usize).pow(2) * columns * rows).div_ceil(COST_LANES);
+        let kernel = searching(wgsl!("motion/template_costs.wgsl"), workgroups, COST_LANES)
+            .count("TEAM_COLUMNS", columns)
+            .count("TEAM_ROWS", rows);
+        let costs = plan.temporary(ImageSpec::new(MAX_WINDOW * MAX_WINDOW, 1, DType::F32), kernel)?;
+        let kernel = searching(wgsl!("motion/least_cost.wgsl"), 1, schedule.choose(128, 16));
+        plan.temporary(ImageSpec::new(4, 1, DType::F32), kernel.unrolled().bind("costs", costs))
     }
 }
 
@@ -120,7 +136,9 @@ impl Process for TrackTemplate {
         let tied = |first: Temporary| State::new(first).tied_to([x, y, width, height]);
 
         // The template is never kept anew, so it stays that of the first frame.
-        let cut = plan.temporary(rectangle.spec(&spec), Kernel::reindex(&rectangle, image))?;
+        let side = (width.max(height) as usize).next_power_of_two().max(LEAST_SQUARE);
+        let cut =
+            plan.temporary(ImageSpec::new(side, side, spec.dtype()), Kernel::reindex(&rectangle, image))?;
         let template = plan.state(tied(cut))?;
         let start = Kernel::pixel("fn pixel() -> vec2<i32> { return vec2(params.at0, params.at1); }")
             .parameters("at", [x, y]);

@@ -1,6 +1,12 @@
+use crate::gpu::Schedule;
+use crate::kernel::grid;
 use crate::nodes::toolkit::Border;
 use crate::nodes::wgsl;
-use crate::{Description, FilterPorts, Kernel, Plan, Process, Result, VectorField, node};
+use crate::{Description, FilterPorts, ImageSpec, Kernel, Plan, Process, Result, VectorField, node};
+
+const MAX_SIZE: usize = 15;
+/// The columns and rows of the vectors that one workgroup filters.
+const TILE: [usize; 2] = [16, 4];
 
 node! {
     /// Removes stray vectors.
@@ -14,7 +20,7 @@ node! {
     #[step("vector-median", example = "block-matching:block=15,lag=2 vector-median:size=5")]
     pub struct VectorMedian {
         /// The square's width.
-        size: u32 = 3 => odd().unit("vectors").range(1.0, 15.0),
+        size: u32 = 3 => odd().unit("vectors").range(1.0, MAX_SIZE as f64),
         /// What lies beyond the edge.
         pub border: Border = Border::Repeat,
     }
@@ -24,6 +30,23 @@ impl VectorMedian {
     /// Filters over squares of `size` vectors a side, which is an odd number.
     pub fn new(size: u32) -> Self {
         Self::default().size(size)
+    }
+
+    /// The kernel for many threads, which takes any size without compiling again.
+    fn by_tiles(&self, spec: &ImageSpec) -> Kernel {
+        let [width, height, depth] = spec.extent();
+        let workgroups = grid(width.div_ceil(TILE[0]) * height.div_ceil(TILE[1]) * depth);
+        Kernel::compute(wgsl!("motion/vector_median_tiles.wgsl"), workgroups)
+            .count("TILE_WIDTH", TILE[0])
+            .count("TILE_HEIGHT", TILE[1])
+            .count("MAX_SIZE", MAX_SIZE)
+            .parameter("size", self.size as i32)
+            .parameter("tiles_per_row", workgroups[0])
+    }
+
+    /// The kernel for few threads.
+    fn by_vectors(&self, spec: &ImageSpec) -> Kernel {
+        Kernel::threads(wgsl!("motion/vector_median.wgsl"), spec.pixels()).count("SIZE", self.size as usize)
     }
 }
 
@@ -36,12 +59,11 @@ impl Process for VectorMedian {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
-        let kernel = self
-            .border
-            .apply(Kernel::threads(wgsl!("motion/vector_median.wgsl"), spec.pixels()))
-            .count("SIZE", self.size as usize)
-            .unrolled()
-            .bind_stored("image", ports.input);
+        let kernel = match Schedule::current()? {
+            Schedule::ManyThreads => self.by_tiles(&spec),
+            Schedule::FewThreads => self.by_vectors(&spec),
+        };
+        let kernel = self.border.apply(kernel).unrolled().bind_stored("image", ports.input);
         plan.compute(ports.output, spec, kernel)
     }
 }

@@ -6,6 +6,7 @@ mod labels;
 mod loops;
 mod lost_work;
 mod memory;
+mod motion_sliders;
 mod screens;
 mod selftest;
 mod spirv;

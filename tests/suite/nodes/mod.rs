@@ -9,6 +9,7 @@ mod intensity;
 mod manual;
 mod measurement;
 mod motion;
+mod non_local_means;
 mod saturation;
 mod segmentation;
 mod steps;

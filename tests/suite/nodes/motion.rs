@@ -97,6 +97,53 @@ fn block_matching_picks_the_shift_that_a_plain_search_picks() {
 }
 
 #[test]
+fn block_matching_finds_a_far_shift_with_large_blocks_and_windows() {
+    // The one block stays inside both frames, so one shift matches it exactly.
+    let pair = frames(
+        &mut python(),
+        "stack([n := rng.integers(0, 256, (110, 110), 'u1'), roll(n, (-9, 10), (0, 1))])",
+    );
+    for (metric, block, window) in [("sad", 41, 65), ("ssd", 17, 63), ("ncc", 33, 21)] {
+        let steps = format!("block-matching:{metric},block={block},window={window},step=110");
+        let field = pixels::<f32>(&results::<VectorField>(pair.clone(), &steps).unwrap()[1]);
+        assert_within(&[field[0].into(), field[1].into()], &[10.0, -9.0], 1e-3);
+    }
+}
+
+#[test]
+fn of_equally_good_shifts_the_nearest_wins_and_then_the_first_in_rows() {
+    // The pattern repeats every 4 pixels and has moved by half of that, so four shifts are nearest.
+    let pair = frames(
+        &mut python(),
+        "stack([n := tile(rng.integers(0, 256, (4, 4), 'u1'), (10, 10)), roll(n, (2, 2), (0, 1))])",
+    );
+    for metric in ["sad", "ssd"] {
+        let steps = format!("block-matching:{metric},block=7,window=15,step=40");
+        let field = pixels::<f32>(&results::<VectorField>(pair.clone(), &steps).unwrap()[1]);
+        assert_within(&[field[0].into(), field[1].into()], &[2.0, 2.0], 1e-3);
+        let steps = format!("track-template:width=8,height=8,window=15,metric={metric}");
+        let found = &results::<Measurements>(pair.clone(), &steps).unwrap()[1];
+        assert_within(&["dx", "dy"].map(|column| found.number(0, column).unwrap()), &[-2.0, -2.0], 1e-3);
+    }
+}
+
+#[test]
+fn templates_of_any_size_score_as_a_plain_mean_does() {
+    let mut numpy = python();
+    // The second frame has moved, and is 3 brighter in every other row.
+    let pair = frames(
+        &mut numpy,
+        "stack([n := rng.integers(0, 250, (210, 210), 'u1'), roll(n, (1, -2), (0, 1)) + (arange(210) % 2 * 3).astype('u1')[:, None]])",
+    );
+    for (width, height, window) in [(5, 4, 19), (67, 2, 7), (200, 200, 5)] {
+        let steps = format!("track-template:width={width},height={height},window={window},metric=ssd");
+        let found = &results::<Measurements>(pair.clone(), &steps).unwrap()[1];
+        assert_within(&["dx", "dy"].map(|column| found.number(0, column).unwrap()), &[-2.0, 1.0], 0.1);
+        assert_eq!(found.number(0, "score").unwrap() as f32, 4.5, "{steps}");
+    }
+}
+
+#[test]
 fn a_field_lies_over_its_image_and_flat_blocks_stay_still() {
     let frame = spaced(&Image::from_vec(20, 9, vec![7u8; 180]).unwrap(), [0.5, 0.25, 1.0]);
     for metric in ["sad", "ncc"] {
@@ -126,7 +173,7 @@ const OF_FIELDS: &[Case] = &[
 fn fields_are_filtered_and_colored_as_their_references_do() {
     check(&GRAY[..2], OF_FIELDS);
     let mut numpy = python();
-    for (shape, size) in [("13, 17", 3), ("2, 9", 5)] {
+    for (shape, size) in [("13, 17", 3), ("2, 9", 5), ("1, 1", 1), ("9, 18", 15)] {
         let field = VectorField::new(image(&mut numpy, &format!("sample('f4', {shape}, 2)"))).unwrap();
         numpy.same(
             apply(VectorMedian::new(size), field).unwrap().array(),
