@@ -1,10 +1,11 @@
 // A team of threads compares the template with the image at one shift from where it last was.
-// A team is TEAM_COLUMNS by TEAM_ROWS, and steps over the template in pieces of that size. It is a
-// whole workgroup, or one thread. The costs are stored row by row from the start of the output.
+// A team is a square of TEAM_SIDE threads a side: a whole workgroup, or one thread. It steps over the
+// template, and each thread takes a quad. The costs are stored row by row from the start of the output.
+// The host ensures that the template lies in the corner of an image whose width is a multiple of 4.
 
-import super::similarity::{compared, cost};
+import super::similarity::{compared, cost, tallied};
 
-const TEAM = TEAM_COLUMNS * TEAM_ROWS;
+const TEAM = TEAM_SIDE * TEAM_SIDE;
 
 // The comparison's sum, and the sums and sums of squares of either side.
 struct Sums {
@@ -39,11 +40,16 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     // Values are taken from here, which keeps the sums of NCC small.
     let base = sample_sought(vec3(size / 2, 0));
     var sums = Sums();
-    for (var y = member / TEAM_COLUMNS; y < size.y; y += TEAM_ROWS) {
-        for (var x = member % TEAM_COLUMNS; x < size.x; x += TEAM_COLUMNS) {
-            let a = sought_to_float(load_sought(u32(y) * sought_width + u32(x))) - base;
-            let b = sample_image(vec3(corner + vec2(x, y), 0)) - base;
-            sums = Sums(compared(sums.pairs, a, b), sums.of_template + vec2(a, a * a), sums.of_image + vec2(b, b * b));
+    for (var y = member / TEAM_SIDE; y < size.y; y += TEAM_SIDE) {
+        for (var x = member % TEAM_SIDE * 4; x < size.x; x += TEAM_SIDE * 4) {
+            let quad = load4_sought((u32(y) * sought_width + u32(x)) / 4u);
+            for /* unrolled */ (var k = 0; k < 4; k++) {
+                // A pair of zeros adds nothing.
+                let is_inside = x + k < size.x;
+                let a = select(0.0, sought_to_float(quad[k]) - base, is_inside);
+                let b = select(0.0, sample_image(vec3(corner + vec2(x + k, y), 0)) - base, is_inside);
+                sums = Sums(compared(sums.pairs, a, b), tallied(sums.of_template, a), tallied(sums.of_image, b));
+            }
         }
     }
     if TEAM > 1 {

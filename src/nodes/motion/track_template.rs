@@ -92,18 +92,18 @@ impl TrackTemplate {
                 .count("LANES", lanes)
                 .parameter("window", self.window)
                 .parameters("size", [self.width as i32, self.height as i32])
+                .unrolled()
                 .bind_stored("last", last)
                 .bind_stored("image", image)
                 .bind_stored("sought", template)
         };
-        let [columns, rows] = schedule.choose([16, 4], [1, 1]);
-        let workgroups = ((self.window as usize).pow(2) * columns * rows).div_ceil(COST_LANES);
+        let team_side = schedule.choose(COST_LANES.isqrt(), 1);
+        let workgroups = (self.window as usize * team_side).pow(2).div_ceil(COST_LANES);
         let kernel = searching(wgsl!("motion/template_costs.wgsl"), workgroups, COST_LANES)
-            .count("TEAM_COLUMNS", columns)
-            .count("TEAM_ROWS", rows);
+            .count("TEAM_SIDE", team_side);
         let costs = plan.temporary(ImageSpec::new(MAX_WINDOW * MAX_WINDOW, 1, DType::F32), kernel)?;
         let kernel = searching(wgsl!("motion/least_cost.wgsl"), 1, schedule.choose(128, 16));
-        plan.temporary(ImageSpec::new(4, 1, DType::F32), kernel.unrolled().bind("costs", costs))
+        plan.temporary(ImageSpec::new(4, 1, DType::F32), kernel.bind("costs", costs))
     }
 }
 
