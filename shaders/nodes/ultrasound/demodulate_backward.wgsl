@@ -1,16 +1,19 @@
-// One thread filters one column backward, which undoes the delay, and keeps every DECIMATION-th sample.
+// Filters a column backward, which undoes the delay, and keeps every DECIMATION-th sample.
 
-import super::low_pass::{filtered, settled};
+import super::low_pass::{Filter, filtered, top_of};
 
-fn thread(t: u32) {
-    let element = t % data_width;
-    let column = t / data_width * data_width * data_height + element;
-    let to = t / data_width * data_width * output_height + element;
-    var state = settled(load_data(column + (data_height - 1u) * data_width));
-    for (var left = data_height; left > 0u; left--) {
-        let sample = left - 1u;
-        let value = filtered(&state, load_data(column + sample * data_width));
-        if sample % DECIMATION == 0u && sample / DECIMATION < output_height {
+fn first_value(column: u32) -> vec2<f32> {
+    return load_data(top_of(column, data_height) + (data_height - 1u) * data_width);
+}
+
+// Takes the steps from `steps.x` to before `steps.y`.
+fn advance(state: ptr<function, Filter>, column: u32, steps: vec2<i32>, stores: bool) {
+    let top = top_of(column, data_height);
+    let to = top_of(column, output_height);
+    for (var taken = steps.x; taken < steps.y; taken++) {
+        let sample = data_height - 1u - u32(taken);
+        let value = filtered(state, load_data(top + sample * data_width));
+        if stores && sample % DECIMATION == 0u && sample / DECIMATION < output_height {
             store_output(to + sample / DECIMATION * data_width, value);
         }
     }

@@ -31,3 +31,8 @@ fn filtered(state: ptr<function, Filter>, value: vec2<f32>) -> vec2<f32> {
 fn settled(first: vec2<f32>) -> Filter {
     return Filter(first, vec2(0.0), vec4(0.0), vec4(0.0));
 }
+
+// Where a column starts in slices of this height. A column is one element's samples of one transmit.
+fn top_of(column: u32, height: u32) -> u32 {
+    return column / data_width * data_width * height + column % data_width;
+}

@@ -2,7 +2,9 @@ use std::f64::consts::{PI, TAU};
 
 use super::chunks::{PerTransmit, Run};
 use super::{acquisition, table};
+use crate::gpu::Schedule;
 use crate::graph::Argument;
+use crate::kernel::grid;
 use crate::nodes::wgsl;
 use crate::{
     Acquisition, ChannelData, DType, Description, Error, FilterPorts, Image, ImageSpec, Kernel, Plan,
@@ -13,6 +15,10 @@ use crate::{
 const MARGIN: usize = 18;
 /// The lowest cutoff, as a share of the sampling frequency. Below it the filter is too coarse in f32.
 const LEAST_CUTOFF: f64 = 0.002;
+/// On a GPU, a column has two to the power of this many segments.
+const SCAN_ROUNDS: usize = 6;
+/// The columns in one of a GPU's workgroups, which so has WebGPU's limit of 256 threads.
+const COLUMNS_ACROSS: usize = 4;
 
 node! {
     /// Turns RF channel data into IQ.
@@ -106,7 +112,7 @@ impl Process for Demodulate {
 }
 
 struct Filter {
-    coefficients: Vec<f32>,
+    coefficients: [f32; 8],
     carrier: Image,
     samples: usize,
     decimation: u32,
@@ -114,35 +120,81 @@ struct Filter {
 }
 
 /// b0 and a1 of the first-order section, and then b0, a1 and a2 of each other, by the bilinear transform.
-fn butterworth(cycles_per_sample: f64) -> Vec<f32> {
+fn butterworth(cycles_per_sample: f64) -> [f32; 8] {
     let k = (PI * cycles_per_sample).tan();
     let second_order = |pole: f64| {
         let damping = 2.0 * (pole * PI / 5.0).cos();
         [k * k, 2.0 * (k * k - 1.0), 1.0 - damping * k + k * k].map(|part| part / (1.0 + damping * k + k * k))
     };
-    [&[k / (1.0 + k), (k - 1.0) / (1.0 + k)][..], &second_order(1.0), &second_order(2.0)]
-        .concat()
-        .iter()
-        .map(|&part| part as f32)
-        .collect()
+    let (wide, sharp) = (second_order(1.0), second_order(2.0));
+    [k / (1.0 + k), (k - 1.0) / (1.0 + k), wide[0], wide[1], wide[2], sharp[0], sharp[1], sharp[2]]
+        .map(|part| part as f32)
+}
+
+impl Filter {
+    /// What a step of `low_pass.wgsl` makes of its state when the input is zero.
+    fn rung(&self, [single, wide0, wide1, sharp0, sharp1]: [f64; 5]) -> [f64; 5] {
+        let k = self.coefficients.map(f64::from);
+        let section = |state: [f64; 2], value: f64, k: &[f64]| {
+            let scaled = k[0] * value;
+            let result = scaled + state[0];
+            (result, [2.0 * scaled - k[1] * result + state[1], scaled - k[2] * result])
+        };
+        let (widened, wide) = section([wide0, wide1], single, &k[2..5]);
+        let (_, sharp) = section([sharp0, sharp1], widened, &k[5..]);
+        [-k[1] * single, wide[0], wide[1], sharp[0], sharp[1]]
+    }
+
+    /// For each round of the scan over segments of this length, what becomes of each part of the state.
+    fn leaps(&self, length: usize) -> Result<Image> {
+        let after = |steps: usize, part: usize| {
+            let unit = std::array::from_fn(|other| f64::from(other == part));
+            (0..steps).fold(unit, |state, _| self.rung(state))
+        };
+        let states = (0..SCAN_ROUNDS).flat_map(|round| (0..5).map(move |part| after(length << round, part)));
+        table(states.flatten().map(|value| [value as f32]).collect())
+    }
+
+    /// The kernel that takes so many steps along each of so many columns, in the way of the module `direction`.
+    fn pass(&self, direction: Wgsl, columns: usize, steps: usize) -> Result<Kernel> {
+        let kernel = match Schedule::current()? {
+            Schedule::FewThreads => Kernel::threads(wgsl!("ultrasound/filter_columns.wgsl"), columns),
+            Schedule::ManyThreads => {
+                let (workgroups, length) =
+                    (grid(columns.div_ceil(COLUMNS_ACROSS)), steps.div_ceil(1 << SCAN_ROUNDS));
+                Kernel::compute(wgsl!("ultrasound/filter_segments.wgsl"), workgroups)
+                    .constant("GROUPS_PER_ROW", workgroups[0])
+                    .constant("COLUMNS", columns as u32)
+                    .constant("ACROSS", COLUMNS_ACROSS as u32)
+                    .count("ROUNDS", SCAN_ROUNDS)
+                    .count("LENGTH", length)
+                    .unrolled()
+                    .bind("leaps", &self.leaps(length)?)
+            }
+        };
+        Ok(kernel
+            .map_wgsl(|wgsl| {
+                wgsl.with_module("direction", direction)
+                    .with_module("low_pass", wgsl!("ultrasound/low_pass.wgsl"))
+            })
+            .count("STEPS", steps)
+            .parameters("k", self.coefficients))
+    }
 }
 
 impl PerTransmit for Filter {
     fn kernel(&self, data: Argument, output: &ImageSpec, run: Run) -> Result<Kernel> {
-        let pass = |wgsl: Wgsl| {
-            let wgsl = wgsl.with_module("low_pass", wgsl!("ultrasound/low_pass.wgsl"));
-            Kernel::threads(wgsl, output.width() * output.extent()[2])
-                .parameters("k", self.coefficients.iter().copied())
-        };
-        let margin = MARGIN.min(self.samples - 1);
-        let forward = pass(wgsl!("ultrasound/demodulate_forward.wgsl"))
+        let (columns, margin) = (output.width() * output.extent()[2], MARGIN.min(self.samples - 1));
+        let forward = self
+            .pass(wgsl!("ultrasound/demodulate_forward.wgsl"), columns, self.samples + 2 * margin)?
             .count("MARGIN", margin)
             .flag("IS_IQ", self.is_iq);
         let forward = run(
             output.with_size(output.width(), self.samples + margin),
             forward.bind("data", data).bind("carrier", &self.carrier),
         )?;
-        Ok(pass(wgsl!("ultrasound/demodulate_backward.wgsl"))
+        Ok(self
+            .pass(wgsl!("ultrasound/demodulate_backward.wgsl"), columns, self.samples + margin)?
             .constant("DECIMATION", self.decimation)
             .bind("data", forward))
     }
