@@ -1,9 +1,11 @@
 // Puts each sample with the next into eight bytes, so that interpolating takes one load.
-// Each element's row starts and ends with a pair of zeros, for delays beyond the recording.
+// Each element's row starts with a pair of zeros, for delays beyond the recording.
 // The GROUP frames of an ensemble that share a thread lie side by side.
 //
 // RF keeps its two floats. IQ's four numbers get 14 bits each and share an exponent, so each is
 // good to 1 part in 16,000 of the largest.
+
+import super::groups::first_frame;
 
 // Two numbers of 14 bits, and four bits of the exponent. The reader leaves the lower fields in a
 // number as its fraction, so they are taken off first.
@@ -19,9 +21,9 @@ fn whole(value: f32) -> u32 {
 
 fn pixel(at: vec3<i32>) -> vec2<u32> {
     let sample = at.x / GROUP - 1;
-    let frame = at.z / TRANSMITS * GROUP + at.x % GROUP;
+    let frame = i32(first_frame(u32(at.z / TRANSMITS))) + at.x % GROUP;
     let slice = frame * TRANSMITS + at.z % TRANSMITS;
-    if sample < 0 || sample + 1 >= i32(data_height) || slice >= i32(data_depth) {
+    if sample < 0 {
         return vec2(0u);
     }
     let first = data_index(vec3(at.y, sample, slice));

@@ -8,10 +8,10 @@ use crate::graph::Argument;
 use crate::{ChannelData, FilterPorts, Gpu, Image, ImageSpec, Kernel, Plan, Result};
 
 /// Adds a kernel to a plan or runs it at once, and gives its result for the next to bind.
-pub(super) type Run<'a> = &'a mut dyn FnMut(ImageSpec, Kernel) -> Result<Argument>;
+pub(in crate::nodes) type Run<'a> = &'a mut dyn FnMut(ImageSpec, Kernel) -> Result<Argument>;
 
 /// The [`Run`] of a read-back.
-pub(super) fn at_once(spec: ImageSpec, kernel: Kernel) -> Result<Argument> {
+pub(in crate::nodes) fn at_once(spec: ImageSpec, kernel: Kernel) -> Result<Argument> {
     Ok((&kernel.run(spec)?).into())
 }
 

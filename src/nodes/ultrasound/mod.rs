@@ -1,7 +1,7 @@
 //! From channel data to a B-mode picture.
 
 mod beamform;
-mod chunks;
+pub(super) mod chunks;
 mod delay_and_sum;
 mod demodulate;
 mod dynamic_range;
@@ -10,6 +10,7 @@ mod envelope;
 pub(super) mod grid;
 mod lines;
 mod log_compress;
+mod runs;
 mod scan_convert;
 mod tgc;
 pub(super) mod wavefront;

@@ -33,6 +33,56 @@ fn demodulation_is_pymusts_also_when_band_pass_sampled() {
 }
 
 #[test]
+fn demodulation_is_scipys_at_any_cutoff_and_length() {
+    let mut numpy = python();
+    // A GPU cuts a line into 64 segments: here of one step, ragged, and far shorter than the filter rings.
+    // The narrower the filter, the nearer its poles are to 1, and the fewer digits of their distance f32 keeps.
+    for (samples, cutoff, tolerance) in
+        [(2, 3.0, 2e-5), (19, 3.0, 2e-5), (92, 11.0, 2e-5), (1501, 0.6, 1e-4), (5000, 0.061, 1e-2)]
+    {
+        numpy.run(&format!(
+            "(s := noisy('a', p := probe('L11-5v', Nelements=5), [('plane', 0)], 1, {samples}))"
+        ));
+        numpy.within_l2(
+            stacked(recorded(numpy.path("a.npy")), &format!("demodulate:cutoff={cutoff}")),
+            &format!("parts(low_passed(s[0], p, {cutoff}e6)) # {samples} samples"),
+            tolerance,
+        );
+    }
+}
+
+#[test]
+fn grids_finer_than_the_samples_give_the_plain_sum() {
+    let mut numpy = python();
+    // On a software driver these pixels share their loads. The cases are mirrored with a middle column,
+    // mirrored without one and past both ends of the recording, lopsided from the surface down, and RF.
+    for (x, z, width, transmits, (window, taper), is_iq) in [
+        ([-1.5, 1.5], [9.0, 14.0], 31, "[('plane', 0)]", ("rectangular", 0.0), true),
+        ([-1.0, 1.0], [2.0, 25.0], 22, "[('plane', -7), ('plane', 3)]", ("hamming", 0.46), true),
+        ([4.0, 6.0], [0.0, 9.0], 37, "[('plane', 5)]", ("hann", 0.5), true),
+        ([-1.0, 1.0], [4.0, 22.0], 19, "[('plane', 4), ('plane', 0)]", ("rectangular", 0.0), false),
+    ] {
+        numpy.run(&format!(
+            "(s := noisy('a', p := probe('P4-2v', Nelements=32, fnumber=1, t0=array([6e-6])), {transmits}, 3, 240, 'i2'))"
+        ));
+        let (signals, parts, before) =
+            if is_iq { ("demodulated(s[0], p)", "parts", "demodulate") } else { ("1.0 * s[0]", "", "") };
+        let (path, step) = (
+            numpy.path("a.npy"),
+            format!(
+                "beamform:x-min={},x-max={},z-min={},z-max={},width={width},height=11,apodization={window}",
+                x[0], x[1], z[0], z[1]
+            ),
+        );
+        let points = format!("*meshgrid(linspace(*{x:?}, {width}), linspace(*{z:?}, 11))");
+        numpy.run(&format!("(b := {parts}(summed({signals}, s[1], p, {points}, {taper})))"));
+        // The phase is good to 5e-5, while one wrong element changes a pixel by a fifth.
+        numpy.within_l2(stacked(recorded(&path), &format!("{before} {step}")), &format!("b # {step}"), 1e-4);
+        numpy.within_l2(stacked(recorded(&path), &format!("ensemble:3 {before} {step}")), "b[None]", 1e-4);
+    }
+}
+
+#[test]
 fn delay_and_sum_is_pymusts_matrix() {
     let mut numpy = python();
     for (f_number, transmits) in

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pymust
-from scipy import ndimage
+from scipy import ndimage, signal
 
 
 def save(name, rf, param, delays):
@@ -87,6 +87,35 @@ def beamformed(signals, delays, param, x, z):
     return total / len(delays)
 
 
+def low_passed(rf, param, cutoff):
+    """PyMUST's demodulation at any cutoff in hertz, also of lines that are shorter than its margin."""
+    samples = rf.shape[-2]
+    mixed = 2 * rf * np.exp(-2j * np.pi * param.fc * np.arange(samples) / param.fs)[:, None]
+    sections = signal.butter(5, cutoff, fs=param.fs, output="sos")
+    return signal.sosfiltfilt(sections, mixed, -2, padlen=min(18, samples - 1))
+
+
+def summed(signals, delays, param, x, z, taper):
+    """Delay and sum for a flat array by its definition, with each wave's first arrival from the elements."""
+    fs, t0, samples = param.fs, np.ravel(param.t0)[0], signals.shape[2]
+    elements = np.arange(param.Nelements)
+    across, depth = x[..., None] / 1e3 - (elements - elements.mean()) * param.pitch, z[..., None] / 1e3
+    back = np.hypot(across, depth) / param.c
+    takes_part = 2 * param.fnumber * abs(across) <= depth + 1e-12
+    share = (takes_part.cumsum(-1) - 0.5) / np.maximum(takes_part.sum(-1, keepdims=True), 1)
+    weight = takes_part * (1 - taper - taper * np.cos(2 * np.pi * share))
+    total = 0
+    for transmit, one in enumerate(delays):
+        time = (np.ravel(one) + back).min(-1, keepdims=True) + back
+        place = (time - t0) * fs
+        before = np.clip(np.floor(place), 0, samples - 2).astype(int)
+        first, second = (signals[:, transmit][:, before + k, elements] for k in (0, 1))
+        turn = np.exp(2j * np.pi * param.fc * time) if np.iscomplexobj(signals) else 1
+        counts = (place >= 0) & (place < samples - 1)
+        total = total + ((first + (second - first) * (place - before)) * turn * weight * counts).sum(-1)
+    return total / len(delays)
+
+
 def velocity(beams, param, smooth):
     return pymust.iq2doppler(np.moveaxis(beams, 0, -1), param, smooth)[0]
 
@@ -105,7 +134,8 @@ def disk(folder):
 
 def without_polynomials(beams, degree):
     flat, time = beams.reshape(len(beams), -1), np.linspace(-1, 1, len(beams))
-    return (flat - np.vander(time, degree + 1) @ np.polyfit(time, flat, degree)).reshape(beams.shape)
+    basis = np.polynomial.legendre.legvander(time, degree)
+    return (flat - basis @ np.linalg.lstsq(basis, flat)[0]).reshape(beams.shape)
 
 
 def without_singular_vectors(beams, count):
