@@ -111,6 +111,9 @@ impl Process for SpectralDoppler {
                 nyquist,
             )]));
         let kernel = Kernel::pixel(wgsl!("doppler/spectrum.wgsl")).bind_stored("gate", stack);
+        let each_pixel = ImageSpec::new(output.height(), gate.extent[0] * gate.extent[1], DType::F32);
+        let spectra = plan.temporary(each_pixel, kernel)?;
+        let kernel = Kernel::pixel(wgsl!("doppler/mean_spectrum.wgsl")).bind_stored("spectra", spectra);
         let newest = plan.temporary(output.with_size(1, output.height()), kernel)?;
         let place = [gate.first, gate.extent].concat().iter().map(|&index| index as f64).collect::<Vec<_>>();
         let trace = trace::scroll(plan, State::zeros(output).tied_to(place), newest)?;

@@ -1,13 +1,18 @@
 use super::slow_time;
 use crate::array as np;
 use crate::frame::Quantity;
+use crate::gpu::Schedule;
 use crate::graph::Argument;
+use crate::nodes::ultrasound::chunks::{self, Run};
 use crate::nodes::ultrasound::table;
 use crate::nodes::wgsl;
 use crate::{
-    BeamData, Complex, DType, Description, Error, FilterPorts, Image, Kernel, Plan, Process, Result, choices,
-    node,
+    BeamData, Complex, DType, Description, Error, FilterPorts, Image, ImageSpec, Kernel, Plan, Process,
+    Result, choices, node,
 };
+
+/// The rows of a basis that one pass takes out on a GPU. Each holds two of a thread's registers.
+const MAX_RANK_IN_A_PASS: usize = 24;
 
 choices! {
     /// What a wall filter takes for clutter.
@@ -55,7 +60,7 @@ impl WallFilter {
 }
 
 /// Orthonormal polynomials over the frames. Each is the one before times the time, less what the others hold of that.
-fn polynomials(rank: usize, frames: usize) -> Result<Image> {
+fn polynomials(rank: usize, frames: usize) -> Vec<[f32; 2]> {
     let mut rows: Vec<Vec<f64>> = Vec::new();
     for _ in 0..rank {
         let time = |frame: usize| frame as f64 / frames as f64 - 0.5;
@@ -69,21 +74,32 @@ fn polynomials(rank: usize, frames: usize) -> Result<Image> {
         let length = dot(&row, &row).sqrt();
         rows.push(row.iter().map(|value| value / length).collect());
     }
-    table(rows.concat().iter().map(|&value| [value as f32, 0.0]).collect())
+    rows.concat().iter().map(|&value| [value as f32, 0.0]).collect()
 }
 
 /// The strongest eigenvectors of the frames' covariance.
-fn singular_vectors(rank: usize, stack: &Image) -> Result<Image> {
+fn singular_vectors(rank: usize, stack: &Image) -> Result<Vec<[f32; 2]>> {
     let frames = stack.spec().extent()[2];
     let rows = stack.array().astype(DType::F32)?.reshape(&[frames as isize, -1])?.view(DType::Complex64)?;
     let vectors = np::eigh(np::matmul(&rows, np::conj(rows.transpose())))?.eigenvectors;
     let vectors = vectors.read::<Complex<f32>>()?;
-    table(
-        (0..rank * frames)
-            .map(|cell| vectors[cell % frames * frames + frames - 1 - cell / frames])
-            .map(|value| [value.re, value.im])
-            .collect(),
-    )
+    Ok((0..rank * frames)
+        .map(|cell| vectors[cell % frames * frames + frames - 1 - cell / frames])
+        .map(|value| [value.re, value.im])
+        .collect())
+}
+
+/// The kernel that takes the rows of `basis` out of `stack`. They are orthogonal, so some can go before the others.
+fn projection(stack: Argument, spec: ImageSpec, basis: &[[f32; 2]], run: Run) -> Result<Kernel> {
+    let frames = spec.extent()[2];
+    let most = Schedule::current()?.choose(MAX_RANK_IN_A_PASS * frames, basis.len());
+    let (rows, rest) = basis.split_at(most.min(basis.len()));
+    let kernel = Kernel::threads(wgsl!("doppler/project.wgsl"), spec.width() * spec.height())
+        .count("RANK", rows.len() / frames)
+        .unrolled()
+        .bind_stored("stack", stack)
+        .bind("basis", &table(rows.to_vec())?);
+    if rest.is_empty() { Ok(kernel) } else { projection(run(spec, kernel)?, spec, rest, run) }
 }
 
 impl Process for WallFilter {
@@ -108,17 +124,17 @@ impl Process for WallFilter {
             ));
         }
         let spec = stack.spec().with_dtype(DType::F32).with_quantity(Quantity::Beamformed);
-        let projection = move |stack: Argument, basis: &Image| -> Kernel {
-            let kernel = Kernel::threads(wgsl!("doppler/project.wgsl"), spec.width() * spec.height());
-            kernel.count("RANK", rank).unrolled().bind_stored("stack", stack).bind("basis", basis)
-        };
         if self.method == Clutter::Polynomial {
-            return plan.compute(ports.output, spec, projection(stack.into(), &polynomials(rank, frames)?));
+            let kernel = projection(stack.into(), spec, &polynomials(rank, frames), &mut |spec, kernel| {
+                plan.temporary(spec, kernel).map(Into::into)
+            })?;
+            return plan.compute(ports.output, spec, kernel);
         }
         plan.rounds_to_f32(stack)?;
         plan.declare(ports.output, spec)?;
         plan.read_back_with(ports.output, &[], &[stack], move |images| {
-            BeamData::new(projection((&images[0]).into(), &singular_vectors(rank, &images[0])?).run(spec)?)
+            let basis = singular_vectors(rank, &images[0])?;
+            BeamData::new(projection((&images[0]).into(), spec, &basis, &mut chunks::at_once)?.run(spec)?)
         })
     }
 }

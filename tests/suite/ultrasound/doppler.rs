@@ -31,6 +31,25 @@ fn the_estimators_and_filters_agree_with_their_references() {
 }
 
 #[test]
+fn the_longest_ensemble_takes_the_largest_gate_and_a_filter_of_several_passes() {
+    let mut numpy = python();
+    numpy.run("noisy('a', probe('P4-2v', Nelements=4, PRF=6000), [('plane', 0)], 1024, 60)");
+    let path = numpy.path("a.npy");
+    let beams =
+        "ensemble:1024 demodulate beamform:x-min=-1,x-max=1,z-min=2,z-max=3,width=15,height=15,f-number=0";
+    let after = |steps: &str| stacked(recorded(&path), &format!("{beams} {steps}"));
+    np::save(numpy.path("beams.npy"), after("")).unwrap();
+    numpy.run("(b := joined(load('beams.npy').astype(float))[0])");
+    // Sums of a thousand terms in f32.
+    numpy.within_l2(
+        after("spectral-doppler:size=15,width=1,height=1024"),
+        "spectrum(b, 1024)[None, :, None]",
+        2e-4,
+    );
+    numpy.within_l2(after("wall-filter:order=25"), "parts(without_polynomials(b, 25))[None]", 2e-4);
+}
+
+#[test]
 fn a_target_that_approaches_has_its_own_speed_and_is_red() {
     // With three transmits for an image, it moves three times as far between images.
     let acquisition = Acquisition::new(48, 0.3e-3, 5e6, 20e6).prf(12e3).plane_waves(&[-1.0, 0.0, 1.0]);
