@@ -10,9 +10,16 @@
 import super::direction::{advance, first_value};
 import super::low_pass::{Filter, settled};
 
-const LANES = ACROSS << u32(ROUNDS);
+const LANES = ACROSS << ROUNDS;
 
 var<workgroup> ends: array<array<vec2<f32>, LANES>, 5>;
+
+fn publish(lane: u32, end: array<vec2<f32>, 5>) {
+    for /* unrolled */ (var part = 0; part < 5; part++) {
+        ends[part][lane] = end[part];
+    }
+    workgroupBarrier();
+}
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
@@ -24,23 +31,19 @@ fn main(@builtin(workgroup_id) workgroup: vec3<u32>, @builtin(local_invocation_i
     advance(&state, column, steps, false);
 
     var end = array(state.single, state.wide.xy, state.wide.zw, state.sharp.xy, state.sharp.zw);
-    for /* unrolled */ (var level = 0; level <= ROUNDS; level++) {
-        for /* unrolled */ (var part = 0; part < 5; part++) {
-            ends[part][lane] = end[part];
-        }
-        workgroupBarrier();
-        if level < ROUNDS {
-            let back = ACROSS << u32(level);
-            if lane >= back {
-                for /* unrolled */ (var part = 0; part < 5; part++) {
-                    let earlier = ends[part][lane - back];
-                    for /* unrolled */ (var into = 0; into < 5; into++) {
-                        end[into] += load_leaps(u32((level * 5 + part) * 5 + into)) * earlier;
-                    }
+    publish(lane, end);
+    for (var level = 0u; level < ROUNDS; level++) {
+        let back = ACROSS << level;
+        if lane >= back {
+            for /* unrolled */ (var part = 0; part < 5; part++) {
+                let earlier = ends[part][lane - back];
+                for /* unrolled */ (var into = 0; into < 5; into++) {
+                    end[into] += load_leaps(25u * level + u32(5 * part + into)) * earlier;
                 }
             }
-            workgroupBarrier();
         }
+        workgroupBarrier();
+        publish(lane, end);
     }
 
     state = settled(first);

@@ -166,7 +166,7 @@ impl Filter {
                     .constant("GROUPS_PER_ROW", workgroups[0])
                     .constant("COLUMNS", columns as u32)
                     .constant("ACROSS", COLUMNS_ACROSS as u32)
-                    .count("ROUNDS", SCAN_ROUNDS)
+                    .constant("ROUNDS", SCAN_ROUNDS as u32)
                     .count("LENGTH", length)
                     .unrolled()
                     .bind("leaps", &self.leaps(length)?)
