@@ -3,6 +3,7 @@
 mod beamform;
 mod beams;
 mod chunks;
+pub(super) mod chunks;
 mod delay_and_sum;
 mod demodulate;
 mod dynamic_range;
@@ -11,6 +12,7 @@ mod envelope;
 pub(super) mod grid;
 mod lines;
 mod log_compress;
+mod runs;
 mod scan_convert;
 mod tgc;
 pub(super) mod wavefront;
