@@ -9,9 +9,12 @@
 //   MOCK_KILL_ONLY=1|2   Of that work, only the dispatches or only the first copy is skipped.
 //   MOCK_LOSE_AT=N       The device is lost at submission N.
 //   MOCK_DUMP=FOLDER     Each kernel's SPIR-V goes there, and a file `log` with a line for each event.
+//   MOCK_DESCRIBE=1      The adapter is named "described", and a dispatch with a label is not run. The log gets
+//                        "kernel FILE WORKGROUPS BIND-GROUP BINDING:BYTES,... LABEL" for it. Labels need WGPU_DEBUG=1.
 #define _GNU_SOURCE
 #define VK_NO_PROTOTYPES
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,7 +30,9 @@
     X(vkGetBufferMemoryRequirements) X(vkAllocateMemory) X(vkMapMemory) X(vkCreateShaderModule) \
     X(vkCmdDispatch) X(vkCmdCopyBuffer) X(vkQueueSubmit) X(vkWaitSemaphores)                    \
     X(vkGetSemaphoreCounterValue) X(vkGetPhysicalDeviceSurfacePresentModesKHR)                  \
-    X(vkAcquireNextImageKHR)
+    X(vkAcquireNextImageKHR) X(vkCreateComputePipelines) X(vkCmdBindPipeline)                   \
+    X(vkUpdateDescriptorSets) X(vkCmdBindDescriptorSets) X(vkCmdBeginDebugUtilsLabelEXT)        \
+    X(vkCmdEndDebugUtilsLabelEXT)
 #define DECLARE(name) static PFN_##name real_##name;
 CALLS(DECLARE)
 
@@ -37,6 +42,13 @@ enum { ONLY_DISPATCHES = 1, ONLY_FIRST_COPY };
 static atomic_int submissions, is_lost, killed_copies;
 // The allocator maps a block right after it allocates it.
 static __thread VkMemoryAllocateInfo last_allocation;
+
+// What the next dispatch will run with. A pass's label lies at depth 1, and a dispatch's own at depth 2.
+static __thread struct { const void *pipeline, *group; char label[256]; int depth; } bound;
+
+// A text for each shader module, pipeline and bind group. Handles are reused, so the newest comes first.
+static struct Note { struct Note *older; const void *handle; char text[]; } *notes;
+static pthread_mutex_t notes_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static int setting(const char *name) { return getenv(name) ? atoi(getenv(name)) : 0; }
 
@@ -49,7 +61,28 @@ static FILE *open_dump(const char *name, const char *mode) {
 
 #define LOG(...) do { FILE *log = open_dump("log", "a"); if (log) fprintf(log, __VA_ARGS__), fclose(log); } while (0)
 
+static void note(const void *handle, const char *text) {
+    if (!setting("MOCK_DESCRIBE")) return;
+    struct Note *added = malloc(sizeof *added + strlen(text) + 1);
+    added->handle = handle;
+    strcpy(added->text, text);
+    pthread_mutex_lock(&notes_lock);
+    added->older = notes;
+    notes = added;
+    pthread_mutex_unlock(&notes_lock);
+}
+
+static const char *note_of(const void *handle) {
+    pthread_mutex_lock(&notes_lock);
+    const struct Note *found = notes;
+    pthread_mutex_unlock(&notes_lock);
+    while (found && found->handle != handle) found = found->older;
+    return found ? found->text : "unknown";
+}
+
 static void disguise(VkPhysicalDeviceProperties *found) {
+    // Under its own name, the driver would get the kernels that work around its limit on loops.
+    if (setting("MOCK_DESCRIBE") && found->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) strcpy(found->deviceName, "described");
     if (setting("MOCK_TYPE")) found->deviceType = setting("MOCK_TYPE");
     if (!setting("MOCK_LOW_LIMITS")) return;
     found->limits.maxComputeSharedMemorySize = 16384;
@@ -114,7 +147,53 @@ static VkResult mock_vkCreateShaderModule(VkDevice device, const VkShaderModuleC
     snprintf(name, sizeof name, "%08x.spv", hash);
     FILE *file = open_dump(name, "wb");
     if (file) fwrite(info->pCode, 1, info->codeSize, file), fclose(file);
-    return real_vkCreateShaderModule(device, info, allocator, made);
+    VkResult result = real_vkCreateShaderModule(device, info, allocator, made);
+    if (result == VK_SUCCESS) note(*made, name);
+    return result;
+}
+
+static VkResult mock_vkCreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                              const VkComputePipelineCreateInfo *infos,
+                                              const VkAllocationCallbacks *allocator, VkPipeline *made) {
+    VkResult result = real_vkCreateComputePipelines(device, cache, count, infos, allocator, made);
+    for (uint32_t at = 0; result == VK_SUCCESS && at < count; at++) note(made[at], note_of(infos[at].stage.module));
+    return result;
+}
+
+// wgpu writes all of one bind group in one call.
+static void mock_vkUpdateDescriptorSets(VkDevice device, uint32_t count, const VkWriteDescriptorSet *writes,
+                                        uint32_t copy_count, const VkCopyDescriptorSet *copies) {
+    char sizes[4096] = "";
+    size_t length = 0;
+    for (uint32_t at = 0; at < count && length < sizeof sizes; at++)
+        if (writes[at].descriptorType == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)
+            length += snprintf(sizes + length, sizeof sizes - length, "%u:%zu,", writes[at].dstBinding,
+                               (size_t)writes[at].pBufferInfo->range);
+    if (length) note(writes->dstSet, sizes);
+    real_vkUpdateDescriptorSets(device, count, writes, copy_count, copies);
+}
+
+static void mock_vkCmdBindPipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline) {
+    bound.pipeline = pipeline;
+    real_vkCmdBindPipeline(commands, point, pipeline);
+}
+
+static void mock_vkCmdBindDescriptorSets(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipelineLayout layout,
+                                         uint32_t first, uint32_t count, const VkDescriptorSet *sets,
+                                         uint32_t offset_count, const uint32_t *offsets) {
+    if (first == 0) bound.group = sets[0];
+    real_vkCmdBindDescriptorSets(commands, point, layout, first, count, sets, offset_count, offsets);
+}
+
+static void mock_vkCmdBeginDebugUtilsLabelEXT(VkCommandBuffer commands, const VkDebugUtilsLabelEXT *label) {
+    bound.depth++;
+    snprintf(bound.label, sizeof bound.label, "%s", label->pLabelName);
+    real_vkCmdBeginDebugUtilsLabelEXT(commands, label);
+}
+
+static void mock_vkCmdEndDebugUtilsLabelEXT(VkCommandBuffer commands) {
+    bound.depth--;
+    real_vkCmdEndDebugUtilsLabelEXT(commands);
 }
 
 static int is_killing(int which) {
@@ -124,7 +203,9 @@ static int is_killing(int which) {
 
 static void mock_vkCmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
     LOG("dispatch %u\n", x * y * z);
-    if (is_killing(ONLY_DISPATCHES)) LOG("killed\n");
+    if (setting("MOCK_DESCRIBE") && bound.depth > 1)
+        LOG("kernel %s %u %p %s %s\n", note_of(bound.pipeline), x * y * z, bound.group, note_of(bound.group), bound.label);
+    else if (is_killing(ONLY_DISPATCHES)) LOG("killed\n");
     else real_vkCmdDispatch(commands, x, y, z);
 }
 
