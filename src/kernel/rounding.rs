@@ -5,11 +5,10 @@
 use super::builder::{Argument, Kernel};
 use super::dtype::DType;
 use super::fusion::Call;
+use super::grid::{WORKGROUP_SIZE, grid};
 use super::layout::Layout;
+use crate::gpu::Schedule;
 use crate::{Result, include_wgsl};
-
-/// How many values one thread compares.
-const CHUNK: usize = 256;
 
 fn row(length: usize, dtype: DType) -> Layout {
     Layout { extent: [length, 1, 1], channels: 1, dtype }
@@ -19,10 +18,17 @@ fn row(length: usize, dtype: DType) -> Layout {
 pub(crate) fn extremes(image: Layout) -> Result<Vec<Call>> {
     let (dtype, words) = (image.dtype, image.dtype.size() / 4);
     let (mut calls, mut count) = (Vec::new(), image.pixels() * image.channels);
+    // So many threads share a chunk, and each compares so many values.
+    let (team, each) = Schedule::current()?.choose((256, 16), (1, 256));
+    let workgroup = WORKGROUP_SIZE.max(team);
     loop {
-        let chunks = count.div_ceil(CHUNK).max(1);
-        let kernel = Kernel::threads(include_wgsl!("../../shaders/kernel/extremes.wgsl"), chunks)
-            .constant("CHUNK", CHUNK as u32)
+        let chunks = count.div_ceil(team * each).max(1);
+        let workgroups = grid(chunks.div_ceil(workgroup / team));
+        let kernel = Kernel::compute(include_wgsl!("../../shaders/kernel/extremes.wgsl"), workgroups)
+            .constant("CHUNK", (team * each) as u32)
+            .constant("TEAM", team as u32)
+            .constant("WORKGROUP", workgroup as u32)
+            .constant("GROUPS_PER_ROW", workgroups[0])
             .constant("WORDS", words as u32)
             .flag("IS_FLOAT", dtype.is_float())
             .flag("IS_SIGNED", dtype.kind() != 'u')

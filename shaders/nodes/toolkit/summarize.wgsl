@@ -1,16 +1,21 @@
-// A thread summarizes the finite values among CHUNK pixels of one channel.
-// It sums their distances from the first one, which are exact for most integer images.
+// A team summarizes the finite values among CHUNK pixels of one channel. Its threads take the quads in turn.
+// Each sums the distances from its first value, which are exact for most integer images.
 
-import cineflow::summary::{LARGEST, Summary, store_summary};
+import cineflow::summary::{LARGEST, Summary};
+import super::team::member;
+import super::team_summary::store_for_team;
 
-fn thread(t: u32) {
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) index: u32) {
+    const QUADS = CHUNK / 4u;
+    let own = member(id, index);
     var count = 0.0;
     var base = 0.0;
     var sum = 0.0;
     var squares = 0.0;
     var least = LARGEST;
     var most = -LARGEST;
-    for (var q = t * (CHUNK / 4u); q < min((t + 1u) * (CHUNK / 4u), (image_pixels + 3u) / 4u); q++) {
+    for (var q = own.job * QUADS + own.lane; q < min((own.job + 1u) * QUADS, (image_pixels + 3u) / 4u); q += TEAM) {
         let four = load4_image(q);
         for /* unrolled */ (var k = 0; k < 4; k++) {
             let value = image_to_float(four[k]);
@@ -25,5 +30,5 @@ fn thread(t: u32) {
         }
     }
     let shift = sum / max(count, 1.0);
-    store_summary(t, Summary(count, base + shift, max(squares - sum * shift, 0.0), least, most));
+    store_for_team(own, base, Summary(count, shift, max(squares - sum * shift, 0.0), least, most));
 }

@@ -1,6 +1,7 @@
 //! Samples an image at positions that are an affine function of the output's.
 
 use crate::frame::PixelMap;
+use crate::gpu::Schedule;
 use crate::nodes::toolkit::Border;
 use crate::nodes::wgsl;
 use crate::{
@@ -125,11 +126,15 @@ pub(super) fn scale(
     for axis in 0..spec.axes() {
         let mut so_far = image.spec().extent();
         so_far[axis] = extent[axis];
-        let made =
-            if axis + 1 == spec.axes() { output } else { spec.with_extent(so_far).with_dtype(DType::F32) };
-        let kernel = Kernel::pixel(wgsl!("geometry/area.wgsl"))
-            .count("AXIS", axis)
-            .parameter("step", steps[axis] as f32);
+        let (is_last, area) = (axis + 1 == spec.axes(), wgsl!("geometry/area.wgsl"));
+        let made = if is_last { output } else { spec.with_extent(so_far).with_dtype(DType::F32) };
+        let kernel = match Schedule::current()? {
+            Schedule::ManyThreads if !is_last => {
+                Kernel::threads(wgsl!("geometry/area_singly.wgsl").with_module("area", area), made.pixels())
+            }
+            _ => Kernel::pixel(area),
+        };
+        let kernel = kernel.count("AXIS", axis).parameter("step", steps[axis] as f32);
         image = plan.temporary(made, kernel.bind("image", image))?;
     }
     plan.send(ports.output, image)

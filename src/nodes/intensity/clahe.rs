@@ -1,7 +1,7 @@
 use super::tone_curves;
 use crate::nodes::toolkit::{Border, histogram};
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
+use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Equalizes each part of the image, with a limit on the contrast (CLAHE).
@@ -51,9 +51,8 @@ impl Process for Clahe {
         }
         let even = tone_curves::apply(plan, ports.input, Some(tiles), |plan, levels| {
             let counts = histogram::of_tiles(plan, levels, tiles, self.border)?;
-            let kernel = Kernel::threads(wgsl!("intensity/clahe.wgsl"), counts.spec().height())
-                .parameter("most", most);
-            plan.temporary(counts.spec().with_dtype(DType::F32), kernel.bind("counts", counts))
+            let kernel = histogram::scanning(wgsl!("intensity/clahe.wgsl"), counts)?.parameter("most", most);
+            plan.temporary(counts.spec().with_dtype(DType::F32), kernel)
         })?;
         plan.send(ports.output, even)
     }

@@ -1,7 +1,7 @@
 use super::tone_curves;
 use crate::nodes::toolkit::histogram;
 use crate::nodes::wgsl;
-use crate::{DType, Description, FilterPorts, Image, Kernel, Plan, Process, Result, node};
+use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Spreads each frame's values so that every brightness is about equally common.
@@ -27,9 +27,9 @@ impl Process for Equalize {
         let spec = plan.spec(ports.input)?;
         let even = tone_curves::apply(plan, ports.input, None, |plan, levels| {
             let counts = histogram::of_frame(plan, levels)?;
-            let kernel = Kernel::threads(wgsl!("intensity/equalize.wgsl"), 1)
+            let kernel = histogram::scanning(wgsl!("intensity/equalize.wgsl"), counts)?
                 .flag("IS_CONTINUOUS", spec.dtype() != DType::U8);
-            plan.temporary(counts.spec().with_dtype(DType::F32), kernel.bind("counts", counts))
+            plan.temporary(counts.spec().with_dtype(DType::F32), kernel)
         })?;
         plan.send(ports.output, even)
     }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::gpu::Schedule;
 use crate::graph::{Argument, Temporary};
+use crate::nodes::toolkit::team;
 use crate::nodes::wgsl;
 use crate::{DType, Error, ImageSpec, Kernel, Measurements, Output, Plan, Result};
 
-/// The words of the table for each label; `region_sums.wgsl` says what they hold.
+/// The words of the table for each label; `region_table.wgsl` says what they hold.
 const WORDS: usize = 24;
-/// The pixels of a row that one thread takes.
-const SEGMENT: usize = 64;
 /// The greatest label. Its table fits in the 128 MiB that every device can bind.
 const MAX_LABEL: u32 = (1 << 20) - 1;
 /// The longest side of an image, since the kernel multiplies by positions as 16-bit numbers.
@@ -64,8 +64,9 @@ impl Capacity {
         finish: impl Fn(Vec<Sums>) -> Result<Measurements> + Send + Sync + 'static,
     ) -> Result<()> {
         let spec = table_for(self.0.load(Ordering::Relaxed).max(FIRST_CAPACITY));
+        let schedule = Schedule::current()?;
         let zeros = plan.temporary(spec, Kernel::pixel(ZEROS))?;
-        let table = plan.temporary(spec, summing(&labels.spec(), labels, zeros))?;
+        let table = plan.temporary(spec, summing(schedule, &labels.spec(), labels, zeros))?;
         let (capacity, replanner) = (self.0.clone(), plan.replanner());
         plan.read_back_with(output, &[table], &[labels], move |images| {
             let (mut table, labels) = (images[0].clone(), &images[1]);
@@ -73,7 +74,7 @@ impl Capacity {
                 capacity.fetch_max(needed, Ordering::Relaxed);
                 replanner.request();
                 let zeros = Kernel::pixel(ZEROS).run(table_for(needed))?;
-                table = summing(labels.spec(), labels, &zeros).run(table_for(needed))?;
+                table = summing(schedule, labels.spec(), labels, &zeros).run(table_for(needed))?;
             }
             let words = table.read::<u32>()?;
             let rows = (0..).zip(words.as_chunks().0).filter(|(_, words)| words[0] > 0);
@@ -87,10 +88,19 @@ fn table_for(labels: usize) -> ImageSpec {
 }
 
 /// The kernel that adds each label's sums to a table of `zeros`.
-fn summing(spec: &ImageSpec, labels: impl Into<Argument>, zeros: impl Into<Argument>) -> Kernel {
+fn summing(
+    schedule: Schedule,
+    spec: &ImageSpec,
+    labels: impl Into<Argument>,
+    zeros: impl Into<Argument>,
+) -> Kernel {
     let [width, height, depth] = spec.extent();
-    Kernel::threads(wgsl!("measurement/region_sums.wgsl"), width.div_ceil(SEGMENT) * height * depth)
-        .constant("SEGMENT", SEGMENT as u32)
+    // Each thread takes one segment of a row.
+    let (threads, segment) = schedule.choose((team::LARGEST, 8), (1, 64));
+    let wgsl = wgsl!("measurement/region_sums.wgsl")
+        .with_module("region_table", wgsl!("measurement/region_table.wgsl"));
+    team::kernel(wgsl, (width.div_ceil(segment) * height * depth).div_ceil(threads), threads)
+        .constant("SEGMENT", segment as u32)
         .bind("labels", labels)
         .updating(zeros)
 }

@@ -100,7 +100,7 @@ impl Process for Statistics {
         for channel in 0..spec.channels() {
             let values =
                 if is_whole { plan.image(ports.image)? } else { plan.temporary(values, gather(channel))? };
-            let (spec, kernel) = moments::of_chunks(&values.spec());
+            let (spec, kernel) = moments::of_chunks(&values.spec())?;
             summaries.push(plan.temporary(spec, kernel.bind("image", values))?);
         }
         plan.read_back(ports.output, &summaries, move |summaries| {

@@ -31,15 +31,16 @@ impl Process for ConnectedComponents {
         checks::narrow(plan, ports.input)?;
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let parents = forest::parents(plan, image, self.diagonal)?;
-        let per_chunk = ImageSpec::new(spec.pixels().div_ceil(forest::CHUNK), 1, DType::U32);
+        let chunk = forest::chunk()?;
+        let per_chunk = ImageSpec::new(spec.pixels().div_ceil(chunk), 1, DType::U32);
         let marking =
-            forest::kernel(wgsl!("segmentation/mark_roots.wgsl"), &spec).unrolled().bind("parents", parents);
+            forest::kernel(wgsl!("segmentation/mark_roots.wgsl"), &spec)?.unrolled().bind("parents", parents);
         let roots = plan.temporary(per_chunk, marking)?;
         let counting = Kernel::pixel(wgsl!("segmentation/count_roots.wgsl")).bind("roots", roots);
         let counts = plan.temporary(per_chunk.with_dtype(DType::I32), counting)?;
         let totals = plan.temporary_array(per_chunk, np::cumsum(plan.array_of(counts), 1))?;
         let numbering = forest::finding(wgsl!("segmentation/number_regions.wgsl"), parents)
-            .constant("CHUNK", forest::CHUNK as u32);
+            .constant("CHUNK", chunk as u32);
         plan.compute(
             ports.output,
             spec.with_dtype(DType::U32),

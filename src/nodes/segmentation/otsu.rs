@@ -28,7 +28,7 @@ impl Process for Otsu {
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let levels = histogram::levels(plan, image)?;
         let counts = histogram::of_frame(plan, levels)?;
-        let search = Kernel::threads(wgsl!("segmentation/otsu.wgsl"), 1).bind("counts", counts);
+        let search = histogram::scanning(wgsl!("segmentation/otsu.wgsl"), counts)?;
         let first = plan.temporary(ImageSpec::new(1, 1, DType::F32), search)?;
         let kernel =
             Kernel::pixel(wgsl!("segmentation/from_bin.wgsl")).bind("level", levels).bind("first", first);

@@ -1,15 +1,19 @@
 //! Histograms of 256 bins, of a frame or of its tiles.
 
-use super::{Border, moments};
+use super::{Border, moments, team};
+use crate::gpu::Schedule;
 use crate::graph::Temporary;
 use crate::kernel::grid;
 use crate::nodes::wgsl;
-use crate::{DType, Error, ImageSpec, Kernel, Plan, Result};
+use crate::{DType, Error, ImageSpec, Kernel, Plan, Result, Wgsl};
 
 /// How many bins each histogram has.
 pub const BINS: usize = 256;
-/// The pixels that one workgroup counts. Adding up the parts costs as much again if they are much smaller.
+/// The most pixels that one workgroup counts. Adding up the parts costs as much again if they are much smaller.
 const PIXELS_PER_PART: usize = 16_384;
+/// On a GPU, parts are as small as this until there are [`ENOUGH_PARTS`].
+const PIXELS_PER_SMALL_PART: usize = 4096;
+const ENOUGH_PARTS: usize = 512;
 const MAX_TILES: usize = 4096;
 
 /// Gives each pixel's place among the bins. A u8 value is its own bin. Any other type is spread from 0 to
@@ -44,8 +48,9 @@ pub fn of_tiles(plan: &mut Plan, levels: Temporary, tiles: [usize; 2], border: B
         return Err(Error::parameter("tiles", format!("{}x{}", tiles[0], tiles[1]), expected));
     }
     let [width, height] = tile_size(&levels.spec(), tiles);
-    let (count, parts) =
-        (tiles[0] * tiles[1] * levels.spec().extent()[2], (width * height).div_ceil(PIXELS_PER_PART));
+    let (count, schedule) = (tiles[0] * tiles[1] * levels.spec().extent()[2], Schedule::current()?);
+    let on_gpu = (levels.spec().pixels() / ENOUGH_PARTS).clamp(PIXELS_PER_SMALL_PART, PIXELS_PER_PART);
+    let parts = (width * height).div_ceil(schedule.choose(on_gpu, PIXELS_PER_PART)).max(1);
     let workgroups = grid(count * parts);
     let kernel = border
         .apply(Kernel::compute(wgsl!("toolkit/count_levels.wgsl"), workgroups))
@@ -55,6 +60,7 @@ pub fn of_tiles(plan: &mut Plan, levels: Temporary, tiles: [usize; 2], border: B
                 && width * tiles[0] == levels.spec().width()
                 && height * tiles[1] == levels.spec().height(),
         )
+        .flag("COUNTS_RUNS", schedule == Schedule::ManyThreads)
         .constant("GROUPS_PER_ROW", workgroups[0]);
     let sizes = [
         ("TILES_X", tiles[0]),
@@ -62,13 +68,17 @@ pub fn of_tiles(plan: &mut Plan, levels: Temporary, tiles: [usize; 2], border: B
         ("TILE_WIDTH", width),
         ("TILE_HEIGHT", height),
         ("PARTS", parts),
-        ("PART", PIXELS_PER_PART),
+        ("PART", (width * height).div_ceil(parts).next_multiple_of(4)),
+        ("LANES", schedule.choose(team::LARGEST, 64)),
     ];
     let kernel = sizes.into_iter().fold(kernel, |kernel, (name, size)| kernel.constant(name, size as u32));
-    let counted = ImageSpec::new(BINS, parts, DType::U32).with_depth(count);
-    let counted = plan.temporary(counted, kernel.unrolled().bind("image", levels))?;
-    plan.temporary(
-        ImageSpec::new(BINS, count, DType::U32),
-        Kernel::pixel(wgsl!("toolkit/add_parts.wgsl")).bind("parts", counted),
-    )
+    let counts = ImageSpec::new(BINS, count, DType::U32);
+    let zeros = plan.temporary(counts, Kernel::pixel("fn pixel() -> u32 { return 0u; }"))?;
+    plan.temporary(counts, kernel.unrolled().bind("image", levels).updating(zeros))
+}
+
+/// A kernel with a team for each histogram of `counts`, which it binds under that name.
+pub(in crate::nodes) fn scanning(wgsl: Wgsl, counts: Temporary) -> Result<Kernel> {
+    let threads = Schedule::current()?.choose(BINS / 4, 1);
+    Ok(team::kernel(wgsl, counts.spec().height(), threads).bind("counts", counts))
 }

@@ -18,6 +18,7 @@ pub mod moments;
 mod on_labels;
 mod planes;
 pub mod separable;
+pub(super) mod team;
 pub mod window;
 
 pub use axis::Axis;

@@ -66,9 +66,36 @@ fn equalizing_takes_other_types_colors_and_volumes() {
 }
 
 #[test]
+fn mostly_black_frames_are_counted_in_many_parts() {
+    let (one_level, clahe) = (1.0 / 200.0, "cv2.createCLAHE(3, (2, 2)).apply(a)");
+    check(
+        // Black has over 65,535 pixels. The tiles are first of whole quads, and then not.
+        &["picture('u1', 400, 408) * (arange(408) > 250)", "picture('u1', 402, 410) * (arange(410) < 99)"],
+        &[
+            ("equalize", "cv2.equalizeHist(a)", one_level),
+            ("clahe:limit=3,tiles=2", clahe, one_level),
+            ("otsu", "otsu(a)", EXACT),
+        ],
+    );
+    // The darkest level is not among the first lane's bins, and the mean is far above the spread.
+    check(
+        &["picture('u1', 400, 408) // 64 + 252"],
+        &[("equalize", "cv2.equalizeHist(a)", one_level), ("otsu", "otsu(a)", EXACT)],
+    );
+    check(
+        &["picture('u1', 128, 192)"],
+        &[("clahe:tiles=64", "cv2.createCLAHE(2, (64, 64)).apply(a)", one_level)],
+    );
+}
+
+#[test]
 fn normalizing_skips_what_is_not_finite_and_keeps_precision_under_a_large_mean() {
     check(&["array([[nan, 2, inf, 4, -inf, 3]], 'f4')"], &[("normalize", "(a - 2) / 2", SUMS)]);
     check(&["picture('f4', 300, 301) * 8 + 4096"], &[(ANY_IMAGE[3].0, ANY_IMAGE[3].1, 1e-3)]);
+    // The extremes are the first and the last pixel of several chunks, of which one has nothing finite.
+    let lone_ends = "concatenate([[-7], full(9000, nan), linspace(0, 1, 4000), [9]])[None]";
+    let (singles, doubles) = (format!("{lone_ends}.astype('f4')"), format!("{lone_ends} + 1e12"));
+    check(&[&singles, &doubles], &[("normalize > f32", "(a - a[0, 0]) / 16", SUMS)]);
 }
 
 #[test]

@@ -42,7 +42,8 @@ fn check_regions(numpy: &mut NumPy, input: &str) {
 #[test]
 fn statistics_match_numpy() {
     let numpy = &mut python();
-    for input in [GRAY[0], GRAY[1], GRAY[2], VOLUME, "holed('f4', 40, 41) + 1000"] {
+    for input in [GRAY[0], GRAY[1], GRAY[2], VOLUME, "holed('f4', 40, 41) + 1000", "picture('u2', 131, 150)"]
+    {
         check_statistics(numpy, input, "statistics", "[summary(a)]");
     }
     check_statistics(
@@ -62,6 +63,8 @@ fn region_properties_match_scikit_image() {
     check_regions(numpy, "regions('u1', 4, 37, 131)");
     check_regions(numpy, "measure.label(rng.random((90, 70)) < 0.3, connectivity=1).astype('i4') * 3");
     check_regions(numpy, "regions('u2', 3, 5, 6, 7)");
+    // Each workgroup meets more wide regions than it has slots for.
+    check_regions(numpy, "(arange(40 * 1000).reshape(40, 1000) // 19 % 101).astype('u1')");
     // Its sums pass 32 bits.
     check_regions(numpy, "(indices((3, 65536))[1] % 1000 < 900).astype('u1')");
 }
