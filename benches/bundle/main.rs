@@ -16,13 +16,31 @@ Checks and measures the best GPU, within ten minutes. WGPU_ADAPTER_NAME chooses 
 
 type Part = (&'static str, fn(&Runner) -> Outcome<Value>);
 
+/// Memory should limit these, once a frame is too large for a cache and for the start of a kernel to count.
+const LIGHT_STEPS: [&str; 9] = [
+    "cast",
+    "invert",
+    "colormap",
+    "flip",
+    "transpose",
+    "gaussian:1",
+    "median:3",
+    "equalize",
+    "statistics:z=0",
+];
+
 /// The most important come first, in case the time runs out.
-const PARTS: [Part; 12] = [
+const PARTS: [Part; 15] = [
     ("selftest", selftest),
     ("main job", jobs::main_job),
     ("main job in a window", jobs::main_job_in_a_window),
     ("headline jobs", jobs::headline_jobs),
+    ("copy bandwidth", |runner| runner.figures("cineflow", &["bench", "copy"])),
     ("nodes", |runner| runner.figures("cineflow", &["bench", "nodes"])),
+    ("sums and scans", |runner| runner.figures("cineflow", &["bench", "arrays"])),
+    ("nodes on large frames", |runner| {
+        runner.figures("cineflow", &[&["bench", "nodes", "--size", "4096x4096"], &LIGHT_STEPS[..]].concat())
+    }),
     ("beamforming", |runner| runner.needs_data().and_then(|_| runner.figures("beamforming", &[]))),
     ("arrays", |runner| runner.figures("arrays", &[])),
     ("fft beside peers", |runner| runner.figures("fft", &[])),

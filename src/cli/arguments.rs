@@ -41,17 +41,33 @@ pub(super) enum Command {
     /// Play a simulated heart, or a vessel's channel data if the first step takes that. With no display,
     /// write pictures.
     Demo(Demo),
-    /// Measure a device.
-    #[command(subcommand)]
+    /// Measure a device: its copy bandwidth, and the share of it that nodes, arrays and transforms reach.
+    #[command(after_help = "Without a command, it runs them all.")]
     Bench(Bench),
 }
 
+#[derive(Args)]
+pub(super) struct Bench {
+    #[command(subcommand)]
+    pub only: Option<Benchmark>,
+    /// A number or part of a name from `cineflow devices`.
+    #[arg(long, value_name = "NAME", global = true)]
+    pub device: Option<String>,
+    /// Print each result as a line of JSON.
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
 #[derive(Subcommand)]
-pub(super) enum Bench {
+pub(super) enum Benchmark {
+    /// Measure how fast the device copies its own memory.
+    Copy,
+    /// Time each node on simulated frames.
+    Nodes(NodeCases),
+    /// Time a formula, sums and a scan of a large array.
+    Arrays,
     /// Time complex Fourier transforms, and give their error.
     Fft(FftCases),
-    /// Time each node on simulated frames of 640x480.
-    Nodes(NodeCases),
 }
 
 #[derive(Args)]
@@ -67,20 +83,17 @@ pub(super) struct Selftest {
     pub json: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(super) struct NodeCases {
     /// A node's name, for its example; or steps in one argument, of which the last is timed.
     #[arg(value_name = "STEPS")]
     pub steps: Vec<String>,
-    /// A number or part of a name from `cineflow devices`.
-    #[arg(long, value_name = "NAME")]
-    pub device: Option<String>,
-    /// Print each result as a line of JSON.
-    #[arg(long)]
-    pub json: bool,
+    /// The frames' size, in place of 640x480.
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
+    pub size: Option<[u32; 2]>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(super) struct FftCases {
     /// One shape, such as 4x1024x1024, in place of the usual cases.
     #[arg(long)]
@@ -91,12 +104,6 @@ pub(super) struct FftCases {
     /// Use double precision.
     #[arg(long)]
     pub double: bool,
-    /// A number or part of a name from `cineflow devices`.
-    #[arg(long, value_name = "NAME")]
-    pub device: Option<String>,
-    /// Print each result as a line of JSON.
-    #[arg(long)]
-    pub json: bool,
 }
 
 #[derive(Args)]

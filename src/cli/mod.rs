@@ -4,8 +4,7 @@
 
 mod arguments;
 mod batch;
-mod bench_fft;
-mod bench_nodes;
+mod bench;
 mod habits;
 mod info;
 mod inspect;
@@ -21,7 +20,7 @@ use std::io::Write;
 
 use clap::{CommandFactory, Parser};
 
-use self::arguments::{Bench, Command};
+use self::arguments::Command;
 use crate::{Error, Gpu, Registry};
 
 /// Why a command did not succeed.
@@ -49,11 +48,6 @@ fn print(line: &str) {
 
 fn open_device(name: Option<&str>) -> Result<Gpu, Error> {
     name.map_or_else(Gpu::shared, Gpu::open)
-}
-
-fn on_device(name: Option<&str>, bench: impl FnOnce(&Gpu) -> Result<(), Error>) -> Result<String, Failure> {
-    bench(&open_device(name)?)?;
-    Ok(String::new())
 }
 
 /// Runs a command, given with the program's name first, and returns the exit status:
@@ -91,12 +85,7 @@ pub fn main_with(arguments: impl IntoIterator<Item = impl Into<OsString>>, regis
             Ok(String::from_utf8_lossy(&script).into())
         }
         Command::Info(info) => info::describe(&info, registry).map_err(Failure::from),
-        Command::Bench(Bench::Fft(cases)) => {
-            on_device(cases.device.as_deref(), |gpu| bench_fft::run(&cases, gpu, print))
-        }
-        Command::Bench(Bench::Nodes(cases)) => {
-            on_device(cases.device.as_deref(), |gpu| bench_nodes::run(&cases, gpu, print))
-        }
+        Command::Bench(wanted) => bench::run(&wanted).map(|()| String::new()).map_err(Failure::from),
         Command::Selftest(wanted) => {
             selftest::run(&wanted, print).map(|()| String::new()).map_err(Failure::from)
         }

@@ -92,7 +92,7 @@ fn the_benchmark_reports_each_figure() {
     );
     let fields: Vec<&str> = table.lines().last().unwrap().split_whitespace().collect();
     assert_eq!(fields[..2], ["3x20x37", "2,0"]);
-    let error: f64 = fields[5].parse().unwrap();
+    let error: f64 = fields[6].parse().unwrap();
     assert!(error > 1e-9 && error < 5e-6, "{table}");
     cineflow(folder.path(), &["bench", "fft", "--shape", "3x0"], 2, &["`--shape`", "4x1024x1024"]);
     cineflow(folder.path(), &["bench", "fft", "--shape", "3x4", "--axes", "1,1"], 1, &["repeated"]);

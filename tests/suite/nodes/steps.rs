@@ -101,10 +101,40 @@ fn every_parameter_takes_its_own_default_and_changes_while_running() {
 #[test]
 fn the_benchmark_times_the_nodes_that_it_is_given() {
     let listing = cineflow(".".as_ref(), &["bench", "nodes", "slice", "otsu erode:5"], 0, &[]);
-    let rows: Vec<Vec<&str>> =
-        listing.lines().skip(2).map(|line| line.split_whitespace().collect()).collect();
-    assert_eq!(rows.iter().map(|row| row[2]).collect::<Vec<_>>(), ["slice:axis=y", "erode:5"]);
+    assert!(listing.contains("Copy bandwidth") && listing.contains("`of copy` is"), "{listing}");
+    let rows = listing.lines().skip_while(|line| !line.ends_with("  step")).skip(1);
+    let rows: Vec<Vec<&str>> = rows.map(|line| line.split_whitespace().collect()).collect();
+    assert_eq!(rows.iter().map(|row| row[5]).collect::<Vec<_>>(), ["slice:axis=y", "erode:5"]);
     assert!(rows.iter().all(|row| row[0].parse::<f64>().unwrap().is_finite() && row[1] == "1"), "{listing}");
+    assert!(rows.iter().all(|row| row[4].ends_with('%')), "{listing}");
+}
+
+#[test]
+fn the_benchmark_counts_the_bytes_that_a_node_must_move() {
+    // Each has the bytes for a pixel, read and written, unless they are unknown.
+    let cases = [
+        ("colormap", Some(1 + 3)),
+        ("cast:f32 arithmetic:add", Some(4 + 1 + 4)),
+        ("statistics:z=0", Some(1)),
+        ("statistics:width=9", None),
+        ("spacing", None),
+    ];
+    let arguments =
+        [&["bench", "--json", "nodes", "--size", "320x200"], &cases.map(|case| case.0)[..]].concat();
+    let lines = cineflow(".".as_ref(), &arguments, 0, &[]);
+    assert_eq!(lines.lines().count(), cases.len());
+    for (line, (_, per_pixel)) in lines.lines().zip(cases) {
+        let row: serde_json::Value = serde_json::from_str(line).unwrap();
+        let [bytes, ms, copy, share] =
+            ["bytes", "kernel_ms", "copy_gb_per_s", "share_of_copy"].map(|key| row[key].as_f64());
+        assert_eq!(bytes, per_pixel.map(|bytes| f64::from(bytes * 320 * 200)), "{line}");
+        let expected = bytes.map(|bytes| bytes / (ms.unwrap() / 1e3) / (copy.unwrap() * 1e9));
+        assert_eq!(share.is_some(), expected.is_some(), "{line}");
+        assert!(
+            share.zip(expected).is_none_or(|(share, expected)| (share / expected - 1.0).abs() < 1e-9),
+            "{line}"
+        );
+    }
 }
 
 #[test]

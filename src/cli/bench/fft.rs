@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::arguments::FftCases;
+use super::Printer;
+use super::bandwidth::{Bandwidth, COLUMNS};
 use crate::array::{self as np, Array, Axes, Generator, fft};
+use crate::cli::arguments::FftCases;
 use crate::{Complex, DType, Error, Gpu, Result};
 
 const TIME_PER_CASE: Duration = Duration::from_millis(300);
@@ -25,8 +27,7 @@ const CASES: &[(&[usize], &[isize])] = &[
     (&[1 << 20], &[0]),
 ];
 
-/// Hands `print` each line as soon as it is known.
-pub(super) fn run(wanted: &FftCases, gpu: &Gpu, mut print: impl FnMut(&str)) -> Result<()> {
+pub(super) fn run(wanted: &FftCases, gpu: &Gpu, copy: Bandwidth, printer: Printer) -> Result<()> {
     let dtype = if wanted.double { DType::Complex128 } else { DType::Complex64 };
     gpu.require(dtype)?;
     let cases = match &wanted.shape {
@@ -41,15 +42,12 @@ pub(super) fn run(wanted: &FftCases, gpu: &Gpu, mut print: impl FnMut(&str)) -> 
         }
         None => CASES.iter().map(|(shape, axes)| (shape.to_vec(), axes.to_vec())).collect(),
     };
-    if !wanted.json {
-        print(&format!(
-            "{dtype} on {}\nshape             axes         ms   GFLOP/s      GB/s     error\n",
-            gpu.adapter()
-        ));
-    }
-    cases.iter().try_for_each(|(shape, axes)| {
-        gpu.scope(|| line(gpu, shape, axes, dtype, wanted.json)).map(|line| print(&line))
-    })
+    printer.heading(&format!(
+        "Transforms of {dtype}, which stay on the device. GB/s counts one read and one write of the array,\n\
+         and `of copy` is that over the copy bandwidth.\n\
+         shape             axes         ms   GFLOP/s{COLUMNS}     error"
+    ));
+    cases.iter().try_for_each(|(shape, axes)| time(gpu, shape, axes, dtype, copy, printer))
 }
 
 fn parse_shape(text: &str) -> Result<Vec<usize>> {
@@ -63,7 +61,14 @@ fn parse_shape(text: &str) -> Result<Vec<usize>> {
     })
 }
 
-fn line(gpu: &Gpu, shape: &[usize], axes: &[isize], dtype: DType, as_json: bool) -> Result<String> {
+fn time(
+    gpu: &Gpu,
+    shape: &[usize],
+    axes: &[isize],
+    dtype: DType,
+    copy: Bandwidth,
+    printer: Printer,
+) -> Result<()> {
     let mut random = Generator::new(1);
     let mut part = || random.uniform(-1.0, 1.0, shape, dtype.real());
     let input = np::asarray(np::complex(part(), part()))?.started()?;
@@ -81,19 +86,18 @@ fn line(gpu: &Gpu, shape: &[usize], axes: &[isize], dtype: DType, as_json: bool)
     let seconds = times[times.len() / 2].as_secs_f64();
     // The usual measures: 5 N log2 N operations, and one read and one write of the array.
     let (size, points) = (input.size() as f64, axes.iter().map(|&axis| shape[axis] as f64).product::<f64>());
-    let (operations, bytes) = (5.0 * size * points.log2(), 2.0 * size * dtype.size() as f64);
+    let gflops = 5.0 * size * points.log2() / seconds / 1e9;
+    let traffic = copy.traffic(Some(2 * input.size() * dtype.size()), Some(seconds));
     let joined = |numbers: &[usize], between: &str| {
         numbers.iter().map(usize::to_string).collect::<Vec<_>>().join(between)
     };
     let (shape, axes, ms) = (joined(shape, "x"), joined(&axes, ","), seconds * 1e3);
-    let [gflops, gigabytes] = [operations, bytes].map(|amount| amount / seconds / 1e9);
-    Ok(match as_json {
-        true => format!(
-            "{}\n",
-            json!({"shape": shape, "axes": axes, "ms": ms, "gflop_per_s": gflops, "gb_per_s": gigabytes, "error": error})
-        ),
-        false => format!("{shape:18}{axes:6}{ms:9.3}{gflops:10.1}{gigabytes:10.2}{error:10.1e}\n"),
-    })
+    printer.result(
+        &format!("{shape:18}{axes:6}{ms:9.3}{gflops:10.1}{}{error:10.1e}", traffic.columns()),
+        &traffic
+            .added_to(json!({"shape": shape, "axes": axes, "ms": ms, "gflop_per_s": gflops, "error": error})),
+    );
+    Ok(())
 }
 
 /// The relative L2 error over some points of `output`.
