@@ -26,6 +26,7 @@ const FRAMES: u64 = 12;
 /// So many pulses are enough for two ensembles of any example.
 const PULSES: u64 = 64;
 const TIME_PER_NODE: Duration = Duration::from_millis(500);
+const TIME_FOR_KERNELS: Duration = Duration::from_millis(200);
 
 const LEGEND: &str = "\
 `ms` is the time for each frame of a stream into host memory, and `kernels` the device's time for each result.
@@ -187,7 +188,14 @@ fn timed<'a>(case: &'a str, frames: &[Image], gpu: &Gpu) -> Result<(&'a str, Tim
     });
     // Where frames are gathered, one that was timed may have had only a part of the work.
     let node = node.filter(|node| bytes.is_some() || node.frames_in == node.frames_out);
-    let kernel_seconds = node.and_then(|node| node.gpu_time_per_frame).map(|time| time.as_secs_f64());
+    let mut kernel_time = node.and_then(|node| node.gpu_time_per_frame);
+    // A run times few of its frames, so a disturbance in one would decide. The best of several runs counts.
+    let started = Instant::now();
+    while let Some(node) = node.filter(|_| started.elapsed() < TIME_FOR_KERNELS) {
+        let again = run(Duration::ZERO)?.node(&node.name).and_then(|node| node.gpu_time_per_frame);
+        kernel_time = kernel_time.into_iter().chain(again).min();
+    }
+    let kernel_seconds = kernel_time.map(|time| time.as_secs_f64());
     let dispatches = report.dispatches as f64 / report.frames as f64;
     Ok((step, Timing { ms: 1e3 / report.fps, dispatches, kernel_seconds, bytes }))
 }
