@@ -2,7 +2,6 @@
 
 mod beamform;
 mod beams;
-mod chunks;
 pub(super) mod chunks;
 mod delay_and_sum;
 mod demodulate;
