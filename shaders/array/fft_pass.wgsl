@@ -8,7 +8,7 @@ import package::output::put;
 // Where a point lies in workgroup memory. Neighboring invocations get neighboring places.
 fn place(point: u32, column: u32) -> u32 {
     let at = select(point * COLUMNS + column, column * RADIX + point, IS_ALONG);
-    return at + select(0u, at / 16u, HAS_GAPS);
+    return at ^ select(0u, at / 16u % 16u, IS_SHUFFLED);
 }
 
 // A point in one of the cache lines that the next workgroup will need, given this invocation's

@@ -129,8 +129,7 @@ impl Writer<'_> {
     }
 
     fn stage(&mut self, size: usize, done: usize) {
-        let (count, threads, is_last) =
-            (self.radix / size, self.radix / self.pass.stages[0], done * size == self.radix);
+        let (count, threads, is_last) = (self.radix / size, self.pass.threads, done * size == self.radix);
         // An invocation may have several small transforms, and the last of them may not exist.
         let firsts = (0..count).step_by(threads);
         let numbers: Vec<String> = firsts
@@ -162,7 +161,7 @@ impl Writer<'_> {
     }
 
     fn finish(mut self) -> Wgsl {
-        let Pass { stages, columns, is_along, has_gaps } = self.pass;
+        let Pass { stages, threads, columns, is_along, is_shuffled } = self.pass;
         let lines =
             if self.spares_loads && (*is_along || stages.len() == 1) { stages[0].div_ceil(8) } else { 0 };
         let touch = |round: usize| {
@@ -184,13 +183,12 @@ impl Writer<'_> {
             false => (value, "exchange[at]", "v"),
         };
         let declarations = format!(
-            "const RADIX = {radix}u; const THREADS = {}u; const COLUMNS = {columns}u;\n\
-             const IS_ALONG = {is_along}; const HAS_GAPS = {has_gaps};\n\
+            "const RADIX = {radix}u; const THREADS = {threads}u; const COLUMNS = {columns}u;\n\
+             const IS_ALONG = {is_along}; const IS_SHUFFLED = {is_shuffled};\n\
              var<workgroup> exchange: array<{cell}, {}>;\n\
              fn fetch(at: u32) -> {value} {{ return {fetched}; }}\n\
              fn leave(at: u32, v: {value}) {{ exchange[at] = {left}; }}",
-            radix / stages[0],
-            if stages.len() > 1 { places(radix * columns, *has_gaps) } else { 1 },
+            if stages.len() > 1 { places(radix * columns, *is_shuffled) } else { 1 },
         );
         shader!("fft_pass.wgsl").define("STAGES", self.code.text).with_generated(&declarations)
     }

@@ -1,5 +1,6 @@
 //! Splits a length into passes over memory, and each pass into stages that fit in registers.
 
+use crate::gpu::Schedule;
 use crate::kernel::WORKGROUP_SIZE;
 use crate::{DType, Gpu};
 
@@ -10,8 +11,6 @@ const LEAST_COLUMNS: usize = 4;
 const MOST_COLUMNS: usize = 16;
 /// In the `fft` benchmark, one narrow pass is a little faster at 8 MiB, and slower at 32.
 const CACHED_BYTES: usize = 8 << 20;
-/// More than this would leave each invocation too few registers.
-const MOST_INVOCATIONS: usize = 512;
 
 /// The least length from `length` up that has no prime factor above 7. Transforms of such are fastest.
 pub fn next_fast_len(length: usize) -> usize {
@@ -48,17 +47,15 @@ impl Capacity {
         let limits = &gpu.0.limits;
         let invocations =
             limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x) as usize;
-        let (invocations, shared) = (
-            invocations.min(MOST_INVOCATIONS),
-            limits.max_compute_workgroup_storage_size as usize / dtype.size(),
-        );
-        let is_software = gpu.adapter().is_software();
+        let schedule = gpu.schedule();
+        let is_software = schedule == Schedule::FewThreads;
+        // On a software driver, 64 points in registers and other sizes of workgroup were no faster.
         Self {
-            registers: if is_software { 256 } else { 128 } / dtype.size(),
-            shared,
+            registers: schedule.choose(128, 256) / dtype.size(),
+            shared: limits.max_compute_workgroup_storage_size as usize / dtype.size(),
             is_shared_slow: is_software,
             is_cached: is_software && points <= CACHED_BYTES / dtype.size(),
-            invocations,
+            invocations: invocations.min(schedule.choose(256, 512)),
             spares_loads: is_software && dtype == DType::Complex64 && gpu.has_f64(),
         }
     }
@@ -67,20 +64,28 @@ impl Capacity {
     fn pass(&self, radix: usize, least: usize, most: usize, is_along: bool) -> Option<Pass> {
         let stages = split(radix, |stage| stage <= self.registers || PRIMES.contains(&stage))?;
         if stages.len() == 1 {
-            return Some(Pass { stages, columns: WORKGROUP_SIZE, is_along: false, has_gaps: false });
+            return Some(Pass {
+                stages,
+                threads: 1,
+                columns: WORKGROUP_SIZE,
+                is_along: false,
+                is_shuffled: false,
+            });
         }
         let threads = radix / stages[0];
-        let has_gaps = !self.is_shared_slow;
+        let is_shuffled = !self.is_shared_slow;
         let wanted = most.max(WORKGROUP_SIZE / threads);
         let fits = |&columns: &usize| {
-            places(radix * columns, has_gaps) <= self.shared && threads * columns <= self.invocations
+            places(radix * columns, is_shuffled) <= self.shared && threads * columns <= self.invocations
         };
         let columns = (0..=wanted.ilog2())
             .rev()
             .map(|power| 1 << power)
             .find(fits)
             .filter(|&columns| columns >= least)?;
-        Some(Pass { stages, columns, is_along, has_gaps })
+        let threads =
+            if self.is_shared_slow { threads } else { least_idle(&stages, self.invocations / columns) };
+        Some(Pass { stages, threads, columns, is_along, is_shuffled })
     }
 
     /// The passes of a transform, unless its length has a large prime factor. If it `is_strided`,
@@ -107,18 +112,31 @@ impl Capacity {
 pub(super) struct Pass {
     /// The size of each stage, the largest first. Between two stages, the points go through workgroup memory.
     pub stages: Vec<usize>,
+    /// The invocations that share a transform.
+    pub threads: usize,
     /// The number of transforms in a workgroup.
     pub columns: usize,
     /// Neighboring invocations work on one transform, and not on neighboring ones.
     pub is_along: bool,
-    /// Workgroup memory skips a place after every 16, so that strides of a power of two use all of
-    /// a GPU's banks.
-    pub has_gaps: bool,
+    /// Each 16 places of workgroup memory are in an order of their own, so that strides of a power of two use
+    /// all of a GPU's banks. Gaps would do that too, but four columns of 1024 points fill 32 KiB exactly.
+    pub is_shuffled: bool,
+}
+
+/// How many invocations, up to `most`, share a transform of these stages with the least idling. In each stage,
+/// all go through as many small transforms as the busiest one has.
+fn least_idle(stages: &[usize], most: usize) -> usize {
+    let radix: usize = stages.iter().product();
+    let cost = |&threads: &usize| {
+        threads * stages.iter().map(|size| (radix / size).div_ceil(threads) * size).sum::<usize>()
+    };
+    let counts = stages.iter().map(|size| radix / size);
+    counts.filter(|&threads| threads <= most).min_by_key(cost).unwrap_or(radix / stages[0])
 }
 
 /// The length of the workgroup memory that holds `points`.
-pub(super) fn places(points: usize, has_gaps: bool) -> usize {
-    points + if has_gaps { points / 16 } else { 0 }
+pub(super) fn places(points: usize, is_shuffled: bool) -> usize {
+    if is_shuffled { points.next_multiple_of(16) } else { points }
 }
 
 /// The prime factors, falling, unless one is large.

@@ -299,8 +299,8 @@ mod tests {
             assert_eq!(passes.iter().flat_map(|pass| &pass.stages).product::<usize>(), length);
             for pass in passes {
                 let radix: usize = pass.stages.iter().product();
-                assert!(pass.stages.iter().all(|&stage| stage <= 16) && radix / pass.stages[0] * pass.columns <= invocations);
-                assert!(pass.stages.len() == 1 || radix * pass.columns * 17 / 16 <= shared);
+                assert!(pass.stages.iter().all(|&stage| stage <= 16) && pass.threads * pass.columns <= invocations);
+                assert!(pass.stages.len() == 1 || (radix * pass.columns).next_multiple_of(16) <= shared);
             }
         }
     }

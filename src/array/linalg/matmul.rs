@@ -1,10 +1,11 @@
 //! Matrix and tensor products.
 
-use super::tiles;
+use super::{shared_tiles, tiles};
 use crate::array::expression::promoted;
 use crate::array::ops::reduce::{Monoid, Reduction};
 use crate::array::shape::checked_size;
 use crate::array::{Array, Axes, Expression, asarray, broadcast_shapes, zeros};
+use crate::gpu::Schedule;
 use crate::{Error, Result};
 
 /// The products of stacks of matrices, which have one type and agree in their inner length.
@@ -25,15 +26,22 @@ pub(super) fn product(left: &Array, right: &Array) -> Result<Array> {
         let terms = asarray(left.expand_dims(-1)? * right.expand_dims(-3))?;
         Reduction::new(&terms, -2)?.apply(&terms, &Monoid::sum())?
     } else if is_shared {
-        tiles::product(
-            &left.reshaped(&[left.size() / depth, depth])?,
-            &right.reshaped(&[depth, columns])?,
-            &[],
-        )?
+        tiled(&left.reshaped(&[left.size() / depth, depth])?, &right.reshaped(&[depth, columns])?, &[])?
     } else {
-        tiles::product(&left, &right, &batch)?
+        tiled(&left, &right, &batch)?
     };
     result.reshaped(&shape)?.astype(dtype)
+}
+
+/// Multiplies with the kernel that suits the device and the result's size.
+fn tiled(left: &Array, right: &Array, batch: &[usize]) -> Result<Array> {
+    let (rows, columns) = (left.shape()[left.ndim() - 2], right.shape()[right.ndim() - 1]);
+    match Schedule::current()? {
+        Schedule::ManyThreads if shared_tiles::suits(rows, columns) => {
+            shared_tiles::product(left, right, batch)
+        }
+        _ => tiles::product(left, right, batch),
+    }
 }
 
 /// The matrix product, Python's `a @ b`.

@@ -8,6 +8,7 @@ mod factorize;
 pub(super) mod matmul;
 pub(super) mod norm;
 pub(super) mod polynomial;
+mod shared_tiles;
 pub(super) mod sparse;
 mod stack;
 mod subscripts;

@@ -1,28 +1,35 @@
-//! The kernel of a matrix product.
+//! The matrix product of a software driver, and of a GPU where the result is narrow.
 //!
 //! An invocation holds a tile of the result in registers, so each loaded element serves a whole row
 //! or column of it. The invocations of a workgroup lie side by side: they load neighboring columns
 //! of the right matrix, and all the same elements of the left, which the device loads once.
 
+use crate::Result;
 use crate::array::lazy::{Addressing, Handling};
 use crate::array::ops::reduce::{Monoid, Reduction};
 use crate::array::view::View;
 use crate::array::{Array, PadMode, pad};
 use crate::kernel::{Kernel, WORKGROUP_SIZE, grid, listed};
-use crate::{Gpu, Result};
 
 /// Each invocation sums at most this many products. A small result takes shorter parts, to have
 /// enough invocations.
-const LONGEST_PART: usize = 1 << 15;
-const SHORT_PART: usize = 1 << 9;
+pub(super) const LONGEST_PART: usize = 1 << 15;
+pub(super) const SHORT_PART: usize = 1 << 9;
 const FEW_TILES: usize = 1 << 10;
 
 /// The rows of a tile, which has four columns.
-fn tile_rows(gpu: &Gpu, rows: usize, columns: usize, element_bytes: usize) -> usize {
-    // Loads cost a software driver more than spilled registers do. In the `matmul` benchmark, taller
-    // or wider tiles gained nothing there, and took longer to compile.
-    let most = if gpu.adapter().is_software() { 16 } else { 8 };
-    if rows >= 64 && columns >= 128 { (most * 4 / element_bytes).max(4) } else { 4 }
+fn tile_rows(rows: usize, columns: usize, element_bytes: usize) -> usize {
+    // Only a software driver comes here with a large result, and loads cost it more than spilled registers
+    // do. In the `matmul` benchmark, taller or wider tiles and a packed right matrix gained nothing there.
+    if rows >= 64 && columns >= 128 { 64 / element_bytes } else { 4 }
+}
+
+/// Where each matrix of a packed `operand` starts, in units of so many `elements`, once it is broadcast to `batch`.
+pub(super) fn starts(operand: &Array, batch: &[usize], elements: isize) -> Addressing {
+    let packed = View::packed(operand.shape());
+    let leading = packed.axes().take(operand.ndim() - 2);
+    let starts = View::from_axes(leading.map(|(length, stride)| (length, stride / elements)), 0);
+    Addressing::new(&starts.broadcast(batch).unwrap_or(starts))
 }
 
 /// Writes the kernel for tiles of so many `rows`. If it `is_wide`, a whole workgroup shares its rows.
@@ -80,7 +87,7 @@ pub(super) fn product(left: &Array, right: &Array, batch: &[usize]) -> Result<Ar
         (padded(left, [(0, 0), spare(inner)])?, padded(right, [spare(inner), spare(columns)])?);
     let (depth, column_quads, dtype) = (inner.div_ceil(4), columns.div_ceil(4), left.dtype());
 
-    let tile_rows = tile_rows(&Gpu::current()?, rows, columns, dtype.size());
+    let tile_rows = tile_rows(rows, columns, dtype.size());
     let across = column_quads.next_power_of_two().min(WORKGROUP_SIZE);
     let (bands, blocks) = (rows.div_ceil(tile_rows), column_quads.div_ceil(across));
     let matrices: usize = batch.iter().product();
@@ -103,12 +110,7 @@ pub(super) fn product(left: &Array, right: &Array, batch: &[usize]) -> Result<Ar
         kernel = kernel.size(name, value);
     }
     for (name, operand) in [("left_start", &left), ("right_start", &right)] {
-        let packed = View::packed(operand.shape());
-        let starts = View::from_axes(
-            packed.axes().take(operand.ndim() - 2).map(|(length, stride)| (length, stride / 4)),
-            0,
-        );
-        kernel = kernel.address(name, &Addressing::new(&starts.broadcast(batch).unwrap_or(starts)));
+        kernel = kernel.address(name, &starts(operand, batch, 4));
     }
     let partial = kernel.launch(
         "array matrix product",

@@ -23,6 +23,7 @@ pub(super) mod segments;
 pub(super) mod select;
 pub(super) mod sort;
 pub(super) mod statistics;
+mod teams;
 pub(super) mod totals;
 pub(super) mod triangles;
 pub(super) mod unique;

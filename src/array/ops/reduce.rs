@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
+use super::teams::Teams;
+use crate::Result;
 use crate::array::lazy::{Handling, shader};
 use crate::array::{Array, Axes};
-use crate::kernel::{Kernel, Reach, WORKGROUP_SIZE, Wgsl};
-use crate::{Gpu, Result};
+use crate::gpu::Schedule;
+use crate::kernel::{Kernel, Reach, Wgsl};
 
-/// The units that one invocation of `reduce/pass.wgsl` combines.
+/// The most units that one invocation of `reduce/runs.wgsl` combines.
 pub(super) const CHUNK: usize = 64;
+/// A software driver runs this many lanes to their end before it starts the next.
+const LANES: usize = 8;
 
 /// An operation whose order and grouping do not matter. In its WGSL, `$VALUE` and `$FAMILY` stand for the type.
 pub(crate) struct Monoid {
@@ -61,36 +65,55 @@ impl Monoid {
         self.preamble.iter().fold(wgsl.with_module("monoid", monoid), |wgsl, text| wgsl.with_generated(text))
     }
 
-    /// Shortens the middle axis of `array`, taken as `[outer, length, inner]`. If `in_order`, each
-    /// result stands for [`CHUNK`] neighbors.
-    pub(super) fn pass(
+    /// Gives a pass's `wgsl` its modules for an array of `[outer, length, inner]`. Also gives that shape in
+    /// units, and how many elements of the middle axis a unit has. Only if it `takes_rows` can that be four.
+    fn in_units(
         &self,
-        array: &Array,
+        wgsl: Wgsl,
         [outer, length, inner]: [usize; 3],
-        in_order: bool,
-    ) -> Result<Array> {
-        let (unit, units, columns) = match inner {
-            1 if !in_order && (outer == 1 || length.is_multiple_of(4)) => {
-                (shader!("reduce/along.wgsl"), length.div_ceil(4), 1)
+        takes_rows: bool,
+    ) -> (Wgsl, [usize; 3], usize) {
+        let (unit, total, along, across) = match inner {
+            1 if takes_rows && (outer == 1 || length.is_multiple_of(4)) => {
+                (shader!("reduce/along.wgsl"), "$VALUE", 4, 1)
             }
-            _ if inner.is_multiple_of(4) => (shader!("reduce/across.wgsl"), length, inner / 4),
-            _ => (shader!("reduce/single.wgsl"), length, inner),
+            _ if inner.is_multiple_of(4) => (shader!("reduce/across.wgsl"), "array<$VALUE, 4>", 1, 4),
+            _ => (shader!("reduce/single.wgsl"), "$VALUE", 1, 1),
         };
-        // A software driver runs a few lanes to their end before it starts the next few.
-        let together = if Gpu::current()?.adapter().is_software() { 8 } else { WORKGROUP_SIZE };
-        let lanes = if !in_order && inner == 1 && units >= together * CHUNK { together } else { 1 };
+        let wgsl = wgsl.with_module("runs", shader!("reduce/runs.wgsl")).with_module("units", unit);
+        (self.supply(wgsl.define("TOTAL", total)), [outer, length.div_ceil(along), inner / across], along)
+    }
+
+    /// Shortens the middle axis of `array`, taken as `[outer, length, inner]`, with an invocation for each
+    /// result. If `in_order`, each result stands for [`CHUNK`] neighbors.
+    pub(super) fn pass(&self, array: &Array, shape: [usize; 3], in_order: bool) -> Result<Array> {
+        let [outer, length, inner] = shape;
+        let (wgsl, [_, units, columns], _) = self.in_units(shader!("reduce/pass.wgsl"), shape, !in_order);
+        let lanes = if !in_order && inner == 1 && units >= LANES * CHUNK { LANES } else { 1 };
         let parts = units.div_ceil(lanes * CHUNK).max(1) * lanes;
-        Kernel::threads(
-            self.supply(shader!("reduce/pass.wgsl").with_module("units", unit)),
-            outer * parts * columns,
+        Kernel::threads(wgsl, outer * parts * columns)
+            .bind_with("x", array, Reach::Once)
+            .size("length", length)
+            .size("units", units)
+            .size("inner", columns)
+            .size("lanes", lanes)
+            .size("parts", parts)
+            .launch(self.label, self.handling, &[outer, parts, inner], array.dtype())
+    }
+
+    /// Shortens the middle axis as [`Monoid::pass`] does, with a team of invocations for each result. That
+    /// stands for `span` neighbors, if a scan's teams have settled how many.
+    pub(super) fn tree_pass(&self, array: &Array, shape: [usize; 3], span: Option<usize>) -> Result<Array> {
+        let [outer, length, inner] = shape;
+        let (wgsl, units, unit_length) = self.in_units(shader!("reduce/tree.wgsl"), shape, true);
+        let mut teams = Teams::new(units, CHUNK);
+        teams.span = span.map_or(teams.span, |span| span / unit_length);
+        teams.kernel(wgsl).bind_with("x", array, Reach::Once).size("length", length).launch(
+            self.label,
+            self.handling,
+            &[outer, teams.parts(), inner],
+            array.dtype(),
         )
-        .bind_with("x", array, Reach::Once)
-        .size("length", length)
-        .size("units", units)
-        .size("inner", columns)
-        .size("lanes", lanes)
-        .size("parts", parts)
-        .launch(self.label, self.handling, &[outer, parts, inner], array.dtype())
     }
 }
 
@@ -147,7 +170,10 @@ impl Reduction {
         let mut partial = array.permuted(&[before, self.axes(true).collect(), after].concat());
         let mut length = self.count();
         while length != 1 {
-            partial = monoid.pass(&partial, [outer, length, inner], false)?;
+            partial = match Schedule::current()? {
+                Schedule::ManyThreads => monoid.tree_pass(&partial, [outer, length, inner], None),
+                Schedule::FewThreads => monoid.pass(&partial, [outer, length, inner], false),
+            }?;
             length = partial.shape()[1];
         }
         partial.reshaped(&self.shape_without(true))

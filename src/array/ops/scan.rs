@@ -2,36 +2,71 @@
 
 use super::accumulate::Total;
 use super::reduce::{CHUNK, Monoid};
+use super::teams::{Teams, WIDEST};
 use super::totals::without_nan;
 use crate::Result;
 use crate::array::lazy::shader;
 use crate::array::shape::axis_of;
 use crate::array::{Array, DType, Expression, asarray};
+use crate::gpu::Schedule;
 use crate::kernel::{Kernel, Reach};
 
 /// The running totals along `axis`, in the array's type, which has at least 32 bits.
+///
+/// A long axis is cut into parts. Their totals are found and scanned first, so no workgroup waits for another.
 pub(super) fn scanned(array: &Array, axis: usize, monoid: &Monoid) -> Result<Array> {
     let shape = array.shape();
     let [outer, length, inner] =
         [&shape[..axis], &shape[axis..=axis], &shape[axis + 1..]].map(|axes| axes.iter().product());
-    let parts = usize::div_ceil(length, CHUNK);
-    let scan = |earlier: &str| {
-        let wgsl = shader!("scan.wgsl").with_module("earlier", earlier).define("CHUNK", format!("{CHUNK}u"));
-        Kernel::threads(monoid.supply(wgsl), outer * parts * inner).bind_with("x", array, Reach::Once)
-    };
-    let kernel = if parts > 1 {
-        let totals = scanned(&monoid.pass(array, [outer, length, inner], true)?, 1, monoid)?;
-        scan("import package::inputs::get_totals; fn before(t: u32) -> $VALUE { return get_totals(t); }")
-            .bind_stored("totals", &totals)
+    // Invocations that walk short columns side by side already load neighbors, and need no barrier.
+    let walks = Schedule::current()?.choose(length <= CHUNK && inner >= WIDEST, true);
+    let (kernel, totals) = if walks {
+        by_walks(array, [outer, length, inner], monoid)
     } else {
-        scan("import package::monoid::identity; fn before(t: u32) -> $VALUE { return identity(); }")
+        by_teams(array, [outer, length, inner], monoid)
+    }?;
+    let (kernel, earlier) = match totals {
+        Some(totals) => (
+            kernel.bind_stored("totals", &scanned(&totals, 1, monoid)?),
+            "import package::inputs::get_totals; fn before(t: u32) -> $VALUE { return get_totals(t); }",
+        ),
+        None => {
+            (kernel, "import package::monoid::identity; fn before(t: u32) -> $VALUE { return identity(); }")
+        }
     };
-    kernel.size("length", length).size("inner", inner).size("parts", parts).launch(
+    kernel.map_wgsl(|wgsl| monoid.supply(wgsl.with_module("earlier", earlier))).size("length", length).launch(
         "array scan",
         monoid.handling,
         shape,
         array.dtype(),
     )
+}
+
+/// The kernel in which an invocation scans a part, and the totals of the parts if there are several.
+fn by_walks(array: &Array, shape: [usize; 3], monoid: &Monoid) -> Result<(Kernel, Option<Array>)> {
+    let [outer, length, inner] = shape;
+    let parts = length.div_ceil(CHUNK);
+    let wgsl = shader!("scan/walk.wgsl").define("CHUNK", format!("{CHUNK}u"));
+    let kernel = Kernel::threads(wgsl, outer * parts * inner)
+        .bind_with("x", array, Reach::Once)
+        .size("inner", inner)
+        .size("parts", parts);
+    Ok((kernel, (parts > 1).then(|| monoid.pass(array, shape, true)).transpose()?))
+}
+
+/// The kernel in which a team scans a part, and the totals of the parts if there are several.
+fn by_teams(array: &Array, shape: [usize; 3], monoid: &Monoid) -> Result<(Kernel, Option<Array>)> {
+    let [outer, length, inner] = shape;
+    // A round takes four elements, which the pass that finds the totals may have to load one by one.
+    let teams = Teams::new([outer, length.div_ceil(4), inner], CHUNK / 4);
+    let fours = match inner == 1 && (outer == 1 || length.is_multiple_of(4)) {
+        true => shader!("scan/quads.wgsl"),
+        false => shader!("scan/singles.wgsl"),
+    };
+    let wgsl = shader!("scan/tree.wgsl").with_module("fours", fours);
+    let kernel = teams.kernel(wgsl).unrolled().bind_with("x", array, Reach::Once);
+    let totals = (teams.parts() > 1).then(|| monoid.tree_pass(array, shape, Some(4 * teams.span)));
+    Ok((kernel, totals.transpose()?))
 }
 
 /// For each element of a mask in C order, how many are `true` up to it, and how many in all.

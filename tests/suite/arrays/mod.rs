@@ -13,6 +13,7 @@ mod ordering;
 mod own_kernels;
 mod random;
 mod reductions;
+mod schedules;
 mod shapes;
 mod signals;
 
