@@ -1,5 +1,5 @@
-// The median of a large square, a bit at a time: it is the greatest rank that at most BELOW of the
-// pixels lie under.
+// The median of a large square, a bit at a time: it is the greatest rank that at most
+// `params.below` of the pixels lie under.
 
 import cineflow::quads::{Quad, store_quad};
 import cineflow::ranks::HALF;
@@ -18,7 +18,7 @@ fn strip(place: vec3<i32>) {
         trial = median | Quad(bit);
         under = Quad();
         walk(place);
-        median = select(median, trial, under <= Quad(u32(BELOW)));
+        median = select(median, trial, under <= Quad(params.below));
     }
     store_quad(place, median);
 }

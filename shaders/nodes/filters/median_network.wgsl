@@ -21,6 +21,14 @@ fn advance(place: vec3<i32>) {
 }
 
 fn strip(place: vec3<i32>) {
+    if ROWS == 1 {
+        // Without a loop, no value moves between registers, and all loads wait together.
+        for /* unrolled */ (var y = -RADIUS; y <= RADIUS; y++) {
+            advance(place + vec3(0, y, 0));
+        }
+        store_quad(place, medians());
+        return;
+    }
     for (var y = -RADIUS; y < RADIUS; y++) {
         advance(place + vec3(0, y, 0));
     }

@@ -1,6 +1,6 @@
-// Both axes of a symmetric filter in one pass. A thread walks down its strip and keeps the last
-// rows, already filtered along x, in registers. `weights` has those of x and then of y, from the
-// middle outward.
+// Both axes of a symmetric filter in one pass, for a software driver. A thread walks down its strip
+// and keeps the last rows, already filtered along x, in registers. `weights` has those of x and then
+// of y, from the middle outward.
 
 import cineflow::quads::{HEIGHT, Quad, along, load_line, store_quad};
 

@@ -3,6 +3,9 @@ use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 use std::f64::consts::LOG2_E;
 
+/// No weight in the disk falls to zero, because a new hole would compile a new kernel.
+const LEAST_NEARNESS: f64 = 1e-18;
+
 node! {
     /// Blurs, but not across edges.
     ///
@@ -48,7 +51,7 @@ impl Process for Bilateral {
         };
         let nearness = |offset @ [x, y, _]: [isize; 3]| {
             f64::from(window::is_within(offset, radius))
-                * (-0.5 * (x * x + y * y) as f64 / self.sigma.powi(2)).exp()
+                * (-0.5 * (x * x + y * y) as f64 / self.sigma.powi(2)).exp().max(LEAST_NEARNESS)
         };
         let smooth = Planes::filter(plan, image, [radius, radius, 0], self.border, |plan, planes| {
             let extent = [2 * radius + 1, 2 * radius + 1, 1];

@@ -1,10 +1,12 @@
 use super::median_network;
+use crate::gpu::Schedule;
 use crate::nodes::toolkit::{Border, Planes, Values, also_for_labels, checks, window};
 use crate::nodes::wgsl;
 use crate::{Description, FilterPorts, Image, Plan, Process, Result, node};
 
 /// Larger networks take the driver seconds to compile, and outgrow a GPU's registers.
 const MAX_NETWORK_SIZE: usize = 9;
+/// On a software driver, the rows of a strip share their loads. A GPU has a thread for each quad instead.
 const STRIP_ROWS: usize = 16;
 
 node! {
@@ -48,9 +50,8 @@ impl Process for Median {
             let kernel = if size <= MAX_NETWORK_SIZE {
                 let wgsl =
                     wgsl!("filters/median_network.wgsl").with_module("network", median_network::wgsl(size));
-                planes
-                    .kernel(wgsl, Values::Ranks, STRIP_ROWS, 8 * radius.div_ceil(4) + 4)
-                    .count("RADIUS", radius)
+                let rows = Schedule::current()?.choose(1, STRIP_ROWS);
+                planes.kernel(wgsl, Values::Ranks, rows, 8 * radius.div_ceil(4) + 4).count("RADIUS", radius)
             } else {
                 window::kernel(
                     planes,
@@ -59,7 +60,7 @@ impl Process for Median {
                     [size, size, 1],
                     |_| 1.0,
                 )?
-                .count("BELOW", size * size / 2)
+                .parameter("below", (size * size / 2) as u32)
             };
             planes.run(plan, kernel, spec.dtype())
         })?;

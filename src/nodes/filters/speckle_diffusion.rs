@@ -1,8 +1,12 @@
+use crate::gpu::Schedule;
 use crate::nodes::toolkit::{Border, Planes, Values, kernels};
 use crate::nodes::wgsl;
 use crate::{DType, Description, FilterPorts, Image, Plan, Process, Result, node};
 
+/// A strip works out the conductances of one row more than it stores, so taller ones waste less.
 const STRIP_ROWS: usize = 32;
+/// This leaves a GPU 38,400 threads at 640×480.
+const GPU_STRIP_ROWS: usize = 2;
 
 node! {
     /// Speckle-reducing anisotropic diffusion, after Yu and Acton.
@@ -43,11 +47,12 @@ impl Process for SpeckleDiffusion {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let range = plan.range(ports.input)?;
+        let rows = Schedule::current()?.choose(GPU_STRIP_ROWS, STRIP_ROWS);
         let smooth = Planes::filter(plan, image, [0; 3], Border::Repeat, |plan, mut planes| {
             for iteration in 0..self.iterations {
                 let speckle = self.speckle * (-f64::from(iteration) * self.step / 6.0).exp();
                 let kernel = planes
-                    .kernel(wgsl!("filters/speckle_diffusion.wgsl"), Values::Floats, STRIP_ROWS, 12)
+                    .kernel(wgsl!("filters/speckle_diffusion.wgsl"), Values::Floats, rows, 12)
                     .count("WIDTH", spec.width())
                     .parameter("speckle", speckle.powi(2).max(1e-12) as f32)
                     .parameter("rate", self.step as f32 / 4.0);

@@ -1,11 +1,15 @@
 //! Lets a neighborhood filter be written once, for the easy case, and take any image.
 
 use super::Border;
+use crate::gpu::Schedule;
 use crate::graph::Temporary;
 use crate::nodes::wgsl;
 use crate::{DType, Error, ImageSpec, Kernel, Plan, Result, Wgsl};
 
 const MAX_REACH: usize = 1 << 16;
+/// On a GPU, an image's margin is a power of two from this on, and a volume's a multiple of the step.
+const MIN_IMAGE_MARGIN: usize = 16;
+const VOLUME_MARGIN_STEP: usize = 8;
 
 /// What a kernel's `Quad` holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +56,7 @@ impl Planes {
                 "a filter may reach {MAX_REACH} pixels away at most; shrink it"
             )));
         }
-        let margin = if border == Border::Repeat { [0; 3] } else { reach };
+        let margin = if border == Border::Repeat { [0; 3] } else { margin_for(reach, &spec)? };
         let slices = depth + 2 * margin[2];
         let padded =
             ImageSpec::new((width + 2 * margin[0]).next_multiple_of(4), height + 2 * margin[1], spec.dtype())
@@ -76,19 +80,28 @@ impl Planes {
     ///
     /// The shader may import from `cineflow::quads`, whose `load_line` then loads `line` pixels.
     pub fn kernel(self, wgsl: impl Into<Wgsl>, values: Values, rows: usize, line: usize) -> Kernel {
-        let (spec, rows) = (self.image.spec(), rows.max(1));
-        let ([width, height, planes], dtype) = (spec.extent(), spec.dtype());
+        let ([width, height, planes], rows) = (self.image.spec().extent(), rows.max(1));
+        let wgsl = wgsl.into().with_import("cineflow::strips::thread");
+        let kernel = Kernel::threads(wgsl, width / 4 * height.div_ceil(rows) * planes);
+        self.with_quads(kernel, values, line).count("ROWS", rows)
+    }
+
+    /// Sets up `cineflow::quads` for any kernel, such as one with an entry point that works in tiles.
+    ///
+    /// Its `load_line` then loads `line` pixels. `store_quad` ignores a place below the last row,
+    /// but must not be given one right of the last column.
+    pub fn with_quads(self, kernel: Kernel, values: Values, line: usize) -> Kernel {
+        let dtype = self.image.spec().dtype();
         let module = match values {
             Values::Floats => "floats",
             Values::Ranks => "ranks",
         };
-        let wgsl = wgsl.into().with_import("cineflow::strips::thread").define("QUAD_VALUES", module);
-        Kernel::threads(wgsl, width / 4 * height.div_ceil(rows) * planes)
+        kernel
+            .map_wgsl(|wgsl| wgsl.define("QUAD_VALUES", module))
             .count("LINE_QUADS", line.div_ceil(4).max(1))
             .count("RANK_BITS", if dtype.is_float() { 32 } else { 8 * dtype.size().min(4) })
             .flag("IS_FLOAT", dtype.is_float())
             .flag("IS_SIGNED", dtype.is_signed_integer())
-            .count("ROWS", rows)
             .count("SLICES", self.slices)
     }
 
@@ -96,4 +109,18 @@ impl Planes {
     pub fn run(self, plan: &mut Plan, kernel: Kernel, dtype: DType) -> Result<Temporary> {
         plan.temporary(self.image.spec().with_dtype(dtype), kernel.unrolled().bind("image", self.image))
     }
+}
+
+/// How much border to write out for a filter that looks so far.
+///
+/// The planes' size is part of every kernel's code. A GPU gets one of a few margins, so that a changing
+/// reach seldom compiles anything. A software driver would be slowed by the spare pixels.
+fn margin_for(reach: [usize; 3], image: &ImageSpec) -> Result<[usize; 3]> {
+    let doubling = |pixels: usize| pixels.next_power_of_two().max(MIN_IMAGE_MARGIN);
+    let rounded = match image.depth() {
+        None => [doubling(reach[0]), doubling(reach[1]), reach[2]],
+        // Doubling a volume's margins would take too much memory.
+        Some(_) => reach.map(|pixels| pixels.next_multiple_of(VOLUME_MARGIN_STEP)),
+    };
+    Ok(Schedule::current()?.choose(rounded, reach))
 }

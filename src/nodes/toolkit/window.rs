@@ -1,16 +1,23 @@
 //! A table of weights around each pixel, and the walk over it.
 
 use super::{Planes, Values};
+use crate::gpu::Schedule;
 use crate::nodes::wgsl;
 use crate::{DType, Error, Image, ImageSpec, Kernel, Result, Wgsl};
 
 /// The most taps of a row that are written out. A multiple of 4, so that longer rows go on in step.
 const MAX_SPAN: usize = 16;
 
+/// On a GPU, the taps in each part of a row. They start at a whole quad, so a row of up to 7 is one part.
+const ALIGNED_SPAN: usize = 8;
+
 /// Larger windows take a software driver seconds to compile if they are written out.
 const MAX_WRITTEN_TAPS: usize = 81;
 
 const MAX_TAPS: usize = 1 << 24;
+
+/// A table's length is part of a kernel's code. So a loop's table is padded to this, or to a greater power of two.
+const MIN_TABLE_LENGTH: usize = 1 << 13;
 
 /// A kernel that gives each pixel the sum of the window around it, each pixel times its `weight`.
 pub fn weighted_sum(
@@ -27,6 +34,8 @@ pub fn weighted_sum(
 /// `fn take(values: Quad, weight: f32, counts: bool)`, which `walk(place)` calls for each weight.
 ///
 /// The window has this `extent`, with the pixel at `extent / 2`. `weight` is given offsets from there.
+/// On a GPU, a few kernels serve all extents and weights. On a software driver, a window of up to 81 pixels
+/// compiles a kernel for each extent and each pattern of zeros.
 pub fn kernel(
     planes: Planes,
     wgsl: impl Into<Wgsl>,
@@ -34,36 +43,62 @@ pub fn kernel(
     extent: [usize; 3],
     weight: impl Fn([isize; 3]) -> f64,
 ) -> Result<Kernel> {
+    with_holes(planes, wgsl.into(), values, extent, |offset| {
+        Some(weight(offset) as f32).filter(|&weight| weight != 0.0)
+    })
+}
+
+/// Like [`kernel`], but only `None` is a hole. A weight that falls to zero then compiles nothing.
+pub(super) fn with_holes(
+    planes: Planes,
+    wgsl: Wgsl,
+    values: Values,
+    extent: [usize; 3],
+    weight: impl Fn([isize; 3]) -> Option<f32>,
+) -> Result<Kernel> {
     if !(1..=MAX_TAPS).contains(&extent.into_iter().fold(1, usize::saturating_mul)) {
         return Err(Error::shape(format!(
             "a window has the extent {extent:?}; give it from 1 to {MAX_TAPS} pixels"
         )));
     }
-    let span = extent[0].min(MAX_SPAN);
-    let [width, height, depth] = [extent[0].next_multiple_of(span), extent[1], extent[2]];
-    let weight_at = |index: usize| {
-        let at = [index % width, index / width % height, index / width / height];
-        let offset = [0, 1, 2].map(|axis| at[axis] as isize - (extent[axis] / 2) as isize);
-        if at[0] < extent[0] { weight(offset) as f32 } else { 0.0 }
-    };
-    let weights: Vec<f32> = (0..width * height * depth).map(weight_at).collect();
-    let has_holes = weights.contains(&0.0);
-    let written: Vec<_> = weights.chunks(span).filter(|_| weights.len() <= MAX_WRITTEN_TAPS).collect();
-    let bits = |part: &[f32]| part.iter().rfold(0, |bits, &weight| 2 * bits + u32::from(weight != 0.0));
-    let counts: String = written.iter().map(|part| format!("{}u, ", bits(part))).collect();
-    let wgsl = wgsl.into().define_optional("WINDOW_COUNTS", counts + "0u");
-    let written = written.len();
-    let weights = Image::new(ImageSpec::new(width, height, DType::F32).with_depth(depth), weights)?;
+    let is_gpu = Schedule::current()? == Schedule::ManyThreads;
     let quads_before = (extent[0] / 2).div_ceil(4);
-    let first = 4 * quads_before - extent[0] / 2;
+    let spare = 4 * quads_before - extent[0] / 2;
+    // The spare pixels before the window are holes in a GPU's table, where the other code passes over them.
+    let (span, leading_holes) =
+        if is_gpu && extent[0] > 1 { (ALIGNED_SPAN, spare) } else { (extent[0].min(MAX_SPAN), 0) };
+    let [width, height, depth] = [(leading_holes + extent[0]).next_multiple_of(span), extent[1], extent[2]];
+    let tap_at = |index: usize| {
+        let x = (index % width).checked_sub(leading_holes).filter(|&x| x < extent[0])?;
+        let at = [x, index / width % height, index / width / height];
+        weight([0, 1, 2].map(|axis| at[axis] as isize - (extent[axis] / 2) as isize))
+    };
+    let taps: Vec<Option<f32>> = (0..width * height * depth).map(tap_at).collect();
+    let is_written = !is_gpu && taps.len() <= MAX_WRITTEN_TAPS;
+    let written: Vec<_> = taps.chunks(span).filter(|_| is_written).collect();
+    let bits = |part: &[Option<f32>]| part.iter().rfold(0, |bits, tap| 2 * bits + u32::from(tap.is_some()));
+    let counts: String = written.iter().map(|part| format!("{}u, ", bits(part))).collect();
+    let table = match is_written {
+        true => ImageSpec::new(width, height, DType::F32).with_depth(depth),
+        false => ImageSpec::new(taps.len().next_power_of_two().max(MIN_TABLE_LENGTH), 1, DType::F32),
+    };
+    let mut weights: Vec<f32> = taps.iter().map(|tap| tap.unwrap_or(0.0)).collect();
+    weights.resize(table.extent().iter().product(), 0.0);
+    let first = spare - leading_holes;
     Ok(planes
-        .kernel(wgsl, values, 1, first + span + 3)
+        .kernel(wgsl.define_optional("WINDOW_COUNTS", counts + "0u"), values, 1, first + span + 3)
         .count("SPAN", span)
-        .count("WRITTEN", written)
-        .count("QUADS_BEFORE", quads_before)
+        .count("WRITTEN", written.len())
+        .count("QUADS_BEFORE", if is_written { quads_before } else { 0 })
         .count("FIRST_TAP", first)
-        .flag("HAS_HOLES", has_holes)
-        .bind("weights", &weights))
+        .flag("SKIPS_HOLES", is_gpu)
+        .flag("HAS_HOLES", is_gpu || taps.contains(&None))
+        .parameter("window_parts", (taps.len() / span) as u32)
+        .parameter("window_spans", (width / span) as i32)
+        .parameter("window_height", height as i32)
+        .parameter("window_quads_before", quads_before as i32)
+        .parameter("window_slices_before", (depth / 2) as i32)
+        .bind("weights", &Image::new(table, weights)?))
 }
 
 /// The extent of a window that is `size` wide along each of the image's axes.
