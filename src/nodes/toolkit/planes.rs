@@ -80,10 +80,15 @@ impl Planes {
     ///
     /// The shader may import from `cineflow::quads`, whose `load_line` then loads `line` pixels.
     pub fn kernel(self, wgsl: impl Into<Wgsl>, values: Values, rows: usize, line: usize) -> Kernel {
-        let ([width, height, planes], rows) = (self.image.spec().extent(), rows.max(1));
-        let wgsl = wgsl.into().with_import("cineflow::strips::thread");
-        let kernel = Kernel::threads(wgsl, width / 4 * height.div_ceil(rows) * planes);
-        self.with_quads(kernel, values, line).count("ROWS", rows)
+        self.strips(wgsl.into(), values, [1, rows.max(1)], line)
+    }
+
+    /// Like [`Planes::kernel`], for strips of several columns. The last of them may reach past the edge.
+    pub(super) fn strips(self, wgsl: Wgsl, values: Values, [quads, rows]: [usize; 2], line: usize) -> Kernel {
+        let [width, height, planes] = self.image.spec().extent();
+        let threads = (width / 4).div_ceil(quads) * height.div_ceil(rows) * planes;
+        let kernel = Kernel::threads(wgsl.with_import("cineflow::strips::thread"), threads);
+        self.with_quads(kernel, values, line).count("STRIP_QUADS", quads).count("ROWS", rows)
     }
 
     /// Sets up `cineflow::quads` for any kernel, such as one with an entry point that works in tiles.

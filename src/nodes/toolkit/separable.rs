@@ -12,6 +12,9 @@ const MAX_STRIP_RADIUS: usize = 16;
 /// Each strip filters `2 × radius` extra rows, so taller ones waste less.
 /// In the `chain` benchmark, 16 is slower and more than 32 gains little.
 const STRIP_ROWS: usize = 32;
+/// Up to this radius a strip is two quads wide, which takes four loads for a row in place of six. That saves a
+/// fifth of the kernel's time in `chain`. Wider filters gain less, and their code would double.
+const MAX_PAIRED_RADIUS: usize = 4;
 
 /// A GPU's workgroup has a thread for each quad of a tile, which is 32 pixels a side.
 const TILE_QUADS: usize = 8;
@@ -69,12 +72,10 @@ pub fn filter(plan: &mut Plan, mut planes: Planes, halves: &[&[f64]], dtype: DTy
 /// A software driver's kernel for x and y, unless the radius is too large.
 fn in_strips(planes: Planes, halves: &[&[f64]], radius: usize) -> Option<Kernel> {
     (radius <= MAX_STRIP_RADIUS).then(|| {
-        let (rows, line) = (STRIP_ROWS.max(6 * radius), 8 * radius.div_ceil(4) + 4);
-        with_weights(
-            planes.kernel(wgsl!("toolkit/separable.wgsl"), Values::Floats, rows, line),
-            halves,
-            radius,
-        )
+        let quads = if radius <= MAX_PAIRED_RADIUS { 2 } else { 1 };
+        let (strip, line) = ([quads, STRIP_ROWS.max(6 * radius)], 8 * radius.div_ceil(4) + 4 * quads);
+        let kernel = planes.strips(wgsl!("toolkit/separable.wgsl"), Values::Floats, strip, line);
+        with_weights(kernel, halves, radius)
     })
 }
 

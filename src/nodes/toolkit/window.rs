@@ -5,7 +5,7 @@ use crate::gpu::Schedule;
 use crate::nodes::wgsl;
 use crate::{DType, Error, Image, ImageSpec, Kernel, Result, Wgsl};
 
-/// The most taps of a row that are written out. A multiple of 4, so that longer rows go on in step.
+/// On a software driver, the most taps of a row that are written out. A multiple of 4, so that longer rows go on in step.
 const MAX_SPAN: usize = 16;
 
 /// On a GPU, the taps in each part of a row. They start at a whole quad, so a row of up to 7 is one part.
@@ -16,7 +16,7 @@ const MAX_WRITTEN_TAPS: usize = 81;
 
 const MAX_TAPS: usize = 1 << 24;
 
-/// A table's length is part of a kernel's code. So a loop's table is padded to this, or to a greater power of two.
+/// A table's length is part of a kernel's code. So a GPU's table is padded to this, or to a greater power of two.
 const MIN_TABLE_LENGTH: usize = 1 << 13;
 
 /// A kernel that gives each pixel the sum of the window around it, each pixel times its `weight`.
@@ -34,8 +34,8 @@ pub fn weighted_sum(
 /// `fn take(values: Quad, weight: f32, counts: bool)`, which `walk(place)` calls for each weight.
 ///
 /// The window has this `extent`, with the pixel at `extent / 2`. `weight` is given offsets from there.
-/// On a GPU, a few kernels serve all extents and weights. On a software driver, a window of up to 81 pixels
-/// compiles a kernel for each extent and each pattern of zeros.
+/// On a GPU, a few kernels serve all extents and weights. A software driver compiles one for each extent,
+/// and for up to 81 pixels one for each pattern of zeros.
 pub fn kernel(
     planes: Planes,
     wgsl: impl Into<Wgsl>,
@@ -61,12 +61,14 @@ pub(super) fn with_holes(
             "a window has the extent {extent:?}; give it from 1 to {MAX_TAPS} pixels"
         )));
     }
-    let is_gpu = Schedule::current()? == Schedule::ManyThreads;
+    let schedule = Schedule::current()?;
     let quads_before = (extent[0] / 2).div_ceil(4);
+    // How many pixels of the first quad lie before the window. A GPU's table has holes for them.
     let spare = 4 * quads_before - extent[0] / 2;
-    // The spare pixels before the window are holes in a GPU's table, where the other code passes over them.
-    let (span, leading_holes) =
-        if is_gpu && extent[0] > 1 { (ALIGNED_SPAN, spare) } else { (extent[0].min(MAX_SPAN), 0) };
+    let (span, leading_holes) = match schedule {
+        Schedule::ManyThreads if extent[0] > 1 => (ALIGNED_SPAN, spare),
+        _ => (extent[0].min(MAX_SPAN), 0),
+    };
     let [width, height, depth] = [(leading_holes + extent[0]).next_multiple_of(span), extent[1], extent[2]];
     let tap_at = |index: usize| {
         let x = (index % width).checked_sub(leading_holes).filter(|&x| x < extent[0])?;
@@ -74,30 +76,30 @@ pub(super) fn with_holes(
         weight([0, 1, 2].map(|axis| at[axis] as isize - (extent[axis] / 2) as isize))
     };
     let taps: Vec<Option<f32>> = (0..width * height * depth).map(tap_at).collect();
-    let is_written = !is_gpu && taps.len() <= MAX_WRITTEN_TAPS;
-    let written: Vec<_> = taps.chunks(span).filter(|_| is_written).collect();
-    let bits = |part: &[Option<f32>]| part.iter().rfold(0, |bits, tap| 2 * bits + u32::from(tap.is_some()));
-    let counts: String = written.iter().map(|part| format!("{}u, ", bits(part))).collect();
-    let table = match is_written {
-        true => ImageSpec::new(width, height, DType::F32).with_depth(depth),
-        false => ImageSpec::new(taps.len().next_power_of_two().max(MIN_TABLE_LENGTH), 1, DType::F32),
-    };
     let mut weights: Vec<f32> = taps.iter().map(|tap| tap.unwrap_or(0.0)).collect();
-    weights.resize(table.extent().iter().product(), 0.0);
-    let first = spare - leading_holes;
-    Ok(planes
-        .kernel(wgsl.define_optional("WINDOW_COUNTS", counts + "0u"), values, 1, first + span + 3)
-        .count("SPAN", span)
+    let wgsl = wgsl.define_optional("WINDOW_SIZING", schedule.choose("any_size", "fixed_size"));
+    let walking = |counts: String| {
+        let wgsl = wgsl.define_optional("WINDOW_COUNTS", counts + "0u");
+        planes.kernel(wgsl, values, 1, spare - leading_holes + span + 3).count("SPAN", span)
+    };
+    if schedule == Schedule::ManyThreads {
+        weights.resize(taps.len().next_power_of_two().max(MIN_TABLE_LENGTH), 0.0);
+        return Ok(walking(String::new())
+            .parameter("window_parts", (taps.len() / span) as u32)
+            .parameter("window_spans", (width / span) as i32)
+            .parameter("window_height", height as i32)
+            .parameter("window_quads_before", quads_before as i32)
+            .parameter("window_slices_before", (depth / 2) as i32)
+            .bind("weights", &Image::from_vec(weights.len(), 1, weights)?));
+    }
+    let written: Vec<_> = taps.chunks(span).filter(|_| taps.len() <= MAX_WRITTEN_TAPS).collect();
+    let bits = |part: &[Option<f32>]| part.iter().rfold(0, |bits, tap| 2 * bits + u32::from(tap.is_some()));
+    let table = ImageSpec::new(width, height, DType::F32).with_depth(depth);
+    Ok(walking(written.iter().map(|part| format!("{}u, ", bits(part))).collect())
         .count("WRITTEN", written.len())
-        .count("QUADS_BEFORE", if is_written { quads_before } else { 0 })
-        .count("FIRST_TAP", first)
-        .flag("SKIPS_HOLES", is_gpu)
-        .flag("HAS_HOLES", is_gpu || taps.contains(&None))
-        .parameter("window_parts", (taps.len() / span) as u32)
-        .parameter("window_spans", (width / span) as i32)
-        .parameter("window_height", height as i32)
-        .parameter("window_quads_before", quads_before as i32)
-        .parameter("window_slices_before", (depth / 2) as i32)
+        .count("QUADS_BEFORE", quads_before)
+        .count("FIRST_TAP", spare)
+        .flag("HAS_HOLES", taps.contains(&None))
         .bind("weights", &Image::new(table, weights)?))
 }
 

@@ -8,6 +8,7 @@ mod lost_work;
 mod memory;
 mod screens;
 mod selftest;
+mod sliders;
 mod spirv;
 
 use std::path::{Path, PathBuf};

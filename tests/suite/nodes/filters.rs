@@ -68,6 +68,7 @@ fn blurs_match_on_either_side_of_each_change_of_kernel() {
     let cases: Vec<Case> = cases.iter().map(|(steps, expected)| (&**steps, &**expected, SUMS)).collect();
     // Several tiles each way with ragged last ones, and planes that must not mix.
     check(&["picture('f4', 101, 108)"], &cases);
+    check(&["picture('u1', 33, 64)"], &cases[1..4]);
     check(&["picture('f4', 5, 35, 36)"], &[cases[2], cases[5], cases[7]]);
 }
 
@@ -87,57 +88,6 @@ fn wide_windows_match() {
     ];
     check(&["picture('f4', 21, 36)"], &cases);
     check(&[VOLUME], &cases[5..]);
-}
-
-/// How many kernels a fresh device compiles while the `#` in `step` takes each of these values.
-fn compilations(step: &str, values: impl IntoIterator<Item = impl ToString>) -> u64 {
-    let (gpu, image) = (Gpu::open("0").unwrap(), noise_image(8, 4, 1));
-    for value in values {
-        gpu.scope(|| through(&image, &step.replace('#', &value.to_string()))).unwrap();
-    }
-    gpu.activity().compilations
-}
-
-#[test]
-fn a_value_that_keeps_the_window_compiles_nothing() {
-    let sweeps = [
-        ("gaussian:#", [1.7, 1.8, 2.0]),
-        ("gaussian:sigma=#,size=7", [0.01, 1.0, 100.0]),
-        // The outer weights of the narrowest bell are zero in f32.
-        ("gaussian:sigma=#,size=41", [0.1, 1.0, 100.0]),
-        ("sharpen:amount=#", [0.0, 1.0, 5.0]),
-        ("laplacian-of-gaussian:#", [0.9, 1.0, 1.1]),
-        ("bilateral:sigma=#,size=5", [0.1, 1.0, 20.0]),
-        ("bilateral:size=3,sigma-value=#", [1.0, 10.0, 100.0]),
-        ("convolve:kernel=1,#,1,to=f32", [1.0, 2.0, 3.5]),
-        ("srad:iterations=2,speckle=#", [0.1, 0.3, 2.0]),
-    ];
-    for (step, values) in sweeps {
-        assert_eq!(compilations(step, values), compilations(step, [values[0]]), "{step}");
-    }
-}
-
-#[test]
-fn a_few_kernels_serve_a_whole_range_of_sizes() {
-    // A software driver writes out small windows, so its sweeps start above those.
-    // After the last size come the first size and the most kernels on a GPU, and then on a software driver.
-    let sweeps = [
-        ("box:#", 601, (1, 4), (83, 5)),
-        ("gaussian:sigma=9,size=#", 601, (1, 4), (83, 5)),
-        ("bilateral:size=#", 81, (1, 2), (17, 4)),
-        ("median:#", 63, (1, 6), (17, 4)),
-        ("erode:#", 63, (1, 2), (63, 2)),
-        ("dilate:size=#,shape=disk", 63, (1, 2), (17, 4)),
-        // Each of two margins has its own split, filter and join.
-        ("box:size=#,border=mirror", 65, (1, 6), (65, 4)),
-    ];
-    let schedule = Gpu::open("0").unwrap().schedule();
-    for (step, greatest, on_gpu, on_software) in sweeps {
-        let (first, most) = schedule.choose(on_gpu, on_software);
-        let stride = if greatest > 100 { 14 } else { 2 };
-        let count = compilations(step, (first..greatest).step_by(stride).chain([greatest]));
-        assert!((1..=most).contains(&count), "{step} compiled {count} kernels");
-    }
 }
 
 #[test]
