@@ -10,6 +10,7 @@ mod memory;
 mod motion_sliders;
 mod screens;
 mod selftest;
+mod sliders;
 mod spirv;
 
 use std::path::{Path, PathBuf};

@@ -61,6 +61,36 @@ fn filters_match_at_other_sizes_and_borders() {
 }
 
 #[test]
+fn blurs_match_on_either_side_of_each_change_of_kernel() {
+    // A box gives its outermost pixels full weight, so one too many or too few shows.
+    let cases = [1, 3, 9, 11, 33, 35, 97, 99, 601]
+        .map(|size| (format!("box:{size}"), format!("floats(ndimage.uniform_filter, a, {size})")));
+    let cases: Vec<Case> = cases.iter().map(|(steps, expected)| (&**steps, &**expected, SUMS)).collect();
+    // Several tiles each way with ragged last ones, and planes that must not mix.
+    check(&["picture('f4', 101, 108)"], &cases);
+    check(&["picture('u1', 33, 64)"], &cases[1..4]);
+    check(&["picture('f4', 5, 35, 36)"], &[cases[2], cases[5], cases[7]]);
+}
+
+#[test]
+fn wide_windows_match() {
+    let weights: Vec<String> = (0..4 * 18).map(|tap| (tap * 7 % 11 - 3).to_string()).collect();
+    let rows: Vec<String> = weights.chunks(18).map(|row| row.join(",")).collect();
+    let convolve = format!("convolve:kernel={},border=wrap", rows.join(";"));
+    let convolved = format!("flat(ndimage.convolve, a, [[{}]], mode='wrap')", rows.join("],["));
+    let cases = [
+        (&*convolve, &*convolved, SUMS),
+        ("median:7", "flat(ndimage.median_filter, a, 7)", EXACT),
+        ("median:63", "flat(ndimage.median_filter, a, 63)", EXACT),
+        ("bilateral:sigma=5,sigma-value=0.2", "bilateral(a, 5, 0.2, 10)", LOOSE),
+        ("bilateral:sigma=0.1,sigma-value=0.2,size=7", "bilateral(a, 0.1, 0.2, 3)", LOOSE),
+        ("dilate:size=19,shape=cross", "morphed(a, 19, 'cross', ndimage.maximum_filter)", EXACT),
+    ];
+    check(&["picture('f4', 21, 36)"], &cases);
+    check(&[VOLUME], &cases[5..]);
+}
+
+#[test]
 fn arithmetic_filters_take_wide_and_half_types() {
     check(&["picture('f8', 6, 8)", "picture('i2', 6, 7).astype('i8')"], &ANY_IMAGE[..1]);
     check(&["picture('f2', 6, 8)"], &[(ANY_IMAGE[0].0, ANY_IMAGE[0].1, 1e-3)]);
@@ -80,7 +110,16 @@ fn medians_are_exact_for_every_family_of_types() {
 #[test]
 fn a_nan_spreads_no_further_than_the_window() {
     let holed = "where(arange(24 * 40).reshape(24, 40) == 500, nan, picture('f4', 24, 40))";
-    check(&[holed], &[("box:19", "flat(ndimage.correlate, a, ones((19, 19)) / 361)", SUMS)]);
+    let cases = [
+        ("box:19", "flat(ndimage.correlate, a, ones((19, 19)) / 361)", SUMS),
+        ("box:35", "flat(ndimage.correlate, a, ones((35, 35)) / 1225)", SUMS),
+        (
+            "convolve:kernel=0,1,0;1,0,1;0,1,0",
+            "flat(ndimage.convolve, a, [[0, 1, 0], [1, 0, 1], [0, 1, 0]])",
+            SUMS,
+        ),
+    ];
+    check(&[holed], &cases);
 }
 
 #[test]
