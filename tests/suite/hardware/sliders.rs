@@ -4,7 +4,10 @@ use super::*;
 
 /// How many kernels a fresh device compiles while the `#` in `step` takes each of these values.
 fn compilations(step: &str, values: impl IntoIterator<Item = impl ToString>) -> u64 {
+    // The shared device stays open. Without one the mock loader is unloaded, and the next finds the real one.
+    let schedule = Gpu::shared().unwrap().schedule();
     let (gpu, registry) = (Gpu::open("llvmpipe").unwrap(), Registry::default());
+    assert_eq!(gpu.schedule(), schedule);
     for value in values {
         let frames = Pipeline::new(Generate::new(|_| Ok(Some(noise_image(8, 4, 1)))).length(1));
         let filtered = frames.step(&registry, &step.replace('#', &value.to_string())).unwrap();
