@@ -1,5 +1,4 @@
-// One thread makes QUADS quads of the picture. It finds the places of all its pixels before it loads a sample, so
-// that a CPU works on several at once, and it loads none if they all lie outside the scan.
+// One thread makes a run of QUADS quads of the picture. It loads no samples for a quad outside the scan.
 
 import package::blend::blended;
 import package::places::{LAST, Places, places_at};
@@ -29,26 +28,36 @@ fn interpolated(place: vec2<f32>, slice: i32) -> output_float {
     return blended((u32(slice) * beams_height + first.y) * beams_width + first.x, place - whole);
 }
 
+// A software driver skips a quad only if all its lanes do, so they take the same columns of BAND_ROWS rows.
+// It also gives each core a block of threads. A sector widens downward, so bands from the top and from
+// the bottom take turns.
+fn run_of(t: u32) -> u32 {
+    if BAND_ROWS == 1u {
+        return t;
+    }
+    let size = BAND_ROWS * RUNS_PER_ROW;
+    let turn = t / size;
+    let band = select(turn / 2u, THREADS / size - 1u - turn / 2u, turn % 2u == 1u);
+    return band * size + t % BAND_ROWS * RUNS_PER_ROW + t % size / BAND_ROWS;
+}
+
 fn thread(t: u32) {
-    let first = t * u32(4 * QUADS);
-    var places: array<Places, QUADS>;
-    var values: array<output_float, 4 * QUADS>;
-    var is_any_inside = vec4(false);
+    let run = run_of(t);
+    let first = run * u32(4 * QUADS);
+    let outside = output_float(params.outside);
     for /* unrolled */ (var q = 0; q < QUADS; q++) {
-        places[q] = places_of_quad(first, 4 * q);
-        is_any_inside |= places[q].is_inside;
-    }
-    if any(is_any_inside) {
-        for /* unrolled */ (var k = 0; k < 4 * QUADS; k++) {
-            let slice = min(position(first, k).z, i32(beams_depth) - 1);
-            values[k] = interpolated(vec2(places[k / 4].column[k % 4], places[k / 4].row[k % 4]), slice);
-        }
-    }
-    var pixels: array<output_exact, 4>;
-    for /* unrolled */ (var q = 0; q < QUADS; q++) {
+        let places = places_of_quad(first, 4 * q);
+        var pixels: array<output_exact, 4>;
         for /* unrolled */ (var k = 0; k < 4; k++) {
-            pixels[k] = output_from_float(select(output_float(params.outside), values[4 * q + k], places[q].is_inside[k]));
+            pixels[k] = output_from_float(outside);
         }
-        store4_output(t * u32(QUADS) + u32(q), pixels[0], pixels[1], pixels[2], pixels[3]);
+        if any(places.is_inside) {
+            for /* unrolled */ (var k = 0; k < 4; k++) {
+                let slice = min(position(first, 4 * q + k).z, i32(beams_depth) - 1);
+                let value = interpolated(vec2(places.column[k], places.row[k]), slice);
+                pixels[k] = output_from_float(select(outside, value, places.is_inside[k]));
+            }
+        }
+        store4_output(run * u32(QUADS) + u32(q), pixels[0], pixels[1], pixels[2], pixels[3]);
     }
 }

@@ -9,6 +9,8 @@ const USUAL_SIDE: f64 = 640.0;
 const MAX_SIDE: f64 = 16384.0;
 /// The quads that a thread makes on a software driver, as the `scan-convert` benchmark chose.
 const QUADS_ON_CPU: usize = 4;
+/// The threads that llvmpipe runs in one vector.
+const LANES_ON_CPU: usize = 8;
 
 node! {
     /// Draws beams where they lie: as a sector, a curved scan or a rectangle.
@@ -147,12 +149,10 @@ impl Process for ScanConvert {
 
         let schedule = Schedule::current()?;
         let quads = schedule.choose(1, QUADS_ON_CPU);
-        let in_quads = |wgsl, made: &ImageSpec| {
-            let pixels: usize = made.extent().iter().product();
-            Kernel::threads(wgsl, pixels.div_ceil(4 * quads)).count("QUADS", quads).unrolled()
-        };
+        let runs = |made: &ImageSpec| made.extent().iter().product::<usize>().div_ceil(4 * quads);
         let blend = if schedule == Schedule::FewThreads && spec.channels() == 1 && spec.dtype().size() < 8 {
-            let corners = in_quads(wgsl!("ultrasound/corners.wgsl"), &spec).bind("beams", image);
+            let corners = Kernel::threads(wgsl!("ultrasound/corners.wgsl"), runs(&spec));
+            let corners = corners.count("QUADS", quads).unrolled().bind("beams", image);
             image = plan.temporary(spec.with_channels(4), corners)?;
             wgsl!("ultrasound/blend_corners.wgsl")
         } else {
@@ -161,8 +161,15 @@ impl Process for ScanConvert {
         let wgsl = wgsl!("ultrasound/scan_convert.wgsl")
             .with_module("blend", blend)
             .with_module("places", wgsl!("ultrasound/scan_places.wgsl"));
+        let (band_rows, runs_per_row) =
+            (schedule.choose(1, LANES_ON_CPU), output.width().div_ceil(4 * quads));
+        let kernel = Kernel::threads(wgsl, runs(&output).next_multiple_of(band_rows * runs_per_row))
+            .constant("BAND_ROWS", band_rows as u32)
+            .constant("RUNS_PER_ROW", runs_per_row as u32)
+            .count("QUADS", quads)
+            .unrolled();
         let kernel = beams
-            .apply(in_quads(wgsl, &output), &spec, corner, steps)
+            .apply(kernel, &spec, corner, steps)
             .parameter("outside", if spec.quantity() == Quantity::Decibels { -300f32 } else { 0.0 })
             .bind_stored("beams", image);
         plan.compute(ports.output, output.with_quantity(spec.quantity()).with_range(spec.range()), kernel)
