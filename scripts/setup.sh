@@ -80,7 +80,8 @@ need_mock_loader() {
     need_packages libvulkan-dev
     export CINEFLOW_MOCK_LOADER=$PWD/target/mock-loader
     mkdir -p "$CINEFLOW_MOCK_LOADER"
-    cc -O1 -Wall -Werror -shared -fPIC -DREAL_LOADER="\"$(vulkan_loader)\"" \
+    # Once unloaded, it would give way to the real loader, which has the same name.
+    cc -O1 -Wall -Werror -shared -fPIC -Wl,-z,nodelete -DREAL_LOADER="\"$(vulkan_loader)\"" \
         -o "$CINEFLOW_MOCK_LOADER/libvulkan.so.1" tests/suite/hardware/mock_loader.c
 }
 

@@ -39,15 +39,25 @@ fn packed_pixel(layout: &Layout, pixel: &str) -> Vec<String> {
     (0..channels).flat_map(|index| pack(dtype, &channel(pixel, dtype, channels, index))).collect()
 }
 
-/// Declares the buffer `name` with its `{name}_get` and `{name}_get4`. Unless it is read `singly`,
-/// it is laid out for `get4` alone. With `uniform_bytes`, it is a uniform buffer of that size.
+/// How a kernel loads the pixels of a buffer.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Loads {
+    Pixels,
+    Quads,
+    /// The entry point loads so many quads at once with `{name}_fetch`, and `cf_quad` says which one `get4` gives.
+    /// Quads that fill no whole 64 bits can then share those loads.
+    Runs(usize),
+    /// From a uniform buffer of so many bytes.
+    Uniform(usize),
+}
+
+/// Declares the buffer `name` with its `{name}_get` and `{name}_get4`.
 pub(super) fn reader(
     name: &str,
     binding: usize,
     layout: &Layout,
-    singly: bool,
+    loads: Loads,
     prefers_longs: bool,
-    uniform_bytes: Option<usize>,
 ) -> String {
     let Layout { channels, dtype, .. } = *layout;
     let (pixel, size, bytes) = (layout.pixel_type(), dtype.size(), layout.pixel_bytes());
@@ -64,15 +74,32 @@ pub(super) fn reader(
         format!("{pixel}({elements})")
     };
     let whole_words = bytes.is_multiple_of(4).then_some(bytes / 4);
-    let (cell, space, length) = match uniform_bytes {
-        Some(all) => (Cell::Uniform, "uniform", format!(", {}", all.div_ceil(16))),
-        None => {
-            let run = if singly { whole_words.unwrap_or(1) } else { bytes };
-            (Cell::for_runs_of(run, prefers_longs), "storage, read", String::new())
-        }
+    let cell = match loads {
+        Loads::Pixels => Cell::for_runs_of(whole_words.unwrap_or(1), prefers_longs),
+        Loads::Quads => Cell::for_runs_of(bytes, prefers_longs),
+        Loads::Runs(quads) => Cell::for_runs_of(quads * bytes, prefers_longs),
+        Loads::Uniform(_) => Cell::Uniform,
+    };
+    let mut declarations = match loads {
+        Loads::Uniform(all) => format!("var<uniform> {name}: array<{}, {}>;", cell.wgsl(), all.div_ceil(16)),
+        _ => format!("var<storage, read> {name}: array<{}>;", cell.wgsl()),
+    };
+    let four = if let Loads::Runs(quads) = loads {
+        let words = quads * bytes;
+        declarations += &format!(
+            "\nvar<private> {name}_run: array<u32, {words}>;\n\
+             fn {name}_fetch(run: u32) {{ {}{name}_run = array({}); }}",
+            cell.load(name, "run", words),
+            listed(words, |word| format!("w{word}"))
+        );
+        (0..bytes).map(|word| format!("let w{word} = {name}_run[cf_quad * {bytes}u + {word}u]; ")).collect()
+    } else {
+        cell.load(name, "q", bytes)
     };
     let one = match whole_words {
-        _ if !singly => format!("return {name}_get4(i >> 2u)[i & 3u];"),
+        _ if matches!(loads, Loads::Quads | Loads::Runs(_)) => {
+            format!("return {name}_get4(i >> 2u)[i & 3u];")
+        }
         Some(words) => format!("{}return {};", cell.load(name, "i", words), from_words(0)),
         None => {
             let elements = listed(channels, |index| {
@@ -83,11 +110,9 @@ pub(super) fn reader(
         }
     };
     format!(
-        "@group(0) @binding({binding}) var<{space}> {name}: array<{}{length}>;\n\
+        "@group(0) @binding({binding}) {declarations}\n\
          fn {name}_get(i: u32) -> {pixel} {{ {one} }}\n\
-         fn {name}_get4(q: u32) -> array<{pixel}, 4> {{ {}return array({}); }}\n",
-        cell.wgsl(),
-        cell.load(name, "q", bytes),
+         fn {name}_get4(q: u32) -> array<{pixel}, 4> {{ {four}return array({}); }}\n",
         listed(4, from_words)
     )
 }

@@ -13,7 +13,7 @@ use super::grid::{WORKGROUP_SIZE, grid};
 use super::layout::Layout;
 use super::parameters::Parameters;
 use super::piece::Piece;
-use super::shader::{Form, Reach, Scalar, Shader};
+use super::shader::{Form, Reach, Scalar, Shader, UNZEROED};
 use super::wgsl::Wgsl;
 use crate::{Error, Result};
 
@@ -184,6 +184,13 @@ impl Kernel {
         let integers = self.constants.iter().filter(|(_, value)| value.dtype == DType::I32);
         let bounds = integers.map(|(name, value)| (name.clone(), value.bits.cast_signed())).collect();
         self.map_wgsl(|wgsl| wgsl.unrolled(bounds))
+    }
+
+    /// Leaves workgroup memory as it was found, for an entry point that writes each place before it reads it.
+    ///
+    /// WGSL promises zeros there, which on Metal and DirectX one thread of each workgroup writes alone.
+    pub fn unzeroed(self) -> Self {
+        self.flag(UNZEROED, true)
     }
 
     /// Has the user told, once, if a value saturates because the output's type cannot hold it.

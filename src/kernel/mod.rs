@@ -20,6 +20,7 @@ mod grid;
 mod interface;
 mod layout;
 mod library;
+mod loads;
 mod module;
 mod parameters;
 mod piece;

@@ -4,13 +4,14 @@ use std::sync::LazyLock;
 
 use naga::valid::Capabilities;
 
-use super::access::{self, Stores};
+use super::access::{self, Loads, Stores};
 use super::cell::Cell;
 use super::fusion::{Group, Operand, Read, Step};
 use super::grid::{WORKGROUP_SIZE, grid};
 use super::layout::Layout;
+use super::loads::{self, Need};
 use super::piece::Piece;
-use super::shader::{Form, Reach};
+use super::shader::Reach;
 use super::tuning::{HEADER_WORDS, Run, Tuning};
 use super::value::value;
 use super::wgsl::Listing;
@@ -23,14 +24,14 @@ const MAX_CACHED_MODULES: usize = 1024;
 
 /// Where a member's input is, within its group.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Source {
+pub(super) enum Source {
     Buffer(usize),
     Member(usize),
     Unbound,
 }
 
 /// The piece and sources of each member, which decide a module's text.
-type Wiring = Vec<(usize, Vec<Source>)>;
+pub(super) type Wiring = Vec<(usize, Vec<Source>)>;
 
 /// The text of a module whose bindings are the parameters (unless they are immediates), the output, and then the group's reads.
 ///
@@ -120,10 +121,21 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: &T
     let stores = entry.map_or(if run == Run::Pixel { Stores::Pixels } else { Stores::Quads }, |entry| {
         stores_of(piece_of(entry))
     });
-    let singly = read_singly(wiring, group.reads.len(), piece_of, stores != Stores::Quads);
+    let needs = loads::needs(wiring, group.reads.len(), piece_of, stores != Stores::Quads);
+    let mut fetches = String::new();
     for (read, (_, layout)) in group.reads.iter().enumerate() {
-        let (name, uniform_bytes) = (format!("cf_buffer{read}"), uniform_reads[read]);
-        wgsl += &access::reader(&name, read + 2, layout, singly[read], prefers_longs, uniform_bytes);
+        let name = format!("cf_buffer{read}");
+        let may_share_loads = prefers_longs && entry.is_none() && layout.pixel_bytes() % 2 == 1;
+        let loads = match (uniform_reads[read], needs[read], run) {
+            (Some(bytes), ..) => Loads::Uniform(bytes),
+            (_, Need::Pixels, _) => Loads::Pixels,
+            (_, Need::OwnQuad, Run::Quads(quads @ 2..)) if may_share_loads => {
+                fetches += &format!("{name}_fetch(run);\n");
+                Loads::Runs(quads)
+            }
+            _ => Loads::Quads,
+        };
+        wgsl += &access::reader(&name, read + 2, layout, loads, prefers_longs);
     }
     let (result, output) = (format!("cf_step{}", wiring.len() - 1), steps[last].piece().shader.output);
     wgsl += &match (entry, run) {
@@ -135,7 +147,7 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: &T
             access::writer(1, &output, stores, prefers_longs)
                 + &entry_point(&format!("cf_put(run, {result}_get(run));"))
         }
-        (None, Run::Quads(quads)) => storing_runs(&result, &output, quads, prefers_longs),
+        (None, Run::Quads(quads)) => storing_runs(&fetches, &result, &output, quads, prefers_longs),
     };
     Written { text: wgsl, starts }
 }
@@ -148,38 +160,6 @@ fn stores_of(entry: &Piece) -> Stores {
     } else {
         Stores::Quads
     }
-}
-
-/// For each buffer, whether anything reads it a pixel at a time.
-fn read_singly<'a>(
-    wiring: &Wiring,
-    buffers: usize,
-    piece_of: impl Fn(usize) -> &'a Piece,
-    is_result_single: bool,
-) -> Vec<bool> {
-    let (mut buffers, mut members) = (vec![false; buffers], vec![is_result_single; wiring.len()]);
-    for (member, (_, sources)) in wiring.iter().enumerate().rev() {
-        let piece = piece_of(member);
-        for (input, source) in sources.iter().enumerate() {
-            let is_single = match piece.reach[input] {
-                Reach::Same => members[member],
-                _ => {
-                    piece.shader.form == Form::Remap
-                        || piece.calls("load", input)
-                        || piece.calls("sample", input)
-                }
-            };
-            match *source {
-                Source::Buffer(buffer) => buffers[buffer] |= is_single,
-                Source::Member(producer) => {
-                    members[producer] = is_single
-                        || piece_of(producer).shader.output.channels > piece.shader.inputs[input].1.channels;
-                }
-                Source::Unbound => {}
-            }
-        }
-    }
-    buffers
 }
 
 /// The invocations of the entry point that the composer writes.
@@ -215,15 +195,19 @@ fn routed_stores(entry: &Piece, name: &str, result: &str) -> String {
     )
 }
 
-/// The output's buffer, and an entry point whose invocations each own whole words of it.
-fn storing_runs(result: &str, output: &Layout, quads: usize, prefers_longs: bool) -> String {
-    let gets: String =
-        (0..quads).map(|quad| format!("let v{quad} = {result}_get4(run * {quads}u + {quad}u);\n")).collect();
+/// The output's buffer, and an entry point whose invocations each own whole words of it. They start with
+/// the statements of `fetches`.
+fn storing_runs(fetches: &str, result: &str, output: &Layout, quads: usize, prefers_longs: bool) -> String {
+    let gets: String = (0..quads)
+        .map(|quad| format!("cf_quad = {quad}u; let v{quad} = {result}_get4(run * {quads}u + {quad}u);\n"))
+        .collect();
     let words: Vec<String> =
         (0..quads).flat_map(|quad| access::words_of(output, &format!("v{quad}"))).collect();
     let cell = Cell::for_runs_of(words.len(), prefers_longs);
-    format!("@group(0) @binding(1) var<storage, read_write> cf_output: array<{}>;\n", cell.wgsl())
-        + &entry_point(&(gets + &cell.store("cf_output", "run", &words)))
+    format!(
+        "@group(0) @binding(1) var<storage, read_write> cf_output: array<{}>;\nvar<private> cf_quad: u32;\n",
+        cell.wgsl()
+    ) + &entry_point(&format!("{fetches}{gets}{}", cell.store("cf_output", "run", &words)))
 }
 
 /// An entry point that runs the statements of `body` for each `run`.

@@ -42,10 +42,9 @@ impl Dispatch {
         let bindings = (0..).zip([Access::Uniform, Access::Write].into_iter().chain(reads));
         let bindings: Vec<_> = bindings.skip(tuning.has_immediates.into()).collect();
         let wgsl = module::cached(steps, &group, result, tuning);
-        // WGSL promises authors zeroed workgroup memory. Generated code writes it before reading.
-        let is_authored = group.entry.is_some_and(|entry| !steps[entry].piece().shader.is_generated());
+        let expects_zeros = group.entry.is_some_and(|entry| steps[entry].piece().shader.expects_zeros());
         let pipeline = gpu
-            .compile(&label, &wgsl, None, &bindings, is_authored)
+            .compile(&label, &wgsl, None, &bindings, expects_zeros)
             .map_err(|error| module::mistake(steps, &group, result, tuning).unwrap_or(error))?;
         let values = group.members.iter().flat_map(|&member| &steps[member].call.values);
         let words = module::parameter_words(steps, &group, result, tuning);

@@ -25,6 +25,7 @@ pub(crate) fn extremes(image: Layout) -> Result<Vec<Call>> {
         let chunks = count.div_ceil(team * each).max(1);
         let workgroups = grid(chunks.div_ceil(workgroup / team));
         let kernel = Kernel::compute(include_wgsl!("../../shaders/kernel/extremes.wgsl"), workgroups)
+            .unzeroed()
             .constant("CHUNK", (team * each) as u32)
             .constant("TEAM", team as u32)
             .constant("WORKGROUP", workgroup as u32)

@@ -4,6 +4,9 @@ use super::dtype::DType;
 use super::layout::Layout;
 use super::wgsl::Wgsl;
 
+/// The constant that marks a kernel whose workgroup memory needs no zeros. As code, it also tells pipelines apart.
+pub(super) const UNZEROED: &str = "cf_is_unzeroed";
+
 /// A number for a kernel: a `u32`, an `i32` or an `f32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Scalar {
@@ -94,5 +97,10 @@ pub(crate) struct Shader {
 impl Shader {
     pub(super) fn is_generated(&self) -> bool {
         self.reach.is_some()
+    }
+
+    /// WGSL promises authors zeroed workgroup memory. Generated code writes it before reading.
+    pub(super) fn expects_zeros(&self) -> bool {
+        !self.is_generated() && self.constants.iter().all(|(name, _)| name != UNZEROED)
     }
 }

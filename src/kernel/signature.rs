@@ -175,7 +175,7 @@ fn parse(shader: &Shader, listing: &Listing) -> Result<Module> {
         text += "@group(1) @binding(0) var<storage, read_write> cf_output: array<atomic<u32>>;\n";
     }
     for (binding, (source, (_, layout))) in sources.iter().zip(&shader.inputs).enumerate() {
-        text += &access::reader(source, binding, layout, true, false, None);
+        text += &access::reader(source, binding, layout, access::Loads::Pixels, false);
     }
     listing.check(&text, Capabilities::empty()).map(|(module, _)| module)
 }

@@ -47,6 +47,7 @@ impl NonLocalMeans {
         let quads = (LANES - 2 * patch) / 4;
         let workgroups = grid(width.div_ceil(4 * quads) * height.div_ceil(ROWS) * depth);
         Kernel::compute(wgsl!("filters/non_local_means_tiles.wgsl"), workgroups)
+            .unzeroed()
             .count("LANES", LANES)
             .count("QUADS", quads)
             .count("PATCH", patch)

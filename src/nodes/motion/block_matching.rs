@@ -103,7 +103,7 @@ impl BlockMatching {
         let workgroups = grid(field.pixels());
         let for_each_block = |wgsl: Wgsl, lanes: usize| {
             self.metric
-                .kernel(|wgsl| Kernel::compute(wgsl, workgroups), wgsl)
+                .kernel(|wgsl| Kernel::compute(wgsl, workgroups).unzeroed(), wgsl)
                 .count("LANES", lanes)
                 .parameter("blocks_per_row", workgroups[0])
                 .parameter("block", self.block as i32)

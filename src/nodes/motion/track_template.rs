@@ -88,7 +88,7 @@ impl TrackTemplate {
         let schedule = Schedule::current()?;
         let searching = |wgsl: Wgsl, workgroups: usize, lanes: usize| {
             self.metric
-                .kernel(|wgsl| Kernel::compute(wgsl, [workgroups as u32, 1, 1]), wgsl)
+                .kernel(|wgsl| Kernel::compute(wgsl, [workgroups as u32, 1, 1]).unzeroed(), wgsl)
                 .count("LANES", lanes)
                 .parameter("window", self.window)
                 .parameters("size", [self.width as i32, self.height as i32])

@@ -37,6 +37,7 @@ impl VectorMedian {
         let [width, height, depth] = spec.extent();
         let workgroups = grid(width.div_ceil(TILE[0]) * height.div_ceil(TILE[1]) * depth);
         Kernel::compute(wgsl!("motion/vector_median_tiles.wgsl"), workgroups)
+            .unzeroed()
             .count("TILE_WIDTH", TILE[0])
             .count("TILE_HEIGHT", TILE[1])
             .count("MAX_SIZE", MAX_SIZE)

@@ -85,6 +85,7 @@ fn in_tiles(planes: Planes, halves: &[&[f64]], radius: usize) -> Option<Kernel> 
     let [width, height, depth] = planes.image.spec().extent();
     let workgroups = grid((width / 4).div_ceil(TILE_QUADS) * height.div_ceil(TILE_ROWS) * depth);
     let kernel = Kernel::compute(wgsl!("toolkit/separable_tiles.wgsl"), workgroups)
+        .unzeroed()
         .count("TILE_QUADS", TILE_QUADS)
         .count("ROWS", TILE_ROWS)
         .count("TILES_PER_GRID_ROW", workgroups[0] as usize)

@@ -163,6 +163,7 @@ impl Filter {
                 let (workgroups, length) =
                     (grid(columns.div_ceil(COLUMNS_ACROSS)), steps.div_ceil(1 << SCAN_ROUNDS));
                 Kernel::compute(wgsl!("ultrasound/filter_segments.wgsl"), workgroups)
+                    .unzeroed()
                     .constant("GROUPS_PER_ROW", workgroups[0])
                     .constant("COLUMNS", columns as u32)
                     .constant("ACROSS", COLUMNS_ACROSS as u32)

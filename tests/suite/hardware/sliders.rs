@@ -4,7 +4,6 @@ use super::*;
 
 /// How many kernels a fresh device compiles while the `#` in `step` takes each of these values.
 fn compilations(step: &str, values: impl IntoIterator<Item = impl ToString>) -> u64 {
-    // The shared device stays open. Without one the mock loader is unloaded, and the next finds the real one.
     let schedule = Gpu::shared().unwrap().schedule();
     let (gpu, registry) = (Gpu::open("llvmpipe").unwrap(), Registry::default());
     assert_eq!(gpu.schedule(), schedule);
