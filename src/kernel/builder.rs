@@ -13,7 +13,7 @@ use super::grid::{WORKGROUP_SIZE, grid};
 use super::layout::Layout;
 use super::parameters::Parameters;
 use super::piece::Piece;
-use super::shader::{Form, Reach, Scalar, Shader, UNZEROED};
+use super::shader::{Form, Reach, Scalar, Shader};
 use super::wgsl::Wgsl;
 use crate::{Error, Result};
 
@@ -37,6 +37,7 @@ pub struct Kernel {
     pub(crate) parameters: Parameters,
     /// Whether nothing else holds the buffer that the output starts as, so that the kernel may change it.
     pub(crate) may_overwrite: bool,
+    is_unzeroed: bool,
     pub(super) exact: Option<Exact>,
     /// The bit by which it tells of clipped values. It is 0 until a plan gives it that of its node.
     pub(crate) note: Option<u32>,
@@ -118,6 +119,7 @@ impl Kernel {
             constants: Vec::new(),
             parameters: Parameters::default(),
             may_overwrite: false,
+            is_unzeroed: false,
             exact: None,
             note: None,
         }
@@ -190,7 +192,7 @@ impl Kernel {
     ///
     /// WGSL promises zeros there, which on Metal and DirectX one thread of each workgroup writes alone.
     pub fn unzeroed(self) -> Self {
-        self.flag(UNZEROED, true)
+        Self { is_unzeroed: true, ..self }
     }
 
     /// Has the user told, once, if a value saturates because the output's type cannot hold it.
@@ -273,7 +275,18 @@ impl Kernel {
         reach: Option<Vec<Reach>>,
         pinned: Vec<(usize, Reach)>,
     ) -> Result<Call> {
-        let Self { wgsl, form, workgroups, bindings, constants, parameters, may_overwrite, note, .. } = self;
+        let Self {
+            wgsl,
+            form,
+            workgroups,
+            bindings,
+            constants,
+            parameters,
+            may_overwrite,
+            is_unzeroed,
+            note,
+            ..
+        } = self;
         let inputs = bindings.into_iter().map(|binding| binding.name).zip(inputs).collect();
         let Parameters { members: parameters, values } = parameters;
         let piece = Piece::checked(Shader {
@@ -286,6 +299,7 @@ impl Kernel {
             reach,
             pinned,
             note,
+            is_unzeroed,
         })?;
         Ok(Call { piece, values, pixels, workgroups, may_overwrite })
     }

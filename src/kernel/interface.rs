@@ -62,6 +62,10 @@ pub(super) fn generate(shader: &Shader, sources: &[String]) -> String {
         return text + &plain_loads(shader, sources);
     }
     text += &describe("output", &shader.output);
+    if shader.is_unzeroed {
+        // Pipelines are told apart by their code, so it must differ from that of a zeroed kernel.
+        text += "const cf_is_unzeroed = true;\n";
+    }
     if shader.note.is_some() {
         text += "var<private> cf_clipped: bool;\n";
     }

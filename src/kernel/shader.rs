@@ -4,9 +4,6 @@ use super::dtype::DType;
 use super::layout::Layout;
 use super::wgsl::Wgsl;
 
-/// The constant that marks a kernel whose workgroup memory needs no zeros. As code, it also tells pipelines apart.
-pub(super) const UNZEROED: &str = "cf_is_unzeroed";
-
 /// A number for a kernel: a `u32`, an `i32` or an `f32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Scalar {
@@ -92,6 +89,8 @@ pub(crate) struct Shader {
     pub pinned: Vec<(usize, Reach)>,
     /// The bit that it sets in the device's notes when a value does not fit the output's type.
     pub note: Option<u32>,
+    /// Its author says that it writes workgroup memory before reading it.
+    pub is_unzeroed: bool,
 }
 
 impl Shader {
@@ -101,6 +100,6 @@ impl Shader {
 
     /// WGSL promises authors zeroed workgroup memory. Generated code writes it before reading.
     pub(super) fn expects_zeros(&self) -> bool {
-        !self.is_generated() && self.constants.iter().all(|(name, _)| name != UNZEROED)
+        !self.is_generated() && !self.is_unzeroed
     }
 }
