@@ -68,7 +68,8 @@ fn check(text: &str, is_narrow: bool) -> Result<(), Box<dyn std::error::Error>> 
         &Default::default(),
     )?;
     let shader_model = if is_narrow { hlsl::ShaderModel::V5_1 } else { hlsl::ShaderModel::V6_0 };
-    let options = hlsl::Options { shader_model, ..Default::default() };
+    let options =
+        hlsl::Options { shader_model, immediates_target: Some(Default::default()), ..Default::default() };
     hlsl::Writer::new(String::new(), &options, &Default::default()).write(&module, &info, None)?;
     Ok(())
 }

@@ -69,6 +69,13 @@ fn long_rows_of_every_real_type_sort_stably() {
 }
 
 #[test]
+fn a_row_with_more_parts_than_a_workgroup_adds_up_is_sorted() {
+    let mut numpy = NumPy::start();
+    let [a] = numpy.given(["rng.integers(0, 256, 256 * 16384 + 77, 'u1')"]);
+    numpy.same(np::sort(&a, 0), "sort(a)");
+}
+
+#[test]
 fn rows_sort_on_both_sides_of_what_a_workgroup_holds() {
     let mut numpy = NumPy::start();
     // The last has two tiles in each part.
