@@ -1,4 +1,4 @@
-//! Measures the scheduler: pacing, memory over a long stream, live latency, cost per node, restarts and growth.
+//! Measures the scheduler: pacing, memory over a long stream, live latency, cost per node and frame, restarts and growth.
 //!
 //! `cargo bench --bench streaming [-- NAME]`. `docs/performance.md` has the figures.
 
@@ -7,20 +7,23 @@ mod figures;
 use std::time::Duration;
 
 use cineflow::{
-    Colormap, Flip, ForEach, Frame, Gaussian, Generate, Gpu, Graph, Image, Node, Result, SimulatedHeart,
+    Colormap, Context, Error, FileStreamer, FileWriter, FilterPorts, Flip, ForEach, Frame, Gaussian,
+    Generate, Gpu, Graph, Image, Invert, Kernel, Node, Process, Report, Result, SimulatedHeart,
 };
 use serde_json::json;
 
 type Benchmark = fn() -> Result<()>;
+type Run<'a> = &'a dyn Fn() -> Result<Report>;
 
 fn main() -> Result<()> {
     let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     // Pacing comes first, so that its first frame includes opening the device.
-    let benchmarks: [(&str, Benchmark); 6] = [
+    let benchmarks: [(&str, Benchmark); 7] = [
         ("pacing", pacing),
         ("memory", memory),
         ("latency", latency),
         ("nodes", nodes),
+        ("host", host),
         ("restarts", restarts),
         ("growth", growth),
     ];
@@ -113,6 +116,48 @@ fn nodes() -> Result<()> {
                 "nodes, {name}: {one:.0} µs a frame with 1 flip, {nine:.0} with 9: {each:.1} for each more"
             ),
             json!({"case": format!("nodes, {name}"), "one_flip_us": one, "each_further_us": each}),
+        );
+    }
+    Ok(())
+}
+
+/// Records its kernel anew for each frame, where a plan would declare it once.
+struct InvertEachFrame;
+
+impl Process for InvertEachFrame {
+    type Ports = FilterPorts<Image>;
+
+    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        let kernel = Kernel::pixel("fn pixel(gray: u32) -> u32 { return 255u - gray; }");
+        let made = context.compute(*context.input(ports.input)?.spec(), kernel.bind("gray", ports.input))?;
+        context.send(ports.output, made)
+    }
+}
+
+/// The cost of a frame whose kernel takes no time, for each way of running it.
+fn host() -> Result<()> {
+    const ROUNDS: usize = 5;
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("small.mha");
+    ramps(16, 16).limit(4000).then(FileWriter::create(&path)?).run()?;
+    let frames = || FileStreamer::open(&path);
+    let planned = || Ok::<_, Error>(frames()?.then(Invert::default()).then(discard()));
+    let ways: [(&str, Run); 3] = [
+        ("a plain run", &|| planned()?.run()),
+        ("a run that can be steered", &|| planned()?.start()?.wait()),
+        ("a kernel from `process`", &|| frames()?.then(InvertEachFrame).then(discard()).run()),
+    ];
+    let mut times = [[0.0; ROUNDS]; 3];
+    for round in 0..ROUNDS {
+        for ((_, run), times) in ways.iter().zip(&mut times) {
+            times[round] = 1e6 / run()?.fps;
+        }
+    }
+    for ((name, _), mut times) in ways.into_iter().zip(times) {
+        times.sort_by(f64::total_cmp);
+        figures::show(
+            format_args!("host: {:.0} µs for each frame of 16x16 in {name}", times[ROUNDS / 2]),
+            json!({"case": "host", "way": name, "microseconds_per_frame": times[ROUNDS / 2]}),
         );
     }
     Ok(())

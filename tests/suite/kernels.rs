@@ -179,8 +179,12 @@ fn any_number_of_parameters_reaches_a_kernel() {
     // These lie on both sides of the 128 or 256 bytes that can travel in a command buffer.
     for gpu in [Gpu::shared().unwrap(), modest_gpu()] {
         for count in [1u32, 28, 29, 60, 61, 200] {
-            let terms: Vec<String> = (0..count).map(|k| format!("sum += {}u * params.p{k};", k + 1)).collect();
-            let kernel = Kernel::pixel(format!("fn pixel() -> u32 {{ var sum = 0u; {} return sum; }}", terms.concat()));
+            let terms: Vec<String> =
+                (0..count).map(|k| format!("sum += {}u * params.p{k};", k + 1)).collect();
+            let kernel = Kernel::pixel(format!(
+                "fn pixel() -> u32 {{ var sum = 0u; {} return sum; }}",
+                terms.concat()
+            ));
             let kernel = kernel.parameters("p", (0..count).map(|k| k * k + 7));
             let made = gpu.scope(|| kernel.run(ImageSpec::new(1, 1, DType::U32))).unwrap();
             assert_eq!(pixels::<u32>(&made), [(0..count).map(|k| (k + 1) * (k * k + 7)).sum::<u32>()]);
