@@ -28,6 +28,8 @@ const MOMENT: Duration = Duration::from_millis(10);
 #[derive(Clone)]
 pub(super) struct GroupedDepth {
     least: usize,
+    /// One more frame for each helper thread of a node.
+    spare: usize,
     frames: usize,
     /// The frames that were sent since `counted_from`.
     sent: usize,
@@ -36,12 +38,17 @@ pub(super) struct GroupedDepth {
 
 impl GroupedDepth {
     fn at_least(least: usize) -> Self {
-        Self { least, frames: least, sent: 0, counted_from: Instant::now() }
+        Self { least, spare: 0, frames: least, sent: 0, counted_from: Instant::now() }
+    }
+
+    pub fn with_spare_frames(self, spare: usize) -> Self {
+        Self { spare, ..self }
     }
 
     /// The cap when the next frame has so many `bytes`.
     pub fn max_frames(&self, bytes: usize) -> usize {
-        if bytes > MAX_SMALL_BYTES { FRAMES_IN_FLIGHT } else { self.frames }
+        let frames = if bytes > MAX_SMALL_BYTES { FRAMES_IN_FLIGHT } else { self.frames };
+        (frames + self.spare).min(SMALL_FRAMES_IN_FLIGHT)
     }
 
     pub fn note_sent(&mut self, now: Instant) {
@@ -116,5 +123,9 @@ mod tests {
             }
             assert_eq!([256, 1 << 20].map(|bytes| depth.max_frames(bytes)), [expected, 4]);
         }
+        assert_eq!(
+            [256, 1 << 20].map(|bytes| depth.clone().with_spare_frames(15).max_frames(bytes)),
+            [25, 19]
+        );
     }
 }

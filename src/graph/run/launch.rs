@@ -214,7 +214,7 @@ impl Assembled {
             still: self.stages.extents[node].still,
             max_frames: self.settings.frames_in_flight.unwrap_or(usual + spare_frames),
             max_bytes: self.settings.byte_budget,
-            grouped: self.grouped.clone(),
+            grouped: self.grouped.clone().map(|depth| depth.with_spare_frames(spare_frames)),
             anchor: None,
             start: Start::NotYet,
             sides: None,
