@@ -73,8 +73,8 @@ impl AdapterInfo {
     pub(super) fn software_notice(&self) -> String {
         match self.0.driver_info.split(" (").next().filter(|_| self.is_old_llvmpipe()) {
             Some(version) => format!(
-                "kernels run on the CPU, through the old driver of {version}; a GPU is much faster, and Mesa 26 can \
-                 be three times as fast: `{INSTALL_MESA}`"
+                "kernels run on the CPU, through the old driver of {version}; a GPU is much faster, and Mesa 26 is \
+                 about twice as fast: `{INSTALL_MESA}`"
             ),
             None => format!("kernels run on the CPU, through {}; a GPU is much faster", self.name()),
         }
