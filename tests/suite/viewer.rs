@@ -122,6 +122,15 @@ fn keys_and_the_timeline_show_the_right_frame() {
 }
 
 #[test]
+fn keys_that_fall_between_two_drawings_all_count_in_their_order() {
+    let viewer = Open::new(&[], &[]);
+    viewer.act("key --delay 0 End Home Right Right Right");
+    viewer.shows(gray_of(3));
+    viewer.act("key --delay 0 End Left Left");
+    viewer.shows(gray_of(7));
+}
+
+#[test]
 fn a_control_changes_a_paused_picture_and_the_saved_pipeline_gives_the_same_pixels() {
     let viewer = Open::new(&[], &["gamma:1"]);
     viewer.shows(gray_of(0));

@@ -1,6 +1,6 @@
 //! The viewer's keys, and the help that lists them.
 
-use egui::{Key, Modifiers, Ui};
+use egui::{Event, InputState, Key, Modifiers, Ui};
 
 use super::state::Workbench;
 use crate::display::viewer::scene::Scene;
@@ -21,33 +21,48 @@ const HELP: [(&str, &str); 13] = [
     ("Esc", "Close"),
 ];
 
+const KEYS: [Key; 13] = [
+    Key::Space,
+    Key::ArrowLeft,
+    Key::ArrowRight,
+    Key::Home,
+    Key::End,
+    Key::R,
+    Key::M,
+    Key::P,
+    Key::S,
+    Key::V,
+    Key::H,
+    Key::F1,
+    Key::Escape,
+];
+
+/// Takes the presses of the viewer's keys in the order of typing, as several may fall between two drawings.
+fn take_presses(input: &mut InputState) -> Vec<Key> {
+    let own_key = |event: &Event| match *event {
+        Event::Key { key, pressed: true, modifiers, .. } if modifiers.matches_logically(Modifiers::NONE) => {
+            KEYS.contains(&key).then_some(key)
+        }
+        _ => None,
+    };
+    input
+        .events
+        .extract_if(.., |event| own_key(event).is_some())
+        .filter_map(|event| own_key(&event))
+        .collect()
+}
+
 impl Workbench {
     /// Keys go to a field that is being typed in, and else here, before any widget sees them.
     pub(super) fn keys(&mut self, ui: &Ui, scene: &mut Scene) {
         if ui.ctx().text_edit_focused() || ui.data(|data| data.get_temp(egui::Id::NULL)) == Some(true) {
             return;
         }
-        let pressed = |key: Key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S)) {
             self.save(scene);
         }
-        for key in [
-            Key::Space,
-            Key::ArrowLeft,
-            Key::ArrowRight,
-            Key::Home,
-            Key::End,
-            Key::R,
-            Key::M,
-            Key::P,
-            Key::S,
-            Key::V,
-            Key::H,
-            Key::F1,
-            Key::Escape,
-        ] {
+        for key in ui.input_mut(take_presses) {
             match key {
-                _ if !pressed(key) => {}
                 Key::Space => self.transport.toggle(),
                 Key::ArrowLeft => self.transport.step_back(),
                 Key::ArrowRight => self.transport.step(),
