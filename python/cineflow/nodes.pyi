@@ -1132,7 +1132,6 @@ class ScanConvert(Node):
     Columns are beams and rows are depths, both with their ends included. The frame's own geometry is used
     where the parameters give none, so any image will do if they give all of it. The picture just holds the
     scan, has true spacing, and is interpolated linearly. Around the scan it is 0, or −300 for decibels.
-    A table of 8 bytes for each pixel must fit in one binding.
 
     width: Columns; else as many as make pixels square, and 640 on the longer side. Give a whole number from 2 to 16384 (pixels).
     height: Rows; else likewise. Give a whole number from 2 to 16384 (pixels).
