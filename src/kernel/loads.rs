@@ -39,12 +39,8 @@ pub(super) fn needs<'a>(
                 Source::Buffer(buffer) => buffers[buffer] = buffers[buffer].max(need),
                 // Pixels with other channels are regrouped, from other places.
                 Source::Member(producer) => {
-                    members[producer] = match piece_of(producer)
-                        .shader
-                        .output
-                        .channels
-                        .cmp(&piece.shader.inputs[input].1.channels)
-                    {
+                    let (made, taken) = (piece_of(producer).shader.output, piece.shader.inputs[input].1);
+                    members[producer] = match made.channels.cmp(&taken.channels) {
                         Ordering::Greater => Need::Pixels,
                         Ordering::Less => need.max(Need::Quads),
                         Ordering::Equal => need,

@@ -9,8 +9,6 @@ use std::f64::consts::LOG2_E;
 const ROWS: usize = 4;
 /// The columns of a tile, with its patches' margin. Each has a thread.
 const LANES: usize = 64;
-/// On a GPU, a border is written out in multiples of this, so that few windows need kernels of their own.
-const MARGIN_STEP: usize = 12;
 
 node! {
     /// Removes speckle by averaging the pixels whose surroundings look alike.
@@ -78,11 +76,9 @@ impl Process for NonLocalMeans {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let (image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
         let scale = (0.5 * LOG2_E).sqrt() / (self.h * plan.range(ports.input)?.width());
-        let schedule = Schedule::current()?;
         let reach = (self.patch / 2 + self.window / 2) as usize;
-        let margin = schedule.choose(reach.next_multiple_of(MARGIN_STEP), reach);
-        let smooth = Planes::filter(plan, image, [margin, margin, 0], self.border, |plan, planes| {
-            let kernel = match schedule {
+        let smooth = Planes::filter(plan, image, [reach, reach, 0], self.border, |plan, planes| {
+            let kernel = match Schedule::current()? {
                 Schedule::ManyThreads => self.by_tiles(planes),
                 Schedule::FewThreads => self.by_blocks(planes),
             };

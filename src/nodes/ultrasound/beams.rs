@@ -26,9 +26,9 @@ impl Beams {
         })
     }
 
-    /// Sets up `scan_places.wgsl` for these beams of `input`, and a picture whose first pixel lies at `corner` and
+    /// Sets up `scan_places.wgsl` for these beams of `input`, and a picture of their [`Beams::bounds`]
     /// whose pixels are `steps` apart.
-    pub fn apply(&self, kernel: Kernel, input: &ImageSpec, corner: [f64; 2], steps: [f64; 2]) -> Kernel {
+    pub fn apply(&self, kernel: Kernel, input: &ImageSpec, bounds: [[f64; 2]; 2], steps: [f64; 2]) -> Kernel {
         let fan = self.fan;
         let last = fan.at([input.width(), input.height()].map(|count| count as f64 - 1.0));
         let (middle, nearest) = (fan.first[0].midpoint(last[0]), fan.first[1].min(last[1]));
@@ -40,7 +40,7 @@ impl Beams {
             true => ([radius * sin, fan.apex + radius * cos], [middle, radius - fan.radius]),
             false => ([middle, nearest], [middle, nearest]),
         };
-        let [xs, zs] = self.bounds(input);
+        let [xs, zs] = bounds;
         let behind = [[0, 0], [0, 1], [1, 0], [1, 1]].map(|[x, z]| xs[x] * sin + (zs[z] - fan.apex) * cos);
         let length = zs[1] - zs[0];
         let units = [if self.is_fan { 1f64.to_degrees() } else { 1.0 }, 1.0];
@@ -48,7 +48,7 @@ impl Beams {
         kernel
             .flag("IS_FAN", self.is_fan)
             .flag("SEES_BEHIND_APEX", self.is_fan && behind.into_iter().any(|along| along < -1e-9 * length))
-            .parameters("start", pair(&|axis| (start[axis] - corner[axis]) / steps[axis]))
+            .parameters("start", pair(&|axis| (start[axis] - bounds[axis][0]) / steps[axis]))
             .parameters("across", pair(&|axis| [cos, -sin][axis] * steps[axis]))
             .parameters("along", pair(&|axis| [sin, cos][axis] * steps[axis]))
             .parameters("scale", pair(&|axis| units[axis] / fan.steps[axis]))

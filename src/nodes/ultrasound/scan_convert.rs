@@ -143,8 +143,7 @@ impl Process for ScanConvert {
         let sides = [0, 1]
             .map(|axis| given[axis].unwrap_or((lengths[axis] / square).round() + 1.0).clamp(2.0, MAX_SIDE));
         let steps = [0, 1].map(|axis| lengths[axis] / (sides[axis] - 1.0));
-        let corner = bounds.map(|[least, _]| least);
-        let geometry = grid::cartesian(corner, steps).with_scan(Scan::Converted);
+        let geometry = grid::cartesian(bounds.map(|[least, _]| least), steps).with_scan(Scan::Converted);
         let output = spec.with_size(sides[0] as usize, sides[1] as usize).with_geometry(geometry);
 
         let schedule = Schedule::current()?;
@@ -169,7 +168,7 @@ impl Process for ScanConvert {
             .count("QUADS", quads)
             .unrolled();
         let kernel = beams
-            .apply(kernel, &spec, corner, steps)
+            .apply(kernel, &spec, bounds, steps)
             .parameter("outside", if spec.quantity() == Quantity::Decibels { -300f32 } else { 0.0 })
             .bind_stored("beams", image);
         plan.compute(ports.output, output.with_quantity(spec.quantity()).with_range(spec.range()), kernel)
