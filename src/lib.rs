@@ -36,6 +36,8 @@ pub mod graph;
 pub mod interop;
 pub mod io;
 pub mod kernel;
+#[cfg(feature = "network")]
+pub mod network;
 pub mod nodes;
 mod output;
 pub mod pipeline;
@@ -73,6 +75,8 @@ pub use nodes::{
     Spacing, SpeckleDiffusion, SpectralDoppler, Spectrum, SplitChannels, Statistics, Tgc, Threshold,
     TrackTemplate, Transpose, VectorColor, VectorMedian, WallFilter, WindowLevel,
 };
+#[cfg(feature = "network")]
+pub use nodes::{Classify, Segment};
 pub use num_complex::Complex;
 pub use pipeline::{Pipeline, PipelineFile, Registry};
 

@@ -49,6 +49,8 @@ pub use files::npz::{load_npz, savez, savez_compressed};
 pub use host_visible::{HostArray, MappedSlice, MappedSliceMut};
 pub use index::Index;
 pub(crate) use lazy::Given;
+#[cfg(feature = "network")]
+pub(crate) use lazy::{Formula, Handling, routine};
 pub use linalg::covariance::cov;
 pub use linalg::decompose::{Eigh, LeastSquares, Svd, eigh, lstsq, solve, svd};
 pub use linalg::einsum::einsum;

@@ -58,6 +58,9 @@ pub(super) fn generate(shader: &Shader, sources: &[String]) -> String {
     // WGSL has no empty struct.
     let mut text =
         format!("struct Params {{ {} }}\n", if members.is_empty() { "cf_none: u32" } else { &members });
+    for (name, value) in &shader.constants {
+        text += &format!("const {name} = {};\n", value.literal());
+    }
     if shader.is_generated() {
         return text + &plain_loads(shader, sources);
     }
@@ -79,9 +82,6 @@ pub(super) fn generate(shader: &Shader, sources: &[String]) -> String {
              fn load4_{name}(q: u32) -> array<{exact}, 4> {{ return {source}_get4(q); }}\n\
              fn sample_{name}(at: vec3<i32>) -> {name}_float {{ return {name}_to_float(load_{name}({name}_index(at))); }}\n"
         );
-    }
-    for (name, value) in &shader.constants {
-        text += &format!("const {name} = {};\n", value.literal());
     }
     if shader.form == Form::Compute {
         let Layout { channels, dtype, .. } = shader.output;

@@ -19,8 +19,15 @@ macro_rules! files {
 
 /// Each declaration by its name. Some files stand once for each type that replaces their placeholder.
 fn declarations() -> Result<HashMap<String, Listing>> {
-    let mut files =
-        Vec::from(files!("types.wgsl", "words.wgsl", "f32.wgsl", "f64.wgsl", "turns.wgsl", "random.wgsl"));
+    let mut files = Vec::from(files!(
+        "types.wgsl",
+        "words.wgsl",
+        "f32.wgsl",
+        "f64.wgsl",
+        "turns.wgsl",
+        "random.wgsl",
+        "activations.wgsl"
+    ));
     for file in files!("real.wgsl", "exponential.wgsl", "trigonometric.wgsl", "complex.wgsl") {
         files.extend(["f32", "f64"].map(|real| file.clone().define("REAL", real)));
     }

@@ -9,6 +9,8 @@ mod geometry;
 mod intensity;
 mod measurement;
 mod motion;
+#[cfg(feature = "network")]
+mod networks;
 mod segmentation;
 mod temporal;
 pub mod toolkit;
@@ -27,6 +29,8 @@ pub use geometry::*;
 pub use intensity::*;
 pub use measurement::*;
 pub use motion::*;
+#[cfg(feature = "network")]
+pub use networks::*;
 pub use segmentation::*;
 pub use sources::simulated_echoes::{Scatterer, SimulatedEchoes};
 pub use sources::simulated_heart::*;

@@ -136,6 +136,8 @@ fn register_steps(registry: &mut Registry) {
         ],
         "Doppler" => [WallFilter, Doppler, PowerDoppler, SpectralDoppler, ColorFlow],
         "Measurements" => [Statistics, RegionProperties, Fwhm, Contrast],
-        "Your own" => [CustomKernel],
     }
+    #[cfg(feature = "network")]
+    register! { registry: "Networks" => [Segment, Classify], }
+    register! { registry: "Your own" => [CustomKernel], }
 }

@@ -57,12 +57,12 @@ impl Array {
 
 impl Kernel {
     /// Sets `params.NAME` to a length or a position, as a `u32`.
-    pub(in crate::array) fn size(self, name: &str, value: usize) -> Self {
+    pub(crate) fn size(self, name: &str, value: usize) -> Self {
         self.parameter(name, value as u32)
     }
 
     /// Sets `params.NAME`, and declares `over_NAME(i)`, which divides an index by it quickly.
-    pub(in crate::array) fn divisor(mut self, name: &str, value: usize) -> Self {
+    pub(crate) fn divisor(mut self, name: &str, value: usize) -> Self {
         let [multiplier, shift] = reciprocal(value).map(|word| self.parameters.word(word));
         let function =
             format!("fn over_{name}(i: u32) -> u32 {{ return divide_index(i, {multiplier}, {shift}); }}");
@@ -84,7 +84,7 @@ impl Kernel {
     }
 
     /// Gives the lazy array that this kernel makes. Profilers and errors call the kernel by its `label`.
-    pub(in crate::array) fn launch(
+    pub(crate) fn launch(
         self,
         label: &'static str,
         handling: Handling,

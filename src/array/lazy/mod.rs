@@ -11,6 +11,8 @@ mod formula;
 mod launch;
 mod lowering;
 mod node;
+#[cfg(feature = "network")]
+pub(crate) mod routine;
 mod wgsl;
 
 pub(crate) use addressing::Addressing;

@@ -199,6 +199,12 @@ impl Array {
         self.node.is_traced
     }
 
+    /// The length of the longest chain of unfinished work that leads to it.
+    #[cfg(feature = "network")]
+    pub(crate) fn depth(&self) -> usize {
+        self.node.depth
+    }
+
     pub(super) fn is_trivial(&self) -> bool {
         self.node.is_trivial && self.dtype == self.node.dtype
     }

@@ -99,6 +99,11 @@ fn check_sides(input: &ImageSpec, output: &ImageSpec) -> Result<()> {
     }
 }
 
+/// The matrix of a grid whose pixels are `steps` of the input's wide, and which starts at the same outer corner.
+pub(in crate::nodes) fn scaling(steps: [f64; 3]) -> Matrix {
+    PixelMap::grid(steps.map(|step| (step - 1.0) / 2.0), steps).rows()
+}
+
 /// Sends the image on a grid of this `extent`, whose pixels are `steps` of the input's wide and
 /// which starts at the same outer corner.
 pub(super) fn scale(
@@ -109,12 +114,9 @@ pub(super) fn scale(
     interpolation: Interpolation,
 ) -> Result<()> {
     let (mut image, spec) = (plan.image(ports.input)?, plan.spec(ports.input)?);
-    let first = steps.map(|step| (step - 1.0) / 2.0);
-    let output = spec.mapped(extent, &PixelMap::grid(first, steps));
+    let output = spec.mapped(extent, &PixelMap::new(scaling(steps)));
     if interpolation != Interpolation::Area || plan.carries::<Labels>(ports.input) {
-        let matrix =
-            [[steps[0], 0.0, 0.0, first[0]], [0.0, steps[1], 0.0, first[1]], [0.0, 0.0, steps[2], first[2]]];
-        let kernel = kernel(plan, ports.input, &output, matrix, interpolation, Border::Repeat)?;
+        let kernel = kernel(plan, ports.input, &output, scaling(steps), interpolation, Border::Repeat)?;
         return plan.compute(ports.output, output, kernel);
     }
     check_sides(&spec, &output)?;

@@ -1,7 +1,7 @@
 //! Array expressions as parts of a plan.
 
 use super::{Arrival, Place, Plan};
-use crate::array::{Array, Expression, FRAME_NUMBER, Given, asarray};
+use crate::array::{Array, DType, Expression, FRAME_NUMBER, Given, asarray};
 use crate::frame::ImageSpec;
 use crate::graph::node::kernel::Checked;
 use crate::graph::node::{Bound, Input, Output, Temporary};
@@ -18,9 +18,13 @@ impl Plan {
 
     /// An array that stands for `image`, as [`Plan::array`] does for an input.
     pub fn array_of(&self, image: Temporary) -> Array {
+        self.stand_in(image.place, &image.spec.shape(), image.spec.dtype())
+    }
+
+    pub(super) fn stand_in(&self, place: Place, shape: &[usize], dtype: DType) -> Array {
         let mut stand_ins = self.stand_ins.borrow_mut();
-        stand_ins.push(image.place);
-        Array::placeholder((self.id, stand_ins.len() - 1), &image.spec.shape(), image.spec.dtype())
+        stand_ins.push(place);
+        Array::placeholder((self.id, stand_ins.len() - 1), shape, dtype)
     }
 
     /// Says that an expression over this plan's [arrays](Plan::array) makes `output`, for every

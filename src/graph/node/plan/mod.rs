@@ -5,6 +5,8 @@ mod meaning;
 mod planned;
 mod precision;
 mod read_back;
+#[cfg(feature = "network")]
+mod routine;
 mod state;
 mod trial;
 
@@ -207,6 +209,11 @@ impl Plan {
     /// Adds a field to the metadata of every frame that the node sends.
     pub fn annotate(&mut self, name: &str, value: impl ToString) {
         self.planned.fields.push((name.into(), value.to_string()));
+    }
+
+    /// Tells the user something that is no error. A node is planned many times, so it should remember what it has said.
+    pub fn notice(&self, message: &str) {
+        crate::notice(format_args!("{message}"));
     }
 
     fn add_output(&mut self, port: PortId, spec: ImageSpec, place: Option<Place>) -> Result<()> {
