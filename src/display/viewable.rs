@@ -3,8 +3,8 @@
 use std::any::TypeId;
 
 use crate::frame::{
-    Accepts, AnyImage, BeamData, ChannelData, Image, ImageOrLabels, Kind, Labels, Measurements, VectorField,
-    Waveform,
+    Accepts, AnyImage, BeamData, ChannelData, Image, ImageOrLabels, Kind, Labels, Measurements, Tensor,
+    VectorField, Waveform,
 };
 
 /// The kind of a viewer's input, which takes images of every kind, measurements and waveforms.
@@ -27,7 +27,18 @@ macro_rules! viewable {
     };
 }
 
-viewable!(Image, Labels, VectorField, ChannelData, BeamData, ImageOrLabels, AnyImage, Measurements, Waveform);
+viewable!(
+    Image,
+    Labels,
+    VectorField,
+    ChannelData,
+    BeamData,
+    Tensor,
+    ImageOrLabels,
+    AnyImage,
+    Measurements,
+    Waveform
+);
 
 /// Whether a viewer can show an output of this kind.
 #[cfg(feature = "window")]

@@ -6,7 +6,7 @@ use crate::{Color, Output};
 /// One thing that is drawn in a [`View`].
 ///
 /// What it looks like follows from the output's kind: an image; labels with outlines; vectors as
-/// arrows; measurements as text; a waveform as a line along the bottom.
+/// arrows; measurements as text; a waveform as a line along the bottom; a tensor as a line or as slices side by side.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Layer {

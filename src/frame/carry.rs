@@ -1,7 +1,9 @@
 //! How meaning passes from a node's input to its output. The node states what it changes, and the rest follows.
 
 use super::pose::Movement;
-use super::{BeamData, ChannelData, Geometry, ImageSpec, KindId, Labels, PixelMap, Quantity, VectorField};
+use super::{
+    BeamData, ChannelData, Geometry, Image, ImageSpec, KindId, Labels, PixelMap, Quantity, VectorField,
+};
 use crate::DType;
 
 /// A note for the graph, which does not count when two specs are compared.
@@ -96,7 +98,8 @@ impl Meaning {
     pub fn new(input: Ported, output: Ported) -> Self {
         let (old, said) = (input.spec, output.spec);
         let (geometry, movement, assumes_place) = place(&old, &said);
-        let mut spec = said;
+        let is_picture = output.kind.is::<Image>() || output.kind.is::<Labels>();
+        let mut spec = if is_picture { said.without_tensor_shape() } else { said };
         spec.geometry = geometry.cut_to([said.width(), said.height()]);
         let is_same_grid = said.extent() == old.extent();
         let holds_values = |kind: KindId| !kind.is::<Labels>() && !kind.is::<VectorField>();

@@ -114,6 +114,11 @@ impl Image {
         Self::from_storage(spec, self.storage().clone())
     }
 
+    /// The image that a tensor is underneath. Any other stays as it is.
+    pub(crate) fn without_tensor_shape(self) -> Self {
+        if self.spec().is_tensor() { self.viewed(self.spec().without_tensor_shape()) } else { self }
+    }
+
     /// The image without its later channels, such as alpha. It is made on the host.
     pub(crate) fn first_channels(&self, channels: usize) -> Result<Self> {
         let spec = self.spec();

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::carry::{Lineage, Stated, Unseen};
+use super::tensor::TensorShape;
 use super::{Acquisition, Geometry, Interned, Orientation, PixelMap, Quantity, Scan, ValueRange};
 use crate::array::{Array, DType, byte_size};
 use crate::kernel::Layout;
@@ -19,6 +20,8 @@ pub struct ImageSpec {
     depth: Option<usize>,
     channels: usize,
     dtype: DType,
+    /// It is set only for a tensor.
+    tensor: Option<TensorShape>,
     pub(super) geometry: Geometry,
     pub(super) acquisition: Option<Interned>,
     pub(super) quantity: Quantity,
@@ -36,12 +39,44 @@ impl ImageSpec {
             depth: None,
             channels: 1,
             dtype,
+            tensor: None,
             geometry: Geometry::default(),
             acquisition: None,
             quantity: Quantity::Unknown,
             range: None,
             stated: Unseen::default(),
         }
+    }
+
+    /// The spec of a [`Tensor`](super::Tensor) of up to eight axes, which has no place or range. `bool` becomes `u8`.
+    ///
+    /// To kernels it is an image of one channel: the last axis is its width, the one before its height, and all
+    /// others together its depth. A change of its size or channels makes it that image.
+    pub fn tensor(shape: &[usize], dtype: DType) -> Result<Self> {
+        let (dtype, tensor) = (dtype.as_pixel(), Some(TensorShape::new(shape, dtype)?));
+        Self::new(1, 1, dtype).checked_bytes()?;
+        let image = match *shape {
+            [] => Self::new(1, 1, dtype),
+            [width] => Self::new(width, 1, dtype),
+            [ref others @ .., height, width] => Self::new(width, height, dtype)
+                .with_depth((!others.is_empty()).then(|| others.iter().product())),
+        };
+        Ok(Self { tensor, ..image.unplaced().with_new_values() })
+    }
+
+    /// Whether it is a tensor's, whose [shape](ImageSpec::shape) is its own.
+    pub fn is_tensor(&self) -> bool {
+        self.tensor.is_some()
+    }
+
+    /// The image that a tensor is underneath.
+    pub(crate) fn without_tensor_shape(self) -> Self {
+        Self { tensor: None, ..self }
+    }
+
+    /// Drops a tensor's shape, unless the size is still that of `before`.
+    fn resized_from(self, before: &Self) -> Self {
+        if self.layout() == before.layout() { self } else { self.without_tensor_shape() }
     }
 
     /// The spec of an image that holds `array`, without geometry.
@@ -127,8 +162,11 @@ impl ImageSpec {
             .unwrap_or_else(|| Orientation::nearest(self.geometry.direction(), self.axes()))
     }
 
-    /// The array's shape: depth for a volume, height, width, and channels if more than one.
+    /// The array's shape: depth for a volume, height, width, and channels if more than one. A tensor has its own.
     pub fn shape(&self) -> Vec<usize> {
+        if let Some(shape) = self.tensor {
+            return shape.to_vec();
+        }
         let channels = (self.channels > 1).then_some(self.channels);
         [self.depth, Some(self.height), Some(self.width), channels].into_iter().flatten().collect()
     }
@@ -136,19 +174,19 @@ impl ImageSpec {
     /// Sets the width and height.
     #[must_use]
     pub fn with_size(self, width: usize, height: usize) -> Self {
-        Self { width, height, ..self }
+        Self { width, height, ..self }.resized_from(&self)
     }
 
     /// Makes this a volume of `depth` slices, or with `None` a 2D image.
     #[must_use]
     pub fn with_depth(self, depth: impl Into<Option<usize>>) -> Self {
-        Self { depth: depth.into(), ..self }
+        Self { depth: depth.into(), ..self }.resized_from(&self)
     }
 
     /// Sets the number of channels.
     #[must_use]
     pub fn with_channels(self, channels: usize) -> Self {
-        Self { channels, ..self }
+        Self { channels, ..self }.resized_from(&self)
     }
 
     /// Sets the element type.
@@ -266,7 +304,7 @@ impl ImageSpec {
 
     /// Sets the width, height and depth. A 2D image stays one.
     pub fn with_extent(self, [width, height, depth]: [usize; 3]) -> Self {
-        Self { width, height, depth: self.depth.map(|_| depth), ..self }
+        Self { width, height, depth: self.depth.map(|_| depth), ..self }.resized_from(&self)
     }
 
     /// The number of pixels.
@@ -318,6 +356,9 @@ impl ImageSpec {
 
 impl fmt::Display for ImageSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(shape) = self.tensor {
+            return write!(f, "a {shape} tensor of {}", self.dtype);
+        }
         write!(f, "{}x{}", self.width, self.height)?;
         if let Some(depth) = self.depth {
             write!(f, "x{depth}")?;

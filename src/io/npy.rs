@@ -20,6 +20,8 @@ fn read_header(path: &Path) -> Result<(Header, u64)> {
 /// A shape may fit several kinds of frames, and the format has no field to say which. So where the usual
 /// reading would be wrong, one to four tabs in the header choose the axes that come before the rows.
 const LEADING_AXES: [&[Axis]; 4] = [&[], &[Frame], &[Z], &[Frame, Z]];
+/// So many tabs say that the file is one tensor, and one more that it is a stack of them.
+const TENSOR_TABS: usize = LEADING_AXES.len() + 1;
 
 /// What the axes of a shape usually are.
 pub(super) fn usual_axes(shape: &[usize], is_complex: bool) -> Option<&'static [Axis]> {
@@ -50,6 +52,9 @@ fn stated_axes(header: &Header) -> Option<Vec<Axis>> {
 /// The header of so many `frames`, or of one alone.
 pub(super) fn header(spec: &ImageSpec, frames: Option<usize>) -> Vec<u8> {
     let shape: Vec<usize> = frames.into_iter().chain(spec.shape()).collect();
+    if spec.is_tensor() {
+        return header::write(&shape, spec.dtype(), TENSOR_TABS + usize::from(frames.is_some()));
+    }
     let choice = usize::from(frames.is_some()) + 2 * usize::from(spec.depth().is_some());
     let channels = (spec.channels() > 1).then_some(Channel);
     let axes = [LEADING_AXES[choice], &[Y, X], channels.as_slice()].concat();
@@ -68,16 +73,35 @@ pub(super) fn open(path: &Path, is_numbered: bool) -> Result<Box<dyn Recording>>
         [rows, _, 2] if is_numbered && rows > 1 && !header.dtype.is_complex() => Some(&[Y, X, Channel][..]),
         _ => usual_axes(&header.shape, header.dtype.is_complex()),
     };
-    let axes = stated_axes(&header).or(usual.map(Vec::from)).ok_or_else(|| {
+    let is_tensor = (TENSOR_TABS..=TENSOR_TABS + 1).contains(&header.tabs);
+    match stated_axes(&header).or(usual.map(Vec::from)).filter(|_| !is_tensor) {
+        Some(axes) => with_axes(path, &header, start, &axes)?.finish(),
+        None => tensors(path, &header, start, !is_numbered && header.tabs != TENSOR_TABS)?.finish(),
+    }
+}
+
+/// Reads an array that holds no pictures. With `is_stack`, its first axis counts the frames.
+fn tensors(path: &Path, header: &Header, start: u64, is_stack: bool) -> Result<Raster> {
+    let (frames, shape) = match header.shape.split_first() {
+        Some((frames, shape)) if is_stack || header.tabs == TENSOR_TABS + 1 => (*frames, shape),
+        _ => (1, &header.shape[..]),
+    };
+    let spec = ImageSpec::tensor(shape, header.dtype).ok().filter(|_| !header.is_fortran_order).ok_or_else(|| {
         Error::file(
             path,
             format!(
-                "the shape {:?} is no stack of frames; save (frame, row, column), with any slices before the rows and up to 4 channels last",
+                "the shape {:?} is no stack of frames; save (frame, row, column), with any slices before the rows and up to 4 channels last, or real tensors of up to 8 axes in C order",
                 header.shape
             ),
         )
     })?;
-    with_axes(path, &header, start, &axes)?.finish()
+    let [width, height, depth] = spec.extent();
+    let mut order = vec![(X, width), (Y, height)];
+    order.extend(spec.depth().map(|_| (Z, depth)).into_iter().chain([(Frame, frames)]));
+    let locate = || Ok(Location::Local(path.into(), start));
+    let mut raster = Raster::new(path, Order(order), spec.dtype(), Encoding::Raw, locate)?;
+    (raster.spec, raster.is_big_endian) = (spec, header.is_big_endian);
+    Ok(raster)
 }
 
 /// `axes` says what each of the shape's is. The parts of complex numbers become two channels.

@@ -11,7 +11,9 @@ use super::slices::Slices;
 use super::volumes::Volumes;
 use super::watch::Watch;
 use super::{Formats, Selection, sequence};
-use crate::frame::{BeamData, ChannelData, Frame, Image, ImageSpec, Kind, Quantity, Waveform};
+use crate::frame::{
+    BeamData, ChannelData, Frame, Image, ImageSpec, Kind, KindId, Quantity, Tensor, Waveform,
+};
 use crate::graph::{Playback, Source, SourceContext};
 use crate::output::Inputs;
 use crate::{Error, Result};
@@ -113,7 +115,7 @@ impl FileStreamer {
             playback: Playback::default(),
             _protected,
             watch,
-            as_kind: Ok,
+            as_kind: |image| Ok(image.without_tensor_shape()),
         }
     }
 
@@ -171,6 +173,11 @@ impl FileStreamer {
     /// Sends the frames as beam data: a PLUS sequence's RF lines, or else columns of RF or IQ.
     pub fn beam_data(self) -> FileStreamer<BeamData> {
         self.sending(BeamData::new)
+    }
+
+    /// Sends the frames as tensors. Those that a `.npy` file was written from get their shape back.
+    pub fn tensors(self) -> FileStreamer<Tensor> {
+        self.sending(Tensor::new)
     }
 
     fn sending<K>(self, as_kind: fn(Image) -> Result<K>) -> FileStreamer<K> {
@@ -236,7 +243,11 @@ impl<K: Kind> Source for FileStreamer<K> {
 
     fn spec(&self) -> Option<ImageSpec> {
         // If the spec is past a limit, reading the first frame says so.
-        Some(self.first_spec()).filter(|spec| frame_bytes(Path::new(""), spec).is_ok())
+        let spec = Some(self.first_spec()).filter(|spec| frame_bytes(Path::new(""), spec).is_ok())?;
+        match KindId::of::<K>() {
+            kind if kind.is::<Tensor>() => ImageSpec::tensor(&spec.shape(), spec.dtype()).ok(),
+            _ => Some(spec.without_tensor_shape()),
+        }
     }
 
     fn next(&mut self, _: &SourceContext) -> Result<Option<Frame<K>>> {

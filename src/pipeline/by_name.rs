@@ -61,6 +61,7 @@ fn port((name, kind, is_optional): &PortDescription) -> Result<PortInfo> {
         KindId::of::<VectorField>(),
         KindId::of::<ChannelData>(),
         KindId::of::<BeamData>(),
+        KindId::of::<crate::Tensor>(),
         KindId::of::<Measurements>(),
         KindId::of::<crate::frame::Waveform>(),
         KindId::of::<ImageOrLabels>(),

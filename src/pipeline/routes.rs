@@ -39,7 +39,7 @@ impl Pipeline {
     /// Finds the first output that one of the `wanted` kinds takes, as it is or after its registered steps.
     ///
     /// A node's first output stands for the node, so its others are tried too. Raw ultrasound data is written as
-    /// it is, so no kind of image is converted.
+    /// it is, so a kind of image is converted only to a table, and only if it is the output itself.
     pub(super) fn route(&self, wanted: &[KindId]) -> Option<Route> {
         self.route_by(wanted, KindId::accepts).or_else(|| self.route_by(wanted, KindId::admits))
     }
@@ -48,14 +48,11 @@ impl Pipeline {
         let taking = |kind: KindId| wanted.iter().position(|input| takes(input, &kind));
         let route_from = |from: PortId| {
             let kind = self.kind(from);
-            let conversions =
-                self.steps_of(&kind).filter(|_| !kind.is_image()).into_iter().flat_map(|steps| {
-                    [
-                        (KindId::of::<Image>(), &steps.to_picture),
-                        (KindId::of::<Measurements>(), &steps.to_table),
-                    ]
-                });
-            let mut converted = conversions.filter(|(_, steps)| !steps.is_empty());
+            let conversions = self.steps_of(&kind).into_iter().flat_map(|steps| {
+                [(KindId::of::<Image>(), &steps.to_picture), (KindId::of::<Measurements>(), &steps.to_table)]
+            });
+            let is_allowed = |to: &KindId| !kind.is_image() || (!to.is_image() && self.output == Some(from));
+            let mut converted = conversions.filter(|(to, steps)| !steps.is_empty() && is_allowed(to));
             let direct = taking(kind).map(|wanted| Route { from, steps: Vec::new(), wanted });
             direct.or_else(|| {
                 converted.find_map(|(kind, steps)| {

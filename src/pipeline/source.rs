@@ -145,6 +145,7 @@ impl Pipeline {
         let node = match if options.slices { source.slices() } else { source } {
             source if source.holds_channel_data() => self.graph.add(source.channel_data()?).node(),
             source if source.holds_beam_data() => self.graph.add(source.beam_data()).node(),
+            source if source.first_spec().is_tensor() => self.graph.add(source.tensors()).node(),
             source if source.ecg_leads() > 0 && offers_ecg => {
                 let source = if options.is_looping() { source.looping() } else { source };
                 self.graph.add(source.with_ecg()?).node()

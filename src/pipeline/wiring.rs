@@ -8,7 +8,9 @@ use super::saving::{Made, output_name};
 use super::step::normalized;
 use crate::frame::KindId;
 use crate::graph::{NodeId, ParameterKind, PortId, PortInfo, Ports};
-use crate::{BeamData, ChannelData, Connection, CustomKernel, Error, Image, Labels, Result, VectorField};
+use crate::{
+    BeamData, ChannelData, Connection, CustomKernel, Error, Image, Labels, Result, Tensor, VectorField,
+};
 
 /// Another name for the first source.
 const FIRST_SOURCE: &str = "input";
@@ -32,6 +34,9 @@ fn mend(sent: &KindId, needed: &KindId) -> &'static str {
             " (put `block-matching` or `gradient` before it)"
         }
         () if sent.is::<VectorField>() => " (put `magnitude` or `vector-color` before it)",
+        () if sent.is::<Tensor>() && needed.is_image() => {
+            " (put `cast` before it, to take the tensor as an image)"
+        }
         () => "",
     }
 }

@@ -19,6 +19,7 @@ mod plots;
 mod scene;
 mod session;
 mod target;
+mod tensors;
 mod trace;
 mod transport;
 mod view;

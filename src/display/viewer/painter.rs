@@ -5,6 +5,7 @@ use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 
 use super::picture::{Look, Picture, Pictures, fitting_range};
 use super::scene::Scene;
+use super::tensors;
 use crate::display::canvas;
 use crate::{Gpu, Labels, Result, VectorField};
 
@@ -64,7 +65,7 @@ impl Painter {
                 () => Look::Image,
             };
             // Channel data may be too large to show.
-            if self.gpu.check_fits(frame.storage().len()).is_err() {
+            if self.gpu.check_fits(frame.storage().len()).is_err() || tensors::is_plotted(frame.spec()) {
                 continue;
             }
             let layer = &mut scene.views[place.0].layers[place.1];

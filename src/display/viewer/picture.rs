@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use egui::{Rect, TextureId, Vec2, pos2, vec2};
 
+use super::tensors;
 use crate::display::{fit, textures};
 use crate::frame::color_table::Table;
 use crate::frame::{Extremes, Quantity, Reindex, ValueRange};
@@ -74,7 +75,7 @@ impl Picture {
         look: Look,
         before: Option<Self>,
     ) -> Result<Self> {
-        let stored = frame.data().clone();
+        let stored = if frame.spec().is_tensor() { tensors::tiled(frame)? } else { frame.data().clone() };
         let (reindex, spec) = fit::shown(stored.spec())
             .unwrap_or((Reindex::permuting(stored.spec(), [0, 1, 2]), *stored.spec()));
         let (texture, arrow_scale) =

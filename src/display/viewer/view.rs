@@ -7,6 +7,7 @@ use super::marks::{self, INK, MARGIN, short};
 use super::painter::ACCENT;
 use super::picture::Pictures;
 use super::scene::Scene;
+use super::tensors;
 use crate::display::fit;
 use crate::{Color, Gpu, Labels};
 
@@ -151,6 +152,14 @@ fn paint(ui: &Ui, rect: Rect, scene: &Scene, pictures: &Pictures, index: usize) 
                 .unwrap_or(marks::TRACE)
                 .gamma_multiply(layer.opacity.unwrap_or(1.0).clamp(0.0, 1.0) as f32);
             marks::trace(&painter, strip(rect, base.is_some()), trace, color);
+            continue;
+        }
+        let image = scene.frame(layer).and_then(|(frame, _)| frame.image());
+        if let Some(vector) = image.filter(|image| tensors::is_plotted(image.spec())) {
+            let strip = strip(rect, base.is_some());
+            let below_texts = strip.with_min_y(strip.top().max(rect.top() + rect.height() / 6.0));
+            let caption = tensors::plot(&painter, below_texts, vector, ink.unwrap_or(marks::TRACE));
+            texts.push((caption, ink.unwrap_or(INK)));
             continue;
         }
         let Some((picture, mapping)) = pictures.get(&(index, number)).zip(mapping.as_ref()) else {

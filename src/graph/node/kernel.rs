@@ -113,7 +113,12 @@ impl Kernel {
             )));
         }
         let supplied = |argument: &Argument| match argument.get::<Supply>() {
-            Some(Supply::Port(port)) => Ok((spec_of(*port)?.layout(), Bound::Input(port.index))),
+            Some(Supply::Port(port)) => match spec_of(*port)? {
+                spec if spec.pixels() == 0 => Err(Error::shape(format!(
+                    "a kernel cannot read {spec}, which is empty; take it with a node on the CPU"
+                ))),
+                spec => Ok((spec.layout(), Bound::Input(port.index))),
+            },
             Some(Supply::Known(layout, bound)) => Ok((*layout, bound.clone())),
             None => {
                 let array = Array::of_argument(argument)?;

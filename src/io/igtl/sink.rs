@@ -180,6 +180,9 @@ impl Process for IgtlSink {
     type Ports = SinkPorts<AnyImage>;
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
+        if plan.spec(ports.input)?.is_tensor() {
+            return Err(plan.mismatch(ports.input, "an image (add `cast` to take a tensor as one)"));
+        }
         if !image::can_hold(&plan.spec(ports.input)?) {
             return Err(plan.mismatch(
                 ports.input,

@@ -22,7 +22,7 @@ pub(super) struct Look {
 impl Look {
     pub fn plan(plan: &mut Plan, input: Input<AnyImage>, target: Target) -> Result<Self> {
         let spec = plan.spec(input)?;
-        if !target.is_for_looking() || spec.extent()[2] > 1 {
+        if !target.is_for_looking() || spec.extent()[2] > 1 || spec.is_tensor() {
             return Ok(Self::default());
         }
         let is_labels = plan.carries::<Labels>(input);

@@ -186,7 +186,8 @@ impl Process for FileWriter {
         let changed =
             before.filter(|before| (before.shape(), before.dtype()) != (spec.shape(), spec.dtype()));
         let unchanged = changed.map(|before| {
-            format!("{before} like the frames before (make them alike with `rgb` or `resize`, or put `#` in the name to write one file for each)")
+            let other_mend = if before.is_tensor() { "write .csv" } else { "make them alike with `rgb` or `resize`" };
+            format!("{before} like the frames before ({other_mend}, or put `#` in the name to write one file for each)")
         });
         if let Some(needed) = self.format.target.need(&spec).or(unchanged) {
             return Err(plan.mismatch(ports.input, needed));

@@ -92,6 +92,7 @@ impl Target {
             _ => usize::MAX,
         };
         Some(match self {
+            _ if spec.is_tensor() && self != Self::Npy => "an image for this format (write a tensor to .npy or .csv, or add `cast` to take it as an image)".into(),
             _ if width.max(height) > longest => format!("sides of at most {longest} pixels for this format (add `resize` or `crop`)"),
             Self::Png if picture::png_color(spec).is_none() => format!("2D frames of u8 or u16 for PNG ({TO_BYTES})"),
             Self::MetaImage | Self::Nrrd if spec.dtype() == DType::F16 => "a type that the format has (add `cast:to=f32`)".into(),
