@@ -12,7 +12,8 @@ pub use crate::pipeline::batch::{
 };
 pub use crate::pipeline::built_in::samples_table;
 pub use crate::pipeline::by_name::{
-    AnyStream, NamedGraph, NumberedPorts, PortDescription, check_settings, outputs_of_source, ports_of,
+    AnyStream, NamedGraph, NumberedPorts, PortDescription, ShapedPorts, check_settings, outputs_of_source,
+    ports_of, ports_with,
 };
 use crate::{Acquisition, Array, DType, Error, Handle, Image, ImageSpec, Registry, Result, Value};
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import keyword
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -54,15 +56,43 @@ class BuiltIn(Node):
         return f"{type(self).__name__}({given})"
 
     @property
+    def _ports(self) -> _core.ShapedPorts:
+        shaping = {known["name"]: known["kind"] for known in self._info["parameters"] if known["is_shaping"]}
+        given = tuple((name, text(value)) for name, value in self._settings if name in shaping)
+        if not given:
+            inputs, outputs = self._info["variants"][0]
+            return {"inputs": inputs, "outputs": outputs, "aliases": []}
+        versions = tuple(_version(value) for name, value in given if shaping[name] == "Path")
+        return _shaped_ports(self._info["name"], given, versions)
+
+    @property
+    def _aliases(self) -> Mapping[str, str]:
+        return dict(self._ports["aliases"])
+
+    @property
     def _inputs(self) -> Sequence[PortInfo]:
-        return [PortInfo(*port) for port in self._info["variants"][0][0]]
+        return [PortInfo(*port) for port in self._ports["inputs"]]
 
     @property
     def _outputs(self) -> Sequence[PortInfo]:
-        return [PortInfo(*port) for port in self._info["variants"][0][1]]
+        return [PortInfo(*port) for port in self._ports["outputs"]]
 
     def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
         build.builder.registered(name, self._info["name"], [*self._settings, *feeds])
+
+
+def _version(path: str) -> tuple[int, ...] | None:
+    try:
+        file = os.stat(path)
+    except OSError:
+        return None
+    return file.st_dev, file.st_ino, file.st_size, file.st_mtime_ns
+
+
+@functools.lru_cache(maxsize=64)
+def _shaped_ports(node: str, shaping: tuple[tuple[str, str], ...], versions: object) -> _core.ShapedPorts:
+    """The `versions` of the files that the settings name keep the cache from outliving those."""
+    return _core.ports_with(node, shaping)
 
 
 def python_name(name: str) -> str:
@@ -92,6 +122,8 @@ def signature(info: _core.NodeInfo) -> inspect.Signature:
         parameters.append(inspect.Parameter(python_name(name), only, default=None, annotation="str | None"))
     if info["name"] == "wgsl":
         parameters.append(inspect.Parameter("parameters", inspect.Parameter.VAR_KEYWORD, annotation="float"))
+    if info["name"] == "network":
+        parameters.append(inspect.Parameter("inputs", inspect.Parameter.VAR_KEYWORD, annotation="str"))
     return inspect.Signature(parameters)
 
 
@@ -106,5 +138,6 @@ def class_of(info: _core.NodeInfo) -> type[BuiltIn]:
         "__module__": "cineflow.nodes",
         "__signature__": signature(info),
         "_info": info,
+        "_takes_any_shape": info["name"] == "network",
     }
     return type(info["name"].title().replace("-", ""), (BuiltIn,), members)

@@ -9,7 +9,7 @@ import numpy as np
 
 from cineflow import array as xp
 from cineflow._build import Build
-from cineflow._frame import Frame, Kind, is_table, kind_of
+from cineflow._frame import Frame, Kind, image_of, is_table, kind_of
 from cineflow._running import Running
 
 if TYPE_CHECKING:
@@ -29,6 +29,14 @@ def _as_array(value: Any) -> Any:
     with np.errstate(over="ignore"):
         narrow = wide.astype(f"{wide.dtype.kind}{wide.itemsize // 2}")
     return narrow if np.array_equal(narrow, wide, equal_nan=True) else wide
+
+
+def _as_tensor(value: Any) -> Any:
+    """An array that is no gray or color image becomes a tensor."""
+    is_array = isinstance(value, np.ndarray | xp.ndarray)
+    if not is_array or (value.size > 0 and (value.ndim == 2 or (value.ndim == 3 and value.shape[2] <= 4))):
+        return value
+    return Frame(image_of(value, Kind.TENSOR))
 
 
 def _stacks_among(values: Sequence[Any], stack: Stack | None) -> list[bool]:
@@ -123,6 +131,11 @@ def call(nodes: Sequence[Node], inputs: Sequence[Any], stack: Stack | None) -> A
     if stack not in (None, "frames", "volume"):
         raise ValueError(f'`stack` cannot be {stack!r}; give "frames" or "volume"')
     values = [_as_array(value) for value in inputs]
+    if stack is None:
+        takes_tensors = [nodes[0]._takes_any_shape or port.kind == Kind.TENSOR for port in ports]
+        values = [
+            _as_tensor(one) if takes else one for one, takes in zip(values, takes_tensors, strict=False)
+        ]
     is_stack = _stacks_among(values, stack)
     streams = [
         [value] if not is_one else list(value) if stack == "frames" else [_as_volume(value)]

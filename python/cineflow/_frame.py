@@ -27,6 +27,8 @@ class Kind(enum.StrEnum):
     VECTOR_FIELD = "VectorField"
     CHANNEL_DATA = "ChannelData"
     BEAM_DATA = "BeamData"
+    TENSOR = "Tensor"
+    """An array of up to eight axes that is no picture, such as a network's scores."""
     MEASUREMENTS = "Measurements"
     WAVEFORM = "Waveform"
     """Samples such as an ECG, for inputs only. They come as a table with a row for each."""
@@ -51,6 +53,12 @@ def pixels(data: Any, kind: Kind = Kind.IMAGE) -> xp.ndarray:
     if isinstance(data, np.ndarray) and not np.array_equal(data.astype(np.int32), data):
         raise ValueError("a label does not fit in 32 bits; number the labels from 1")
     return array.astype(np.int32)
+
+
+def image_of(data: Any, kind: Kind, like: _core.Spec | None = None) -> _core.Image:
+    """A tensor keeps the array's shape, and for other kinds that is read as an image's."""
+    dense = pixels(data, kind)._dense
+    return _core.Image.tensor(dense) if kind == Kind.TENSOR else _core.Image(dense, like)
 
 
 def _cell(column: str, value: Any) -> Cell:
@@ -106,7 +114,8 @@ class Frame:
             self._data = [dict(row) for row in ([data] if isinstance(data, Mapping) else data)]
             self._kind = Kind.MEASUREMENTS
             return
-        image = data if isinstance(data, _core.Image) else _core.Image(pixels(data)._dense, spec)
+        kind = Kind.TENSOR if spec is not None and spec.is_tensor else Kind.IMAGE
+        image = data if isinstance(data, _core.Image) else image_of(data, kind, spec)
         if spec is not None:
             image = image.meaning(spec)
         if acquisition is not None:
@@ -203,6 +212,8 @@ class Frame:
         fields = {name: getattr(self, name) for name in ("index", "epoch", "time", "metadata")}
         if isinstance(self._data, list):
             return _restored, (self._data, {}, fields)
+        if self.spec.is_tensor:
+            return _restored, (self.array, {}, fields, Kind.TENSOR)
         names = ["spacing", "origin", "direction", "orientation", "regions", "range"]
         if self.spacing is None and not self.regions:
             names.append("pixel_aspect")
@@ -214,13 +225,14 @@ class Frame:
         return f"<Frame {self.index}: {self._data if isinstance(self._data, list) else self.spec}>"
 
     def _repr_png_(self) -> bytes | None:
-        return None if isinstance(self._data, list) else _picture.png(self.array, self.spec)
+        is_picture = not isinstance(self._data, list) and not self.spec.is_tensor
+        return _picture.png(self.array, self.spec) if is_picture else None
 
 
 def kind_of(data: object) -> Kind | None:
     """`None` if the data does not tell."""
     if isinstance(data, Frame):
-        return data._kind
+        return data._kind or (Kind.TENSOR if data.spec.is_tensor else None)
     if is_table(data):
         return Kind.MEASUREMENTS
     return Kind.LABELS if getattr(data, "dtype", 0) == np.bool_ else None
@@ -233,8 +245,8 @@ def _matrices(poses: Mapping[str, ArrayLike]) -> dict[str, list[list[float]]]:
     return {name: np.asarray(matrix, float).tolist() for name, matrix in poses.items()}
 
 
-def _restored(data: Any, meaning: dict[str, Any], fields: dict[str, Any]) -> Frame:
-    frame = Frame(data)
+def _restored(data: Any, meaning: dict[str, Any], fields: dict[str, Any], kind: Kind | None = None) -> Frame:
+    frame = Frame(data if kind is None else image_of(data, kind))
     if meaning:
         frame._data = frame._image.meaning(frame.spec.replace(**meaning))
     vars(frame).update(fields)
@@ -262,7 +274,7 @@ class Sender:
         if value is None:
             return None
         if not isinstance(value, Frame):
-            value = Frame(value if is_table(value) else _core.Image(pixels(value, self._kind)._dense, like))
+            value = Frame(value if is_table(value) else image_of(value, self._kind, like))
         metadata = {str(name): str(text) for name, text in value.metadata.items()}
         if not isinstance(value._data, list):
             return value._data, value.time, metadata

@@ -44,6 +44,7 @@ class Ports(Issued):
         ports._name = name
         ports._ports = {port.name: Port._of(graph, name, port.name, True) for port in node._inputs}
         ports._ports |= {port.name: Port._of(graph, name, port.name, False) for port in node._outputs}
+        ports._ports |= {alias: ports._ports[own] for alias, own in node._aliases.items()}
         return ports
 
     def __getattr__(self, name: str) -> Port:

@@ -39,7 +39,7 @@ class Node(Chain):
     """A source, a step or a sink. To write your own, see `Process` and `Map`."""
 
     _name: str | None = None
-    _is_source = _is_watched = _is_written = False
+    _is_source = _is_watched = _is_written = _takes_any_shape = False
 
     def named(self, name: str) -> Self:
         """A copy with the name that errors, reports, views and later nodes' inputs use."""
@@ -67,6 +67,11 @@ class Node(Chain):
     @property
     def _outputs(self) -> Sequence[PortInfo]:
         return [PortInfo("output", Kind.ANY_IMAGE)] if self._is_source else []
+
+    @property
+    def _aliases(self) -> Mapping[str, str]:
+        """For each second name of a port, the first."""
+        return {}
 
     def _add(self, build: Build, name: str, feeds: list[tuple[str, str]]) -> None:
         raise TypeError(f"{type(self).__name__} does nothing; derive your node from `Process`")

@@ -108,11 +108,12 @@ class Generate(Node):
             raise TypeError(
                 f"frames cannot come from a {type(frames).__name__}; give arrays, or use `Source`"
             )
-        if isinstance(frames, np.ndarray | xp.ndarray) and frames.ndim < 3:
+        are_pictures = kind != Kind.TENSOR
+        if isinstance(frames, np.ndarray | xp.ndarray) and frames.ndim < (3 if are_pictures else 1):
             raise ValueError(
                 f"an array of shape {frames.shape} is no stack of frames; for one frame, give `[array]`"
             )
-        if isinstance(frames, np.ndarray | xp.ndarray) and _is_color_image(frames):
+        if isinstance(frames, np.ndarray | xp.ndarray) and are_pictures and _is_color_image(frames):
             raise ValueError(
                 f"an array of shape {frames.shape} may be one color image; for that give `[array]`, "
                 "and for a stack of narrow frames `list(array)`"

@@ -8,13 +8,13 @@ use cineflow::graph::ParameterType;
 use cineflow::io::OutputOptions;
 use cineflow::pipeline::SourceOptions;
 use cineflow::{
-    BeamData, Color, Error, Generate, Gpu, Graph, Kind, Labels, Pace, PipelineFile, Result, VectorField,
-    Viewer, Window,
+    BeamData, Color, Error, Generate, Gpu, Graph, Kind, Labels, Pace, PipelineFile, Result, Tensor,
+    VectorField, Viewer, Window,
 };
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 
-use crate::frame::{Data, MEASUREMENTS, Sent, Settings, channel_data, typed};
+use crate::frame::{Data, MEASUREMENTS, Sent, Settings, TENSOR, channel_data, typed};
 use crate::interpreter::{calling, working};
 use crate::process::PythonNode;
 use crate::registry::REGISTRY;
@@ -227,6 +227,9 @@ impl Builder {
                 playing.generate(make, length, move |data| VectorField::new(image(data)?)),
                 &[],
             ),
+            TENSOR => {
+                graph.own(name, playing.generate(make, length, move |data| Tensor::new(image(data)?)), &[])
+            }
             "BeamData" => {
                 graph.own(name, playing.generate(make, length, move |data| BeamData::new(image(data)?)), &[])
             }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use cineflow::frame::Waveform;
 use cineflow::{
-    Acquisition, BeamData, ChannelData, Error, Frame, Labels, Measurements, Result, Value, VectorField,
-    bindings,
+    Acquisition, BeamData, ChannelData, Error, Frame, Labels, Measurements, Result, Tensor, Value,
+    VectorField, bindings,
 };
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList, PyTuple};
@@ -19,6 +19,7 @@ use crate::interpreter::working;
 use crate::spec::Spec;
 
 pub const MEASUREMENTS: &str = "Measurements";
+pub const TENSOR: &str = "Tensor";
 pub const WAVEFORM: &str = "Waveform";
 
 #[pyclass(frozen, from_py_object, module = "cineflow._core")]
@@ -32,6 +33,13 @@ impl Image {
     fn new(py: Python, array: &Dense, like: Option<Spec>) -> PyResult<Self> {
         let array = array.value()?;
         working(py, || bindings::image_like(&array, like.as_ref().map(|like| &like.0)).map(Self))
+    }
+
+    /// Makes a tensor, which keeps the array's shape.
+    #[staticmethod]
+    fn tensor(py: Python, array: &Dense) -> PyResult<Self> {
+        let array = array.value()?;
+        working(py, || Tensor::from_array(&array).map(|tensor| Self((*tensor).clone())))
     }
 
     /// The same pixels with the meaning of `spec`. Their own type and channels stay.
@@ -131,6 +139,7 @@ impl Data {
         Ok(match kind {
             "Labels" => (*Labels::new(image)?).clone(),
             "VectorField" => (*VectorField::new(image)?).clone(),
+            TENSOR => (*Tensor::new(image)?).clone(),
             "BeamData" => (*BeamData::new(image)?).clone(),
             "ChannelData" => (*channel_data(image, like)?).clone(),
             _ => image,

@@ -35,7 +35,7 @@ mod _core {
         frame::Image,
         interpreter::close,
         meaning::{pose, read_tracking, tracking_fields},
-        registry::{check_settings, nodes, outputs_of_source},
+        registry::{check_settings, nodes, outputs_of_source, ports_with},
         run::Run,
         spec::Spec,
     };

@@ -3,11 +3,13 @@
 use cineflow::bindings::{NumberedPorts, PortDescription};
 use cineflow::frame::{AnyImage, Waveform};
 use cineflow::graph::{ParameterKind, ParameterType};
-use cineflow::{Context, Description, Measurements, Parameter, Plan, Process, Result, Value};
+use cineflow::{Context, Description, ImageSpec, Measurements, Parameter, Plan, Process, Result, Value};
 use pyo3::prelude::*;
 
 use crate::array::Dense;
-use crate::frame::{Cell, MEASUREMENTS, Sent, WAVEFORM, received_image, received_table, received_waveform};
+use crate::frame::{
+    Cell, MEASUREMENTS, Sent, TENSOR, WAVEFORM, received_image, received_table, received_waveform,
+};
 use crate::interpreter::calling;
 use crate::kernel::{self, Planned};
 use crate::spec::Spec;
@@ -160,6 +162,11 @@ impl Process for PythonNode {
         answers.into_iter().enumerate().try_for_each(|(index, answer)| match answer {
             None => Ok(()),
             Some(Answer::Declared(spec)) => plan.declare(ports.output::<AnyImage>(index), spec.get().0),
+            Some(Answer::Expression(array)) if self.outline.outputs[index].1 == TENSOR => {
+                let array = array.get().current()?;
+                let spec = ImageSpec::tensor(array.shape(), array.dtype())?;
+                plan.compute_array_as(ports.output::<AnyImage>(index), spec, array)
+            }
             Some(Answer::Expression(array)) => {
                 plan.compute_array(ports.output::<AnyImage>(index), array.get().current()?)
             }

@@ -20,6 +20,7 @@ struct Parameter {
     expected: String,
     choices: Vec<String>,
     default: Option<Cell>,
+    is_shaping: bool,
 }
 
 #[derive(IntoPyObject)]
@@ -41,6 +42,7 @@ pub fn nodes() -> PyResult<Vec<Node>> {
         expected: info.expected(),
         choices: info.choices().into(),
         default: Cell::of(info.initial()),
+        is_shaping: info.is_shaping(),
     };
     let node = |(_, info): (&str, &NodeInfo)| {
         Ok(Node {
@@ -52,6 +54,21 @@ pub fn nodes() -> PyResult<Vec<Node>> {
         })
     };
     REGISTRY.nodes().map(node).collect()
+}
+
+#[derive(IntoPyObject)]
+pub struct ShapedPorts {
+    inputs: Vec<PortDescription>,
+    outputs: Vec<PortDescription>,
+    aliases: Vec<(String, String)>,
+}
+
+/// The ports that a node has with these settings.
+#[pyfunction]
+pub fn ports_with(py: Python, node: &str, settings: Settings) -> PyResult<ShapedPorts> {
+    let bindings::ShapedPorts { inputs, outputs, aliases } =
+        py.detach(|| bindings::ports_with(&REGISTRY, node, &typed(settings))).map_err(raised)?;
+    Ok(ShapedPorts { inputs, outputs, aliases })
 }
 
 /// The outputs of the source that `input` names, if that is no file.

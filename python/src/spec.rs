@@ -72,6 +72,12 @@ impl Spec {
         PyTuple::new(py, self.0.shape())
     }
 
+    /// Whether it is a tensor's, which has a `shape` of its own and no place.
+    #[getter]
+    fn is_tensor(&self) -> bool {
+        self.0.is_tensor()
+    }
+
     #[getter]
     fn dtype<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         py.import("numpy")?.call_method1("dtype", (self.0.dtype().numpy_name(),))

@@ -188,11 +188,24 @@ impl Graph {
     }
 
     pub(crate) fn add_process<N: Process>(&mut self, node: N) -> N::Ports {
-        let mut list = self.next_ports();
-        let ports = N::Ports::declare(&mut list);
-        let (process, info) = Described::new(node, ports);
+        let (ports, mut list) = (N::Ports::declare(&mut self.next_ports()), self.next_ports());
+        let (mut process, _) = Described::new(node, ports);
+        let (info, outcome) = process.adapt(&mut list);
         self.push(info, list, Body::Process(Box::new(process)));
+        if let Err(error) = outcome {
+            self.defer(error.in_node(&self.entries[self.entries.len() - 1].name, None));
+        }
         ports
+    }
+
+    /// Gives a node the ports and parameters that its settings now call for. It must have no connections yet.
+    pub(crate) fn adapt(&mut self, node: NodeId) -> Result<()> {
+        let Some(Body::Process(process)) = &mut self.bodies.get_mut()[node.index] else { return Ok(()) };
+        let entry = &mut self.entries[node.index];
+        entry.ports = PortList::new(node);
+        let (info, outcome) = process.adapt(&mut entry.ports);
+        entry.info = info;
+        outcome
     }
 
     pub(super) fn add_source<S: Send + 'static, P: Ports>(

@@ -10,6 +10,7 @@ mod connection;
 mod diagram;
 mod entry;
 mod extent;
+mod lookup;
 mod names;
 mod node;
 mod run;

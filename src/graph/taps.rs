@@ -96,7 +96,12 @@ impl Graph {
         self.entries[node.index].switches = taps.iter().map(|tap| tap.switch.clone()).collect();
         self.ports_mut(node).inputs.iter_mut().for_each(|input| input.is_optional = true);
         for (index, tap) in taps.iter().enumerate().skip(self.ports(node).inputs.len()) {
-            self.ports_mut(node).inputs.push(PortInfo { name: "layer", kind: tap.kind, is_optional: true });
+            self.ports_mut(node).inputs.push(PortInfo {
+                name: "layer",
+                alias: None,
+                kind: tap.kind,
+                is_optional: true,
+            });
             self.connect_ids(tap.port, PortId { node, index })?.0.is_tap = true;
         }
         // An output with a rate of its own must not hold up the frames. Samples are joined by span anyway.

@@ -3,7 +3,7 @@
 use super::OutputOptions;
 use super::privacy::Privacy;
 use crate::Result;
-use crate::graph::{Context, Description, Plan, Process};
+use crate::graph::{Context, Description, Plan, PortList, Process};
 
 /// A sink whose frames have only the metadata and free text that the user lets out.
 pub(crate) struct Screened<N> {
@@ -24,6 +24,10 @@ impl<N: Process> Process for Screened<N> {
 
     fn describe(&self) -> Description<Self> {
         self.sink.describe().nested(|screened| &mut screened.sink)
+    }
+
+    fn adapt(&mut self, list: &mut PortList, ports: Self::Ports) -> Result<()> {
+        self.sink.adapt(list, ports)
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {

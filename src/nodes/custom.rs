@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::toolkit::kernels::with_pixels;
+use crate::graph::PortList;
 use crate::kernel::syntax;
 use crate::{
     DType, Description, Error, Image, ImageOrLabels, ImageSpec, Input, Kernel, OptionalInput, Output,
@@ -132,10 +133,13 @@ impl Process for CustomKernel {
     fn describe(&self) -> Description<Self> {
         let description = Description::new("wgsl", HELP)
             .details(DETAILS)
-            .parameter(Parameter::new("file", "A file of WGSL.", |node: &mut Self| &mut node.file))
-            .parameter(Parameter::new("code", "The WGSL itself, in place of a file.", |node: &mut Self| {
-                &mut node.code
-            }))
+            .parameter(Parameter::new("file", "A file of WGSL.", |node: &mut Self| &mut node.file).shaping())
+            .parameter(
+                Parameter::new("code", "The WGSL itself, in place of a file.", |node: &mut Self| {
+                    &mut node.code
+                })
+                .shaping(),
+            )
             .parameter(Parameter::new("to", "The result's type; else the input's.", |node: &mut Self| {
                 &mut node.to
             }))
@@ -150,6 +154,18 @@ impl Process for CustomKernel {
             description
                 .parameter(Parameter::new(&typed, &help, move |node: &mut Self| &mut node.numbers[index].1))
         })
+    }
+
+    fn adapt(&mut self, _: &mut PortList, _: Self::Ports) -> Result<()> {
+        // A node that was made from its WGSL has its parameters already.
+        if self.numbers.is_empty() {
+            self.numbers = match (&self.file, &self.code) {
+                (Some(file), _) => Self::from_file(file)?.numbers,
+                (None, Some(code)) => Self::new(code).numbers,
+                (None, None) => Vec::new(),
+            };
+        }
+        Ok(())
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {

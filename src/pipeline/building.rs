@@ -8,6 +8,7 @@ use super::source::without_parameters;
 use super::step::normalized;
 use super::variables::Variables;
 use super::{Pipeline, Registry, SourceOptions, views};
+use crate::graph::PortInfo;
 use crate::io::OutputOptions;
 use crate::{Error, Result, View};
 
@@ -79,17 +80,16 @@ fn in_order(
     let feeders = |index: usize| {
         let part = &recipe.nodes[index].1;
         let Role::Step(kind) = &roles[index] else { return Ok((index, Vec::new())) };
-        let inputs = registry.inputs(kind);
+        let shaped =
+            registry.is_shaped(kind).then(|| registry.ports_with(kind, part, variables)).transpose()?;
+        let inputs = shaped.as_ref().map_or(registry.inputs(kind), |ports| &ports.inputs);
+        let feed_of = |input: &PortInfo| input.names().find_map(|name| part.get(name));
         let node_of = |feed| {
             Ok(normalized(&variables.resolve(feed)?.text()).split('.').next().unwrap_or_default().to_string())
         };
-        let mut names = inputs
-            .iter()
-            .filter_map(|input| part.get(input.name))
-            .map(node_of)
-            .collect::<Result<Vec<_>, AtLine>>()?;
-        let is_open = names.is_empty()
-            || inputs.iter().any(|input| !input.is_optional && part.get(input.name).is_none());
+        let mut names = inputs.iter().filter_map(feed_of).map(node_of).collect::<Result<Vec<_>, AtLine>>()?;
+        let is_open =
+            names.is_empty() || inputs.iter().any(|input| !input.is_optional && feed_of(input).is_none());
         names.extend(above(roles, index).filter(|_| is_open).map(|above| recipe.nodes[above].0.clone()));
         Ok((index, names))
     };

@@ -1,17 +1,14 @@
 //! Builds any graph from names, for a language that cannot hold typed ports.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
-use parking_lot::Mutex;
-
 use super::linear::unlocated;
-use super::recipe::{AsTyped, Part, Setting, WGSL};
+use super::recipe::{AsTyped, Part, Setting};
 use super::step::normalized;
 use super::wiring::join_key;
 use super::{Pipeline, Registry, SourceOptions, views};
 use crate::frame::{AnyImage, KindId};
-use crate::graph::{NodeId, PortId, PortInfo, PortList, Ports};
+use crate::graph::{NodeId, PortId, PortInfo, PortList, Ports, lasting_name};
 use crate::io::OutputOptions;
 use crate::{
     BeamData, ChannelData, Connection, Error, Graph, Image, ImageOrLabels, Labels, Measurements, Node,
@@ -53,8 +50,6 @@ impl NumberedPorts {
 }
 
 fn port((name, kind, is_optional): &PortDescription) -> Result<PortInfo> {
-    /// Each name is leaked once.
-    static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
     let kinds = [
         KindId::of::<Image>(),
         KindId::of::<Labels>(),
@@ -71,10 +66,7 @@ fn port((name, kind, is_optional): &PortDescription) -> Result<PortInfo> {
         .into_iter()
         .find(|known| known.name() == *kind)
         .ok_or_else(|| Error::unknown("kind", kind, []))?;
-    let (name, mut names) = (normalized(name), NAMES.lock());
-    let name = names.get(name.as_str()).copied().unwrap_or_else(|| name.leak());
-    names.insert(name);
-    Ok(PortInfo { name, kind, is_optional: *is_optional })
+    Ok(PortInfo { name: lasting_name(normalized(name)), alias: None, kind, is_optional: *is_optional })
 }
 
 fn described(ports: &[PortInfo]) -> Vec<PortDescription> {
@@ -90,6 +82,25 @@ pub fn ports_of(registry: &Registry, node: &str) -> Result<Vec<[Vec<PortDescript
         .collect())
 }
 
+/// The ports that a node has with these settings.
+#[derive(Debug)]
+pub struct ShapedPorts {
+    /// Its inputs.
+    pub inputs: Vec<PortDescription>,
+    /// Its outputs.
+    pub outputs: Vec<PortDescription>,
+    /// Each second name of a port, with the first.
+    pub aliases: Vec<(String, String)>,
+}
+
+/// Reads any files that decide a registered node's ports.
+pub fn ports_with(registry: &Registry, node: &str, settings: &Settings) -> Result<ShapedPorts> {
+    let ports = registry.ports_with(node, &part(settings), &AsTyped).map_err(unlocated)?;
+    let alias = |port: &PortInfo| Some((port.alias?.into(), port.name.into()));
+    let aliases = ports.inputs.iter().chain(&ports.outputs).filter_map(alias).collect();
+    Ok(ShapedPorts { inputs: described(&ports.inputs), outputs: described(&ports.outputs), aliases })
+}
+
 /// The outputs of the source that `input` names, if that is a registered one.
 pub fn outputs_of_source(registry: &Registry, input: &str) -> Option<Vec<PortDescription>> {
     registry.sources().at("source", input).ok().map(|sources| described(&sources[0].outputs))
@@ -101,7 +112,7 @@ pub fn check_settings(registry: &Registry, node: &str, settings: &Settings) -> R
     let id = registry.add(&mut graph, node, &[])?;
     let known = settings.iter().filter(|(key, _)| {
         registry.inputs(node).iter().all(|input| input.name != key && join_key(input) != *key)
-            && (node != WGSL || registry.has_parameter(node, key))
+            && (!registry.is_shaped(node) || registry.has_parameter(node, key))
     });
     known.into_iter().try_for_each(|(key, value)| graph.set_parameter(id, key, value))
 }
@@ -194,7 +205,8 @@ impl NamedGraph {
         let [inputs, outputs] =
             [inputs, outputs].map(|ports| ports.iter().map(port).collect::<Result<Vec<_>>>());
         let node = self.0.graph.add(node).node();
-        *self.0.graph.ports_mut(node) = PortList { node, inputs: inputs?, outputs: outputs? };
+        let ports = self.0.graph.ports_mut(node);
+        (ports.inputs, ports.outputs) = (inputs?, outputs?);
         self.adopt(name, node, feeds)
     }
 

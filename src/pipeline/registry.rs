@@ -208,6 +208,12 @@ impl Registry {
             .is_ok_and(|variants| variants[0].info.parameters().iter().any(|known| known.name() == name))
     }
 
+    /// Whether a node's settings decide what ports or parameters it has.
+    pub(super) fn is_shaped(&self, node: &str) -> bool {
+        self.variants(node)
+            .is_ok_and(|variants| variants[0].info.parameters().iter().any(|known| known.is_shaping()))
+    }
+
     /// A node's inputs. An unknown node has none.
     pub(super) fn inputs(&self, node: &str) -> &[PortInfo] {
         self.variants(node).map_or(&[], |variants| &variants[0].inputs)

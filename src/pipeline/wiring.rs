@@ -3,14 +3,12 @@
 use std::time::Duration;
 
 use super::Pipeline;
-use super::recipe::{AtLine, INPUT, PATH, Part, Reader, SOURCE, Setting, WGSL};
+use super::recipe::{AtLine, INPUT, PATH, Part, Reader, SOURCE, Setting};
 use super::saving::{Made, output_name};
 use super::step::normalized;
 use crate::frame::KindId;
-use crate::graph::{NodeId, ParameterKind, PortId, PortInfo, Ports};
-use crate::{
-    BeamData, ChannelData, Connection, CustomKernel, Error, Image, Labels, Result, Tensor, VectorField,
-};
+use crate::graph::{NodeId, ParameterKind, PortId, PortInfo};
+use crate::{BeamData, ChannelData, Connection, Error, Image, Labels, Result, Tensor, VectorField};
 
 /// Another name for the first source.
 const FIRST_SOURCE: &str = "input";
@@ -70,24 +68,11 @@ impl Pipeline {
         let kind = reader.resolve(part.get("type").ok_or_else(|| {
             (part.line, Error::syntax("the node has no `type`; add one that `cineflow nodes` lists"))
         })?)?;
-        let node =
-            match (normalized(&kind.text()) == WGSL, part.get("file").or(part.get("")), part.get("code")) {
-                // Its parameters are those that its WGSL uses.
-                (true, Some(file), _) => {
-                    self.graph.add(CustomKernel::from_file(reader.path(file)?).map_err(at(file.line))?).node()
-                }
-                (true, None, Some(code)) => {
-                    self.graph.add(CustomKernel::new(&reader.resolve(code)?.text())).node()
-                }
-                _ => {
-                    let chosen = part
-                        .get(INPUT)
-                        .and_then(|input| self.named(&reader.resolve(input).ok()?.text(), None).ok());
-                    let offered: Vec<KindId> =
-                        chosen.into_iter().chain(self.offered()).map(|output| self.kind(output)).collect();
-                    self.registry.add(&mut self.graph, &kind.text(), &offered).map_err(at(kind.line))?
-                }
-            };
+        let chosen =
+            part.get(INPUT).and_then(|input| self.named(&reader.resolve(input).ok()?.text(), None).ok());
+        let offered: Vec<KindId> =
+            chosen.into_iter().chain(self.offered()).map(|output| self.kind(output)).collect();
+        let node = self.registry.add(&mut self.graph, &kind.text(), &offered).map_err(at(kind.line))?;
         name.into_iter().for_each(|name| self.graph.rename(node, name));
         let (ports, type_name) = (self.graph.ports(node), self.graph.info(node).name());
         if ports.inputs.is_empty() || ports.outputs.is_empty() {
@@ -212,11 +197,12 @@ impl Pipeline {
             return Err(Error::wiring(format!("`{step}` is a sink, so it sends nothing; name another node")));
         }
         let index = match port {
-            Some(port) => made
-                .outputs
-                .iter()
-                .position(|output| normalized(output) == port)
-                .ok_or_else(|| Error::unknown("output", port, made.outputs.iter().copied()))?,
+            Some(port) => {
+                let outputs = &self.graph.ports(made.node).outputs;
+                let found = outputs.iter().position(|output| output.is_named(port));
+                found
+                    .ok_or_else(|| Error::unknown("output", port, outputs.iter().flat_map(PortInfo::names)))?
+            }
             None => self
                 .outputs(made.node)
                 .position(|output| kind.is_some_and(|kind| kind.accepts(&self.kind(output))))

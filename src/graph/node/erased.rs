@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::parameter::Parameters;
-use super::{Context, NodeInfo, Plan, Process};
+use super::{Context, NodeInfo, Plan, PortList, Ports, Process};
 use crate::{Error, Result, Value};
 
 pub(crate) trait AnyProcess: Send {
@@ -11,6 +11,8 @@ pub(crate) trait AnyProcess: Send {
     fn set(&mut self, name: &str, value: &Value) -> Result<Value>;
     /// Checks the values that constructors stored against their ranges.
     fn check_parameters(&mut self) -> Result<()>;
+    /// Fills an empty `list` with the ports that the settings call for, and describes the node anew.
+    fn adapt(&mut self, list: &mut PortList) -> (NodeInfo, Result<()>);
     fn plan(&mut self, plan: &mut Plan) -> Result<()>;
     fn process(&mut self, context: &mut Context) -> Result<()>;
     fn reset(&mut self) -> Result<()>;
@@ -50,6 +52,15 @@ impl<N: Process> AnyProcess for Described<N> {
 
     fn check_parameters(&mut self) -> Result<()> {
         self.parameters.check(&mut self.node)
+    }
+
+    fn adapt(&mut self, list: &mut PortList) -> (NodeInfo, Result<()>) {
+        self.ports = N::Ports::declare(list);
+        list.parameters = self.parameters.0.iter().map(|parameter| parameter.info.name().into()).collect();
+        let outcome = caught(|| self.node.adapt(list, self.ports));
+        let (parameters, info) = self.node.describe().split(&mut self.node);
+        self.parameters = parameters;
+        (info, outcome)
     }
 
     fn plan(&mut self, plan: &mut Plan) -> Result<()> {

@@ -4,6 +4,7 @@ mod context;
 mod description;
 mod erased;
 mod erased_source;
+mod further_ports;
 mod kernel;
 mod parameter;
 mod parameter_type;
@@ -21,6 +22,8 @@ pub(crate) use context::{Delivery, Device, Interrupt};
 pub use description::{Description, NodeInfo};
 pub(crate) use erased::{AnyProcess, Described, caught};
 pub(crate) use erased_source::{AnySource, SourceCalls};
+#[cfg(all(feature = "cli", feature = "window"))]
+pub(crate) use further_ports::lasting_name;
 pub use kernel::{Argument, Kernel};
 pub use parameter::{Parameter, ParameterInfo};
 pub use parameter_type::*;

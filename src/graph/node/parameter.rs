@@ -17,6 +17,7 @@ pub struct ParameterInfo {
     range: Option<(f64, f64)>,
     choices: Vec<String>,
     pub(crate) is_odd: bool,
+    is_shaping: bool,
     pub(crate) initial: Value,
 }
 
@@ -44,6 +45,11 @@ impl ParameterInfo {
     /// Whether it may be [`Value::Unset`].
     pub fn is_optional(&self) -> bool {
         self.is_optional
+    }
+
+    /// Whether it decides what further ports or parameters the node has.
+    pub fn is_shaping(&self) -> bool {
+        self.is_shaping
     }
 
     /// The unit of a number.
@@ -147,6 +153,7 @@ impl<N: 'static> Parameter<N> {
             range: None,
             choices: T::choices(),
             is_odd: false,
+            is_shaping: false,
             initial: Value::Unset,
         };
         Self { info, field: Box::new(Box::new(field) as Access<N, T>) }
@@ -177,6 +184,14 @@ impl<N: 'static> Parameter<N> {
     #[must_use]
     pub fn odd(mut self) -> Self {
         (self.info.is_odd, self.info.in_words) = (true, "an odd number".into());
+        self
+    }
+
+    /// Says that it decides what further ports or parameters the node has, in [`Process::adapt`](super::Process::adapt).
+    /// A step or a pipeline file sets it before the others.
+    #[must_use]
+    pub fn shaping(mut self) -> Self {
+        self.info.is_shaping = true;
         self
     }
 

@@ -22,21 +22,25 @@ pub(crate) struct PortId {
 #[derive(Clone, Debug)]
 pub(crate) struct PortInfo {
     pub name: &'static str,
+    /// A second name, which the node's settings gave it.
+    pub alias: Option<&'static str>,
     pub kind: KindId,
     pub is_optional: bool,
 }
 
-/// Collects a node's ports as [`Ports::declare`] names them.
+/// Collects a node's ports as [`Ports::declare`] names them, and those that [`Process::adapt`](super::Process::adapt) adds.
 #[derive(Clone, Debug)]
 pub struct PortList {
     pub(crate) node: NodeId,
     pub(crate) inputs: Vec<PortInfo>,
     pub(crate) outputs: Vec<PortInfo>,
+    /// The names of the node's parameters, which no added input may have.
+    pub(super) parameters: Vec<String>,
 }
 
 impl PortList {
     pub(crate) fn new(node: NodeId) -> Self {
-        Self { node, inputs: Vec::new(), outputs: Vec::new() }
+        Self { node, inputs: Vec::new(), outputs: Vec::new(), parameters: Vec::new() }
     }
 }
 
@@ -57,7 +61,7 @@ macro_rules! port_type {
         impl<K: Kind> Port for $name<K> {
             fn declare(name: &'static str, list: &mut PortList) -> Self {
                 let id = PortId { node: list.node, index: list.$side.len() };
-                list.$side.push(PortInfo { name, kind: KindId::of::<K>(), is_optional: $optional });
+                list.$side.push(PortInfo { name, alias: None, kind: KindId::of::<K>(), is_optional: $optional });
                 Self(id, PhantomData)
             }
 

@@ -1,6 +1,6 @@
 //! The trait of every node that has inputs.
 
-use super::{Context, Description, Plan, Ports};
+use super::{Context, Description, Plan, PortList, Ports};
 use crate::{Error, Result};
 
 /// A filter or a sink.
@@ -35,6 +35,16 @@ pub trait Process: Sized + Send + 'static {
     /// Gives the node's name, help and parameters.
     fn describe(&self) -> Description<Self> {
         Description::default()
+    }
+
+    /// Fits the node to settings that decide what ports or parameters it has, such as a file that names them.
+    ///
+    /// It is called when the node is added, and again once a step or a pipeline file has set the parameters that are
+    /// [`shaping`](super::Parameter::shaping). Each time, `list` has only the declared `ports`, and the node keeps
+    /// those that it adds. [`Process::describe`] is then asked again. A later change of a setting changes no ports.
+    /// While such a setting is still unset, it must not fail.
+    fn adapt(&mut self, list: &mut PortList, ports: Self::Ports) -> Result<()> {
+        Ok(())
     }
 
     /// Checks the inputs and works out the outputs.
