@@ -23,6 +23,7 @@ mod kernels;
 mod long_texts;
 mod meaning;
 mod metaimage;
+mod networks;
 mod nodes;
 mod numpy;
 #[cfg(target_os = "linux")]

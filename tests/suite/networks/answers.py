@@ -1,0 +1,102 @@
+"""Writes models with their inputs and right outputs: `NAME.onnx`, and `NAME.npz` with `input_0`, `output_0` and so on.
+
+answers.py cases FOLDER OPERATOR...     ONNX's own cases of one of these operators
+answers.py composed FOLDER OPERATOR...  its cases that are made of several of them
+answers.py models FOLDER SOURCE         ONNX Runtime's answers for the models in SOURCE
+"""
+
+import sys
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+from onnx import TensorProto, numpy_helper
+
+NUMBERS = "BOOL UINT8 INT8 UINT16 INT16 UINT32 INT32 UINT64 INT64 FLOAT16 FLOAT DOUBLE"
+TYPES = {getattr(TensorProto, name) for name in NUMBERS.split()}
+# From this input on, an operator's inputs decide its result's shape, so a model has them as constants.
+FIXED_FROM = dict.fromkeys(["ConstantOfShape", "If", "Range"], 0) | dict.fromkeys(
+    "CumSum Dropout Expand Pad Reshape Resize Slice Split Squeeze Tile TopK Trilu Unsqueeze Upsample".split(), 1
+)
+
+
+def save(folder, name, inputs, outputs):
+    arrays = {f"input_{n}": a for n, a in enumerate(inputs)} | {f"output_{n}": a for n, a in enumerate(outputs)}
+    np.savez(folder / f"{name}.npz", **arrays)
+
+
+def answer(folder, name, model, inputs=None):
+    """Writes what ONNX Runtime makes of `inputs`, or of seeded noise. Open lengths become 48."""
+    session = onnxruntime.InferenceSession(model)
+    random = np.random.default_rng(7)
+    types = {"tensor(float)": "f4", "tensor(float16)": "f2"}
+    inputs = inputs or [
+        random.random([side if isinstance(side, int) else 48 if axis else 1 for axis, side in enumerate(given.shape)]).astype(types[given.type])
+        for given in session.get_inputs()
+    ]
+    save(folder, name, inputs, session.run(None, {given.name: a for given, a in zip(session.get_inputs(), inputs)}))
+
+
+def operators_of(graph):
+    inner = [operators_of(a.g) for node in graph.node for a in node.attribute if a.HasField("g")]
+    return {node.op_type for node in graph.node}.union(*inner)
+
+
+def as_array(value):
+    return numpy_helper.to_array(value) if isinstance(value, TensorProto) else np.asarray(value)
+
+
+def is_out_of_reach(case):
+    """Whether it has strings, sequences, floats of under 16 bits or bfloat16, or drops values at random."""
+    graph = case.model.graph
+    if any(end.type.tensor_type.elem_type not in TYPES for end in [*graph.input, *graph.output]):
+        return True
+    inputs = case.data_sets[0][0]
+    return graph.node[0].op_type == "Dropout" and len(inputs) == 3 and bool(inputs[1]) and bool(inputs[2])
+
+
+def write_case(folder, name, case, fixed_from):
+    model = onnx.ModelProto()
+    model.CopyFrom(case.model)
+    inputs, outputs = ([as_array(value) for value in values] for values in case.data_sets[0])
+    for info, value in list(zip(model.graph.input, inputs))[fixed_from:]:
+        model.graph.initializer.append(numpy_helper.from_array(value, info.name))
+    onnx.save(model, folder / f"{name}.onnx")
+    save(folder, name, inputs[:fixed_from], outputs)
+
+
+def cases(folder, operators, are_composed):
+    with warnings.catch_warnings(action="ignore"):
+        from onnx.backend.test.case.node import collect_testcases
+
+        everything = collect_testcases(None)
+    for case in everything:
+        nodes = case.model.graph.node
+        is_composed = len(nodes) > 1 or "expanded" in case.name
+        is_ours = operators_of(case.model.graph) <= operators if is_composed else nodes[0].op_type in operators
+        if not is_ours or is_composed != are_composed:
+            continue
+        operator = "composed" if is_composed else nodes[0].op_type
+        name, count = f"{operator}.{case.name}", len(case.data_sets[0][0])
+        if is_out_of_reach(case):
+            onnx.save(case.model, folder / f"{name}.refused")
+            continue
+        is_shape = [as_array(value).dtype == np.int64 for value in case.data_sets[0][0]]
+        fixed_from = FIXED_FROM.get(operator, 1 if operator.startswith("Reduce") else count)
+        if is_composed:
+            fixed_from = 0 if "window" in name or "range" in name else [*is_shape, True].index(True)
+        write_case(folder, name, case, fixed_from)
+        # A real model has its weights as constants, which takes other paths.
+        if 1 < fixed_from == count and not is_composed:
+            write_case(folder, f"{name}.with_weights", case, 1)
+
+
+if __name__ == "__main__":
+    job, folder, *more = sys.argv[1:]
+    if job == "models":
+        for path in Path(more[0]).glob("*.onnx"):
+            answer(Path(folder), path.stem, path)
+    else:
+        cases(Path(folder), set(more), job == "composed")
