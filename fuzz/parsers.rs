@@ -13,6 +13,7 @@ use std::sync::LazyLock;
 
 use cineflow::frame::color_table::Table;
 use cineflow::io::{IgtlAddress, OutputOptions};
+use cineflow::network::Model;
 use cineflow::pipeline::SourceOptions;
 use cineflow::{Acquisition, Pipeline, PipelineFile, Registry, Wgsl, array, fuzzing};
 use libfuzzer_sys::{Corpus, fuzz_target};
@@ -37,6 +38,13 @@ fuzz_target!(init: log::set_max_level(log::LevelFilter::Error), |bytes: &[u8]| -
             let name = format!("input.{extension}");
             play(&name, bytes);
             fuzzing::read_dataset(Path::new(&name), DATASETS[usize::from(*last) % DATASETS.len()]);
+        }
+        ("onnx", _) => {
+            written("weights.bin", &[0; 64]);
+            if let Ok(model) = Model::open(written("input.onnx", bytes)) {
+                let _ = (model.unsupported_operators(), model.gives_probabilities(&model.outputs()[0]));
+                model.inputs().iter().for_each(|input| _ = input.to_string());
+            }
         }
         ("igtl", _) => fuzzing::read_messages(bytes),
 

@@ -110,6 +110,7 @@ impl Runner {
         command.env("TMPDIR", self.scratch.path()).env("CINEFLOW_DATA", self.root.join("data"));
         command
             .env("CINEFLOW_SECONDS_PER_CASE", TIME_PER_CASE.as_secs().to_string())
+            .env("CINEFLOW_UNET", self.root.join("unet-256.onnx"))
             .env("CINEFLOW_PYTHON", "python3")
             .env("PYTHONPATH", self.searched_first("python", "PYTHONPATH")?);
         if self.uses_own_loader {

@@ -97,13 +97,61 @@ def opencl_queue() -> Any:
     return pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))
 
 
-LIBRARIES = {
+@functools.cache
+def session(path: str) -> Callable[[], object]:
+    import onnxruntime
+
+    model = onnxruntime.InferenceSession(path)
+    inputs = {one.name: np.random.default_rng(0).random(one.shape, "f4") for one in model.get_inputs()}
+    return lambda: model.run(None, inputs)
+
+
+def with_onnxruntime() -> tuple[Names, Callable[[], object]]:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return {"session": session}, lambda: None
+
+
+@functools.cache
+def with_torch() -> tuple[Names, Callable[[], object]]:
+    """`unet()` labels a frame with the layers of `benches/peers/unet.py`, in plain f32 and on a GPU if there is one."""
+    import torch
+    from torch import nn
+
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    torch.backends.cudnn.benchmark, torch.backends.cudnn.allow_tf32 = True, False
+
+    def block(before: int, after: int) -> Any:
+        first, second = (nn.Conv2d(inputs, after, 3, padding=1, bias=False) for inputs in (before, after))
+        return nn.Sequential(first, nn.ReLU(inplace=True), second, nn.ReLU(inplace=True)).to(device)
+
+    downs = [block(1, 16), block(16, 32), block(32, 64), block(64, 128)]
+    ups = [(nn.ConvTranspose2d(2 * n, n, 2, 2, bias=False).to(device), block(2 * n, n)) for n in (64, 32, 16)]
+    head, image = nn.Conv2d(16, 2, 1, bias=False).to(device), torch.rand(1, 1, 256, 256, device=device)
+
+    def unet() -> Any:
+        with torch.inference_mode():
+            skips = [downs[0](image)]
+            for down in downs[1:]:
+                skips.append(down(nn.functional.max_pool2d(skips[-1], 2)))
+            value = skips.pop()
+            for enlarge, up in ups:
+                value = up(torch.cat([enlarge(value), skips.pop()], 1))
+            return head(value).softmax(1)[0, 1] > 0.5
+
+    return {"unet": unet}, torch.cuda.synchronize if device == "cuda" else lambda: None
+
+
+LIBRARIES: dict[str, Callable[[], tuple[Names, Callable[[], object]]]] = {
     "numpy": with_numpy,
     "cupy": with_cupy,
     "scipy": with_scipy,
     "gpyfft": with_gpyfft,
     "pydicom": with_pydicom,
     "pymust": with_pymust,
+    "onnxruntime": with_onnxruntime,
+    "torch": with_torch,
 }
 
 

@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from .cases import CASES, STEPS, pattern
+from .cases import CASES, MODELS, STEPS, pattern
 from .inputs import read_recording, write_case
 
 PROGRAMS = ["cineflow", "fast", "opencv"]
@@ -66,4 +66,7 @@ recording = read_recording(arguments.cineflow, arguments.recording)
 print(HEADING)
 for case in arguments.cases or CASES:
     write_case(case, recording)
+    if case in MODELS and not MODELS[case].exists():
+        print(f"| `{case}` | needs the public data in CINEFLOW_DATA |")
+        continue
     print(row(case, arguments.cineflow, arguments.rounds), flush=True)

@@ -1,5 +1,6 @@
 """The jobs of the comparison, and cineflow's steps for each."""
 
+import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +34,12 @@ CASES = {
     "nlm": Case("nlm", (640, 480), 60, fast_frames=4),
     "scan-convert": Case("scan-convert", (128, 512), 200),
     "overhead": Case("overhead", (16, 16), 2000),
+    "unet-128": Case("unet-128", (128, 128), 400),
+    "unet-256": Case("unet-256", (256, 256), 40),
+}
+MODELS = {
+    "unet-128": Path(os.environ.get("CINEFLOW_DATA", ""), "models/SagittalSpine_05.onnx"),
+    "unet-256": INPUTS / "unet-256.onnx",
 }
 
 STEPS = {
@@ -50,7 +57,7 @@ STEPS = {
         "scan-convert:width=800,height=600,depth-min=0,depth-max=120,angle-min=-35,angle-max=35",
     ],
     "overhead": ["flip:axis=x"] * 9,
-}
+} | {job: [f"segment:model={model}"] for job, model in MODELS.items()}
 
 
 def pattern(name: str) -> str:

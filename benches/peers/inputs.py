@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from .cases import CASES, INPUTS, RED_BLUE, TWO_COLORS, pattern
+from .cases import CASES, INPUTS, MODELS, RED_BLUE, TWO_COLORS, pattern
+from .unet import write_unet
 
 
 def read_recording(cineflow: str, recording: str) -> NDArray[np.uint8]:
@@ -27,6 +28,8 @@ def write_case(name: str, frames: NDArray[np.uint8]) -> None:
     (INPUTS / name).mkdir(exist_ok=True)
     np.savetxt(INPUTS / "red-blue.csv", RED_BLUE, fmt="%d", delimiter=",")
     np.savetxt(INPUTS / "two-colors.csv", TWO_COLORS, fmt="%d", delimiter=",")
+    if name == "unet-256":
+        write_unet(MODELS[name])
     for index in range(case.frames):
         pixels = cv2.resize(frames[index % len(frames)], case.size)
         if case.job == "scan-convert":

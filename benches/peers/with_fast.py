@@ -8,7 +8,7 @@ import fast
 import numpy as np
 from numpy.typing import NDArray
 
-from .cases import RED_BLUE, TWO_COLORS, Case
+from .cases import MODELS, RED_BLUE, TWO_COLORS, Case
 
 PAINT = """kernel void paint(read_only image2d_t gray, write_only image2d_t rgb, constant uchar* rows) {
     int2 at = (int2)(get_global_id(0), get_global_id(1));
@@ -51,6 +51,8 @@ def stream(case: Case, pattern: str) -> Iterator[NDArray[Any]]:
         "scan-convert": lambda: [fast.ScanConverter.create(800, 600, 10, 60, 0, 120, -half, half)],
         "overhead": lambda: [fast.ImageFlipper.create(True, False) for _ in range(9)],
     }
+    if case.job in MODELS:
+        jobs[case.job] = lambda: [fast.SegmentationNetwork.create(str(MODELS[case.job]), 1 / 255)]
     nodes = [fast.ImageFileStreamer.create(pattern, False, False), *jobs[case.job]()]
     for before, after in pairwise(nodes):
         after.connect(before)

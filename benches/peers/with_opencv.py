@@ -1,4 +1,4 @@
-"""The jobs in OpenCV, in a plain loop over the files."""
+"""The jobs in OpenCV, and the networks in ONNX Runtime, in a plain loop over the files."""
 
 import zlib
 from collections.abc import Callable, Iterator
@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from .cases import RED_BLUE, TWO_COLORS, Case
+from .cases import MODELS, RED_BLUE, TWO_COLORS, Case
 
 Pixels = NDArray[Any]
 
@@ -51,6 +51,14 @@ def scan_converter() -> Callable[[Pixels], Pixels]:
     )
 
 
+def segmenter(model: Path) -> Callable[[Pixels], Pixels]:
+    # It would count toward the memory of the other cases.
+    import onnxruntime
+
+    network = onnxruntime.InferenceSession(model)
+    return lambda frame: network.run(None, {"image": frame[None, None] / np.float32(255)})[0][0, 1] > 0.5
+
+
 def stream(case: Case, pattern: str) -> Iterator[Pixels]:
     jobs: dict[str, Callable[[Pixels], Pixels]] = {
         "lut": lambda frame: colored(frame, RED_BLUE),
@@ -59,4 +67,5 @@ def stream(case: Case, pattern: str) -> Iterator[Pixels]:
         "scan-convert": scan_converter(),
         "overhead": flips,
     }
-    return map(jobs[case.job], read_frames(pattern, case.frames))
+    job = segmenter(MODELS[case.job]) if case.job in MODELS else jobs[case.job]
+    return map(job, read_frames(pattern, case.frames))

@@ -6,7 +6,7 @@ import tempfile
 import warnings
 from pathlib import Path
 
-from . import dicom, lab, links, pictures, rasters, texts, words
+from . import dicom, lab, links, models, pictures, rasters, texts, words
 
 folder = Path(sys.argv[1]).absolute()
 beside = folder / "BESIDE"
@@ -23,6 +23,7 @@ targets = {
     "pictures": pictures.pictures,
     "video": links.video,
     "igtl": links.igtl,
+    "onnx": models.onnx_files,
     "pipelines": texts.pipelines,
     "shaders": texts.shaders,
     "texts": texts.others,

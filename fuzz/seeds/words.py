@@ -21,6 +21,7 @@ SOURCES = {
     "pictures": ["io/picture", "io/tiff", "io/units"],
     "video": ["io/video"],
     "igtl": ["io/igtl", "frame/metadata"],
+    "onnx": ["network"],
     "pipelines": ["pipeline", "nodes", "graph/node/parameter_type", "cli/arguments"],
     "shaders": ["kernel/wgsl", "kernel/tokens"],
     "texts": ["io/igtl/address", "pipeline/batch", "frame/color_table", "kernel/dtype"],

@@ -76,8 +76,13 @@ impl Recorder {
 
     /// Gives new storage in the buffer of `spent`, which nothing may use after this submission.
     pub fn take_over(&mut self, spent: &Arc<Storage>) -> Result<Arc<Storage>> {
+        self.take_over_part(spent, spent.len())
+    }
+
+    /// Like [`Recorder::take_over`], for storage of so many `bytes`. The buffer must have room for them.
+    pub fn take_over_part(&mut self, spent: &Arc<Storage>, bytes: usize) -> Result<Arc<Storage>> {
         let pooled = self.bindable(spent)?;
-        Ok(self.will_fill(spent.len(), pooled))
+        Ok(self.will_fill(bytes, pooled))
     }
 
     fn will_fill(&mut self, bytes: usize, pooled: Arc<Pooled>) -> Arc<Storage> {

@@ -8,6 +8,15 @@ use super::tuning::Tuning;
 use crate::gpu::{Access, Gpu, Label, Pipeline, Recorder, Role, Storage, Workload};
 use crate::{Error, Result};
 
+/// A smaller result would save little, and may be bound as a uniform buffer, whose size is limited.
+const MIN_SHARING_BYTES: usize = 256 << 10;
+
+/// A result that has been read for the last time, with the most bytes that its buffer has held.
+struct Spent {
+    storage: Arc<Storage>,
+    capacity: usize,
+}
+
 pub(crate) struct Program {
     dispatches: Vec<Dispatch>,
     /// For each step, the dispatch after which its result is no longer needed, unless it is kept.
@@ -104,6 +113,16 @@ impl Program {
         self.dispatches.iter().map(|dispatch| dispatch.group.members.as_slice())
     }
 
+    /// The smallest spent buffer that suits a dispatch's result. Only a large result that is soon spent
+    /// itself takes one of another size.
+    fn fitting(&self, spent: &[Spent], dispatch: &Dispatch) -> Option<usize> {
+        let bytes = dispatch.result_bytes;
+        let may_be_larger = bytes >= MIN_SHARING_BYTES && self.last_reader[dispatch.result].is_some();
+        let suits =
+            |at: &usize| spent[*at].capacity == bytes || (may_be_larger && spent[*at].capacity > bytes);
+        (0..spent.len()).filter(suits).min_by_key(|&at| spent[at].capacity)
+    }
+
     /// Records every dispatch, and gives the result of each step that is kept.
     ///
     /// `role_of` says which memory a step's result goes to. A result that has been read for the
@@ -115,7 +134,7 @@ impl Program {
         role_of: impl Fn(usize) -> Role,
     ) -> Result<Vec<Option<Arc<Storage>>>> {
         let mut results: Vec<Option<Arc<Storage>>> = vec![None; self.last_reader.len()];
-        let mut spent: Vec<Arc<Storage>> = Vec::new();
+        let (mut spent, mut capacities) = (Vec::new(), vec![0; results.len()]);
         for (position, dispatch) in self.dispatches.iter().enumerate() {
             recorder.set_label(dispatch.label.clone());
             let storage = |operand: Operand| match operand {
@@ -133,15 +152,17 @@ impl Program {
                         && role == Role::Device
                         && dispatch.group.reads.iter().all(|read| read.0 != operand) =>
                 {
-                    taken_over = Some(step);
+                    (taken_over, capacities[dispatch.result]) = (Some(step), capacities[step]);
                     recorder.take_over(initial)?
                 }
                 Some((_, initial)) => recorder.duplicate(initial, role)?,
-                None => match spent.iter().position(|old| old.len() == dispatch.result_bytes) {
-                    Some(fitting) if role == Role::Device => {
-                        recorder.take_over(&spent.swap_remove(fitting))?
+                None => match self.fitting(&spent, dispatch).filter(|_| role == Role::Device) {
+                    Some(fitting) => {
+                        let Spent { storage, capacity } = spent.swap_remove(fitting);
+                        capacities[dispatch.result] = capacity;
+                        recorder.take_over_part(&storage, dispatch.result_bytes)?
                     }
-                    _ => recorder.allocate(dispatch.result_bytes, role)?,
+                    None => recorder.allocate(dispatch.result_bytes, role)?,
                 },
             };
             let buffers = (dispatch.parameters.iter().chain([&result]))
@@ -155,7 +176,9 @@ impl Program {
                 if let Operand::Step(step) = operand
                     && self.last_reader[step] == Some(position)
                 {
-                    spent.extend(results[step].take().filter(|_| taken_over != Some(step)));
+                    let storage = results[step].take().filter(|_| taken_over != Some(step));
+                    let capacity = |storage: &Storage| storage.len().max(capacities[step]);
+                    spent.extend(storage.map(|storage| Spent { capacity: capacity(&storage), storage }));
                 }
             }
         }

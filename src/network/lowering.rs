@@ -13,8 +13,8 @@ use super::operators::{self, Lowered, Operation};
 use crate::array::routine::{Outline, Routine, Tracer};
 use crate::{Array, DType, Error, Result};
 
-/// Earlier versions broadcast in another way.
-const MIN_OPSET: i64 = 7;
+/// These once had other defaults or ways to broadcast, which no attribute would give away.
+const CHANGED_BY_OPSET_7: [&str; 6] = ["BatchNormalization", "Concat", "Dropout", "PRelu", "Selu", "Tile"];
 /// A longer chain of work becomes steps, as an expression may be only so deep.
 const MAX_DEPTH: usize = 64;
 
@@ -39,10 +39,10 @@ pub(super) fn lower(model: &Model, inputs: &[Outline]) -> Result<Routine> {
     if !lacking.is_empty() {
         let listed = Vec::from_iter(lacking.iter().take(8).map(|name| format!("`{name}`"))).join(", ");
         let plural = if lacking.len() > 1 { "s" } else { "" };
-        return Err(Error::invalid(format!("our engine lacks the operator{plural} {listed}")));
+        return Err(Error::invalid(format!("it has the operator{plural} {listed}, which our engine lacks")));
     }
-    if model.opset() < MIN_OPSET {
-        return Err(Error::invalid(format!("its opset, {}, is older than {MIN_OPSET}", model.opset())));
+    if model.opset() < 7 && model.operators().iter().any(|name| CHANGED_BY_OPSET_7.contains(name)) {
+        return Err(Error::invalid(format!("its opset, {}, is older than 7", model.opset())));
     }
     let (tracer, arrays) = Tracer::new(inputs)?;
     let mut lowering =

@@ -29,8 +29,11 @@ pub(super) struct HostRun {
     inputs: Vec<(Temporary, Outline)>,
     /// The results for the frames in flight, so that all outputs share one run. A frame is known by the
     /// pixels of its inputs.
-    results: Mutex<Vec<(Weak<Storage>, Vec<Array>)>>,
+    results: Mutex<Vec<(Weak<Storage>, Results)>>,
 }
+
+/// The model's outputs for one frame. There are none until it has run.
+type Results = Arc<Mutex<Vec<Array>>>;
 
 fn array_of(image: &Image, Outline { shape, dtype }: &Outline) -> Array {
     Array::from_storage(image.storage().clone(), shape, *dtype)
@@ -38,6 +41,7 @@ fn array_of(image: &Image, Outline { shape, dtype }: &Outline) -> Array {
 
 impl HostRun {
     pub fn new(plan: &mut Plan, runner: Arc<Runner>, inputs: &[Array]) -> Result<Arc<Self>> {
+        plan.read_back_ahead(runner.lanes());
         // As a copy, an input has new pixels for each frame even if it is a still.
         let stored = |array: &Array| {
             let spec = ImageSpec::new(array.size(), 1, array.dtype().as_pixel());
@@ -54,15 +58,24 @@ impl HostRun {
     }
 
     fn result(&self, images: &[Image], output: usize) -> Result<Array> {
+        let shared = self.results_of(images);
+        let mut results = shared.lock();
+        if results.is_empty() {
+            let inputs =
+                images.iter().zip(&self.inputs).map(|(image, (_, outline))| array_of(image, outline));
+            *results = self.runner.run(&inputs.collect::<Vec<_>>())?;
+        }
+        Ok(results[output].clone())
+    }
+
+    fn results_of(&self, images: &[Image]) -> Results {
         let frame = images.first().map(|first| Arc::downgrade(first.storage())).unwrap_or_default();
         let mut known = self.results.lock();
         known.retain(|(pixels, _)| pixels.strong_count() > 0);
-        if let Some((_, results)) = known.iter().find(|(pixels, _)| pixels.ptr_eq(&frame)) {
-            return Ok(results[output].clone());
+        match known.iter().find(|(pixels, _)| pixels.ptr_eq(&frame)) {
+            Some((_, results)) => results.clone(),
+            None => known.push_mut((frame, Results::default())).1.clone(),
         }
-        let inputs = images.iter().zip(&self.inputs).map(|(image, (_, outline))| array_of(image, outline));
-        let results = self.runner.run(&inputs.collect::<Vec<_>>())?;
-        Ok(known.push_mut((frame, results)).1[output].clone())
     }
 }
 

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::prediction::{HostRun, Prediction};
 use super::runtime::Runner;
-use super::{Model, lowering, runtime_library};
+use super::{Model, TensorInfo, lowering, runtime_library};
 use crate::array::routine::{Outline, Routine};
 use crate::array::{Array, byte_size};
 use crate::{Error, Gpu, Plan, Result, choices};
@@ -117,20 +117,23 @@ impl Session {
     }
 
     fn prepare(&self, inputs: &[Outline]) -> Result<Ready> {
-        match self.engine {
-            Engine::Gpu => self.kernels(inputs).map_err(|cause| {
-                self.blame(format!(
-                    "{cause}; check the model and the size that it is fed, or try `engine=cpu`"
-                ))
-            }),
-            Engine::Cpu => self.runtime(inputs).map_err(|cause| self.blame(cause)),
+        let (ours, theirs): (Way, Way) = (("our own engine", Self::kernels), ("ONNX Runtime", Self::runtime));
+        let ready = match self.engine {
+            Engine::Gpu => self.kernels(inputs).map_err(|cause| format!("{cause}; try `engine=cpu`")),
+            Engine::Cpu => self.runtime(inputs).map_err(|cause| cause.to_string()),
             Engine::Auto if !has_gpu() && runtime_library().is_ok() => {
-                self.with_fallback(inputs, ("ONNX Runtime", Self::runtime), ("our own engine", Self::kernels))
+                self.with_fallback(inputs, theirs, ours)
             }
-            Engine::Auto => {
-                self.with_fallback(inputs, ("our own engine", Self::kernels), ("ONNX Runtime", Self::runtime))
-            }
-        }
+            Engine::Auto => self.with_fallback(inputs, ours, theirs),
+        };
+        let is_open =
+            |input: &TensorInfo| input.shape().is_some_and(|shape| shape.iter().skip(1).any(Option::is_none));
+        ready.map_err(|problem| match self.model.inputs().iter().zip(inputs).find(|(input, _)| is_open(input)) {
+            Some((_, Outline { shape, .. })) => self.blame(format!(
+                "{problem}. It was fed the shape {shape:?}; many models need sides that are multiples of 16 or 32, which `size` can set"
+            )),
+            None => self.blame(problem),
+        })
     }
 
     fn with_fallback(
@@ -138,11 +141,10 @@ impl Session {
         inputs: &[Outline],
         (first, prefer): Way,
         (second, fall_back): Way,
-    ) -> Result<Ready> {
+    ) -> Result<Ready, String> {
         prefer(self, inputs).or_else(|cause| {
-            let ready = fall_back(self, inputs).map_err(|other| {
-                self.blame(format!("{first} cannot run it: {cause}. Nor can {second}: {other}"))
-            })?;
+            let ready = fall_back(self, inputs)
+                .map_err(|other| format!("{first} cannot run it: {cause}. Nor can {second}: {other}"))?;
             let path = self.model.path().display();
             crate::notice(format_args!("`{path}` runs on {second}, as {first} cannot run it: {cause}"));
             Ok(ready)
@@ -155,13 +157,13 @@ impl Session {
 
     /// One run on zeros shows the shapes of the results, and whether the model takes such inputs at all.
     fn runtime(&self, inputs: &[Outline]) -> Result<Ready> {
-        let mut kept = self.runner.lock();
-        let runner = match &*kept {
-            Some(runner) => runner.clone(),
-            None => kept.insert(Arc::new(Runner::new(&self.model)?)).clone(),
-        };
         let zeros = |Outline { shape, dtype }: &Outline| Array::scalar(false, *dtype)?.broadcast_to(shape);
-        let results = runner.run(&inputs.iter().map(zeros).collect::<Result<Vec<_>>>()?)?;
+        let (zeros, mut kept) = (inputs.iter().map(zeros).collect::<Result<Vec<_>>>()?, self.runner.lock());
+        let (runner, results) = match &*kept {
+            Some(runner) => (runner.clone(), runner.run(&zeros)?),
+            None => Runner::new(&self.model, &zeros).map(|(runner, results)| (Arc::new(runner), results))?,
+        };
+        *kept = Some(runner.clone());
         Ok(Ready::Runtime(runner, results.iter().map(Array::outline).collect()))
     }
 }

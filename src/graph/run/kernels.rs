@@ -368,10 +368,13 @@ fn start_read_back(
     let images =
         read_back.images.iter().zip(pixels).map(|((_, spec), pixels)| Image::from_storage(*spec, pixels));
     let finish = finish_of(planned, read_back);
-    let value = Awaited::payload(member.name.clone(), gpu.gpu.0.get().cloned(), images.collect(), finish);
+    let value = Awaited::new(member.name.clone(), gpu.gpu.0.get().cloned(), images.collect(), finish);
+    if planned.read_back_threads > 1 {
+        gpu.early.add(&value, planned.read_back_threads);
+    }
     let slot = &mut slots[member.outputs.start + read_back.output];
     if let Slot::Promised(header) = slot {
-        *slot = Slot::Ready(header.carrying(value));
+        *slot = Slot::Ready(header.carrying(value.into_payload()));
     }
     Ok(())
 }

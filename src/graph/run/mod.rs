@@ -7,6 +7,7 @@ mod backlog;
 mod clock;
 mod control;
 mod depth;
+mod early;
 mod executor;
 mod handle;
 mod inbox;

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, OnceLock};
 
 use super::control::Control;
+use super::early::EarlyReadBacks;
 use super::timing::Timing;
 use crate::Result;
 use crate::gpu::{Gpu, Origin, Recorder, Submission};
@@ -34,6 +35,7 @@ pub(super) struct SectionGpu {
     pub frame: Option<u64>,
     /// The bits of the nodes whose kernels have clipped values.
     pub notes: Arc<AtomicU32>,
+    pub early: EarlyReadBacks,
     in_flight: VecDeque<Submission>,
     pub max_in_flight: usize,
     submitted: u64,
@@ -53,6 +55,7 @@ impl SectionGpu {
             recorder: None,
             frame: None,
             notes: Arc::default(),
+            early: EarlyReadBacks::default(),
             in_flight: VecDeque::new(),
             max_in_flight,
             submitted: 0,
@@ -108,6 +111,7 @@ impl Device for SectionGpu {
         let mut timer = if dispatches.is_empty() { None } else { self.timing.timer(recorder.gpu())? };
         let at = self.control.ledger.clock.now();
         let Some(submission) = recorder.submit_timed(timer.as_mut())? else { return Ok(()) };
+        self.early.start();
         self.timing.advance(&self.control)?;
         if let Some(timer) = timer {
             self.timing.add(timer, submission.clone(), at, dispatches);

@@ -76,10 +76,11 @@ fn pad(operation: &Operation) -> Result<Array> {
     let mut widths = vec![(0, 0); values.ndim()];
     for (position, &axis) in axes.iter().enumerate() {
         let (ends, length) = ([pads[position], pads[axes.len() + position]], values.shape()[axis]);
-        // A negative pad cuts.
-        let [start, end] = ends.map(|pad| (pad.min(0).unsigned_abs() as usize).min(length));
-        values = values.narrow(axis, start..(length - end).max(start));
-        widths[axis] = (ends[0].max(0) as usize, ends[1].max(0) as usize);
+        // A negative pad cuts, and past the values it cuts into the other end's pad.
+        let [start, end] = ends.map(|pad| pad.min(0).unsigned_abs() as usize);
+        values = values.narrow(axis, start.min(length)..length.saturating_sub(end).max(start.min(length)));
+        let added = |pad: i64, cut: usize| (pad.max(0) as usize).saturating_sub(cut.saturating_sub(length));
+        widths[axis] = (added(ends[0], end), added(ends[1], start));
     }
     np::pad(values, &widths, mode)
 }

@@ -151,8 +151,13 @@ fn pooling_windows(operation: &Operation) -> Result<Vec<Window>> {
 }
 
 fn mean_pool(operation: &Operation) -> Result<Array> {
-    let (input, windows) = (operation.input(0)?, pooling_windows(operation)?);
+    let (input, mut windows) = (operation.input(0)?, pooling_windows(operation)?);
     let counts_padding = operation.flag("count_include_pad", false)?;
+    // ONNX's reference also counts the taps that `ceil_mode` puts past the padding. PyTorch does not, so its
+    // models need the other rule, but none of them is dilated.
+    if windows.iter().any(|axis| axis.dilation > 1) {
+        windows.iter_mut().for_each(|axis| axis.after += axis.stride as isize);
+    }
     let covers_all =
         |axis: &Window| (axis.size, axis.dilation, axis.before, axis.after) == (axis.length, 1, 0, 0);
     match windows.iter().all(covers_all) {

@@ -1,13 +1,15 @@
 //! The engine `cpu`, which is ONNX Runtime.
 
+mod lanes;
 mod library;
 
-pub use library::{runtime_library, suggest_runtime};
-use ort::logging::LogLevel;
-use ort::session::{Session, SessionInputValue};
-use ort::value::{DynValue, Tensor, TensorElementType};
-use parking_lot::Mutex;
+use std::time::{Duration, Instant};
 
+pub use library::{runtime_library, suggest_runtime};
+use ort::session::SessionInputValue;
+use ort::value::{DynValue, Tensor, TensorElementType};
+
+use self::lanes::Lanes;
 use super::Model;
 use super::onnx::{printable, shown};
 use crate::{Array, DType, Error, Result, f16};
@@ -15,7 +17,7 @@ use crate::{Array, DType, Error, Result, f16};
 /// A model that ONNX Runtime has loaded.
 pub(super) struct Runner {
     model: Model,
-    session: Mutex<Session>,
+    lanes: Lanes,
 }
 
 /// Defines the conversions between arrays and ONNX Runtime's values, for each type that both have.
@@ -69,14 +71,28 @@ fn failure(error: impl ToString) -> Error {
 }
 
 impl Runner {
-    pub fn new(model: &Model) -> Result<Self> {
-        let builder = Session::builder(&library::library()?.environment).map_err(failure)?;
-        let mut builder = builder.with_log_level(LogLevel::Fatal).map_err(failure)?;
-        let session = match model.bytes() {
-            Some(bytes) => builder.commit_from_memory(bytes),
-            None => builder.commit_from_file(model.path()),
-        };
-        Ok(Self { model: model.clone(), session: Mutex::new(session.map_err(failure)?) })
+    /// Loads the model for inputs like these. It also gives the results for them, which show their shapes.
+    pub fn new(model: &Model, inputs: &[Array]) -> Result<(Self, Vec<Array>)> {
+        let mut runner = Self { model: model.clone(), lanes: Lanes::new(model, 1)? };
+        let (results, time) = runner.timed(inputs)?;
+        // A first run is slower than the rest, but not by so much that a slow model is worth another.
+        let is_worth_timing = Lanes::suited_to(model, time / 20) > 1;
+        let later = (0..3).filter(|_| is_worth_timing).filter_map(|_| Some(runner.timed(inputs).ok()?.1));
+        match Lanes::suited_to(model, later.fold(time, Duration::min)) {
+            1 => {}
+            count => runner.lanes = Lanes::new(model, count)?,
+        }
+        Ok((runner, results))
+    }
+
+    fn timed(&self, inputs: &[Array]) -> Result<(Vec<Array>, Duration)> {
+        let start = Instant::now();
+        self.run(inputs).map(|results| (results, start.elapsed()))
+    }
+
+    /// How many frames it can run at once.
+    pub fn lanes(&self) -> usize {
+        self.lanes.count
     }
 
     /// Runs the model on one array for each of its inputs, and waits for the results.
@@ -85,10 +101,12 @@ impl Runner {
         for (info, array) in self.model.inputs().iter().zip(inputs) {
             named.push((info.name(), SessionInputValue::from(to_value(array)?)));
         }
-        let mut session = self.session.lock();
-        let results = session.run(named).map_err(failure)?;
-        let array =
-            |name: &str| to_array(name, results.get(name).ok_or_else(|| failure("an output is missing"))?);
-        self.model.outputs().iter().map(|info| array(info.name())).collect()
+        self.lanes.with_session(|session| {
+            let results = session.run(named).map_err(failure)?;
+            let array = |name: &str| {
+                to_array(name, results.get(name).ok_or_else(|| failure("an output is missing"))?)
+            };
+            self.model.outputs().iter().map(|info| array(info.name())).collect()
+        })
     }
 }

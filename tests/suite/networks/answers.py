@@ -16,27 +16,29 @@ from onnx import TensorProto, numpy_helper
 
 NUMBERS = "BOOL UINT8 INT8 UINT16 INT16 UINT32 INT32 UINT64 INT64 FLOAT16 FLOAT DOUBLE"
 TYPES = {getattr(TensorProto, name) for name in NUMBERS.split()}
+SHAPED = "CumSum Dropout Expand Pad Reshape Resize Slice Split Squeeze Tile TopK Trilu Unsqueeze Upsample"
 # From this input on, an operator's inputs decide its result's shape, so a model has them as constants.
-FIXED_FROM = dict.fromkeys(["ConstantOfShape", "If", "Range"], 0) | dict.fromkeys(
-    "CumSum Dropout Expand Pad Reshape Resize Slice Split Squeeze Tile TopK Trilu Unsqueeze Upsample".split(), 1
-)
+FIXED_FROM = dict.fromkeys(["ConstantOfShape", "If", "Range"], 0) | dict.fromkeys(SHAPED.split(), 1)
 
 
 def save(folder, name, inputs, outputs):
-    arrays = {f"input_{n}": a for n, a in enumerate(inputs)} | {f"output_{n}": a for n, a in enumerate(outputs)}
+    arrays = {f"input_{n}": a for n, a in enumerate(inputs)} | {
+        f"output_{n}": a for n, a in enumerate(outputs)
+    }
     np.savez(folder / f"{name}.npz", **arrays)
 
 
-def answer(folder, name, model, inputs=None):
-    """Writes what ONNX Runtime makes of `inputs`, or of seeded noise. Open lengths become 48."""
+def noise_for(given):
+    """Open sides become 48, and an open batch 1."""
+    shape = [side if isinstance(side, int) else 48 if axis else 1 for axis, side in enumerate(given.shape)]
+    return np.random.default_rng(7).random(shape).astype("f2" if "float16" in given.type else "f4")
+
+
+def answer(folder, name, model):
+    """Writes what ONNX Runtime makes of seeded noise."""
     session = onnxruntime.InferenceSession(model)
-    random = np.random.default_rng(7)
-    types = {"tensor(float)": "f4", "tensor(float16)": "f2"}
-    inputs = inputs or [
-        random.random([side if isinstance(side, int) else 48 if axis else 1 for axis, side in enumerate(given.shape)]).astype(types[given.type])
-        for given in session.get_inputs()
-    ]
-    save(folder, name, inputs, session.run(None, {given.name: a for given, a in zip(session.get_inputs(), inputs)}))
+    inputs = {given.name: noise_for(given) for given in session.get_inputs()}
+    save(folder, name, inputs.values(), session.run(None, inputs))
 
 
 def operators_of(graph):
@@ -61,7 +63,7 @@ def write_case(folder, name, case, fixed_from):
     model = onnx.ModelProto()
     model.CopyFrom(case.model)
     inputs, outputs = ([as_array(value) for value in values] for values in case.data_sets[0])
-    for info, value in list(zip(model.graph.input, inputs))[fixed_from:]:
+    for info, value in list(zip(model.graph.input, inputs, strict=True))[fixed_from:]:
         model.graph.initializer.append(numpy_helper.from_array(value, info.name))
     onnx.save(model, folder / f"{name}.onnx")
     save(folder, name, inputs[:fixed_from], outputs)
@@ -75,7 +77,9 @@ def cases(folder, operators, are_composed):
     for case in everything:
         nodes = case.model.graph.node
         is_composed = len(nodes) > 1 or "expanded" in case.name
-        is_ours = operators_of(case.model.graph) <= operators if is_composed else nodes[0].op_type in operators
+        is_ours = (
+            operators_of(case.model.graph) <= operators if is_composed else nodes[0].op_type in operators
+        )
         if not is_ours or is_composed != are_composed:
             continue
         operator = "composed" if is_composed else nodes[0].op_type

@@ -1,7 +1,10 @@
 //! ONNX models, against ONNX's own cases and ONNX Runtime.
 
 mod exported;
+mod layers;
 mod operators;
+mod refusals;
+mod streams;
 
 use std::path::{Path, PathBuf};
 
@@ -18,8 +21,8 @@ fn here() -> PathBuf {
 /// Runs a script of this folder with a job, a new folder that it fills, and more arguments.
 fn written(script: &str, job: &str, more: &[&str]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    let python = std::env::var("CINEFLOW_PYTHON").expect("scripts/test sets CINEFLOW_PYTHON");
-    let mut command = std::process::Command::new(python);
+    let mut command = std::process::Command::new(crate::numpy::interpreter());
+    command.env("PYTHONDONTWRITEBYTECODE", "1");
     assert_exit(
         command.arg(here().join(script)).arg(job).arg(folder.path()).args(more).output().unwrap(),
         0,

@@ -51,6 +51,8 @@ pub(crate) struct Planned {
     /// Each output that has a spec: its index, that spec, and its image if the plan makes it on the device.
     pub outputs: Vec<(usize, ImageSpec, Option<Place>)>,
     pub read_backs: Vec<ReadBack>,
+    /// With more than one, so many threads make the read-backs' values early.
+    pub read_back_threads: usize,
     pub histories: Vec<History>,
     pub states: Vec<Carried>,
     /// Set if the node gives a result only for each group of frames.

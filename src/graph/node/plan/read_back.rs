@@ -10,6 +10,8 @@ use crate::gpu::Recorder;
 use crate::graph::node::{Kernel, Output, Temporary};
 use crate::{Gpu, Result};
 
+const MAX_THREADS: usize = 64;
+
 /// Lets a read-back ask for a new plan, as when a frame has shown that a table is too small.
 #[derive(Clone, Debug, Default)]
 pub struct Replanner(Arc<AtomicBool>);
@@ -79,6 +81,13 @@ impl Plan {
         };
         self.planned.read_backs.push(read_back);
         Ok(())
+    }
+
+    /// Lets the node's read-backs work on so many frames at once, on threads of their own, if that is more than one.
+    ///
+    /// Each then starts as soon as its kernels are done, and not when its result is first taken.
+    pub fn read_back_ahead(&mut self, frames: usize) {
+        self.planned.read_back_threads = frames.min(MAX_THREADS);
     }
 
     /// A handle with which a read-back can have the node planned again.

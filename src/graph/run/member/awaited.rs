@@ -15,6 +15,8 @@ pub(in crate::graph::run) struct Awaited {
     /// The node that errors are blamed on.
     node: Arc<str>,
     gpu: Option<Gpu>,
+    /// The size of its images.
+    bytes: usize,
     progress: Mutex<Progress>,
 }
 
@@ -24,10 +26,13 @@ enum Progress {
 }
 
 impl Awaited {
-    pub fn payload(node: Arc<str>, gpu: Option<Gpu>, images: Vec<Image>, finish: Finish) -> Payload {
+    pub fn new(node: Arc<str>, gpu: Option<Gpu>, images: Vec<Image>, finish: Finish) -> Arc<Self> {
         let bytes = images.iter().map(|image| image.storage().len()).sum();
-        let progress = Mutex::new(Progress::Waiting(images, finish));
-        Payload::Other { bytes, value: Arc::new(Self { node, gpu, progress }) }
+        Arc::new(Self { node, gpu, bytes, progress: Mutex::new(Progress::Waiting(images, finish)) })
+    }
+
+    pub fn into_payload(self: Arc<Self>) -> Payload {
+        Payload::Other { bytes: self.bytes, value: self }
     }
 
     /// The read-back that a frame stands for, if it is one.
