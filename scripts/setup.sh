@@ -52,10 +52,38 @@ need_python() {
     local folder=$PWD/target/python
     if [ ! -x "$folder/bin/pip" ]; then
         python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
-        python3 -m venv "$folder"
+        python3 -m venv "$folder" || return
     fi
-    "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
+    "$folder/bin/pip" install --quiet --disable-pip-version-check "$@" || return
     export CINEFLOW_PYTHON=$folder/bin/python
+}
+
+# Installs ONNX Runtime from its Python package, and names its library in ORT_DYLIB_PATH, unless that is set.
+# Each step checks for failure itself, because `set -e` does not hold for a caller that can do without it.
+need_onnxruntime() {
+    [ -z "${ORT_DYLIB_PATH:-}" ] || return 0
+    if ! ORT_DYLIB_PATH=$(onnxruntime_library); then
+        echo "Installing ONNX Runtime into target/python" >&2
+        need_python onnxruntime && ORT_DYLIB_PATH=$(onnxruntime_library) || return
+    fi
+    export ORT_DYLIB_PATH
+}
+
+onnxruntime_library() {
+    local library
+    for library in "$PWD"/target/python/lib/*/site-packages/onnxruntime/capi/libonnxruntime.{so*,*dylib}; do
+        [ -f "$library" ] && echo "$library" && return
+    done
+    return 1
+}
+
+# Installs PyTorch and its ONNX exporters, which are too large for the tests, and names their interpreter in TORCH_PYTHON.
+need_torch() {
+    local folder=$PWD/target/peers/torch
+    need_packages python3-venv
+    [ -x "$folder/bin/pip" ] || python3 -m venv "$folder"
+    "$folder/bin/pip" install --quiet --disable-pip-version-check torch torchvision timm onnx onnxscript onnxruntime
+    export TORCH_PYTHON=$folder/bin/python
 }
 
 # Installs ultraspy and zea, which are too large for the tests, and names their interpreter in PEERS_PYTHON.
