@@ -29,13 +29,34 @@ const WAVES: [(f32, f32, f32); 5] = [
     (0.32, 0.045, 0.3),
 ];
 
-/// Each chamber's center and half-axes in millimetres, and how much it shrinks in systole. The atria swell.
-const CHAMBERS: [([f32; 2], [f32; 2], f32); 4] = [
-    ([15.0, 62.0], [17.0, 34.0], 0.24),
-    ([-22.0, 72.0], [12.0, 25.0], 0.2),
-    ([17.0, 117.0], [16.0, 15.0], -0.14),
-    ([-20.0, 117.0], [14.0, 14.0], -0.14),
+/// An ellipse of blood.
+struct Chamber {
+    /// In millimetres from the probe, across and down.
+    center: [f32; 2],
+    /// In millimetres.
+    half_axes: [f32; 2],
+    /// How much it shrinks in systole. The atria swell.
+    shrink: f32,
+}
+
+const LEFT_VENTRICLE: Chamber = Chamber { center: [15.0, 62.0], half_axes: [17.0, 34.0], shrink: 0.24 };
+const CHAMBERS: [Chamber; 4] = [
+    LEFT_VENTRICLE,
+    Chamber { center: [-22.0, 72.0], half_axes: [12.0, 25.0], shrink: 0.2 },
+    Chamber { center: [17.0, 117.0], half_axes: [16.0, 15.0], shrink: -0.14 },
+    Chamber { center: [-20.0, 117.0], half_axes: [14.0, 14.0], shrink: -0.14 },
 ];
+
+impl Chamber {
+    /// Gives about how many millimetres a point is outside the chamber, or less than 0 inside it.
+    fn distance(&self, x: f32, y: f32, squeeze: f32) -> f32 {
+        let Self { center, half_axes, shrink } = self;
+        let scale = 1.0 - shrink * squeeze;
+        // The valves' plane moves toward the probe as the ventricles contract.
+        let (dx, dy) = (x - center[0], y - center[1] + 5.0 * squeeze);
+        ((dx / half_axes[0]).hypot(dy / half_axes[1]) - scale) * half_axes[0]
+    }
+}
 
 const CAPTION: [&str; 5] = [
     "### ### #   # # # #    #  ### ### ## ",
@@ -68,6 +89,7 @@ pub struct SimulatedHeart {
     gain: f64,
     dynamic_range: f64,
     contraction: f64,
+    mask: bool,
     index: u64,
     playback: Playback,
 }
@@ -85,6 +107,7 @@ impl SimulatedHeart {
             gain: 0.0,
             dynamic_range: 42.0,
             contraction: 1.0,
+            mask: false,
             index: 0,
             playback: Playback::default().length(FRAMES_PER_BEAT),
         }
@@ -106,6 +129,13 @@ impl SimulatedHeart {
     #[must_use]
     pub fn contraction(self, contraction: f64) -> Self {
         Self { contraction, ..self }
+    }
+
+    /// Draws the left ventricle's cavity as 255 on 0, in place of the echoes. That is the truth for training
+    /// or scoring a segmentation. The default is `false`.
+    #[must_use]
+    pub fn mask(self, mask: bool) -> Self {
+        Self { mask, ..self }
     }
 
     crate::playback_builders!();
@@ -196,10 +226,14 @@ impl Source for SimulatedHeart {
             Parameter::new("contraction", "How strongly the heart contracts", |heart: &mut Self| {
                 &mut heart.contraction
             });
+        let mask = Parameter::new("mask", "Draws only the left ventricle's cavity", |heart: &mut Self| {
+            &mut heart.mask
+        });
         Description::new("simulated-heart", "Draws a beating heart")
             .parameter(gain.unit("dB").range(-40.0, 40.0))
             .parameter(range.unit("dB").range(10.0, 100.0))
             .parameter(contraction.range(0.0, 2.0))
+            .parameter(mask)
     }
 
     fn playback(&self) -> Playback {
@@ -235,6 +269,9 @@ fn pixel(heart: &SimulatedHeart, column: usize, row: usize, squeeze: f32) -> u8 
         .get((row / 2).wrapping_sub(4))
         .and_then(|line| line.as_bytes().get((column / 2).wrapping_sub(4)));
     let (x, y) = ((column as f32 - WIDTH as f32 / 2.0) * SPACING_MM, row as f32 * SPACING_MM);
+    if heart.mask {
+        return if LEFT_VENTRICLE.distance(x, y, squeeze) < 0.0 { 255 } else { 0 };
+    }
     let (depth, angle) = (x.hypot(y), x.atan2(y));
     if !(3.0..DEPTH_MM).contains(&depth) || angle.abs() > HALF_ANGLE {
         return if letter == Some(&b'#') { 255 } else { 0 };
@@ -248,13 +285,7 @@ fn pixel(heart: &SimulatedHeart, column: usize, row: usize, squeeze: f32) -> u8 
 
 /// Says how strongly the tissue at a point scatters, from 0 to 1.
 fn echo(x: f32, y: f32, squeeze: f32) -> f32 {
-    let outside = |(center, half, shrink): &([f32; 2], [f32; 2], f32)| {
-        let scale = 1.0 - shrink * squeeze;
-        // The valves' plane moves toward the probe as the ventricles contract.
-        let (dx, dy) = (x - center[0], y - center[1] + 5.0 * squeeze);
-        ((dx / half[0]).hypot(dy / half[1]) - scale) * half[0]
-    };
-    let to_blood = CHAMBERS.iter().map(outside).fold(f32::MAX, f32::min);
+    let to_blood = CHAMBERS.iter().map(|chamber| chamber.distance(x, y, squeeze)).fold(f32::MAX, f32::min);
     let step = |edge: f32, softness: f32| 1.0 / (1.0 + ((edge - to_blood) / softness).exp());
     0.018 + 0.62 * step(1.5, 0.6) - 0.56 * step(8.0 + 2.0 * squeeze, 1.5)
 }
