@@ -42,6 +42,8 @@ pub(super) enum Command {
     },
     /// Play a simulated heart, or a vessel's channel data if the first step takes that. With no display,
     /// write pictures.
+    ///
+    /// Without steps, a small network outlines the left ventricle. It knows only the simulation, and no real heart.
     Demo(Demo),
     /// Measure a device: its copy bandwidth, and the share of it that nodes, arrays and transforms reach.
     #[command(after_help = "Without a command, it runs them all.")]
@@ -238,7 +240,7 @@ pub(super) struct Conversion {
 
 #[derive(Args)]
 pub(super) struct Demo {
-    /// Steps to use in place of colormap:name=red-blue.
+    /// Steps to use in place of the network and colormap:name=red-blue.
     #[arg(value_name = "STEP")]
     pub steps: Vec<String>,
     #[command(flatten)]

@@ -5,6 +5,7 @@
 mod arguments;
 mod batch;
 mod bench;
+mod demo;
 mod ecg;
 #[cfg(fuzzing)]
 pub(crate) mod fuzzing;
@@ -78,7 +79,7 @@ pub fn main_with(arguments: impl IntoIterator<Item = impl Into<OsString>>, regis
     let printed = match command {
         Command::Run(run) => play::run(&run, registry).map(|()| String::new()),
         Command::Batch(archive) => batch::run(&archive, registry).map(|()| String::new()),
-        Command::Demo(demo) => play::demo(&demo, registry).map(|()| String::new()),
+        Command::Demo(demo) => demo::demo(&demo, registry).map(|()| String::new()),
         Command::Graph(drawing) => play::draw(&drawing, registry),
         Command::Check(described) => play::check(&described, registry),
         Command::Convert(conversion) => play::convert(&conversion),

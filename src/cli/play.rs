@@ -1,23 +1,21 @@
-//! The commands that build a pipeline: `run`, `demo`, `graph`, `check` and `convert`.
+//! The commands that build a pipeline: `run`, `graph`, `check` and `convert`.
 
 use std::path::Path;
 
-use super::arguments::{Choice, Conversion, Demo, Described, Drawing, Input, Options, Run};
+use super::arguments::{Conversion, Described, Drawing, Input, Options, Run};
 use super::{Failure, progress, sinks};
 use crate::graph::Diagram;
 use crate::io::Format;
 use crate::output::{Claim, StagedFile};
 use crate::pipeline::SourceOptions;
-use crate::{ChannelData, Error, Gpu, Pace, Pipeline, PipelineFile, Registry};
-
-const DEMO_PICTURES: &str = "cineflow-demo/simulated_##.png";
+use crate::{Error, Gpu, Pace, Pipeline, PipelineFile, Registry};
 
 pub(super) fn pipeline_file(path: &Path, variables: &[(String, String)]) -> Result<PipelineFile, Error> {
     Ok(variables.iter().fold(PipelineFile::open(path)?, |file, (name, value)| file.set(name, value)))
 }
 
 /// Builds the pipeline. Also gives the file that it comes from, if there is one.
-fn open(
+pub(super) fn open(
     described: &Described,
     options: SourceOptions,
     registry: &Registry,
@@ -49,6 +47,11 @@ fn open(
 }
 
 pub(super) fn run(run: &Run, registry: &Registry) -> Result<(), Failure> {
+    let (pipeline, file) = open(&run.described, source_options(run, registry), registry)?;
+    play(pipeline, &run.options, &run.described.input.input, file.as_ref(), registry)
+}
+
+pub(super) fn source_options(run: &Run, registry: &Registry) -> SourceOptions {
     let (options, output) = (&run.options, run.options.output.as_deref());
     // A file's own loop and rate are for watching. A peer, like a window, wants frames on time.
     let is_recorded = output.is_some_and(|output| !registry.names_a_peer(output));
@@ -57,7 +60,7 @@ pub(super) fn run(run: &Run, registry: &Registry) -> Result<(), Failure> {
         Some(_) => Pace::Recorded,
         None => Pace::Automatic,
     };
-    let sources = SourceOptions {
+    SourceOptions {
         pace: options.fps.map_or(usual, Pace::Fps),
         rate: options.rate,
         limit: options.frames,
@@ -67,43 +70,7 @@ pub(super) fn run(run: &Run, registry: &Registry) -> Result<(), Failure> {
             && !PipelineFile::is_one(&run.described.input.input)
             && output.is_some_and(|output| registry.formats().named_by(output).any(Format::holds_tables)),
         ..SourceOptions::default()
-    };
-    let (pipeline, file) = open(&run.described, sources, registry)?;
-    play(pipeline, options, &run.described.input.input, file.as_ref(), registry)
-}
-
-pub(super) fn demo(demo: &Demo, registry: &Registry) -> Result<(), Failure> {
-    let steps =
-        if demo.steps.is_empty() { vec!["colormap:name=red-blue".into()] } else { demo.steps.clone() };
-    let is_raw = registry.takes::<ChannelData>(steps[0].split(':').next().unwrap_or_default());
-    let input = Input {
-        input: if is_raw { "simulated:vessel" } else { "simulated:heart" }.into(),
-        slices: false,
-        volume: false,
-        choice: Choice::default(),
-    };
-    let (described, mut options) =
-        (Described { input, steps, variables: Vec::new(), from: None, lead: None }, demo.options.clone());
-    let is_watched = options.output.is_none() && sinks::has_display();
-    let is_measured = open(&described, SourceOptions::default(), registry)?.0.is_tabular();
-    let writes_pictures = options.output.is_none() && !is_watched && !is_measured;
-    options.output = options.output.or(writes_pictures.then(|| DEMO_PICTURES.into()));
-    run(
-        &Run {
-            described,
-            is_looping: options.frames.is_some() || (is_watched && !(is_measured && options.plain)),
-            options,
-        },
-        registry,
-    )?;
-    if writes_pictures {
-        let pictures = std::path::absolute(DEMO_PICTURES).unwrap_or(DEMO_PICTURES.into());
-        crate::notice(format_args!(
-            "there is no display, so the simulated frames were written to `{}`",
-            pictures.display()
-        ));
     }
-    Ok(())
 }
 
 /// Checks the pipeline. Also gives what its own sinks would write to.
@@ -138,7 +105,7 @@ pub(super) fn convert(conversion: &Conversion) -> Result<String, Failure> {
     Ok(String::new())
 }
 
-fn play(
+pub(super) fn play(
     pipeline: Pipeline,
     options: &Options,
     input: &Path,
