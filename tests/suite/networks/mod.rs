@@ -1,5 +1,6 @@
 //! ONNX models, against ONNX's own cases and ONNX Runtime.
 
+mod demo;
 mod exported;
 mod operators;
 
