@@ -42,8 +42,9 @@ pub(super) enum Command {
     },
     /// Play a simulated heart, or a vessel's channel data if the first step takes that. With no display,
     /// write pictures.
-    ///
-    /// Without steps, a small network outlines the left ventricle. It knows only the simulation, and no real heart.
+    #[command(
+        after_help = "Without steps, a small network outlines the left ventricle. It knows only the simulation."
+    )]
     Demo(Demo),
     /// Measure a device: its copy bandwidth, and the share of it that nodes, arrays and transforms reach.
     #[command(after_help = "Without a command, it runs them all.")]

@@ -69,7 +69,8 @@ fn the_ready_pipeline_measures_the_ventricle() {
 fn the_demo_tints_the_ventricle_with_nothing_installed() {
     let folder = tempfile::tempdir().unwrap();
     let mut demo = command(folder.path(), &["demo", "--frames", "1", "-o", "demo.npy"]);
-    assert_exit(demo.env_remove("ORT_DYLIB_PATH").output().unwrap(), 0, &["knows only the simulation"]);
+    demo.env("ORT_DYLIB_PATH", folder.path().join("missing"));
+    assert_exit(demo.output().unwrap(), 0, &["knows only the simulation", "our own engine"]);
     cineflow(folder.path(), &["demo", "colormap:name=red-blue", "--frames", "1", "-o", "bare.npy"], 0, &[]);
     let [tinted, bare] = ["demo.npy", "bare.npy"].map(|name| read_npy::<u8>(&folder.path().join(name)));
     assert_eq!(tinted.0, bare.0);
