@@ -15,6 +15,7 @@ from cineflow._functions import ArrayFn, ForEach, Map
 from cineflow._graph import Graph, Port, Ports
 from cineflow._kernel import Kernel, Placeholder
 from cineflow._meaning import Quantity, Region, Scale, Unit, ValueRange
+from cineflow._model import Model
 from cineflow._node import Node, Pipeline
 from cineflow._process import Input, Output, Parameter, Process
 from cineflow._runnable import Layer, View
@@ -27,7 +28,7 @@ __version__ = VERSION
 # fmt: off
 __all__ = [
     "ArrayFn", "BatchSummary", "Clip", "FileWriter", "ForEach", "Frame", "Generate", "Graph", "Input",
-    "Kernel", "Kind", "Layer", "Map", "Node", "Output", "Parameter", "Pipeline", "PipelineFile",
+    "Kernel", "Kind", "Layer", "Map", "Model", "Node", "Output", "Parameter", "Pipeline", "PipelineFile",
     "Placeholder", "Port", "Ports", "Process", "Quantity", "Region", "Running", "Scale", "Series", "Source",
     "Spec", "Unit", "ValueRange", "View", "Window", "adapters", "array", "batch", "list_series", "nodes",
     "set_device",

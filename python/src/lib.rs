@@ -15,6 +15,7 @@ mod frame;
 mod interpreter;
 mod kernel;
 mod meaning;
+mod model;
 mod process;
 mod registry;
 mod run;
@@ -35,6 +36,7 @@ mod _core {
         frame::Image,
         interpreter::close,
         meaning::{pose, read_tracking, tracking_fields},
+        model::{Model, suggest_runtime},
         registry::{check_settings, nodes, outputs_of_source, ports_with},
         run::Run,
         spec::Spec,

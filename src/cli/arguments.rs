@@ -18,7 +18,7 @@ pub(super) enum Command {
     /// Run one pipeline over many recordings. A second run skips those that are finished.
     #[command(after_help = "Example:\n  cineflow batch 'gray median:5' archive/*.dcm -o smooth")]
     Batch(Archive),
-    /// Describe a recording, or list the studies, series and clips of a DICOM export.
+    /// Describe a recording or an ONNX model, or list the studies, series and clips of a DICOM export.
     Info(Info),
     /// Print what `run` would do, with its fused groups, as a Mermaid flowchart.
     Graph(Drawing),
@@ -141,7 +141,7 @@ impl Choice {
 }
 
 #[derive(Args)]
-#[command(mut_arg("input", |input| input.help("As for `run`, but not a pipeline file")))]
+#[command(mut_arg("input", |input| input.help("As for `run`, but not a pipeline file; or an ONNX model")))]
 pub(super) struct Info {
     #[command(flatten)]
     pub input: Input,

@@ -96,6 +96,12 @@ fn listing(export: &Export, info: &Info) -> String {
 pub(super) fn describe(info: &Info, registry: &Registry) -> Result<String> {
     let Input { input, choice, .. } = &info.input;
     let is_file = registry.names_a_file(input);
+    if is_file && crate::io::extension(input) == "onnx" {
+        #[cfg(feature = "network")]
+        return super::model_info::describe(input, info.json);
+        #[cfg(not(feature = "network"))]
+        return Err(Error::MissingFeature { action: "read ONNX models", feature: "network" });
+    }
     let export =
         if is_file { Export::find(input, registry.formats(), choice.series.is_some())? } else { None };
     if let Some(export) = export.as_ref().filter(|export| is_only_listed(export, info)) {

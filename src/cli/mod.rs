@@ -12,6 +12,8 @@ mod habits;
 mod info;
 mod inspect;
 mod meaning;
+#[cfg(feature = "network")]
+mod model_info;
 mod play;
 mod progress;
 mod selftest;

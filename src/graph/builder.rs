@@ -137,6 +137,12 @@ impl Graph {
         self.deferred.get_mut().get_or_insert(error);
     }
 
+    /// Gives the error that was deferred, without a check of the wiring.
+    #[cfg(all(feature = "cli", feature = "network"))]
+    pub(crate) fn take_deferred(&mut self) -> Result<()> {
+        self.deferred.take().map_or(Ok(()), Err)
+    }
+
     /// Runs on this device in place of [`Gpu::shared`].
     pub fn set_gpu(&mut self, gpu: Gpu) -> &mut Self {
         self.settings.gpu = Some(gpu);
@@ -230,7 +236,8 @@ impl Graph {
             (self.ports(from.node).outputs[from.index].kind, self.ports(to.node).inputs[to.index].kind);
         let (output, input) = (output_name(&self.entries, from), input_name(&self.entries, to));
         if !taken.admits(&sent) {
-            return Err(Error::PortMismatch { output, input, found: sent.name(), needed: taken.name() });
+            let mismatch = Error::PortMismatch { output, input, found: sent.name(), needed: taken.name() };
+            return Err(self.first_error(mismatch));
         }
         if let Some(edge) = self.edges.iter().find(|edge| edge.to == to) {
             let first = output_name(&self.entries, edge.from);

@@ -50,10 +50,7 @@ impl Graph {
     }
 
     /// A node that could not read its settings lacks their ports, and its own error says why.
-    fn first_error(&self, later: Error) -> Error {
-        self.deferred.replace(None).map_or(later, |first| {
-            self.deferred.replace(Some(Error::wiring(first.to_string())));
-            first
-        })
+    pub(super) fn first_error(&self, later: Error) -> Error {
+        self.deferred.borrow().as_ref().map_or(later, |first| Error::wiring(first.to_string()))
     }
 }

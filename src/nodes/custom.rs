@@ -133,13 +133,10 @@ impl Process for CustomKernel {
     fn describe(&self) -> Description<Self> {
         let description = Description::new("wgsl", HELP)
             .details(DETAILS)
-            .parameter(Parameter::new("file", "A file of WGSL.", |node: &mut Self| &mut node.file).shaping())
-            .parameter(
-                Parameter::new("code", "The WGSL itself, in place of a file.", |node: &mut Self| {
-                    &mut node.code
-                })
-                .shaping(),
-            )
+            .parameter(Parameter::new("file", "A file of WGSL.", |node: &mut Self| &mut node.file))
+            .parameter(Parameter::new("code", "The WGSL itself, in place of a file.", |node: &mut Self| {
+                &mut node.code
+            }))
             .parameter(Parameter::new("to", "The result's type; else the input's.", |node: &mut Self| {
                 &mut node.to
             }))
@@ -148,7 +145,8 @@ impl Process for CustomKernel {
                     &mut node.channels
                 })
                 .range(1.0, 4.0),
-            );
+            )
+            .shaping(["file", "code"]);
         self.numbers.iter().enumerate().fold(description, |description, (index, (name, _))| {
             let (typed, help) = (as_typed(name), format!("`params.{name}` in the WGSL."));
             description

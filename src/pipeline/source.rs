@@ -119,6 +119,10 @@ impl Pipeline {
     }
 
     fn open_file(&mut self, input: &Path, options: &SourceOptions) -> Result<Opened> {
+        if crate::io::extension(input) == "onnx" && self.registry.formats().named_by(input).next().is_none() {
+            let problem = "this is a model, not a recording; give a recording, and after it the step `segment:model=FILE`, `classify:model=FILE` or `network:model=FILE`. `cineflow info` describes the model";
+            return Err(Error::file(input, problem));
+        }
         let source = FileStreamer::open_selected(input, self.registry.formats(), &options.opened_part())
             .map_err(|error| {
                 match self

@@ -221,8 +221,12 @@ impl Pipeline {
         self.output.into_iter().flat_map(|output| [output].into_iter().chain(self.outputs(output.node)))
     }
 
+    /// The outputs that may stand for a node. Where its settings have chosen the first, no other may.
     pub(super) fn outputs(&self, node: NodeId) -> impl Iterator<Item = PortId> + use<> {
-        (0..self.graph.ports(node).outputs.len()).map(move |index| PortId { node, index })
+        let is_shaped = self.graph.info(node).parameters().iter().any(|known| known.is_shaping());
+        (0..self.graph.ports(node).outputs.len())
+            .filter(move |index| *index == 0 || !is_shaped)
+            .map(move |index| PortId { node, index })
     }
 
     pub(super) fn kind(&self, output: PortId) -> KindId {

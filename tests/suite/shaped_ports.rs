@@ -18,7 +18,8 @@ impl Process for Patchbay {
 
     fn describe(&self) -> Description<Self> {
         Description::new("patchbay", "Passes frames on.")
-            .parameter(Parameter::new("names", "The ports.", |node: &mut Self| &mut node.names).shaping())
+            .parameter(Parameter::new("names", "The ports.", |node: &mut Self| &mut node.names))
+            .shaping(["names"])
     }
 
     fn adapt(&mut self, list: &mut PortList, ports: Self::Ports) -> Result<()> {

@@ -99,7 +99,7 @@ fn the_viewer_tiles_slices_and_plots_vectors() {
     let last = Array::from_iter((0..100).map(|index| (index % 4) as f32)).reshape(&[1, 5, 5, 4]);
     for classes in [first, last] {
         let color = shown(Tensor::from_array(classes.unwrap()).unwrap());
-        let grays = [(0.25, 0.25), (0.75, 0.25), (0.25, 0.75), (0.75, 0.75)].map(|(x, y)| color(x, y)[0]);
+        let grays = [(0.25, 0.4), (0.75, 0.4), (0.25, 0.75), (0.75, 0.75)].map(|(x, y)| color(x, y)[0]);
         assert_eq!(grays, [0, 85, 170, 255]);
     }
     let color = shown(counting(&[1, 50], 0.0));

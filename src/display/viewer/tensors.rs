@@ -3,12 +3,14 @@
 use egui::{Color32, Painter, Rect, Stroke};
 
 use super::marks::short;
-use crate::{Image, ImageSpec, Result};
+use crate::{Geometry, Image, ImageSpec, Result};
 
 /// A longer vector is shown as a picture of one row.
 const MAX_PLOTTED_VALUES: usize = 1 << 14;
 /// Up to so many values each get a dot.
 const MAX_DOTS: usize = 128;
+/// The cells of a longer picture are stretched, so that a list of boxes is more than a line.
+const MAX_ELONGATION: f64 = 3.0;
 
 /// The lengths of the axes that are not 1 long.
 fn long_axes(spec: &ImageSpec) -> Vec<usize> {
@@ -53,6 +55,9 @@ pub(super) fn tiled(tensor: &Image) -> Result<Image> {
     let (slices, dtype) = (tensor.spec().pixels() / (height * width), tensor.spec().dtype());
     let across = (((slices * height) as f64 / width as f64).sqrt().ceil() as usize).clamp(1, slices);
     let grid = ImageSpec::new(across * width, slices.div_ceil(across) * height, dtype);
+    let proportion = grid.width() as f64 / grid.height() as f64;
+    let aspect = proportion / proportion.clamp(MAX_ELONGATION.recip(), MAX_ELONGATION);
+    let grid = grid.with_geometry(Geometry::default().with_pixel_aspect(aspect));
     if slices == 1 {
         return Ok(tensor.viewed(grid));
     }

@@ -9,7 +9,7 @@ use super::picture::Pictures;
 use super::scene::Scene;
 use super::tensors;
 use crate::display::fit;
-use crate::{Color, Gpu, Labels};
+use crate::{Color, Gpu, Labels, Tensor};
 
 /// A drag this long doubles the window, or moves the level by a whole one.
 const POINTS_PER_WINDOW: f64 = 300.0;
@@ -162,6 +162,8 @@ fn paint(ui: &Ui, rect: Rect, scene: &Scene, pictures: &Pictures, index: usize) 
             texts.push((caption, ink.unwrap_or(INK)));
             continue;
         }
+        let tensor = image.map(|image| image.spec()).filter(|spec| spec.is_tensor());
+        texts.extend(tensor.map(|spec| (spec.to_string(), INK)));
         let Some((picture, mapping)) = pictures.get(&(index, number)).zip(mapping.as_ref()) else {
             let stamp = base_frame.map_or(scene.stamp, |frame| frame.stamp());
             texts.push((
@@ -197,7 +199,9 @@ fn paint(ui: &Ui, rect: Rect, scene: &Scene, pictures: &Pictures, index: usize) 
     );
     let Some((mapping, (layer, picture))) = mapping.zip(base) else { return };
     if rect.size().min_elem() >= ROOM_FOR_MARKS {
-        marks::scale_bar(&painter, rect, mapping.to_screen.scale().x, mapping.unit());
+        if !scene.is::<Tensor>(layer) {
+            marks::scale_bar(&painter, rect, mapping.to_screen.scale().x, mapping.unit());
+        }
         if picture.spec.channels() < 3 && !scene.is::<Labels>(layer) {
             marks::color_bar(
                 &painter,

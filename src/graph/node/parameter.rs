@@ -17,7 +17,7 @@ pub struct ParameterInfo {
     range: Option<(f64, f64)>,
     choices: Vec<String>,
     pub(crate) is_odd: bool,
-    is_shaping: bool,
+    pub(super) is_shaping: bool,
     pub(crate) initial: Value,
 }
 
@@ -184,14 +184,6 @@ impl<N: 'static> Parameter<N> {
     #[must_use]
     pub fn odd(mut self) -> Self {
         (self.info.is_odd, self.info.in_words) = (true, "an odd number".into());
-        self
-    }
-
-    /// Says that it decides what further ports or parameters the node has, in [`Process::adapt`](super::Process::adapt).
-    /// A step or a pipeline file sets it before the others.
-    #[must_use]
-    pub fn shaping(mut self) -> Self {
-        self.info.is_shaping = true;
         self
     }
 

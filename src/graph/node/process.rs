@@ -40,7 +40,7 @@ pub trait Process: Sized + Send + 'static {
     /// Fits the node to settings that decide what ports or parameters it has, such as a file that names them.
     ///
     /// It is called when the node is added, and again once a step or a pipeline file has set the parameters that are
-    /// [`shaping`](super::Parameter::shaping). Each time, `list` has only the declared `ports`, and the node keeps
+    /// [`shaping`](Description::shaping). Each time, `list` has only the declared `ports`, and the node keeps
     /// those that it adds. [`Process::describe`] is then asked again. A later change of a setting changes no ports.
     /// While such a setting is still unset, it must not fail.
     fn adapt(&mut self, list: &mut PortList, ports: Self::Ports) -> Result<()> {

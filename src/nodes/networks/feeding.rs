@@ -159,7 +159,7 @@ impl Feeding {
     }
 
     /// Gives the values that the model takes, and how they came about in words. Their last axis is the channels.
-    fn scaled(&self, pixels: Array, wanted: DType, is_labels: bool) -> Result<(Array, String)> {
+    pub fn scaled(&self, pixels: Array, wanted: DType, is_labels: bool) -> Result<(Array, String)> {
         let channels = pixels.shape()[pixels.ndim() - 1];
         let natural = pixels.dtype().integer_range().filter(|_| wanted.is_float() && !is_labels);
         let (mut formula, factor, offset) = match (self.scale, natural) {

@@ -6,6 +6,9 @@ mod feeding;
 mod input_axes;
 mod labeling;
 mod loaded;
+mod network;
+mod passing;
+mod picture_axes;
 mod score_axes;
 mod segment;
 
@@ -13,11 +16,12 @@ pub use activation::Activation;
 pub use classify::Classify;
 pub use feeding::Fit;
 pub use input_axes::TensorLayout;
+pub use network::{Network, TypedNetwork};
 pub use segment::{Segment, SegmentPorts};
 
 /// Declares a node as `node!` does, with the parameters that name a model and say how it is fed.
 macro_rules! network_node {
-    ($(#[doc = $doc:literal])+ #[step($step:literal, example = $example:literal)] pub struct $name:ident { $($own:tt)* }) => {
+    ($(#[doc = $doc:literal])+ #[step($step:literal, example = $example:literal)] pub struct $name:ident { $($own:tt)* } $(private { $($kept:tt)* })?) => {
         $crate::node! {
             $(#[doc = $doc])+
             #[step($step, example = $example)]
@@ -44,11 +48,12 @@ macro_rules! network_node {
             }
             private {
                 loaded: super::loaded::Loaded,
+                $($($kept)*)?
             }
         }
 
         impl $name {
-            /// Runs the model in this file, which is read when the graph starts.
+            /// Runs the model in this file, which is read when the graph needs it.
             pub fn new(model: impl Into<std::path::PathBuf>) -> Self {
                 Self::default().model(model.into())
             }

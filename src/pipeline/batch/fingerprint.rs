@@ -30,9 +30,10 @@ pub(crate) fn of_version(file: &Path) -> Option<String> {
     Some(format!("{size} {}", written.duration_since(std::time::UNIX_EPOCH).unwrap_or_default().as_nanos()))
 }
 
-/// A digest of the sizes and dates of every file of a recording. It is empty if there is none.
+/// A digest of the sizes and dates of every file of a recording or a model. It is empty if there is none.
 pub(crate) fn of_files(input: &Path, formats: &Formats) -> String {
-    of_versions(&crate::io::files_of(input, formats))
+    let is_model = crate::io::extension(input) == "onnx";
+    of_versions(&if is_model { with_imports(input) } else { crate::io::files_of(input, formats) })
 }
 
 /// Like [`of_files`], for an input that may be an export with folders below it.
@@ -54,8 +55,14 @@ pub(super) fn checksum(file: &Path) -> std::io::Result<String> {
     Ok(format!("{size}-{:08x}", reader.crc().sum()))
 }
 
-/// The file, and if it is a shader, those that it imports.
+/// The file, with those that a shader imports or that hold a model's external data.
 fn with_imports(file: &Path) -> Vec<PathBuf> {
+    #[cfg(feature = "network")]
+    if crate::io::extension(file) == "onnx"
+        && let Ok(model) = crate::network::Model::open(file)
+    {
+        return [&[file.into()], model.external_files()].concat();
+    }
     let is_shader = ["wgsl", "wesl"].contains(&crate::io::extension(file).as_str());
     let shader = is_shader.then(|| Wgsl::from_file(file).ok()).flatten();
     shader.map_or_else(|| vec![file.into()], |shader| shader.files().to_vec())

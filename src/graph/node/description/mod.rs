@@ -134,6 +134,17 @@ impl<N> Description<N> {
         self
     }
 
+    /// Names the parameters that decide what further ports or parameters the node has, in
+    /// [`Process::adapt`](super::Process::adapt). A step or a pipeline file sets them before the others.
+    #[must_use]
+    pub fn shaping<'a>(mut self, names: impl IntoIterator<Item = &'a str>) -> Self {
+        let names = Vec::from_iter(names);
+        for info in self.parameters.iter_mut().map(|parameter| &mut parameter.info) {
+            info.is_shaping |= names.contains(&info.name());
+        }
+        self
+    }
+
     /// Gives the node its own thread, and brings its inputs to the host. Sinks get this anyway.
     #[must_use]
     pub fn on_cpu(mut self) -> Self {
