@@ -76,7 +76,7 @@ pub use nodes::{
     TrackTemplate, Transpose, VectorColor, VectorMedian, WallFilter, WindowLevel,
 };
 #[cfg(feature = "network")]
-pub use nodes::{Classify, Segment};
+pub use nodes::{Classify, Network, Segment};
 pub use num_complex::Complex;
 pub use pipeline::{Pipeline, PipelineFile, Registry};
 

@@ -139,6 +139,6 @@ fn register_steps(registry: &mut Registry) {
         "Measurements" => [Statistics, RegionProperties, Fwhm, Contrast],
     }
     #[cfg(feature = "network")]
-    register! { registry: "Networks" => [Segment, Classify], }
+    register! { registry: "Networks" => [Segment, Classify, Network], }
     register! { registry: "Your own" => [CustomKernel], }
 }

@@ -2,6 +2,7 @@
 
 mod exported;
 mod operators;
+mod ports;
 
 use std::path::{Path, PathBuf};
 
