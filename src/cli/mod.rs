@@ -13,6 +13,8 @@ mod habits;
 mod info;
 mod inspect;
 mod meaning;
+#[cfg(feature = "network")]
+mod model_info;
 mod play;
 mod progress;
 mod selftest;

@@ -4,6 +4,7 @@ mod demo;
 mod exported;
 mod layers;
 mod operators;
+mod ports;
 mod refusals;
 mod streams;
 
