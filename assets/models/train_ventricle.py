@@ -5,7 +5,8 @@
 
 It takes under three minutes on one core. The network sees nothing but the simulation, so its results on
 a real scan mean nothing. It takes `image` as (1, 1, 128, 128) from 0 to 1, and gives `scores` as
-(1, 2, 128, 128): the probabilities of the background and of the cavity.
+(1, 2, 128, 128): the probabilities of the background and of the cavity. A second output, `shares`, has
+their means over the frame.
 """
 
 import argparse
@@ -146,6 +147,9 @@ def export(network: nn.Module, path: Path) -> None:
     )
     model = program.model_proto
     graph = model.graph
+    graph.node.append(onnx.helper.make_node("GlobalAveragePool", ["scores"], ["means"]))
+    graph.node.append(onnx.helper.make_node("Flatten", ["means"], ["shares"]))
+    graph.output.append(onnx.helper.make_tensor_value_info("shares", onnx.TensorProto.FLOAT, (1, 2)))
     # The exporter's remarks hold stack traces with this computer's paths.
     for part in [graph, *graph.node, *graph.input, *graph.output, *graph.initializer, *graph.value_info]:
         part.ClearField("metadata_props")

@@ -153,7 +153,9 @@ impl Pipeline {
         for (index, input) in inputs.iter().enumerate() {
             if feeds[index].is_none() && !input.is_optional {
                 let all = self.nodes.iter().rev().flat_map(|made| self.outputs(made.node));
-                let fitting = all.filter(|&output| input.kind.accepts(&self.kind(output)));
+                let fitting = all.filter(|&output| {
+                    input.kind.accepts(&self.kind(output)) && !self.is_beside_labels(output)
+                });
                 feeds[index] =
                     Some(fitting.min_by_key(|output| feeds.contains(&Some(*output))).ok_or_else(|| {
                         let (name, kind) = (self.graph.name(node), input.kind.name());
@@ -216,9 +218,15 @@ impl Pipeline {
             .ok_or_else(|| Error::wiring("there is no source; start with a node of `type = \"source\"`"))
     }
 
+    /// Whether it is an image that comes with labels, as a model's scores do. A step takes it only by name.
+    fn is_beside_labels(&self, output: PortId) -> bool {
+        self.kind(output).is::<Image>() && self.kind(PortId { index: 0, ..output }).is::<Labels>()
+    }
+
     /// The pipeline's output, and then the others of that node.
     fn offered(&self) -> impl Iterator<Item = PortId> {
-        self.output.into_iter().flat_map(|output| [output].into_iter().chain(self.outputs(output.node)))
+        let others = self.output.into_iter().flat_map(|output| self.outputs(output.node));
+        self.output.into_iter().chain(others.filter(|other| !self.is_beside_labels(*other)))
     }
 
     /// The outputs that may stand for a node. Where its settings have chosen the first, no other may.

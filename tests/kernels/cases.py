@@ -8,6 +8,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from benches.peers.unet import write_unet
+
 MIN_THREADS = 16_000
 # Enough for a node with state to get past its first frame, and for one ensemble of any case.
 FRAMES, PULSES = 3, 32
@@ -84,6 +86,7 @@ FURTHER = [
     ],
     Case("beamform:method=dmas,apodization=hann"),
     Case("beamform:method=minimum-variance,height=400"),
+    Case("segment:model=unet-256.onnx"),
     Case("wgsl:file=halve.wgsl"),
 ]
 
@@ -126,4 +129,6 @@ def write_inputs(folder: Path) -> None:
     samples = bytes(2 * DISK_SHAPE[0] * DISK_SHAPE[1] * DISK_SHAPE[2])
     (folder / "disk.npy").write_bytes(b"\x93NUMPY\1\0" + bytes([len(header), 0]) + header.encode() + samples)
     (folder / "disk.json").write_text(json.dumps(DISK))
+    (folder / "assets").symlink_to(Path("assets").absolute())
+    write_unet(folder / "unet-256.onnx")
     (folder / "halve.wgsl").write_text("fn pixel(image: f32) -> f32 { return image / 2.0; }")

@@ -45,7 +45,10 @@ struct Timing {
 
 pub(super) fn run(wanted: &NodeCases, gpu: &Gpu, copy: Bandwidth, printer: Printer) -> Result<()> {
     let registry = Registry::default();
-    let examples = registry.nodes().filter_map(|(_, node)| node.example());
+    // A network's time is its model's, which the user must name.
+    let needs_no_model = |node: &&NodeInfo| node.parameters().iter().all(|known| known.name() != "model");
+    let examples =
+        registry.nodes().map(|(_, node)| node).filter(needs_no_model).filter_map(NodeInfo::example);
     let mut cases: Vec<&str> = wanted.steps.iter().map(String::as_str).collect();
     for case in &mut cases {
         let named = registry.nodes().map(|(_, node)| node).find(|node| node.name() == *case);

@@ -1,4 +1,4 @@
-//! Runs every built-in node, against the answers that SciPy, scikit-image, OpenCV and PyMUST gave.
+//! Runs every built-in node, against the answers that SciPy, scikit-image, OpenCV, PyMUST and ONNX Runtime gave.
 //!
 //! `tests/suite/hardware/selftest_answers.py` lists the checks, and writes them with their inputs and answers.
 
@@ -20,11 +20,15 @@ use crate::{
 };
 
 const ANSWERS: &[u8] = include_bytes!("../../../assets/selftest.npz");
+/// In a step, this stands for the file of the stored model.
+const MODEL: &str = "MODEL";
 
 struct NodeCheck {
     /// The input, with its frames along the first axis.
     input: Array,
     acquisition: Acquisition,
+    /// The bytes of a network that has each kind of kernel.
+    model: Array,
     steps: Vec<String>,
     /// The columns that count, if the result is a table.
     columns: Vec<String>,
@@ -44,6 +48,7 @@ pub(super) fn checks() -> Result<Vec<Check>> {
         let check = NodeCheck {
             input: array(entry["input"].as_str().unwrap_or_default())?,
             acquisition: acquisition.clone(),
+            model: array("model")?,
             steps: texts("steps")?,
             columns: texts("columns")?,
             answer: array(&format!("answer {number}"))?,
@@ -52,7 +57,10 @@ pub(super) fn checks() -> Result<Vec<Check>> {
         let name = format!("{} on {}", check.steps.join(" "), check.frames()?[0].spec());
         Ok(Check::new(name, move || check.run()))
     };
-    index["checks"].as_array().into_iter().flatten().enumerate().map(check).collect()
+    let is_built = |(_, entry): &(usize, &Value)| {
+        cfg!(feature = "network") || !entry["steps"].to_string().contains(MODEL)
+    };
+    index["checks"].as_array().into_iter().flatten().enumerate().filter(is_built).map(check).collect()
 }
 
 impl NodeCheck {
@@ -75,9 +83,19 @@ impl NodeCheck {
             ),
             false => playing(frames),
         };
-        let pipeline = self.steps.iter().try_fold(source, |pipeline, step| pipeline.step(&registry, step))?;
+        let model =
+            self.steps.iter().any(|step| step.contains(MODEL)).then(|| self.model_file()).transpose()?;
+        let path = model.as_ref().map(|file| file.to_string_lossy()).unwrap_or_default();
+        let add = |pipeline: Pipeline, step: &String| pipeline.step(&registry, &step.replace(MODEL, &path));
+        let pipeline = self.steps.iter().try_fold(source, add)?;
         let found = if self.columns.is_empty() { self.pixels(pipeline)? } else { self.cells(pipeline)? };
         expect(&found, &values(&self.answer)?, |_| self.allowed)
+    }
+
+    fn model_file(&self) -> Result<tempfile::TempPath> {
+        let path = tempfile::NamedTempFile::with_suffix(".onnx")?.into_temp_path();
+        std::fs::write(&path, &*self.model.read_bytes()?).map_err(Error::writing(&path))?;
+        Ok(path)
     }
 
     fn pixels(&self, pipeline: Pipeline) -> Result<Vec<f64>> {

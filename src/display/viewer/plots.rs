@@ -1,9 +1,10 @@
 //! Plots of measurements against the frame's number, and of waveforms against time.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use egui::Ui;
-use egui_plot::{AxisHints, GridInput, GridMark, Line, Plot, VLine};
+use egui_plot::{AxisHints, Corner, GridInput, GridMark, Legend, Line, Plot, VLine};
 
 use super::marks::TRACE;
 use super::painter::ACCENT;
@@ -13,39 +14,106 @@ use crate::{Measurements, Value};
 const MAX_FRAMES: usize = 4000;
 /// The most rows that are plotted, of a table with a row for each region.
 const MAX_ROWS: usize = 8;
+/// A wide table keeps fewer frames, so that it has no more numbers than this.
+const MAX_NUMBERS: usize = 1 << 22;
+/// A table with this column is a classifier's. Its other columns are plotted together, by name.
+const BEST: &str = "best";
+const MAX_CLASSES: usize = 6;
+
+/// The numbers of one frame's table, row after row. Any other cell is NaN.
+struct Numbers {
+    columns: Arc<[String]>,
+    cells: Vec<f64>,
+}
+
+impl Numbers {
+    /// `guess` is the column's place in the latest table.
+    fn get(&self, row: usize, column: &str, guess: usize) -> Option<f64> {
+        let place = Some(guess).filter(|place| self.columns.get(*place).is_some_and(|name| name == column));
+        let place = place.or_else(|| self.columns.iter().position(|name| name == column))?;
+        self.cells.get(row * self.columns.len() + place).copied().filter(|value| value.is_finite())
+    }
+}
 
 /// What one output has measured. A frame that comes again replaces itself.
 #[derive(Default)]
 pub(super) struct Series {
-    frames: BTreeMap<u64, Measurements>,
+    frames: BTreeMap<u64, Numbers>,
+    /// The latest table that had a row.
+    latest: Option<Measurements>,
+    columns: Arc<[String]>,
     column: Option<String>,
 }
 
 impl Series {
     pub fn add(&mut self, frame: u64, table: &Measurements) {
-        let mut kept = Measurements::new(table.columns().to_vec());
-        table.rows().take(MAX_ROWS).for_each(|row| drop(kept.push(row.to_vec())));
-        self.frames.insert(frame, kept);
-        if self.frames.len() > MAX_FRAMES {
+        if *self.columns != *table.columns() {
+            self.columns = table.columns().into();
+        }
+        let number = |cell: &Value| if let Value::Number(number) = cell { *number } else { f64::NAN };
+        let cells = Vec::from_iter(table.rows().take(MAX_ROWS).flatten().map(number));
+        let most = MAX_FRAMES.min(MAX_NUMBERS / cells.len().max(1)).max(2);
+        if let Some(row) = table.rows().next() {
+            let latest = self.latest.insert(Measurements::new(table.columns().to_vec()));
+            drop(latest.push(row.to_vec()));
+        }
+        self.frames.insert(frame, Numbers { columns: self.columns.clone(), cells });
+        while self.frames.len() > most {
             // After a seek back, the new frame is at the start.
-            let is_early = self.frames.keys().nth(MAX_FRAMES / 2).is_some_and(|middle| frame < *middle);
+            let is_early = self.frames.keys().nth(most / 2).is_some_and(|middle| frame < *middle);
             drop(if is_early { self.frames.pop_last() } else { self.frames.pop_first() });
         }
     }
 
     pub fn clear(&mut self) {
-        self.frames.clear();
+        (self.frames, self.latest) = Default::default();
+    }
+
+    /// The columns that had a number in the latest table, each with that.
+    fn latest_numbers(&self) -> Vec<(&str, f64)> {
+        let cells = self.latest.iter().flat_map(|table| table.columns().iter().zip(table.rows().flatten()));
+        let number = |(column, cell): (_, &Value)| match cell {
+            Value::Number(number) => Some((String::as_str(column), *number)),
+            _ => None,
+        };
+        cells.filter_map(number).collect()
+    }
+
+    fn line(&self, row: usize, column: &str) -> Line<'static> {
+        let guess = self.columns.iter().position(|name| name == column).unwrap_or(0);
+        let point =
+            |(frame, numbers): (&u64, &Numbers)| Some([*frame as f64, numbers.get(row, column, guess)?]);
+        Line::new(column, self.frames.iter().filter_map(point).collect::<Vec<_>>())
     }
 
     pub fn show(&mut self, ui: &mut Ui, name: &str, now: u64) {
-        let is_number =
-            |table: &Measurements, column: &String| matches!(table.get(0, column), Some(Value::Number(_)));
-        let latest = self.frames.values().rfind(|table| table.rows().len() > 0);
-        let columns: Vec<String> = latest
-            .iter()
-            .flat_map(|table| table.columns().iter().filter(|column| is_number(table, column)))
-            .cloned()
-            .collect();
+        let (plot, lines) = match self.latest.as_ref().and_then(|table| table.get(0, BEST)) {
+            Some(Value::Text(best)) => {
+                ui.horizontal(|ui| (ui.strong(name), ui.label(best)));
+                (low_plot(name).legend(Legend::default().position(Corner::LeftTop)), self.lines_of_classes())
+            }
+            _ => (low_plot(name), self.lines_of_chosen_column(ui, name)),
+        };
+        plot.show(ui, |plot| {
+            lines.into_iter().for_each(|line| plot.line(line));
+            plot.vline(VLine::new("", now as f64).color(egui::Color32::from_gray(170)));
+        });
+    }
+
+    /// A line for each of the classes that score highest now. A class keeps its color.
+    fn lines_of_classes(&self) -> Vec<Line<'static>> {
+        let mut classes = Vec::from_iter(self.latest_numbers().into_iter().enumerate());
+        classes.sort_by(|(_, (_, a)), (_, (_, b))| b.total_cmp(a));
+        let line = |(class, (name, _)): (usize, (&str, f64))| {
+            let color = colorous::TABLEAU10[class % colorous::TABLEAU10.len()];
+            self.line(0, name).color(egui::Color32::from_rgb(color.r, color.g, color.b)).width(2.0)
+        };
+        classes.into_iter().take(MAX_CLASSES).map(line).collect()
+    }
+
+    /// Lets the user choose a column, and gives a line for each of its rows.
+    fn lines_of_chosen_column(&mut self, ui: &mut Ui, name: &str) -> Vec<Line<'static>> {
+        let columns = Vec::from_iter(self.latest_numbers().into_iter().map(|(column, _)| column.to_string()));
         let usual = ["mean", "area", "x"]
             .iter()
             .find_map(|start| columns.iter().find(|column| column.starts_with(start)))
@@ -61,16 +129,9 @@ impl Series {
                 }
             });
         });
-        low_plot(name).show(ui, |plot| {
-            for row in 0..MAX_ROWS {
-                let point = |(frame, table): (&u64, &Measurements)| {
-                    Some([*frame as f64, table.number(row, &column).filter(|value| value.is_finite())?])
-                };
-                let line = Line::new(&column, self.frames.iter().filter_map(point).collect::<Vec<_>>());
-                plot.line(if row == 0 { line.color(ACCENT).width(2.0) } else { line });
-            }
-            plot.vline(VLine::new("frame", now as f64).color(egui::Color32::from_gray(170)));
-        });
+        let styled =
+            |row: usize, line: Line<'static>| if row == 0 { line.color(ACCENT).width(2.0) } else { line };
+        (0..MAX_ROWS).map(|row| styled(row, self.line(row, &column))).collect()
     }
 }
 

@@ -7,12 +7,15 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::member::Awaited;
 
+/// A read-back to make, unless its frame is dropped first.
+type Job = Weak<Awaited>;
+
 /// A section's threads for that. They start when they are first needed, and end with it.
 #[derive(Default)]
 pub(super) struct EarlyReadBacks {
-    /// Those whose kernels have yet to be submitted. A frame that is dropped meanwhile is not made.
-    recorded: Vec<Weak<Awaited>>,
-    queue: Option<(Sender<Weak<Awaited>>, Receiver<Weak<Awaited>>)>,
+    /// Those whose kernels have yet to be submitted.
+    recorded: Vec<Job>,
+    queue: Option<(Sender<Job>, Receiver<Job>)>,
     threads: Vec<JoinHandle<()>>,
 }
 

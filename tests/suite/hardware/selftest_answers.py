@@ -84,6 +84,9 @@ CHECKS = {
             "u8(sector(a, [-35, 35], [0, 120], 0, (21, 37)))",
             3 * CLOSE,
         ),
+        ("segment:model=MODEL,engine=gpu", "clear_labels(predicted(a)[0][0])", EXACT),
+        ("network:model=MODEL,engine=gpu", "moveaxis(predicted(a)[0][0], 0, -1)", CLOSE),
+        ("classify:model=MODEL,engine=gpu,output=kinds", "predicted(a)[1]", CLOSE, "class_0 class_1"),
         ("threshold:140 statistics", "[summary(a[a >= 140])]", CLOSE, "count mean std min max"),
     ],
     "floats": [
@@ -266,6 +269,17 @@ def low_passed(a, cutoff):
     return np.fft.ifft2(np.fft.fft2(a.astype(float)) / (1 + (frequency / cutoff) ** 4)).real
 
 
+def predicted(frame):
+    return names["run"](MODEL, frame[None, None] / np.float32(255))
+
+
+def clear_labels(scores):
+    """The labels, which no rounding could change."""
+    labels = names["labeled"](scores)
+    assert np.abs(scores[1:] - 0.5).min() > 2e-5 and len(np.unique(labels)) > 1
+    return labels
+
+
 def shifts(*shape):
     return np.stack([np.broadcast_to(shift, (*shape, 2)) for shift in [(0.0, 0.0), (2.0, -1.0)]])
 
@@ -347,7 +361,8 @@ def answers():
             }
             checks.append(check | {"columns": " ".join(columns).split()})
     index = json.dumps({"checks": checks, "acquisition": acquisition()})
-    return arrays | {"index": np.frombuffer(index.encode(), "u1")}
+    files = {"index": index.encode(), "model": MODEL.SerializeToString()}
+    return arrays | {name: np.frombuffer(content, "u1") for name, content in files.items()}
 
 
 def is_current(fresh, kept):
@@ -362,9 +377,11 @@ def is_current(fresh, kept):
 
 
 names = dict(vars(np), scipy=scipy)
-for references in ["nodes/references.py", "ultrasound/references.py", "ultrasound/adaptive.py"]:
+for references in ["nodes/references.py", "ultrasound/references.py", "ultrasound/adaptive.py", "networks/building.py"]:
     names |= runpy.run_path(str(SUITE / references))
 helpers = [within, u8, low_passed, shifts, flowing_echoes, delayed_and_summed, beams, adapted, flow_colors]
+helpers += [predicted, clear_labels]
+MODEL = names["every_kernel"](37, 68)
 names |= {helper.__name__: helper for helper in helpers} | {"p": eval(PROBE, names)}
 if sys.argv[1:] == ["write"]:
     np.savez_compressed(ANSWERS, **answers())

@@ -80,6 +80,6 @@ write("even", net.model(net.Concat("x", net.Resize(halved, "", np.float32([1, 1,
 write("kernels", every_kernel(37, 68))
 # Each layer is a convolution with its normalization and activation, and has another size.
 net, value = Net((1, 1, 128, 128)), "x"
-for before, after in zip([1, *range(24, 13, -1)], range(24, 12, -1)):
+for before, after in zip([1, *range(24, 13, -1)], range(24, 12, -1), strict=True):
     value = net.Relu(net.batch_norm(net.Conv(value, net.weights(after, before, 1, 1)), after))
 write("twelve", net.model(value))
