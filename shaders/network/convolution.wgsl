@@ -69,12 +69,17 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(local_invocation_index) l
                     let value = get_input(input * volume + row_starts[row] + columns[across]);
                     values[row] = select(0.0, value, has_row[row] & has_column[across]);
                 }
+                var weights: array<array<f32, CHANNELS>, ROW_TAPS>;
                 for /* unrolled */ (var down = 0; down < ROW_TAPS; down++) {
-                    let weights = weights_of(first_tap + u32(across * ROW_TAPS + down));
-                    for /* unrolled */ (var channel = 0; channel < CHANNELS; channel++) {
+                    weights[down] = weights_of(first_tap + u32(across * ROW_TAPS + down));
+                }
+                // A software driver has too few registers for the sums. In this order, it fetches each once for all taps.
+                for /* unrolled */ (var channel = 0; channel < CHANNELS; channel++) {
+                    for /* unrolled */ (var down = 0; down < ROW_TAPS; down++) {
                         for /* unrolled */ (var row = 0; row < ROWS; row++) {
                             let value = values[row * (STRIDE_Y / ROW_PITCH) + down];
-                            sums[row * CHANNELS + channel] = fma(value, weights[channel], sums[row * CHANNELS + channel]);
+                            let sum = &sums[row * CHANNELS + channel];
+                            *sum = fma(value, weights[down][channel], *sum);
                         }
                     }
                 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::feeding::{Fed, Feeding};
 use crate::network::{Engine, Model, Prediction, Session};
@@ -10,6 +11,8 @@ use crate::{Error, Input, Plan, Result};
 #[derive(Default)]
 pub(super) struct Loaded {
     model: Option<Model>,
+    /// When its file was last changed.
+    saved: Option<SystemTime>,
     session: Option<Arc<Session>>,
     /// The note that the user was given last.
     told: String,
@@ -28,13 +31,18 @@ impl Loaded {
         Self { model: Some(model.clone()), ..Self::default() }
     }
 
-    /// Reads the model, unless it has that one.
+    /// Reads the model, unless it has that one and the file has not been saved since.
     pub fn session(&mut self, path: Option<&Path>, engine: Engine) -> Result<Arc<Session>> {
+        let saved = path.and_then(|path| path.metadata().ok()?.modified().ok());
+        let is_current = |model: &Model| {
+            path.is_none_or(|path| path == model.path() && (saved.is_none() || saved == self.saved))
+        };
         let model = match (&self.model, path) {
-            (Some(model), _) if path.is_none_or(|path| path == model.path()) => model,
+            (Some(model), _) if is_current(model) => model,
             (_, Some(path)) => {
-                (self.model, self.session) = (None, None);
-                self.model.insert(Model::open(path)?)
+                let model = Model::open(path)?;
+                *self = Self { saved, ..Self::default() };
+                self.model.insert(model)
             }
             _ => return Err(Error::invalid("it has no model; name an ONNX file with `model=FILE`")),
         };

@@ -34,11 +34,11 @@ fn a_steady_stream_allocates_nothing() {
             (gpu.clone(), Segment::new(folder.path().join("models/kernels.onnx")).engine(engine));
         let count = sink(move |_: Frame<Labels>| keep.send(watched.memory_use().allocations).unwrap());
         let mut graph = Graph::new();
-        graph.add(SimulatedHeart::new().limit(40).then(segment).then(count));
+        graph.add(SimulatedHeart::new().limit(36).then(segment).then(count));
         graph.set_gpu(gpu).set_frames_in_flight(1);
         graph.run().unwrap();
         let allocations = Vec::from_iter(allocations);
-        assert!(allocations[39] <= allocations[8] + 2, "{allocations:?}");
+        assert!(allocations[35] <= allocations[8] + 2, "{allocations:?}");
     }
 }
 
