@@ -70,6 +70,7 @@ pub use output_options::OutputOptions;
 pub use recording::Recording;
 pub(crate) use screened::Screened;
 pub use selection::Selection;
+pub(crate) use signs::extension;
 pub(crate) use signs::one_of;
 pub use streamer::FileStreamer;
 pub use streamer_ecg::{EcgPorts, FileStreamerWithEcg};
@@ -79,4 +80,4 @@ pub use video::Camera;
 pub(crate) use watch::version_of;
 pub use writer::FileWriter;
 #[cfg(feature = "cli")]
-pub(crate) use {listing::files_of, privacy::Privacy, signs::extension, wildcards::common_pattern};
+pub(crate) use {listing::files_of, privacy::Privacy, wildcards::common_pattern};

@@ -30,7 +30,7 @@ network_node! {
     /// }
     /// # Ok::<(), cineflow::Error>(())
     /// ```
-    #[step("network", example = "network:model=assets/models/ventricle.onnx channel:1")]
+    #[step("network", example = "network:model=assets/models/ventricle.onnx")]
     pub struct Network {
         /// The model's output that becomes the node's first; else the model's first.
         pub output: String,
