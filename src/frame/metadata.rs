@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::piece::Piece;
 use super::pose::{IDENTITY, IMAGE_TO_ACQUIRED, Matrix, Pose};
 
 /// DICOM's flag for pixels that show who the patient is.
@@ -23,6 +24,8 @@ pub struct Metadata {
     fields: Option<Arc<BTreeMap<String, String>>>,
     /// The pose `ImageToAcquired` of a frame that has no other. It becomes a field when the frame gets one.
     unlisted_way_back: Option<Arc<Option<Matrix>>>,
+    /// Only a piece of a frame has this.
+    pub(crate) piece: Option<Arc<Piece>>,
 }
 
 impl PartialEq for Metadata {

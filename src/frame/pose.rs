@@ -78,6 +78,9 @@ impl Movement {
 
     /// Rewrites the poses that count pixels, so that each pixel stays where it is in the world.
     pub fn apply(&self, metadata: &mut Metadata) {
+        if let Some(piece) = metadata.piece.as_mut().filter(|_| *self != Self::None) {
+            std::sync::Arc::make_mut(piece).follow(self);
+        }
         let maps = match self {
             Self::None => return,
             Self::Respaced(spacing) => return respace(metadata, *spacing),

@@ -12,6 +12,7 @@ mod entry;
 mod extent;
 mod names;
 mod node;
+mod pieces;
 mod run;
 mod stages;
 #[cfg(feature = "window")]

@@ -1,6 +1,7 @@
 //! Checks the wiring and splits a graph into stages, each of which gets a thread.
 //!
-//! A stage is a source, a CPU node, a sink, a section of GPU nodes, or a whole feedback loop.
+//! A stage is a source, a CPU node, a sink, a section of GPU nodes, a whole feedback loop, or the nodes
+//! that cut a frame, work on its pieces and join them.
 //! All of a stage's queues feed the node or loop that starts it, so stages never form a cycle.
 
 use std::collections::{BTreeSet, HashMap};
@@ -9,10 +10,10 @@ use std::time::Duration;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::PortId;
 use super::connection::{Edge, Join};
 use super::entry::{Entry, input_name, output_name};
 use super::extent::{Extent, Still};
+use super::{PortId, pieces};
 use crate::frame::SampleRules;
 use crate::{Error, Result};
 
@@ -115,7 +116,8 @@ impl Stages {
             rank[group[0]] = position;
         }
         let sinks = entries.iter().filter(|entry| entry.is_sink()).count();
-        for mut group in components(entries.len(), edges.iter()) {
+        let closing = pieces::closing_edges(entries, edges)?;
+        for mut group in components(entries.len(), edges.iter().chain(&closing)) {
             group.sort_by_key(|&node| rank[node]);
             this.place(entries, &group, sinks)?;
         }
@@ -178,6 +180,10 @@ impl Stages {
     fn place(&mut self, entries: &[Entry], group: &[usize], sinks: usize) -> Result<()> {
         let (inner, outer): (Vec<Edge>, Vec<Edge>) =
             self.edges_into(entries, group).partition(|edge| group.contains(&edge.from.node.index));
+        let cuts_pieces = group.iter().any(|&node| entries[node].info.cuts_pieces);
+        if cuts_pieces {
+            pieces::check(entries, &inner)?;
+        }
         check_loop(entries, group, &inner)?;
         let mut inlets: Vec<Inlet> = outer.iter().map(|edge| self.inlet(entries, edge, sinks)).collect();
         self.hold_stills(&outer, &mut inlets);
@@ -192,7 +198,8 @@ impl Stages {
         }
         self.note_extents(entries, group, &inlets);
         let is_section = group.iter().all(|&node| !entries[node].info.is_on_cpu && !entries[node].is_sink())
-            && playback.is_none();
+            && playback.is_none()
+            && !cuts_pieces;
         let shared = self.section_for(entries, &inlets).filter(|_| is_section);
         let stage = shared.unwrap_or(self.stages.len());
         for (index, edge) in
@@ -277,7 +284,8 @@ impl Stages {
             let Entry { playback, info, ports, .. } = &entries[node];
             let extent = playback.map_or(joined, Extent::of_source);
             let is_of_samples = playback.is_some() && ports.outputs[0].kind.samples.is_some();
-            self.extents[node] = if info.emits_many || is_of_samples { extent.never_still() } else { extent };
+            let sends_many = info.emits_many || sends_pieces(entries, group, node);
+            self.extents[node] = if sends_many || is_of_samples { extent.never_still() } else { extent };
         }
     }
 
@@ -373,6 +381,11 @@ impl Stages {
         };
         (0..self.stages.len()).rev().find(fits)
     }
+}
+
+/// Whether a node of a stage with these `nodes` sends a value for each piece of a frame that the stage cuts.
+pub(super) fn sends_pieces(entries: &[Entry], nodes: &[usize], node: usize) -> bool {
+    entries[nodes[0]].info.cuts_pieces && !entries[node].info.joins_pieces
 }
 
 /// Gives the inlets that set a stage's frames.

@@ -21,6 +21,12 @@ pub(crate) struct Checked {
     pub inputs: Vec<Bound>,
 }
 
+impl Argument {
+    pub(super) fn known(layout: Layout, bound: Bound) -> Self {
+        Self::new(Supply::Known(layout, bound))
+    }
+}
+
 impl<K> From<Input<K>> for Argument {
     fn from(input: Input<K>) -> Self {
         Self::new(Supply::Port(input.0))

@@ -61,6 +61,8 @@ pub(crate) enum Bound {
     Storage(Arc<Storage>),
     /// The number of the frame that is being made, for random numbers.
     FrameNumber,
+    /// The number of the piece that is being cut or joined.
+    PieceNumber,
 }
 
 impl From<Place> for Bound {

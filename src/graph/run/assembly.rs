@@ -245,6 +245,8 @@ impl Assembled {
                 .filter_map(|index| self.stages.edge_into.get(&PortId { node: member.id, index }));
             let streams = edges.filter(|edge| !self.stages.is_held_still(edge));
             let frames = streams.map(|edge| self.frames_across(edge)).min().flatten();
+            let [cut, joined] = [member.cuts(), member.joins()].map(|pieces| pieces.unwrap_or(1) as u64);
+            let frames = frames.and_then(|frames| frames.checked_mul(cut)).map(|frames| frames / joined);
             if let Some(frames) = frames.filter(|_| member.sends_every_frame()) {
                 self.counts.extend(
                     (0..member.outputs.len()).map(|index| (PortId { node: member.id, index }, frames)),

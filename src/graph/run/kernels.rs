@@ -25,7 +25,7 @@ pub(super) struct Demand {
 }
 
 impl Demand {
-    fn needs_pixels(&self) -> bool {
+    pub fn needs_pixels(&self) -> bool {
         self.by_host || self.by_device
     }
 
@@ -42,6 +42,7 @@ enum Given {
     Slot(usize),
     Storage(Arc<Storage>),
     FrameNumber,
+    PieceNumber,
     /// What a member kept `age` frames ago.
     Kept {
         position: usize,
@@ -151,6 +152,7 @@ impl Draft {
                 Bound::Planned(place) => self.operand(scope, *place),
                 Bound::Storage(storage) => self.give(Given::Storage(storage.clone())),
                 Bound::FrameNumber => self.give(Given::FrameNumber),
+                Bound::PieceNumber => self.give(Given::PieceNumber),
             });
             let step = Step { call: kernel.call.clone(), inputs: inputs.collect(), is_kept: false };
             self.steps.push(step);
@@ -162,8 +164,8 @@ impl Draft {
         }
         let histories =
             planned.histories.iter().map(|history| Some(history.place).filter(|_| history.length > 0));
-        let states =
-            planned.states.iter().map(|state| Some(state.next).filter(|_| !scope.phase.is_gathering));
+        let moves_on = !scope.phase.is_gathering || planned.mosaic.is_some();
+        let states = planned.states.iter().map(|state| Some(state.next).filter(|_| moves_on));
         for (kept, place) in
             histories.chain(states).enumerate().filter_map(|(kept, place)| Some((kept, place?)))
         {
@@ -291,6 +293,7 @@ impl Batch {
         let storage = |given: &Given| match *given {
             Given::Storage(ref storage) => Some(storage.clone()),
             Given::FrameNumber => Some(frame_number_of(stamp.index, stamp.part)),
+            Given::PieceNumber => Some(Storage::on_host(vec![stamp.part], 4)),
             Given::Slot(slot) => Some(slots[slot].ready()?.image()?.storage().clone()),
             Given::Kept { position, kept, age } => members[position].memory.earlier(kept, age).cloned(),
         };

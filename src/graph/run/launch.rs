@@ -21,6 +21,7 @@ use super::source_driver::{Gate, Start};
 use super::stage::{Exit, Stage};
 use super::{Handle, Report, Running, running};
 use crate::graph::node::AnyTuner;
+use crate::graph::stages::sends_pieces;
 use crate::graph::{Graph, Playback, PortId, SourceContext};
 use crate::{Error, Result};
 
@@ -125,10 +126,8 @@ impl Assembled {
                     let ports = own[0].members.iter().flat_map(|member| {
                         (0..member.outputs.len()).map(|index| PortId { node: member.id, index })
                     });
-                    let exits = ports.filter_map(|port| {
-                        let numbering =
-                            control.entries[port.node.index].info.emits_many.then(Default::default);
-                        Some(Exit { slot: self.slot_of[&port], outlets: outlets.remove(&port)?, numbering })
+                    let exits = ports.flat_map(|port| {
+                        self.exits(&stage.nodes, port, outlets.remove(&port).unwrap_or_default())
                     });
                     let shared = Stage::new(
                         control.clone(),
@@ -145,6 +144,20 @@ impl Assembled {
             }
         }
         Ok(())
+    }
+
+    /// Gives the exits of one output of the stage with these `nodes`.
+    ///
+    /// A viewer gets one piece of each frame that the stage joins, so that it sees whole frames go by.
+    fn exits(&self, nodes: &[usize], port: PortId, outlets: Vec<Outlet>) -> Vec<Exit> {
+        let (entries, node) = (&self.control.entries, port.node.index);
+        let has_parts = entries[node].info.emits_many || sends_pieces(entries, nodes, node);
+        let is_joined = nodes.iter().any(|&node| entries[node].info.joins_pieces);
+        let (of_one, of_parts): (Vec<_>, Vec<_>) =
+            outlets.into_iter().partition(|outlet| !has_parts || (is_joined && outlet.is_for_viewer()));
+        let exit = |(outlets, numbering)| Exit { slot: self.slot_of[&port], outlets, numbering };
+        let both = [(of_one, None), (of_parts, Some(Default::default()))];
+        both.into_iter().map(exit).filter(|exit| !exit.outlets.is_empty()).collect()
     }
 
     /// Gives the work of each of a source's threads. `outlets` has those of each output.

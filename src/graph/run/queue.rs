@@ -39,6 +39,10 @@ pub(super) fn new(
 }
 
 impl Outlet {
+    pub fn is_for_viewer(&self) -> bool {
+        !self.control.entries[self.inlet.node].switches.is_empty()
+    }
+
     /// Sends the packet, unless the run stops first.
     pub fn send(&self, mut packet: Packet) {
         let mut message = Message::default();

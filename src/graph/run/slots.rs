@@ -66,6 +66,7 @@ impl Assembled {
                 has_told_of_orientations: false,
                 age_of_invalid: None,
                 memory: Memory::default(),
+                pieces: Default::default(),
                 has_new_plan: false,
                 is_stale: false,
                 sent: Vec::new(),
@@ -103,6 +104,8 @@ impl Assembled {
         {
             let demand = &mut demands[self.slot_of[&inlet.from]];
             match entries[inlet.node].switches.get(inlet.to.index) {
+                // A frame that is joined in place cannot be made again later.
+                Some(_) if entries[inlet.from.node.index].info.joins_pieces => demand.by_device = true,
                 Some(switch) => demand.by_viewers.push(switch.clone()),
                 None if entries[inlet.node].takes_host_frames() => demand.by_host = true,
                 None => demand.by_device = true,

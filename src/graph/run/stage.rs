@@ -185,15 +185,14 @@ impl Stage {
 
 impl Exit {
     fn send(&mut self, tick: &Tick, outcome: Option<&Outcome>) {
-        let own = self.slot;
-        let first = outcome
-            .filter(|outcome| outcome.is_fresh[self.slot])
-            .and_then(|outcome| outcome.slots[self.slot].ready());
-        let further = outcome
+        let (own, has_parts) = (self.slot, self.numbering.is_some());
+        let outcome = outcome.filter(|outcome| outcome.is_fresh[own]);
+        let only = outcome.filter(|_| !has_parts).and_then(|outcome| outcome.slots[own].ready());
+        let parts = outcome
             .into_iter()
-            .flat_map(|outcome| &outcome.further)
-            .filter(|(slot, _)| *slot == own && first.is_some());
-        let mut frames = first.into_iter().chain(further.map(|(_, frame)| frame)).peekable();
+            .flat_map(|outcome| &outcome.parts)
+            .filter(|(slot, _)| has_parts && *slot == own);
+        let mut frames = only.into_iter().chain(parts.map(|(_, frame)| frame)).peekable();
         if tick.repeat.is_some() {
             // Only the last part can be the one that is shown.
             if let Some(frame) = frames.last() {

@@ -10,6 +10,7 @@ mod manual;
 mod measurement;
 mod motion;
 mod non_local_means;
+mod patches;
 mod saturation;
 mod segmentation;
 mod steps;

@@ -56,6 +56,8 @@ fn steps_for(node: &str, offset: f64) -> String {
         "clip" | "threshold" => format!("{node}:min={},max={}", offset + 61.0, offset + 161.0),
         "overlay" => format!("threshold:min={} overlay:image=values", offset + 99.0),
         "pad" => format!("pad:2,border={}", offset + 7.0),
+        "patches" => format!("patches:size=16,overlap=0.125,border={}", offset + 7.0),
+        "stitch" => "patches:size=16,overlap=0.125 stitch".into(),
         "values" => "flip".into(),
         "cast" => "cast:to=f64".into(),
         "resize" => "resize:width=17".into(),
@@ -75,8 +77,8 @@ fn steps_for(node: &str, offset: f64) -> String {
 
 /// These must not refuse any wide frame.
 const NEVER_REFUSED: &str = "arithmetic cast channel clip colormap crop enhance flip frame-difference \
-    merge-channels normalize orient otsu overlay pad rgb running-max slice split-channels statistics threshold \
-    transpose window-level";
+    merge-channels normalize orient otsu overlay pad patches rgb running-max slice split-channels statistics \
+    stitch threshold transpose window-level";
 
 /// Each number of each node's result is as without the offset, or that plus the offset, unless the node refuses.
 fn check_every_node(dtype: DType, offset: f64) {

@@ -42,6 +42,9 @@ pub struct NodeInfo {
     /// This sink takes its frames where they are, so they are not brought to the host.
     pub(crate) is_on_device: bool,
     pub(crate) emits_many: bool,
+    pub(crate) cuts_pieces: bool,
+    pub(crate) joins_pieces: bool,
+    pub(crate) reports_places: bool,
     /// The nodes that take its outputs start a new section.
     pub(crate) ends_section: bool,
     /// A person watches this sink: it paces recordings, and takes frames on the device.
@@ -153,6 +156,30 @@ impl<N> Description<N> {
     #[must_use]
     pub fn emits_many(mut self) -> Self {
         (self.info.emits_many, self.info.ends_section) = (true, true);
+        self
+    }
+
+    /// Marks a node whose plan calls [`Plan::cut`](crate::Plan::cut). It sends a frame for each piece.
+    #[must_use]
+    pub fn cuts_pieces(mut self) -> Self {
+        self.info.cuts_pieces = true;
+        self
+    }
+
+    /// Marks a node whose plan calls [`Plan::join`](crate::Plan::join). It shares a thread with the node that cut
+    /// the pieces, and with all nodes between.
+    #[must_use]
+    pub fn joins_pieces(mut self) -> Self {
+        self.info.joins_pieces = true;
+        self
+    }
+
+    /// Marks a node that sends no images, and whose results depend on the origin of its input.
+    ///
+    /// It is planned again for each piece of a frame. Other nodes find every piece at the origin of the first.
+    #[must_use]
+    pub fn reports_places(mut self) -> Self {
+        self.info.reports_places = true;
         self
     }
 

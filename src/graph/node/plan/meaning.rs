@@ -1,7 +1,7 @@
 //! What a plan asks and says of its frames' meaning.
 
 use super::{Arrival, Feed, Place, Plan, Planned, trial};
-use crate::frame::{Evidence, ImageSpec, KindId, Meaning, Ported, ValueRange};
+use crate::frame::{Course, Evidence, ImageSpec, KindId, Meaning, Ported, ValueRange};
 use crate::graph::node::{Bound, Input, Kernel};
 use crate::{Result, include_wgsl};
 
@@ -14,6 +14,8 @@ pub(crate) struct Seen {
     pub is_tracked: bool,
     /// What the trials of the last plan showed, if that holds for the next.
     pub evidence: Vec<Evidence>,
+    /// How the pieces that arrive were cut, and have been moved since.
+    pub course: Option<Course>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod meaning;
+mod pieces;
 mod planned;
 mod precision;
 mod read_back;

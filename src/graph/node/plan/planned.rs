@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::Result;
-use crate::frame::{Evidence, Image, ImageSpec, KindId, Meaning, Payload, Value, ValueRange};
+use crate::frame::{Cut, Evidence, Image, ImageSpec, KindId, Meaning, Mosaic, Payload, Value, ValueRange};
 use crate::graph::node::kernel::Checked;
 pub(crate) use crate::graph::node::temporary::Place;
 
@@ -55,6 +55,10 @@ pub(crate) struct Planned {
     pub states: Vec<Carried>,
     /// Set if the node gives a result only for each group of frames.
     pub rhythm: Option<Rhythm>,
+    /// Set if the node cuts each frame into pieces.
+    pub cut: Option<Arc<Cut>>,
+    /// Set if the node joins the pieces of each frame.
+    pub mosaic: Option<Mosaic>,
     /// The metadata fields that the outputs gain.
     pub fields: Vec<(String, String)>,
     /// The calibrations that they gain, each with the space that it leads to.

@@ -96,6 +96,6 @@ fn place_of(bound: &Bound) -> Option<Place> {
     match bound {
         Bound::Input(input) => Some(Place::Input(*input)),
         Bound::Planned(place) => Some(*place),
-        Bound::Storage(_) | Bound::FrameNumber => None,
+        Bound::Storage(_) | Bound::FrameNumber | Bound::PieceNumber => None,
     }
 }

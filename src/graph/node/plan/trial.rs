@@ -126,7 +126,7 @@ impl Trial<'_> {
             let mut place = match bound {
                 Bound::Input(input) => Place::Input(*input),
                 Bound::Planned(place) => *place,
-                Bound::FrameNumber => {
+                Bound::FrameNumber | Bound::PieceNumber => {
                     given.push(crate::array::frame_number_of(0, 0));
                     return Ok(Operand::Given(given.len() - 1));
                 }

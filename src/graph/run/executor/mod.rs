@@ -5,6 +5,7 @@
 
 mod group_size;
 mod own_code;
+mod pieces;
 mod ranges;
 mod saturation;
 mod tape;
@@ -57,8 +58,8 @@ pub(super) struct Outcome {
     pub slots: Vec<Slot>,
     /// On a repeat, whether each slot was made again.
     pub is_fresh: Vec<bool>,
-    /// What nodes that emit many sent after their first frame.
-    pub further: Vec<(usize, Frame<Payload>)>,
+    /// Every frame of the outputs that may send several, in order.
+    pub parts: Vec<(usize, Frame<Payload>)>,
 }
 
 /// Why the members are passed.
@@ -154,7 +155,7 @@ impl Executor {
             if let Err(error) = member.process.finish(has_failed).and(results) {
                 self.control.fail(error.in_node(&member.name, None));
             }
-            member.memory.clear();
+            member.forget();
         }
         self.tape.clear();
     }
@@ -166,8 +167,7 @@ impl Executor {
         self.delays.iter_mut().for_each(|delay| (delay.before, delay.now) = (None, None));
         self.tape.clear();
         self.members.iter_mut().try_for_each(|member| {
-            member.memory.clear();
-            member.age_of_invalid = None;
+            member.forget();
             member.process.reset().map_err(|error| error.in_node(&member.name, None))
         })
     }
@@ -181,13 +181,18 @@ impl Executor {
         } else {
             self.delays.iter_mut().for_each(|delay| delay.before = delay.now.take().or(delay.before.take()));
         }
+        if self.cuts_pieces() { self.run_pieces(tick) } else { self.run_once(tick) }
+    }
+
+    /// Passes the members once, for a frame or for one of its pieces.
+    fn run_once(&mut self, tick: &Tick) -> Result<Outcome> {
         let outcome = self.pass(slots_of(&tick.inputs), Pass::Run(tick))?;
         self.note_inputs(tick);
         self.watch_ranges(&outcome.slots);
         self.delays.iter_mut().for_each(|delay| delay.now = outcome.slots[delay.from].ready().cloned());
         let firsts =
             outcome.slots.iter().enumerate().filter_map(|(slot, value)| Some((slot, value.ready()?)));
-        for (slot, frame) in firsts.chain(outcome.further.iter().map(|(slot, frame)| (*slot, frame))) {
+        for (slot, frame) in firsts.chain(outcome.parts.iter().map(|(slot, frame)| (*slot, frame))) {
             if let Some(storage) = frame
                 .image()
                 .map(|image| image.storage())
@@ -214,7 +219,7 @@ impl Executor {
         let changed = if let Pass::Run(tick) = pass { tick.repeat.clone() } else { None };
         let mut is_fresh = changed.clone().unwrap_or_default();
         is_fresh.resize(slots.len(), changed.is_none());
-        let mut outcome = Outcome { slots, is_fresh, further: Vec::new() };
+        let mut outcome = Outcome { slots, is_fresh, parts: Vec::new() };
         let mut pending = Vec::new();
         for position in 0..self.members.len() {
             if !matches!(pass, Pass::Replay(_, is_replayed) if !is_replayed[position]) {
@@ -244,8 +249,9 @@ impl Executor {
             header = replanned;
         }
         if self.members[position].is_computed() {
+            self.members[position].turn_to_piece(&header);
             self.members[position].note_validity(&mut header, pass.counted().is_some());
-            pending.push((position, self.promise(position, pass, slots, header)));
+            pending.push((position, self.promise(position, pass, slots, header)?));
             return Ok(());
         }
         self.record(pending, slots, pass)?;
@@ -256,11 +262,12 @@ impl Executor {
         if is_fresh {
             self.process(position, tick, slots, header)?;
         }
-        for (slot, frame) in self.members[position].sent.iter().cloned() {
-            match slots[slot] {
-                Slot::Empty => slots[slot] = Slot::Ready(frame),
-                _ => outcome.further.push((slot, frame)),
-            }
+        let member = &self.members[position];
+        for (slot, frame) in member.sent.iter().rev() {
+            slots[*slot] = Slot::Ready(frame.clone());
+        }
+        if self.control.entries[member.id.index].info.emits_many {
+            outcome.parts.extend(member.sent.iter().cloned());
         }
         Ok(())
     }
@@ -298,7 +305,9 @@ impl Executor {
     fn prepare(&mut self, position: usize, pass: Pass, slots: &mut [Slot]) -> Result<Option<Frame<()>>> {
         let member = &mut self.members[position];
         let (node, inputs) = (member.id.index, member.inputs.clone());
-        let arrivals = inputs.iter().map(|slot| slot.map_or(Arrival::Nothing, |slot| slots[slot].arrival()));
+        let arrival =
+            if self.control.entries[node].info.reports_places { Slot::placed_arrival } else { Slot::arrival };
+        let arrivals = inputs.iter().map(|slot| slot.map_or(Arrival::Nothing, |slot| arrival(&slots[slot])));
         let lacks_input = arrivals
             .clone()
             .zip(&self.control.entries[node].ports.inputs)
@@ -311,7 +320,10 @@ impl Executor {
         }
         let header = header.filter(|_| !lacks_input);
         let was_planned = member.planned.is_some();
-        header.iter().for_each(|header| member.note_poses(header));
+        if let Some(header) = &header {
+            member.note_poses(header);
+            member.note_course(header);
+        }
         let is_replanned = header.is_some() && member.plan_for(arrivals)?;
         if matches!(pass, Pass::Check) {
             slots[member.outputs.clone()].fill(Slot::Unknown);
@@ -328,6 +340,7 @@ impl Executor {
             header.metadata.calibrate(space, *matrix);
         }
         if is_replanned {
+            member.check_role(&self.control.entries[node].info)?;
             self.note_new_plan(position);
             pass.counted()
                 .filter(|_| !was_planned)
@@ -338,13 +351,20 @@ impl Executor {
     }
 
     /// Fills a planned member's output slots with what will be made, and gives its phase.
-    fn promise(&mut self, position: usize, pass: Pass, slots: &mut [Slot], header: Frame<()>) -> Phase {
+    fn promise(
+        &mut self,
+        position: usize,
+        pass: Pass,
+        slots: &mut [Slot],
+        mut header: Frame<()>,
+    ) -> Result<Phase> {
         let member = &mut self.members[position];
         let phase = match pass {
             Pass::Check => {
                 member.declare(slots, &header);
-                return Phase::default();
+                return Ok(Phase::default());
             }
+            Pass::Run(_) if let Some(count) = member.joins() => member.join_piece(count, &mut header)?,
             Pass::Run(tick) => member.phase(tick.repeat.is_none().then_some(tick.stamp.index)),
             Pass::Replay(stamp, _) => member.phase(Some(stamp.index)),
         };
@@ -357,15 +377,15 @@ impl Executor {
         }
         if let Some(tick) = pass.counted() {
             let mut counts = self.control.ledger.node(member.id.index);
-            counts.frames_in += 1;
+            counts.frames_in += u64::from(member.cuts().is_none() || tick.stamp.part == 0);
             counts.frames_out += u64::from(!phase.is_gathering);
             drop(counts);
-            if phase.is_gathering {
+            if phase.is_gathering && member.joins().is_none() {
                 self.control.ledger.count_drop(member.id.index, DropReason::Skipped);
                 tick.trail.mark(Fate::Dropped(DropReason::Skipped));
             }
         }
-        phase
+        Ok(phase)
     }
 
     /// Compiles the `pending` members' kernels if need be, and unless this is a check records them.

@@ -33,6 +33,7 @@ impl Executor {
                 frame.data = Payload::Image(image.viewed(image.spec().inherited()));
             }
         }
+        inputs.iter_mut().flatten().filter(|_| entry.is_sink()).for_each(Frame::settle_piece);
         let given = inputs.iter().flatten().find_map(|frame| frame.image()).cloned();
         if entry.takes_host_frames() {
             self.gpu.submit()?;
@@ -63,7 +64,9 @@ impl Executor {
         };
         member.sent.clear();
         member.process.process(&mut context)?;
-        let Context { sent, metadata, dropped, delivery, .. } = context;
+        let Context { sent, mut metadata, dropped, delivery, .. } = context;
+        // A piece stays one, even if the node has replaced its metadata.
+        metadata.piece.clone_from(&header.metadata.piece);
         let view_settles_it = is_for_view && delivery.is_none();
         control.ledger.count_losses(node, &dropped, false);
         if !entry.info.emits_many

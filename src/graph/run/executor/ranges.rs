@@ -61,11 +61,13 @@ impl Executor {
         let (member, mut has_changed) = (&mut self.members[position], false);
         member.seen.ranges.resize(member.inputs.len(), None);
         for input in open {
-            let Some(image) = member.inputs[input].and_then(|slot| slots[slot].ready()?.image()) else {
-                continue;
-            };
+            let Some(frame) = member.inputs[input].and_then(|slot| slots[slot].ready()) else { continue };
+            let Some(image) = frame.image() else { continue };
             let (extremes, spec) = (Extremes::of(image)?, *image.spec());
-            let range = extremes.range_for(&spec);
+            // One piece must not overrule the range of the frame that it was cut from.
+            let is_as_cut =
+                frame.metadata.piece.as_ref().is_some_and(|piece| piece.course.cut.has_values_of(&spec));
+            let range = spec.range().filter(|_| is_as_cut).unwrap_or_else(|| extremes.range_for(&spec));
             has_changed |=
                 member.seen.range(input, &spec).map(|old| old.range).or(spec.range()) != Some(range);
             let is_provisional = extremes.is_flat() && spec.range() != Some(range);

@@ -40,7 +40,9 @@ impl Executor {
     fn plan_after(&mut self, position: usize) -> Result<()> {
         let mut specs = vec![None; self.demands.len()];
         for (later, member) in self.members.iter_mut().enumerate().skip(position) {
-            let Some(mut arrivals) = member.planned.as_ref().map(|planned| planned.arrivals.clone()) else {
+            // Only the next frame tells a node that joins pieces how they are cut.
+            let planned = member.planned.as_ref().filter(|planned| planned.mosaic.is_none());
+            let Some(mut arrivals) = planned.map(|planned| planned.arrivals.clone()) else {
                 continue;
             };
             for (arrival, slot) in
@@ -84,7 +86,7 @@ impl Executor {
 
     /// Puts a new frame's inputs on the tape, if any member could need them again.
     pub(super) fn note_inputs(&mut self, tick: &Tick) {
-        if self.tape.max_bytes == 0 || tick.repeat.is_some() {
+        if self.tape.max_bytes == 0 || self.cuts_pieces() || tick.repeat.is_some() {
             return;
         }
         if !self.members.iter().any(Member::remembers) {
@@ -131,11 +133,12 @@ impl Executor {
 
     /// Marks the members with state that a change reaches, and all that feed them.
     ///
-    /// A member cannot be replayed if it runs code of its own, takes a delayed frame, or has a state that
-    /// reaches back to the start. Nor can any member after it.
+    /// A member cannot be replayed if it runs code of its own, takes a delayed frame or pieces, or has a state
+    /// that reaches back to the start. Nor can any member after it.
     fn members_to_replay(&self) -> Option<Vec<bool>> {
         let can_be_rebuilt = |member: &Member| {
             member.planned.as_ref().is_some_and(|planned| planned.is_computed() && planned.can_be_rebuilt())
+                && !member.remembers_pieces()
                 && !member.input_slots().any(|slot| self.delays.iter().any(|delay| delay.slot == slot))
         };
         let mut is_changed = vec![false; self.demands.len()];

@@ -3,12 +3,14 @@
 mod awaited;
 mod memory;
 mod pairing;
+mod pieces;
 mod results;
 
 use std::sync::Arc;
 
 pub(super) use awaited::Awaited;
 pub(super) use memory::{Memory, Phase};
+use pieces::Pieces;
 use results::Finding;
 
 use crate::Result;
@@ -37,6 +39,14 @@ impl Slot {
             Self::Promised(_) => Arrival::Other,
             Self::Planned(frame) => Arrival::Image(frame.data),
             Self::Ready(frame) => frame.image().map_or(Arrival::Other, |image| Arrival::Image(*image.spec())),
+        }
+    }
+
+    /// The arrival, for a piece of a frame with its own place.
+    pub fn placed_arrival(&self) -> Arrival {
+        match (self.arrival(), self.header().and_then(|header| header.metadata.piece)) {
+            (Arrival::Image(spec), Some(piece)) => Arrival::Image(piece.placed(spec)),
+            (arrival, _) => arrival,
         }
     }
 
@@ -78,6 +88,7 @@ pub(super) struct Member {
     /// How many frames ago an invalid one came, if any has since the last seek.
     pub age_of_invalid: Option<usize>,
     pub memory: Memory,
+    pub pieces: Pieces,
     /// The memory has yet to be fitted to the plan. That waits for a frame, so that a refused plan loses nothing.
     pub has_new_plan: bool,
     /// A parameter changed since it last ran.
@@ -102,7 +113,10 @@ impl Member {
         // A still's fields are not those of the frames that it is held for.
         let mut headers = slots_of(false).chain(slots_of(true)).filter_map(|slot| slots[slot].header());
         let mut first = headers.next()?;
-        headers.for_each(|other| first.metadata.inherit_warnings(&other.metadata));
+        for other in headers {
+            first.metadata.inherit_warnings(&other.metadata);
+            first.metadata.piece = first.metadata.piece.take().or(other.metadata.piece);
+        }
         Some(first)
     }
 
@@ -117,7 +131,12 @@ impl Member {
     /// The header of one output of its plan, whose poses have followed the pixels.
     pub fn header_of(&self, output: usize, header: &Frame<()>) -> Frame<()> {
         let mut header = header.clone();
-        if let Some(meaning) = self.planned.as_ref().and_then(|planned| planned.meaning(output)) {
+        let Some(planned) = &self.planned else { return header };
+        if let Some(cut) = &planned.cut {
+            header.metadata = cut.metadata_of(header.stamp.part as usize, &header.metadata);
+        } else if let Some(mosaic) = &planned.mosaic {
+            header.metadata = mosaic.metadata_of(&header.metadata);
+        } else if let Some(meaning) = planned.meaning(output) {
             meaning.movement.apply(&mut header.metadata);
         }
         header
