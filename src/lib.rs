@@ -68,10 +68,10 @@ pub use nodes::{
     Enhance, Ensemble, Envelope, Equalize, Erode, Expr, Flip, Footprint, FrameDifference, FrequencyFilter,
     Fwhm, Gamma, Gaussian, Gradient, Gray, Hilbert, Interpolation, Invert, LaplacianOfGaussian, LogCompress,
     MMode, Magnitude, Median, MergeChannels, Metric, MovingAverage, NonLocalMeans, Normalize, Opening,
-    Operation, Orient, Otsu, Overlay, Pad, Persistence, PowerDoppler, RegionGrowing, RegionProperties,
-    Resample, Resize, Rgb, Rotate, RunningMax, ScanConvert, Sharpen, SimulatedEchoes, SimulatedHeart, Slice,
-    Spacing, SpeckleDiffusion, SpectralDoppler, Spectrum, SplitChannels, Statistics, Tgc, Threshold,
-    TrackTemplate, Transpose, VectorColor, VectorMedian, WallFilter, WindowLevel,
+    Operation, Orient, Otsu, Overlay, Pad, Patches, Persistence, PowerDoppler, RegionGrowing,
+    RegionProperties, Resample, Resize, Rgb, Rotate, RunningMax, ScanConvert, Sharpen, SimulatedEchoes,
+    SimulatedHeart, Slice, Spacing, SpeckleDiffusion, SpectralDoppler, Spectrum, SplitChannels, Statistics,
+    Stitch, Tgc, Threshold, TrackTemplate, Transpose, VectorColor, VectorMedian, WallFilter, WindowLevel,
 };
 pub use num_complex::Complex;
 pub use pipeline::{Pipeline, PipelineFile, Registry};

@@ -130,6 +130,7 @@ fn register_steps(registry: &mut Registry) {
             Threshold, Otsu, AsLabels, Erode + labels, Dilate + labels, Opening + labels, Closing + labels,
             ConnectedComponents, RegionGrowing, Overlay,
         ],
+        "Pieces" => [Patches + labels, Stitch + labels],
         "Motion" => [BlockMatching, VectorMedian, Magnitude, VectorColor, TrackTemplate],
         "Ultrasound" => [
             Demodulate, Tgc + beams, Ensemble, Beamform, Envelope, LogCompress, DynamicRange, ScanConvert,
