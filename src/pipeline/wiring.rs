@@ -162,7 +162,7 @@ impl Pipeline {
         }
         for (index, input) in inputs.iter().enumerate() {
             if feeds[index].is_none() && !input.is_optional {
-                let all = self.nodes.iter().rev().flat_map(|made| self.outputs(made.node));
+                let all = self.unjoined_nodes().flat_map(|node| self.outputs(node));
                 let fitting = all.filter(|&output| input.kind.accepts(&self.kind(output)));
                 feeds[index] =
                     Some(fitting.min_by_key(|output| feeds.contains(&Some(*output))).ok_or_else(|| {
@@ -184,6 +184,16 @@ impl Pipeline {
             }
         }
         Ok(feeds)
+    }
+
+    /// The nodes, latest first, without those whose pieces a later one has joined.
+    fn unjoined_nodes(&self) -> impl Iterator<Item = NodeId> {
+        let mut is_between = false;
+        self.nodes.iter().rev().map(|made| made.node).filter(move |node| {
+            let (info, was_between) = (self.graph.info(*node), is_between);
+            is_between = (is_between || info.joins_pieces) && !info.cuts_pieces;
+            !was_between || info.joins_pieces
+        })
     }
 
     /// The output that `node` or `node.port` names; of a node's outputs, the first that `kind` takes.

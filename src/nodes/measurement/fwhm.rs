@@ -55,7 +55,7 @@ impl Process for Fwhm {
     type Ports = FilterPorts<Image, Measurements>;
 
     fn describe(&self) -> Description<Self> {
-        Self::description()
+        Self::description().reports_places()
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {

@@ -30,7 +30,7 @@ impl Process for RegionProperties {
     type Ports = FilterPorts<Labels, Measurements>;
 
     fn describe(&self) -> Description<Self> {
-        Self::description()
+        Self::description().reports_places()
     }
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
