@@ -139,8 +139,8 @@ fn timed<'a>(case: &'a str, frames: &[Image], gpu: &Gpu) -> Result<(&'a str, Tim
     let (before, step) = case.trim().rsplit_once(' ').unwrap_or(("", case));
     let (mut steps, source_bytes) = (vec![step], frames[0].spec().bytes());
     let mut input_bytes = Some(source_bytes);
-    // Its inputs are all made from the same frames, so the whole chain is timed.
-    if step.starts_with("color-flow") {
+    // These need more than the results of the steps before, so the whole chain is timed.
+    if step.starts_with("color-flow") || step.starts_with("stitch") {
         (steps, input_bytes) = (case.split_whitespace().collect(), None);
     } else if !before.is_empty() {
         let source = replay(frames, Duration::ZERO);
@@ -208,7 +208,7 @@ fn least_bytes(step: &str, taken: usize, source: usize, result: usize) -> Option
         "statistics" if ["x=", "y=", "width=", "height="].iter().any(|key| step.contains(key)) => {
             return None;
         }
-        "crop" | "slice" | "merge-channels" => result,
+        "crop" | "slice" | "patches" | "merge-channels" => result,
         "arithmetic" | "blend" | "overlay" => taken + source,
         // They also read an earlier frame, or what they keep of the earlier ones.
         "block-matching" | "frame-difference" | "moving-average" | "persistence" | "running-max" => 2 * taken,
