@@ -11,6 +11,11 @@ fn rgb(v: $PIXEL_FLOATS) -> vec3<f32> {
     return $PIXEL_RGB_OF_V;
 }
 
+// The channels, with zeros for those that the pixel lacks.
+fn four(v: $PIXEL_FLOATS) -> vec4<f32> {
+    return vec4($PIXEL_FOUR_OF_V);
+}
+
 // Each channel's bits without the sign. WGSL may assume that floats are finite, so comparing them
 // cannot find NaN, but comparing these can.
 fn size_bits(v: $PIXEL_FLOATS) -> $PIXEL_BITS {

@@ -6,7 +6,7 @@ use crate::{DType, Gpu, ImageSpec, Kernel, Plan, Result, Wgsl};
 
 /// Sets up the module `cineflow::pixels` for the pixels of `image`.
 ///
-/// The shader can then import `rgb`, `IS_ALPHA`, `size_bits` and `INFINITE`.
+/// The shader can then import `rgb`, `four`, `IS_ALPHA`, `size_bits` and `INFINITE`.
 pub fn with_pixels(wgsl: impl Into<Wgsl>, image: &ImageSpec) -> Wgsl {
     let channels = image.channels();
     let pixel_of =
@@ -20,6 +20,7 @@ pub fn with_pixels(wgsl: impl Into<Wgsl>, image: &ImageSpec) -> Wgsl {
         .define_optional("PIXEL_FLOATS", pixel_of("f32"))
         .define_optional("PIXEL_BITS", pixel_of("u32"))
         .define_optional("PIXEL_RGB_OF_V", color)
+        .define_optional("PIXEL_FOUR_OF_V", format!("v{}", ", 0.0".repeat(4usize.saturating_sub(channels))))
         .define_optional(
             "PIXEL_IS_ALPHA",
             if channels == 4 { "vec4(false, false, false, true)" } else { "false" },
