@@ -121,7 +121,10 @@ pub(super) fn parse(
                 }
             }
             ("Attribute", [name, values @ ..], Some(latest)) if !values.is_empty() => {
-                latest.attributes.add(Setting::new(&normalized(name), joined(values)?, line))?
+                // The name of a class may hold spaces.
+                let value =
+                    if normalized(name) == "labels" { joined(&[values.join(",")])? } else { joined(values)? };
+                latest.attributes.add(Setting::new(&normalized(name), value, line))?
             }
             ("Input", [port, id, source_port @ ..], Some(latest))
                 if source_port.len() <= 1 && port.parse::<u8>().is_ok() =>
@@ -171,7 +174,7 @@ mod tests {
         #[test]
         fn any_statements_are_read_or_refused_at_a_line(lines in prop::collection::vec((
             prop::sample::select(&KEYWORDS[..]),
-            prop::collection::vec(prop::sample::select(&["a", "b", "0", "1", "-1", "NonLocalMeans", "BlockMatching", "SegmentationRenderer", "search-size", "label-colors", "roi-size", "@@", "@@a=é@@", "@@@", "\"", "#", "${", "1e99"][..]), 0..4),
+            prop::collection::vec(prop::sample::select(&["a", "b", "0", "1", "-1", "NonLocalMeans", "BlockMatching", "SegmentationRenderer", "SegmentationNetwork", "PatchGenerator", "HeatmapRenderer", "ClassificationToText", "model", "patch-size", "input-nodes", "a:1,é", "search-size", "label-colors", "roi-size", "@@", "@@a=é@@", "@@@", "\"", "#", "${", "1e99"][..]), 0..4),
         ), 0..6)) {
             let text: String = lines.iter().map(|(keyword, words)| format!("{keyword} {}\r\n", words.join(" "))).collect();
             if let Err((line, _)) = parse(&text, &[], Path::new("")) {

@@ -233,6 +233,14 @@ fn each_class_of_fast_runs_as_its_steps_do_also_with_windows_line_ends_and_as_to
         ),
         ("ImageMovingAverage", "moving-average:frames=10,to=f32".into()),
         ("GaussianSmoothing\nAttribute stdev 2", "gaussian:2,size=9".into()),
+        (
+            "PatchGenerator\nAttribute patch-size 12 8\nAttribute patch-overlap 0.125",
+            "patches:width=12,height=8,overlap=0.125,border=0".into(),
+        ),
+        (
+            "PatchGenerator\nAttribute patch-size 9,9,1\nAttribute padding-value 7\nInput 0 frames\nProcessObject last PatchStitcher\nInput 0 first",
+            String::new(),
+        ),
         ("Erosion\nAttribute kernel-size 5", "erode:5,shape=disk".into()),
         ("Dilation", "dilate:3,shape=disk".into()),
         ("BinaryThresholding\nAttribute lower-threshold 100 # bright", "threshold:min=100".into()),
@@ -334,7 +342,7 @@ fn a_variable_of_fast_is_set_either_way_and_a_class_that_we_lack_is_named() {
     assert_eq!(written(folder.path(), &["work/p.fpl", "--file", "work/f_2.mhd"]), expected);
     assert_eq!(written(folder.path(), &["work/p.fpl", "--set", "file=work/f_2.mhd"]), expected);
     let cases: [(&str, &[&str]); 4] = [
-        ("ProcessObject net SegmentationNetwork", &["line 3", "FAST's class `SegmentationNetwork`"]),
+        ("ProcessObject net BoundingBoxNetwork", &["line 3", "FAST's class `BoundingBoxNetwork`"]),
         ("Atribute loop true", &["line 3", "did you mean `Attribute`"]),
         ("Attribute lop true", &["line 3", "did you mean `loop`"]),
         ("Renderer shown ImageRenderer\nInput 0 frame", &["line 4", "did you mean `frames`"]),

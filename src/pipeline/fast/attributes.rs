@@ -1,5 +1,6 @@
 //! Reads an object's attributes as settings.
 
+use super::networks::MODEL;
 use super::object::Object;
 use crate::pipeline::recipe::{AtLine, PATH, Part, Reader, Setting};
 use crate::pipeline::variables::{Variables, escaped};
@@ -19,7 +20,9 @@ pub(super) fn settings(
     let (mut mapped, mut all) = (Part::at(object.attributes.line), Part::at(object.attributes.line));
     for &(name, key, default) in attributes {
         match object.attributes.get(name) {
-            Some(given) if key == PATH => mapped.settings.push(Setting { key: key.into(), ..given.clone() }),
+            Some(given) if [PATH, MODEL].contains(&key) => {
+                mapped.settings.push(Setting { key: key.into(), ..given.clone() })
+            }
             Some(given) => {
                 let given = all.settings.push_mut(variables.resolve(given)?);
                 mapped.settings.extend((!key.is_empty()).then(|| Setting {

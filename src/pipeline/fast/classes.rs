@@ -2,8 +2,7 @@
 
 use super::attributes::{Attribute, list, node, settings, unknown_class};
 use super::object::Object;
-use super::uff;
-use crate::Error;
+use super::{networks, uff};
 use crate::pipeline::recipe::{AtLine, PATH, Part, SOURCE, Setting, WGSL};
 use crate::pipeline::variables::{Variables, escaped};
 
@@ -61,6 +60,12 @@ const CLASSES: &[(&str, &str, &[Attribute])] = &[
         ],
     ),
     ("VectorMedianFilter", "vector-median", &[("window-size", "size", Some("7"))]),
+    ("NeuralNetwork", "network", networks::NETWORK),
+    ("SegmentationNetwork", "segment", networks::SEGMENTATION),
+    ("ImageClassificationNetwork", "classify", networks::CLASSIFICATION),
+    ("PatchGenerator", "patches", networks::PATCHES),
+    // FAST heeds this attribute only for whole-slide images.
+    ("PatchStitcher", "stitch", &[("patches-are-cropped", "", None)]),
 ];
 
 /// Gives a dark pixel among bright ones no say in its patch.
@@ -90,12 +95,7 @@ pub(super) fn add_nodes(
     let mut main = match object.inputs.get("0") {
         Some(input) => Part { line, ..node(kind, input) },
         None if kind == SOURCE => Part::at(line).set("type", kind).clone(),
-        None => {
-            return Err((
-                line,
-                Error::syntax(format!("`{id}` has no input; add `Input 0 SOURCE_ID` below it")),
-            ));
-        }
+        None => return Err(object.lacks_input()),
     };
     main.settings.extend(mapped.settings);
     if let Some(fps) = all.parsed::<f64>("framerate")?.filter(|fps| *fps > 0.0) {
@@ -105,6 +105,10 @@ pub(super) fn add_nodes(
     let mut before_last = |suffix: &str, part: Part| nodes.push((own(suffix).text(), part));
     match (class, object.inputs.get("0")) {
         ("UFFStreamer", _) => return uff::nodes(id, main, &all, variables).map(|own| nodes.extend(own)),
+        ("NeuralNetwork" | "SegmentationNetwork" | "ImageClassificationNetwork", _) => {
+            return networks::nodes(id, main, &all, variables).map(|own| nodes.extend(own));
+        }
+        ("PatchGenerator", _) => networks::patches(&mut main, &all)?,
         ("ImageFileImporter", _) if all.parsed("grayscale")? == Some(true) => {
             before_last("file", std::mem::replace(&mut main, node("gray", &own("file"))))
         }

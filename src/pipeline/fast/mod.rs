@@ -2,6 +2,8 @@
 
 mod attributes;
 mod classes;
+mod heatmap;
+mod networks;
 mod object;
 mod renderers;
 mod uff;
@@ -22,6 +24,7 @@ pub(super) fn translate(
     variables: &Variables,
     recipe: &mut Recipe,
 ) -> Result<(), AtLine> {
+    let objects = &networks::without_texts(objects)?;
     let of = |keyword: &'static str| objects.iter().filter(move |object| object.keyword == keyword);
     of("ProcessObject").try_for_each(|object| add_nodes(object, variables, &mut recipe.nodes))?;
     let renderers: Vec<(&str, Vec<Part>)> = of("Renderer")

@@ -1,15 +1,35 @@
 //! FAST's renderers as our layers.
 
 use super::attributes::{Attribute, list, node, settings, unknown_class};
+use super::heatmap;
 use super::object::Object;
+use crate::Color;
 use crate::graph::ParameterType;
 use crate::pipeline::recipe::{AtLine, Part, SOURCE, Setting, WGSL};
 use crate::pipeline::variables::{Variables, escaped};
-use crate::{Color, Error};
 
 const RENDERERS: &[(&str, &[Attribute])] = &[
     ("ImageRenderer", &[("window", "", None), ("level", "", None), ("opacity", "opacity", None)]),
-    ("SegmentationRenderer", &[("opacity", "opacity", Some("0.5")), ("label-colors", "", None)]),
+    (
+        "SegmentationRenderer",
+        &[
+            ("opacity", "opacity", Some("0.5")),
+            ("label-colors", "", None),
+            ("border-opacity", "", None),
+            ("border-radius", "", None),
+        ],
+    ),
+    (
+        "HeatmapRenderer",
+        &[
+            ("max-opacity", "opacity", Some("0.3")),
+            ("min-confidence", "", None),
+            ("channel-colors", "", None),
+            ("hidden-channels", "", None),
+            ("interpolation", "", None),
+        ],
+    ),
+    ("TextRenderer", &[("position", "", None), ("font-size", "", None)]),
     (
         "VectorFieldColorRenderer",
         &[
@@ -22,21 +42,23 @@ const RENDERERS: &[(&str, &[Attribute])] = &[
     ("VectorFieldRenderer", &[]),
 ];
 
-/// From pairs of a label and a color, the colors of labels 1, 2 and so on.
-fn label_colors(given: &Setting) -> Result<String, AtLine> {
-    let mut colors: Vec<&str> = vec!["lime", "blue", "red", "yellow", "magenta", "brown"];
+const LABEL_COLORS: &[&str] = &["lime", "blue", "red", "yellow", "magenta", "brown"];
+
+/// The `usual` colors, changed by pairs of a number and a color. The `first` number is that of the first color.
+fn colors(given: Option<&Setting>, usual: &[&str], first: u8) -> Result<String, AtLine> {
+    let Some(given) = given else { return Ok(usual.join(",")) };
+    let mut colors = usual.to_vec();
     for pair in list(given).chunks(2) {
-        match (pair, pair[0].parse::<u8>()) {
-            ([_, color], Ok(label @ 1..)) if Vec::<Color>::from_value(&(*color).into()).is_some() => {
-                colors.resize(colors.len().max(label.into()), "white");
+        match (pair, pair[0].parse::<u8>().ok().and_then(|number| number.checked_sub(first))) {
+            ([_, color], Some(index)) if Vec::<Color>::from_value(&(*color).into()).is_some() => {
+                colors.resize(colors.len().max(usize::from(index) + 1), "white");
                 // FAST's green is the brightest, which CSS calls lime.
-                colors[usize::from(label) - 1] =
-                    if color.eq_ignore_ascii_case("green") { "lime" } else { color };
+                colors[usize::from(index)] = if color.eq_ignore_ascii_case("green") { "lime" } else { color };
             }
             _ => {
-                return Err(
-                    given.refuse("pairs of a label from 1 to 255 and a color, such as `1 red 2 blue`")
-                );
+                return Err(given.refuse(format!(
+                    "pairs of a number from {first} to 255 and a color, such as `1 red 2 blue`"
+                )));
             }
         }
     }
@@ -57,14 +79,13 @@ pub(super) fn layers(
     if let (Some(window), level, "ImageRenderer") = (window, all.parsed::<f64>("level")?, class) {
         look.set("window", window).set("level", level.unwrap_or(window / 2.0));
     }
-    if class == "SegmentationRenderer" {
-        look.set("colors", label_colors(all.get("label-colors").unwrap_or(&Setting::new("", "", 0)))?);
+    match class {
+        "SegmentationRenderer" => _ = look.set("colors", colors(all.get("label-colors"), LABEL_COLORS, 1)?),
+        "HeatmapRenderer" => _ = look.set("colors", colors(all.get("channel-colors"), heatmap::COLORS, 0)?),
+        _ => {}
     }
     if object.inputs.settings.is_empty() {
-        return Err((
-            look.line,
-            Error::syntax(format!("`{}` has no input; add `Input 0 SOURCE_ID` below it", object.id)),
-        ));
+        return Err(object.lacks_input());
     }
     let longest = all.parsed::<f64>("max-length")?.filter(|length| *length > 0.0).or(window);
     let layer = |input: &Setting| {
@@ -74,6 +95,12 @@ pub(super) fn layers(
             let mut colors = node("vector-color", input);
             longest.into_iter().for_each(|length| _ = colors.set("max", length));
             nodes.push((from.clone(), colors));
+        }
+        if class == "HeatmapRenderer" {
+            from = format!("{}-{}", object.id, input.key);
+            let classes = Setting::new("", format!("{from}-classes"), input.line);
+            nodes.push((classes.text(), heatmap::labels(input, &all)?));
+            nodes.push((from.clone(), node("as-labels", &classes)));
         }
         // FAST draws any bytes as labels. These two kinds of nodes send them as an image.
         let sends_image = |(id, part): &(String, Part)| {
@@ -85,7 +112,7 @@ pub(super) fn layers(
         }
         let mut layer = Part::at(input.line).set("from", escaped(&from)).clone();
         layer.settings.extend(look.settings.clone());
-        layer
+        Ok(layer)
     };
-    Ok(object.inputs.settings.iter().map(layer).collect())
+    object.inputs.settings.iter().map(layer).collect()
 }

@@ -336,8 +336,8 @@ fn pieces_may_also_leave_and_two_frames_may_be_cut_alike() {
     let run = |other_overlap: f64| {
         let (mut graph, (keep, pieces), (keep_whole, whole)) =
             (Graph::new(), collector::<Image>(), collector::<Image>());
-        let [first, other] =
-            [0.0, other_overlap].map(|overlap| graph.add(numbered_rows(3).then(Patches::new(4).overlap(overlap))));
+        let [first, other] = [0.0, other_overlap]
+            .map(|overlap| graph.add(numbered_rows(3).then(Patches::new(4).overlap(overlap))));
         let (add, keep) = (graph.add(Add), graph.add(keep));
         let stitch = graph.add(Stitch::default().then(keep_whole));
         graph.connect(first.output, add.lead)?;
