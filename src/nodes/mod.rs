@@ -9,6 +9,8 @@ mod geometry;
 mod intensity;
 mod measurement;
 mod motion;
+#[cfg(feature = "network")]
+mod networks;
 mod patches;
 mod segmentation;
 mod temporal;
@@ -28,6 +30,8 @@ pub use geometry::*;
 pub use intensity::*;
 pub use measurement::*;
 pub use motion::*;
+#[cfg(feature = "network")]
+pub use networks::*;
 pub use patches::*;
 pub use segmentation::*;
 pub use sources::simulated_echoes::{Scatterer, SimulatedEchoes};
