@@ -1,6 +1,7 @@
 //! ONNX models, against ONNX's own cases and ONNX Runtime.
 
 mod exported;
+mod fast_files;
 mod operators;
 
 use std::path::{Path, PathBuf};
