@@ -62,7 +62,11 @@ CHECKS = {
         ("colormap:name=red-blue", "stack([a * (a > 128), 0 * a, a * (a <= 128)], -1)", EXACT),
         ("invert flip merge-channels:third=input", "stack([255 - a[:, ::-1], 255 - a, a], -1)", EXACT),
         ("calibrate:1,0,0,0,0,1,0,0,0,0,1,0 values:max=51 window-level", "u8(a * 5.0)", EXACT),
-        ("patches:size=24,overlap=0.125 median:5 stitch", "ndimage.median_filter(a, 5, mode='nearest')", EXACT),
+        (
+            "patches:size=24,overlap=0.125 median:5 stitch",
+            "ndimage.median_filter(a, 5, mode='nearest')",
+            EXACT,
+        ),
         ("rgb", "stack([a] * 3, -1)", EXACT),
         ("gaussian:1.5", "u8(floats(ndimage.gaussian_filter, a, 1.5, radius=5))", CLOSE),
         ("median:5", "ndimage.median_filter(a, 5, mode='nearest')", EXACT),
