@@ -18,7 +18,7 @@ pub(super) enum Command {
     /// Run one pipeline over many recordings. A second run skips those that are finished.
     #[command(after_help = "Example:\n  cineflow batch 'gray median:5' archive/*.dcm -o smooth")]
     Batch(Archive),
-    /// Describe a recording, or list the studies, series and clips of a DICOM export.
+    /// Describe a recording or an ONNX model, or list the studies, series and clips of a DICOM export.
     Info(Info),
     /// Print what `run` would do, with its fused groups, as a Mermaid flowchart.
     Graph(Drawing),
@@ -42,6 +42,9 @@ pub(super) enum Command {
     },
     /// Play a simulated heart, or a vessel's channel data if the first step takes that. With no display,
     /// write pictures.
+    #[command(
+        after_help = "Without steps, a small network outlines the left ventricle. It knows only the simulation."
+    )]
     Demo(Demo),
     /// Measure a device: its copy bandwidth, and the share of it that nodes, arrays and transforms reach.
     #[command(after_help = "Without a command, it runs them all.")]
@@ -141,7 +144,7 @@ impl Choice {
 }
 
 #[derive(Args)]
-#[command(mut_arg("input", |input| input.help("As for `run`, but not a pipeline file")))]
+#[command(mut_arg("input", |input| input.help("As for `run`, but not a pipeline file; or an ONNX model")))]
 pub(super) struct Info {
     #[command(flatten)]
     pub input: Input,
@@ -238,7 +241,7 @@ pub(super) struct Conversion {
 
 #[derive(Args)]
 pub(super) struct Demo {
-    /// Steps to use in place of colormap:name=red-blue.
+    /// Steps to use in place of the network and colormap:name=red-blue.
     #[arg(value_name = "STEP")]
     pub steps: Vec<String>,
     #[command(flatten)]

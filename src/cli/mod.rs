@@ -5,6 +5,7 @@
 mod arguments;
 mod batch;
 mod bench;
+mod demo;
 mod ecg;
 #[cfg(fuzzing)]
 pub(crate) mod fuzzing;
@@ -12,6 +13,8 @@ mod habits;
 mod info;
 mod inspect;
 mod meaning;
+#[cfg(feature = "network")]
+mod model_info;
 mod play;
 mod progress;
 mod selftest;
@@ -78,7 +81,7 @@ pub fn main_with(arguments: impl IntoIterator<Item = impl Into<OsString>>, regis
     let printed = match command {
         Command::Run(run) => play::run(&run, registry).map(|()| String::new()),
         Command::Batch(archive) => batch::run(&archive, registry).map(|()| String::new()),
-        Command::Demo(demo) => play::demo(&demo, registry).map(|()| String::new()),
+        Command::Demo(demo) => demo::demo(&demo, registry).map(|()| String::new()),
         Command::Graph(drawing) => play::draw(&drawing, registry),
         Command::Check(described) => play::check(&described, registry),
         Command::Convert(conversion) => play::convert(&conversion),
