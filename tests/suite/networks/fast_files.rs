@@ -127,11 +127,19 @@ fn a_heatmap_of_stitched_scores_shows_the_confident_channels() {
 
 #[test]
 fn a_plain_network_is_the_step_network() {
-    let objects = "ProcessObject net NeuralNetwork\nAttribute model m.onnx\nAttribute output-nodes out:4\nInput 0 frames";
-    let toml = PipelineFile::from_text("p.fpl", &format!("{STREAMER}{objects}")).to_toml().unwrap();
-    for line in ["type = \"network\"", "model = \"m.onnx\"", "scale = 1", "output = \"out\""] {
-        assert!(toml.contains(line), "{toml}");
-    }
+    let folder = model_and_frames();
+    let network = format!("ProcessObject net NeuralNetwork\n{MODEL}\nAttribute output-nodes scores");
+    put(&folder, &format!("{network}\nInput 0 frames"));
+    let whole = result(&folder, "f_#.mhd network:model=m.onnx,scale=1,output=scores", "npy");
+    assert!(result(&folder, "p.fpl", "npy") == whole);
+    let cut = "ProcessObject cut PatchGenerator\nAttribute patch-size 8 8\nAttribute patch-overlap 0.125";
+    put(
+        &folder,
+        &format!(
+            "{cut}\nInput 0 frames\n{network}\nInput 0 cut\nProcessObject all PatchStitcher\nInput 0 net"
+        ),
+    );
+    assert!(result(&folder, "p.fpl", "npy") == whole);
 }
 
 #[test]
