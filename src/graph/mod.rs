@@ -13,6 +13,7 @@ mod extent;
 mod lookup;
 mod names;
 mod node;
+mod pieces;
 mod run;
 mod stages;
 #[cfg(feature = "window")]

@@ -11,6 +11,7 @@ mod measurement;
 mod motion;
 #[cfg(feature = "network")]
 mod networks;
+mod patches;
 mod segmentation;
 mod temporal;
 pub mod toolkit;
@@ -31,6 +32,7 @@ pub use measurement::*;
 pub use motion::*;
 #[cfg(feature = "network")]
 pub use networks::*;
+pub use patches::*;
 pub use segmentation::*;
 pub use sources::simulated_echoes::{Scatterer, SimulatedEchoes};
 pub use sources::simulated_heart::*;

@@ -2,6 +2,7 @@
 
 mod demo;
 mod exported;
+mod fast_files;
 mod layers;
 mod operators;
 mod ports;
