@@ -932,6 +932,46 @@ class Overlay(Node):
         labels: str | None = None,
     ) -> None: ...
 
+class Patches(Node):
+    r"""Cuts each frame into pieces of one size, which may overlap.
+
+    The steps after it work on one piece at a time, until `stitch` puts them together. A piece has a margin
+    of `overlap` times its size on every side, and what lies within the margins covers the frame once. So the
+    first piece starts before the frame, and the last may end after it. Pieces come row by row, and a volume
+    is cut slice by slice unless they have a `depth`. Values are exact, and each piece keeps its place in space.
+
+    size: The width and the height, where they are not given. Give a whole number from 1 to 65536 (pixels).
+    overlap: The share of a piece's size that each of its margins takes. Give a number from 0 to 0.49.
+    width: A piece's width. Give a whole number from 1 to 65536 (pixels).
+    height: A piece's height. Give a whole number from 1 to 65536 (pixels).
+    depth: The depth of a volume's pieces; else they are 2D. Give a whole number from 1 to 65536 (pixels).
+    border: What a piece holds beyond the frame's edge. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    color_border: The border of a frame with several channels; else the same. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self,
+        size: int = 256,
+        *,
+        overlap: float = 0.0,
+        width: int | None = None,
+        height: int | None = None,
+        depth: int | None = None,
+        border: Any = "repeat",
+        color_border: Any = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class Stitch(Node):
+    r"""Puts the pieces that `patches` has cut together again.
+
+    It drops their margins, and gives one frame in the place of the one that was cut. Values are exact. The
+    steps between may change the pieces' values, type and channels, resize them, or crop their margins. A
+    frame that has lost a piece is dropped.
+
+    blend: Fades from each piece to the next across their overlap, which hides the seams. Labels never blend. Give true or false.
+    """
+    def __init__(self, blend: bool = False, *, input: str | None = None) -> None: ...
+
 class BlockMatching(Node):
     r"""Finds how the tissue has moved since an earlier frame.
 
@@ -1395,6 +1435,121 @@ class Contrast(Node):
         bins: int = 256,
         name: Any = "target",
         input: str | None = None,
+    ) -> None: ...
+
+class Segment(Node):
+    r"""Labels each pixel with an ONNX model.
+
+    A pixel gets the best class from 1 up whose score is over `threshold` and at least that of class 0, or else
+    0. Of equal scores, the later class wins. One score gives 1 where it is over `threshold`, and a model that
+    gives integers gives the labels themselves. They have the frame's size and place. `docs/networks.md` says how
+    frames are fed.
+
+    model: The ONNX file. Give a file.
+    threshold: The score that a class must pass. Give a number.
+    activation: What is applied to the scores first. Give one of none, softmax, sigmoid.
+    ignore: The classes that are left out. The others are numbered anew. Give a list of numbers, such as `0,6,9`, with `.` for decimals.
+    output: The model's output that has the scores; else its first. Give text.
+    engine: What runs the model: our own kernels (`gpu`) or ONNX Runtime (`cpu`). With `auto` it is ours, except on a software driver that has the other beside it. Give one of auto, gpu, cpu.
+    scale: What values are multiplied by; else integers become 0 to 1 by their type, and floats stay. Give a number.
+    mean: What is then subtracted: one number, or one for each channel. Give a list of numbers, such as `0,6,9`, with `.` for decimals.
+    std: What the result is divided by: one number, or one for each channel. Give a list of numbers, such as `0,6,9`, with `.` for decimals.
+    size: The width, height and depth for a model that leaves them open; else the frame's. Give a list of numbers, such as `0,6,9`, with `.` for decimals.
+    fit: How a frame of other proportions is brought to that size. Give one of stretch, pad, width.
+    layout: Where the model has its channels. With `auto`, its shape says. Give one of auto, channels-first, channels-last.
+    frames: How many of the latest frames the model takes, as channels or along an axis of their own. Give a whole number from 1 to 256.
+    """
+    def __init__(
+        self,
+        model: str | PathLike[str] | None = None,
+        *,
+        threshold: float = 0.5,
+        activation: Literal["none", "softmax", "sigmoid"] = "none",
+        ignore: ArrayLike | None = None,
+        output: Any = None,
+        engine: Literal["auto", "gpu", "cpu"] = "auto",
+        scale: float | None = None,
+        mean: ArrayLike | None = None,
+        std: ArrayLike | None = None,
+        size: ArrayLike | None = None,
+        fit: Literal["stretch", "pad", "width"] = "stretch",
+        layout: Literal["auto", "channels-first", "channels-last"] = "auto",
+        frames: int | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class Classify(Node):
+    r"""Scores each frame with an ONNX model.
+
+    Each frame gives one row, with a column for each class and then `best`, which names the class with the highest
+    score. `docs/networks.md` says how frames are fed.
+
+    model: The ONNX file. Give a file.
+    labels: The name of each class, parted by commas; else they are `class_0`, `class_1` and so on. Give text.
+    labels_file: A text file with the name of each class on a line, in place of `labels`. Give a file.
+    activation: What is applied to the scores first. Give one of none, softmax, sigmoid.
+    output: The model's output that has the scores; else its first. Give text.
+    engine: What runs the model: our own kernels (`gpu`) or ONNX Runtime (`cpu`). With `auto` it is ours, except on a software driver that has the other beside it. Give one of auto, gpu, cpu.
+    scale: What values are multiplied by; else integers become 0 to 1 by their type, and floats stay. Give a number.
+    mean: What is then subtracted: one number, or one for each channel. Give a list of numbers, such as `0,6,9`, with `.` for decimals.
+    std: What the result is divided by: one number, or one for each channel. Give a list of numbers, such as `0,6,9`, with `.` for decimals.
+    size: The width, height and depth for a model that leaves them open; else the frame's. Give a list of numbers, such as `0,6,9`, with `.` for decimals.
+    fit: How a frame of other proportions is brought to that size. Give one of stretch, pad, width.
+    layout: Where the model has its channels. With `auto`, its shape says. Give one of auto, channels-first, channels-last.
+    frames: How many of the latest frames the model takes, as channels or along an axis of their own. Give a whole number from 1 to 256.
+    """
+    def __init__(
+        self,
+        model: str | PathLike[str] | None = None,
+        *,
+        labels: Any = None,
+        labels_file: str | PathLike[str] | None = None,
+        activation: Literal["none", "softmax", "sigmoid"] = "none",
+        output: Any = None,
+        engine: Literal["auto", "gpu", "cpu"] = "auto",
+        scale: float | None = None,
+        mean: ArrayLike | None = None,
+        std: ArrayLike | None = None,
+        size: ArrayLike | None = None,
+        fit: Literal["stretch", "pad", "width"] = "stretch",
+        layout: Literal["auto", "channels-first", "channels-last"] = "auto",
+        frames: int | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class Network(Node):
+    r"""Runs an ONNX model, and gives its outputs as they are.
+
+    An output is an image if it has a picture's shape, and else a tensor. Each of the model's inputs and outputs is a
+    port, as `cineflow info` lists them; the first input is also `input`, and the chosen output `output`.
+    `docs/networks.md` says how frames are fed.
+
+    model: The ONNX file. Give a file.
+    output: The model's output that becomes the node's first; else the model's first. Give text.
+    engine: What runs the model: our own kernels (`gpu`) or ONNX Runtime (`cpu`). With `auto` it is ours, except on a software driver that has the other beside it. Give one of auto, gpu, cpu.
+    scale: What values are multiplied by; else integers become 0 to 1 by their type, and floats stay. Give a number.
+    mean: What is then subtracted: one number, or one for each channel. Give a list of numbers, such as `0,6,9`, with `.` for decimals.
+    std: What the result is divided by: one number, or one for each channel. Give a list of numbers, such as `0,6,9`, with `.` for decimals.
+    size: The width, height and depth for a model that leaves them open; else the frame's. Give a list of numbers, such as `0,6,9`, with `.` for decimals.
+    fit: How a frame of other proportions is brought to that size. Give one of stretch, pad, width.
+    layout: Where the model has its channels. With `auto`, its shape says. Give one of auto, channels-first, channels-last.
+    frames: How many of the latest frames the model takes, as channels or along an axis of their own. Give a whole number from 1 to 256.
+    """
+    def __init__(
+        self,
+        model: str | PathLike[str] | None = None,
+        *,
+        output: Any = None,
+        engine: Literal["auto", "gpu", "cpu"] = "auto",
+        scale: float | None = None,
+        mean: ArrayLike | None = None,
+        std: ArrayLike | None = None,
+        size: ArrayLike | None = None,
+        fit: Literal["stretch", "pad", "width"] = "stretch",
+        layout: Literal["auto", "channels-first", "channels-last"] = "auto",
+        frames: int | None = None,
+        input: str | None = None,
+        **inputs: str,
     ) -> None: ...
 
 class Wgsl(Node):

@@ -3,9 +3,8 @@
 use super::tiling::{Job, Tiling};
 use super::{Window, shader, transposed};
 use crate::array::{self as np, Array, DType, Handling, PadMode, asarray, checked_size};
-use crate::gpu::Schedule;
 use crate::kernel::grid;
-use crate::{Kernel, Result};
+use crate::{Gpu, Kernel, Result};
 
 /// A convolution that is not yet a kernel, so that what follows it can be folded into its weights.
 ///
@@ -51,7 +50,7 @@ impl Convolution {
             inputs_per_group: self.weights.shape()[2],
             windows: Window::of_three_axes(&self.windows),
         };
-        let tiling = Tiling::new(&job, Schedule::current()?);
+        let tiling = Tiling::new(&job, &Gpu::current()?);
         let shape = [vec![tiling.parts], self.shape()].concat();
         let parts =
             self.kernel(&job, &tiling)?.launch("convolution", Handling::Values, &shape, DType::F32)?;

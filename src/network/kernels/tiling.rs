@@ -1,18 +1,15 @@
 //! Chooses how a convolution's work is shared among threads.
 
 use super::Window;
-use crate::gpu::Schedule;
+use crate::Gpu;
 
-/// A GPU with fewer threads than this stands partly idle.
-const BUSY_THREADS: usize = 1 << 14;
 /// A part of the input channels is worth its own threads only if it has about this many taps to sum.
 const MIN_TAPS_PER_PART: usize = 64;
 const MAX_PARTS: usize = 64;
 /// Older software drivers cut an invocation's loops short at twice this many rounds.
 const MAX_ROUNDS: usize = 1 << 15;
-/// A wider or taller block of taps is not written out.
+/// A taller column of taps is not written out.
 const MAX_TAPS_PER_SIDE: usize = 7;
-const MAX_TAPS_PER_BLOCK: usize = 9;
 
 /// The sizes of a convolution.
 pub(super) struct Job {
@@ -42,8 +39,11 @@ struct Profile {
     rows: &'static [usize],
     channels: &'static [usize],
     max_sums: usize,
+    /// A larger window is walked column by column.
+    max_taps_per_block: usize,
     input_cost: usize,
     weight_cost: usize,
+    /// With fewer threads, the device stands partly idle.
     busy_threads: usize,
 }
 
@@ -53,9 +53,10 @@ const GPU: Profile = Profile {
     rows: &[1, 2, 3, 4],
     channels: &[4, 8],
     max_sums: 32,
+    max_taps_per_block: 9,
     input_cost: 4,
     weight_cost: 1,
-    busy_threads: BUSY_THREADS,
+    busy_threads: 1 << 14,
 };
 
 /// A software driver loads each lane's input by itself. The `unet-256` benchmark chose these.
@@ -63,11 +64,15 @@ const SOFTWARE: Profile = Profile {
     lanes: 16,
     rows: &[1, 2, 4, 8],
     channels: &[4, 8, 12, 16],
-    max_sums: 64,
+    max_sums: 128,
+    max_taps_per_block: 9,
     input_cost: 24,
     weight_cost: 3,
     busy_threads: 1,
 };
+
+/// On Mesa 22, whole windows take that benchmark twice as long.
+const OLD_SOFTWARE: Profile = Profile { max_taps_per_block: 1, ..SOFTWARE };
 
 impl Job {
     fn taps(&self) -> usize {
@@ -77,26 +82,13 @@ impl Job {
 
 impl Tiling {
     /// Takes the cheapest tile among those that keep the device busy.
-    pub fn new(job: &Job, schedule: Schedule) -> Self {
-        let profile = schedule.choose(GPU, SOFTWARE);
-        let [_, y, x] = job.windows;
-        let row_taps =
-            if y.size <= MAX_TAPS_PER_SIDE && y.dilation == 1 && y.stride <= y.size { y.size } else { 1 };
-        let column_taps = if x.size * row_taps <= MAX_TAPS_PER_BLOCK { x.size } else { 1 };
-        let mut plain = Self { lanes: profile.lanes, rows: 1, channels: 1, row_taps, column_taps, parts: 1 };
-        if let Ok(t) = std::env::var("CF_TILE") {
-            //TUNE
-            let t: Vec<usize> = t.split(',').map(|v| v.parse().unwrap()).collect(); //TUNE
-            (plain.lanes, plain.rows, plain.channels) =
-                (t[0], t[1].min(y.count), t[2].min(job.outputs_per_group)); //TUNE
-            if plain.channels > 3 {
-                plain.channels = plain.channels.next_multiple_of(4);
-            } //TUNE
-            if t[3] == 1 {
-                plain.column_taps = 1;
-            } //TUNE
-            return plain; //TUNE
-        } //TUNE
+    pub fn new(job: &Job, gpu: &Gpu) -> Self {
+        let software = if gpu.adapter().is_old_llvmpipe() { OLD_SOFTWARE } else { SOFTWARE };
+        let (profile, [_, y, x]) = (gpu.schedule().choose(GPU, software), job.windows);
+        let shares_rows = y.size <= MAX_TAPS_PER_SIDE && y.dilation == 1 && y.stride <= y.size;
+        let row_taps = if shares_rows { y.size } else { 1 };
+        let column_taps = if x.size * row_taps <= profile.max_taps_per_block { x.size } else { 1 };
+        let plain = Self { lanes: profile.lanes, rows: 1, channels: 1, row_taps, column_taps, parts: 1 };
         let narrow = [job.outputs_per_group];
         let channels = if job.outputs_per_group < 4 { &narrow } else { profile.channels };
         let tiles =

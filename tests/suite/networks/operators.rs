@@ -39,3 +39,9 @@ fn each_operator_passes_the_cases_of_onnx() {
         refused.len()
     );
 }
+
+#[test]
+fn the_manual_lists_the_operators() {
+    let manual = include_str!("../../../docs/networks.md").replace('\n', " ");
+    assert!(manual.contains(&format!("  {}.  ", supported_operators().join(", "))));
+}

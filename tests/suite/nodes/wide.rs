@@ -86,7 +86,9 @@ fn check_every_node(dtype: DType, offset: f64) {
     // Labels have 32 bits, so `as-labels` clips and says so. `color-flow` needs an acquisition.
     // `fwhm` and `contrast` measure ratios, which an offset changes.
     let takes_images = |name: &&str| {
-        registry.takes::<Image>(name) && !["as-labels", "color-flow", "fwhm", "contrast"].contains(name)
+        registry.takes::<Image>(name)
+            && !["as-labels", "color-flow", "fwhm", "contrast", "segment", "classify", "network"]
+                .contains(name)
     };
     for node in registry.nodes().map(|(_, node)| node.name()).filter(takes_images) {
         let run = |offset: f64| numbers(noisy(dtype, offset, node), &steps_for(node, offset));
