@@ -133,8 +133,8 @@ def test_labels_have_the_frames_size_and_place(engine):
     placed = cf.Generate([large]).then(nodes.Spacing(x=0.5, y=2), nodes.Segment(model, engine=engine))
     (labels,), (scored,) = placed, placed.stream("segment.scores")
     assert_array_equal(labels.array, np.kron(small, np.ones((6, 4))))
-    assert (labels.spacing, labels.spec.origin) == ((0.5, 2), (0, 0))
-    assert_allclose([*scored.spacing, *scored.spec.origin], [2, 12, 0.75, 5])
+    assert (labels.spacing, labels.spec.origin) == ((0.5, 2), (0, 0, 0))
+    assert_allclose([*scored.spacing, *scored.spec.origin], [2, 12, 0.75, 5, 0])
     cut = np.pad(np.kron(small, np.ones((4, 4))), ((0, 10), (0, 0)))
     assert_array_equal(nodes.Segment(model, engine=engine, fit="width")(large)[0], cut)
     padded = nodes.Segment(model, engine=engine, fit="pad")(large[:20, :12])[0]

@@ -1,7 +1,7 @@
 //! Convolutions of any stride, dilation and grouping.
 
 use super::tiling::{Job, Tiling};
-use super::{Window, shader, transposed};
+use super::{Window, shader, transposed, unrolled_if_short};
 use crate::array::{self as np, Array, DType, Handling, PadMode, asarray, checked_size};
 use crate::kernel::grid;
 use crate::{Gpu, Kernel, Result};
@@ -54,7 +54,13 @@ impl Convolution {
         let shape = [vec![tiling.parts], self.shape()].concat();
         let parts =
             self.kernel(&job, &tiling)?.launch("convolution", Handling::Values, &shape, DType::F32)?;
-        if tiling.parts == 1 { parts.reshaped(&shape[1..]) } else { np::sum(parts, 0) }
+        if tiling.parts == 1 {
+            return parts.reshaped(&shape[1..]);
+        }
+        let kernel = Kernel::threads(shader!("add_parts.wgsl"), parts.size() / tiling.parts);
+        let kernel = kernel.count("PARTS", tiling.parts).bind_stored("parts", &parts);
+        let kernel = unrolled_if_short(kernel, tiling.parts);
+        kernel.launch("convolution", Handling::Values, &shape[1..], DType::F32)
     }
 
     fn kernel(&self, job: &Job, tiling: &Tiling) -> Result<Kernel> {

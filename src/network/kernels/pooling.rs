@@ -1,6 +1,6 @@
 //! The greatest value or the mean of each window.
 
-use super::{MAX_UNROLLED_TAPS, Window, shader};
+use super::{Window, shader, unrolled_if_short};
 use crate::array::{Array, DType, Handling, checked_size};
 use crate::{Error, Kernel, Result};
 
@@ -39,6 +39,5 @@ pub(in crate::network) fn pool(input: &Array, windows: &[Window], pooling: Pooli
         .count("TAPS", taps)
         .flag("COUNTS_PADDING", pooling == Pooling::Mean { counts_padding: true })
         .bind_stored("input", input);
-    let kernel = if taps <= MAX_UNROLLED_TAPS { kernel.unrolled() } else { kernel };
-    kernel.launch("pooling", Handling::Values, &shape, dtype)
+    unrolled_if_short(kernel, taps).launch("pooling", Handling::Values, &shape, dtype)
 }

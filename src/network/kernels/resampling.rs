@@ -1,6 +1,6 @@
 //! Weighted sums along one axis, from a table.
 
-use super::{MAX_UNROLLED_TAPS, shader};
+use super::{shader, unrolled_if_short};
 use crate::array::{Array, DType, Handling, checked_size};
 use crate::{Kernel, Result};
 
@@ -22,6 +22,5 @@ pub(in crate::network) fn resample(input: &Array, axis: usize, taps: Taps) -> Re
         .bind_stored("input", input)
         .bind_stored("sources", &Array::from(taps.sources))
         .bind_stored("weights", &Array::from(taps.weights));
-    let kernel = if taps.each <= MAX_UNROLLED_TAPS { kernel.unrolled() } else { kernel };
-    kernel.launch("resampling", Handling::Values, &shape, DType::F32)
+    unrolled_if_short(kernel, taps.each).launch("resampling", Handling::Values, &shape, DType::F32)
 }

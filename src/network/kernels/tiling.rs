@@ -5,9 +5,11 @@ use crate::Gpu;
 
 /// A part of the input channels is worth its own threads only if it has about this many taps to sum.
 const MIN_TAPS_PER_PART: usize = 64;
-const MAX_PARTS: usize = 64;
+const MAX_PARTS: usize = 24;
 /// Older software drivers cut an invocation's loops short at twice this many rounds.
 const MAX_ROUNDS: usize = 1 << 15;
+/// Adding the parts takes one more dispatch. A workgroup of a GPU could do about this many multiplications instead.
+const DISPATCH_COST: u128 = 200_000;
 /// A taller column of taps is not written out.
 const MAX_TAPS_PER_SIDE: usize = 7;
 
@@ -51,7 +53,7 @@ struct Profile {
 const GPU: Profile = Profile {
     lanes: 64,
     rows: &[1, 2, 3, 4],
-    channels: &[4, 8],
+    channels: &[1, 2, 4, 8],
     max_sums: 32,
     max_taps_per_block: 9,
     input_cost: 4,
@@ -89,7 +91,7 @@ impl Tiling {
         let row_taps = if shares_rows { y.size } else { 1 };
         let column_taps = if x.size * row_taps <= profile.max_taps_per_block { x.size } else { 1 };
         let plain = Self { lanes: profile.lanes, rows: 1, channels: 1, row_taps, column_taps, parts: 1 };
-        let narrow = [job.outputs_per_group];
+        let narrow = [job.outputs_per_group, 1];
         let channels = if job.outputs_per_group < 4 { &narrow } else { profile.channels };
         let tiles =
             profile.rows.iter().flat_map(|&rows| channels.iter().map(move |&channels| (rows, channels)));
@@ -109,12 +111,14 @@ impl Tiling {
     }
 
     fn cost(&self, job: &Job, profile: &Profile) -> u128 {
-        let per_column = self.row_taps * self.channels * (self.rows + profile.weight_cost)
-            + self.span(job) * profile.input_cost;
+        let weight_cost = profile.weight_cost * if self.channels.is_multiple_of(4) { 1 } else { 4 };
+        let per_column =
+            self.row_taps * self.channels * (self.rows + weight_cost) + self.span(job) * profile.input_cost;
         let columns = job.taps() / self.row_taps * self.inputs_per_part(job);
+        let stores = (self.rows * self.channels * profile.input_cost) as u128;
         // Each part's sums are stored, and loaded again to be added.
-        let stores = self.rows * self.channels * profile.input_cost * if self.parts > 1 { 4 } else { 1 };
-        self.workgroups(job) as u128 * (columns as u128 * per_column as u128 + stores as u128)
+        let (stores, adding) = if self.parts > 1 { (4 * stores, DISPATCH_COST) } else { (stores, 0) };
+        self.workgroups(job) as u128 * (columns as u128 * per_column as u128 + stores) + adding
     }
 
     pub fn inputs_per_part(&self, job: &Job) -> usize {

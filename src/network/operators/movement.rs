@@ -4,6 +4,7 @@ use super::Rule::{Many, One};
 use super::operation::{axis_among, lengths};
 use super::{Operation, Rules};
 use crate::array::{self as np, Array, Index, Number, PadMode};
+use crate::network::kernels::joined;
 use crate::{Error, Result};
 
 pub(super) const RULES: Rules = &[
@@ -21,7 +22,7 @@ fn concatenate(operation: &Operation) -> Result<Array> {
     let (axis, dtype) = (operation.axis(0)?, operation.input(0)?.dtype());
     let is_short_list = |part: &&Array| !part.is_traced() && part.ndim() == 1 && part.size() <= 8;
     if !parts.iter().all(is_short_list) {
-        return np::concatenate(parts, axis as isize);
+        return joined(&parts, axis)?.map_or_else(|| np::concatenate(parts, axis as isize), Ok);
     }
     // A shape is joined on the host, as the next operator reads it there.
     let numbers =

@@ -5,6 +5,7 @@ use super::reductions::{axes_from, finite_peak, spatial_axes};
 use super::shapes::flattened;
 use super::{Operation, Rules};
 use crate::array::{self as np, Array, Axes, PadMode, asarray, keepdims};
+use crate::network::kernels::short_softmax;
 use crate::{Error, Result};
 
 pub(super) const RULES: Rules = &[
@@ -150,20 +151,22 @@ fn local_response(operation: &Operation) -> Result<Array> {
 }
 
 /// Before opset 13, all the axes from `axis` on count as one.
-fn over_classes(operation: &Operation, apply: fn(&Array, Axes) -> Result<Array>) -> Result<Array> {
+fn over_classes(operation: &Operation, apply: fn(&Array, usize) -> Result<Array>) -> Result<Array> {
     let values = operation.input(0)?;
     match operation.opset {
-        13.. => apply(values, keepdims(operation.axis(-1)? as isize)),
-        _ => apply(&flattened(values, operation.axis(1)?)?, keepdims(1))?.reshaped(values.shape()),
+        13.. => apply(values, operation.axis(-1)?),
+        _ => apply(&flattened(values, operation.axis(1)?)?, 1)?.reshaped(values.shape()),
     }
 }
 
-fn softmax(values: &Array, axis: Axes) -> Result<Array> {
-    let powers = asarray(np::exp(values - finite_peak(values, axis.clone())))?;
-    asarray(&powers / np::sum(&powers, axis))
+fn softmax(values: &Array, axis: usize) -> Result<Array> {
+    short_softmax(values, axis).unwrap_or_else(|| {
+        let powers = asarray(np::exp(values - finite_peak(values, keepdims(axis as isize))))?;
+        asarray(&powers / np::sum(&powers, keepdims(axis as isize)))
+    })
 }
 
-fn log_softmax(values: &Array, axis: Axes) -> Result<Array> {
-    let shifted = asarray(values - finite_peak(values, axis.clone()))?;
-    asarray(&shifted - np::log(np::sum(np::exp(&shifted), axis)))
+fn log_softmax(values: &Array, axis: usize) -> Result<Array> {
+    let shifted = asarray(values - finite_peak(values, keepdims(axis as isize)))?;
+    asarray(&shifted - np::log(np::sum(np::exp(&shifted), keepdims(axis as isize))))
 }
