@@ -24,7 +24,11 @@ fn erf_f32(x: f32) -> f32 {
     return select(copysign_f32(1.0 - erf_tail_f32(abs(x)), x), near, square < 0.16);
 }
 
+fn erfc_f32(x: f32) -> f32 {
+    let tail = erf_tail_f32(abs(x));
+    return select(tail, 2.0 - tail, x < 0.0);
+}
+
 fn gelu_f32(x: f32) -> f32 {
-    let tail = 0.5 * erf_tail_f32(abs(x) * 0.70710678119);
-    return x * select(1.0 - tail, tail, x < 0.0);
+    return 0.5 * x * erfc_f32(-0.70710678119 * x);
 }

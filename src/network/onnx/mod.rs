@@ -2,6 +2,7 @@
 
 mod external;
 mod messages;
+mod order;
 mod reader;
 mod weights;
 

@@ -10,7 +10,7 @@ use prost::bytes::Bytes;
 
 use super::external::Span;
 use super::messages::*;
-use super::{Attribute, Graph, Node, Weights, dtype_of, shown};
+use super::{Attribute, Graph, Node, Weights, dtype_of, order, shown};
 use crate::network::TensorInfo;
 
 /// The most nodes, attributes, tensors and other messages in one model.
@@ -95,7 +95,8 @@ impl Reader<'_> {
             graph.weights.insert(name, weights);
         }
         message.sparse_initializers.into_iter().try_for_each(|bytes| self.check_sparse(bytes))?;
-        graph.nodes = message.nodes.into_iter().map(|bytes| self.node(bytes)).collect::<Outcome<_>>()?;
+        graph.nodes =
+            order::sorted(message.nodes.into_iter().map(|bytes| self.node(bytes)).collect::<Outcome<_>>()?);
         graph.inputs = self.ends(message.inputs)?;
         // Older exporters list the weights among the inputs too.
         graph.inputs.retain(|input| !graph.weights.contains_key(&input.name));

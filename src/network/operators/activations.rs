@@ -19,6 +19,8 @@ pub(super) const RULES: Rules = &[
     ("Clip", Elementwise(clip)),
     ("Elu", Elementwise(|op| curve(op, EXPONENTIAL, &[1.0, op.float("alpha", 1.0)?, 1.0]))),
     ("Erf", Elementwise(|op| curve(op, "erf_f32(a)", &[]))),
+    // ONNX has no such operator, but Keras exports its GELU with it.
+    ("Erfc", Elementwise(|op| curve(op, "erfc_f32(a)", &[]))),
     ("Gelu", Elementwise(gelu)),
     (
         "HardSigmoid",

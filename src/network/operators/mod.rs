@@ -2,8 +2,10 @@
 
 mod activations;
 mod arithmetic;
+mod attention;
 mod constants;
 mod folding;
+mod indexing;
 mod movement;
 mod normalization;
 mod operation;
@@ -44,7 +46,9 @@ fn rules() -> impl Iterator<Item = &'static (&'static str, Rule)> {
     let themes = [
         activations::RULES,
         arithmetic::RULES,
+        attention::RULES,
         constants::RULES,
+        indexing::RULES,
         movement::RULES,
         normalization::RULES,
         products::RULES,

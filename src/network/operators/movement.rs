@@ -1,4 +1,4 @@
-//! Operators that join tensors, or pick parts of one.
+//! Operators that join tensors, cut them apart or pad them.
 
 use super::Rule::{Many, One};
 use super::operation::{axis_among, lengths};
@@ -9,8 +9,6 @@ use crate::{Error, Result};
 
 pub(super) const RULES: Rules = &[
     ("Concat", One(concatenate)),
-    ("Gather", One(gather)),
-    ("GatherElements", One(gather_elements)),
     ("Pad", One(pad)),
     ("Slice", One(slice)),
     ("Split", Many(split)),
@@ -28,26 +26,6 @@ fn concatenate(operation: &Operation) -> Result<Array> {
     let numbers =
         parts.iter().map(|part| part.numbers(|number| number)).collect::<Result<Vec<_>>>()?.concat();
     Array::from_numbers(numbers.iter().copied(), &[numbers.len()], dtype)
-}
-
-fn gather(operation: &Operation) -> Result<Array> {
-    let (values, indices, axis) = (operation.input(0)?, operation.input(1)?, operation.axis(0)?);
-    if indices.is_traced() || indices.ndim() > 0 {
-        return np::take(values, indices, axis as isize);
-    }
-    // One fixed index makes a view.
-    Ok(values.at(axis, axis_among(indices.number()?.integer() as i64, values.shape()[axis])?))
-}
-
-fn gather_elements(operation: &Operation) -> Result<Array> {
-    let (mut values, indices, axis) = (operation.input(0)?.clone(), operation.input(1)?, operation.axis(0)?);
-    // On the other axes, the indices may cover only the start of the values.
-    for (other, &length) in
-        indices.shape().iter().enumerate().take(values.ndim()).filter(|(other, _)| *other != axis)
-    {
-        values = values.narrow(other, 0..length.min(values.shape()[other]));
-    }
-    np::take_along_axis(values, indices, axis as isize)
 }
 
 /// The axes that an input lists, or else the first so many.

@@ -149,7 +149,8 @@ impl<'a> Operation<'a> {
     /// Refuses an attribute that the operator never asked for, as a later opset may have added it.
     pub(super) fn check_all_read(&self) -> Result<()> {
         // These only choose a working precision or the rounding of 8-bit floats, or are for training.
-        const HARMLESS: [&str; 6] = ["stash_type", "saturate", "round_mode", "momentum", "seed", "ratio"];
+        const HARMLESS: [&str; 7] =
+            ["stash_type", "softmax_precision", "saturate", "round_mode", "momentum", "seed", "ratio"];
         let mut unread =
             self.node.attributes.iter().zip(&self.was_read).filter(|(_, was_read)| !was_read.get());
         match unread.find(|((name, _), _)| !HARMLESS.contains(&name.as_str())) {

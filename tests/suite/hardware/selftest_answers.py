@@ -384,7 +384,12 @@ def is_current(fresh, kept):
 
 
 names = dict(vars(np), scipy=scipy)
-for references in ["nodes/references.py", "ultrasound/references.py", "ultrasound/adaptive.py", "networks/building.py"]:
+for references in [
+    "nodes/references.py",
+    "ultrasound/references.py",
+    "ultrasound/adaptive.py",
+    "networks/building.py",
+]:
     names |= runpy.run_path(str(SUITE / references))
 helpers = [within, u8, low_passed, shifts, flowing_echoes, delayed_and_summed, beams, adapted, flow_colors]
 helpers += [predicted, clear_labels]

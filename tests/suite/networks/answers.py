@@ -1,7 +1,6 @@
 """Writes models with their inputs and right outputs: `NAME.onnx`, and `NAME.npz` with `input_0`, `output_0` and so on.
 
 answers.py cases FOLDER OPERATOR...     ONNX's own cases of one of these operators
-answers.py composed FOLDER OPERATOR...  its cases that are made of several of them
 answers.py models FOLDER SOURCE         ONNX Runtime's answers for the models in SOURCE
 """
 
@@ -12,11 +11,13 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
+import scipy.special
+from building import Net
 from onnx import TensorProto, numpy_helper
 
 NUMBERS = "BOOL UINT8 INT8 UINT16 INT16 UINT32 INT32 UINT64 INT64 FLOAT16 FLOAT DOUBLE"
 TYPES = {getattr(TensorProto, name) for name in NUMBERS.split()}
-SHAPED = "CumSum Dropout Expand Pad Reshape Resize Slice Split Squeeze Tile TopK Trilu Unsqueeze Upsample"
+SHAPED = "CumSum Dropout Expand Pad Reshape Resize ScatterND Slice Split Squeeze Tile TopK Trilu Unsqueeze Upsample"
 # From this input on, an operator's inputs decide its result's shape, so a model has them as constants.
 FIXED_FROM = dict.fromkeys(["ConstantOfShape", "If", "Range"], 0) | dict.fromkeys(SHAPED.split(), 1)
 
@@ -39,11 +40,6 @@ def answer(folder, name, model):
     session = onnxruntime.InferenceSession(model)
     inputs = {given.name: noise_for(given) for given in session.get_inputs()}
     save(folder, name, inputs.values(), session.run(None, inputs))
-
-
-def operators_of(graph):
-    inner = [operators_of(a.g) for node in graph.node for a in node.attribute if a.HasField("g")]
-    return {node.op_type for node in graph.node}.union(*inner)
 
 
 def as_array(value):
@@ -69,32 +65,31 @@ def write_case(folder, name, case, fixed_from):
     save(folder, name, inputs[:fixed_from], outputs)
 
 
-def cases(folder, operators, are_composed):
+def cases(folder, operators):
     with warnings.catch_warnings(action="ignore"):
         from onnx.backend.test.case.node import collect_testcases
 
         everything = collect_testcases(None)
     for case in everything:
-        nodes = case.model.graph.node
-        is_composed = len(nodes) > 1 or "expanded" in case.name
-        is_ours = (
-            operators_of(case.model.graph) <= operators if is_composed else nodes[0].op_type in operators
-        )
-        if not is_ours or is_composed != are_composed:
+        node, *others = case.model.graph.node
+        if others or "expanded" in case.name or node.op_type not in operators:
             continue
-        operator = "composed" if is_composed else nodes[0].op_type
-        name, count = f"{operator}.{case.name}", len(case.data_sets[0][0])
+        name, count = f"{node.op_type}.{case.name}", len(case.data_sets[0][0])
         if is_out_of_reach(case):
             onnx.save(case.model, folder / f"{name}.refused")
             continue
-        is_shape = [as_array(value).dtype == np.int64 for value in case.data_sets[0][0]]
-        fixed_from = FIXED_FROM.get(operator, 1 if operator.startswith("Reduce") else count)
-        if is_composed:
-            fixed_from = 0 if "window" in name or "range" in name else [*is_shape, True].index(True)
+        fixed_from = FIXED_FROM.get(node.op_type, 1 if node.op_type.startswith("Reduce") else count)
         write_case(folder, name, case, fixed_from)
         # A real model has its weights as constants, which takes other paths.
-        if 1 < fixed_from == count and not is_composed:
+        if 1 < fixed_from == count:
             write_case(folder, f"{name}.with_weights", case, 1)
+
+
+def write_erfc(folder):
+    """Only Keras has this operator, so ONNX has no case of it."""
+    net, values = Net([61]), np.linspace(-3, 3, 61, dtype="f4")
+    net.save(folder / "Erfc.own.onnx", net.Erfc("x"))
+    save(folder, "Erfc.own", [values], [scipy.special.erfc(values)])
 
 
 if __name__ == "__main__":
@@ -103,4 +98,5 @@ if __name__ == "__main__":
         for path in Path(more[0]).glob("*.onnx"):
             answer(Path(folder), path.stem, path)
     else:
-        cases(Path(folder), set(more), job == "composed")
+        cases(Path(folder), set(more))
+        write_erfc(Path(folder))

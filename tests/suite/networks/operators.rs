@@ -35,7 +35,7 @@ fn each_operator_passes_the_cases_of_onnx() {
     println!(
         "{} operators: {} cases pass, {again} of them also with constant weights, and {} are refused",
         operators.len(),
-        passed.len() - again,
+        passed.iter().filter(|(name, _)| name.contains(".test_")).count() - again,
         refused.len()
     );
 }

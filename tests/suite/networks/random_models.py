@@ -88,12 +88,16 @@ def tangle(seed):
         lambda a, b: net.Concat(net.weights(1, 6, 2, 9), net.Slice(a, [-1], [1], [2], [-1]), axis=2),
         lambda a, b: net.Reshape(net.Softmax(net.Flatten(a, axis=2)), net.Shape(b)),
         lambda a, b: net.Div(net.MatMul(a, net.Tanh(b)), np.float32(9)),
+        lambda a, b: net.ScatterND(a, [[0, 4], [0, -5]], net.GatherND(b, [[0, 2], [0, 0]])),
         lambda a, b: net.Sub(a, net.ReduceMean(b, axes=[2, 3])),
     ]
     values = ["x"]
     for _ in range(14):
         values.append(layers[net.random.integers(len(layers))](values[-1], str(net.random.choice(values))))
-    return net.model(values[-1], values[7])
+    model = net.model(values[-1], values[7])
+    if seed % 3 == 0:
+        model.graph.node.reverse()
+    return model
 
 
 def long_chain(_):
