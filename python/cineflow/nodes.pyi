@@ -1442,7 +1442,7 @@ class Segment(Node):
 
     A pixel gets the best class from 1 up whose score is over `threshold` and at least that of class 0, or else
     0. Of equal scores, the later class wins. One score gives 1 where it is over `threshold`, and a model that
-    gives integers gives the labels themselves. They have the frame's size and place. `docs/networks.md` says how
+    gives integers or ends in `ArgMax` gives the labels themselves. They have the frame's size and place. `docs/networks.md` says how
     frames are fed.
 
     model: The ONNX file. Give a file.
@@ -1481,8 +1481,8 @@ class Segment(Node):
 class Classify(Node):
     r"""Scores each frame with an ONNX model.
 
-    Each frame gives one row, with a column for each class and then `best`, which names the class with the highest
-    score. `docs/networks.md` says how frames are fed.
+    Each frame gives one row, with a column for each class. If there are several, the column `best` then names the
+    one with the highest score. `docs/networks.md` says how frames are fed.
 
     model: The ONNX file. Give a file.
     labels: The name of each class, parted by commas; else they are `class_0`, `class_1` and so on. Give text.

@@ -1,6 +1,7 @@
 """`segment` and `classify` on both engines, against NumPy and ONNX Runtime."""
 
 import runpy
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -78,6 +79,8 @@ FEEDS = {
         {},
         [planes(RGB) / 255, 1 - planes(RGB) / 255],
     ),
+    "three gray frames": (CLIP, (1, 3, 1, 10, 14), {}, CLIP[-3:] / 255),
+    "open channels last": ([RGB], (1, 10, 14, "c"), {}, RGB / 255),
     "volume": ([CLIP], (1, 5, 10, 14, 1), {}, CLIP / 255),
     "slices as channels": ([CLIP], (1, 5, 10, 14), {}, CLIP / 255),
 }
@@ -124,6 +127,25 @@ def test_scores_are_found_in_any_usual_shape(engine):
     volume = RANDOM.random((1, 2, 5, 10, 14), "f4")
     labels, _ = nodes.Segment(scoring(volume, (1, 1, 5, 10, 14)), engine=engine)(CLIP, stack="volume")
     assert_array_equal(labels, labeled(volume[0]))
+
+
+def test_many_classes_on_a_small_grid_are_not_taken_for_a_side(engine):
+    scores, frame = RANDOM.random((21, 4, 4), "f4"), np.zeros((16, 16), "u1")
+    for output, shape in product([scores, np.dstack(scores)], [(1, 1, 16, 16), (1, 16, 16, 1)]):
+        labels, _ = nodes.Segment(scoring(output[None], shape), engine=engine)(frame)
+        assert_array_equal(labels, np.kron(labeled(scores), np.ones((4, 4))))
+    with pytest.raises(ValueError, match="scores for each pixel"):
+        nodes.Segment(scoring(np.zeros((1, 8, 50), "f4")), engine=engine)(GRAY)
+
+
+def test_a_model_that_ends_in_argmax_gives_labels_and_no_scores(engine):
+    net = Net((1, 3, 10, 14))
+    labels = net.save("labels.onnx", net.Cast(net.ArgMax("x", axis=1), to=1))
+    assert_array_equal(nodes.Segment(labels, engine=engine)(RGB)[0], RGB.argmax(-1))
+    with pytest.raises(ValueError, match="labels and no scores"):
+        nodes.Segment(labels, engine=engine, activation="sigmoid")(RGB)
+    with pytest.raises(ValueError, match="number of a class"):
+        nodes.Classify(net.save("class.onnx", net.ArgMax(net.Flatten("x"), axis=1)), engine=engine)(RGB)
 
 
 def test_labels_have_the_frames_size_and_place(engine):
@@ -176,7 +198,7 @@ def test_a_classifier_names_its_scores(engine):
     assert row(labels=["A2C", "A4C", "PLAX"])["best"] == "A4C"
     assert row(activation="softmax")["class_0"] == pytest.approx(softmax(scores)[0, 0])
     for encoding in "utf-8-sig", "utf-16":
-        Path("names.txt").write_bytes("crane\r\nhøy, tall\r\ncrane\r\n\r\n".encode(encoding))
+        Path("names.txt").write_bytes('crane,\r\n"høy, tall",\r\ncrane\r\n\r\n'.encode(encoding))
         assert list(row(labels_file="names.txt")) == ["crane", "høy, tall", "crane_2", "best"]
     with pytest.raises(ValueError, match="2 labels, but the model gives 3"):
         row(labels="a,b")
@@ -191,6 +213,7 @@ def test_a_mismatched_model_is_refused_with_the_mend():
         (GRAY, (1, 140), {}, "no picture"),
         (GRAY, (1, 1, 10, 14), {"size": 8}, "size is fixed"),
         (GRAY, (1, 1, 10, 14), {"mean": MEAN}, "one for each of 1 channels"),
+        (GRAY, (1, 1, 10, 14), {"mean": 127.5}, "add `scale=1`"),
         (GRAY, (1, 1, 10, 14), {"std": 0}, "other than 0"),
         (GRAY, (1, 1, 10, 14), {"ignore": 2}, "from 0 to 1"),
         (GRAY, (1, 1, 10, 14), {"output": "score"}, "no output of the model"),

@@ -16,7 +16,6 @@ use super::{
     Clock, Connection, Input, Node, NodeId, NodeInfo, Output, Playback, PortId, PortList, Ports, Process,
 };
 use crate::frame::{Accepts, Kind, Value};
-use crate::graph::{ParameterKind, ParameterType};
 use crate::output::Inputs;
 use crate::{Error, Gpu, Result};
 
@@ -306,10 +305,7 @@ impl Graph {
     /// Keeps outputs off the graph's own file, and off those that its nodes' parameters name.
     pub(crate) fn protect_inputs(&self) -> Inputs {
         let parameters = self.entries.iter().flat_map(|entry| entry.info.parameters());
-        let files = parameters.filter(|known| known.kind() == ParameterKind::Path);
-        Inputs::protect(
-            files.filter_map(|file| PathBuf::from_value(file.initial())).chain(self.settings.file.clone()),
-        )
+        Inputs::protect(parameters.flat_map(|known| known.files()).chain(self.settings.file.clone()))
     }
 
     /// Has writers keep nothing of a run that fails.

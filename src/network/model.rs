@@ -170,17 +170,37 @@ impl Model {
 
     /// Whether a softmax or a sigmoid makes this output, so that its scores are from 0 to 1.
     pub fn gives_probabilities(&self, output: &TensorInfo) -> bool {
-        const KEEP_VALUES: [&str; 9] =
-            ["Cast", "Flatten", "Gather", "Identity", "Reshape", "Resize", "Slice", "Squeeze", "Transpose"];
+        matches!(self.maker_of(output), Some("Softmax" | "Sigmoid" | "HardSigmoid"))
+    }
+
+    /// Whether an `ArgMax` or an `ArgMin` makes this output, so that its values are the numbers of classes.
+    pub fn gives_classes(&self, output: &TensorInfo) -> bool {
+        matches!(self.maker_of(output), Some("ArgMax" | "ArgMin"))
+    }
+
+    /// The last operator that does more to an output's values than move them.
+    fn maker_of(&self, output: &TensorInfo) -> Option<&str> {
+        const KEEP_VALUES: [&str; 10] = [
+            "Cast",
+            "Flatten",
+            "Gather",
+            "Identity",
+            "Reshape",
+            "Resize",
+            "Slice",
+            "Squeeze",
+            "Transpose",
+            "Unsqueeze",
+        ];
         let mut name = &output.name;
         for node in self.graph().nodes.iter().rev() {
             match node.inputs.first() {
                 _ if !node.outputs.contains(name) => {}
                 Some(input) if KEEP_VALUES.contains(&node.operator.as_str()) => name = input,
-                _ => return ["Softmax", "Sigmoid", "HardSigmoid"].contains(&node.operator.as_str()),
+                _ => return Some(&node.operator),
             }
         }
-        false
+        None
     }
 
     pub(super) fn graph(&self) -> &onnx::Graph {

@@ -1,5 +1,5 @@
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::toolkit::kernels::with_pixels;
 use crate::graph::PortList;
@@ -110,6 +110,10 @@ impl CustomKernel {
     }
 }
 
+fn imports(file: &Path) -> Vec<PathBuf> {
+    Wgsl::from_file(file).map(|shader| shader.files().to_vec()).unwrap_or_default()
+}
+
 /// A shader with all that it imports, before the input is known.
 fn plain(wgsl: Wgsl) -> Result<String> {
     with_pixels(wgsl, &ImageSpec::new(1, 1, DType::F32)).to_plain()
@@ -133,7 +137,10 @@ impl Process for CustomKernel {
     fn describe(&self) -> Description<Self> {
         let description = Description::new("wgsl", HELP)
             .details(DETAILS)
-            .parameter(Parameter::new("file", "A file of WGSL.", |node: &mut Self| &mut node.file))
+            .parameter(
+                Parameter::new("file", "A file of WGSL.", |node: &mut Self| &mut node.file)
+                    .with_companions(imports),
+            )
             .parameter(Parameter::new("code", "The WGSL itself, in place of a file.", |node: &mut Self| {
                 &mut node.code
             }))

@@ -99,7 +99,22 @@ impl Pipeline {
             };
             kept.get(input.name).map(named).transpose()
         };
-        let feeds = inputs.iter().map(chosen).collect::<Result<_, _>>()?;
+        let feeds: Vec<_> = inputs.iter().map(chosen).collect::<Result<_, _>>()?;
+        let open = inputs.iter().zip(&feeds).filter(|(input, feed)| feed.is_none() && !input.is_optional);
+        let open = Vec::from_iter(open.map(|(input, _)| format!("`{}=`", input.name)));
+        // Neither the order nor the kinds of a model's inputs say what they are for.
+        let step = self.graph.info(node).name();
+        if open.len() > 1
+            && inputs.len() > self.registry.inputs(step).len().max(1)
+            && self.registry.variants(step).is_ok()
+        {
+            let problem = format!(
+                "`{}` has several inputs; name the step that feeds each, with {}",
+                self.graph.name(node),
+                open.join(" and ")
+            );
+            return Err((kept.line, Error::wiring(problem)));
+        }
         let feeds = self.join(node, feeds).map_err(|error| (kept.line, error))?;
         for (index, (input, feed)) in inputs.iter().zip(feeds).enumerate() {
             feed.into_iter().for_each(|feed| _ = kept.set(input.name, output_name(&self.nodes, feed)));

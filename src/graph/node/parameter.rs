@@ -1,5 +1,7 @@
 //! A node's settings: each has a type, a unit, a range and a field that holds it.
 
+use std::path::{Path, PathBuf};
+
 use std::fmt;
 
 use super::parameter_type::{ParameterKind, ParameterType};
@@ -19,9 +21,17 @@ pub struct ParameterInfo {
     pub(crate) is_odd: bool,
     pub(super) is_shaping: bool,
     pub(crate) initial: Value,
+    /// Given the file that the parameter names, it lists the others that are read with it.
+    companions: fn(&Path) -> Vec<PathBuf>,
 }
 
 impl ParameterInfo {
+    /// The file that it names at first, if it names one, and those that are read with it.
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        let named = PathBuf::from_value(&self.initial).filter(|_| self.kind == ParameterKind::Path);
+        named.map(|file| [(self.companions)(&file), vec![file]].concat()).unwrap_or_default()
+    }
+
     /// The name, in kebab case.
     pub fn name(&self) -> &str {
         &self.name
@@ -155,8 +165,16 @@ impl<N: 'static> Parameter<N> {
             is_odd: false,
             is_shaping: false,
             initial: Value::Unset,
+            companions: |_| Vec::new(),
         };
         Self { info, field: Box::new(Box::new(field) as Access<N, T>) }
+    }
+
+    /// Says how to list the files that are read with the one that it names, so that no output replaces them.
+    #[must_use]
+    pub fn with_companions(mut self, companions: fn(&Path) -> Vec<PathBuf>) -> Self {
+        self.info.companions = companions;
+        self
     }
 
     /// Gives it another name.

@@ -14,8 +14,8 @@ const MAX_FILE_BYTES: u64 = 16 << 20;
 network_node! {
     /// Scores each frame with an ONNX model.
     ///
-    /// Each frame gives one row, with a column for each class and then `best`, which names the class with the highest
-    /// score. `docs/networks.md` says how frames are fed.
+    /// Each frame gives one row, with a column for each class. If there are several, the column `best` then names the
+    /// one with the highest score. `docs/networks.md` says how frames are fed.
     ///
     /// ```
     /// let views = cineflow::Classify::new("views.onnx").labels("A2C,A4C,PLAX".into());
@@ -46,7 +46,13 @@ fn lines_of(path: &Path) -> Result<Vec<String>> {
     if is_malformed {
         return Err(Error::file(path, "it is not Unicode text; save it as UTF-8"));
     }
-    Ok(text.split(['\r', '\n']).map(String::from).collect())
+    // A spreadsheet ends a line with a separator for each empty cell, and quotes a name that has one.
+    let name = |line: &str| {
+        let line = line.trim_end_matches([',', ';', '\t', ' ']);
+        let quoted = line.strip_prefix('"').and_then(|line| line.strip_suffix('"'));
+        quoted.map_or(line.into(), |name| name.replace("\"\"", "\""))
+    };
+    Ok(text.split(['\r', '\n']).map(name).collect())
 }
 
 impl Classify {
@@ -89,7 +95,7 @@ impl Process for Classify {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let session = self.loaded.session(self.model.as_deref(), self.engine)?;
-        let Predicted { fed, prediction, is_of_probabilities } =
+        let Predicted { fed, prediction, is_of_probabilities, is_of_classes } =
             predict(plan, ports.input, &session, &self.feeding(), self.output.as_deref())?;
         let (shape, batches) = (prediction.shape(), fed.axes.fixed(Role::Batch).unwrap_or(1));
         let count = shape.iter().product::<usize>() / batches;
@@ -97,6 +103,10 @@ impl Process for Classify {
             let problem = format!(
                 "its output has the shape {shape:?}, which is not one row of up to {MAX_CLASSES} scores; name another with `output`, or use `segment` or `network`"
             );
+            return Err(Error::file(session.model().path(), problem));
+        }
+        if is_of_classes {
+            let problem = "it gives the number of a class and no scores; export it without its last `ArgMax`, or use `network`";
             return Err(Error::file(session.model().path(), problem));
         }
         if count == 1 && self.activation == Activation::Softmax {
@@ -116,8 +126,10 @@ impl Process for Classify {
             let best = known.reduce(|best, other| if other.0 > best.0 { other } else { best });
             // The shortest decimal keeps 0.1 from being listed as 0.10000000149.
             let cells = scores.iter().map(|score| Value::from(score.to_string().parse::<f64>().ok()));
-            let mut table = Measurements::new(names.iter().map(String::as_str).chain([BEST]));
-            table.push(cells.chain([best.map_or(Value::Unset, |(_, name)| name.as_str().into())]))?;
+            let best = (count > 1).then(|| best.map_or(Value::Unset, |(_, name)| name.as_str().into()));
+            let mut table =
+                Measurements::new(names.iter().map(String::as_str).chain(best.is_some().then_some(BEST)));
+            table.push(cells.chain(best))?;
             Ok(table)
         })
     }

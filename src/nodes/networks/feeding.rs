@@ -5,12 +5,13 @@ use crate::array::{self as np, PadMode, asarray, index};
 use crate::graph::Temporary;
 use crate::network::{Model, TensorInfo};
 use crate::nodes::color::gray::luma;
-use crate::nodes::geometry::warp;
-use crate::{
-    Array, Border, DType, Error, Image, ImageSpec, Input, Interpolation, Labels, Plan, Result, choices,
-};
+use crate::nodes::geometry::warp::{self, Interpolation};
+use crate::nodes::toolkit::Border;
+use crate::{Array, DType, Error, Image, ImageSpec, Input, Labels, Plan, Result, choices};
 
 const MAX_SIDE: f64 = 65536.0;
+/// A greater mean was meant for stored values, such as 127.5, and not for values from 0 to 1.
+const MAX_MEAN_OF_SHARES: f64 = 10.0;
 
 choices! {
     /// How a frame is brought to the size of a model's input.
@@ -185,6 +186,14 @@ impl Feeding {
             )),
         };
         let (means, spreads) = (per_channel("mean", &self.mean, 0.0)?, per_channel("std", &self.std, 1.0)?);
+        if self.scale.is_none()
+            && natural.is_some()
+            && means.iter().any(|mean| mean.abs() > MAX_MEAN_OF_SHARES)
+        {
+            let expected =
+                "one for values from 0 to 1, or add `scale=1` to subtract it from the stored values";
+            return Err(Error::parameter("mean", list_in_words(&self.mean), expected));
+        }
         if !self.mean.is_empty() {
             formula = format!("({formula} - {})", list_in_words(&self.mean));
         }
@@ -224,6 +233,9 @@ fn channels(axes: &InputAxes, spec: &ImageSpec, layers: usize) -> Result<usize, 
     match (all.is_multiple_of(sharing).then_some(all / sharing), spec.channels()) {
         (Some(wanted), given) if wanted == given => Ok(wanted),
         (Some(wanted @ 1), 3 | 4) | (Some(wanted @ 3), 1 | 4) => Ok(wanted),
+        (_, given) if all == given => {
+            Err(format!("with {all} channels, which is one frame; leave out `frames`"))
+        }
         (_, given) if all.is_multiple_of(given) && !axes.has(Role::Depth) && spec.depth().is_none() => {
             Err(format!(
                 "with {all} channels, but the frames are {spec}; if it takes the latest frames, say `frames={}`",

@@ -41,6 +41,9 @@ impl InputAxes {
         let (is_volume, last) = (frame.depth().is_some(), length(shape.len().saturating_sub(1)));
         let is_last = match layout {
             TensorLayout::Auto if shape.len() == 3 => last <= MAX_CHANNELS && last < length(0),
+            TensorLayout::Auto if shape.len() == 4 && last == usize::MAX => {
+                shape[2].is_some() && shape[1].is_some_and(|side| side > MAX_CHANNELS)
+            }
             // Beside an open axis, only a short one is surely the channels.
             TensorLayout::Auto => {
                 last < length(1) && (last <= MAX_CHANNELS || shape.iter().skip(1).all(Option::is_some))
@@ -58,7 +61,7 @@ impl InputAxes {
             (4, false) => &[Batch, Channel, Height, Width],
             (5, true) => &[Batch, Depth, Height, Width, Channel],
             // Models of video have their frames before or after the channels.
-            (5, false) if !is_volume && ![1, 3].contains(&length(1)) && [1, 3].contains(&length(2)) => {
+            (5, false) if !is_volume && matches!((length(1), length(2)), (2.., 1) | (2 | 4.., 3)) => {
                 &[Batch, Depth, Channel, Height, Width]
             }
             (5, false) => &[Batch, Channel, Depth, Height, Width],

@@ -1,6 +1,6 @@
 //! The model that a node keeps from plan to plan.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -24,6 +24,8 @@ pub(super) struct Predicted {
     pub prediction: Prediction,
     /// A softmax or a sigmoid makes the output.
     pub is_of_probabilities: bool,
+    /// The model has chosen the classes already.
+    pub is_of_classes: bool,
 }
 
 impl Loaded {
@@ -62,6 +64,10 @@ impl Loaded {
     }
 }
 
+pub(super) fn external_files(model: &Path) -> Vec<PathBuf> {
+    Model::open(model).map(|model| model.external_files().to_vec()).unwrap_or_default()
+}
+
 /// Feeds a model its one input, and gives the output of this name, or else the first.
 pub(super) fn predict<K>(
     plan: &mut Plan,
@@ -81,5 +87,8 @@ pub(super) fn predict<K>(
     let index = output.map_or(Ok(0), |name| model.output_index(name))?;
     let fed = feeding.feed(plan, input.cast(), model, info)?;
     let prediction = session.plan(plan, std::slice::from_ref(&fed.array))?.swap_remove(index);
-    Ok(Predicted { fed, prediction, is_of_probabilities: model.gives_probabilities(&model.outputs()[index]) })
+    let output = &model.outputs()[index];
+    let (is_of_probabilities, is_of_classes) =
+        (model.gives_probabilities(output), model.gives_classes(output));
+    Ok(Predicted { fed, prediction, is_of_probabilities, is_of_classes })
 }

@@ -27,7 +27,7 @@ macro_rules! network_node {
             #[step($step, example = $example)]
             pub struct $name {
                 /// The ONNX file.
-                model: std::path::PathBuf,
+                model: std::path::PathBuf => with_companions(super::loaded::external_files),
                 $($own)*
                 /// What runs the model: our own kernels (`gpu`) or ONNX Runtime (`cpu`). With `auto` it is ours, except on a software driver that has the other beside it.
                 pub engine: $crate::network::Engine = $crate::network::Engine::Auto,

@@ -19,6 +19,12 @@ pub(super) struct ScoreAxes {
     pub extent: [usize; 3],
 }
 
+/// Whether the last two of some lengths are to each other as those of the input, but for rounding by a place.
+fn has_proportions(lengths: &[usize], input: &[usize]) -> bool {
+    let (&[.., height, width], &[.., rows, columns]) = (lengths, input) else { return false };
+    (height as u128 * columns as u128).abs_diff(width as u128 * rows as u128) < (rows + columns) as u128
+}
+
 impl ScoreAxes {
     /// It gives `None` for an output that has no such grid. `axes` is 3 if the frames are volumes, and else 2.
     pub fn of(shape: &[usize], fed: &Fed, axes: usize) -> Option<Self> {
@@ -37,13 +43,16 @@ impl ScoreAxes {
             _ => return None,
         };
         let has_frames = axes == 2 && rest.len() == 4;
-        let (first, last) = (*rest.first()?, *rest.last()?);
-        let is_last = match (rest.ends_with(&given), rest.split_last()?.1.ends_with(&given)) {
+        let (if_first, if_last) = (&rest[..], rest.split_last()?.1);
+        let (is_same, is_alike) =
+            (|sides: &[usize]| sides.ends_with(&given), |sides| has_proportions(sides, &given));
+        // The output has the input's layout, unless only the other gives it the input's size or proportions.
+        let is_last = match [[if_first, if_last].map(is_same), [if_first, if_last].map(is_alike)] {
+            [_, [false, _]] if rest.len() == axes => return None,
             _ if rest.len() == axes => false,
-            (true, false) => false,
-            (false, true) => true,
-            _ if first == last || has_frames => fed.axes.has_channels_last(),
-            _ => last < first,
+            [[first, last], _] if first != last => last,
+            [[false, false], [first, last]] if first != last => last,
+            _ => fed.axes.has_channels_last(),
         };
         let are_frames_inner = has_frames && !is_last && !fed.axes.has_depth_before_channels();
         let frames = if has_frames { rest.remove(are_frames_inner.into()) } else { 1 };

@@ -31,7 +31,7 @@ network_node! {
     ///
     /// A pixel gets the best class from 1 up whose score is over `threshold` and at least that of class 0, or else
     /// 0. Of equal scores, the later class wins. One score gives 1 where it is over `threshold`, and a model that
-    /// gives integers gives the labels themselves. They have the frame's size and place. `docs/networks.md` says how
+    /// gives integers or ends in `ArgMax` gives the labels themselves. They have the frame's size and place. `docs/networks.md` says how
     /// frames are fed.
     ///
     /// ```
@@ -84,7 +84,7 @@ impl Process for Segment {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let (frame, session) =
             (plan.spec(ports.input)?, self.loaded.session(self.model.as_deref(), self.engine)?);
-        let Predicted { fed, prediction, is_of_probabilities } =
+        let Predicted { fed, prediction, is_of_probabilities, is_of_classes } =
             predict(plan, ports.input, &session, &self.feeding(), self.output.as_deref())?;
         let axes =
             ScoreAxes::of(prediction.shape(), &fed, frame.axes()).filter(|axes| axes.classes <= MAX_CLASSES);
@@ -95,7 +95,11 @@ impl Process for Segment {
             );
             Error::file(session.model().path(), problem)
         })?;
-        let is_decided = !prediction.dtype().is_float() && axes.classes == 1;
+        let is_decided = (is_of_classes || !prediction.dtype().is_float()) && axes.classes == 1;
+        if is_decided && (self.activation != Activation::None || self.ignore.is_some()) {
+            let problem = "it gives labels and no scores; leave out `activation` and `ignore`";
+            return Err(Error::file(session.model().path(), problem));
+        }
         if axes.classes == 1 && self.activation == Activation::Softmax {
             return Err(Error::parameter(
                 "activation",

@@ -133,6 +133,7 @@ fn steps_and_files_feed_several_inputs_by_name() {
     assert_eq!(result("in.mhd network:model=heads.onnx,output=/head/Out:0").0, [1, 4, 6, 2]);
     assert_eq!(result("in.mhd network:output=output-417,model=heads.onnx").0, [1, 1, 96]);
     run(&folder, "check in.mhd network:heads.onnx,output=417 statistics", 2, &["Tensor", "`cast`"]);
+    run(&folder, "check in.mhd otsu network:pair.onnx", 2, &["several inputs", "`input=`", "`input-model=`"]);
     run(&folder, "check in.mhd network:pair.onnx,imag=input", 2, &["`imag`", "`image`"]);
 }
 

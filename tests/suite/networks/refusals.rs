@@ -30,6 +30,16 @@ fn external_data_is_read_only_from_the_models_folder() {
 }
 
 #[test]
+fn no_output_replaces_a_models_external_data() {
+    let folder = written("faulty.py", "all", &[]);
+    let weights = "models/below/weights.bin";
+    let arguments =
+        ["run", "simulated:heart", "segment:models/below.onnx", "-o", "null", "--report", weights];
+    cineflow(folder.path(), &arguments, 2, &["weights.bin"]);
+    assert_eq!(std::fs::read(folder.path().join(weights)).unwrap().len(), 17 * 4);
+}
+
+#[test]
 fn a_faulty_model_is_refused_before_the_first_frame() {
     let folder = written("faulty.py", "all", &[]);
     let at = |name: &str| folder.path().join("models").join(name);
@@ -51,7 +61,7 @@ fn a_faulty_model_is_refused_before_the_first_frame() {
         ("even.onnx,size=31,engine=gpu", "`size`"),
         ("even.onnx,size=31,engine=cpu", "`size`"),
         ("kernels.onnx,output=kinds", "use `classify`"),
-        ("kernels.onnx,frames=2", "with 1 channels"),
+        ("kernels.onnx,frames=2", "leave out `frames`"),
     ] {
         let (step, file) = (format!("segment:model=models/{settings}"), settings.split(',').next().unwrap());
         cineflow(
