@@ -49,7 +49,9 @@ impl NodeControls {
     /// Shows the controls, and gives the outcome of a change, if the user made one.
     pub fn show(&mut self, ui: &mut Ui, handle: &Handle) -> Option<Result<()>> {
         let mut outcome = None;
-        egui::Grid::new(&self.name).num_columns(2).min_col_width(76.0).show(ui, |ui| {
+        let (grid, name) =
+            (egui::Grid::new("parameters").num_columns(2).min_col_width(76.0), self.name.clone());
+        let rows = |ui: &mut Ui| {
             for (parameter, (value, typed)) in self.info.parameters().iter().zip(&mut self.values) {
                 ui.label(parameter.name()).on_hover_text(format!(
                     "{}\nTakes {}.",
@@ -63,7 +65,9 @@ impl NodeControls {
                 }
                 ui.end_row();
             }
-        });
+        };
+        // Two nodes may have a parameter of one name, and each needs its own list of choices.
+        ui.push_id(name, |ui| grid.show(ui, rows));
         outcome
     }
 }
