@@ -113,10 +113,7 @@ fn cell(number: Number, dtype: DType) -> Value {
     match number {
         // A table's numbers would round it.
         Number::Integer(whole) if whole as f64 as i128 != whole => whole.to_string().into(),
-        // The shortest decimal keeps 0.1 from being listed as 0.10000000149.
-        Number::Float(value) if dtype == DType::F32 => {
-            (value as f32).to_string().parse().unwrap_or(value).into()
-        }
+        Number::Float(value) if dtype == DType::F32 => Value::decimal(value as f32),
         number => number.real().into(),
     }
 }

@@ -24,6 +24,11 @@ impl Value {
     pub fn kebab_case(name: &str) -> Self {
         heck::ToKebabCase::to_kebab_case(name).into()
     }
+
+    /// The shortest decimal that means this number, so that 0.1 does not become 0.10000000149.
+    pub fn decimal(number: f32) -> Self {
+        Self::Number(number.to_string().parse().unwrap_or(number.into()))
+    }
 }
 
 macro_rules! value_from {

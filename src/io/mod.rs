@@ -18,6 +18,8 @@ pub(crate) mod fuzzing;
 #[cfg(feature = "hdf5")]
 mod hdf5;
 mod igtl;
+#[cfg(any(feature = "cli", feature = "window"))]
+mod imports;
 mod listing;
 mod matlab;
 mod meaning;
@@ -76,8 +78,8 @@ pub use streamer::FileStreamer;
 pub use streamer_ecg::{EcgPorts, FileStreamerWithEcg};
 pub use table_writer::TableWriter;
 pub use video::Camera;
-#[cfg(any(feature = "cli", feature = "window"))]
-pub(crate) use watch::version_of;
 pub use writer::FileWriter;
+#[cfg(any(feature = "cli", feature = "window"))]
+pub(crate) use {imports::with_imports, watch::version_of};
 #[cfg(feature = "cli")]
 pub(crate) use {listing::files_of, privacy::Privacy, wildcards::common_pattern};

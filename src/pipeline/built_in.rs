@@ -4,7 +4,7 @@ use super::{Address, Conversions, Registry};
 use crate::frame::Waveform;
 use crate::io::{Camera, IgtlAddress, IgtlSink, IgtlSource};
 use crate::nodes::*;
-use crate::{BeamData, ChannelData, Error, Frame, Measurements, Result, Tensor};
+use crate::{BeamData, ChannelData, Error, Frame, Measurements, Result, Tensor, Value};
 
 /// How many pulses the simulated vessel sends, unless it loops or is given a limit.
 const USUAL_PULSES: u64 = 64;
@@ -88,12 +88,10 @@ pub fn samples_table(block: &Waveform) -> Result<Measurements> {
     }
     let name = if block.name().is_empty() { "value" } else { block.name() };
     let column = if block.unit().is_empty() { name.into() } else { format!("{name}_{}", block.unit()) };
-    // Each value goes through its shortest decimal, so that 0.1 is not listed as 0.10000000149.
-    let number = |value: f32| value.to_string().parse::<f64>().ok().into();
     let mut table = Measurements::new(["sample_time_s", &column]);
     block
         .iter()
-        .try_for_each(|(time, value)| table.push([time.as_secs_f64().into(), number(value)]))
+        .try_for_each(|(time, value)| table.push([time.as_secs_f64().into(), Value::decimal(value)]))
         .map(|()| table)
 }
 

@@ -1,12 +1,11 @@
 //! Notices when a file that a parameter names is saved.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::SystemTime;
 
-use crate::Wgsl;
 use crate::graph::NodeId;
-use crate::io::version_of;
+use crate::io::{version_of, with_imports};
 
 /// A node, one of its parameters, and the path that this names.
 pub(super) type NamedFile = (NodeId, String, String);
@@ -29,7 +28,7 @@ impl Watch {
         }
         if has_changed || is_new {
             // Earlier imports stay, because a shader with a mistake may not tell of them.
-            for path in parts_of(file.2.as_ref()) {
+            for path in with_imports(file.2.as_ref()) {
                 if parts.iter().all(|(known, _)| *known != path) {
                     parts.push((path.clone(), version_of(&path)));
                 }
@@ -37,11 +36,4 @@ impl Watch {
         }
         has_changed
     }
-}
-
-/// The file itself and, if it is a shader, those that it imports.
-fn parts_of(path: &Path) -> Vec<PathBuf> {
-    let is_shader = path.extension().is_some_and(|extension| extension == "wgsl" || extension == "wesl");
-    let shader = is_shader.then(|| Wgsl::from_file(path).ok()).flatten();
-    shader.map_or_else(|| vec![path.into()], |shader| shader.files().to_vec())
 }

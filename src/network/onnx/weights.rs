@@ -76,6 +76,11 @@ impl Weights {
         }
     }
 
+    /// Whether its values are in another file, and of a type that [`Weights::to_array`] reads.
+    pub fn is_read_from_outside(&self) -> bool {
+        matches!(self.values, Values::Outside(_)) && dtype_of(self.element.into()).is_ok()
+    }
+
     /// Reads the values into host memory.
     pub fn to_array(&self) -> Result<Array> {
         let dtype = dtype_of(self.element.into())?;

@@ -3,15 +3,17 @@
 //! ONNX Runtime's threads wait for each other after every layer. In a quick model that waiting, and whatever else
 //! runs meanwhile, takes much of the time. Two frames at once, each on half of the cores, are then faster.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 use ort::logging::LogLevel;
 use ort::session::Session;
 
-use super::{failure, library};
+use super::{failure, library, to_value};
 use crate::Result;
 use crate::network::Model;
+use crate::network::onnx::Weights;
 
 /// A model that is slower keeps all the cores, so that a live frame is not late. The `unet` benchmarks lie on
 /// either side.
@@ -30,6 +32,15 @@ fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// The weights that ONNX Runtime is given as copies. It would otherwise map their file, and crash the process when
+/// the model is exported again. It refuses a copy of weights that no node uses.
+fn external_weights(model: &Model) -> impl Iterator<Item = (&String, &Weights)> {
+    let used: HashSet<&String> =
+        model.graph().all_nodes().into_iter().flat_map(|node| &node.inputs).collect();
+    let weights = model.graph().weights.iter();
+    weights.filter(move |(name, weights)| weights.is_read_from_outside() && used.contains(name))
+}
+
 impl Lanes {
     /// How many lanes suit a model that takes so long in one.
     pub fn suited_to(model: &Model, time: Duration) -> usize {
@@ -44,6 +55,11 @@ impl Lanes {
             let threads = if count == 1 { 0 } else { (cores() / count).min(4) };
             let builder = builder.with_intra_threads(threads).map_err(failure)?;
             let mut builder = builder.with_log_level(LogLevel::Fatal).map_err(failure)?;
+            for (name, weights) in external_weights(model) {
+                builder = builder
+                    .with_external_initializer(name, to_value(&weights.to_array()?)?)
+                    .map_err(failure)?;
+            }
             let session = match model.bytes() {
                 Some(bytes) => builder.commit_from_memory(bytes),
                 None => builder.commit_from_file(model.path()),

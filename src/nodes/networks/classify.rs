@@ -124,8 +124,7 @@ impl Process for Classify {
             activation.apply(&mut scores);
             let known = scores.iter().zip(&names).filter(|(score, _)| !score.is_nan());
             let best = known.reduce(|best, other| if other.0 > best.0 { other } else { best });
-            // The shortest decimal keeps 0.1 from being listed as 0.10000000149.
-            let cells = scores.iter().map(|score| Value::from(score.to_string().parse::<f64>().ok()));
+            let cells = scores.iter().copied().map(Value::decimal);
             let best = (count > 1).then(|| best.map_or(Value::Unset, |(_, name)| name.as_str().into()));
             let mut table =
                 Measurements::new(names.iter().map(String::as_str).chain(best.is_some().then_some(BEST)));

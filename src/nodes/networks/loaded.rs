@@ -11,8 +11,8 @@ use crate::{Error, Input, Plan, Result};
 #[derive(Default)]
 pub(super) struct Loaded {
     model: Option<Model>,
-    /// When its file was last changed.
-    saved: Option<SystemTime>,
+    /// When each of its files was last changed.
+    saved: Vec<Option<SystemTime>>,
     session: Option<Arc<Session>>,
     /// The note that the user was given last.
     told: String,
@@ -33,17 +33,17 @@ impl Loaded {
         Self { model: Some(model.clone()), ..Self::default() }
     }
 
-    /// Reads the model, unless it has that one and the file has not been saved since.
+    /// Reads the model, unless it has that one and none of its files has been saved since.
     pub fn session(&mut self, path: Option<&Path>, engine: Engine) -> Result<Arc<Session>> {
-        let saved = path.and_then(|path| path.metadata().ok()?.modified().ok());
         let is_current = |model: &Model| {
-            path.is_none_or(|path| path == model.path() && (saved.is_none() || saved == self.saved))
+            // A model whose file is gone goes on running.
+            path.is_none_or(|path| path == model.path() && (!path.exists() || saved(model) == self.saved))
         };
         let model = match (&self.model, path) {
             (Some(model), _) if is_current(model) => model,
             (_, Some(path)) => {
                 let model = Model::open(path)?;
-                *self = Self { saved, ..Self::default() };
+                *self = Self { saved: saved(&model), ..Self::default() };
                 self.model.insert(model)
             }
             _ => return Err(Error::invalid("it has no model; name an ONNX file with `model=FILE`")),
@@ -62,6 +62,11 @@ impl Loaded {
             self.told = note;
         }
     }
+}
+
+fn saved(model: &Model) -> Vec<Option<SystemTime>> {
+    let files = model.external_files().iter().map(PathBuf::as_path).chain([model.path()]);
+    files.map(|file| file.metadata().ok()?.modified().ok()).collect()
 }
 
 pub(super) fn external_files(model: &Path) -> Vec<PathBuf> {

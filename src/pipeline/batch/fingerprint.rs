@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use crate::Wgsl;
-use crate::io::Formats;
 use crate::io::export::Export;
+use crate::io::{Formats, with_imports};
 use crate::pipeline::Pipeline;
 use crate::pipeline::recipe::PATH;
 use crate::pipeline::saving::output_name;
@@ -53,19 +52,6 @@ pub(super) fn checksum(file: &Path) -> std::io::Result<String> {
     let mut reader = flate2::CrcReader::new(File::open(file)?);
     let size = std::io::copy(&mut reader, &mut std::io::sink())?;
     Ok(format!("{size}-{:08x}", reader.crc().sum()))
-}
-
-/// The file, with those that a shader imports or that hold a model's external data.
-fn with_imports(file: &Path) -> Vec<PathBuf> {
-    #[cfg(feature = "network")]
-    if crate::io::extension(file) == "onnx"
-        && let Ok(model) = crate::network::Model::open(file)
-    {
-        return [&[file.into()], model.external_files()].concat();
-    }
-    let is_shader = ["wgsl", "wesl"].contains(&crate::io::extension(file).as_str());
-    let shader = is_shader.then(|| Wgsl::from_file(file).ok()).flatten();
-    shader.map_or_else(|| vec![file.into()], |shader| shader.files().to_vec())
 }
 
 /// A digest of all that decides the results, apart from the first source's files: this version, the settings

@@ -46,6 +46,12 @@ for name, entries in {
     moved_out(model.graph.initializer[0], **entries)
     write(name, model)
 
+model = doubling()
+spare = model.graph.initializer.add()
+spare.CopyFrom(moved_out(model.graph.initializer[0], location="below/weights.bin"))
+spare.name = "spare"
+write("spare", model)
+
 # Our engine would never read this tensor, but ONNX Runtime would.
 model = doubling()
 hidden = helper.make_node(

@@ -246,3 +246,30 @@ fn a_batch_notices_new_external_data() {
     batch("1 done");
     assert_eq!(read_npy::<f32>(&folder.path().join("out/in.npy")).1, [2.0; 96]);
 }
+
+#[test]
+fn a_running_model_keeps_its_external_data_until_it_is_read_again() {
+    for engine in ENGINES {
+        let folder = models();
+        let (model, weights) = (folder.path().join("external.onnx"), folder.path().join("external.data"));
+        let zeros = Generate::new(|_| Image::from_vec(12, 8, vec![0f32; 96]).map(Some)).length(9);
+        let mut graph = Graph::new();
+        let (source, network) =
+            (graph.add(zeros), graph.add(Network::new(&model).engine(engine).giving::<Image>()));
+        graph.connect(source.output, network.input).unwrap();
+        graph.set_paused(true);
+        let mut stream = graph.stream(network.output).unwrap();
+        let handle = stream.handle().clone();
+        let mut next = || pixels::<f32>(&stream.next().unwrap().unwrap());
+        handle.step();
+        assert_eq!(next(), [1.0; 96]);
+
+        // An exporter empties the file before it writes the new weights.
+        std::fs::write(&weights, b"").unwrap();
+        handle.step();
+        assert_eq!(next(), [1.0; 96]);
+        std::fs::write(&weights, 2f32.to_le_bytes().repeat(96)).unwrap();
+        handle.set(network, "model", model.to_str().unwrap()).unwrap();
+        assert_eq!(next(), [2.0; 96]);
+    }
+}

@@ -14,7 +14,7 @@ fn ones() -> [Array; 1] {
 fn external_data_is_read_only_from_the_models_folder() {
     let folder = written("faulty.py", "all", &[]);
     let open = |name: &str| Model::open(folder.path().join(format!("models/{name}.onnx")));
-    for name in ["below", "cached"] {
+    for name in ["below", "spare", "cached"] {
         for engine in [Engine::Gpu, Engine::Cpu] {
             let results = Session::new(&open(name).unwrap(), engine).run(&ones()).unwrap();
             assert_eq!(reals(&results[0]), [3.0; 16]);
@@ -56,6 +56,7 @@ fn a_faulty_model_is_refused_before_the_first_frame() {
         ("boasting.onnx", "where its shape needs"),
         ("gone.onnx", "cannot read"),
         ("vast.onnx,engine=gpu", "at the ConstantOfShape `v0`"),
+        ("vast.onnx", "Nor can"),
         ("unknown.onnx,engine=gpu", "`Hardmax`, which our engine lacks"),
         ("later.onnx,engine=gpu", "`sharpness` is not supported"),
         ("even.onnx,size=31,engine=gpu", "`size`"),

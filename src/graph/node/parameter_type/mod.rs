@@ -103,7 +103,7 @@ impl ParameterType for f32 {
 
     /// The shortest decimal that means this number, so that 0.1 is within a range that ends at 0.1.
     fn to_value(&self) -> Value {
-        self.to_string().parse().unwrap_or(f64::from(*self)).into()
+        Value::decimal(*self)
     }
 }
 
