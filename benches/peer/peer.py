@@ -74,6 +74,9 @@ disk = functools.cache(Disk)
 
 
 def with_pymust() -> tuple[Names, Callable[[], object]]:
+    # A peer is left out only if its import fails here.
+    import pymust  # noqa: F401
+
     return {"disk": disk}, lambda: None
 
 
