@@ -1,7 +1,7 @@
 //! Turns a model's raw scores into probabilities, on the device or on the host.
 
 use crate::array::{self as np, asarray, keepdims};
-use crate::{Array, Result, choices};
+use crate::{Array, Error, Result, choices};
 
 choices! {
     /// What is applied to the scores of a model that ends without it.
@@ -16,6 +16,18 @@ choices! {
 }
 
 impl Activation {
+    /// Refuses the softmax of one class, which is always 1.
+    pub(super) fn check(self, classes: usize) -> Result<()> {
+        if classes == 1 && self == Self::Softmax {
+            return Err(Error::parameter(
+                "activation",
+                "softmax",
+                "`sigmoid`, as the model has only one score",
+            ));
+        }
+        Ok(())
+    }
+
     /// The first axis of the `scores` is the classes.
     pub(super) fn of_array(self, scores: Array) -> Result<Array> {
         match self {

@@ -109,13 +109,7 @@ impl Process for Classify {
             let problem = "it gives the number of a class and no scores; export it without its last `ArgMax`, or use `network`";
             return Err(Error::file(session.model().path(), problem));
         }
-        if count == 1 && self.activation == Activation::Softmax {
-            return Err(Error::parameter(
-                "activation",
-                "softmax",
-                "`sigmoid`, as the model has only one score",
-            ));
-        }
+        self.activation.check(count)?;
         let (names, activation) = (self.names(count)?, self.activation);
         self.loaded.tell(plan, prediction.engine(), &(fed.account + activation.advice(is_of_probabilities)));
         prediction.read_back(plan, ports.output, move |output| {

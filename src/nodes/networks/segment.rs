@@ -100,13 +100,7 @@ impl Process for Segment {
             let problem = "it gives labels and no scores; leave out `activation` and `ignore`";
             return Err(Error::file(session.model().path(), problem));
         }
-        if axes.classes == 1 && self.activation == Activation::Softmax {
-            return Err(Error::parameter(
-                "activation",
-                "softmax",
-                "`sigmoid`, as the model has only one score",
-            ));
-        }
+        self.activation.check(axes.classes)?;
         let mut account = fed.account.clone();
         if axes.extent[..2] != fed.extent[..2] {
             account += &format!(
