@@ -26,6 +26,8 @@ pub struct Metadata {
     unlisted_way_back: Option<Arc<Option<Matrix>>>,
     /// Only a piece of a frame has this.
     pub(crate) piece: Option<Arc<Piece>>,
+    /// The frame is made of a sum that is still growing, so only the sinks that watch get it.
+    pub(crate) is_interim: bool,
 }
 
 impl PartialEq for Metadata {
@@ -170,6 +172,7 @@ impl Metadata {
 
     /// Takes over the warnings of another frame whose pixels go into this one's.
     pub(crate) fn inherit_warnings(&mut self, other: &Self) {
+        self.is_interim |= other.is_interim;
         if other.has_burned_in_text() {
             self.insert(BURNED_IN, "YES");
         }

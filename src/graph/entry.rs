@@ -19,6 +19,11 @@ impl Entry {
         self.ports.outputs.is_empty()
     }
 
+    /// Whether it wants the interim results of the nodes that sum a stream up.
+    pub fn watches(&self) -> bool {
+        self.info.watches || self.info.is_view || !self.switches.is_empty()
+    }
+
     pub fn takes_host_frames(&self) -> bool {
         self.info.is_on_cpu || (self.is_sink() && !self.info.is_view && !self.info.is_on_device)
     }

@@ -250,6 +250,10 @@ impl<K: Kind> Source for FileStreamer<K> {
         }
     }
 
+    fn preview(&self, index: u64) -> Option<crate::Metadata> {
+        self.fields(index).map(|frame| frame.metadata)
+    }
+
     fn next(&mut self, _: &SourceContext) -> Result<Option<Frame<K>>> {
         if self.position >= self.frame_count() {
             return self.gap_error().map_or(Ok(None), Err);

@@ -108,6 +108,10 @@ impl MultiSource for FileStreamerWithEcg {
         self.frames.spec()
     }
 
+    fn preview(&self, index: u64) -> Option<crate::Metadata> {
+        self.frames.preview(index)
+    }
+
     fn next(&mut self, context: &SourceContext, ports: EcgPorts) -> Result<Option<Frame<Image>>> {
         let index = self.frames.position();
         let Some(frame) = self.frames.next(context)? else { return Ok(None) };

@@ -12,6 +12,7 @@ mod motion;
 #[cfg(feature = "network")]
 mod networks;
 mod patches;
+mod reconstruction;
 mod segmentation;
 mod temporal;
 pub mod toolkit;
@@ -19,6 +20,7 @@ mod ultrasound;
 mod sources {
     pub mod simulated_echoes;
     pub mod simulated_heart;
+    pub mod simulated_sweep;
 }
 
 pub use color::*;
@@ -33,9 +35,11 @@ pub use motion::*;
 #[cfg(feature = "network")]
 pub use networks::*;
 pub use patches::*;
+pub use reconstruction::*;
 pub use segmentation::*;
 pub use sources::simulated_echoes::{Scatterer, SimulatedEchoes};
 pub use sources::simulated_heart::*;
+pub use sources::simulated_sweep::SimulatedSweep;
 pub use temporal::*;
 pub use toolkit::{Axis, Border, OnLabels};
 pub use ultrasound::*;

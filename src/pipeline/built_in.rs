@@ -52,6 +52,11 @@ fn register_sources(registry: &mut Registry) {
             },
         )
         .register_source_scheme(
+            "simulated:sweep",
+            "Draws a tracked sweep over a sphere and a tube.",
+            |address, _| check_no_place(address).map(|()| crate::SimulatedSweep::new()),
+        )
+        .register_source_scheme(
             "camera",
             "Streams a camera or a frame grabber, by its number or name.",
             |address, _| {
@@ -134,6 +139,7 @@ fn register_steps(registry: &mut Registry) {
         "Ultrasound" => [
             Demodulate, Tgc + beams, Ensemble, Beamform, Envelope, LogCompress, DynamicRange, ScanConvert,
         ],
+        "Sweeps" => [Reconstruct + labels],
         "Doppler" => [WallFilter, Doppler, PowerDoppler, SpectralDoppler, ColorFlow],
         "Measurements" => [Statistics, RegionProperties, Fwhm, Contrast],
     }

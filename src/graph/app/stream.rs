@@ -23,6 +23,14 @@ pub struct Stream<K> {
     handle: Handle,
 }
 
+impl<K> Drop for Stream<K> {
+    fn drop(&mut self) {
+        if self.running.is_some() {
+            self.handle.abandon();
+        }
+    }
+}
+
 impl<K> std::fmt::Debug for Stream<K> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Stream").field("handle", &self.handle).finish_non_exhaustive()

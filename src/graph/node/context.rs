@@ -34,6 +34,16 @@ pub(crate) struct Delivery {
     pub settle: Box<dyn FnOnce(bool) + Send>,
 }
 
+/// What the graph and a node that sums a stream up tell each other about one frame.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Summing {
+    pub is_interim: bool,
+    pub is_watched: bool,
+    pub can_replay: bool,
+    pub wants_replay: bool,
+    pub is_skipped: bool,
+}
+
 /// One frame's inputs, and the way to send its outputs.
 pub struct Context<'a> {
     pub(crate) node: NodeId,
@@ -47,6 +57,7 @@ pub struct Context<'a> {
     /// Frames that a sink took, but that did not reach all whom it serves.
     pub(crate) dropped: Vec<(DropReason, u64)>,
     pub(crate) delivery: Option<Delivery>,
+    pub(crate) summing: Summing,
     pub(crate) device: &'a mut dyn Device,
     pub(crate) stop: &'a Interrupt,
     pub(crate) course: &'a std::sync::Arc<crate::output::Course>,
@@ -86,6 +97,34 @@ impl Context<'_> {
     /// kept of that frame; with [`Plan::state`](super::Plan::state), the graph sees to that.
     pub fn is_repeat(&self) -> bool {
         self.is_repeat
+    }
+
+    /// In [`Process::sum_up`](super::Process::sum_up), whether more frames may follow. Only the sinks that watch
+    /// get such a result, and what is made of it.
+    pub fn is_interim(&self) -> bool {
+        self.summing.is_interim
+    }
+
+    /// For a node that sums a stream up, whether a view or another sink that watches comes after it.
+    pub fn is_watched(&self) -> bool {
+        self.summing.is_watched
+    }
+
+    /// Says that a node which sums a stream up leaves this frame out, so that the report counts it as skipped.
+    pub fn skip(&mut self) {
+        self.summing.is_skipped = true;
+    }
+
+    /// Has a node that sums a stream up reset, and given the recording again up to this frame, as after a change
+    /// that outdates its sum. It gives false if the stream cannot be read again.
+    pub fn replay(&mut self) -> bool {
+        self.summing.wants_replay = self.summing.can_replay;
+        self.summing.wants_replay
+    }
+
+    /// Tells the user something that is no error.
+    pub fn notice(&self, message: &str) {
+        crate::notice(format_args!("{message}"));
     }
 
     /// The metadata of what this node sends. It starts as that of the first input.

@@ -15,6 +15,7 @@ pub(crate) trait AnyProcess: Send {
     fn adapt(&mut self, list: &mut PortList) -> (NodeInfo, Result<()>);
     fn plan(&mut self, plan: &mut Plan) -> Result<()>;
     fn process(&mut self, context: &mut Context) -> Result<()>;
+    fn sum_up(&mut self, context: &mut Context) -> Result<()>;
     fn reset(&mut self) -> Result<()>;
     fn history(&self) -> u64;
     fn finish(&mut self, has_failed: bool) -> Result<()>;
@@ -69,6 +70,10 @@ impl<N: Process> AnyProcess for Described<N> {
 
     fn process(&mut self, context: &mut Context) -> Result<()> {
         caught(|| self.node.process(context, self.ports))
+    }
+
+    fn sum_up(&mut self, context: &mut Context) -> Result<()> {
+        caught(|| self.node.sum_up(context, self.ports))
     }
 
     fn reset(&mut self) -> Result<()> {

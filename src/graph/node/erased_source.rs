@@ -6,7 +6,7 @@ use super::tuner::{AnyTuner, Tuner};
 use super::{
     Description, MultiSource, NodeInfo, Playback, Ports, Source, SourceContext, SourcePorts, caught,
 };
-use crate::frame::{Frame, ImageSpec, Kind, Payload};
+use crate::frame::{Frame, ImageSpec, Kind, Metadata, Payload};
 use crate::{Result, Value};
 
 pub(crate) trait AnySource: Send {
@@ -15,6 +15,7 @@ pub(crate) trait AnySource: Send {
     fn set(&mut self, name: &str, value: &Value) -> Result<Value>;
     /// Checks the parameters, lets the source act on them, and gives the spec of its first image.
     fn prepare(&mut self) -> Result<Option<ImageSpec>>;
+    fn preview(&self, index: u64) -> Result<Option<Metadata>>;
     fn tuner(&self) -> Arc<dyn AnyTuner>;
     /// Applies the changes that wait at the tuner.
     fn apply_changes(&mut self);
@@ -30,6 +31,7 @@ pub(crate) struct SourceCalls<S, P> {
     playback: fn(&S) -> Playback,
     configure: fn(&mut S) -> Result<()>,
     spec: fn(&S) -> Option<ImageSpec>,
+    preview: fn(&S, u64) -> Option<Metadata>,
     next: Next<S, P>,
     seek: fn(&mut S, u64) -> Result<()>,
 }
@@ -41,6 +43,7 @@ impl<S: Source> SourceCalls<S, SourcePorts<S::Kind>> {
             playback: S::playback,
             configure: S::configure,
             spec: S::spec,
+            preview: S::preview,
             next: |source, context, _| Ok(source.next(context)?.map(|frame| frame.map(Kind::into_payload))),
             seek: S::seek,
         }
@@ -54,6 +57,7 @@ impl<S: MultiSource> SourceCalls<S, S::Ports> {
             playback: S::playback,
             configure: S::configure,
             spec: S::spec,
+            preview: S::preview,
             next: |source, context, ports| {
                 Ok(source.next(context, ports)?.map(|frame| frame.map(Kind::into_payload)))
             },
@@ -89,6 +93,10 @@ impl<S: Send + 'static, P: Ports> AnySource for Erased<S, P> {
     fn prepare(&mut self) -> Result<Option<ImageSpec>> {
         self.tuner.parameters.lock().check(&mut self.source)?;
         caught(|| (self.calls.configure)(&mut self.source).map(|()| (self.calls.spec)(&self.source)))
+    }
+
+    fn preview(&self, index: u64) -> Result<Option<Metadata>> {
+        caught(|| Ok((self.calls.preview)(&self.source, index)))
     }
 
     fn tuner(&self) -> Arc<dyn AnyTuner> {

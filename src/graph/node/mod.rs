@@ -1,5 +1,6 @@
 //! What a node's author implements and calls. Nothing here knows of threads or queues.
 
+mod canvas;
 mod context;
 mod description;
 mod erased;
@@ -11,14 +12,16 @@ mod parameter_type;
 mod plan;
 mod playback;
 mod port;
+mod preview;
 mod process;
 mod source;
 mod source_context;
 mod temporary;
 mod tuner;
 
+pub use canvas::Canvas;
 pub use context::Context;
-pub(crate) use context::{Delivery, Device, Interrupt};
+pub(crate) use context::{Delivery, Device, Interrupt, Summing};
 pub use description::{Description, NodeInfo};
 pub(crate) use erased::{AnyProcess, Described, caught};
 pub(crate) use erased_source::{AnySource, SourceCalls};
@@ -34,6 +37,7 @@ pub use port::{
     SourcePorts,
 };
 pub(crate) use port::{PortId, PortInfo};
+pub use preview::Preview;
 pub use process::Process;
 pub use source::{MultiSource, Source};
 pub(crate) use source_context::SideOutputs;

@@ -64,6 +64,14 @@ pub trait Process: Sized + Send + 'static {
         Ok(())
     }
 
+    /// Sends the result of all frames so far, for a node that [`sums_up`](Description::sums_up). It has no inputs.
+    ///
+    /// It is called at the end of the stream, also when a live one is stopped. If a view or another sink that
+    /// [`watches`](Description::watches) follows, it is called after each frame too; see [`Context::is_interim`].
+    fn sum_up(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        Ok(())
+    }
+
     /// Forgets the earlier frames that `process` has kept, because the run has sought to another place.
     fn reset(&mut self) {}
 

@@ -1,7 +1,7 @@
 //! The traits of the nodes that start a stream.
 
 use super::{Description, Ends, NoPort, Output, Playback, SourceContext};
-use crate::frame::{Frame, ImageSpec, Kind};
+use crate::frame::{Frame, ImageSpec, Kind, Metadata};
 use crate::{Error, Result};
 
 /// A node that makes frames on one output. The graph stamps, paces and loops them.
@@ -48,6 +48,12 @@ pub trait Source: Sized + Send + 'static {
 
     /// Gives the first image's spec, if it is known, so that the graph is checked before it runs.
     fn spec(&self) -> Option<ImageSpec> {
+        None
+    }
+
+    /// Gives the metadata of one of a recording's frames, if that can be had without its pixels. A node that
+    /// [`sums_up`](Description::sums_up) learns the poses from it, before the run.
+    fn preview(&self, _index: u64) -> Option<Metadata> {
         None
     }
 
@@ -116,6 +122,11 @@ pub trait MultiSource: Sized + Send + 'static {
 
     /// Does what [`Source::spec`] does, for the first output.
     fn spec(&self) -> Option<ImageSpec> {
+        None
+    }
+
+    /// Does what [`Source::preview`] does, for the first output.
+    fn preview(&self, _index: u64) -> Option<Metadata> {
         None
     }
 

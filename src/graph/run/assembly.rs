@@ -18,7 +18,7 @@ use crate::graph::builder::Body;
 use crate::graph::connection::{Edge, Join};
 use crate::graph::entry::Entry;
 use crate::graph::names::Groups;
-use crate::graph::node::AnySource;
+use crate::graph::node::{AnySource, Preview};
 use crate::graph::stages::Stages;
 use crate::graph::{Graph, Playback, PortId};
 use crate::output::{Claim, Inputs};
@@ -77,6 +77,8 @@ pub(crate) struct Assembled {
     pub(super) grouped: Option<super::depth::GroupedDepth>,
     /// How many frames each output is known to send.
     counts: HashMap<PortId, u64>,
+    /// What each recording tells of its frames, by its node, if some node sums a stream up.
+    pub(super) previews: HashMap<usize, Preview>,
     /// The claims on inputs and outputs, which are held until the run ends.
     pub(super) files: (Inputs, Vec<Claim>),
 }
@@ -128,6 +130,7 @@ impl Assembled {
             slot_of: HashMap::new(),
             grouped: None,
             counts: HashMap::new(),
+            previews: HashMap::new(),
             files,
         };
         let stages = 0..this.stages.stages.len();
@@ -185,6 +188,9 @@ impl Assembled {
                 self.specs.extend(source.prepare()?.map(|spec| (frames, spec)));
                 self.counts
                     .extend(playback.frames().filter(|_| !playback.is_live).map(|count| (frames, count)));
+                if self.control.sums_up {
+                    self.previews.extend(Preview::of(&**source, playback)?.map(|preview| (node, preview)));
+                }
             }
             Body::Process(process) => {
                 process.check_parameters()?;

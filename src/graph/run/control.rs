@@ -1,7 +1,7 @@
 //! The state that all of a run's threads share: play, pause, seek, stop, and the first error.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use crossbeam_channel::{Sender, bounded};
@@ -71,6 +71,10 @@ pub(super) struct Control {
     pub halt: Interrupt,
     /// This is raised when everything must end now.
     pub stop: Interrupt,
+    /// Some node sums a stream up.
+    pub sums_up: bool,
+    /// When the run began to wind down; see [`Control::wind_down`].
+    pub winding_down: OnceLock<std::time::Instant>,
     /// For each node, the frames that it wants to warm up on.
     histories: Vec<AtomicU64>,
     /// The number of delayed connections, each of which wants one more frame to warm up on.
@@ -128,6 +132,8 @@ impl Control {
                 .iter()
                 .map(|_| Mutex::new((Activity::Idle, std::time::Instant::now())))
                 .collect(),
+            sums_up: entries.iter().any(|entry| entry.info.sums_up),
+            winding_down: OnceLock::new(),
             delays: AtomicU64::new(0),
             entries,
             ledger,
@@ -203,6 +209,9 @@ impl Control {
 
     /// Sums all nodes' histories, which is never less than the longest path needs.
     pub fn warm_up_frames(&self) -> u64 {
+        if self.sums_up {
+            return u64::MAX;
+        }
         self.histories.iter().fold(self.delays.load(Ordering::Relaxed), |sum, history| {
             sum.saturating_add(history.load(Ordering::Relaxed))
         })
@@ -221,6 +230,12 @@ impl Control {
             state.has_failed = true;
             state.halt = None;
         });
+    }
+
+    /// Ends the sources, and lets the sums of their frames reach the sinks. The supervisor then stops the run.
+    pub fn wind_down(&self) {
+        self.winding_down.get_or_init(std::time::Instant::now);
+        self.update(|state| state.halt = None);
     }
 
     pub fn stop_now(&self) {

@@ -174,12 +174,27 @@ impl Handle {
     ///
     /// If that cuts a recording short, the part replaces no older file. It goes to `NAME.partial.EXT`, and
     /// the run ends with an error that says so.
+    ///
+    /// A node that [sums up](crate::Description::sums_up) frames which cannot be had again first sends its sum.
     pub fn stop(&self) {
         let mut state = self.control.state();
         if !std::mem::replace(&mut state.was_stopped, true) && self.control.is_short_of_end(&state) {
             self.control.course.is_cut_short.store(true, Ordering::SeqCst);
         }
+        let has_begun = !state.is_held;
         drop(state);
+        let control = &self.control;
+        let has_results = control.entries.iter().any(|entry| entry.is_sink() && !entry.info.is_view);
+        if control.sums_up && !control.course.can_be_repeated && has_results && has_begun {
+            control.wind_down();
+        } else {
+            control.stop_now();
+        }
+    }
+
+    /// Stops the run without waiting for any sum, because nobody is left to take it.
+    pub(crate) fn abandon(&self) {
+        self.stop();
         self.control.stop_now();
     }
 

@@ -75,7 +75,7 @@ impl Assembled {
         };
         let supervisor = launched.and_then(|()| thread("supervisor", supervise)).inspect_err(|_| {
             handle.control.state().has_failed = true;
-            handle.stop();
+            handle.abandon();
         })?;
         Ok(Running { handle, foreground: self.foreground, supervisor: Some(supervisor) })
     }
@@ -132,7 +132,7 @@ impl Assembled {
                     let shared = Stage::new(
                         control.clone(),
                         head,
-                        Inbox::new(lanes, control.clone(), head, stage.lookahead),
+                        Inbox::new(lanes, control.clone(), &stage.nodes, stage.lookahead),
                         exits.collect(),
                     );
                     for executor in own.into_iter().map(|executor| Arc::new(Mutex::new(executor))) {

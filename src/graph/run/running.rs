@@ -9,10 +9,13 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 use super::control::Activity;
 use super::{Handle, Report};
 use crate::graph::Graph;
+use crate::graph::entry::Entry;
 use crate::{Error, Result};
 
 /// How long a stop waits for nodes to leave their current frame.
 const STOP_GRACE: Duration = Duration::from_millis(700);
+/// How long a stop waits for the sums of a live stream to reach their sinks.
+const SUM_PATIENCE: Duration = Duration::from_secs(120);
 const STALL_PATIENCE: Duration = Duration::from_secs(5);
 /// How long a window may wait for [`Running::wait`] before the user is told why nothing shows.
 const WINDOW_PATIENCE: Duration = Duration::from_secs(2);
@@ -70,7 +73,7 @@ impl Running {
         }
         self.supervisor.take().map(JoinHandle::join);
         // Whatever watches for a stop can end now.
-        self.handle.stop();
+        self.handle.abandon();
         let error = control.state().error.take();
         error.map_or_else(|| Ok(Report::new(&control, self.handle.gpu.0.get(), true)), Err)
     }
@@ -120,6 +123,14 @@ pub(super) fn supervise(handle: &Handle, alive: &Receiver<()>) {
         // Once the sinks are done, a source that is blocked in a read must not keep the run open.
         if stages().all(|(activity, entry)| !entry.is_sink() || activity == Activity::Done) {
             control.stop_now();
+        }
+        if let Some(since) = control.winding_down.get() {
+            let awaits_sum = |(activity, entry): (Activity, &Entry)| {
+                entry.is_sink() && !entry.info.is_view && activity != Activity::Done
+            };
+            if since.elapsed() >= SUM_PATIENCE || !stages().any(awaits_sum) {
+                control.stop_now();
+            }
         }
         if control.stop.is_raised() {
             let is_overdue = stopped_at.get_or_insert_with(Instant::now).elapsed() >= STOP_GRACE;

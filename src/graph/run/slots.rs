@@ -70,18 +70,25 @@ impl Assembled {
                 has_new_plan: false,
                 is_stale: false,
                 sent: Vec::new(),
+                is_watched: entries[node].info.sums_up && stages.is_watched(entries, node),
+                owed: None,
             });
         }
         let mut delays = Vec::new();
         for member in &mut members {
             for index in 0..entries[member.id.index].ports.inputs.len() {
                 let edge = stages.edge_into.get(&PortId { node: member.id, index });
-                member.feeds.push(edge.map(|edge| Feed {
-                    output: output_name(entries, edge.from),
-                    input: input_name(entries, edge.to),
-                    kind: entries[edge.from.node.index].ports.outputs[edge.from.index].kind,
-                    frames: self.frames_across(edge),
-                    is_still: stages.is_held_still(edge),
+                member.feeds.push(edge.map(|edge| {
+                    Feed {
+                        output: output_name(entries, edge.from),
+                        input: input_name(entries, edge.to),
+                        kind: entries[edge.from.node.index].ports.outputs[edge.from.index].kind,
+                        frames: self.frames_across(edge),
+                        is_still: stages.is_held_still(edge),
+                        preview: stages
+                            .only_origin(edge.from.node.index)
+                            .and_then(|source| self.previews.get(&source).cloned()),
+                    }
                 }));
                 member.inputs.push(edge.map(|edge| {
                     let from =

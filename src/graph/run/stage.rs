@@ -10,7 +10,7 @@ use super::executor::{Executor, Outcome};
 use super::inbox::{Event, Inbox, Tick};
 use super::ledger::{DropReason, Fate};
 use super::member::Awaited;
-use super::packet::{Body, Packet};
+use super::packet::{Body, Packet, Trail};
 use super::queue::{Outlet, broadcast};
 use crate::Error;
 use crate::frame::{Frame, Stamp};
@@ -56,7 +56,7 @@ impl Stage {
     }
 
     pub fn work(self: Arc<Self>, executor: &Mutex<Executor>) {
-        let mut turns = Vec::new();
+        let (mut turns, mut last) = (Vec::new(), Stamp::default());
         loop {
             let (event, number) = self.next(executor);
             match event {
@@ -67,6 +67,13 @@ impl Stage {
             for Turn { event, number, outcome } in turns.drain(..) {
                 let mut exits = self.exits.lock();
                 self.turn_passed.wait_while(&mut exits, |(_, turn)| *turn != number);
+                match &event {
+                    Event::Tick(tick) => last = tick.stamp,
+                    Event::End { epoch, .. } if self.control.sums_up && *epoch == last.epoch => {
+                        self.send_sums(last, executor, &mut exits.0);
+                    }
+                    _ => {}
+                }
                 self.settle(event, outcome, &mut exits.0);
                 exits.1 += 1;
                 self.turn_passed.notify_all();
@@ -78,6 +85,26 @@ impl Stage {
         executor.lock().finish();
         drop(self);
         control.set_activity(head, Activity::Done);
+    }
+
+    /// Runs one more tick after the `last`, without inputs, if a node has yet to send the sum of its frames.
+    fn send_sums(&self, last: Stamp, executor: &Mutex<Executor>, exits: &mut Vec<Exit>) {
+        let mut executor = executor.lock();
+        if self.has_failed.load(Ordering::Relaxed) || !executor.owes_sums() {
+            return;
+        }
+        self.control.set_activity(self.head, Activity::Working);
+        let stamp = Stamp { index: last.index.saturating_add(1), part: 0, is_final: true, ..last };
+        let tick =
+            Tick { stamp, is_last_part: true, inputs: Vec::new(), trail: Trail::default(), repeat: None };
+        let outcome = executor.run(&tick).and_then(|outcome| executor.submit(&tick).map(|()| outcome));
+        drop(executor);
+        match outcome {
+            // A skip marker on the other outputs would make their streams one frame longer.
+            Ok(outcome) => (exits.iter_mut().filter(|exit| outcome.slots[exit.slot].ready().is_some()))
+                .for_each(|exit| exit.send(&tick, Some(&outcome))),
+            failure => self.settle(Event::Tick(tick), Some(failure), exits),
+        }
     }
 
     fn is_due(&self, tick: &Tick) -> bool {

@@ -179,6 +179,10 @@ impl std::fmt::Debug for IgtlSink {
 impl Process for IgtlSink {
     type Ports = SinkPorts<AnyImage>;
 
+    fn describe(&self) -> crate::Description<Self> {
+        crate::Description::default().watches()
+    }
+
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         if plan.spec(ports.input)?.is_tensor() {
             return Err(plan.mismatch(ports.input, "an image (add `cast` to take a tensor as one)"));

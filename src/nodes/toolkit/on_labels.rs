@@ -10,7 +10,7 @@ pub struct OnLabels<N> {
 }
 
 impl<N: Process<Ports = FilterPorts<Image>>> OnLabels<N> {
-    /// Wraps a node whose plan makes its output. That plan can ask [`Plan::carries`] whether it has labels.
+    /// Wraps a node. Its plan can ask [`Plan::carries`] whether it has labels.
     pub fn new(node: N) -> Self {
         Self { node }
     }
@@ -43,5 +43,25 @@ impl<N: Process<Ports = FilterPorts<Image>>> Process for OnLabels<N> {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         self.node.plan(plan, as_images(ports))
+    }
+
+    fn process(&mut self, context: &mut crate::Context, ports: Self::Ports) -> Result<()> {
+        self.node.process(context, as_images(ports))
+    }
+
+    fn sum_up(&mut self, context: &mut crate::Context, ports: Self::Ports) -> Result<()> {
+        self.node.sum_up(context, as_images(ports))
+    }
+
+    fn reset(&mut self) {
+        self.node.reset();
+    }
+
+    fn history(&self) -> u64 {
+        self.node.history()
+    }
+
+    fn finish(&mut self, has_failed: bool) -> Result<()> {
+        self.node.finish(has_failed)
     }
 }

@@ -45,6 +45,9 @@ pub struct NodeInfo {
     pub(crate) cuts_pieces: bool,
     pub(crate) joins_pieces: bool,
     pub(crate) reports_places: bool,
+    pub(crate) sums_up: bool,
+    /// This sink wants the interim results of the nodes that sum a stream up.
+    pub(crate) watches: bool,
     /// The nodes that take its outputs start a new section.
     pub(crate) ends_section: bool,
     /// A person watches this sink: it paces recordings, and takes frames on the device.
@@ -191,6 +194,22 @@ impl<N> Description<N> {
     #[must_use]
     pub fn reports_places(mut self) -> Self {
         self.info.reports_places = true;
+        self
+    }
+
+    /// Marks a node that makes one result of all its frames, which [`Process::sum_up`](super::Process::sum_up) sends.
+    ///
+    /// After a seek it gets the recording again from its start. A frame that it takes counts as delivered.
+    #[must_use]
+    pub fn sums_up(mut self) -> Self {
+        self.info.sums_up = true;
+        self
+    }
+
+    /// Marks a sink that wants to see a [sum](Description::sums_up) grow, as a view does. Others get only the last.
+    #[must_use]
+    pub fn watches(mut self) -> Self {
+        self.info.watches = true;
         self
     }
 

@@ -141,6 +141,12 @@ impl Plan {
         self.feed(input.0)?.frames
     }
 
+    /// For a node that [`sums_up`](crate::Description::sums_up), the recording that `input` is made from, if it is
+    /// made from one.
+    pub fn preview<K>(&self, input: Input<K>) -> Option<super::Preview> {
+        self.feed(input.0)?.preview.clone()
+    }
+
     /// Whether anything is connected to `output`. A viewer connects itself to every output.
     pub fn is_connected<K>(&self, output: Output<K>) -> bool {
         self.interest(output.0) != Interest::None

@@ -27,6 +27,8 @@ pub(crate) struct Feed {
     pub frames: Option<u64>,
     /// It is known to have one frame, which is held for all.
     pub is_still: bool,
+    /// It is set if the frames come from one recording, and some node sums a stream up.
+    pub preview: Option<crate::graph::node::Preview>,
 }
 
 /// What is connected to an output.

@@ -8,6 +8,7 @@ mod own_code;
 mod pieces;
 mod ranges;
 mod saturation;
+mod summing;
 mod tape;
 mod tuning;
 
@@ -242,6 +243,11 @@ impl Executor {
         let is_stale = !matches!(pass, Pass::Replay(..)) && std::mem::take(&mut member.is_stale);
         let is_fresh = is_stale || member.input_slots().any(|slot| outcome.is_fresh[slot]);
         outcome.is_fresh[member.outputs.clone()].fill(is_fresh);
+        if let Pass::Run(tick) = pass
+            && self.sum_up_at_end(position, tick, slots, pending)?
+        {
+            return Ok(());
+        }
         self.await_read_backs(position, pass, slots, pending)?;
         let Some(mut header) = self.prepare(position, pass, slots)? else { return Ok(()) };
         if self.take_ranges(position, pass, slots, pending)? {

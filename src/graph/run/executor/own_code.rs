@@ -2,12 +2,12 @@
 
 use std::time::Instant;
 
-use super::Executor;
+use super::{Executor, summing};
 use crate::frame::{Frame, Payload};
 use crate::graph::node::{Context, Delivery, Device, Interest};
 use crate::graph::run::inbox::Tick;
 use crate::graph::run::ledger::{DropReason, Fate};
-use crate::graph::run::member::Slot;
+use crate::graph::run::member::{LastFrame, Slot};
 use crate::{Error, Result};
 
 impl Executor {
@@ -26,6 +26,10 @@ impl Executor {
             control.ledger.count_drop(node, DropReason::WarmUp);
             return Ok(());
         }
+        if entry.is_sink() && header.metadata.is_interim && !entry.watches() {
+            control.ledger.count_drop(node, DropReason::Replaced);
+            return Ok(());
+        }
         let mut inputs: Vec<_> = member.inputs.iter().map(|slot| slots[(*slot)?].ready().cloned()).collect();
         // What the node derives from a frame's spec must show what the node has stated, and no more.
         for frame in inputs.iter_mut().flatten().filter(|_| !entry.is_sink()) {
@@ -34,7 +38,9 @@ impl Executor {
             }
         }
         inputs.iter_mut().flatten().filter(|_| entry.is_sink()).for_each(Frame::settle_piece);
+        let has_frame = inputs.iter().any(Option::is_some);
         let given = inputs.iter().flatten().find_map(|frame| frame.image()).cloned();
+        let given = given.or_else(|| member.owed.take()?.image);
         if entry.takes_host_frames() {
             self.gpu.submit()?;
             inputs
@@ -58,15 +64,23 @@ impl Executor {
                 may_be_replaced: self.keeps_pace,
                 settle: tick.trail.settlement(&control.ledger, node),
             }),
+            summing: summing::before_frame(control, member),
             device: &mut self.gpu,
             stop: &control.stop,
             course: &control.course,
         };
         member.sent.clear();
-        member.process.process(&mut context)?;
-        let Context { sent, mut metadata, dropped, delivery, .. } = context;
+        if has_frame || !entry.info.sums_up {
+            member.process.process(&mut context)?;
+        }
+        if entry.info.sums_up {
+            let last = LastFrame { header: header.clone(), image: given.clone() };
+            summing::after_frame(control, member, &mut context, tick, last)?;
+        }
+        let Context { sent, mut metadata, dropped, delivery, summing, .. } = context;
         // A piece stays one, even if the node has replaced its metadata.
         metadata.piece.clone_from(&header.metadata.piece);
+        metadata.is_interim = summing.is_interim || (header.metadata.is_interim && !entry.watches());
         let view_settles_it = is_for_view && delivery.is_none();
         control.ledger.count_losses(node, &dropped, false);
         if !entry.info.emits_many
@@ -88,11 +102,13 @@ impl Executor {
         let mut counts = control.ledger.node(node);
         counts.cpu_time += started.elapsed();
         if tick.repeat.is_none() {
-            counts.frames_in += 1;
+            counts.frames_in += u64::from(has_frame);
             counts.frames_out +=
                 if entry.info.emits_many { member.sent.len() } else { member.sent.len().min(1) } as u64;
             drop(counts);
-            if entry.is_sink() && !view_settles_it {
+            if entry.info.sums_up {
+                summing::count(control, member, summing, tick);
+            } else if entry.is_sink() && !view_settles_it {
                 tick.trail.mark(Fate::Delivered);
             } else if !entry.is_sink() && member.sent.is_empty() {
                 control.ledger.count_drop(node, DropReason::Skipped);

@@ -14,7 +14,7 @@ use pieces::Pieces;
 use results::Finding;
 
 use crate::Result;
-use crate::frame::{Frame, ImageSpec, KindId, Payload, ValueRange};
+use crate::frame::{Frame, Image, ImageSpec, KindId, Payload, ValueRange};
 use crate::graph::node::{AnyProcess, Arrival, Feed, Interest, NodeId, Plan, Planned, Replanner, Seen};
 
 /// What one output, or one of the stage's queues, has for the current frame.
@@ -95,6 +95,16 @@ pub(super) struct Member {
     pub is_stale: bool,
     /// What `process` last sent, for repeats that start further on.
     pub sent: Vec<(usize, Frame<Payload>)>,
+    /// It sums a stream up, and a node after it wants to see the sum grow.
+    pub is_watched: bool,
+    /// It is set while the node has taken frames whose final sum it has not sent.
+    pub owed: Option<LastFrame>,
+}
+
+/// What the sum of a stream takes from the last frame.
+pub(super) struct LastFrame {
+    pub header: Frame<()>,
+    pub image: Option<Image>,
 }
 
 impl Member {

@@ -93,7 +93,7 @@ impl Member {
     /// Forgets all earlier frames.
     pub fn forget(&mut self) {
         self.memory.clear();
-        (self.age_of_invalid, self.pieces) = Default::default();
+        (self.age_of_invalid, self.pieces, self.owed) = Default::default();
     }
 
     /// The phase of a node that joins `count` pieces, for one more. The header gains the warnings of those before.
