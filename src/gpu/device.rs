@@ -25,9 +25,9 @@ const AFTER_LOSS: &str = "if a kernel took seconds, give it less to do; else che
 pub struct Gpu(pub(crate) Arc<Device>);
 
 pub(crate) struct Device {
-    #[cfg_attr(not(feature = "window"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "cli", feature = "window")), expect(dead_code))]
     pub instance: wgpu::Instance,
-    #[cfg_attr(not(feature = "window"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "cli", feature = "window")), expect(dead_code))]
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
@@ -113,11 +113,22 @@ impl Gpu {
         device: wgpu::Device,
         queue: wgpu::Queue,
     ) -> Self {
+        Self::assemble_within(device.limits(), instance, adapter, device, queue)
+    }
+
+    /// The `limits` may be lower than the device's own.
+    pub(super) fn assemble_within(
+        limits: wgpu::Limits,
+        instance: wgpu::Instance,
+        adapter: wgpu::Adapter,
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+    ) -> Self {
         let info = AdapterInfo::of(&adapter);
         Self(Arc::new(Device {
             unified: info.shares_host_memory()
                 && device.features().contains(Features::MAPPABLE_PRIMARY_BUFFERS),
-            limits: device.limits(),
+            limits,
             labels_commands: wgpu::InstanceFlags::from_env_or_default().contains(wgpu::InstanceFlags::DEBUG),
             screens: AtomicUsize::new(0),
             submissions: Submissions::default(),

@@ -182,6 +182,25 @@ mod tests {
     }
 
     #[test]
+    fn a_kernel_in_slabs_still_translates() {
+        use crate::gpu::{Access, slabs};
+        let text = "@group(0) @binding(0) var<storage, read_write> sums: array<atomic<u32>>;
+            @group(0) @binding(1) var<storage, read> given: array<vec4<u32>>;
+            fn part(i: i32) -> u32 { return given[i][i & 3] + given[2].y + arrayLength(&given); }
+            @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {
+                let sum = &sums[id.x];
+                atomicStore(sum, atomicAdd(sum, part(i32(id.x))));
+                while !atomicCompareExchangeWeak(sum, atomicLoad(sum), 1u).exchanged {}
+            }";
+        let (mut module, _) = guarded(text, None, Needs { splits_all: true, checks_loops: false }).unwrap();
+        let before = module.global_variables.len();
+        let listed = slabs::listed(&[(0, Access::Write), (1, Access::Read)], &[3, 2], 256);
+        slabs::rewrite(&mut module, &listed, 256).unwrap();
+        assert_eq!(module.global_variables.len(), before + 3);
+        assert_translates(&module);
+    }
+
+    #[test]
     fn every_form_of_entry_point_still_translates_and_only_loops_are_checked() {
         let text = "struct Ids { @builtin(local_invocation_index) lane: u32, @builtin(workgroup_id) group: vec3u }
             fn spin(n: u32) { for (var k = 0u; k < n; k++) { workgroupBarrier(); } }

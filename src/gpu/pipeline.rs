@@ -10,6 +10,7 @@ use super::Gpu;
 use super::cost::{Cost, CostKey};
 use super::guard::{self, Needs, Traits};
 use super::layout::{Access, bind_group_layout};
+use super::slabs::{self, Slab};
 use crate::cache::Cache;
 use crate::output::StagedFile;
 use crate::{Error, Result};
@@ -26,7 +27,7 @@ const COMPILER_STACK_BYTES: usize = 64 << 20;
 pub(crate) struct Pipeline {
     pub(super) pipeline: wgpu::ComputePipeline,
     pub(super) layout: wgpu::BindGroupLayout,
-    pub(super) bindings: Vec<(u32, Access)>,
+    pub(super) slabs: Vec<Slab>,
     pub(super) traits: Traits,
     pub(super) has_run: AtomicBool,
     pub(super) costs: Cache<CostKey, Cost, MAX_COSTS>,
@@ -51,8 +52,8 @@ impl Hash for Code {
     }
 }
 
-/// A device's pipelines, each under its text and entry point.
-pub(super) type PipelineCache = Cache<(Code, Option<String>), Arc<Pipeline>, MAX_PIPELINES>;
+/// A device's pipelines, each under its text, its entry point and its buffers' numbers of slabs.
+pub(super) type PipelineCache = Cache<(Code, Option<String>, Vec<usize>), Arc<Pipeline>, MAX_PIPELINES>;
 
 impl Gpu {
     /// Fails if one dispatch cannot have this many workgroups.
@@ -75,28 +76,33 @@ impl Gpu {
         all.saturating_sub(usize::from(may_report))
     }
 
-    /// Binds the first bytes of each buffer, as these bindings.
-    pub(super) fn create_bind_group<'a>(
+    /// Binds the first bytes of each buffer, as these slabs.
+    pub(super) fn create_bind_group(
         &self,
         label: &str,
         layout: &wgpu::BindGroupLayout,
-        bindings: &[(u32, Access)],
-        buffers: impl Iterator<Item = (&'a wgpu::Buffer, u64)>,
+        slabs: &[Slab],
+        buffers: &[(&wgpu::Buffer, u64)],
     ) -> Result<wgpu::BindGroup> {
-        let entry = |(&(binding, access), (buffer, bytes)): (&(u32, Access), (&'a wgpu::Buffer, u64))| {
-            // The pool's padding may take a uniform buffer past the limit.
-            let most = if access == Access::Uniform { self.max_uniform_bytes() as u64 } else { u64::MAX };
-            let size = wgpu::BufferSize::new(bytes.min(most));
-            let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size });
-            wgpu::BindGroupEntry { binding, resource }
+        let entry = |slab: &Slab| {
+            let (buffer, bytes) = buffers[slab.buffer];
+            // The pool's padding may take a buffer past the limit.
+            let most = if slab.access == Access::Uniform {
+                self.max_uniform_bytes() as u64
+            } else {
+                self.slab_bytes()
+            };
+            let size = wgpu::BufferSize::new(bytes.saturating_sub(slab.start).min(most));
+            let range = wgpu::BufferBinding { buffer, offset: slab.start, size };
+            wgpu::BindGroupEntry { binding: slab.binding, resource: wgpu::BindingResource::Buffer(range) }
         };
-        let entries: Vec<_> = bindings.iter().zip(buffers).map(entry).collect();
+        let entries: Vec<_> = slabs.iter().map(entry).collect();
         let descriptor = wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries };
         self.guarded(|| self.0.device.create_bind_group(&descriptor))
     }
 
     /// Gives the pipeline of the named entry point, or of the only one. `bindings` are the buffers of
-    /// group 0 that it is given, with their numbers.
+    /// group 0 that it is given, with their numbers, and `slab_counts` says how many slabs each has.
     ///
     /// Equal texts share one pipeline, which keeps the `label` of the first.
     pub(crate) fn compile(
@@ -105,32 +111,30 @@ impl Gpu {
         wgsl: &Code,
         entry: Option<&str>,
         bindings: &[(u32, Access)],
+        slab_counts: &[usize],
         zeroes_workgroup_memory: bool,
     ) -> Result<Arc<Pipeline>> {
-        let key = (wgsl.clone(), entry.map(String::from));
+        let key = (wgsl.clone(), entry.map(String::from), slab_counts.to_vec());
         if let Some(pipeline) = self.0.pipelines.get(&key) {
             return Ok(pipeline);
         }
         dump(wgsl)?;
         let needs =
             Needs { splits_all: !self.adapter().is_software(), checks_loops: self.adapter().may_cut_loops() };
-        let (module, traits) = guard::guarded(&wgsl.text, entry, needs)?;
-        let inputs = bindings.iter().filter(|(_, access)| *access == Access::Read).count();
-        let outputs = bindings.iter().filter(|(_, access)| *access == Access::Write).count();
-        let limit = self.max_storage_bindings(traits.reports_as.is_some()).saturating_sub(outputs);
-        if inputs > limit {
-            let (needed, limit) = (inputs as u64, limit as u64);
-            return Err(Error::DeviceLimit { what: "the number of a kernel's inputs", needed, limit });
-        }
+        let (mut module, traits) = guard::guarded(&wgsl.text, entry, needs)?;
+        let slabs = slabs::listed(bindings, slab_counts, self.slab_bytes());
+        self.check_slabs(&slabs, traits.reports_as.is_some())?;
+        slabs::rewrite(&mut module, &slabs, self.slab_bytes())?;
+        let bindings: Vec<_> = slabs.iter().map(|slab| (slab.binding, slab.access)).collect();
         let guard_layout = self.fixtures()?.guard_of(&traits).map(|guard| &guard.layout);
         let build = || {
             // Spelled out, because a derived layout leaves out the bindings that a shader never uses.
-            let layout = bind_group_layout(&self.0.device, label, bindings);
+            let layout = bind_group_layout(&self.0.device, label, &bindings);
             let layouts: Vec<_> = std::iter::once(&layout).chain(guard_layout).map(Some).collect();
             Pipeline {
                 pipeline: create_pipeline(&self.0.device, label, module, &layouts, zeroes_workgroup_memory),
                 layout,
-                bindings: bindings.to_vec(),
+                slabs,
                 traits,
                 has_run: AtomicBool::new(false),
                 costs: Cache::default(),

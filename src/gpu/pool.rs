@@ -10,12 +10,13 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use wgpu::BufferUsages;
 
-use super::{Access, Gpu};
+use super::Gpu;
+use super::slabs::Slab;
 use crate::{Error, Result};
 
 /// Buffers are padded to a multiple of every run of pixels that a kernel stores at once
 /// (16, 32, 48, 64, 96 or 128 bytes), so the last run needs no special case.
-const PADDING: u64 = 384;
+pub(super) const PADDING: u64 = 384;
 /// Past these limits, the buffers that have idled longest are freed.
 const MAX_IDLE_BYTES: u64 = 512 << 20;
 const MAX_IDLE_BUFFERS: usize = 1024;
@@ -71,9 +72,12 @@ pub(super) struct Pool(Mutex<PoolState>);
 struct PoolState {
     /// The unused buffers in the order of their return, each with the count of allocations at that time.
     idle: VecDeque<(wgpu::Buffer, Role, u64)>,
-    bind_groups: HashMap<(wgpu::BindGroupLayout, Vec<wgpu::Buffer>), wgpu::BindGroup>,
+    bind_groups: HashMap<BindGroupKey, wgpu::BindGroup>,
     memory: MemoryUse,
 }
+
+/// A bind group's layout, and the buffer and first byte of each of its bindings.
+type BindGroupKey = (wgpu::BindGroupLayout, Vec<(wgpu::Buffer, u64)>);
 
 /// A buffer on loan from the pool.
 pub(crate) struct Pooled {
@@ -90,7 +94,7 @@ impl PoolState {
             self.memory.idle_bytes -= oldest.size();
             self.memory.bytes -= oldest.size();
             // A bind group would keep the buffer's memory alive.
-            self.bind_groups.retain(|(_, buffers), _| !buffers.contains(&oldest));
+            self.bind_groups.retain(|(_, bound), _| bound.iter().all(|(buffer, _)| *buffer != oldest));
         }
     }
 
@@ -161,31 +165,10 @@ impl Gpu {
         self.poll(wgpu::PollType::Poll)
     }
 
-    /// The most bytes that one array or frame can have on this device.
-    pub fn max_array_bytes(&self) -> u64 {
-        let limits = &self.0.limits;
-        // Kernels index bytes with 32 bits.
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into()) / PADDING
-            * PADDING
-    }
-
     /// Whether the host may read a buffer that it can also write. On a GPU, wgpu puts those in memory that
     /// may be write-combined, which bypasses the host's caches and is tens of times slower to read.
     pub(crate) fn reads_shared_memory(&self) -> bool {
         self.0.unified && self.adapter().is_software()
-    }
-
-    /// Fails with [`Error::DeviceLimit`] if one array or frame cannot have this many bytes.
-    pub fn check_fits(&self, bytes: usize) -> Result<()> {
-        let limit = self.max_array_bytes();
-        if bytes as u64 > limit {
-            return Err(Error::DeviceLimit {
-                what: "the size in bytes of one frame or array",
-                needed: bytes as u64,
-                limit,
-            });
-        }
-        Ok(())
     }
 
     /// Borrows a buffer of at least `bytes`, with whatever its last user left in it.
@@ -211,7 +194,7 @@ impl Gpu {
 
     /// Creates a buffer, or gives `None` if there is no room.
     fn allocate(&self, user: &str, size: u64, role: Role) -> Result<Option<wgpu::Buffer>> {
-        if !self.0.pool.reserve(size) {
+        if self.outgrows_host(size) || !self.0.pool.reserve(size) {
             return Ok(None);
         }
         let for_kernels = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::COPY_SRC;
@@ -249,24 +232,41 @@ impl Gpu {
         }
     }
 
-    /// Gives the bind group of these buffers. A stream cycles through few groups, so they are kept.
+    /// Gives the bind group of these buffers for drawing, where each must fit one binding.
+    #[cfg(feature = "window")]
     pub(crate) fn bind_group_for(
         &self,
         label: &str,
         layout: &wgpu::BindGroupLayout,
-        bindings: &[(u32, Access)],
+        bindings: &[(u32, super::Access)],
         buffers: &[Arc<Pooled>],
     ) -> Result<wgpu::BindGroup> {
-        let key = (layout.clone(), buffers.iter().map(|pooled| pooled.buffer.clone()).collect::<Vec<_>>());
+        let limit = self.slab_bytes();
+        if let Some(needed) = buffers.iter().map(|pooled| pooled.buffer.size()).find(|&size| size > limit) {
+            return Err(Error::DeviceLimit {
+                what: "the size in bytes of a picture that is drawn",
+                needed,
+                limit,
+            });
+        }
+        self.bind_group_of(label, layout, &super::slabs::listed(bindings, &[], limit), buffers)
+    }
+
+    /// Gives the bind group of these buffers' `slabs`. A stream cycles through few groups, so they are kept.
+    pub(super) fn bind_group_of(
+        &self,
+        label: &str,
+        layout: &wgpu::BindGroupLayout,
+        slabs: &[Slab],
+        buffers: &[Arc<Pooled>],
+    ) -> Result<wgpu::BindGroup> {
+        let bound = slabs.iter().map(|slab| (buffers[slab.buffer].buffer.clone(), slab.start));
+        let key = (layout.clone(), bound.collect());
         if let Some(group) = self.0.pool.0.lock().bind_groups.get(&key) {
             return Ok(group.clone());
         }
-        let group = self.create_bind_group(
-            label,
-            layout,
-            bindings,
-            key.1.iter().map(|buffer| (buffer, buffer.size())),
-        )?;
+        let whole: Vec<_> = buffers.iter().map(|pooled| (&pooled.buffer, pooled.buffer.size())).collect();
+        let group = self.create_bind_group(label, layout, slabs, &whole)?;
         let mut state = self.0.pool.0.lock();
         if state.bind_groups.len() >= MAX_BIND_GROUPS {
             state.bind_groups.clear();

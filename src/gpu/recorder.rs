@@ -132,7 +132,7 @@ impl Recorder {
         workgroups: [u32; 3],
         workload: Workload,
     ) -> Result<()> {
-        let group = self.gpu.bind_group_for(&self.label, &pipeline.layout, &pipeline.bindings, &buffers)?;
+        let group = self.gpu.bind_group_of(&self.label, &pipeline.layout, &pipeline.slabs, &buffers)?;
         self.push_dispatch(pipeline, group, immediates.clone(), workgroups, workload);
         self.cargo.held.extend(buffers);
         Ok(())
@@ -147,9 +147,11 @@ impl Recorder {
         workload: Workload,
     ) -> Result<()> {
         // wgpu binds whole words, and at least one.
-        let parts =
-            buffers.iter().map(|(pooled, bytes)| (&pooled.buffer, bytes.next_multiple_of(4).max(4) as u64));
-        let group = self.gpu.create_bind_group(&self.label, &pipeline.layout, &pipeline.bindings, parts)?;
+        let parts: Vec<_> = buffers
+            .iter()
+            .map(|(pooled, bytes)| (&pooled.buffer, bytes.next_multiple_of(4).max(4) as u64))
+            .collect();
+        let group = self.gpu.create_bind_group(&self.label, &pipeline.layout, &pipeline.slabs, &parts)?;
         self.push_dispatch(pipeline, group, Arc::default(), workgroups, workload);
         self.cargo.held.extend(buffers.into_iter().map(|(pooled, _)| pooled));
         Ok(())

@@ -10,7 +10,7 @@ use super::dtype::DType;
 use super::exact::Exact;
 use super::fusion::Call;
 use super::grid::{WORKGROUP_SIZE, grid};
-use super::layout::Layout;
+use super::layout::{Layout, check_elements};
 use super::parameters::Parameters;
 use super::piece::Piece;
 use super::shader::{Form, Reach, Scalar, Shader};
@@ -215,6 +215,10 @@ impl Kernel {
     /// Finishes a node's kernel, given the layout of each binding. The sizes become constants of its code,
     /// and its text is checked.
     pub(crate) fn into_sized_call(mut self, inputs: Vec<Layout>, output: Layout) -> Result<Call> {
+        inputs
+            .iter()
+            .chain([&output])
+            .try_for_each(|layout| check_elements(layout.pixels() * layout.channels))?;
         if let Some(count) = self.threads {
             if count > MAX_THREADS {
                 return Err(Error::too_large(format!(
@@ -287,6 +291,7 @@ impl Kernel {
             note,
             ..
         } = self;
+        let input_bytes = inputs.iter().map(|layout| layout.pixels() * layout.pixel_bytes()).collect();
         let inputs = bindings.into_iter().map(|binding| binding.name).zip(inputs).collect();
         let Parameters { members: parameters, values } = parameters;
         let piece = Piece::checked(Shader {
@@ -301,6 +306,6 @@ impl Kernel {
             note,
             is_unzeroed,
         })?;
-        Ok(Call { piece, values, pixels, workgroups, may_overwrite })
+        Ok(Call { piece, values, pixels, input_bytes, workgroups, may_overwrite })
     }
 }

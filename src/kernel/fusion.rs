@@ -27,6 +27,8 @@ pub(crate) struct Call {
     pub values: Vec<Scalar>,
     /// How many pixels it makes.
     pub pixels: usize,
+    /// The bytes in each input. A generated piece knows no sizes, so whoever gives it its inputs sets these.
+    pub input_bytes: Vec<usize>,
     /// The workgroups that its entry point runs on, if it has one.
     pub workgroups: [u32; 3],
     /// Nothing else holds the buffer that is given as its [`Reach::Initial`] input.
@@ -93,9 +95,15 @@ pub(super) struct Group {
     pub loops: bool,
 }
 
-/// Groups `steps`, in an order in which they can run. No group reads more than `max_reads` buffers
-/// unless one step alone does. A step whose result nothing needs is left out.
-pub(super) fn group(steps: &[Step], max_reads: usize, fuse: bool) -> Vec<Group> {
+/// Groups `steps`, in an order in which they can run. No group takes more than `max_bindings` bindings
+/// unless one step alone does. `bindings_of` says how many a buffer takes. A step whose result nothing needs is
+/// left out.
+pub(super) fn group(
+    steps: &[Step],
+    bindings_of: impl Fn(Operand) -> usize,
+    max_bindings: usize,
+    fuse: bool,
+) -> Vec<Group> {
     let mut uses = vec![0; steps.len()];
     for (index, step) in steps.iter().enumerate().rev() {
         let is_needed = step.is_kept || uses[index] > 0;
@@ -130,10 +138,12 @@ pub(super) fn group(steps: &[Step], max_reads: usize, fuse: bool) -> Vec<Group> 
             let fits = |upstream: &mut Group| {
                 let is_readable =
                     made == read.1 || (upstream.entry.is_none() && access::can_regroup(&made, &read.1));
+                let reads: usize =
+                    group.reads.iter().chain(&upstream.reads).map(|read| bindings_of(read.0)).sum();
                 is_private
                     && is_readable
                     && group.may_absorb(upstream, reach)
-                    && group.reads.len() - 1 + upstream.reads.len() <= max_reads
+                    && reads - bindings_of(read.0) + bindings_of(Operand::Step(index)) <= max_bindings
             };
             if let Some(upstream) = groups[producer].take_if(fits) {
                 group.reads.retain(|other| *other != read);

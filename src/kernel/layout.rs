@@ -1,6 +1,24 @@
 //! The size and type of the pixels in one buffer.
 
 use super::dtype::DType;
+use crate::{Error, Result};
+
+/// The most elements in a buffer. Kernels hold indices in `i32`, and divide them by a method that needs the top
+/// bit free.
+const MAX_ELEMENTS: usize = (1 << 31) - 1024;
+
+/// Fails if kernels cannot number so many elements.
+pub(crate) fn check_elements(count: usize) -> Result<()> {
+    if count > MAX_ELEMENTS {
+        let (needed, limit) = (count as u64, MAX_ELEMENTS as u64);
+        return Err(Error::DeviceLimit {
+            what: "the number of elements in one frame or array",
+            needed,
+            limit,
+        });
+    }
+    Ok(())
+}
 
 /// How pixels lie in a buffer: tightly packed, in C order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -10,6 +10,7 @@
 //! when it is never stored.
 
 mod access;
+mod bindings;
 mod builder;
 mod cell;
 mod convert;
@@ -34,6 +35,7 @@ mod tuning;
 mod value;
 mod wgsl;
 
+pub(crate) use bindings::max_bindings;
 pub use builder::{Argument, Kernel};
 pub(crate) use convert::converted;
 pub use dtype::{DType, Element};
@@ -41,10 +43,10 @@ pub(crate) use fusion::{Call, Operand, Step};
 pub(crate) use grid::WORKGROUP_SIZE;
 pub use grid::grid;
 pub(crate) use interface::LIBRARY as CONVERSIONS;
-pub(crate) use layout::Layout;
+pub(crate) use layout::{Layout, check_elements};
 pub(crate) use library::{inlined_tokens, linked};
 pub(crate) use parameters::Parameters;
-pub(crate) use program::{Program, max_reads};
+pub(crate) use program::Program;
 pub(crate) use rounding::{extremes, rounding_check};
 pub use shader::Scalar;
 pub(crate) use shader::{Form, Reach};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::fusion::{self, Group, Operand, Step};
+use super::bindings::SlabCounts;
+use super::fusion::{Group, Operand, Step};
 use super::module;
 use super::tuning::Tuning;
 use crate::gpu::{Access, Gpu, Label, Pipeline, Recorder, Role, Storage, Workload};
@@ -37,23 +38,27 @@ struct Dispatch {
     may_overwrite: bool,
 }
 
-/// The most buffers that any kernel can read, and so a fused one. One storage binding is the output's.
-pub(crate) fn max_reads(gpu: &Gpu) -> usize {
-    gpu.max_storage_bindings(true).saturating_sub(1)
-}
-
 impl Dispatch {
-    fn compile(gpu: &Gpu, steps: &[Step], group: Group, result: usize, label: Label) -> Result<Self> {
+    fn compile(
+        gpu: &Gpu,
+        steps: &[Step],
+        slabs: &SlabCounts,
+        group: Group,
+        result: usize,
+        label: Label,
+    ) -> Result<Self> {
         let tuning = &Tuning::new(gpu, steps, &group, result);
         let workgroups = module::workgroups(steps, &group, result, tuning);
         gpu.check_workgroups(workgroups)?;
         let reads = tuning.uniform_reads.iter().map(|bytes| bytes.map_or(Access::Read, |_| Access::Uniform));
         let bindings = (0..).zip([Access::Uniform, Access::Write].into_iter().chain(reads));
         let bindings: Vec<_> = bindings.skip(tuning.has_immediates.into()).collect();
+        let slab_counts = [1].into_iter().chain(slabs.of_group(&group));
+        let slab_counts: Vec<_> = slab_counts.skip(tuning.has_immediates.into()).collect();
         let wgsl = module::cached(steps, &group, result, tuning);
         let expects_zeros = group.entry.is_some_and(|entry| steps[entry].piece().shader.expects_zeros());
         let pipeline = gpu
-            .compile(&label, &wgsl, None, &bindings, expects_zeros)
+            .compile(&label, &wgsl, None, &bindings, &slab_counts, expects_zeros)
             .map_err(|error| module::mistake(steps, &group, result, tuning).unwrap_or(error))?;
         let values = group.members.iter().flat_map(|&member| &steps[member].call.values);
         let words = module::parameter_words(steps, &group, result, tuning);
@@ -90,11 +95,12 @@ impl Program {
         fuse: bool,
         label_of: impl Fn(&[usize]) -> Label,
     ) -> Result<Self, (usize, Error)> {
-        let dispatches = fusion::group(steps, max_reads(gpu), fuse).into_iter().filter_map(|group| {
+        let slabs = SlabCounts::new(gpu, steps);
+        let dispatches = slabs.grouped(gpu, steps, fuse).into_iter().filter_map(|group| {
             let result = *group.members.last()?;
             let blamed = group.entry.unwrap_or(result);
             let label = label_of(&group.members);
-            Some(Dispatch::compile(gpu, steps, group, result, label).map_err(|error| (blamed, error)))
+            Some(Dispatch::compile(gpu, steps, &slabs, group, result, label).map_err(|error| (blamed, error)))
         });
         let dispatches: Vec<Dispatch> = dispatches.collect::<Result<_, _>>()?;
         let mut last_reader = vec![None; steps.len()];

@@ -75,7 +75,9 @@ fn run(gpu: &Gpu, steps: &[Step], group: &Group, last: usize) -> Run {
 /// uniform one. There, this makes the kernel of the `lut-480` benchmark three times as fast.
 fn uniform_reads(gpu: &Gpu, steps: &[Step], group: &Group) -> Vec<Option<usize>> {
     let is_worth_it = gpu.schedule() == Schedule::FewThreads && gpu.adapter().is_old_llvmpipe();
-    let (mut left, most_bytes) = (if is_worth_it { MAX_UNIFORM_READS } else { 0 }, gpu.max_uniform_bytes());
+    let mut left = if is_worth_it { MAX_UNIFORM_READS } else { 0 };
+    // A uniform buffer has no slabs.
+    let most_bytes = gpu.max_uniform_bytes().min(gpu.max_binding_bytes() as usize);
     let bytes_of = |read| {
         let mut inputs = group.members.iter().flat_map(|&member| {
             let step = &steps[member];

@@ -154,7 +154,7 @@ fn fan_out_shares_pixels_and_metadata() {
 
 #[test]
 fn a_frame_that_no_kernel_can_bind_is_refused_before_the_run() {
-    let limits = interop::wgpu::Limits { max_storage_buffer_binding_size: 50_000, ..Default::default() };
+    let limits = interop::wgpu::Limits { max_storage_buffer_binding_size: 30_000, ..Default::default() };
     let mut graph = Graph::new();
     graph.add(SimulatedHeart::new().then(Crop::new(0, 0, 9, 9)).then(sink::<Image>(drop)));
     graph.set_gpu(gpu_with(limits));

@@ -155,7 +155,7 @@ impl Transform {
         let growth =
             self.axes.iter().map(|&axis| working_length(self.shape[axis]).div_ceil(self.shape[axis]));
         let bytes_per_point = self.dtype.size() * growth.max().unwrap_or(1);
-        let most = points_per_submission(&gpu).min(gpu.max_array_bytes() as usize / bytes_per_point);
+        let most = points_per_submission(&gpu).min(gpu.max_binding_bytes() as usize / bytes_per_point);
         let points = input.size().max(shape.iter().product());
         let reach = if must_fuse { Reach::Once } else { input.reach_when_unrolled() };
 

@@ -3,7 +3,7 @@
 //! Element-wise nodes that feed one step at the same index are written into that step's piece,
 //! each value once. Any other node is a step of its own, which the composer may still fuse.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::elements;
@@ -11,7 +11,7 @@ use super::node::{Node, Pending, Placeholder, Work};
 use crate::Result;
 use crate::array::Array;
 use crate::gpu::{Gpu, Label, Storage};
-use crate::kernel::{Operand, Step, max_reads};
+use crate::kernel::{Operand, Step, max_bindings};
 
 /// The most operations in one piece. This bounds its size, and with it the driver's compile time.
 const MAX_OPERATIONS: usize = 96;
@@ -30,8 +30,8 @@ type Unfinished = BTreeMap<u64, (Arc<Node>, Arc<Pending>)>;
 struct Region {
     /// The nodes that are written into it.
     inlined: HashMap<u64, Arc<Pending>>,
-    /// The nodes that it loads.
-    loaded: HashSet<(u64, crate::DType)>,
+    /// The nodes that it loads, each with the bindings that it takes.
+    loaded: HashMap<(u64, crate::DType), usize>,
 }
 
 /// The work behind an array, in the composer's terms.
@@ -53,15 +53,16 @@ impl Lowered {
 /// Gives the steps that compute `root`.
 pub(super) fn lower(root: &Arc<Node>, pending: &Arc<Pending>, gpu: &Gpu) -> Result<Lowered> {
     let unfinished = collect(root, pending, gpu);
-    let regions = regions(&unfinished, max_reads(gpu));
+    let regions = regions(&unfinished, gpu);
     let (mut steps, mut given, mut operands) = (Vec::new(), Vec::new(), HashMap::new());
     let mut labels = Vec::new();
     for (id, region) in regions {
         let (node, pending) = &unfinished[&id];
-        let (call, sources) = match &pending.work {
+        let (mut call, sources) = match &pending.work {
             Work::Kernel { call, .. } => (call.clone(), pending.inputs.clone()),
             _ => elements::call(node, pending, &region.inlined)?,
         };
+        call.input_bytes = sources.iter().map(|source| source.node.bytes()).collect();
         let mut inputs = Vec::new();
         for Array { node: source, .. } in sources {
             if !operands.contains_key(&source.id) {
@@ -117,16 +118,35 @@ fn collect(root: &Arc<Node>, pending: &Arc<Pending>, gpu: &Gpu) -> Unfinished {
     unfinished
 }
 
+/// Whether the result, or an input that is sure to be stored, is larger than a binding.
+///
+/// If not, any large formula is likely to be fused away, as in the sum of an outer product, and takes no slabs.
+fn has_slabs(unfinished: &Unfinished, gpu: &Gpu) -> bool {
+    let is_formula = |node: &Node| {
+        let work = unfinished.get(&node.id).map(|(_, pending)| &pending.work);
+        matches!(work, Some(Work::Map(_) | Work::Gather { .. }))
+    };
+    let inputs = unfinished.values().flat_map(|(_, pending)| needed(pending)).map(|(input, _)| &input.node);
+    let result = unfinished.values().next_back().map(|(node, _)| node);
+    inputs.filter(|node| !is_formula(node)).chain(result).any(|node| gpu.slabs_for(node.bytes()) > 1)
+}
+
 /// Goes from the result back, and puts each node into its consumers' region or starts one for it.
-fn regions(unfinished: &Unfinished, max_reads: usize) -> BTreeMap<u64, Region> {
+fn regions(unfinished: &Unfinished, gpu: &Gpu) -> BTreeMap<u64, Region> {
     let mut regions = BTreeMap::<u64, Region>::new();
     // The one region that could take each node in, as far as its consumers so far allow.
     let mut hosts = HashMap::<u64, Option<u64>>::new();
+    let has_slabs = has_slabs(unfinished, gpu);
+    let bindings_of = |node: &Node| if has_slabs { gpu.slabs_for(node.bytes()) } else { 1 };
     for (&id, (node, pending)) in unfinished.iter().rev() {
-        let loads: HashSet<_> = needed(pending).map(|(input, _)| (input.node.id, input.dtype)).collect();
+        let load = |input: &Array| ((input.node.id, input.dtype), bindings_of(&input.node));
+        let loads: HashMap<_, _> = needed(pending).map(|(input, _)| load(input)).collect();
         let has_room = |host: &u64| {
             let region = &regions[host];
-            region.inlined.len() < MAX_OPERATIONS && region.loaded.union(&loads).count() - 1 <= max_reads
+            let further = loads.iter().filter(|(load, _)| !region.loaded.contains_key(*load));
+            let reads: usize = region.loaded.iter().chain(further).map(|(_, bindings)| bindings).sum();
+            region.inlined.len() < MAX_OPERATIONS
+                && reads - bindings_of(node) + bindings_of(&unfinished[host].0) <= max_bindings(gpu)
         };
         let is_kernel = matches!(pending.work, Work::Kernel { .. });
         let host = hosts.get(&id).copied().flatten().filter(|host| !is_kernel && has_room(host));

@@ -9,7 +9,7 @@ use crate::array::shape::checked_size;
 use crate::array::view::View;
 use crate::array::{Array, DType};
 use crate::gpu::{Gpu, Storage};
-use crate::kernel::{Call, Reach, inlined_tokens};
+use crate::kernel::{Call, Reach, check_elements, inlined_tokens};
 use crate::{Error, Result};
 
 /// A longer chain is computed at once, so that a loop which never reads holds few inputs alive.
@@ -19,8 +19,6 @@ const MAX_TRACED_DEPTH: usize = 1000;
 /// The longest code that is copied into each of many loads. It is enough for arithmetic and a conversion, but
 /// not for `exp` or random numbers.
 const MAX_COPIED_TOKENS: usize = 830;
-/// The most elements in an array. Kernels divide indices by a method that needs the top bit free.
-const MAX_ELEMENTS: usize = (1 << 31) - 1024;
 
 /// A plan's number, and that of one of its arrays.
 pub(crate) type Placeholder = (u64, usize);
@@ -162,10 +160,7 @@ impl Array {
         if len == 0 {
             return Ok(Self::on_host(Vec::<u64>::new(), shape, dtype));
         }
-        if len > MAX_ELEMENTS {
-            let (needed, limit) = (len as u64, MAX_ELEMENTS as u64);
-            return Err(Error::DeviceLimit { what: "the number of an array's elements", needed, limit });
-        }
+        check_elements(len)?;
         let unfinished = inputs.iter().filter(|input| input.node.stored.get().is_none());
         let inlined_tokens = match &work {
             Work::Map(function) => unfinished

@@ -203,8 +203,13 @@ impl<'a> RawKernel<'a> {
         }
         let sizes = buffers.iter().map(|(_, bytes)| *bytes as f64);
         let workload = Workload::of(sizes.chain(self.parameters.iter().map(|(_, value)| value.real())));
+        let slabs = |(&(_, access), &(_, bytes)): (&(u32, Access), &(_, usize))| match access {
+            Access::Uniform => 1,
+            Access::Read | Access::Write => bytes.div_ceil(gpu.slab_bytes() as usize),
+        };
+        let slab_counts: Vec<_> = bindings.iter().zip(&buffers).map(slabs).collect();
         recorder.dispatch_exact(
-            &gpu.compile(&self.entry, compiled, Some(&self.entry), &bindings, true)?,
+            &gpu.compile(&self.entry, compiled, Some(&self.entry), &bindings, &slab_counts, true)?,
             buffers,
             workgroups,
             workload,

@@ -47,7 +47,7 @@ impl Bandwidth {
     /// `gpu` must be the current device.
     pub fn measure(gpu: &Gpu) -> Result<Self> {
         let mut bytes = gpu.schedule().choose(BYTES_ON_GPU, BYTES_ON_CPU);
-        while bytes > ROW_BYTES && gpu.check_fits(bytes).is_err() {
+        while bytes > ROW_BYTES && bytes as u64 > gpu.max_binding_bytes() {
             bytes /= 2;
         }
         let spec = ImageSpec::new(ROW_BYTES / 4, bytes / ROW_BYTES, DType::U32);

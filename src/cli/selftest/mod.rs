@@ -8,6 +8,7 @@ mod compare;
 mod fourier;
 mod nodes;
 mod report;
+mod slabs;
 mod transfers;
 
 use std::time::Instant;

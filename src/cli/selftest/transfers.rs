@@ -25,6 +25,7 @@ pub(super) fn checks() -> Vec<Check> {
     vec![
         Check::new("round trips of 1 byte to 3 MB", round_trips),
         Check::new("host arrays", host_arrays),
+        Check::new("buffers over one binding work in slabs", super::slabs::check),
         Check::new("200 small frames in groups", || stream(200, [16, 5])),
         Check::new("24 large frames in flight", || stream(24, [331, 203])),
         Check::new("a heavy kernel runs each workgroup once", || count([24, 11, 3], 2000)),

@@ -16,9 +16,9 @@ pub(in crate::nodes) fn at_once(spec: ImageSpec, kernel: Kernel) -> Result<Argum
     Ok((&kernel.run(spec)?).into())
 }
 
-/// How many of `total` fit in a binding if each takes these bytes. With fewer than one, binding it says why.
+/// How many of `total` fit in a binding if each takes these bytes. One that is larger still works, in slabs.
 pub(super) fn fitting(bytes_each: usize, total: usize) -> Result<usize> {
-    Ok((Gpu::current()?.max_array_bytes() as usize / bytes_each).clamp(1, total))
+    Ok((Gpu::current()?.max_binding_bytes() as usize / bytes_each).clamp(1, total))
 }
 
 pub(super) fn ranges(total: usize, each: usize) -> impl Iterator<Item = Range<usize>> {

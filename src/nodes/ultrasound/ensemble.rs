@@ -5,7 +5,7 @@ node! {
     /// Stacks consecutive frames of channel data into one.
     ///
     /// `beamform` then works out each delay once for several frames, which is faster, and the Doppler nodes
-    /// take the stack as their ensemble. It must fit in one binding.
+    /// take the stack as their ensemble. It must fit in one frame, which on a software driver has about 2 GB.
     ///
     /// ```
     /// let packets = cineflow::Ensemble::new(16);

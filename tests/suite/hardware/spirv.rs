@@ -24,6 +24,15 @@ fn a_kernel_that_reports_a_fault_is_valid() {
 }
 
 #[test]
+fn kernels_in_slabs_are_valid() {
+    for settings in [DISCRETE.into(), format!("{DISCRETE} MOCK_NO_64_BITS=1 MOCK_LOW_LIMITS=1")] {
+        let mock = Mock::new(&settings);
+        assert!(mock.run(&["selftest", "slabs"], 0, &[]).contains("1 passed"));
+        assert!(mock.validate_kernels() >= 3);
+    }
+}
+
+#[test]
 fn kernels_that_read_64_bit_images_or_alias_an_array_are_valid() {
     let mock = Mock::new(DISCRETE);
     array::save(mock.path("f64.npy"), Array::from_vec(vec![0.5f64; 35], &[5, 7]).unwrap()).unwrap();

@@ -261,7 +261,7 @@ fn band_lines(input: &ImageSpec, output: &ImageSpec, reach: usize) -> Result<usi
     let (gpu, total) = (Gpu::current()?, lines_of(output));
     let line_bytes = output.width() * input.width() * input.channels() * size_of::<f32>();
     gpu.check_fits(line_bytes * total.min(2 * reach + 1))?;
-    let fitting = MAX_BAND_BYTES.min(gpu.max_array_bytes() as usize) / line_bytes;
+    let fitting = MAX_BAND_BYTES.min(gpu.max_binding_bytes() as usize) / line_bytes;
     let most = if fitting >= total { total } else { fitting.saturating_sub(2 * reach).max(1) };
     Ok(total.div_ceil(total.div_ceil(most)))
 }
