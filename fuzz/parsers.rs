@@ -89,6 +89,7 @@ fuzz_target!(init: log::set_max_level(log::LevelFilter::Error), |bytes: &[u8]| -
         ("texts", [b'n', name @ ..]) => fuzzing::read_recording(Path::new(&text(name))),
         ("texts", [b'e', subscripts @ ..]) => fuzzing::read_subscripts(&text(subscripts)),
         ("texts", [b'p', parameters @ ..]) => fuzzing::read_kernel_parameters(&text(parameters)),
+        ("texts", [b'x', xml @ ..]) => _ = read_plus_configuration(written("input.xml", xml)),
         ("texts", [b'k', lines @ ..]) => fuzzing::read_key(written("input.key.jsonl", lines)),
         ("texts", [b'm', lines @ ..]) => {
             written("manifest.jsonl", lines);
@@ -124,6 +125,12 @@ fn play(name: &str, bytes: &[u8]) {
 fn read_acquisition(json: &[u8]) {
     let _ = Acquisition::load(written("channels.json", json));
     play("channels.npy", &std::fs::read("BESIDE/channels.npy").expect("the files that `seeds` writes"));
+}
+
+/// Checking the graph reads the configuration, and needs no device.
+fn read_plus_configuration(path: &Path) -> cineflow::Result<()> {
+    use cineflow::{Node, Reconstruct, SimulatedSweep};
+    Pipeline::new(SimulatedSweep::new().then(Reconstruct::from_config(path))).discard()?.check().map(drop)
 }
 
 /// Builds the graph of a pipeline file, and converts the file.

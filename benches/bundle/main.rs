@@ -30,7 +30,7 @@ const LIGHT_STEPS: [&str; 9] = [
 ];
 
 /// The most important come first, in case the time runs out.
-const PARTS: [Part; 16] = [
+const PARTS: [Part; 17] = [
     ("selftest", selftest),
     ("main job", jobs::main_job),
     ("main job in a window", jobs::main_job_in_a_window),
@@ -42,6 +42,7 @@ const PARTS: [Part; 16] = [
         runner.figures("cineflow", &[&["bench", "nodes", "--size", "4096x4096"], &LIGHT_STEPS[..]].concat())
     }),
     ("beamforming", |runner| runner.needs_data().and_then(|_| runner.figures("beamforming", &[]))),
+    ("reconstruction", |runner| runner.figures("reconstruction", &[])),
     ("networks", |runner| runner.figures("networks", &[])),
     ("arrays", |runner| runner.figures("arrays", &[])),
     ("fft beside peers", |runner| runner.figures("fft", &[])),

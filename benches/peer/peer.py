@@ -16,8 +16,38 @@ Names = dict[str, Any]
 arrays: Names = {}
 
 
+def reconstruct(frames: Any, to_voxels: Any, size: list[int], insertion: str) -> Any:
+    """The mean volume of frames that all lie inside it. Places are in f32, and each frame counts only into its slices."""
+    rows, columns = (np.arange(count, dtype="f4") for count in frames.shape[1:])
+    strides = [1, size[0], size[0] * size[1]]
+    sums, weights = np.zeros((2, strides[2] * size[2]))
+    for frame, matrix in zip(frames, to_voxels.reshape(-1, 3, 3).astype("f4"), strict=True):
+        shift = 0.5 if insertion == "nearest" else 0
+        places = [((y * rows + (first + shift))[:, None] + x * columns).ravel() for x, y, first in matrix]
+        voxels = [place.astype("i4") for place in places]
+        index = voxels[0] + strides[1] * voxels[1] + strides[2] * voxels[2]
+        least = index.min()
+        index = (index - least).astype(np.intp)
+        corners: list[tuple[int, Any]] = [(least, None)]
+        if insertion == "linear":
+            for place, stride in zip(places, strides, strict=True):
+                far = place - np.floor(place)
+                corners = [
+                    (start + step, part if share is None else share * part)
+                    for step, part in [(0, 1 - far), (stride, far)]
+                    for start, share in corners
+                ]
+        for start, share in corners:
+            counted = np.bincount(index, share)
+            weights[start : start + len(counted)] += counted
+            sums[start : start + len(counted)] += np.bincount(
+                index, frame.ravel() if share is None else share * frame.ravel()
+            )
+    return np.rint(sums / np.maximum(weights, 1e-30)).astype("u1").reshape(size[::-1])
+
+
 def with_numpy() -> tuple[Names, Callable[[], object]]:
-    return {"xp": np, **arrays}, lambda: None
+    return {"xp": np, "reconstruct": reconstruct, **arrays}, lambda: None
 
 
 def with_cupy() -> tuple[Names, Callable[[], object]]:
@@ -181,7 +211,7 @@ def median_seconds(library: str, code: str, seconds: float) -> float | None:
 
 def error(code: str) -> float:
     wide = {name: a.astype(np.result_type(a, np.float64)) for name, a in arrays.items()}
-    expected = eval(code, {"xp": np, **wide})
+    expected = eval(code, {"xp": np, "reconstruct": reconstruct, **wide})
     return float(np.linalg.norm(wide["result"] - expected) / np.linalg.norm(expected))
 
 

@@ -79,5 +79,13 @@ def others() -> Seeds:
     yield b"aigtl://[::1]:18944/?listen&device=A&version=3&timeout=1&space=B&wait=0.1&max-age=inf"
     yield from (b"nBESIDE/f_#.npy", b"nBESIDE/f_%02d.npy", b"nBESIDE/f_*.npy", b"nBESIDE")
     yield from (b"e...ij,...jk->...ik", b"px, gain: f32, table: array<uint8>")
+    yield (
+        b"x<?xml version='1.0'?><PlusConfiguration><!-- A comment. --><CoordinateDefinitions>"
+        b"<Transform From='Image' To='Probe' Matrix='1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1'/></CoordinateDefinitions>"
+        b"<DataCollection><Device Id='a&amp;b'><VolumeReconstruction OutputSpacing='1 1 1' FanAnglesDeg='-9 9' "
+        b"OutputExtent='0 9 0 9 0 9' FillHoles='ON'><HoleFilling><HoleFillingElement Type='STICK' "
+        b"StickLengthLimit='9' NumberOfSticksToUse='1'/></HoleFilling></VolumeReconstruction></Device>"
+        b"</DataCollection></PlusConfiguration>"
+    )
     yield b"k" + (RELEASED / "key-1.jsonl").read_bytes()
     yield from (b"m" + file.read_bytes() for file in sorted(RELEASED.glob("manifest-*.jsonl")))

@@ -24,7 +24,13 @@ SOURCES = {
     "onnx": ["network"],
     "pipelines": ["pipeline", "nodes", "graph/node/parameter_type", "cli/arguments"],
     "shaders": ["kernel/wgsl", "kernel/tokens"],
-    "texts": ["io/igtl/address", "pipeline/batch", "frame/color_table", "kernel/dtype"],
+    "texts": [
+        "io/igtl/address",
+        "pipeline/batch",
+        "frame/color_table",
+        "kernel/dtype",
+        "nodes/reconstruction/config",
+    ],
 }
 NUMBERS = "0 -1 65536 2147483647 4294967296 9223372036854775807 18446744073709551615 1e308 1e-320 nan inf"
 JPEG_MARKERS = [

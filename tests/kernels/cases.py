@@ -34,6 +34,7 @@ INPUTS = {
     "volume": ["slices.mha", "--volume"],
     "vessel": ["vessel.npy"],
     "disk": ["disk.npy"],
+    "sweep": ["simulated:sweep"],
 }
 
 
@@ -86,6 +87,9 @@ FURTHER = [
     ],
     Case("beamform:method=dmas,apodization=hann"),
     Case("beamform:method=minimum-variance,height=400"),
+    Case("reconstruct:0.25", "sweep"),
+    Case("reconstruct:0.25,interpolation=linear,like-plus=true,fill=gaussian", "sweep"),
+    Case("threshold:min=100 reconstruct:0.25,interpolation=linear", "sweep"),
     Case("segment:model=unet-256.onnx"),
     Case("wgsl:file=halve.wgsl"),
 ]

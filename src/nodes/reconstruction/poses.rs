@@ -71,6 +71,14 @@ fn inverse_in_plane(map: &PixelMap) -> Option<PixelMap> {
     })
 }
 
+/// What becomes of a pose of the pixels, if a step has made `after` of the same pose `before` in another frame.
+fn moved_alike(own: Option<PixelMap>, before: Option<PixelMap>, after: &Link) -> Option<PixelMap> {
+    Some(match after.from == IMAGE {
+        true => own?.then(&inverse_in_plane(&before?)?).then(&after.map?),
+        false => after.map?.then(&before?.inverse()?).then(&own?),
+    })
+}
+
 /// The poses of one frame.
 pub struct Poses(Vec<Link>);
 
@@ -116,11 +124,7 @@ impl Poses {
                 (None, None) => self.0.push(after.clone()),
                 (Some(before), Some(position)) if before != after.map => {
                     let own = &mut self.0[position].map;
-                    let moved = || match after.from == IMAGE {
-                        true => Some((*own)?.then(&inverse_in_plane(&before?)?).then(&after.map?)),
-                        false => Some(after.map?.then(&before?.inverse()?).then(&(*own)?)),
-                    };
-                    *own = moved();
+                    *own = moved_alike(*own, before, after);
                 }
                 _ => {}
             }

@@ -116,7 +116,7 @@ impl Sweep {
             context.skip();
             return Ok(());
         };
-        if place % u64::from(settings.frame_step) != 0 {
+        if !place.is_multiple_of(settings.frame_step.into()) {
             context.skip();
         } else if is_new && !self.insert(context, frame, &poses, [pose, way_back], job, notices)? {
             self.counts.outside += 1;

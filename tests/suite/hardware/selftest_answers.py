@@ -25,6 +25,9 @@ BEAMS = 2e-3
 PROBE = "probe('P4-2v', Nelements=13, PRF=6000, t0=array([4e-6]))"
 GRID = "beamform:x-min=-3,x-max=3,z-min=5,z-max=9,width=13,height=9,f-number=0"
 FINE_GRID = "beamform:x-min=-1,x-max=1,z-min=6,z-max=7,width=2,height=41,f-number=0"
+# Its numbers are exact in few binary places, so that no pixel's voxel depends on rounding.
+ASKEW_POSE = np.array([[19, -5, 0, 0], [3, 22, 0, 0], [7, 9, 0, 0]]) / 64
+ASKEW = "calibrate:" + ",".join(map(str, ASKEW_POSE.ravel()))
 B_MODE = f"demodulate {GRID} envelope log-compress dynamic-range"
 
 # The first axis is that of the frames.
@@ -68,6 +71,17 @@ CHECKS = {
             EXACT,
         ),
         ("rgb", "stack([a] * 3, -1)", EXACT),
+        (f"{ASKEW} reconstruct:1,fill=off", "u8(filled(inserted(s, [askew], 1)))", CLOSE),
+        (
+            f"{ASKEW} reconstruct:2,interpolation=linear,compounding=latest,fill=gaussian,fill-size=3",
+            "u8(filled(inserted(s, [askew], 2, True, 'latest'), by_cube(3, 0.1, lambda d, w: exp(-d * d / 2))))",
+            CLOSE,
+        ),
+        (
+            f"{ASKEW} reconstruct:1,like-plus=true",
+            "filled(inserted(s, [askew], 1, plus=True), by_sticks(9, 1, True), plus=True).astype('u1')",
+            ONE_LEVEL,
+        ),
         ("gaussian:1.5", "u8(floats(ndimage.gaussian_filter, a, 1.5, radius=5))", CLOSE),
         ("median:5", "ndimage.median_filter(a, 5, mode='nearest')", EXACT),
         ("median:11", "ndimage.median_filter(a, 11, mode='nearest')", EXACT),
@@ -383,12 +397,13 @@ def is_current(fresh, kept):
     )
 
 
-names = dict(vars(np), scipy=scipy)
+names = dict(vars(np), scipy=scipy, askew=ASKEW_POSE)
 for references in [
     "nodes/references.py",
     "ultrasound/references.py",
     "ultrasound/adaptive.py",
     "networks/building.py",
+    "volumes/sweeps.py",
 ]:
     names |= runpy.run_path(str(SUITE / references))
 helpers = [within, u8, low_passed, shifts, flowing_echoes, delayed_and_summed, beams, adapted, flow_colors]

@@ -35,7 +35,8 @@ fn example(node: &NodeInfo) -> &str {
     node.example().unwrap_or("wgsl:file=assets/pipelines/posterize.wgsl,levels=4")
 }
 
-/// What an example sends last. Beats pass until a trace is full, and `slice` gets frames as a volume.
+/// What an example sends last. Beats pass until a trace is full, `slice` gets frames as a volume,
+/// and `reconstruct` shows the middle of the simulated sweep.
 fn shown<K: Kind>(node: &NodeInfo, more: &str) -> K {
     let mut frames = heart_frames(match node.name() {
         "m-mode" => 200,
@@ -48,6 +49,14 @@ fn shown<K: Kind>(node: &NodeInfo, more: &str) -> K {
         frames = vec![Image::new(frames[0].spec().with_depth(200), pixels).unwrap()];
     }
     let steps = format!("{} {more}", example(node));
+    if node.name() == "reconstruct" {
+        let (sweep, registry) = (Pipeline::new(SimulatedSweep::new()), Registry::default());
+        let middle =
+            ["reconstruct", "slice"].iter().try_fold(sweep, |sweep, step| sweep.step(&registry, step));
+        let (keep, kept) = collector::<K>();
+        middle.unwrap().end(keep).unwrap().run().unwrap();
+        return values(&kept).remove(0);
+    }
     results::<K>(frames, &steps).unwrap_or_else(|error| panic!("{steps}: {error}")).pop().unwrap().into_data()
 }
 

@@ -84,11 +84,20 @@ const NEVER_REFUSED: &str = "arithmetic cast channel clip colormap crop enhance 
 fn check_every_node(dtype: DType, offset: f64) {
     let (registry, mut checked, mut faults) = (Registry::default(), 0, Vec::new());
     // Labels have 32 bits, so `as-labels` clips and says so. `color-flow` needs an acquisition.
-    // `fwhm` and `contrast` measure ratios, which an offset changes.
+    // `fwhm` and `contrast` measure ratios, which an offset changes. `reconstruct` needs poses.
     let takes_images = |name: &&str| {
         registry.takes::<Image>(name)
-            && !["as-labels", "color-flow", "fwhm", "contrast", "segment", "classify", "network"]
-                .contains(name)
+            && ![
+                "as-labels",
+                "color-flow",
+                "fwhm",
+                "contrast",
+                "reconstruct",
+                "segment",
+                "classify",
+                "network",
+            ]
+            .contains(name)
     };
     for node in registry.nodes().map(|(_, node)| node.name()).filter(takes_images) {
         let run = |offset: f64| numbers(noisy(dtype, offset, node), &steps_for(node, offset));

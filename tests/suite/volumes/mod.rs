@@ -1,3 +1,5 @@
 //! Volumes: making them, looking into them, and their sizes.
 
+mod reconstruction;
 mod slabs;
+mod sums;
