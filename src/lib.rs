@@ -51,7 +51,7 @@ pub use display::{Viewer, Window};
 pub use error::{Error, Result};
 pub use frame::{
     Acquisition, BeamData, ChannelData, Color, Frame, Geometry, Image, ImageOrLabels, ImageSpec, Kind,
-    Labels, Measurements, Metadata, Tensor, Value, VectorField,
+    Labels, Measurements, Mesh, Metadata, Tensor, Value, VectorField,
 };
 pub use gpu::Gpu;
 pub use graph::{
