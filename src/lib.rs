@@ -61,7 +61,7 @@ pub use graph::{
     apply,
 };
 pub use half::f16;
-pub use io::{Camera, FileStreamer, FileWriter, IgtlSink, IgtlSource, TableWriter};
+pub use io::{Camera, FileStreamer, FileWriter, IgtlSink, IgtlSource, MeshWriter, TableWriter};
 pub use kernel::{Kernel, Wgsl};
 pub use nodes::{
     Affine, Apodization, Arithmetic, AsLabels, Axis, Beamform, Beamformer, Bilateral, Blend, BlockMatching,
@@ -73,7 +73,8 @@ pub use nodes::{
     Operation, Orient, Otsu, Overlay, Pad, Patches, Persistence, PowerDoppler, RegionGrowing,
     RegionProperties, Resample, Resize, Rgb, Rotate, RunningMax, ScanConvert, Sharpen, SimulatedEchoes,
     SimulatedHeart, Slice, Spacing, SpeckleDiffusion, SpectralDoppler, Spectrum, SplitChannels, Statistics,
-    Stitch, Tgc, Threshold, TrackTemplate, Transpose, VectorColor, VectorMedian, WallFilter, WindowLevel,
+    Stitch, Surface, Tgc, Threshold, TrackTemplate, Transpose, VectorColor, VectorMedian, WallFilter,
+    WindowLevel,
 };
 #[cfg(feature = "network")]
 pub use nodes::{Classify, Network, Segment};

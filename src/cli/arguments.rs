@@ -199,7 +199,8 @@ pub(super) struct Archive {
     /// A text file with a further input on each line.
     #[arg(long, value_name = "FILE")]
     pub list: Option<PathBuf>,
-    /// npy (the default), mha, nrrd, nii, nii.gz, dcm, mp4 or gif; for measurements csv (the default) or jsonl.
+    /// npy (the default), mha, nrrd, nii, nii.gz, dcm, mp4 or gif; for measurements csv (the default) or jsonl;
+    /// for meshes stl (the default) or ply.
     #[arg(long)]
     pub format: Option<String>,
     /// Take each slice of a volume as a frame.
@@ -259,8 +260,8 @@ pub(super) struct Drawing {
 
 #[derive(Args, Clone)]
 pub(super) struct Options {
-    /// Write .npy, .png, .mha, .mhd, .nrrd, .nhdr, .nii, .nii.gz, .dcm, .uff, .mp4 or .gif, or measurements
-    /// as .csv or .jsonl, and open no window. With # in the name, one file for each frame. igtl://HOST:PORT
+    /// Write .npy, .png, .mha, .mhd, .nrrd, .nhdr, .nii, .nii.gz, .dcm, .uff, .mp4 or .gif, meshes as .stl or .ply,
+    /// or measurements as .csv or .jsonl, and open no window. With # in the name, one file for each frame. igtl://HOST:PORT
     /// sends frames, and igtl://:PORT serves them. `null` reads frames back and discards them, and `-`
     /// prints measurements. `cineflow nodes` lists all formats and sinks.
     #[arg(short, long)]

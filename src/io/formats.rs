@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use super::signs::{extension, is_dicom, one_of, start_of};
-use super::{FileWriter, Format, OutputOptions, Recording, TableWriter};
+use super::{FileWriter, Format, MeshWriter, OutputOptions, Recording, TableWriter};
 use super::{matlab, metaimage, nifti, npy, nrrd, picture, tiff, video};
 use crate::{Error, Result};
 
@@ -96,6 +96,7 @@ fn built_in() -> Vec<Format> {
     let tables = |format: Format| {
         format.screening_writer(|path, options| Ok(TableWriter::create(path)?.keeping(options)))
     };
+    let meshes = |format: Format| format.screening_writer(|path, _| MeshWriter::create(path));
     vec![
         Format::new("MetaImage", ["mha", "mhd"]).reader(metaimage::open),
         Format::new("DICOM", ["dcm", "dicom"])
@@ -135,6 +136,8 @@ fn built_in() -> Vec<Format> {
         #[cfg(feature = "hdf5")]
         Format::new("UFF", ["uff"]).encoder(|_| super::uff::Writer::default()),
         images(Format::new("video", ["mp4", "gif"])),
+        meshes(Format::new("STL", ["stl"])),
+        meshes(Format::new("PLY", ["ply"])),
         tables(Format::new("table", ["csv", "jsonl"])),
     ]
 }

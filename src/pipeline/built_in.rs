@@ -4,7 +4,7 @@ use super::{Address, Conversions, Registry};
 use crate::frame::Waveform;
 use crate::io::{Camera, IgtlAddress, IgtlSink, IgtlSource};
 use crate::nodes::*;
-use crate::{BeamData, ChannelData, Error, Frame, Measurements, Result, Tensor, Value};
+use crate::{BeamData, ChannelData, Error, Frame, Measurements, Mesh, Result, Tensor, Value};
 
 /// How many pulses the simulated vessel sends, unless it loops or is given a limit.
 const USUAL_PULSES: u64 = 64;
@@ -33,6 +33,7 @@ pub(super) fn register(registry: &mut Registry) {
         .register_kind(Conversions::<ChannelData>::new().picture_steps(B_MODE))
         .register_kind(Conversions::<BeamData>::new().picture_steps(B_MODE.into_iter().skip(2)))
         .register_kind(Conversions::new().table(|tensor: &Frame<Tensor>| tensor.to_table()))
+        .register_kind(Conversions::new().table(|mesh: &Frame<Mesh>| mesh.to_table()))
         .register_kind(Conversions::new().table(|block: &Frame<Waveform>| samples_table(block)));
 }
 
@@ -135,6 +136,7 @@ fn register_steps(registry: &mut Registry) {
             Demodulate, Tgc + beams, Ensemble, Beamform, Envelope, LogCompress, DynamicRange, ScanConvert,
         ],
         "Doppler" => [WallFilter, Doppler, PowerDoppler, SpectralDoppler, ColorFlow],
+        "Surfaces" => [Surface],
         "Measurements" => [Statistics, RegionProperties, Fwhm, Contrast],
     }
     #[cfg(feature = "network")]

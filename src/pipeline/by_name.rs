@@ -11,7 +11,7 @@ use crate::frame::{AnyImage, KindId};
 use crate::graph::{NodeId, PortId, PortInfo, PortList, Ports, lasting_name};
 use crate::io::OutputOptions;
 use crate::{
-    BeamData, ChannelData, Connection, Error, Graph, Image, ImageOrLabels, Labels, Measurements, Node,
+    BeamData, ChannelData, Connection, Error, Graph, Image, ImageOrLabels, Labels, Measurements, Mesh, Node,
     OptionalInput, Output, Process, Result, Stream, Value, VectorField,
 };
 
@@ -59,6 +59,7 @@ fn port((name, kind, is_optional): &PortDescription) -> Result<PortInfo> {
         KindId::of::<crate::Tensor>(),
         KindId::of::<Measurements>(),
         KindId::of::<crate::frame::Waveform>(),
+        KindId::of::<Mesh>(),
         KindId::of::<ImageOrLabels>(),
         KindId::of::<AnyImage>(),
     ];
@@ -128,14 +129,16 @@ pub enum AnyStream {
     Images(Stream<AnyImage>),
     /// The frames of a table.
     Measurements(Stream<Measurements>),
+    /// The frames of a mesh.
+    Meshes(Stream<Mesh>),
 }
 
 impl std::fmt::Debug for AnyStream {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(if matches!(self, Self::Images(_)) {
-            "AnyStream::Images"
-        } else {
-            "AnyStream::Measurements"
+        f.write_str(match self {
+            Self::Images(_) => "AnyStream::Images",
+            Self::Measurements(_) => "AnyStream::Measurements",
+            Self::Meshes(_) => "AnyStream::Meshes",
         })
     }
 }
@@ -272,11 +275,14 @@ impl NamedGraph {
 
     /// Starts it, and yields the frames of its output.
     pub fn stream(mut self) -> Result<AnyStream> {
-        self.0.turn_to(&[KindId::of::<AnyImage>(), KindId::of::<Measurements>()])?;
+        self.0.turn_to(&[KindId::of::<AnyImage>(), KindId::of::<Measurements>(), KindId::of::<Mesh>()])?;
         let output = self.0.output()?;
-        match self.0.sends::<Measurements>() {
-            true => self.0.graph.stream(Output::of(output)).map(AnyStream::Measurements),
-            false => self.0.graph.stream(Output::of(output)).map(AnyStream::Images),
+        match self.0.kind(output) {
+            kind if kind.is::<Measurements>() => {
+                self.0.graph.stream(Output::of(output)).map(AnyStream::Measurements)
+            }
+            kind if kind.is::<Mesh>() => self.0.graph.stream(Output::of(output)).map(AnyStream::Meshes),
+            _ => self.0.graph.stream(Output::of(output)).map(AnyStream::Images),
         }
     }
 }

@@ -9,7 +9,7 @@ use super::saving::output_name;
 use crate::frame::KindId;
 use crate::graph::PortInfo;
 use crate::io::{Format, OutputOptions, one_of};
-use crate::{Error, Measurements, Result};
+use crate::{Error, Measurements, Mesh, Result};
 
 /// The key that compresses a file.
 const COMPRESS: &str = "compress";
@@ -100,6 +100,9 @@ impl Pipeline {
             ),
             None if is_table && sent.is_image() => {
                 "a table holds measurements, not images; end the steps with one such as `statistics`".into()
+            }
+            None if kinds.iter().any(KindId::is::<Mesh>) && sent.is_image() => {
+                "this kind of file holds a mesh, not images; end the steps with `surface`".into()
             }
             None if sent.is::<Measurements>() => {
                 format!("measurements cannot be written to this kind of file; end the name with {endings}")

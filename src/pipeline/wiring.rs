@@ -8,7 +8,7 @@ use super::saving::{Made, output_name};
 use super::step::normalized;
 use crate::frame::KindId;
 use crate::graph::{NodeId, ParameterKind, PortId, PortInfo};
-use crate::{BeamData, ChannelData, Connection, Error, Image, Labels, Result, Tensor, VectorField};
+use crate::{BeamData, ChannelData, Connection, Error, Image, Labels, Mesh, Result, Tensor, VectorField};
 
 /// Another name for the first source.
 const FIRST_SOURCE: &str = "input";
@@ -35,6 +35,10 @@ fn mend(sent: &KindId, needed: &KindId) -> &'static str {
         () if sent.is::<Tensor>() && needed.is_image() => {
             " (put `cast` before it, to take the tensor as an image)"
         }
+        () if sent.is::<Mesh>() => {
+            " (write a mesh to .stl or .ply, or take the volume from before `surface`)"
+        }
+        () if sent.is_image() && needed.is::<Mesh>() => " (put `surface` before it)",
         () => "",
     }
 }

@@ -56,7 +56,7 @@ class Case:
 
     def arguments(self) -> list[str]:
         takes_echoes = "input: ChannelData" in help_of(node_of(self.steps.split()[0]))
-        usual = "vessel" if takes_echoes else "volume" if self.node == "slice" else "heart"
+        usual = "vessel" if takes_echoes else "volume" if self.node in ("slice", "surface") else "heart"
         return [*INPUTS[self.input or usual], *self.steps.split()]
 
     def __str__(self) -> str:
@@ -74,6 +74,8 @@ FURTHER = [
     Case("cast:f32 equalize"),
     Case("cast:u32 normalize:z-score=true"),
     Case("statistics"),
+    Case("surface"),
+    Case("threshold:min=120 surface"),
     Case("resize:width=1280,interpolation=cubic"),
     Case("resize:width=800,height=600,depth=8,interpolation=cubic", "volume"),
     Case("scan-convert:width=800,height=600,depth-max=120,angle-min=-35,angle-max=35"),

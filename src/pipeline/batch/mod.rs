@@ -239,7 +239,7 @@ fn extension(request: &Request, sample: Option<&Pipeline>) -> Result<String> {
         format.is_written() && format.fits_in_one_file && sample.is_none_or(|sample| sample.can_write(format))
     };
     let mut formats: Vec<&Format> = request.registry.formats().iter().filter(suits).collect();
-    if sample.is_some_and(Pipeline::is_tabular) {
+    if sample.is_some_and(|sample| sample.is_tabular() && !sample.sends::<crate::Mesh>()) {
         formats.sort_by_key(|format| !format.holds_tables());
     }
     let known: Vec<&str> = formats.into_iter().flat_map(Format::extensions).map(String::as_str).collect();

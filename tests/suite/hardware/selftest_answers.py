@@ -43,6 +43,7 @@ INPUTS = {
     "clip": "picture('u1', 9, 5, 7)",
     "motion": "moved(speckle(56, 61), (0, 0), (2, -1))",
     "spot": "exp(-((arange(27) - 12) / 5) ** 2 - ((arange(15)[:, None] - 8) / 3) ** 2).round(4).astype('f4')[None]",
+    "ball": "maximum(200 - 3 * ((indices((17, 18, 19)) - 8.25) ** 2).sum(0), 0).astype('u1')[None]",
     "echoes": "flowing_echoes()",
 }
 
@@ -155,6 +156,11 @@ CHECKS = {
             "morphed(a, 3, 'cross', ndimage.maximum_filter, ndimage.minimum_filter)",
             EXACT,
         ),
+    ],
+    "ball": [
+        ("surface", "[surface_sizes(a, None)]", 1e-3, "area_px2 volume_px3"),
+        ("cast:to=f32 surface:level=60.5", "[surface_sizes(a, 60.5)]", 1e-3, "area_px2 volume_px3"),
+        ("threshold:min=90 surface", "[surface_sizes(a >= 90, 0.5)]", 1e-3, "area_px2 volume_px3"),
     ],
     "halves": [
         ("cast:to=f32", "a", EXACT),

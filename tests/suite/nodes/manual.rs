@@ -43,6 +43,10 @@ fn shown<K: Kind>(node: &NodeInfo, more: &str) -> K {
         "ensemble" | "wall-filter" | "doppler" | "power-doppler" | "color-flow" => 16,
         _ => SHOWN_FRAME,
     });
+    if node.name() == "surface" {
+        let pixels = frames.iter().flat_map(pixels::<u8>).collect();
+        frames = vec![Image::new(frames[0].spec().with_depth(frames.len()), pixels).unwrap()];
+    }
     if node.name() == "slice" {
         let pixels = heart_frames(200).iter().flat_map(pixels::<u8>).collect();
         frames = vec![Image::new(frames[0].spec().with_depth(200), pixels).unwrap()];
@@ -62,7 +66,7 @@ fn picture(node: &NodeInfo) -> Option<image::RgbImage> {
         "wall-filter" => "envelope slice",
         "log-compress" => "clip:min=-70",
         "spectral-doppler" => "log-compress dynamic-range:range=45",
-        _ if example.sends::<Measurements>() => return None,
+        _ if example.sends::<Measurements>() || example.sends::<Mesh>() => return None,
         _ if example.sends::<VectorField>() => "vector-color",
         _ if example.sends::<Labels>() => "overlay:opacity=0.7,outline=0,image=input",
         _ => "",

@@ -334,3 +334,16 @@ def spread(a, vectors, size):
     """The sum of each vector's distances to those of `a` around it."""
     pairs = zip(shifted(a[..., 0], size // 2), shifted(a[..., 1], size // 2), strict=True)
     return sum(np.hypot(x[2] - vectors[..., 0], y[2] - vectors[..., 1]) for x, y in pairs)
+
+
+def surface_sizes(a, level):
+    """The area and the volume of scikit-image's surface."""
+    vertices, faces, *_ = measure.marching_cubes(a.astype("f4"), level)
+    corners = vertices.astype(float)[faces]
+    return [measure.mesh_surface_area(vertices.astype(float), faces), abs(np.linalg.det(corners).sum()) / 6]
+
+
+def read_volume(path):
+    import SimpleITK
+
+    return SimpleITK.GetArrayFromImage(SimpleITK.ReadImage(path))

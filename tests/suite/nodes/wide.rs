@@ -23,7 +23,7 @@ fn noisy(dtype: DType, offset: f64, node: &str) -> Vec<Image> {
     let spec = ImageSpec::new(SIDE, SIDE, dtype).with_geometry(Geometry::default().with_spacing([1.0; 3]));
     let spec = match node {
         "gray" | "channel" | "split-channels" => spec.with_channels(3),
-        "slice" => spec.with_depth(2),
+        "slice" | "surface" => spec.with_depth(2),
         _ => spec,
     };
     let count = spec.pixels() * spec.channels();
@@ -58,6 +58,7 @@ fn steps_for(node: &str, offset: f64) -> String {
         "pad" => format!("pad:2,border={}", offset + 7.0),
         "patches" => format!("patches:size=16,overlap=0.125,border={}", offset + 7.0),
         "stitch" => "patches:size=16,overlap=0.125 stitch".into(),
+        "surface" => "surface mesh-table".into(),
         "values" => "flip".into(),
         "cast" => "cast:to=f64".into(),
         "resize" => "resize:width=17".into(),

@@ -1,0 +1,4 @@
+//! Volumes: how they are made, looked at and turned into surfaces.
+
+mod mesh_files;
+mod surfaces;
