@@ -15,6 +15,7 @@ from cineflow._functions import ArrayFn, ForEach, Map
 from cineflow._graph import Graph, Port, Ports
 from cineflow._kernel import Kernel, Placeholder
 from cineflow._meaning import Quantity, Region, Scale, Unit, ValueRange
+from cineflow._mesh import Mesh
 from cineflow._model import Model
 from cineflow._node import Node, Pipeline
 from cineflow._process import Input, Output, Parameter, Process
@@ -28,8 +29,8 @@ __version__ = VERSION
 # fmt: off
 __all__ = [
     "ArrayFn", "BatchSummary", "Clip", "FileWriter", "ForEach", "Frame", "Generate", "Graph", "Input",
-    "Kernel", "Kind", "Layer", "Map", "Model", "Node", "Output", "Parameter", "Pipeline", "PipelineFile",
-    "Placeholder", "Port", "Ports", "Process", "Quantity", "Region", "Running", "Scale", "Series", "Source",
-    "Spec", "Unit", "ValueRange", "View", "Window", "adapters", "array", "batch", "list_series", "nodes",
-    "set_device",
+    "Kernel", "Kind", "Layer", "Map", "Mesh", "Model", "Node", "Output", "Parameter", "Pipeline",
+    "PipelineFile", "Placeholder", "Port", "Ports", "Process", "Quantity", "Region", "Running", "Scale",
+    "Series", "Source", "Spec", "Unit", "ValueRange", "View", "Window", "adapters", "array", "batch",
+    "list_series", "nodes", "set_device",
 ]

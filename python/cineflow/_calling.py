@@ -10,6 +10,7 @@ import numpy as np
 from cineflow import array as xp
 from cineflow._build import Build
 from cineflow._frame import Frame, Kind, image_of, is_table, kind_of
+from cineflow._mesh import Mesh
 from cineflow._running import Running
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ Stack: TypeAlias = Literal["frames", "volume"]
 
 def _as_array(value: Any) -> Any:
     """Arrays of 64 bits become ones of 32 if that changes no value."""
-    if isinstance(value, Frame | xp.ndarray) or is_table(value):
+    if isinstance(value, Frame | Mesh | xp.ndarray) or is_table(value):
         return value
     wide = np.asarray(value)
     if wide.dtype.name not in ("int64", "float64", "complex128"):
@@ -84,7 +85,7 @@ def _run(
         # A run has one stream, so sinks take the other outputs.
         for port in others[: count and count - 1]:
             sent.append([])
-            kind = Kind.MEASUREMENTS if port.kind == Kind.MEASUREMENTS else Kind.ANY_IMAGE
+            kind = Kind(port.kind) if port.kind in (Kind.MEASUREMENTS, Kind.MESH) else Kind.ANY_IMAGE
             ForEach(sent[-1].append, kind=kind)._add_named(build, {"input": f"{name}.{port.name}"})
         if others:
             build.builder.select(f"{name}.{first.name}")
@@ -108,6 +109,8 @@ def _in_form_of(given: Any, frame: Frame) -> Any:
         return frame
     if frame._kind == Kind.MEASUREMENTS:
         return frame.rows
+    if frame._kind == Kind.MESH:
+        return frame.mesh
     result = frame.device_array if isinstance(given, xp.ndarray) else frame.array.copy()
     if np.iscomplexobj(given) and frame.spec.channels == 2 and result.dtype in (np.float32, np.float64):
         return result.view(np.result_type(result.dtype, np.complex64))[..., 0]
@@ -118,6 +121,8 @@ def _stacked(given: Any, frames: Sequence[Frame]) -> Any:
     if frames[0]._kind == Kind.MEASUREMENTS:
         return [{"frame": frame.index, **row} for frame in frames for row in frame.rows]
     results = [_in_form_of(given, frame) for frame in frames]
+    if frames[0]._kind == Kind.MESH:
+        return results
     return xp.stack(results) if isinstance(given, xp.ndarray) else np.stack(results)
 
 

@@ -80,7 +80,7 @@ class Driver:
             self._node.reset()
         self._has_begun, self._node.is_repeat = True, is_repeat
         frames = [one and Frame._received(one) for one in received]
-        like = next((frame.spec for frame in frames if frame and frame._kind != Kind.MEASUREMENTS), None)
+        like = next((frame.spec for frame in frames if frame and frame._has_pixels), None)
         results = self._for_each_output(self._node.process(*frames))
         return [send(result, like) for send, result in zip(self._senders, results, strict=True)]
 

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from cineflow import _core, _picture
 from cineflow import array as xp
 from cineflow._meaning import Quantity, Region, ValueRange
+from cineflow._mesh import Mesh
 
 Path: TypeAlias = str | os.PathLike[str]
 Cell: TypeAlias = bool | float | str | None
@@ -30,10 +31,15 @@ class Kind(enum.StrEnum):
     TENSOR = "Tensor"
     """An array of up to eight axes that is no picture, such as a network's scores."""
     MEASUREMENTS = "Measurements"
+    MESH = "Mesh"
     WAVEFORM = "Waveform"
     """Samples such as an ECG, for inputs only. They come as a table with a row for each."""
     IMAGE_OR_LABELS = "ImageOrLabels"
     ANY_IMAGE = "AnyImage"
+
+
+# The type of what Rust sends tells its kind, unless it is an image.
+_KIND_OF_DATA: dict[type, Kind] = {list: Kind.MEASUREMENTS, _core.Mesh: Kind.MESH}
 
 
 def is_table(data: object) -> bool:
@@ -75,7 +81,7 @@ def _cell(column: str, value: Any) -> Cell:
 
 
 class Frame:
-    """An image or a table of measurements, with its number, time and metadata.
+    """An image, a table of measurements or a `Mesh`, with its number, time and metadata.
 
     Make one to send an array with its `spacing` and `origin` (millimetres, x first) or its `time` (seconds).
     With an `acquisition`, which is a dict or a JSON file, it is channel data. A table is a list of dicts.
@@ -109,7 +115,10 @@ class Frame:
         if poses or valid is not None:
             self.metadata |= _core.tracking_fields(valid, _matrices(poses or {}))
         self._kind: Kind | None = None
-        self._data: _core.Image | list[dict[str, Any]]
+        self._data: _core.Image | _core.Mesh | list[dict[str, Any]]
+        if isinstance(data, Mesh):
+            self._data, self._kind = data._mesh, Kind.MESH
+            return
         if is_table(data):
             self._data = [dict(row) for row in ([data] if isinstance(data, Mapping) else data)]
             self._kind = Kind.MEASUREMENTS
@@ -135,13 +144,25 @@ class Frame:
         # This runs for every frame, and Rust's values need none of the checks.
         frame = object.__new__(cls)
         frame._data, frame.index, frame.epoch, frame.time, frame.metadata = received
-        frame._kind = Kind.MEASUREMENTS if type(frame._data) is list else None
+        frame._kind = _KIND_OF_DATA.get(type(frame._data))
         return frame
+
+    def _lacking(self, wanted: str) -> TypeError:
+        held, name = "pixels", "array"
+        if isinstance(self._data, list):
+            held, name = "measurements", "rows"
+        elif isinstance(self._data, _core.Mesh):
+            held, name = "a mesh", "mesh"
+        return TypeError(f"the frame holds {held}, not {wanted}; use `frame.{name}`")
+
+    @property
+    def _has_pixels(self) -> bool:
+        return isinstance(self._data, _core.Image)
 
     @property
     def _image(self) -> _core.Image:
-        if isinstance(self._data, list):
-            raise TypeError("the frame holds measurements, not pixels; use `frame.rows`")
+        if not isinstance(self._data, _core.Image):
+            raise self._lacking("pixels")
         return self._data
 
     @property
@@ -201,8 +222,15 @@ class Frame:
     def rows(self) -> list[dict[str, Any]]:
         """A table's rows, by column name."""
         if not isinstance(self._data, list):
-            raise TypeError("the frame holds pixels, not measurements; use `frame.array`")
+            raise self._lacking("measurements")
         return self._data
+
+    @property
+    def mesh(self) -> Mesh:
+        """A surface's vertices and faces."""
+        if not isinstance(self._data, _core.Mesh):
+            raise self._lacking("a mesh")
+        return Mesh._of(self._data)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.array, dtype, copy=copy)
@@ -212,6 +240,8 @@ class Frame:
         fields = {name: getattr(self, name) for name in ("index", "epoch", "time", "metadata")}
         if isinstance(self._data, list):
             return _restored, (self._data, {}, fields)
+        if self._kind == Kind.MESH:
+            return _restored, (self.mesh, {}, fields)
         if self.spec.is_tensor:
             return _restored, (self.array, {}, fields, Kind.TENSOR)
         names = ["spacing", "origin", "direction", "orientation", "regions", "range"]
@@ -222,10 +252,12 @@ class Frame:
         return _restored, (self.array, {name: getattr(self.spec, name) for name in names}, fields)
 
     def __repr__(self) -> str:
+        if self._kind == Kind.MESH:
+            return f"<Frame {self.index}: {self.mesh}>"
         return f"<Frame {self.index}: {self._data if isinstance(self._data, list) else self.spec}>"
 
     def _repr_png_(self) -> bytes | None:
-        is_picture = not isinstance(self._data, list) and not self.spec.is_tensor
+        is_picture = self._has_pixels and not self.spec.is_tensor
         return _picture.png(self.array, self.spec) if is_picture else None
 
 
@@ -233,6 +265,8 @@ def kind_of(data: object) -> Kind | None:
     """`None` if the data does not tell."""
     if isinstance(data, Frame):
         return data._kind or (Kind.TENSOR if data.spec.is_tensor else None)
+    if isinstance(data, Mesh):
+        return Kind.MESH
     if is_table(data):
         return Kind.MEASUREMENTS
     return Kind.LABELS if getattr(data, "dtype", 0) == np.bool_ else None
@@ -274,7 +308,9 @@ class Sender:
         if value is None:
             return None
         if not isinstance(value, Frame):
-            value = Frame(value if is_table(value) else image_of(value, self._kind, like))
+            value = Frame(
+                value if isinstance(value, Mesh) or is_table(value) else image_of(value, self._kind, like)
+            )
         metadata = {str(name): str(text) for name, text in value.metadata.items()}
         if not isinstance(value._data, list):
             return value._data, value.time, metadata

@@ -49,7 +49,7 @@ class ArrayFn(_Function):
 
 
 class ForEach(_Function):
-    """A sink that calls a function with each `Frame`. For tables, give `kind=Kind.MEASUREMENTS`."""
+    """A sink that calls a function with each `Frame`. For tables or meshes, give their `kind`."""
 
     def __init__(self, function: Callable[[Frame], object], /, *, kind: Kind = Kind.ANY_IMAGE) -> None:
         super().__init__(function, kind, None)

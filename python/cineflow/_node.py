@@ -24,7 +24,7 @@ class Chain(Runnable):
         return Pipeline(self, *nodes)
 
     def __call__(self, *inputs: Any, stack: Stack | None = None) -> Any:
-        """Runs it on one array for each input, and gives an array or a table's rows; a tuple for several outputs.
+        """Runs it on one array for each input, and gives an array, a table's rows or a `Mesh`; a tuple for several outputs.
 
         For a stack of images, `stack` must say whether it is `"frames"`, as in `Generate`, or one `"volume"`.
         Frames give a stack, or rows with a column `frame`, and a single image beside them is held for each.

@@ -12,7 +12,7 @@ from cineflow._node import Node
 
 
 class FileWriter(Node):
-    """Writes what `-o` can: images, video, tables as `.csv` or `.jsonl`, or `igtl://HOST:PORT`.
+    """Writes what `-o` can: images, video, meshes, tables as `.csv` or `.jsonl`, or `igtl://HOST:PORT`.
 
     Metadata that could identify a person is left out, but for the names in `keep_fields`.
     """

@@ -14,7 +14,7 @@ use cineflow::{
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 
-use crate::frame::{Data, MEASUREMENTS, Sent, Settings, TENSOR, channel_data, typed};
+use crate::frame::{Data, MEASUREMENTS, MESH, Sent, Settings, TENSOR, channel_data, typed};
 use crate::interpreter::{calling, working};
 use crate::process::PythonNode;
 use crate::registry::REGISTRY;
@@ -219,6 +219,7 @@ impl Builder {
         let image = |data: Data| data.image("Image", None);
         self.edit(py, |graph| match kind.as_str() {
             MEASUREMENTS => graph.own(name, playing.generate(make, length, Data::table), &[]),
+            MESH => graph.own(name, playing.generate(make, length, Data::mesh), &[]),
             "Labels" => {
                 graph.own(name, playing.generate(make, length, move |data| Labels::new(image(data)?)), &[])
             }

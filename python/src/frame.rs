@@ -16,9 +16,11 @@ use pyo3::{IntoPyObjectExt, intern};
 use crate::array::Dense;
 use crate::errors::raised;
 use crate::interpreter::working;
+use crate::mesh::Mesh;
 use crate::spec::Spec;
 
 pub const MEASUREMENTS: &str = "Measurements";
+pub const MESH: &str = "Mesh";
 pub const TENSOR: &str = "Tensor";
 pub const WAVEFORM: &str = "Waveform";
 
@@ -123,18 +125,29 @@ pub fn typed(settings: Settings) -> Vec<(String, Value)> {
     settings.into_iter().map(|(key, value)| (key, Cell::value(Some(value)))).collect()
 }
 
-/// An image, or a table's columns and rows.
+/// An image, a mesh, or a table's columns and rows.
 #[derive(FromPyObject)]
 pub enum Data {
     Image(Image),
+    Mesh(Mesh),
     Table(Vec<String>, Vec<Vec<Option<Cell>>>),
 }
 
 impl Data {
+    /// The error for data that is not of its output's `kind`.
+    fn misfit(&self, kind: &str, wanted: &str) -> Error {
+        let given = match self {
+            Self::Image(_) => "an array",
+            Self::Mesh(_) => "a mesh",
+            Self::Table(..) => "a table",
+        };
+        Error::other(format!("it gave {given} where its output is {kind}; give {wanted}"))
+    }
+
     /// Checks that it can be of this kind. `like` may lend it an acquisition.
     pub fn image(self, kind: &str, like: Option<&Acquisition>) -> Result<cineflow::Image> {
         let Self::Image(Image(image)) = self else {
-            return Err(Error::other(format!("it gave a table where its output is {kind}; give an array")));
+            return Err(self.misfit(kind, "an array"));
         };
         Ok(match kind {
             "Labels" => (*Labels::new(image)?).clone(),
@@ -146,11 +159,14 @@ impl Data {
         })
     }
 
+    pub fn mesh(self) -> Result<cineflow::Mesh> {
+        let Self::Mesh(Mesh(mesh)) = self else { return Err(self.misfit(MESH, "a `Mesh`")) };
+        Ok(mesh)
+    }
+
     pub fn table(self) -> Result<Measurements> {
         let Self::Table(columns, rows) = self else {
-            return Err(Error::other(
-                "it gave an array where its output is Measurements; give a dict for each row",
-            ));
+            return Err(self.misfit(MEASUREMENTS, "a dict for each row"));
         };
         let mut table = Measurements::new(columns);
         rows.into_iter().try_for_each(|row| table.push(row.into_iter().map(Cell::value))).map(|()| table)
@@ -192,6 +208,10 @@ pub fn received_image<'py>(
     frame: &Frame<cineflow::frame::AnyImage>,
 ) -> PyResult<Bound<'py, PyAny>> {
     received(frame, Image((**frame.data()).clone()).into_bound_py_any(py)?)
+}
+
+pub fn received_mesh<'py>(py: Python<'py>, frame: &Frame<cineflow::Mesh>) -> PyResult<Bound<'py, PyAny>> {
+    received(frame, Mesh(frame.data().clone()).into_bound_py_any(py)?)
 }
 
 pub fn received_table<'py>(py: Python<'py>, frame: &Frame<Measurements>) -> PyResult<Bound<'py, PyAny>> {

@@ -15,6 +15,7 @@ mod frame;
 mod interpreter;
 mod kernel;
 mod meaning;
+mod mesh;
 mod model;
 mod process;
 mod registry;
@@ -36,6 +37,7 @@ mod _core {
         frame::Image,
         interpreter::close,
         meaning::{pose, read_tracking, tracking_fields},
+        mesh::{Mesh, MeshRows},
         model::{Model, suggest_runtime},
         registry::{check_settings, nodes, outputs_of_source, ports_with},
         run::Run,

@@ -3,12 +3,15 @@
 use cineflow::bindings::{NumberedPorts, PortDescription};
 use cineflow::frame::{AnyImage, Waveform};
 use cineflow::graph::{ParameterKind, ParameterType};
-use cineflow::{Context, Description, ImageSpec, Measurements, Parameter, Plan, Process, Result, Value};
+use cineflow::{
+    Context, Description, ImageSpec, Measurements, Mesh, Parameter, Plan, Process, Result, Value,
+};
 use pyo3::prelude::*;
 
 use crate::array::Dense;
 use crate::frame::{
-    Cell, MEASUREMENTS, Sent, TENSOR, WAVEFORM, received_image, received_table, received_waveform,
+    Cell, MEASUREMENTS, MESH, Sent, TENSOR, WAVEFORM, received_image, received_mesh, received_table,
+    received_waveform,
 };
 use crate::interpreter::calling;
 use crate::kernel::{self, Planned};
@@ -109,7 +112,7 @@ impl PythonNode {
 }
 
 fn is_image(kind: &str) -> bool {
-    ![MEASUREMENTS, WAVEFORM].contains(&kind)
+    ![MEASUREMENTS, MESH, WAVEFORM].contains(&kind)
 }
 
 fn parameter((index, declared): (usize, &Declared)) -> Parameter<PythonNode> {
@@ -180,19 +183,22 @@ impl Process for PythonNode {
             let image = context.present(ports.input::<AnyImage>(index)).filter(|_| is_image(kind));
             let table = context.present(ports.input::<Measurements>(index)).filter(|_| kind == MEASUREMENTS);
             let samples = context.present(ports.input::<Waveform>(index)).filter(|_| kind == WAVEFORM);
+            let mesh = context.present(ports.input::<Mesh>(index)).filter(|_| kind == MESH);
             frames.push((
                 image.map(|input| context.input(input)).transpose()?,
                 table.map(|input| context.input(input)).transpose()?,
                 samples.map(|input| context.input(input)).transpose()?,
+                mesh.map(|input| context.input(input)).transpose()?,
             ));
         }
         let sent: Vec<Option<Sent>> = calling(|py| {
-            let received = frames.iter().map(|(image, table, samples)| {
+            let received = frames.iter().map(|(image, table, samples, mesh)| {
                 image
                     .as_ref()
                     .map(|frame| received_image(py, frame))
                     .or(table.as_ref().map(|frame| received_table(py, frame)))
                     .or(samples.as_ref().map(|frame| received_waveform(py, frame)))
+                    .or(mesh.as_ref().map(|frame| received_mesh(py, frame)))
                     .transpose()
             });
             let arguments = (received.collect::<PyResult<Vec<_>>>()?, must_reset, context.is_repeat());
@@ -202,9 +208,10 @@ impl Process for PythonNode {
         for (index, ((_, kind, _), sent)) in self.outline.outputs.iter().zip(sent).enumerate() {
             let Some(sent) = sent else { continue };
             sent.2.into_iter().for_each(|(name, value)| context.metadata_mut().insert(name, value));
-            match kind == MEASUREMENTS {
-                true => context.send(ports.output(index), sent.0.table()?),
-                false => context.send(ports.output(index), sent.0.image(kind, acquisition)?),
+            match kind.as_str() {
+                MEASUREMENTS => context.send(ports.output(index), sent.0.table()?),
+                MESH => context.send(ports.output(index), sent.0.mesh()?),
+                _ => context.send(ports.output(index), sent.0.image(kind, acquisition)?),
             }?;
         }
         Ok(())

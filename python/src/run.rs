@@ -4,11 +4,12 @@ use std::task::Poll;
 use std::time::Duration;
 
 use cineflow::bindings::{self, AnyStream};
-use cineflow::{Error, Handle, Running};
+use cineflow::frame::AnyImage;
+use cineflow::{Error, Frame, Handle, Measurements, Mesh, Running};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 
-use crate::frame::{Cell, received_image, received_table};
+use crate::frame::{Cell, received_image, received_mesh, received_table};
 use crate::interpreter::{is_forked, working};
 
 /// How long Ctrl-C may go unnoticed while a frame is awaited.
@@ -17,6 +18,13 @@ const PATIENCE: Duration = Duration::from_millis(50);
 enum Work {
     Running(Running),
     Stream(AnyStream),
+}
+
+/// A frame of one of the kinds that a stream may have.
+enum Next {
+    Image(Frame<AnyImage>),
+    Table(Frame<Measurements>),
+    Mesh(Frame<Mesh>),
 }
 
 #[pyclass(frozen, module = "cineflow._core")]
@@ -36,6 +44,7 @@ impl From<AnyStream> for Run {
         let handle = match &stream {
             AnyStream::Images(frames) => frames.handle(),
             AnyStream::Measurements(frames) => frames.handle(),
+            AnyStream::Meshes(frames) => frames.handle(),
         };
         Self { handle, work: Mutex::new(Some(Work::Stream(stream))) }
     }
@@ -60,17 +69,22 @@ impl Run {
             let next = working(py, || {
                 Ok(match &mut *self.work.lock() {
                     Some(Work::Stream(AnyStream::Images(frames))) => {
-                        frames.next_within(PATIENCE)?.map(|next| (next, None))
+                        frames.next_within(PATIENCE)?.map(|next| next.map(Next::Image))
                     }
                     Some(Work::Stream(AnyStream::Measurements(frames))) => {
-                        frames.next_within(PATIENCE)?.map(|next| (None, next))
+                        frames.next_within(PATIENCE)?.map(|next| next.map(Next::Table))
                     }
-                    _ => Poll::Ready((None, None)),
+                    Some(Work::Stream(AnyStream::Meshes(frames))) => {
+                        frames.next_within(PATIENCE)?.map(|next| next.map(Next::Mesh))
+                    }
+                    _ => Poll::Ready(None),
                 })
             })?;
             match next {
-                Poll::Ready((Some(image), _)) => return received_image(py, &image).map(Some),
-                Poll::Ready((_, table)) => return table.map(|table| received_table(py, &table)).transpose(),
+                Poll::Ready(Some(Next::Image(image))) => return received_image(py, &image).map(Some),
+                Poll::Ready(Some(Next::Table(table))) => return received_table(py, &table).map(Some),
+                Poll::Ready(Some(Next::Mesh(mesh))) => return received_mesh(py, &mesh).map(Some),
+                Poll::Ready(None) => return Ok(None),
                 Poll::Pending => py.check_signals()?,
             }
         }
@@ -86,6 +100,7 @@ impl Run {
             Some(Work::Stream(AnyStream::Measurements(mut frames))) => {
                 frames.try_for_each(|frame| frame.map(drop))
             }
+            Some(Work::Stream(AnyStream::Meshes(mut frames))) => frames.try_for_each(|frame| frame.map(drop)),
             None => Ok(()),
         })
     }
