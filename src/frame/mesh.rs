@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Geometry, Kind, Measurements, Value, length};
+use super::{Geometry, Kind, Measurements, Value};
 use crate::{Error, Result};
 
 /// A surface of triangles that share their vertices.
@@ -171,7 +171,7 @@ fn dot([x, y, z]: [f64; 3], [a, b, c]: [f64; 3]) -> f64 {
 }
 
 fn unit(vector: [f64; 3]) -> [f32; 3] {
-    let size = length(vector);
+    let size = dot(vector, vector).sqrt();
     if size.is_normal() { vector.map(|part| (part / size) as f32) } else { [0.0; 3] }
 }
 

@@ -143,7 +143,7 @@ fn real_volumes_have_scikit_images_area_and_volume() {
     let mut numpy = scikit_image();
     for name in ["SpinePhantom_NN_MEAN", "SonixRP_TRUS_D70mm_LN_MEAN"] {
         let code = format!("pad(read_volume({:?}), 1)", data().join(format!("plus/{name}.mha")));
-        for level in [20.0, 100.5] {
+        for level in [50.0, 200.5] {
             assert_like_scikit_image(&mut numpy, &code, &format!("surface:{level}"), &format!("a, {level}"));
         }
     }
