@@ -3,3 +3,5 @@
 mod reconstruction;
 mod slabs;
 mod sums;
+mod mesh_files;
+mod surfaces;

@@ -120,7 +120,7 @@ def box(poses, first, last, spacing):
 def in_fan(x, y, origin, angles, radii, margin):
     across, down = x - origin[0], y - origin[1]
     left, right = np.tan(np.radians(angles)) * down
-    half = lambda radius: math.sqrt(radius**2 - down**2) - margin if radius >= abs(down) else -1  # noqa: E731
+    half = lambda radius: math.sqrt(radius**2 - down**2) - margin if radius >= abs(down) else -1
     return left + margin <= across <= right - margin and half(radii[0]) < abs(across) <= half(radii[1])
 
 
