@@ -77,6 +77,7 @@ pub use nodes::{
 };
 #[cfg(feature = "network")]
 pub use nodes::{Classify, Network, Segment};
+pub use nodes::{Project, Projection, RenderVolume, Rendering, Reslice};
 pub use num_complex::Complex;
 pub use pipeline::{Pipeline, PipelineFile, Registry};
 

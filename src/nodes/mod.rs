@@ -16,6 +16,7 @@ mod segmentation;
 mod temporal;
 pub mod toolkit;
 mod ultrasound;
+mod volumes;
 mod sources {
     pub mod simulated_echoes;
     pub mod simulated_heart;
@@ -39,6 +40,7 @@ pub use sources::simulated_heart::*;
 pub use temporal::*;
 pub use toolkit::{Axis, Border, OnLabels};
 pub use ultrasound::*;
+pub use volumes::*;
 
 /// A file in `shaders/nodes/`, as a [`Wgsl`](crate::Wgsl) whose errors name it.
 macro_rules! wgsl {

@@ -119,6 +119,7 @@ fn register_steps(registry: &mut Registry) {
             Transpose + labels, Rotate + labels, Affine + labels, Orient + labels, Slice + labels,
             Calibrate + labels,
         ],
+        "Volumes" => [Reslice + labels, Project + labels, RenderVolume],
         "Filters" => [
             Gaussian, BoxBlur, Median + labels, Bilateral, NonLocalMeans, SpeckleDiffusion, Sharpen, Convolve,
             Gradient, LaplacianOfGaussian,

@@ -35,6 +35,7 @@ INPUTS = {
     "vessel": ["vessel.npy"],
     "disk": ["disk.npy"],
 }
+FOR_VOLUMES = {"slice", "reslice", "project", "render-volume"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Case:
 
     def arguments(self) -> list[str]:
         takes_echoes = "input: ChannelData" in help_of(node_of(self.steps.split()[0]))
-        usual = "vessel" if takes_echoes else "volume" if self.node == "slice" else "heart"
+        usual = "vessel" if takes_echoes else "volume" if self.node in FOR_VOLUMES else "heart"
         return [*INPUTS[self.input or usual], *self.steps.split()]
 
     def __str__(self) -> str:
@@ -77,6 +78,11 @@ FURTHER = [
     Case("resize:width=1280,interpolation=cubic"),
     Case("resize:width=800,height=600,depth=8,interpolation=cubic", "volume"),
     Case("scan-convert:width=800,height=600,depth-max=120,angle-min=-35,angle-max=35"),
+    Case("project:method=mean,axis=x"),
+    Case("render-volume:mode=maximum"),
+    Case("cast:f32 render-volume:perspective=30,colors=red,yellow,green,blue,white"),
+    Case("cast:i16 render-volume:mode=surface"),
+    Case("threshold:100 render-volume:mode=blend"),
     Case("demodulate", "disk"),
     Case(f"demodulate {DISK_GRID}", "disk"),
     Case(f"ensemble:{PULSES} demodulate beamform"),

@@ -211,7 +211,7 @@ fn least_bytes(step: &str, taken: usize, source: usize, result: usize) -> Option
         "statistics" if ["x=", "y=", "width=", "height="].iter().any(|key| step.contains(key)) => {
             return None;
         }
-        "crop" | "slice" | "patches" | "merge-channels" => result,
+        "crop" | "slice" | "reslice" | "patches" | "merge-channels" => result,
         "arithmetic" | "blend" | "overlay" => taken + source,
         // They also read an earlier frame, or what they keep of the earlier ones.
         "block-matching" | "frame-difference" | "moving-average" | "persistence" | "running-max" => 2 * taken,

@@ -34,6 +34,7 @@ INPUTS = {
     "one pixel": "picture('i2', 1, 1)[None]",
     "color": "picture('u2', 9, 5, 3)[None]",
     "volume": "picture('i2', 5, 6, 7)[None]",
+    "blobs": "blobs(19, 14, 22)[None]",
     "halves": "picture('f2', 5, 7)[None]",
     # The last bit of a picture of doubles depends on the processor, and that of a quotient does not.
     "doubles": "picture('u2', 6, 7)[None] / 65535",
@@ -147,6 +148,13 @@ CHECKS = {
     "volume": [
         ("slice:axis=x,index=6", "a[:, :, 6]", EXACT),
         ("patches:size=9,depth=8,overlap=0.125,border=0", "pad(a, [(1, 2), (1, 2), (1, 1)])", EXACT),
+        (
+            "reslice:normal=1,2,2,right=2,1,-2,width=9,height=5",
+            "within('i2', resliced(a, GRID_SPACE, [3, 2.5, 2], [1, 2, 2], [2, 1, -2], 1, (5, 9)))",
+            CLOSE,
+        ),
+        ("project:axis=y", "a.max(1)", EXACT),
+        ("project:mean,to=f32", "a.mean(0)", CLOSE),
         ("crop:z=1,depth=2,y=5", "a[1:3, 5:]", EXACT),
         ("resize:width=9,height=4,depth=7", "within('i2', regridded(a, (7, 4, 9), 'linear'))", CLOSE),
         ("gaussian:0.6", "within('i2', floats(ndimage.gaussian_filter, a, 0.6, radius=2))", CLOSE),
@@ -154,6 +162,19 @@ CHECKS = {
             "close:size=3,shape=cross",
             "morphed(a, 3, 'cross', ndimage.maximum_filter, ndimage.minimum_filter)",
             EXACT,
+        ),
+    ],
+    # A ray ends once it can change by only a level, and the picture is rounded to levels.
+    "blobs": [
+        (
+            "render-volume:width=21,height=18,transfer=60,1,0,0,0;255,0,1,1,0.4",
+            "u8(rendered(a, GRID_SPACE, (18, 21), [[60, 1, 0, 0, 0], [255, 0, 1, 1, 0.4]]))",
+            2 * ONE_LEVEL,
+        ),
+        (
+            "cast:f32 render-volume:maximum,width=21,height=18,perspective=40",
+            "u8(rendered(a, GRID_SPACE, (18, 21), [[0, 1, 1, 1, 0], [255, 1, 1, 1, 1]], 'maximum', perspective=40))",
+            2 * ONE_LEVEL,
         ),
     ],
     "halves": [
@@ -389,6 +410,7 @@ for references in [
     "ultrasound/references.py",
     "ultrasound/adaptive.py",
     "networks/building.py",
+    "volumes/looking.py",
 ]:
     names |= runpy.run_path(str(SUITE / references))
 helpers = [within, u8, low_passed, shifts, flowing_echoes, delayed_and_summed, beams, adapted, flow_colors]

@@ -35,7 +35,7 @@ fn example(node: &NodeInfo) -> &str {
     node.example().unwrap_or("wgsl:file=assets/pipelines/posterize.wgsl,levels=4")
 }
 
-/// What an example sends last. Beats pass until a trace is full, and `slice` gets frames as a volume.
+/// What an example sends last. Beats pass until a trace is full, and the nodes for volumes get frames as one.
 fn shown<K: Kind>(node: &NodeInfo, more: &str) -> K {
     let mut frames = heart_frames(match node.name() {
         "m-mode" => 200,
@@ -43,7 +43,7 @@ fn shown<K: Kind>(node: &NodeInfo, more: &str) -> K {
         "ensemble" | "wall-filter" | "doppler" | "power-doppler" | "color-flow" => 16,
         _ => SHOWN_FRAME,
     });
-    if node.name() == "slice" {
+    if ["slice", "reslice", "project", "render-volume"].contains(&node.name()) {
         let pixels = heart_frames(200).iter().flat_map(pixels::<u8>).collect();
         frames = vec![Image::new(frames[0].spec().with_depth(200), pixels).unwrap()];
     }

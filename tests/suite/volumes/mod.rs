@@ -1,0 +1,3 @@
+//! Volumes: making them, looking into them, and their size.
+
+mod looking;
