@@ -1,3 +1,5 @@
-//! Volumes: making them, looking into them, and their size.
+//! Volumes: how they are made, looked at and turned into surfaces.
 
 mod looking;
+mod mesh_files;
+mod surfaces;
