@@ -30,7 +30,7 @@ const LIGHT_STEPS: [&str; 9] = [
 ];
 
 /// The most important come first, in case the time runs out.
-const PARTS: [Part; 16] = [
+const PARTS: [Part; 17] = [
     ("selftest", selftest),
     ("main job", jobs::main_job),
     ("main job in a window", jobs::main_job_in_a_window),
@@ -43,6 +43,7 @@ const PARTS: [Part; 16] = [
     }),
     ("beamforming", |runner| runner.needs_data().and_then(|_| runner.figures("beamforming", &[]))),
     ("networks", |runner| runner.figures("networks", &[])),
+    ("rays", |runner| runner.figures("rays", &[])),
     ("arrays", |runner| runner.figures("arrays", &[])),
     ("fft beside peers", |runner| runner.figures("fft", &[])),
     ("fft", |runner| runner.figures("cineflow", &["bench", "fft"])),

@@ -124,6 +124,12 @@ impl Peer {
         self.ask(json!(["time", library, code, SECONDS_PER_ROUND]))
     }
 
+    /// The number that `code` gives, unless `library` is not installed.
+    #[allow(dead_code, reason = "not every benchmark needs it")]
+    pub fn number(&self, library: &str, code: &str) -> Result<Option<f64>> {
+        self.ask(json!(["number", library, code]))
+    }
+
     /// The relative L2 error of `result`, against NumPy's `code` in double precision.
     pub fn error(&self, result: &Array, code: &str) -> Result<f64> {
         self.share("result", result)?;

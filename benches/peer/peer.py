@@ -2,6 +2,7 @@
 of this file and its arguments. Each is answered with a number, or null."""
 
 import functools
+import itertools
 import json
 import statistics
 import sys
@@ -146,6 +147,97 @@ def with_torch() -> tuple[Names, Callable[[], object]]:
     return {"unet": unet}, torch.cuda.synchronize if device == "cuda" else lambda: None
 
 
+@functools.cache
+def vtk_window(size: int) -> Any:
+    import vtk
+
+    # Without a display it warns, and then draws through EGL.
+    vtk.vtkLogger.SetStderrVerbosity(vtk.vtkLogger.VERBOSITY_ERROR)
+    window = vtk.vtkRenderWindow()
+    window.SetOffScreenRendering(True)
+    window.SetMultiSamples(0)
+    window.SetSize(size, size)
+    return window
+
+
+class Scene:
+    """One of the shared volumes in VTK, with the camera, step and light of `render-volume`."""
+
+    def __init__(self, name: str, mapper: str, size: int, transfer: str, maximum: int, shaded: int) -> None:
+        import vtk
+        from vtk.util.numpy_support import numpy_to_vtk
+
+        extent = np.array(arrays[name].shape[::-1])
+        self.image = vtk.vtkImageData()
+        self.image.SetDimensions(extent)
+        self.image.GetPointData().SetScalars(numpy_to_vtk(arrays[name].ravel(), deep=True))
+        caster = vtk.vtkFixedPointVolumeRayCastMapper() if mapper == "cpu" else vtk.vtkGPUVolumeRayCastMapper()
+        caster.SetInputData(self.image)
+        caster.AutoAdjustSampleDistancesOff()
+        caster.SetSampleDistance(0.5)
+        if mapper == "cpu":
+            caster.IntermixIntersectingGeometryOff()
+        if maximum:
+            caster.SetBlendModeToMaximumIntensity()
+
+        colors, opacities = vtk.vtkColorTransferFunction(), vtk.vtkPiecewiseFunction()
+        for value, red, green, blue, opacity in json.loads(transfer):
+            colors.AddRGBPoint(value, red, green, blue)
+            opacities.AddPoint(value, opacity)
+        look = vtk.vtkVolumeProperty(shade=shaded, ambient=0.3, diffuse=0.7, specular=0.2, specular_power=16)
+        look.SetColor(colors)
+        look.SetScalarOpacity(opacities)
+        look.SetInterpolationTypeToLinear()
+
+        self.renderer, self.window = vtk.vtkRenderer(), vtk_window(size)
+        self.renderer.AddVolume(vtk.vtkVolume(mapper=caster, property=look))
+        self.renderer.AddLight(vtk.vtkLight(light_type=1, ambient_color=(1, 1, 1)))
+        self.center, self.radius = (extent - 1) / 2, float(np.linalg.norm(extent)) / 2
+        self.azimuths = itertools.cycle(range(30, 35))
+        self.window.AddRenderer(self.renderer)
+
+    def picture(self, azimuth: float) -> Any:
+        import vtk
+        from vtk.util.numpy_support import vtk_to_numpy
+
+        for renderer in self.window.GetRenderers():
+            renderer.SetDraw(renderer is self.renderer)
+        camera = self.renderer.GetActiveCamera()
+        camera.ParallelProjectionOn()
+        camera.SetParallelScale(self.radius)
+        camera.SetFocalPoint(self.center)
+        camera.SetPosition(self.center - [0, 3 * self.radius, 0])
+        camera.SetViewUp(0, 0, 1)
+        camera.Azimuth(azimuth)
+        camera.Elevation(20)
+        self.renderer.ResetCameraClippingRange()
+        self.window.Render()
+        (width, height), pixels = self.window.GetSize(), vtk.vtkUnsignedCharArray()
+        self.window.GetPixelData(0, 0, width - 1, height - 1, True, pixels, 0)
+        return vtk_to_numpy(pixels).reshape(height, width, 3)[::-1]
+
+    def turn(self) -> Any:
+        return self.picture(next(self.azimuths))
+
+    def renew(self) -> Any:
+        self.image.GetPointData().GetScalars().Modified()
+        self.image.Modified()
+        return self.picture(30)
+
+    def levels_from(self, rgba: Any) -> float:
+        ours, theirs = rgba[..., :3].astype(float), self.picture(30)
+        return float(abs(ours - theirs)[(ours + theirs).any(-1)].mean())
+
+
+scene = functools.cache(Scene)
+
+
+def with_vtk() -> tuple[Names, Callable[[], object]]:
+    import vtk  # noqa: F401
+
+    return {"scene": scene, **arrays}, lambda: None
+
+
 LIBRARIES: dict[str, Callable[[], tuple[Names, Callable[[], object]]]] = {
     "numpy": with_numpy,
     "cupy": with_cupy,
@@ -155,6 +247,7 @@ LIBRARIES: dict[str, Callable[[], tuple[Names, Callable[[], object]]]] = {
     "pymust": with_pymust,
     "onnxruntime": with_onnxruntime,
     "torch": with_torch,
+    "vtk": with_vtk,
 }
 
 
@@ -179,13 +272,21 @@ def median_seconds(library: str, code: str, seconds: float) -> float | None:
     return statistics.median(times)
 
 
+def number(library: str, code: str) -> float | None:
+    try:
+        names, _ = LIBRARIES[library]()
+    except ImportError:
+        return None
+    return float(eval(code, names))
+
+
 def error(code: str) -> float:
     wide = {name: a.astype(np.result_type(a, np.float64)) for name, a in arrays.items()}
     expected = eval(code, {"xp": np, **wide})
     return float(np.linalg.norm(wide["result"] - expected) / np.linalg.norm(expected))
 
 
-FUNCTIONS: dict[str, Callable[..., float | None]] = {"load": load, "time": median_seconds, "error": error}
+FUNCTIONS: dict[str, Callable[..., float | None]] = {"load": load, "time": median_seconds, "number": number, "error": error}
 
 for line in sys.stdin:
     function, *arguments = json.loads(line)

@@ -174,7 +174,7 @@ mod tests {
         #[test]
         fn any_statements_are_read_or_refused_at_a_line(lines in prop::collection::vec((
             prop::sample::select(&KEYWORDS[..]),
-            prop::collection::vec(prop::sample::select(&["a", "b", "0", "1", "-1", "NonLocalMeans", "BlockMatching", "SegmentationRenderer", "SegmentationNetwork", "PatchGenerator", "HeatmapRenderer", "ClassificationToText", "model", "patch-size", "input-nodes", "a:1,é", "search-size", "label-colors", "roi-size", "@@", "@@a=é@@", "@@@", "\"", "#", "${", "1e99"][..]), 0..4),
+            prop::collection::vec(prop::sample::select(&["a", "b", "0", "1", "-1", "NonLocalMeans", "BlockMatching", "SegmentationRenderer", "SegmentationNetwork", "PatchGenerator", "ImageSlicer", "SlicerWindow", "AlphaBlendingVolumeRenderer", "slice-nr", "HeatmapRenderer", "ClassificationToText", "model", "patch-size", "input-nodes", "a:1,é", "search-size", "label-colors", "roi-size", "@@", "@@a=é@@", "@@@", "\"", "#", "${", "1e99"][..]), 0..4),
         ), 0..6)) {
             let text: String = lines.iter().map(|(keyword, words)| format!("{keyword} {}\r\n", words.join(" "))).collect();
             if let Err((line, _)) = parse(&text, &[], Path::new("")) {

@@ -2,7 +2,7 @@
 
 use super::attributes::{Attribute, list, node, settings, unknown_class};
 use super::object::Object;
-use super::{networks, uff};
+use super::{networks, uff, volumes};
 use crate::pipeline::recipe::{AtLine, PATH, Part, SOURCE, Setting, WGSL};
 use crate::pipeline::variables::{Variables, escaped};
 
@@ -60,6 +60,8 @@ const CLASSES: &[(&str, &str, &[Attribute])] = &[
         ],
     ),
     ("VectorMedianFilter", "vector-median", &[("window-size", "size", Some("7"))]),
+    ("ImageSlicer", "slice", volumes::SLICER),
+    ("SurfaceExtraction", "surface", &[("threshold", "level", Some("0"))]),
     ("NeuralNetwork", "network", networks::NETWORK),
     ("SegmentationNetwork", "segment", networks::SEGMENTATION),
     ("ImageClassificationNetwork", "classify", networks::CLASSIFICATION),
@@ -108,6 +110,9 @@ pub(super) fn add_nodes(
         ("NeuralNetwork" | "SegmentationNetwork" | "ImageClassificationNetwork", _) => {
             return networks::nodes(id, main, &all, variables).map(|own| nodes.extend(own));
         }
+        ("ImageSlicer", _) => volumes::slicer(object, &mut main, &all)?,
+        // FAST leaves an object open where it touches the volume's edge.
+        ("SurfaceExtraction", _) => _ = main.set("closed", false),
         ("PatchGenerator", _) => networks::patches(&mut main, &all)?,
         ("ImageFileImporter", _) if all.parsed("grayscale")? == Some(true) => {
             before_last("file", std::mem::replace(&mut main, node("gray", &own("file"))))

@@ -1,8 +1,8 @@
 //! FAST's renderers as our layers.
 
 use super::attributes::{Attribute, list, node, settings, unknown_class};
-use super::heatmap;
 use super::object::Object;
+use super::{heatmap, volumes};
 use crate::Color;
 use crate::graph::ParameterType;
 use crate::pipeline::recipe::{AtLine, Part, SOURCE, Setting, WGSL};
@@ -40,9 +40,18 @@ const RENDERERS: &[(&str, &[Attribute])] = &[
         ],
     ),
     ("VectorFieldRenderer", &[]),
+    ("TriangleRenderer", &[("color", "", None), ("opacity", "opacity", None)]),
+    ("MaximumIntensityProjection", &[]),
+    ("ThresholdVolumeRenderer", &[("threshold", "", None)]),
+    ("AlphaBlendingVolumeRenderer", &[]),
 ];
 
 const LABEL_COLORS: &[&str] = &["lime", "blue", "red", "yellow", "magenta", "brown"];
+
+/// FAST's green is the brightest, which CSS calls lime.
+fn css_name(color: &str) -> &str {
+    if color.eq_ignore_ascii_case("green") { "lime" } else { color }
+}
 
 /// The `usual` colors, changed by pairs of a number and a color. The `first` number is that of the first color.
 fn colors(given: Option<&Setting>, usual: &[&str], first: u8) -> Result<String, AtLine> {
@@ -52,8 +61,7 @@ fn colors(given: Option<&Setting>, usual: &[&str], first: u8) -> Result<String, 
         match (pair, pair[0].parse::<u8>().ok().and_then(|number| number.checked_sub(first))) {
             ([_, color], Some(index)) if Vec::<Color>::from_value(&(*color).into()).is_some() => {
                 colors.resize(colors.len().max(usize::from(index) + 1), "white");
-                // FAST's green is the brightest, which CSS calls lime.
-                colors[usize::from(index)] = if color.eq_ignore_ascii_case("green") { "lime" } else { color };
+                colors[usize::from(index)] = css_name(color);
             }
             _ => {
                 return Err(given.refuse(format!(
@@ -82,6 +90,10 @@ pub(super) fn layers(
     match class {
         "SegmentationRenderer" => _ = look.set("colors", colors(all.get("label-colors"), LABEL_COLORS, 1)?),
         "HeatmapRenderer" => _ = look.set("colors", colors(all.get("channel-colors"), heatmap::COLORS, 0)?),
+        "TriangleRenderer" | "ThresholdVolumeRenderer" => {
+            all.parsed::<Vec<Color>>("color")?;
+            look.set("colors", escaped(css_name(&all.get("color").map_or("green".into(), Setting::text))));
+        }
         _ => {}
     }
     if object.inputs.settings.is_empty() {
@@ -102,16 +114,18 @@ pub(super) fn layers(
             nodes.push((classes.text(), heatmap::labels(input, &all)?));
             nodes.push((from.clone(), node("as-labels", &classes)));
         }
-        // FAST draws any bytes as labels. These two kinds of nodes send them as an image.
-        let sends_image = |(id, part): &(String, Part)| {
-            *id == from && part.get("type").is_some_and(|kind| [WGSL, SOURCE].contains(&&*kind.text()))
-        };
-        if class == "SegmentationRenderer" && nodes.iter().any(sends_image) {
+        // FAST draws any bytes as labels. These two kinds of nodes send them as an image, also through a slicer.
+        let maker = volumes::feeders(&from, nodes)
+            .filter_map(|part| part.get("type"))
+            .map(Setting::text)
+            .find(|kind| kind != "slice");
+        if class == "SegmentationRenderer" && maker.is_some_and(|kind| [WGSL, SOURCE].contains(&&*kind)) {
             from = format!("{}-{}", object.id, input.key);
             nodes.push((from.clone(), node("as-labels", input)));
         }
         let mut layer = Part::at(input.line).set("from", escaped(&from)).clone();
         layer.settings.extend(look.settings.clone());
+        volumes::add_look(&mut layer, class, &all, || volumes::type_of_source(&from, nodes, variables))?;
         Ok(layer)
     };
     object.inputs.settings.iter().map(layer).collect()

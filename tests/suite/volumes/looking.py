@@ -66,7 +66,7 @@ def depths_within(volume, space, starts, ways, clip):
         rise = ways @ clip
         cut = (middle_of(volume, space) - starts) @ clip / rise
         near, far = np.where(rise < 0, np.maximum(near, cut), near), np.where(rise > 0, np.minimum(far, cut), far)
-    return near, np.maximum(near, far)
+    return np.where(near < far, near, 0), np.where(near < far, far, 0)
 
 
 def shaded(volume, space, voxels, color, cover, away, flat):

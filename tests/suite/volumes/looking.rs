@@ -168,7 +168,7 @@ fn rays_match_a_plain_ray_caster() {
                 "azimuth=-110, elevation=-50, zoom=1.7, lit_together=0",
             ),
             (",perspective=50,clip-normal=1,-2,1,step=1.3", "perspective=50, clip=[1, -2, 1], step=1.3"),
-            (",azimuth=0,elevation=0,clip-normal=1,2,0", "azimuth=0, elevation=0, clip=[1, 2, 0]"),
+            (",azimuth=0,elevation=0,clip-normal=1,2,0.1", "azimuth=0, elevation=0, clip=[1, 2, 0.1]"),
         ] {
             let expected = format!("rendered(a, {space}, (30, 37), {rows}, {options})");
             numpy.same_picture(array_of(&volume, &format!("{picture}{more}")), &expected, 2.0 * A_LEVEL);

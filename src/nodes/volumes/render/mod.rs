@@ -57,7 +57,7 @@ node! {
         pub min: f64,
         /// The value with the last color and the full opacity; else the end of the range.
         pub max: f64,
-        /// How much a layer of `max` hides that is one voxel thick; else 0.3. In `maximum` it is that of the pixel, else 1.
+        /// How much a layer of `max` hides that is one voxel thick; else 0.5. In `maximum` it is that of the pixel, else 1.
         pub opacity: f64 => range(0.0, 1.0),
         /// The colors from `min` to `max`, or those of labels 1, 2 and so on.
         pub colors: Vec<Color>,

@@ -9,9 +9,9 @@ use crate::{Color, Error, Kernel, Result};
 const MAX_POINTS: usize = 16;
 /// So much of the range is clear by default, which in ultrasound is fluid, shadow and noise.
 const CLEAR_SHARE: f64 = 0.25;
-const USUAL_OPACITY: f64 = 0.3;
+const USUAL_OPACITY: f64 = 0.5;
 /// From weak echoes to strong ones.
-const TISSUE: [Color; 2] = [Color::rgb(190, 105, 55), Color::rgb(255, 240, 215)];
+const TISSUE: [Color; 2] = [Color::rgb(225, 135, 75), Color::rgb(255, 245, 225)];
 const GRAYS: [Color; 2] = [Color::rgb(64, 64, 64), Color::WHITE];
 /// Shading fades where values differ by less than this share of the transfer function's width.
 const FLAT_SHARE: f64 = 0.01;
