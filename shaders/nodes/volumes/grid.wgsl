@@ -9,6 +9,9 @@ struct Cell {
     first: u32,
     // How much the farther voxel along each axis counts.
     shares: vec3<f32>,
+    // How far the cells before and after it are, along each axis. At an edge it stands in for them itself.
+    back: vec3<u32>,
+    forth: vec3<u32>,
 }
 
 // Converts whole numbers. A software driver's own conversion goes lane by lane.
@@ -23,7 +26,10 @@ fn inside(place: vec3<f32>) -> vec3<f32> {
 
 fn cell_at(place: vec3<f32>) -> Cell {
     let within = inside(place);
-    let first = min(floor(within), vec3<f32>(max(EXTENT, vec3(2u)) - 2u));
+    let last = vec3<f32>(max(EXTENT, vec3(2u)) - 2u);
+    let first = min(floor(within), last);
     let at = bitcast<vec3<u32>>(whole(first));
-    return Cell(at.x + at.y * STRIDES.y + at.z * STRIDES.z, within - first);
+    let back = select(vec3(0u), STRIDES, first > vec3(0.0));
+    let forth = select(vec3(0u), STRIDES, first < last);
+    return Cell(at.x + at.y * STRIDES.y + at.z * STRIDES.z, within - first, back, forth);
 }

@@ -2,8 +2,7 @@
 // `params.center` is seen in the picture's middle. `right` and `down` lead from one pixel to the next, and `away`
 // one millimetre deeper.
 
-import package::cells::square;
-import package::grid::{cell_at, inside, whole, EXTENT, STRIDES};
+import package::grid::{inside, whole, EXTENT};
 
 struct Ray {
     entry: vec3<f32>,
@@ -73,14 +72,6 @@ fn ray_of(pixel: vec2<u32>, last_depth: f32) -> Ray {
 
 fn place_of(ray: Ray, sample: f32) -> vec3<f32> {
     return ray.entry + min(sample + 0.5, 0.5 * (sample + ray.strides)) * ray.stride;
-}
-
-fn density_at(place: vec3<f32>) -> f32 {
-    let cell = cell_at(place);
-    let near = square(cell.first);
-    let slice = near + (square(cell.first + STRIDES.z) - near) * cell.shares.z;
-    let row = slice.xy + (slice.zw - slice.xy) * cell.shares.y;
-    return row.x + (row.y - row.x) * cell.shares.x;
 }
 
 // The first sample from this one on whose brick has a density over `least`. It may be past the ray's end.

@@ -69,11 +69,12 @@ def depths_within(volume, space, starts, ways, clip):
     return np.where(near < far, near, 0), np.where(near < far, far, 0)
 
 
-def shaded(volume, space, voxels, color, cover, away, flat):
+def shaded(volume, space, voxels, color, away, flat):
+    voxels = np.clip(voxels, 0, np.array(volume.shape[::-1]) - 1)
     gradient = np.stack([at_voxels(volume, voxels + e) - at_voxels(volume, voxels - e) for e in np.eye(3)], -1)
     normal = gradient @ np.linalg.inv(space[:, :3])
     facing = (abs(normal @ away) / np.maximum(np.linalg.norm(normal, axis=-1), 1e-30))[..., None]
-    lit = color * (0.3 + 0.7 * facing) + 0.2 * facing**16 * cover[..., None]
+    lit = color * (0.3 + 0.7 * facing) + 0.2 * facing**16
     return color + (lit - color) * np.minimum(np.linalg.norm(gradient, axis=-1, keepdims=True) / flat, 1)
 
 
@@ -90,13 +91,13 @@ def rendered(
     perspective=0,
     clip=None,
     step=0.5,
-    lit_together=4,
+    shading=True,
 ):
-    """RGB from 0 to 255. So many samples in a row are `lit_together`, and with 0 there is no light."""
+    """RGB from 0 to 255."""
     starts, ways, axes = camera_rays(volume, space, shape, azimuth, elevation, zoom, perspective)
     near, far = depths_within(volume, space, starts, ways, clip)
     stride = step / np.linalg.norm(ways @ np.linalg.inv(space[:, :3]).T, axis=-1)
-    count = int(((far - near) / stride).max() / 4 + 1) * 4
+    count = int(((far - near) / stride).max()) + 1
     walls = np.minimum(near + np.arange(count + 1)[:, None, None] * stride, far)
     lengths = np.diff(walls, axis=0) * np.linalg.norm(ways, axis=-1)
     voxels = in_voxels(space, starts + (walls[1:] + walls[:-1])[..., None] / 2 * ways)
@@ -112,13 +113,6 @@ def rendered(
     color, opacity = look(values)
     passed = (1 - opacity) ** (lengths / np.linalg.norm(space[:, :3], axis=0).min())
     cover = np.cumprod(np.concatenate([np.ones((1, *shape)), passed[:-1]]), 0) * (1 - passed)
-    color = color * cover[..., None]
-    if lit_together:
-
-        def summed(samples):
-            return samples.reshape(-1, lit_together, *samples.shape[1:]).sum(1)
-
-        middles = summed(voxels * cover[..., None]) / np.maximum(summed(cover), 1e-30)[..., None]
-        flat = 0.01 * np.ptp(transfer[:, 0])
-        color = shaded(volume, space, middles, summed(color), summed(cover), axes[2], flat)
-    return np.minimum(255 * color.sum(0), 255)
+    if shading:
+        color = shaded(volume, space, voxels, color, axes[2], 0.01 * np.ptp(transfer[:, 0]))
+    return np.minimum(255 * (color * cover[..., None]).sum(0), 255)

@@ -165,19 +165,16 @@ fn rays_match_a_plain_ray_caster() {
             ("", ""),
             (
                 ",azimuth=-110,elevation=-50,zoom=1.7,shading=0",
-                "azimuth=-110, elevation=-50, zoom=1.7, lit_together=0",
+                "azimuth=-110, elevation=-50, zoom=1.7, shading=False",
             ),
             (",perspective=50,clip-normal=1,-2,1,step=1.3", "perspective=50, clip=[1, -2, 1], step=1.3"),
             (",azimuth=0,elevation=0,clip-normal=1,2,0.1", "azimuth=0, elevation=0, clip=[1, 2, 0.1]"),
         ] {
             let expected = format!("rendered(a, {space}, (30, 37), {rows}, {options})");
-            numpy.same_picture(array_of(&volume, &format!("{picture}{more}")), &expected, 2.0 * A_LEVEL);
+            numpy.same_picture(array_of(&volume, &format!("{picture}{more}")), &expected, A_LEVEL);
         }
         let expected = format!("rendered(a, {space}, (30, 37), {rows}, 'maximum')");
         numpy.same_picture(array_of(&volume, &format!("{picture},mode=maximum")), &expected, A_LEVEL);
-        // Lighting four samples together is close to lighting each.
-        let each = format!("rendered(a, {space}, (30, 37), {rows}, lit_together=1)");
-        numpy.within_l2(array_of(&volume, &picture).astype(DType::F32).unwrap(), &each, 0.03);
     }
 }
 

@@ -1,6 +1,7 @@
 // Shows the densest sample. Bricks that cannot beat the best so far are skipped.
 
-import package::ray::{density_at, place_of, skipped, Ray};
+import package::ray::{place_of, skipped, Ray};
+import package::samples::density_at;
 import package::tints::tint;
 import package::transfer::look_of;
 

@@ -173,7 +173,7 @@ impl RayCaster {
             _ => kernel,
         };
         // Each load of a volume in slabs becomes several branches, so its loops are not written out.
-        let is_in_slabs = self.spec.bytes() as u64 > Gpu::current()?.max_array_bytes();
+        let is_in_slabs = self.spec.bytes() as u64 > Gpu::current()?.max_binding_bytes();
         Ok(if is_in_slabs { kernel } else { kernel.unrolled() })
     }
 
@@ -194,6 +194,7 @@ impl RayCaster {
             .with_module("tints", self.voxels.tint(&self.spec))
             .with_module("grid", wgsl!("volumes/grid.wgsl"))
             .with_module("ray", wgsl!("volumes/ray.wgsl"))
+            .with_module("samples", wgsl!("volumes/samples.wgsl"))
             .with_module("light", wgsl!("volumes/light.wgsl"))
             .with_module("transfer", wgsl!("volumes/transfer.wgsl"))
     }
