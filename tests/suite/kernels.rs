@@ -92,7 +92,8 @@ fn a_frame_past_the_devices_limit_is_refused_before_the_run() {
     let huge = Custom(Kernel::pixel("fn pixel() -> f32 { return 0.0; }"), |spec| {
         spec.with_size(30_000, 30_000).with_dtype(DType::F32)
     });
-    assert_mentions(apply(huge, row(&[0u8])), &["`custom`", "3600000000", "this device allows"]);
+    let outcome = modest_gpu().scope(|| apply(huge, row(&[0u8])));
+    assert_mentions(outcome, &["`custom`", "3600000000", "this device allows"]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::{DType, Error, ImageSpec, Kernel, Measurements, Output, Plan, Result}
 
 /// The words of the table for each label; `region_table.wgsl` says what they hold.
 const WORDS: usize = 24;
-/// The greatest label. Its table fits in the 128 MiB that every device can bind.
+/// The greatest label. Its table fits in one binding on every device.
 const MAX_LABEL: u32 = (1 << 20) - 1;
 /// The longest side of an image, since the kernel multiplies by positions as 16-bit numbers.
 pub(super) const MAX_SIDE: usize = 1 << 16;

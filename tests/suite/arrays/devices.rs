@@ -74,10 +74,10 @@ fn the_pool_reports_takes_a_limit_and_empties() {
 #[test]
 fn a_result_too_large_to_store_is_refused_but_can_be_reduced() {
     modest_gpu().scope(|| {
-        let row = np::arange(0, 6000, 1, DType::U32).unwrap();
+        let row = np::arange(0, 9000, 1, DType::U32).unwrap();
         let table = np::asarray(row.expand_dims(1).unwrap() + &row).unwrap();
-        assert_mentions(table.evaluate(), &["144000000", "134217600"]);
-        assert_eq!(np::max(table, ..).unwrap().item::<u32>().unwrap(), 11_998);
+        assert_mentions(table.evaluate(), &["324000000", "268435200"]);
+        assert_eq!(np::max(table, ..).unwrap().item::<u32>().unwrap(), 17_998);
     });
 }
 

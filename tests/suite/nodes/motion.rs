@@ -172,6 +172,8 @@ const OF_FIELDS: &[Case] = &[
 #[test]
 fn fields_are_filtered_and_colored_as_their_references_do() {
     check(&GRAY[..2], OF_FIELDS);
+    let of_volume = "stack([vector_colors(plane, 9000) for plane in gradient(a, False)])";
+    check(&[VOLUME], &[("gradient vector-color:max=9000 > u8", of_volume, LOOSE)]);
     let mut numpy = python();
     for (shape, size) in [("13, 17", 3), ("2, 9", 5), ("1, 1", 1), ("9, 18", 15)] {
         let field = VectorField::new(image(&mut numpy, &format!("sample('f4', {shape}, 2)"))).unwrap();

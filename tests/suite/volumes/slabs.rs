@@ -16,8 +16,8 @@ use crate::support::*;
 
 /// Every device can bind this much, and no test but the last has more.
 const ONE_BINDING: u64 = 128 << 20;
-/// What Mesa 22 allows, so that the same is refused on every driver.
-const BINDINGS: u32 = 32;
+/// So few bindings keep the slabs few, and the kernels quick to compile. A buffer may then have five.
+const BINDINGS: u32 = 12;
 
 /// A device like the default one, but with bindings of so many bytes.
 fn device(binding_bytes: u64) -> Gpu {
@@ -44,7 +44,7 @@ fn device(binding_bytes: u64) -> Gpu {
     DEVICES.lock().unwrap().entry(binding_bytes).or_insert_with(open).clone()
 }
 
-/// What a pipeline sent last: an image's bytes or a table's text.
+/// What a pipeline sent last: an image's bytes, or a table or a mesh as text.
 fn last_result(gpu: &Gpu, source: Pipeline, steps: &str) -> Result<Vec<u8>> {
     fn last<K: Kind>(gpu: &Gpu, pipeline: Pipeline) -> Result<K> {
         let (keep, kept) = collector::<K>();
@@ -59,17 +59,21 @@ fn last_result(gpu: &Gpu, source: Pipeline, steps: &str) -> Result<Vec<u8>> {
     if pipeline.sends::<Measurements>() {
         return Ok(format!("{:?}", last::<Measurements>(gpu, pipeline)?).into_bytes());
     }
+    if pipeline.sends::<Mesh>() {
+        let mesh = last::<Mesh>(gpu, pipeline)?;
+        return Ok(format!("{:?} {:?}", mesh.vertices(), mesh.triangles()).into_bytes());
+    }
     Ok(last::<AnyImage>(gpu, pipeline)?.array().read_bytes()?.to_vec())
 }
 
-/// The result with the smallest bindings, of at least `bytes`, that are not too few for it; and their size.
-fn in_slabs(mut bytes: u64, source: impl Fn() -> Pipeline, steps: &str) -> (Vec<u8>, u64) {
+/// The result with the smallest bindings, of at least `bytes`, that are not too few for it.
+fn in_slabs(mut bytes: u64, source: impl Fn() -> Pipeline, steps: &str) -> Vec<u8> {
     loop {
         match last_result(&device(bytes), source(), steps) {
             Err(error) if matches!(error.cause(), Error::DeviceLimit { .. }) && bytes < ONE_BINDING => {
                 bytes *= 2
             }
-            outcome => return (outcome.unwrap_or_else(|error| panic!("{steps}: {error}")), bytes),
+            outcome => return outcome.unwrap_or_else(|error| panic!("{steps}: {error}")),
         }
     }
 }
@@ -86,35 +90,28 @@ fn noise_volume([width, height, depth]: [usize; 3], seed: u64) -> Image {
 
 #[test]
 fn every_step_gives_the_same_in_slabs() {
-    // A frame of the heart takes two slabs as u8, and seven as f32.
+    // Each source's frames take two of these.
     const SLAB: u64 = 64 << 10;
     let registry = Registry::default();
-    let heart: Vec<Image> =
-        drain(SimulatedHeart::new().limit(4).then(Relay::<Image>::default()).stream().unwrap());
+    let heart = drain(SimulatedHeart::new().limit(4).then(Relay::<Image>::default()).stream().unwrap());
     let volume = [noise_volume([61, 47, 33], 1)];
     let acquisition = Acquisition::new(48, 0.3e-3, 5e6, 20e6).prf(4000.0);
+    let wires = [Scatterer::new(0.0, 15.0, 1.0), Scatterer::new(8.0, 22.0, 1.0)];
     for (_, node) in registry.nodes() {
         let steps = node.example().unwrap_or("wgsl:file=assets/pipelines/posterize.wgsl,levels=4");
+        let steps = &steps.replace(".onnx", ".onnx,engine=gpu");
+        let needs_ensemble = ["doppler", "wall-filter", "ensemble"].iter().any(|name| steps.contains(name));
         let source = || match node.name() {
             _ if registry.takes::<ChannelData>(steps.split([' ', ':']).next().unwrap()) => {
-                let wires = [Scatterer::new(0.0, 15.0, 1.0), Scatterer::new(8.0, 22.0, 1.0)];
-                let frames =
-                    if steps.contains("doppler") || steps.contains("wall") || steps.contains("ensemble") {
-                        32
-                    } else {
-                        1
-                    };
-                Pipeline::new(SimulatedEchoes::new(&acquisition, 720, wires).unwrap().limit(frames))
+                let echoes = SimulatedEchoes::new(&acquisition, 720, wires).unwrap();
+                Pipeline::new(echoes.limit(if needs_ensemble { 32 } else { 1 }))
             }
-            "slice" => playing(&volume),
+            "slice" | "reslice" | "project" | "render-volume" | "surface" => playing(&volume),
             _ => playing(&heart),
         };
-        let start = std::time::Instant::now();
-        let whole = last_result(&device(ONE_BINDING), source(), steps)
-            .unwrap_or_else(|error| panic!("{steps}: {error}"));
-        let middle = start.elapsed();
-        let (found, slab) = in_slabs(SLAB, source, steps);
-        eprintln!("TIME {steps} {slab} {middle:?} {:?} {}", start.elapsed() - middle, found == whole);
+        let whole = last_result(&device(ONE_BINDING), source(), steps);
+        let whole = whole.unwrap_or_else(|error| panic!("{steps}: {error}"));
+        assert!(in_slabs(SLAB, source, steps) == whole, "{steps} differs");
     }
 }
 
@@ -147,7 +144,7 @@ fn random_chains_on_volumes_give_the_same_in_slabs() {
         let (frames, steps) = ([noise_volume(extent, 1), noise_volume(extent, 2)], chain.join(" "));
         // A step may refuse the type that the one before it gives.
         if let Ok(whole) = last_result(&device(ONE_BINDING), playing(&frames), &steps) {
-            prop_assert!(in_slabs(4 << 10, || playing(&frames), &steps).0 == whole, "{} differs", steps);
+            prop_assert!(in_slabs(4 << 10, || playing(&frames), &steps) == whole, "{} differs", steps);
             compared.set(compared.get() + 1);
         }
         Ok(())
@@ -189,7 +186,7 @@ fn pixels_of_every_size_cross_the_ends_of_slabs() {
 
 #[test]
 fn atomics_reach_every_slab_however_they_are_spelled() {
-    const WORDS: usize = 1300;
+    const WORDS: usize = 1200;
     let text = "fn thread(t: u32) {
         let word = &cf_output[i32(t * 7u % output_pixels)];
         var old = atomicLoad(word);
@@ -202,12 +199,12 @@ fn atomics_reach_every_slab_however_they_are_spelled() {
             case 0u: { atomicSub(word, 1u); }
             default: { if atomicAdd(word, 0xffffffffu) == 0u { atomicMax(word, 1000000u); } }
         }
-        atomicAdd(&cf_output[1299], 1u);
+        atomicAdd(&cf_output[1199], 1u);
     }";
     let start = Image::from_vec(WORDS, 1, (0..WORDS as u32).collect()).unwrap();
     let made = device(1024).scope(|| Kernel::threads(text, 3 * WORDS).updating(&start).run(*start.spec()));
     let mut expected: Vec<u32> = (3..3 + WORDS as u32).collect();
-    expected[1299] += 3 * WORDS as u32;
+    expected[1199] += 3 * WORDS as u32;
     assert_eq!(pixels::<u32>(&made.unwrap()), expected);
 }
 
@@ -231,16 +228,16 @@ fn array_functions_give_the_same_in_slabs() {
     ];
     for (number, function) in functions.iter().enumerate() {
         let bytes = |gpu: Gpu| gpu.scope(|| function(&cine).unwrap().read_bytes().unwrap().to_vec());
-        assert!(bytes(device(16 << 10)) == bytes(device(ONE_BINDING)), "function {number} differs");
+        assert!(bytes(device(32 << 10)) == bytes(device(ONE_BINDING)), "function {number} differs");
     }
 }
 
 #[test]
 fn fusion_stops_where_the_slabs_would_be_too_many() {
-    // Each takes ten slabs, so a kernel can read two.
+    // Each takes three slabs, so a kernel can read two.
     let terms: Vec<Vec<u32>> =
-        (0..5).map(|seed| noise(2500, seed).into_iter().map(u32::from).collect()).collect();
-    let expected: Vec<u32> = (0..2500).map(|at| terms.iter().map(|term| term[at]).sum()).collect();
+        (0..5).map(|seed| noise(672, seed).into_iter().map(u32::from).collect()).collect();
+    let expected: Vec<u32> = (0..672).map(|at| terms.iter().map(|term| term[at]).sum()).collect();
     device(1024).scope(|| {
         let arrays: Vec<Array> = terms.iter().cloned().map(Array::from).collect();
         let sum = np::asarray(&arrays[0] + &arrays[1] + &arrays[2] + &arrays[3] + &arrays[4]).unwrap();
@@ -249,13 +246,23 @@ fn fusion_stops_where_the_slabs_would_be_too_many() {
 }
 
 #[test]
+fn fused_nodes_part_where_the_slabs_would_be_too_many() {
+    // Three frames and the result would take twelve slabs, and any two of them nine.
+    let frames = [1, 2, 3].map(|seed| noise_image(96, 28, seed));
+    let steps = "frame-difference:lag=1 frame-difference:input=input,lag=2 blend:other=frame-difference";
+    let [whole, found] =
+        [ONE_BINDING, 1024].map(|bytes| last_result(&device(bytes), playing(&frames), steps).unwrap());
+    assert_eq!(found, whole);
+}
+
+#[test]
 fn a_result_that_is_fused_away_takes_no_slabs() {
-    // The products would take 14 slabs each.
-    let line = Array::from((0..60u32).collect::<Vec<_>>());
-    let expected = |factor: u32| (0..60).flat_map(|a| (0..60).map(move |b| a * b * factor)).sum::<u32>();
+    // The products would take three slabs each, of the seven that a kernel may have.
+    let line = Array::from((0..27u32).collect::<Vec<_>>());
+    let expected = |factor: u32| (0..27).flat_map(|a| (0..27).map(move |b| a * b * factor)).sum::<u32>();
     let gpu = gpu_with(wgpu::Limits { max_storage_buffer_binding_size: 1024, ..Default::default() });
     gpu.scope(|| {
-        let column = line.reshape(&[60, 1]).unwrap();
+        let column = line.reshape(&[27, 1]).unwrap();
         let sum = np::sum(&column * &line + &column * &line * 2u32, ..).unwrap();
         assert_eq!(sum.astype(DType::U32).unwrap().read::<u32>().unwrap()[0], expected(3));
     });
@@ -288,13 +295,14 @@ fn a_raw_module_works_in_slabs_or_says_why_not() {
 #[test]
 fn what_slabs_cannot_hold_is_refused_with_its_size() {
     let gpu = device(1024);
-    let large = [noise_image(128, 125, 1)];
-    assert_mentions(last_result(&gpu, playing(&large), "invert"), &["`invert`", "is 16000", "allows 15360"]);
-    let three = [noise_image(128, 120, 1)];
+    let (too_large, largest) = ([noise_image(100, 50, 1)], [noise_image(128, 39, 1)]);
     assert_mentions(
-        last_result(&gpu, playing(&three), "persistence:0 flip blend"),
-        &["inputs and result", "allows"],
+        last_result(&gpu, playing(&too_large), "invert"),
+        &["`invert`", "is 5000", "allows 4992"],
     );
+    assert!(last_result(&gpu, playing(&largest), "invert").is_ok());
+    let of_two = last_result(&gpu, playing(&[largest.clone(), largest].concat()), "frame-difference");
+    assert_mentions(of_two, &["`frame-difference`", "inputs and result", "is 15360"]);
 }
 
 #[test]
