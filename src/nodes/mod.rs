@@ -13,9 +13,11 @@ mod motion;
 mod networks;
 mod patches;
 mod segmentation;
+mod surfaces;
 mod temporal;
 pub mod toolkit;
 mod ultrasound;
+mod volumes;
 mod sources {
     pub mod simulated_echoes;
     pub mod simulated_heart;
@@ -36,9 +38,11 @@ pub use patches::*;
 pub use segmentation::*;
 pub use sources::simulated_echoes::{Scatterer, SimulatedEchoes};
 pub use sources::simulated_heart::*;
+pub use surfaces::*;
 pub use temporal::*;
 pub use toolkit::{Axis, Border, OnLabels};
 pub use ultrasound::*;
+pub use volumes::*;
 
 /// A file in `shaders/nodes/`, as a [`Wgsl`](crate::Wgsl) whose errors name it.
 macro_rules! wgsl {

@@ -1,3 +1,7 @@
-//! Volumes: making them, looking into them, and their sizes.
+//! Volumes: how they are made, looked at and turned into surfaces.
 
+mod fast_files;
+mod looking;
+mod mesh_files;
 mod slabs;
+mod surfaces;
