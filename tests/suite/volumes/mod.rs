@@ -3,4 +3,5 @@
 mod fast_files;
 mod looking;
 mod mesh_files;
+mod slabs;
 mod surfaces;
