@@ -24,7 +24,10 @@ fn dump_folder() -> PathBuf {
 fn kernels(folder: &Path) -> Vec<(PathBuf, String)> {
     let dumped = files_in(folder).into_iter().filter(|path| path.extension().is_some());
     let keyed = dumped
-        .chain(["display/present.wgsl", "gpu/stamp.wgsl"].map(|name| shaders().join(name)))
+        .chain(
+            ["display/present.wgsl", "display/solids.wgsl", "gpu/stamp.wgsl"]
+                .map(|name| shaders().join(name)),
+        )
         .map(|path| {
             let text = std::fs::read_to_string(&path).unwrap();
             let lines = text.lines().map(|line| {

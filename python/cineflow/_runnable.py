@@ -28,10 +28,16 @@ class Layer:
     colormap: str | None = None
     opacity: float | None = None
     colors: str | Sequence[str] | None = None
+    rendering: str | None = None
+    transfer: Sequence[Sequence[float]] | None = None
 
 
 class View:
-    """Layers that the viewer stacks, the lowest first."""
+    """Layers that the viewer stacks, the lowest first.
+
+    For a volume, `panes` is "all", "planes", "3d", "x", "y" or "z". The `crosshair` starts at a point in
+    millimetres, and the 3D pane at an `azimuth` and an `elevation` in degrees.
+    """
 
     def __init__(
         self,
@@ -39,10 +45,15 @@ class View:
         title: str | None = None,
         background: str | None = None,
         zoom: float | None = None,
+        panes: str | None = None,
+        crosshair: Sequence[float] | None = None,
+        azimuth: float | None = None,
+        elevation: float | None = None,
     ) -> None:
         described = [asdict(layer if isinstance(layer, Layer) else Layer(layer)) for layer in layers]
         self._layers = [settings({"from": layer.pop("source"), **layer}) for layer in described]
-        self._settings = settings({"title": title, "background": background, "zoom": zoom})
+        of_volumes = {"panes": panes, "crosshair": crosshair, "azimuth": azimuth, "elevation": elevation}
+        self._settings = settings({"title": title, "background": background, "zoom": zoom, **of_volumes})
 
 
 class Runnable:

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::arguments::Options;
 use crate::io::OutputOptions;
-use crate::{Error, ForEach, Frame, Gpu, Graph, Kind, Pipeline, Registry, Result, TableWriter};
+use crate::{Error, ForEach, Frame, Gpu, Graph, Kind, Mesh, Pipeline, Registry, Result, TableWriter};
 
 pub(super) fn writing(
     pipeline: Pipeline,
@@ -40,7 +40,8 @@ pub(super) fn showing(
     options: &Options,
     registry: &Registry,
 ) -> Result<Graph> {
-    if pipeline.is_tabular() && (options.plain || !has_display()) {
+    let is_plain_table = options.plain && !pipeline.sends::<Mesh>();
+    if pipeline.is_tabular() && (is_plain_table || !has_display()) {
         return pipeline.end(TableWriter::standard_output());
     }
     display::in_window(pipeline, title, options, registry)
@@ -52,6 +53,9 @@ pub(super) use display::has_display;
 mod display {
     use super::*;
     use crate::{VectorField, Viewer, Window};
+
+    /// The plain window shows a mesh as a square picture of this size.
+    const MESH_SIDE: u32 = 800;
 
     pub fn has_display() -> bool {
         Window::is_available()
@@ -66,6 +70,9 @@ mod display {
         match () {
             () if pipeline.has_views() && !is_plain => Ok(pipeline),
             () if pipeline.sends::<VectorField>() && is_plain => pipeline.step(registry, "vector-color"),
+            () if pipeline.sends::<Mesh>() && is_plain => {
+                pipeline.render(Viewer::new().size(MESH_SIDE, MESH_SIDE))
+            }
             () => pipeline.developed(),
         }
     }

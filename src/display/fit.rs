@@ -33,7 +33,8 @@ pub(super) fn rectangle(spec: &ImageSpec, window: [u32; 2]) -> ([f64; 2], [f64; 
 
 /// The upright image, or an upright volume's middle slice, unless the frame is that already.
 pub(super) fn shown(spec: &ImageSpec) -> Option<(Reindex, ImageSpec)> {
-    let upright = Reindex::upright(spec);
+    // A volume of one slice faces the user, whichever way that slice lies.
+    let upright = Reindex::upright(&spec.with_depth(spec.depth().filter(|depth| *depth > 1)));
     let slice = upright.sliced(upright.extent[2] / 2);
     let is_as_stored = spec.depth().is_none() && slice == Reindex::permuting(spec, [0, 1, 2]);
     (!is_as_stored).then(|| (slice, slice.spec(spec).with_depth(None)))

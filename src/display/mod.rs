@@ -10,7 +10,7 @@ mod views;
 pub use viewable::Viewable;
 #[cfg(feature = "window")]
 pub(crate) use viewable::can_show;
-pub use views::{Layer, View};
+pub use views::{Layer, Panes, View};
 
 #[cfg(feature = "window")]
 mod backlog;

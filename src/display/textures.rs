@@ -57,7 +57,18 @@ pub(crate) fn write_padded(recorder: &mut Recorder, padded: &Image, texture: &wg
 pub(super) fn new_rgba(
     gpu: &Gpu,
     label: &str,
+    size: [u32; 2],
+    usage: wgpu::TextureUsages,
+) -> Result<wgpu::Texture> {
+    new(gpu, label, size, wgpu::TextureFormat::Rgba8Unorm, usage)
+}
+
+#[cfg(feature = "window")]
+pub(super) fn new(
+    gpu: &Gpu,
+    label: &str,
     [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
     usage: wgpu::TextureUsages,
 ) -> Result<wgpu::Texture> {
     let descriptor = wgpu::TextureDescriptor {
@@ -66,7 +77,7 @@ pub(super) fn new_rgba(
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba8Unorm,
+        format,
         usage,
         view_formats: &[],
     };

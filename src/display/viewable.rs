@@ -3,11 +3,11 @@
 use std::any::TypeId;
 
 use crate::frame::{
-    Accepts, AnyImage, BeamData, ChannelData, Image, ImageOrLabels, Kind, Labels, Measurements, Tensor,
+    Accepts, AnyImage, BeamData, ChannelData, Image, ImageOrLabels, Kind, Labels, Measurements, Mesh, Tensor,
     VectorField, Waveform,
 };
 
-/// The kind of a viewer's input, which takes images of every kind, measurements and waveforms.
+/// The kind of a viewer's input, which takes images of every kind, meshes, measurements and waveforms.
 ///
 /// For a kind from [`image_kind!`](crate::image_kind), add `impl Accepts<YourKind> for Viewable {}`.
 #[derive(Clone, Debug)]
@@ -37,6 +37,7 @@ viewable!(
     ImageOrLabels,
     AnyImage,
     Measurements,
+    Mesh,
     Waveform
 );
 

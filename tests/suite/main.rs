@@ -45,6 +45,7 @@ mod typed;
 mod ultrasound;
 #[cfg(target_os = "linux")]
 mod viewer;
+mod volumes;
 #[cfg(target_os = "linux")]
 mod window;
 mod wiring;

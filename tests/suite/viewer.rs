@@ -12,7 +12,7 @@ use crate::display::{Display, Process, example};
 use crate::support::*;
 
 /// With the bars and the panel, this leaves 600×600 pixels for the views, from 0, 32.
-const SIZE: &str = "--size=910x688";
+pub const SIZE: &str = "--size=910x688";
 /// Where the first and the last frame lie on the timeline.
 const TIMELINE: [u32; 2] = [135, 800];
 /// The number of the panel's first parameter.
@@ -22,11 +22,11 @@ const CENTER: [u32; 2] = [300, 332];
 const FADING: [&str; 3] = ["invert", "persistence:weight=0.5", "gamma:0.5"];
 const SHOW: [[u32; 2]; 4] = [[878, 181], [878, 227], [878, 288], [878, 349]];
 
-struct Open {
+pub struct Open {
     program: Process,
-    display: Display,
-    window: String,
-    folder: TempDir,
+    pub display: Display,
+    pub window: String,
+    pub folder: TempDir,
 }
 
 fn gray_of(frame: usize) -> u8 {
@@ -55,26 +55,26 @@ impl Open {
     }
 
     /// Starts any program that opens a viewer. Its messages go to the file `log`.
-    fn running(command: &mut Command, folder: TempDir) -> Self {
+    pub fn running(command: &mut Command, folder: TempDir) -> Self {
         let (display, log) = (Display::start(), std::fs::File::create(folder.path().join("log")).unwrap());
         let program = display.spawn(command.stderr(log));
         Self { window: display.find("cineflow"), program, display, folder }
     }
 
-    fn click(&self, place: [u32; 2]) {
+    pub fn click(&self, place: [u32; 2]) {
         self.point_at(place);
         self.act("click 1 sleep 0.3");
     }
 
-    fn act(&self, commands: &str) {
+    pub fn act(&self, commands: &str) {
         self.display.tool("xdotool", &commands.split(' ').collect::<Vec<_>>());
     }
 
-    fn point_at(&self, [x, y]: [u32; 2]) {
+    pub fn point_at(&self, [x, y]: [u32; 2]) {
         self.act(&format!("mousemove --window {} {x} {y} sleep 0.2", self.window));
     }
 
-    fn drag(&self, from: [u32; 2], to: [u32; 2]) {
+    pub fn drag(&self, from: [u32; 2], to: [u32; 2]) {
         self.point_at(from);
         self.act("mousedown 1 sleep 0.2");
         self.point_at(to);

@@ -7,6 +7,7 @@ use super::offscreen::Offscreen;
 use super::options::{Options, Save};
 use super::scene::Scene;
 use super::session::Session;
+use super::sweeps;
 use crate::display::errors::second_foreground;
 use crate::display::{View, Viewable, can_show};
 use crate::graph::{Ports, Tap, TapPorts};
@@ -98,7 +99,7 @@ impl Viewer {
             return Err(second_foreground());
         }
         // A mistake in the views must leave the graph as it was.
-        Scene::new(showable(graph), self.views.clone())?;
+        self.whole_scene(graph)?;
         self.add_window::<TapPorts<false>>(graph);
         graph.complete_foreground()
     }
@@ -119,9 +120,15 @@ impl Viewer {
 
     /// A scene of only the outputs that the views show, as nobody can choose another.
     pub(super) fn without_controls(&self, graph: &Graph) -> Result<Scene> {
-        let whole = Scene::new(showable(graph), self.views.clone())?;
+        let whole = self.whole_scene(graph)?;
         let shown = whole.taps.iter().zip(whole.shown()).filter(|(_, is_shown)| *is_shown);
-        Scene::new(shown.map(|(tap, _)| tap.clone()).collect(), whole.views.clone())
+        Scene::new(shown.map(|(tap, _)| tap.clone()).collect(), whole.sweeps.clone(), whole.views.clone())
+    }
+
+    fn whole_scene(&self, graph: &Graph) -> Result<Scene> {
+        let taps: Vec<Tap> = graph.taps().into_iter().filter(|tap| can_show(&tap.kind)).collect();
+        let sweeps = sweeps::find(graph, &taps);
+        Scene::new(taps, sweeps, self.views.clone())
     }
 
     pub(super) fn rendered_size(&self) -> [u32; 2] {
@@ -136,10 +143,6 @@ impl Viewer {
         }
         ports
     }
-}
-
-fn showable(graph: &Graph) -> Vec<Tap> {
-    graph.taps().into_iter().filter(|tap| can_show(&tap.kind)).collect()
 }
 
 /// The marker of a viewer's [`Node`] implementation. It is public in name only.

@@ -3,14 +3,17 @@
 use std::fmt;
 use std::sync::Arc;
 
-use egui::{Pos2, Vec2};
+use egui::{Pos2, Rect, Vec2};
 use parking_lot::Mutex;
 
 use super::builder::Viewer;
-use super::layout::{Mapping, base, cells};
+use super::layout::{self, Mapping};
+use super::panes::{Pane, Sight};
 use super::scene::Scene;
+use super::space;
 use super::target::Target;
 use super::trace::Traces;
+use super::volumes::crosshair;
 use crate::display::backlog::Showing;
 use crate::display::feed::{Audience, Feed, Frames};
 use crate::frame::{Payload, Stamp};
@@ -51,7 +54,7 @@ pub struct EmbeddedView {
     is_outdated: bool,
 }
 
-/// What lies at a position of an [`EmbeddedView`], in the lowest image of the view that is there.
+/// What lies at a position of an [`EmbeddedView`], in the lowest image or volume of the view that is there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Location {
@@ -203,68 +206,127 @@ impl EmbeddedView {
     }
 
     /// Moves the pictures right and down by so many pixels. All views move together.
+    ///
+    /// Of a volume it moves the first plane, and the others follow. It moves a 3D pane only if there is no other.
     pub fn pan(&mut self, by: [f32; 2]) {
-        let Some(mapping) = (0..self.scene.views.len()).find_map(|view| self.mapping(view)) else { return };
-        self.steer(|scene, scale_factor| mapping.pan(scene, Vec2::from(by) / scale_factor));
+        let (by, panes) = (Vec2::from(by) / self.target.scale_factor, self.panes());
+        match panes.iter().find_map(|(pane, rect)| self.mapping(*pane, *rect)) {
+            Some(mapping) => self.steer(|scene| mapping.pan(scene, by)),
+            None => {
+                let Some((pane, rect)) = panes.into_iter().find(|(pane, _)| pane.sight == Sight::Space)
+                else {
+                    return;
+                };
+                self.steer(|scene| space::pane::pan(scene, rect, pane.view, by));
+            }
+        }
     }
 
     /// Enlarges the pictures by `factor`, so that what is at `position` stays there. All views zoom together,
-    /// between 0.1 and 1000 times what just fits.
+    /// between 0.1 and 1000 times what just fits. 3D panes zoom apart from the others.
     pub fn zoom(&mut self, position: [f32; 2], factor: f32) {
+        let Some((pane, rect, point)) = self.pane_at(position) else { return };
+        if pane.sight == Sight::Space {
+            self.steer(|scene| space::pane::zoom(scene, rect, pane.view, point, factor));
+        } else if let Some(mapping) = self.mapping(pane, rect) {
+            self.steer(|scene| mapping.zoom(scene, point, factor));
+        }
+    }
+
+    /// Turns the 3D panes, as a drag of so many pixels to the right and down does in the viewer.
+    pub fn turn(&mut self, by: [f32; 2]) {
+        let Some((pane, _)) = self.panes().into_iter().find(|(pane, _)| pane.sight == Sight::Space) else {
+            return;
+        };
+        let by = Vec2::from(by) / self.target.scale_factor;
+        self.steer(|scene| space::pane::turn(scene, pane.view, by));
+    }
+
+    /// Moves a volume's crosshair to `position`, if that is in one of its planes.
+    pub fn move_crosshair(&mut self, position: [f32; 2]) {
         let Some((mapping, point)) = self.mapping_at(position) else { return };
-        self.steer(|scene, _| mapping.zoom(scene, point, factor));
+        let Some((_, picture)) = self.target.painter.pictures.base(&self.scene, mapping.pane) else { return };
+        let before = self.scene.cameras;
+        crosshair::move_to(&mut self.scene, &mapping, picture, point);
+        self.is_outdated |= self.scene.cameras != before;
     }
 
-    /// Undoes all panning and zooming.
+    /// Moves the plane of a volume that is at `position` on by so many slices, or back.
+    pub fn step_slices(&mut self, position: [f32; 2], slices: i32) {
+        let Some((pane, ..)) = self.pane_at(position) else { return };
+        self.steer(|scene| crosshair::step(scene, pane, slices));
+    }
+
+    /// The voxel that a view's planes go through, if that view shows a volume.
+    pub fn crosshair(&self, view: usize) -> Option<Location> {
+        let volume = self.scene.volume(view)?;
+        let pixel = self.scene.crosshair(view, &volume).map(|index| index as f64);
+        Some(Location { view, pixel, millimetres: volume.spec.geometry().position(pixel), is_on_image: true })
+    }
+
+    /// Undoes all panning, zooming and turning, and puts the crosshair back.
     pub fn reset(&mut self) {
-        self.steer(|scene, _| scene.cameras = Default::default());
+        self.scene.reset();
+        self.is_outdated = true;
     }
 
-    /// What lies at `position`. It is `None` outside the views, and until a frame has been drawn.
+    /// What lies at `position`. It is `None` outside the views, in a 3D pane, and until a frame has been drawn.
     pub fn locate(&self, position: [f32; 2]) -> Option<Location> {
         let (mapping, point) = self.mapping_at(position)?;
-        let (_, picture) = base(&self.scene, &self.target.painter.pictures, mapping.view)?;
-        let drawn = mapping.to_screen.to();
-        let (share, size) = ((point - drawn.min) / drawn.size(), picture.size());
-        let pixel =
-            picture.stored_position([0, 1].map(|axis| f64::from(share[axis]) * f64::from(size[axis]) - 0.5));
+        let (_, picture) = self.target.painter.pictures.base(&self.scene, mapping.pane)?;
+        let upright = mapping.pixel_at(point);
+        let pixel = picture.stored_position(upright);
         Some(Location {
-            view: mapping.view,
+            view: mapping.pane.view,
             pixel,
             millimetres: picture.stored.spec().geometry().position(pixel),
-            is_on_image: [share.x, share.y].iter().all(|share| (0.0..1.0).contains(share)),
+            is_on_image: (0..2)
+                .all(|axis| (0.0..picture.size()[axis].into()).contains(&(upright[axis] + 0.5))),
         })
     }
 
     /// The position at which a view shows a [`Location::pixel`], for drawing your own marks over it.
+    ///
+    /// For a volume, that is in the first pane whose plane holds the pixel, or else in the first pane.
     pub fn position_of(&self, view: usize, pixel: [f64; 3]) -> Option<[f32; 2]> {
-        let (_, picture) = base(&self.scene, &self.target.painter.pictures, view)?;
-        let upright = Vec2::from(picture.upright_position(pixel).map(|index| (index + 0.5) as f32));
-        let point = self.mapping(view)?.to_screen.to().lerp_inside(upright / picture.size());
+        let base = |pane: Pane| Some(self.target.painter.pictures.base(&self.scene, pane)?.1);
+        let lacks_it = |(pane, _): &(Pane, Rect)| {
+            let plane = base(*pane).and_then(|picture| picture.subject.plane);
+            plane.is_none_or(|plane| (pixel[plane.axes[2]] - plane.first[plane.axes[2]] as f64).abs() > 0.5)
+        };
+        let (pane, rect) =
+            self.panes().into_iter().filter(|(pane, _)| pane.view == view).min_by_key(lacks_it)?;
+        let point = self.mapping(pane, rect)?.point_of(base(pane)?.upright_position(pixel));
         Some((point * self.target.scale_factor).into())
     }
 
-    fn steer(&mut self, change: impl FnOnce(&mut Scene, f32)) {
+    fn steer(&mut self, change: impl FnOnce(&mut Scene)) {
         let before = self.scene.cameras;
-        change(&mut self.scene, self.target.scale_factor);
+        change(&mut self.scene);
         self.is_outdated |= self.scene.cameras != before;
     }
 
-    fn mapping(&self, view: usize) -> Option<Mapping> {
-        let pictures = &self.target.painter.pictures;
-        Mapping::new(
-            *cells(self.target.area(), &self.scene, pictures).get(view)?,
-            &self.scene,
-            pictures,
-            view,
-        )
+    fn panes(&self) -> Vec<(Pane, Rect)> {
+        layout::panes(self.target.area(), &self.scene, &self.target.painter.pictures)
     }
 
-    /// The mapping of the view at `position`, and that position in points.
-    fn mapping_at(&self, position: [f32; 2]) -> Option<(Mapping, Pos2)> {
+    fn mapping(&self, pane: Pane, rect: Rect) -> Option<Mapping> {
+        Mapping::new(rect, &self.scene, &self.target.painter.pictures, pane)
+    }
+
+    /// The pane at `position`, its rectangle, and that position in points.
+    fn pane_at(&self, position: [f32; 2]) -> Option<(Pane, Rect, Pos2)> {
         let point = Pos2::from(position) / self.target.scale_factor;
-        let cells = cells(self.target.area(), &self.scene, &self.target.painter.pictures);
-        Some((self.mapping(cells.iter().position(|cell| cell.contains(point))?)?, point))
+        self.panes()
+            .into_iter()
+            .find(|(_, rect)| rect.contains(point))
+            .map(|(pane, rect)| (pane, rect, point))
+    }
+
+    /// The mapping of the pane at `position`, and that position in points.
+    fn mapping_at(&self, position: [f32; 2]) -> Option<(Mapping, Pos2)> {
+        let (pane, rect, point) = self.pane_at(position)?;
+        Some((self.mapping(pane, rect)?, point))
     }
 }
 

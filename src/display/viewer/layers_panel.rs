@@ -5,8 +5,11 @@ use egui::{ComboBox, DragValue, Slider, Ui};
 use super::controls::FIELD_WIDTH;
 use super::picture::LABEL_OPACITY;
 use super::scene::Scene;
+use crate::display::Panes;
 use crate::frame::color_table;
-use crate::{Labels, Layer};
+use crate::graph::ParameterType;
+use crate::nodes::Rendering;
+use crate::{Labels, Layer, Mesh};
 
 pub(super) fn show(ui: &mut Ui, scene: &mut Scene, selected: &mut usize) {
     let (taps, mut layers) = (scene.taps.clone(), scene.views[*selected].layers.clone());
@@ -50,6 +53,13 @@ pub(super) fn show(ui: &mut Ui, scene: &mut Scene, selected: &mut usize) {
             (*selected, scene.caliper) = (selected.saturating_sub(1), None);
         }
     });
+    if scene.volume(*selected).is_some() {
+        let panes = &mut scene.views[*selected].panes;
+        ui.horizontal(|ui| {
+            ui.label("panes");
+            Panes::NAMED.into_iter().for_each(|(name, choice)| _ = ui.selectable_value(panes, choice, name));
+        });
+    }
     if scene.views.len() > 1 {
         ui.checkbox(&mut scene.is_linked, "Zoom all views together");
     }
@@ -86,7 +96,19 @@ fn look(ui: &mut Ui, layer: &mut Layer, is_on_top: bool, scene: &Scene) {
             });
         ui.end_row();
     }
-    if is_on_top && channels.is_some() {
+    if layer.range.is_some() && scene.voxels(layer).is_some() {
+        ui.label("in 3D");
+        ui.horizontal(|ui| {
+            for choice in [Rendering::Blend, Rendering::Maximum, Rendering::Surface] {
+                let is_chosen = layer.rendering.unwrap_or(Rendering::Blend) == choice;
+                if ui.selectable_label(is_chosen, choice.to_value().to_string()).clicked() {
+                    layer.rendering = Some(choice);
+                }
+            }
+        });
+        ui.end_row();
+    }
+    if (is_on_top && channels.is_some()) || scene.is::<Mesh>(layer) {
         let mut opacity =
             layer.opacity.unwrap_or(if scene.is::<Labels>(layer) { LABEL_OPACITY } else { 1.0 });
         ui.label("opacity");

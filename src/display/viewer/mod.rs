@@ -4,9 +4,11 @@
 //! of the screen, or one way to run.
 
 mod builder;
+mod camera;
 mod capture;
 mod controls;
 mod embedded;
+mod hand;
 mod layers_panel;
 mod layout;
 mod list_control;
@@ -14,15 +16,20 @@ mod marks;
 mod offscreen;
 mod options;
 mod painter;
+mod panes;
 mod picture;
+mod pictures;
 mod plots;
 mod scene;
 mod session;
+mod space;
+mod sweeps;
 mod target;
 mod tensors;
 mod trace;
 mod transport;
 mod view;
+mod volumes;
 mod watch;
 mod window;
 mod workbench;

@@ -3,11 +3,10 @@
 use egui::{Color32, RawInput, Ui};
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 
-use super::picture::{Look, Picture, Pictures, fitting_range};
+use super::pictures::Pictures;
 use super::scene::Scene;
-use super::tensors;
 use crate::display::canvas;
-use crate::{Gpu, Labels, Result, VectorField};
+use crate::{Gpu, Result};
 
 pub(super) const ACCENT: Color32 = Color32::from_rgb(0x2f, 0x81, 0xc4);
 
@@ -38,55 +37,7 @@ impl Painter {
             ) = (true, false, false);
             (style.spacing.item_spacing.y, style.spacing.button_padding) = (5.0, egui::vec2(7.0, 2.0));
         });
-        Ok(Self { gpu: gpu.clone(), context, renderer, pictures: Pictures::new() })
-    }
-
-    /// Makes the pictures that are new or whose layers have changed.
-    fn refresh(&mut self, scene: &mut Scene) -> Result<()> {
-        scene.follow_views(&self.gpu)?;
-        let mut old = std::mem::take(&mut self.pictures);
-        let places: Vec<_> = scene
-            .views
-            .iter()
-            .enumerate()
-            .flat_map(|(view, own)| (0..own.layers.len()).map(move |layer| (view, layer)))
-            .collect();
-        for place in places {
-            let layer = &scene.views[place.0].layers[place.1];
-            let Some((frame, number)) = scene
-                .frame(layer)
-                .and_then(|(frame, number)| Some((frame.carrying(frame.image()?.clone()), *number)))
-            else {
-                continue;
-            };
-            let look = match () {
-                () if scene.is::<Labels>(layer) => Look::Labels,
-                () if scene.is::<VectorField>(layer) => Look::Arrows,
-                () => Look::Image,
-            };
-            // Channel data may be too large to show.
-            if self.gpu.check_fits(frame.storage().len()).is_err() || tensors::is_plotted(frame.spec()) {
-                continue;
-            }
-            let layer = &mut scene.views[place.0].layers[place.1];
-            if look == Look::Image && layer.range.is_none() {
-                layer.range = fitting_range(&frame)?;
-            }
-            let picture = match old.remove(&place) {
-                Some(picture) if picture.made_for.0 == number && picture.made_for.1 == *layer => picture,
-                before => Picture::new(
-                    &self.gpu,
-                    &mut self.renderer,
-                    &frame,
-                    (number, layer.clone()),
-                    look,
-                    before,
-                )?,
-            };
-            self.pictures.insert(place, picture);
-        }
-        old.values_mut().for_each(|picture| picture.release(&mut self.renderer));
-        Ok(())
+        Ok(Self { gpu: gpu.clone(), context, renderer, pictures: Pictures::default() })
     }
 
     /// Draws what `build` lays out, and gives what is left of egui's output.
@@ -99,10 +50,14 @@ impl Painter {
         mut build: impl FnMut(&mut Ui, &mut Scene, &mut Pictures),
     ) -> Result<egui::FullOutput> {
         let gpu = self.gpu.clone();
-        gpu.scope(|| self.refresh(scene))?;
-        let views = scene.views.clone();
+        gpu.scope(|| self.pictures.refresh(&gpu, &mut self.renderer, scene))?;
+        let (views, cameras) = (scene.views.clone(), scene.cameras);
         let mut output = gpu.scope(|| self.context.run_ui(input, |ui| build(ui, scene, &mut self.pictures)));
-        if scene.views != views {
+        for (view, space) in &mut self.pictures.spaces {
+            gpu.scope(|| space.render(&gpu, &mut self.renderer, scene, *view))?;
+        }
+        // The pictures were made before these changed.
+        if scene.views != views || scene.cameras != cameras {
             output
                 .viewport_output
                 .values_mut()

@@ -1,6 +1,5 @@
 //! One layer's frame, made ready to draw: upright, colored, and in a texture.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use egui::{Rect, TextureId, Vec2, pos2, vec2};
@@ -15,8 +14,15 @@ use crate::{Array, Color, DType, Frame, Gpu, Image, ImageSpec, Kernel, Layer, Re
 pub(super) const LABEL_OPACITY: f64 = 0.3;
 const ARROWS_ALONG_A_SIDE: usize = 40;
 
-/// The pictures of a scene, by the numbers of their view and their layer.
-pub(super) type Pictures = HashMap<(usize, usize), Picture>;
+/// What a picture is made for.
+#[derive(Clone, PartialEq)]
+pub(super) struct Subject {
+    /// The frame's number in the scene.
+    pub number: u64,
+    pub layer: Layer,
+    /// The slice of a volume. Without it, the frame is shown as in a plain window.
+    pub plane: Option<Reindex>,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Look {
@@ -26,11 +32,10 @@ pub(super) enum Look {
 }
 
 pub(super) struct Picture {
-    /// The frame's number in the scene, and the layer, that this was made for.
-    pub made_for: (u64, Layer),
+    pub subject: Subject,
     /// The frame as it is stored, and how the upright slice is taken from it.
     pub stored: Image,
-    reindex: Reindex,
+    pub reindex: Reindex,
     pub spec: ImageSpec,
     pub texture: Option<(wgpu::Texture, TextureId)>,
     /// The pixel and the vector of each arrow.
@@ -66,22 +71,28 @@ pub(super) fn fitting_range(image: &Image) -> Result<Option<[f64; 2]>> {
 }
 
 impl Picture {
-    /// `before` is the layer's last picture, whose texture is used again if it fits.
-    pub fn new(
+    /// `before` is the layer's last picture. It is kept if it has this subject, and else its texture if that fits.
+    pub fn of(
         gpu: &Gpu,
         renderer: &mut egui_wgpu::Renderer,
         frame: &Frame<Image>,
-        made_for: (u64, Layer),
+        subject: Subject,
         look: Look,
-        before: Option<Self>,
+        mut before: Option<Self>,
     ) -> Result<Self> {
+        if let Some(kept) = before.take_if(|before| before.subject == subject) {
+            return Ok(kept);
+        }
         let stored = if frame.spec().is_tensor() { tensors::tiled(frame)? } else { frame.data().clone() };
-        let (reindex, spec) = fit::shown(stored.spec())
+        let (reindex, spec) = subject
+            .plane
+            .map(|plane| (plane, plane.spec(stored.spec()).with_depth(None)))
+            .or_else(|| fit::shown(stored.spec()))
             .unwrap_or((Reindex::permuting(stored.spec(), [0, 1, 2]), *stored.spec()));
         let (texture, arrow_scale) =
             before.map_or((None, 0.0), |before| (before.texture, before.arrow_scale));
         let mut this = Self {
-            made_for,
+            subject,
             stored,
             reindex,
             spec,
@@ -108,7 +119,7 @@ impl Picture {
             .max(spec.height())
             .div_ceil(gpu.0.limits.max_texture_dimension_2d.min(4096) as usize);
         let [width, height] = [spec.width(), spec.height()].map(|side| side.div_ceil(stride));
-        let layer = &this.made_for.1;
+        let layer = &this.subject.layer;
         let mut values = upright.clone();
         let kernel = if look == Look::Labels {
             labels_kernel(layer)

@@ -1,29 +1,18 @@
 //! What is shown: the latest frame of each output, the views, and where the user is looking.
 
-use egui::{Pos2, Vec2};
+use egui::Pos2;
 
+use super::camera::Camera;
+use super::panes::Pane;
+use super::sweeps::Sweep;
 use super::trace::{Trace, Traces};
+use super::volumes::Anchor;
 use crate::frame::color_table::Table;
 use crate::frame::{Payload, Stamp};
 use crate::graph::{Tap, Withheld};
-use crate::{Error, Frame, Gpu, Kind, Layer, Result, View};
+use crate::{Error, Frame, Gpu, Image, Kind, Layer, Mesh, Result, View};
 
 const MAX_VIEWS: usize = View::MOST;
-
-/// Where the user is looking. Lengths are shares of what a view's first layer covers, so that views of any
-/// size can have one camera.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Camera {
-    pub zoom: f32,
-    /// The way from the layer's middle to the view's.
-    pub shift: Vec2,
-}
-
-impl Default for Camera {
-    fn default() -> Self {
-        Self { zoom: 1.0, shift: Vec2::ZERO }
-    }
-}
 
 #[derive(Clone)]
 pub(super) struct Scene {
@@ -37,14 +26,16 @@ pub(super) struct Scene {
     pub views: Vec<View>,
     pub cameras: [Camera; MAX_VIEWS],
     pub is_linked: bool,
-    /// The view that has the caliper, and the caliper's ends in that view's units.
-    pub caliper: Option<(usize, [Pos2; 2])>,
+    pub anchors: [Anchor; MAX_VIEWS],
+    pub sweeps: Vec<Sweep>,
+    /// The pane that has the caliper, and the caliper's ends in that pane's units.
+    pub caliper: Option<(Pane, [Pos2; 2])>,
 }
 
 impl Scene {
-    pub fn new(taps: Vec<Tap>, mut views: Vec<View>) -> Result<Self> {
+    pub fn new(taps: Vec<Tap>, sweeps: Vec<Sweep>, mut views: Vec<View>) -> Result<Self> {
         if views.is_empty() {
-            let last = taps.iter().rfind(|tap| tap.has_images()).or(taps.last());
+            let last = taps.iter().rfind(|tap| tap.has_images() || tap.kind.is::<Mesh>()).or(taps.last());
             views.push(View::new(last.map(|tap| Layer::of(tap.port))));
         }
         let sources = || views.iter().flat_map(|view| &view.layers).filter_map(|layer| layer.source);
@@ -53,7 +44,7 @@ impl Scene {
             || sources().any(|source| taps.iter().all(|tap| tap.port != source))
         {
             return Err(Error::wiring(format!(
-                "a viewer shows 1 to {MAX_VIEWS} views of its own graph's images, labels, vectors, measurements or waveforms; check its layers"
+                "a viewer shows 1 to {MAX_VIEWS} views of its own graph's images, labels, vectors, meshes, measurements or waveforms; check its layers"
             )));
         }
         views
@@ -71,6 +62,8 @@ impl Scene {
             views,
             cameras,
             is_linked: true,
+            anchors: Default::default(),
+            sweeps,
             caliper: None,
         };
         this.hide_unshown();
@@ -113,10 +106,14 @@ impl Scene {
 
     /// Whether a view shows each tap.
     pub fn shown(&self) -> Vec<bool> {
-        let is_shown = |tap: &Tap| {
-            self.views.iter().flat_map(|view| &view.layers).any(|layer| layer.source == Some(tap.port))
-        };
-        self.taps.iter().map(is_shown).collect()
+        let own = self.views.iter().flat_map(|view| &view.layers).map(|layer| layer.source);
+        let sources: Vec<_> = own.chain(self.swept_layers().map(|layer| layer.source)).collect();
+        self.taps.iter().map(|tap| sources.contains(&Some(tap.port))).collect()
+    }
+
+    /// Undoes all that the mouse has done, but for windows and levels.
+    pub fn reset(&mut self) {
+        (self.cameras, self.anchors, self.caliper) = Default::default();
     }
 
     pub fn tap(&self, layer: &Layer) -> Option<&Tap> {
@@ -129,6 +126,12 @@ impl Scene {
 
     pub fn frame(&self, layer: &Layer) -> Option<&(Frame<Payload>, u64)> {
         self.frames[self.taps.iter().position(|tap| Some(tap.port) == layer.source)?].as_ref()
+    }
+
+    /// A layer's frame if that is an image, and its number.
+    pub fn image(&self, layer: &Layer) -> Option<(Frame<Image>, u64)> {
+        let (frame, number) = self.frame(layer)?;
+        Some((frame.carrying(frame.image()?.clone()), *number))
     }
 
     pub fn trace(&self, layer: &Layer) -> Option<&Trace> {

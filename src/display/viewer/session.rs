@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::controls::NodeControls;
 use super::options::{Options, Save};
 use super::scene::Scene;
+use super::sweeps;
 use super::watch::Watch;
 use super::window::{App, Message, Shared};
 use super::workbench::Workbench;
@@ -16,7 +17,7 @@ use crate::display::feed::{Audience, Feed, Frames};
 use crate::display::link::{Link, Mail};
 use crate::display::{Layer, View, backlog, can_show, event_loop};
 use crate::graph::{Foreground, NodeId, Ports};
-use crate::{Error, Gpu, Graph, Handle, Result};
+use crate::{Error, Gpu, Graph, Handle, Mesh, Result};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(200);
 /// A recording renders every frame on the main thread, which a long backlog would keep from the user.
@@ -100,10 +101,13 @@ impl Session {
         taps.sort_by_key(|tap| Some(tap.port) != input);
         if views.is_empty() && input.is_some() {
             views.extend(
-                taps.first().filter(|tap| tap.has_images()).map(|tap| View::new([Layer::of(tap.port)])),
+                taps.first()
+                    .filter(|tap| tap.has_images() || tap.kind.is::<Mesh>())
+                    .map(|tap| View::new([Layer::of(tap.port)])),
             );
         }
-        let scene = Scene::new(taps, views)?;
+        let sweeps = sweeps::find(graph, &taps);
+        let scene = Scene::new(taps, sweeps, views)?;
         graph.connect_taps(self.sink, &scene.taps).map(|()| scene)
     }
 }

@@ -17,11 +17,20 @@ pub(super) struct Transport {
     time: Option<f64>,
     /// Whether the recording has ended, and does not loop.
     is_last: bool,
+    /// Whether a frame has come again, in a loop.
+    has_looped: bool,
 }
 
 impl Transport {
     pub fn new(handle: Handle, length: Option<u64>) -> Self {
-        Self { handle, length: length.filter(|length| *length > 0), position: 0, time: None, is_last: false }
+        Self {
+            handle,
+            length: length.filter(|length| *length > 0),
+            position: 0,
+            time: None,
+            is_last: false,
+            has_looped: false,
+        }
     }
 
     /// The frame's place in the recording. A stamp's index keeps counting through loops.
@@ -34,7 +43,13 @@ impl Transport {
             (self.position, self.time) =
                 (self.place_of(stamp), stamp.known_time().map(|time| time.as_secs_f64()));
             self.is_last = Some(stamp.index() + 1) == self.length;
+            self.has_looped |= self.position != stamp.index();
         }
+    }
+
+    /// Whether there is only one frame, and so nothing to play.
+    pub fn is_still(&self) -> bool {
+        self.length == Some(1) && !self.has_looped
     }
 
     fn is_playing(&self) -> bool {
@@ -87,13 +102,16 @@ impl Transport {
         if ui.button("›").on_hover_text("One frame on (right arrow)").clicked() {
             self.step();
         }
+        if self.length == Some(1) {
+            return;
+        }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let last = self.length.filter(|length| *length < MAX_TIMELINE).map(|length| length - 1);
             let place = last.map_or(self.position.to_string(), |last| {
                 format!("{:1$} / {last}", self.position, last.to_string().len())
             });
             ui.monospace(self.time.map_or(place.clone(), |time| format!("{place} {:9.3} s", time % 1e5)));
-            if let Some(last) = last.filter(|last| *last > 0) {
+            if let Some(last) = last {
                 let mut position = self.position;
                 ui.spacing_mut().slider_width = (ui.available_width() - 8.0).max(20.0);
                 if ui.add(Slider::new(&mut position, 0..=last).show_value(false).smart_aim(false)).changed() {

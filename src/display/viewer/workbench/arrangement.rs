@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 use egui::{CentralPanel, Color32, Panel, RichText, Ui};
 
 use super::state::Workbench;
-use crate::display::viewer::picture::Pictures;
+use crate::display::viewer::hand::Hand;
+use crate::display::viewer::pictures::Pictures;
 use crate::display::viewer::plots;
 use crate::display::viewer::scene::Scene;
-use crate::display::viewer::view::{self, Hand};
+use crate::display::viewer::view;
 
 /// A narrower window starts without its panel.
 const ROOM_FOR_PANEL: f32 = 720.0;
@@ -29,10 +30,12 @@ impl Workbench {
             .exact_size(24.0)
             .resizable(false)
             .show(ui, |ui| ui.horizontal_centered(|ui| self.status(ui)));
-        Panel::bottom("transport")
-            .exact_size(32.0)
-            .resizable(false)
-            .show(ui, |ui| ui.horizontal_centered(|ui| self.transport.show(ui)));
+        if !self.transport.is_still() {
+            Panel::bottom("transport")
+                .exact_size(32.0)
+                .resizable(false)
+                .show(ui, |ui| ui.horizontal_centered(|ui| self.transport.show(ui)));
+        }
         if has_panel {
             Panel::right("panel").default_size(310.0).size_range(240.0..=600.0).show(ui, |ui| {
                 egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| self.panel(ui, scene));
@@ -48,9 +51,10 @@ impl Workbench {
                 is_measuring: self.is_measuring,
                 selected: &mut self.selected,
                 readout: &mut self.readout,
+                stepping: &mut self.stepping,
             };
             view::grid(ui, area, scene, pictures, Some(hand));
-            if self.readout != before && self.handle.is_paused() {
+            if self.readout != before && (self.handle.is_paused() || self.handle.is_at_end()) {
                 ui.ctx().request_repaint();
             }
             self.banners(ui);

@@ -15,8 +15,8 @@ fn toggle(ui: &mut Ui, is_on: &mut bool, label: &str, hint: &str) -> bool {
 impl Workbench {
     pub(super) fn tools(&mut self, ui: &mut Ui, scene: &mut Scene) {
         toggle(ui, &mut self.is_measuring, "Measure", "Drag to measure a distance (M)");
-        if ui.button("Reset").on_hover_text("Reset the zoom and the caliper (R)").clicked() {
-            (scene.cameras, scene.caliper) = Default::default();
+        if ui.button("Reset").on_hover_text("Reset the zoom, the crosshair and the caliper (R)").clicked() {
+            scene.reset();
         }
         ui.separator();
         if ui.button("Screenshot").on_hover_text("S").clicked() {

@@ -5,7 +5,7 @@ use egui::{Event, InputState, Key, Modifiers, Ui};
 use super::state::Workbench;
 use crate::display::viewer::scene::Scene;
 
-const HELP: [(&str, &str); 13] = [
+const HELP: [(&str, &str); 18] = [
     ("Space", "Pause or play"),
     ("Left, Right", "One frame back or on"),
     ("Home, End", "The first or the last frame"),
@@ -13,7 +13,12 @@ const HELP: [(&str, &str); 13] = [
     ("Right drag", "Pan"),
     ("Left drag", "Window (sideways) and level (up and down)"),
     ("Shift + left drag", "Measure a distance; M keeps that on"),
-    ("R", "Reset the zoom and the caliper"),
+    ("Left click or drag in a plane", "Move a volume's crosshair"),
+    ("Wheel in a plane; Up, Down", "One slice on or back; Page Up and Down go by ten"),
+    ("Left drag in 3D", "Turn"),
+    ("Ctrl + wheel", "Zoom, also in a plane"),
+    ("Ctrl + left drag", "Window and level, also in a volume"),
+    ("R", "Reset the zoom, the crosshair and the caliper"),
     ("P", "Show or hide the panel"),
     ("S, V", "Take a screenshot; start or stop recording"),
     ("Ctrl + S", "Save the pipeline as it is tuned"),
@@ -21,10 +26,14 @@ const HELP: [(&str, &str); 13] = [
     ("Esc", "Close"),
 ];
 
-const KEYS: [Key; 13] = [
+const KEYS: [Key; 17] = [
     Key::Space,
     Key::ArrowLeft,
     Key::ArrowRight,
+    Key::ArrowUp,
+    Key::ArrowDown,
+    Key::PageUp,
+    Key::PageDown,
     Key::Home,
     Key::End,
     Key::R,
@@ -66,9 +75,13 @@ impl Workbench {
                 Key::Space => self.transport.toggle(),
                 Key::ArrowLeft => self.transport.step_back(),
                 Key::ArrowRight => self.transport.step(),
+                Key::ArrowUp => self.stepping.step(scene, self.selected, 1),
+                Key::ArrowDown => self.stepping.step(scene, self.selected, -1),
+                Key::PageUp => self.stepping.step(scene, self.selected, 10),
+                Key::PageDown => self.stepping.step(scene, self.selected, -10),
                 Key::Home => self.transport.go_to(0),
                 Key::End => self.transport.go_to(u64::MAX),
-                Key::R => (scene.cameras, scene.caliper) = Default::default(),
+                Key::R => scene.reset(),
                 Key::M => self.is_measuring ^= true,
                 Key::P => self.has_panel = self.has_panel.map(|has_panel| !has_panel),
                 Key::S => self.screenshot(scene),

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::display::viewer::capture::Capture;
 use crate::display::viewer::controls::NodeControls;
+use crate::display::viewer::hand::Stepping;
 use crate::display::viewer::options::{Options, Save};
 use crate::display::viewer::plots::Series;
 use crate::display::viewer::scene::Scene;
@@ -30,6 +31,7 @@ pub(in crate::display::viewer) struct Workbench {
     pub(super) news: String,
     pub(super) readout: String,
     pub(super) selected: usize,
+    pub(super) stepping: Stepping,
     pub(super) has_panel: Option<bool>,
     pub(super) has_help: bool,
     pub(super) is_measuring: bool,
@@ -64,6 +66,7 @@ impl Workbench {
             news: String::new(),
             readout: String::new(),
             selected: 0,
+            stepping: Stepping::default(),
             has_panel: None,
             has_help: false,
             is_measuring: false,
