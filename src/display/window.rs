@@ -11,7 +11,8 @@ use crate::{Color, Graph, ImageOrLabels, Node, SinkPorts};
 ///
 /// u8 pixels reach the screen unchanged, with no smoothing. Other types span black to white as
 /// in [`Colormap`](crate::Colormap), and labels get a hue each. An image stands as
-/// [`Orient`](crate::Orient) would turn it, and a volume shows its middle slice.
+/// [`Orient`](crate::Orient) would turn it, and a volume shows its middle slice, unless a node such as
+/// [`RenderVolume`](crate::RenderVolume) comes first.
 ///
 /// The last frame stays up until Esc or closing ends the run. A graph with a window must be run
 /// on the main thread.

@@ -278,7 +278,7 @@ fn a_pipeline_file_chooses_one_plane_and_keeps_its_keys_when_it_is_saved() {
     std::fs::write(folder.join("bad.toml"), text.replace("\"x\"", "\"w\"")).unwrap();
     cineflow(folder, &["run", "bad.toml", "-o", "null"], 2, &["line 5", "`panes`", "planes, 3d"]);
     let file = PipelineFile::open(folder.join("p.toml")).unwrap();
-    file.build(&Registry::default()).unwrap().save(folder.join("saved.toml")).unwrap();
+    file.build(&Registry::default(), &Default::default()).unwrap().save(folder.join("saved.toml")).unwrap();
     let saved = std::fs::read_to_string(folder.join("saved.toml")).unwrap();
     assert!(["azimuth = 45", "maximum", "transfer"].iter().all(|key| saved.contains(key)), "{saved}");
     cineflow(folder, &["run", "saved.toml", "--render", "--size=480x480", "-o", "x.png"], 0, &[]);
