@@ -35,7 +35,7 @@ INPUTS = {
     "vessel": ["vessel.npy"],
     "disk": ["disk.npy"],
 }
-FOR_VOLUMES = {"slice", "reslice", "project", "render-volume"}
+FOR_VOLUMES = {"slice", "reslice", "project", "render-volume", "surface"}
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,8 @@ FURTHER = [
     Case("cast:f32 equalize"),
     Case("cast:u32 normalize:z-score=true"),
     Case("statistics"),
+    Case("surface"),
+    Case("threshold:min=120 surface"),
     Case("resize:width=1280,interpolation=cubic"),
     Case("resize:width=800,height=600,depth=8,interpolation=cubic", "volume"),
     Case("scan-convert:width=800,height=600,depth-max=120,angle-min=-35,angle-max=35"),

@@ -1,6 +1,8 @@
 //! Volumes: making them, looking into them, and their size.
 
 mod looking;
+mod mesh_files;
 #[cfg(target_os = "linux")]
 mod mouse;
+mod surfaces;
 mod viewing;
