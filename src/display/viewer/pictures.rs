@@ -109,6 +109,9 @@ fn outline(scene: &Scene, place @ (pane, index): (Pane, usize), old: &mut Pictur
     let Sight::Plane(across) = pane.sight else { return None };
     let layer = &scene.views[pane.view].layers[index];
     let (mesh, volume) = (scene.mesh(layer)?, scene.volume(pane.view)?);
+    if !volume.can_place(&mesh) {
+        return None;
+    }
     let numbers = [scene.frame(layer)?.1, scene.frame(scene.lowest_image(pane.view)?)?.1];
     let made_for = (numbers, volume.plane(across, scene.crosshair(pane.view, &volume)));
     let kept = old.outlines.remove(&place).filter(|outline| outline.made_for == made_for);

@@ -54,12 +54,12 @@ fn the_mouse_and_the_keys_move_the_planes_and_turn_the_volume() {
     shows_after(&|| viewer.drag([302 + 45, 32 + 45], [302 + 225, 32 + 195]), [2, 6, 7]);
     shows_after(&|| viewer.click([135, 334 + 75]), [4, 6, 7]);
     // The pointer has been seen over the plane across y, so that is the one that steps.
-    viewer.act("click 5 click 5");
-    shows([4, 4, 7]);
-    viewer.act("key Up");
-    shows([4, 5, 7]);
-    viewer.act("key Page_Down");
-    let before = shows([4, 0, 7]);
+    viewer.act("click --repeat 8 5");
+    shows([4, 0, 7]);
+    viewer.act("key Up key Up key Down");
+    shows([4, 1, 7]);
+    viewer.act("key Page_Up");
+    let before = shows([4, 9, 7]);
     viewer.display.wait_until(&viewer.window, |shot| {
         (space(shot) == space(&before)).then(|| viewer.drag([400, 480], [500, 500])).is_none()
     });

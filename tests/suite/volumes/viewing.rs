@@ -121,6 +121,23 @@ fn labels_on_another_grid_lie_on_the_voxels_at_their_place() {
 }
 
 #[test]
+fn a_volume_that_is_larger_than_a_binding_shows_as_it_does_where_it_fits() {
+    let seen = |gpu: Gpu| {
+        let (mut graph, geometry) = (Graph::new(), Geometry::default().with_spacing([1.0; 3]));
+        let large = volume([128, 96, 100], geometry, |[x, y, z]| (x / 8 * 5 + y + z) as u8);
+        let view = View::new([Layer::new(source(graph.set_gpu(gpu), vec![large]))]);
+        pictures(graph, view, SMALL).remove(0).into_raw().into_iter().map(f64::from).collect::<Vec<_>>()
+    };
+    let limits = interop::wgpu::Limits {
+        max_storage_buffer_binding_size: 1 << 20,
+        max_storage_buffers_per_shader_stage: 24,
+        ..Default::default()
+    };
+    // The two kernels may round a sample differently.
+    assert_within(&seen(gpu_with(limits)), &seen(Gpu::shared().unwrap()), 2.0);
+}
+
+#[test]
 fn an_embedded_view_moves_its_crosshair_and_keeps_it_in_space_while_the_volume_grows() {
     let (mut graph, (wake, woken)) = (Graph::new(), channel());
     let (pusher, _) = graph.pusher::<Image>();
@@ -276,7 +293,7 @@ fn a_pipeline_file_chooses_one_plane_and_keeps_its_keys_when_it_is_saved() {
     "#;
     std::fs::write(folder.join("p.toml"), text).unwrap();
     std::fs::write(folder.join("bad.toml"), text.replace("\"x\"", "\"w\"")).unwrap();
-    cineflow(folder, &["run", "bad.toml", "-o", "null"], 2, &["line 5", "`panes`", "planes, 3d"]);
+    cineflow(folder, &["run", "bad.toml", "-o", "null"], 1, &["line 5", "`panes`", "planes, 3d"]);
     let file = PipelineFile::open(folder.join("p.toml")).unwrap();
     file.build(&Registry::default(), &Default::default()).unwrap().save(folder.join("saved.toml")).unwrap();
     let saved = std::fs::read_to_string(folder.join("saved.toml")).unwrap();

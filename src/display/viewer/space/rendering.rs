@@ -12,9 +12,12 @@ use crate::display::viewer::scene::Scene;
 use crate::display::viewer::volumes::Voxels;
 use crate::frame::{PixelMap, ValueRange};
 use crate::nodes::{RayCaster, RenderVolume, Rendering, Viewpoint};
-use crate::{Color, DType, Gpu, Image, ImageSpec, Kernel, Labels, Layer, Result, VectorField, include_wgsl};
+use crate::{
+    Color, DType, Gpu, Image, ImageSpec, Kernel, Labels, Layer, Mesh, Result, VectorField, include_wgsl,
+};
 
 const LABEL: &str = "a 3D pane";
+const UNPLACED: &str = "has no known place in this volume";
 /// The voxels between a ray's samples while the user drags.
 const ROUGH_STEP: f64 = 1.5;
 /// A volume's opacity unless its layer has one, if a mesh lies in it, and if it is labels over another.
@@ -89,8 +92,23 @@ fn castable<'a>(scene: &'a Scene, layer: &Layer, base: &Voxels) -> Option<Result
     };
     Some(match () {
         () if scene.is::<VectorField>(layer) || image.spec().channels() == 2 => Err("holds vectors"),
-        () if !shares_space => Err("has no known place in this volume"),
+        () if !shares_space => Err(UNPLACED),
         () => Ok(image),
+    })
+}
+
+/// The mesh of a layer, or why it is not drawn. A layer that is no mesh gives `None`.
+fn drawable(
+    gpu: &Gpu,
+    scene: &Scene,
+    layer: &Layer,
+    base: Option<&Voxels>,
+) -> Option<Result<Mesh, &'static str>> {
+    Some(match scene.mesh(layer)? {
+        mesh if mesh.is_empty() => Err("is empty"),
+        mesh if base.is_some_and(|base| !base.can_place(&mesh)) => Err(UNPLACED),
+        mesh if !solids::fits(gpu, &mesh) => Err("has more triangles than this device can draw"),
+        mesh => Ok(mesh),
     })
 }
 
@@ -147,10 +165,8 @@ impl Space {
     pub fn prepare(&mut self, gpu: &Gpu, renderer: &mut Renderer, scene: &Scene, view: usize) -> Result<()> {
         let base = scene.volume(view);
         let note = |layer: &Layer| {
-            let problem = match scene.mesh(layer) {
-                Some(mesh) if mesh.is_empty() => "is empty",
-                Some(mesh) if !solids::fits(gpu, &mesh) => "has more triangles than this device can draw",
-                Some(_) => return None,
+            let problem = match drawable(gpu, scene, layer, base.as_ref()) {
+                Some(mesh) => mesh.err()?,
                 None => castable(scene, layer, base.as_ref()?)?.err()?,
             };
             Some(format!("{} {problem}", scene.tap(layer)?.name))
@@ -247,12 +263,10 @@ impl Space {
         viewpoint: &Viewpoint,
     ) -> Result<Option<[Image; 2]>> {
         let (layers, base) = (&scene.views[view].layers, scene.volume(view));
-        let meshes: Vec<_> = layers.iter().map(|layer| scene.mesh(layer)).collect();
+        let meshes: Vec<_> = layers.iter().map(|layer| drawable(gpu, scene, layer, base.as_ref())).collect();
         let mut solids = Vec::new();
         for (index, (layer, mesh)) in layers.iter().zip(&meshes).enumerate() {
-            let Some(mesh) = mesh.as_ref().filter(|mesh| !mesh.is_empty() && solids::fits(gpu, mesh)) else {
-                continue;
-            };
+            let Some(Ok(mesh)) = mesh else { continue };
             let (color, opacity) =
                 (scene.mesh_color(view, index), layer.opacity.unwrap_or(1.0).clamp(0.0, 1.0));
             let to_space = Voxels::mesh_to_space(base.as_ref(), mesh);

@@ -28,7 +28,8 @@ pub struct Anchor {
 }
 
 fn frame_pose(metadata: &crate::Metadata) -> Option<[[f64; 4]; 4]> {
-    let numbers: Vec<f64> = metadata.get("InsertedFramePose")?.split_whitespace().flat_map(str::parse).collect();
+    let numbers: Vec<f64> =
+        metadata.get("InsertedFramePose")?.split_whitespace().flat_map(str::parse).collect();
     numbers.as_chunks().0.try_into().ok()
 }
 

@@ -69,6 +69,11 @@ impl Voxels {
         self.spec.extent().map(|length| [-0.5, length as f64 - 0.5])
     }
 
+    /// Whether a mesh has the volume's unit, without which its place in the volume is unknown.
+    pub fn can_place(&self, mesh: &Mesh) -> bool {
+        mesh.is_in_millimetres() == self.is_in_millimetres()
+    }
+
     /// The way from a mesh's vertices to space.
     pub fn mesh_to_space(volume: Option<&Self>, mesh: &Mesh) -> PixelMap {
         volume.filter(|_| !mesh.is_in_millimetres()).map_or(PixelMap::IDENTITY, |volume| volume.to_space)
