@@ -4,5 +4,6 @@ mod looking;
 mod mesh_files;
 #[cfg(target_os = "linux")]
 mod mouse;
+mod slabs;
 mod surfaces;
 mod viewing;
