@@ -1,7 +1,10 @@
-//! Volumes: how they are made, looked at and turned into surfaces.
+//! Volumes: making them, looking into them, and their size.
 
 mod fast_files;
 mod looking;
 mod mesh_files;
+#[cfg(target_os = "linux")]
+mod mouse;
 mod slabs;
 mod surfaces;
+mod viewing;
