@@ -18,6 +18,7 @@ mod surfaces;
 mod temporal;
 pub mod toolkit;
 mod ultrasound;
+mod volumes;
 mod sources {
     pub mod simulated_echoes;
     pub mod simulated_heart;
@@ -45,6 +46,7 @@ pub use surfaces::*;
 pub use temporal::*;
 pub use toolkit::{Axis, Border, OnLabels};
 pub use ultrasound::*;
+pub use volumes::*;
 
 /// A file in `shaders/nodes/`, as a [`Wgsl`](crate::Wgsl) whose errors name it.
 macro_rules! wgsl {

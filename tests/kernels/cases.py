@@ -36,6 +36,7 @@ INPUTS = {
     "disk": ["disk.npy"],
     "sweep": ["simulated:sweep"],
 }
+FOR_VOLUMES = {"slice", "reslice", "project", "render-volume", "surface"}
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Case:
 
     def arguments(self) -> list[str]:
         takes_echoes = "input: ChannelData" in help_of(node_of(self.steps.split()[0]))
-        usual = "vessel" if takes_echoes else "volume" if self.node in ("slice", "surface") else "heart"
+        usual = "vessel" if takes_echoes else "volume" if self.node in FOR_VOLUMES else "heart"
         return [*INPUTS[self.input or usual], *self.steps.split()]
 
     def __str__(self) -> str:
@@ -80,6 +81,11 @@ FURTHER = [
     Case("resize:width=1280,interpolation=cubic"),
     Case("resize:width=800,height=600,depth=8,interpolation=cubic", "volume"),
     Case("scan-convert:width=800,height=600,depth-max=120,angle-min=-35,angle-max=35"),
+    Case("project:method=mean,axis=x"),
+    Case("render-volume:mode=maximum"),
+    Case("cast:f32 render-volume:perspective=30,colors=red,yellow,green,blue,white"),
+    Case("cast:i16 render-volume:mode=surface"),
+    Case("threshold:100 render-volume:mode=blend"),
     Case("demodulate", "disk"),
     Case(f"demodulate {DISK_GRID}", "disk"),
     Case(f"ensemble:{PULSES} demodulate beamform"),

@@ -1,7 +1,12 @@
-//! Volumes: making them, looking into them, and their sizes.
+//! Volumes: making them, looking into them, and their size.
 
+mod fast_files;
+mod looking;
+mod mesh_files;
+#[cfg(target_os = "linux")]
+mod mouse;
 mod reconstruction;
 mod slabs;
 mod sums;
-mod mesh_files;
 mod surfaces;
+mod viewing;
