@@ -78,8 +78,8 @@ pub use nodes::{
 };
 #[cfg(feature = "network")]
 pub use nodes::{Classify, Network, Segment};
-pub use nodes::{Reconstruct, SimulatedSweep};
 pub use nodes::{Project, Projection, RenderVolume, Rendering, Reslice};
+pub use nodes::{Reconstruct, SimulatedSweep};
 pub use num_complex::Complex;
 pub use pipeline::{Pipeline, PipelineFile, Registry};
 

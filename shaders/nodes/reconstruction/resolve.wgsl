@@ -1,6 +1,7 @@
 // A voxel's value, or for a hole one from the known voxels around it. Holes are never filled from filled ones.
-// The host writes out the methods to try, in turn. `near_data` marks the blocks in which any of them can succeed.
+// The host writes out the methods to try, in turn. `fillable` marks the holes for which any of them can succeed.
 
+import super::neighbors::{DIRECTIONS, direction, is_known};
 import super::tally::{add, as_filled, end};
 import super::voxel::{Tally, Value, WHOLE, unpacked};
 
@@ -10,45 +11,25 @@ const GAUSSIAN = 1;
 const ACCUMULATION = 2;
 const DISTANCE = 3;
 
-fn in_sums(at: vec3<i32>) -> vec3<i32> {
-    return at + vec3(params.first0, params.first1, params.first2);
-}
-
-// What lies outside the volume is a hole.
 fn voxel_at(at: vec3<i32>) -> Tally {
-    let is_inside = all(vec3<u32>(at) < vec3(output_width, output_height, output_depth));
-    return unpacked(select(vec2(0u), load_sums(sums_index(in_sums(at))), is_inside));
+    return unpacked(load_sums(sums_index(at + vec3(params.first0, params.first1, params.first2))));
 }
 
-// One of the 13 directions from a voxel to its neighbors. PLUS weights a stick's two ends unequally, so which way
-// each points is as in PLUS.
-fn direction(number: i32) -> vec3<i32> {
-    let neighbor = number + 14;
-    let step = vec3(neighbor, neighbor / 3, neighbor / 9) % 3 - 1;
-    return select(step, -step, step.x + step.y + step.z == 0);
-}
-
-// The nearest known voxel in one direction. Without one, `steps` is 0.
-struct End {
-    steps: i32,
-    value: Value,
-}
-
-fn nearest_end(at: vec3<i32>, step: vec3<i32>, most_steps: i32) -> End {
-    var found = End();
-    for (var steps = 1; steps <= most_steps && found.steps == 0; steps++) {
-        let voxel = voxel_at(at + steps * step);
-        found = End(select(0, steps, voxel.weight > 0.0), voxel.value);
+// How many steps away the nearest known voxel lies, or 0 if that is over `most_steps`.
+fn steps_to_end(at: vec3<i32>, step: vec3<i32>, most_steps: i32) -> i32 {
+    var found = 0;
+    for (var steps = 1; steps <= most_steps && found == 0; steps++) {
+        found = select(0, steps, is_known(at + steps * step));
     }
     return found;
 }
 
-fn between(ahead: End, behind: End, at: vec3<i32>) -> Value {
-    let share_ahead = f32(behind.steps + i32(IS_LIKE_PLUS));
+// The value of a hole on a stick whose ends lie so many steps ahead and behind.
+fn on_stick(at: vec3<i32>, step: vec3<i32>, ahead: i32, behind: i32) -> Value {
     // Between two labels that are equally near, the first wins. Voxels take turns, so that no side gains by that.
     let turn = select(0.0, 0.5, ARE_LABELS && ((at.x + at.y + at.z) & 1) == 1);
-    let pair = add(add(Tally(), ahead.value, share_ahead), behind.value, f32(ahead.steps) + turn);
-    return as_filled(end(Tally(), pair).value);
+    let one = add(Tally(), voxel_at(at + ahead * step).value, f32(behind + i32(IS_LIKE_PLUS)));
+    return as_filled(end(Tally(), add(one, voxel_at(at - behind * step).value, f32(ahead) + turn)).value);
 }
 
 // Blends the `wanted` shortest sticks and all that are as short, each by 1 over its length.
@@ -61,20 +42,20 @@ fn along_sticks(at: vec3<i32>, longest: i32, wanted: i32) -> Tally {
         let of_shorter = tally;
         var shortest = NO_STICK;
         var ties = 0;
-        for (var number = 0; number < 13; number++) {
+        for (var number = 0; number < DIRECTIONS; number++) {
             let step = direction(number);
             let most_voxels = min(longest, i32(sqrt(f32(shortest) / f32(dot(step, step))) + 0.01));
-            let ahead = nearest_end(at, step, most_voxels - 2);
-            let behind = nearest_end(at, -step, select(0, most_voxels - 1 - ahead.steps, ahead.steps > 0));
-            let voxels = ahead.steps + behind.steps + 1;
+            let ahead = steps_to_end(at, step, most_voxels - 2);
+            let behind = steps_to_end(at, -step, select(0, most_voxels - 1 - ahead, ahead > 0));
+            let voxels = ahead + behind + 1;
             let squared = voxels * voxels * dot(step, step);
-            if behind.steps > 0 && squared > longest_used && squared <= shortest {
+            if behind > 0 && squared > longest_used && squared <= shortest {
                 if squared < shortest {
                     tally = of_shorter;
                     shortest = squared;
                     ties = 0;
                 }
-                tally = add(tally, between(ahead, behind, at), WHOLE * inverseSqrt(f32(squared)));
+                tally = add(tally, on_stick(at, step, ahead, behind), WHOLE * inverseSqrt(f32(squared)));
                 ties++;
             }
         }
@@ -106,9 +87,10 @@ fn in_cube(at: vec3<i32>, size: i32, weighting: i32, sigma: f32, too_few: i32) -
         for (var z = -radius; z <= radius; z++) {
             for (var y = -radius; y <= radius; y++) {
                 for (var x = -radius; x <= radius; x++) {
-                    let voxel = voxel_at(at + vec3(x, y, z));
-                    if voxel.weight > 0.0 {
-                        tally = add(tally, voxel.value, cube_weight(vec3<f32>(vec3(x, y, z)) - shift, voxel, weighting, sigma));
+                    let offset = vec3(x, y, z);
+                    if is_known(at + offset) {
+                        let voxel = voxel_at(at + offset);
+                        tally = add(tally, voxel.value, cube_weight(vec3<f32>(offset) - shift, voxel, weighting, sigma));
                         known++;
                     }
                 }
@@ -123,12 +105,9 @@ fn in_cube(at: vec3<i32>, size: i32, weighting: i32, sigma: f32, too_few: i32) -
 
 fn pixel(at: vec3<i32>) -> Value {
     let own = voxel_at(at);
-    if own.weight > 0.0 {
-        return own.value;
-    }
     var found = Tally();
-    if load_near_data(near_data_index(in_sums(at) / BLOCK)) != 0u {
+    if ((load_fillable(fillable_index(vec3(at.x >> 5u, at.yz))) >> u32(at.x & 31)) & 1u) != 0u {
         $ATTEMPTS
     }
-    return as_filled(found.value);
+    return select(as_filled(found.value), own.value, own.weight > 0.0);
 }

@@ -6,9 +6,6 @@ use crate::graph::Canvas;
 use crate::nodes::wgsl;
 use crate::{Context, DType, Image, ImageSpec, Kernel, Result};
 
-/// The side of the blocks of voxels by which holes far from all data are passed over.
-const BLOCK: usize = 4;
-
 /// The WGSL that tries to fill the hole `at`.
 fn attempt(fill: &Fill) -> Option<String> {
     let Fill { size, sticks, sigma, known_share, .. } = fill;
@@ -24,18 +21,31 @@ fn attempt(fill: &Fill) -> Option<String> {
     Some(format!("in_cube(at, {size}, {weighting}, {sigma:?}, {too_few})"))
 }
 
-/// For each block, whether a voxel with a value lies within so many voxels of it.
-fn blocks_near_data(context: &mut Context, sums: &Canvas, reach: usize) -> Result<Image> {
-    let [width, height, depth] = sums.spec().extent().map(|voxels| voxels.div_ceil(BLOCK));
-    let spec = ImageSpec::new(width, height, DType::U32).with_depth(depth);
-    let used =
-        Kernel::pixel(wgsl!("reconstruction/used_blocks.wgsl")).count("BLOCK", BLOCK).bind("sums", sums);
-    (0..3).try_fold(context.compute(spec, used)?, |blocks, axis| {
-        let spread = Kernel::pixel(wgsl!("reconstruction/spread_blocks.wgsl"))
-            .parameters("step", [0, 1, 2].map(|along| i32::from(along == axis)))
-            .parameter("reach", reach.div_ceil(BLOCK) as i32);
-        context.compute(spec, spread.bind("blocks", &blocks))
-    })
+/// Gives a kernel that fills holes the bits of the known voxels, and those of the holes that the `fills` may reach.
+fn with_bits(
+    kernel: Kernel,
+    context: &mut Context,
+    sums: &Canvas,
+    first: [i32; 3],
+    [width, height, depth]: [usize; 3],
+    fills: &[Fill],
+) -> Result<Kernel> {
+    let bits = ImageSpec::new(width.div_ceil(32), height, DType::U32).with_depth(depth);
+    let known = Kernel::pixel(wgsl!("reconstruction/known.wgsl")).parameters("first", first);
+    let known = context.compute(bits, known.parameter("width", width as i32).bind("sums", sums))?;
+    let with_known = |kernel: Kernel| {
+        kernel
+            .map_wgsl(|wgsl| wgsl.with_module("neighbors", wgsl!("reconstruction/neighbors.wgsl")))
+            .bind("known", &known)
+    };
+    let largest = |is_stick: bool| {
+        let alike = fills.iter().filter(|fill| (fill.method == HoleFilling::Stick) == is_stick);
+        alike.map(|fill| fill.size as i32).max().unwrap_or(0)
+    };
+    let fillable = Kernel::pixel(wgsl!("reconstruction/fillable.wgsl"))
+        .parameter("longest", largest(true))
+        .parameter("radius", (largest(false) - 1) / 2);
+    Ok(with_known(kernel).bind("fillable", &context.compute(bits, with_known(fillable))?))
 }
 
 /// The volume of `spec`, whose first voxel is at `first` of the `sums`.
@@ -51,13 +61,10 @@ pub fn resolved(
     let kernel = if attempts.is_empty() {
         Kernel::pixel(wgsl!("reconstruction/values.wgsl"))
     } else {
-        // A stick's shorter arm is less than half of it, as a cube's radius is.
-        let reach = fills.iter().map(|fill| fill.size as usize / 2).max().unwrap_or(0);
         let in_turn =
             attempts.iter().map(|attempt| format!("if found.weight == 0.0 {{ found = {attempt}; }} "));
-        Kernel::pixel(wgsl!("reconstruction/resolve.wgsl").define("ATTEMPTS", in_turn.collect::<String>()))
-            .count("BLOCK", BLOCK)
-            .bind("near_data", &blocks_near_data(context, sums, reach)?)
+        let wgsl = wgsl!("reconstruction/resolve.wgsl").define("ATTEMPTS", in_turn.collect::<String>());
+        with_bits(Kernel::pixel(wgsl), context, sums, first, spec.extent(), fills)?
     };
     context.compute(
         spec,

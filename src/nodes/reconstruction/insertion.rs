@@ -5,6 +5,7 @@ use super::settings::{Insertion, Optimization, Settings, VoxelCompounding};
 use super::stencil::Stencil;
 use super::values::Values;
 use crate::frame::PixelMap;
+use crate::gpu::Schedule;
 use crate::nodes::wgsl;
 use crate::{DType, Error, Image, ImageSpec, Kernel, Result};
 
@@ -93,6 +94,7 @@ pub fn kernel(
     // Only differences between places count, so these may wrap around.
     let fixed = |part: usize| by_axis(&|axis| (placement.rows[axis][part] * PARTS) as i64 as i32);
     let strides = [1, extent[0], extent[0] * extent[1]];
+    let [[left, top], [right, bottom]] = stencil.rectangle;
     let table = [
         [first[0], first[1], last[0], last[1]].map(|column| column as i32),
         by_axis(&|axis| size[axis] as i32),
@@ -100,6 +102,7 @@ pub fn kernel(
         fixed(0),
         fixed(1),
         fixed(2),
+        [left, top, right, bottom].map(|pixel| pixel as i32),
         floats(x, 0.0),
         floats(y, rows_reach),
         floats(c, depth_reach),
@@ -117,8 +120,13 @@ pub fn kernel(
                 "array(256u, 256u, 256u, 256u)"
             },
         );
+    // A software driver is about twice as fast if a column's voxels share their loads (the `reconstruction` benchmark).
+    let cut = (2.0 * depth_reach) as usize + 1;
+    let per_thread = Schedule::current()?.choose(1, cut);
     let least_value = settings.least_value.filter(|_| !values.are_labels);
-    let kernel = Kernel::compute(wgsl, [tiles(0), tiles(1), (2.0 * depth_reach) as u32 + 1])
+    let kernel = Kernel::compute(wgsl, [tiles(0), tiles(1), (cut / per_thread) as u32])
+        .count("VOXELS", per_thread)
+        .flag("IS_RECTANGLE", stencil.is_rectangle)
         .constant("TILE", TILE as u32)
         .constant("RADIUS", radius as f32)
         .flag("IS_LINEAR", is_linear)

@@ -22,6 +22,8 @@ pub struct Stencil {
     /// One pixel for each row: the first and last column that are used, and those of a gap between them.
     pub rows: Image,
     pub has_gaps: bool,
+    /// All of the `rectangle` is used, so the `rows` add nothing.
+    pub is_rectangle: bool,
     pub importance: Option<Image>,
 }
 
@@ -87,11 +89,15 @@ impl Stencil {
                 "no pixel of the {width}x{height} frames lies in the clip rectangle and the fan; correct those"
             )));
         }
+        let [[left, top], [right, bottom]] = rectangle;
         let spec = ImageSpec::new(height, 1, DType::I32).with_channels(4);
         Ok(Self {
             size,
             way_back,
             rectangle,
+            is_rectangle: rows[top as usize..=bottom as usize]
+                .iter()
+                .all(|row| *row == [[left as i32, right as i32], NONE]),
             has_gaps: rows.iter().any(|[_, gap]| *gap != NONE),
             rows: Image::new(spec, rows.as_flattened().as_flattened().to_vec())?,
             importance: settings

@@ -10,14 +10,28 @@ use proptest::test_runner::TestRunner;
 use crate::numpy::NumPy;
 use crate::support::*;
 
-fn python() -> NumPy {
+/// Python with the names of `sweeps.py`, in a folder of its own.
+struct Python(NumPy);
+
+impl Python {
+    #[track_caller]
+    fn run(&mut self, statements: &str) {
+        self.0.run(&format!("exec({statements:?}, globals())"));
+    }
+
+    fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path(name)
+    }
+}
+
+fn python() -> Python {
     let mut numpy = NumPy::start();
     numpy.run(&format!("use({:?})", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/volumes/sweeps.py")));
-    numpy
+    Python(numpy)
 }
 
 /// Python that has written `sweep.mha` of the frames `s` at the poses `p`, which `making` gives.
-fn with_sweep(making: &str) -> NumPy {
+fn with_sweep(making: &str) -> Python {
     let mut numpy = python();
     numpy.run(&format!(
         "s, p = {making}; write_sweep('sweep.mha', s, [{{'ImageToReference': m}} for m in p])"
@@ -26,20 +40,20 @@ fn with_sweep(making: &str) -> NumPy {
 }
 
 /// In the steps, `CONFIG` stands for `plus.xml`.
-fn extended(numpy: &NumPy, pipeline: Pipeline, steps: &str) -> Result<Pipeline> {
+fn extended(numpy: &Python, pipeline: Pipeline, steps: &str) -> Result<Pipeline> {
     let (registry, config) = (Registry::default(), format!("config={}", numpy.path("plus.xml").display()));
     steps
         .split(' ')
         .try_fold(pipeline, |pipeline, step| pipeline.step(&registry, &step.replace("CONFIG", &config)))
 }
 
-fn run(numpy: &NumPy, steps: &str, output: &str) -> Result<Report> {
+fn run(numpy: &Python, steps: &str, output: &str) -> Result<Report> {
     let source = Pipeline::open(numpy.path("sweep.mha"), &SourceOptions::default())?;
     extended(numpy, source, steps)?.write(numpy.path(output), &OutputOptions::default())?.run()
 }
 
 #[track_caller]
-fn check(numpy: &mut NumPy, steps: &str, expected: &str, tolerance: f64) {
+fn check(numpy: &mut Python, steps: &str, expected: &str, tolerance: f64) {
     run(numpy, steps, "out.mha").unwrap_or_else(|error| panic!("{steps}: {error}"));
     numpy.run(&format!("check_volume('out.mha', {expected}, {tolerance})  # {steps}"));
 }
@@ -260,7 +274,7 @@ fn a_spacing_that_needs_too_much_memory_is_refused_with_one_that_fits() {
 fn a_mangled_configuration_is_read_or_refused_by_name() {
     const WHOLE: &str = "\u{feff}<?xml version='1.0'?>\r\n<PlusConfiguration><!-- é --><CoordinateDefinitions>\
         <Transform From='Image' To='Probe' Matrix='1 0 0 0\r\n0 1 0 0 0 0 1 0 0 0 0 1'/></CoordinateDefinitions>\
-        <DataCollection><Device Id='a&amp;b'><VolumeReconstruction OutputSpacing='1 1 1' OutputExtent='0 9 0 9 0 9' \
+        <DataCollection><Device Id='a&amp;b'><VolumeReconstruction OutputSpacing='1 1 1' \
         FanAngles='-9 9' FillHoles='on'><HoleFilling><HoleFillingElement Type='stick' StickLengthLimit='9' \
         NumberOfSticksToUse='1'/></HoleFilling></VolumeReconstruction></Device></DataCollection></PlusConfiguration>";
     let folder = tempfile::tempdir().unwrap();
