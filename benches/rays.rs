@@ -74,15 +74,24 @@ fn heart() -> Result<Image> {
     Image::new(spec.with_dtype(DType::U8), speckle.iter().enumerate().map(voxel).collect())
 }
 
+/// A copy in host memory. Kernels cannot read what the host has mapped, so each user of a volume gets its own.
+fn copy_of(volume: &Image) -> Result<Image> {
+    let bytes = volume.array().read_bytes()?;
+    Image::filled(*volume.spec(), |copy| {
+        copy.copy_from_slice(&bytes);
+        Ok(())
+    })
+}
+
 /// Times a running graph, from a copy of the volume in host memory to its picture there.
 fn new_volumes(volume: &Image, look: RenderVolume) -> Result<impl FnMut() -> Result<Option<f64>> + use<>> {
     let ((input, queue), (done, results)) = (std::sync::mpsc::channel(), std::sync::mpsc::channel());
     let sink = ForEach::new(move |_: Frame<Image>| done.send(()).map_err(Error::other));
     let chain = Generate::<Image>::new(move |_| Ok(queue.recv().ok())).then(look).then(sink);
     std::thread::spawn(move || chain.run().inspect_err(|error| eprintln!("{error}")));
-    let (spec, voxels) = (*volume.spec(), volume.read::<u8>()?.to_vec());
+    let volume = copy_of(volume)?;
     let once = move || {
-        input.send(Image::new(spec, voxels.clone())?).map_err(Error::other)?;
+        input.send(copy_of(&volume)?).map_err(Error::other)?;
         results.recv().map_err(Error::other)
     };
     once()?;
@@ -117,7 +126,7 @@ fn compare(peer: &Peer, name: &str, volume: &Image, case: &Case) -> Result<()> {
     let title = format!("{name} {}", case.name);
     figures::show(
         format_args!(
-            "{title:15}{ours:9}{on_cpu:9}{:7}{with_opengl:9}{ours_anew:12}{on_cpu_anew:9}{:7}{levels:>8}",
+            "{title:19}{ours:9}{on_cpu:9}{:7}{with_opengl:9}{ours_anew:12}{on_cpu_anew:9}{:7}{levels:>8}",
             on_cpu.over(ours),
             on_cpu_anew.over(ours_anew)
         ),
@@ -131,7 +140,9 @@ fn compare(peer: &Peer, name: &str, volume: &Image, case: &Case) -> Result<()> {
 }
 
 fn main() -> Result<()> {
-    let (peer, mut volumes) = (Peer::start(None)?, vec![("heart", heart()?)]);
+    let (peer, heart) = (Peer::start(None)?, heart()?);
+    // Only bytes are packed for fewer loads, so another type takes another path.
+    let mut volumes = vec![("heart", copy_of(&heart)?), ("heart-i16", apply(Cast::to(DType::I16), heart)?)];
     let spine = std::env::var_os("CINEFLOW_DATA").map(|data| std::path::Path::new(&data).join(SPINE));
     if let Some(path) = spine.filter(|path| path.is_file()) {
         let frame = FileStreamer::open(path)?.then(Relay::<Image>::default()).stream()?.next();
@@ -140,15 +151,13 @@ fn main() -> Result<()> {
     figures::heading(format_args!(
         "{}\nMedian milliseconds for a picture of {PICTURE}x{PICTURE}, with samples half a voxel apart. `levels` is the \
          mean difference from VTK's\npicture where either shows something.\n\
-         case                turn  VTK CPU  × VTK   OpenGL  new volume  VTK CPU  × VTK  levels",
+         case                    turn  VTK CPU  × VTK   OpenGL  new volume  VTK CPU  × VTK  levels",
         Gpu::shared()?.adapter()
     ));
     for (name, volume) in &volumes {
-        // Kernels cannot read what the host has mapped, so the two sides get a copy each.
-        let copy = || Image::new(*volume.spec(), volume.read::<u8>()?.to_vec());
-        peer.share(name, copy()?.array())?;
+        peer.share(name, copy_of(volume)?.array())?;
         for case in CASES.iter().filter(|case| peer::is_wanted(case.name)) {
-            compare(&peer, name, &copy()?, case)?;
+            compare(&peer, name, &copy_of(volume)?, case)?;
         }
     }
     Ok(())

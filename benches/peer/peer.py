@@ -171,7 +171,9 @@ class Scene:
         self.image = vtk.vtkImageData()
         self.image.SetDimensions(extent)
         self.image.GetPointData().SetScalars(numpy_to_vtk(arrays[name].ravel(), deep=True))
-        caster = vtk.vtkFixedPointVolumeRayCastMapper() if mapper == "cpu" else vtk.vtkGPUVolumeRayCastMapper()
+        caster = (
+            vtk.vtkFixedPointVolumeRayCastMapper() if mapper == "cpu" else vtk.vtkGPUVolumeRayCastMapper()
+        )
         caster.SetInputData(self.image)
         caster.AutoAdjustSampleDistancesOff()
         caster.SetSampleDistance(0.5)
@@ -286,7 +288,12 @@ def error(code: str) -> float:
     return float(np.linalg.norm(wide["result"] - expected) / np.linalg.norm(expected))
 
 
-FUNCTIONS: dict[str, Callable[..., float | None]] = {"load": load, "time": median_seconds, "number": number, "error": error}
+FUNCTIONS: dict[str, Callable[..., float | None]] = {
+    "load": load,
+    "time": median_seconds,
+    "number": number,
+    "error": error,
+}
 
 for line in sys.stdin:
     function, *arguments = json.loads(line)

@@ -20,7 +20,7 @@ fn folder_with(dtype: DType, objects: &str) -> TempDir {
     let volume = volume.with_geometry(Geometry::default().with_spacing([0.5, 0.6, 0.7]));
     let source = Generate::new(move |_| Ok(Some(volume.clone()))).length(1);
     let writer = FileWriter::create(folder.path().join("v.mha")).unwrap();
-    source.then(Cast::new(dtype)).then(writer).run().unwrap();
+    source.then(Cast::to(dtype)).then(writer).run().unwrap();
     std::fs::write(folder.path().join("p.fpl"), format!("{IMPORTER}{objects}")).unwrap();
     folder
 }
@@ -34,7 +34,7 @@ fn written(folder: &TempDir, arguments: &str, output: &str) -> Vec<u8> {
 
 /// The colors in the viewer's picture of the file.
 fn shown(folder: &TempDir) -> Vec<[u8; 3]> {
-    cineflow(folder.path(), &["run", "p.fpl", "--render", "view.png"], 0, &[]);
+    cineflow(folder.path(), &["run", "p.fpl", "--render", "-o", "view.png"], 0, &[]);
     image::open(folder.path().join("view.png")).unwrap().into_rgb8().pixels().map(|pixel| pixel.0).collect()
 }
 

@@ -65,13 +65,18 @@ def depths_within(volume, space, starts, ways, clip):
     if clip is not None:
         rise = ways @ clip
         cut = (middle_of(volume, space) - starts) @ clip / rise
-        near, far = np.where(rise < 0, np.maximum(near, cut), near), np.where(rise > 0, np.minimum(far, cut), far)
+        near, far = (
+            np.where(rise < 0, np.maximum(near, cut), near),
+            np.where(rise > 0, np.minimum(far, cut), far),
+        )
     return np.where(near < far, near, 0), np.where(near < far, far, 0)
 
 
 def shaded(volume, space, voxels, color, away, flat):
     voxels = np.clip(voxels, 0, np.array(volume.shape[::-1]) - 1)
-    gradient = np.stack([at_voxels(volume, voxels + e) - at_voxels(volume, voxels - e) for e in np.eye(3)], -1)
+    gradient = np.stack(
+        [at_voxels(volume, voxels + e) - at_voxels(volume, voxels - e) for e in np.eye(3)], -1
+    )
     normal = gradient @ np.linalg.inv(space[:, :3])
     facing = (abs(normal @ away) / np.maximum(np.linalg.norm(normal, axis=-1), 1e-30))[..., None]
     lit = color * (0.3 + 0.7 * facing) + 0.2 * facing**16

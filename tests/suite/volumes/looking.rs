@@ -298,6 +298,23 @@ fn every_type_and_colors_give_the_picture_of_bytes() {
 }
 
 #[test]
+fn a_volume_in_slabs_gives_the_same_pictures() {
+    let limits = interop::wgpu::Limits {
+        max_storage_buffer_binding_size: 16 << 10,
+        max_storage_buffers_per_shader_stage: 32,
+        ..Default::default()
+    };
+    let small_bindings = gpu_with(limits);
+    let volume =
+        || drawn([27, 26, 25], geometry(TILTED), |[x, y, z]| (200.0 * (x * y * z / 900.0).sin()) as u8);
+    for steps in ["render-volume:width=24", "cast:i16 render-volume:width=24", "reslice:1,2,3", "project"] {
+        let levels =
+            || Vec::from_iter(pixels::<u8>(&through(&volume(), steps).unwrap()).into_iter().map(f64::from));
+        assert_within(&small_bindings.scope(levels), &levels(), 1.0);
+    }
+}
+
+#[test]
 fn nan_is_clear() {
     let holed =
         drawn([12, 12, 12], geometry(LEFT_HANDED), |[_, y, _]| if y < -19.0 { f32::NAN } else { 1.0 });
@@ -336,7 +353,7 @@ fn mistakes_are_refused_with_their_mend() {
         ("slice render-volume", &["a volume"]),
         ("reslice:normal=0,0,0", &["normal", "a direction"]),
         ("reslice:normal=0,0,1,right=0,0,-2", &["right", "along `normal`"]),
-        ("reslice:spacing=0.0001", &["smaller"]),
+        ("reslice:0.6,0.8,0,right=0.48,-0.36,0.8,spacing=0.0001", &["smaller"]),
         ("as-labels project:mean", &["method", "labels"]),
         ("render-volume:min=9,max=9", &["max", "above `min`"]),
         ("render-volume:clip-point=1,2,3", &["clip-normal"]),
