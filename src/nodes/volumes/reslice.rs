@@ -1,9 +1,9 @@
 use super::space::{Placed, Vector, cross, direction_of, dot, length, minus, plus, scaled, turned_by, unit};
 use crate::frame::{Orientation, PixelMap};
 use crate::graph::ParameterType;
-use crate::nodes::geometry::warp;
+use crate::nodes::geometry::warp::{self, Interpolation};
 use crate::nodes::toolkit::{Border, also_for_labels};
-use crate::{Description, Error, FilterPorts, Image, Interpolation, Plan, Process, Result, node};
+use crate::{Description, Error, FilterPorts, Image, Plan, Process, Result, node};
 
 node! {
     /// Cuts a 2D image out of a volume, along any plane.
