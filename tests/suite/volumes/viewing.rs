@@ -217,6 +217,65 @@ fn the_3d_pane_shows_a_ball_at_its_place_and_size_from_each_side() {
     }
 }
 
+#[test]
+fn a_sweep_shows_each_frame_at_its_pose_and_none_that_has_no_pose() {
+    // The frame's quarters are too dark for the ray caster, so they are seen only on the frame itself.
+    let grays = (0..200).map(|i| 20 + 10 * u8::from(i % 20 >= 10) + 20 * u8::from(i >= 100));
+    let image = Image::from_vec(20, 10, grays.collect()).unwrap();
+    let upright =
+        [[2.0, 0.0, 0.0, -19.0], [0.0, 0.0, 1.0, -10.0], [0.0, -2.0, 0.0, 9.0], [0.0, 0.0, 0.0, 1.0]];
+    let tilted = [[0.0, 2.0, 0.0, -4.0], [0.5, 0.0, 1.0, 0.0], [1.5, 0.0, 0.0, -15.0], [0.0, 0.0, 0.0, 1.0]];
+    let poses = [Some(upright), Some(tilted), None];
+    let (mut graph, mut frames) = (Graph::new(), Vec::new());
+    for pose in poses {
+        let mut metadata = Metadata::default();
+        pose.into_iter().for_each(|pose| metadata.insert_transform("ImageToReference", pose));
+        frames.push(Frame::new(image.clone()).with_metadata(metadata));
+    }
+    let (pusher, pushed) = graph.pusher::<Image>();
+    let volume = graph.add(Reconstruct::new(1.0).origin(vec![-19.5; 3]).size(vec![40.0; 3]));
+    graph.connect(pushed, volume.input).unwrap();
+    let pushing = std::thread::spawn(move || frames.into_iter().try_for_each(|frame| pusher.push(frame)));
+    let view = View::new([Layer::new(volume.output)]).panes(Panes::ThreeD).seen_from(0.0, 0.0);
+    let pictures = pictures(graph, view, SMALL);
+    pushing.join().unwrap().unwrap();
+    for (picture, pose) in pictures.iter().zip(poses) {
+        let Some([x, _, z, _]) = pose else {
+            assert_eq!(at(picture, [110.0, 110.0]), [0; 3]);
+            continue;
+        };
+        for ([i, j], gray) in
+            [([9.0, 4.0], 20), ([10.0, 4.0], 30), ([9.0, 5.0], 40), ([18.0, 8.0], 50), ([9.0, 11.0], 0)]
+        {
+            let [right, up] = [x, z].map(|row| (row[0] * i + row[1] * j + row[3]) * ball_scale());
+            assert_eq!(at(picture, [100.0 + right, 100.0 - up]), [gray; 3], "pixel {i}, {j}");
+        }
+    }
+    assert!(pictures.len() >= poses.len());
+}
+
+#[test]
+fn the_3d_pane_is_cast_again_when_it_turns_and_not_when_the_planes_are_zoomed() {
+    let (mut graph, (wake, woken), gpu) = (Graph::new(), channel(), modest_gpu());
+    source(&mut graph, vec![ball()]);
+    let mut view = EmbeddedView::new(Viewer::new().size(SMALL, SMALL), &mut graph, &gpu).unwrap();
+    view.on_frame(move || _ = wake.send(()));
+    let _running = graph.start().unwrap();
+    woken.recv_timeout(Duration::from_secs(30)).unwrap();
+    // With no idle buffers, a kernel's result needs a new one.
+    let mut bytes_made = |change: fn(&mut EmbeddedView)| {
+        gpu.free_idle_memory().unwrap();
+        let before = gpu.memory_use().bytes;
+        change(&mut view);
+        view.draw().unwrap();
+        gpu.memory_use().bytes.saturating_sub(before)
+    };
+    let picture = 4 * 99 * 99;
+    assert!(bytes_made(|_| {}) > picture);
+    assert!(bytes_made(|view| view.zoom([50.0, 50.0], 2.0)) < picture);
+    assert!(bytes_made(|view| view.turn([30.0, 0.0])) > picture);
+}
+
 fn cube(center: [f32; 3], side: f32) -> Mesh {
     let corner = |bits: usize| [0, 1, 2].map(|k| center[k] + side * ((bits >> k & 1) as f32 - 0.5));
     let faces = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];

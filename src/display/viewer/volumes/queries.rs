@@ -6,6 +6,7 @@ use crate::display::viewer::panes::{Pane, Sight};
 use crate::display::viewer::scene::Scene;
 use crate::display::viewer::tensors;
 use crate::frame::PixelMap;
+use crate::nodes::Reconstruct;
 use crate::{Color, Kind, Layer, Mesh};
 
 /// The colors of a view's meshes, unless their layers have some.
@@ -25,12 +26,6 @@ pub struct Anchor {
     pub mesh_bounds: Option<[[f64; 2]; 3]>,
     /// The numbers in the scene of the meshes that were last added to those.
     meshes: Vec<u64>,
-}
-
-fn frame_pose(metadata: &crate::Metadata) -> Option<[[f64; 4]; 4]> {
-    let numbers: Vec<f64> =
-        metadata.get("InsertedFramePose")?.split_whitespace().flat_map(str::parse).collect();
-    numbers.as_chunks().0.try_into().ok()
 }
 
 impl Scene {
@@ -123,7 +118,7 @@ impl Scene {
     /// The layer of the frame that was just inserted into what `layer` shows, and the way from its pixels to space.
     pub fn inserted(&self, layer: &Layer) -> Option<(Layer, PixelMap)> {
         let (swept, result) = (self.swept(layer)?, &self.frame(layer)?.0);
-        let [x, y, z, _] = frame_pose(result.metadata())?;
+        let [x, y, z, _] = Reconstruct::frame_pose(result.metadata())?;
         let [own, theirs] = [&self.frame(&swept)?.0, result].map(|frame| frame.stamp());
         (own.epoch() == theirs.epoch() && own.index() == theirs.index())
             .then(|| (swept, PixelMap::new([x, y, z])))
