@@ -7,7 +7,9 @@ struct Solid {
     down: vec4<f32>,
     away: vec4<f32>,
     // These factors take that to clip space.
-    to_clip: vec4<f32>,
+    to_clip: vec3<f32>,
+    // Rays stop this much before they reach it.
+    early: f32,
     color: vec4<f32>,
 }
 
@@ -35,7 +37,7 @@ fn seen(v: vec4<f32>) -> vec3<f32> {
 
 fn placed(position: vec3<f32>, detail: vec3<f32>) -> Point {
     let eye = seen(vec4(position, 1.0));
-    return Point(vec4(eye * solid.to_clip.xyz + vec3(0.0, 0.0, 0.5), 1.0), eye.z, detail);
+    return Point(vec4(eye * solid.to_clip + vec3(0.0, 0.0, 0.5), 1.0), eye.z - solid.early, detail);
 }
 
 @vertex

@@ -25,6 +25,8 @@ pub(super) struct Hand<'a> {
     /// What is under the cursor.
     pub readout: &'a mut String,
     pub stepping: &'a mut Stepping,
+    /// The plane in which the crosshair was being dragged at the last drawing.
+    pub held: &'a mut Option<Pane>,
 }
 
 /// What steps through slices.
@@ -57,6 +59,14 @@ fn notches(input: &InputState) -> f32 {
         _ => 0.0,
     };
     input.events.iter().map(of_event).sum()
+}
+
+/// Where the left button was let go since the last drawing.
+fn release(input: &InputState) -> Option<Pos2> {
+    input.events.iter().find_map(|event| match event {
+        Event::PointerButton { pos, button: PointerButton::Primary, pressed: false, .. } => Some(*pos),
+        _ => None,
+    })
 }
 
 fn wheel_zoom(input: &InputState) -> f32 {
@@ -122,6 +132,7 @@ impl Hand<'_> {
         if is_panning(response) {
             mapping.pan(scene, response.drag_delta());
         }
+        let was_held = self.held.take_if(|held| *held == pane).is_some();
         let is_measuring = self.is_measuring || modifiers.shift;
         let is_dragging = response.dragged_by(PointerButton::Primary);
         if is_measuring {
@@ -134,8 +145,11 @@ impl Hand<'_> {
                 crate::notice(format_args!("the distance is {}", mapping.reading(ends)));
             }
         } else if is_plane && scene.sights(pane.view).len() > 1 && !modifiers.command {
-            let is_pointing = response.clicked() || (is_pressed && response.is_pointer_button_down_on());
-            let target = response.interact_pointer_pos().filter(|_| is_pointing);
+            let is_held = is_pressed && response.is_pointer_button_down_on();
+            *self.held = is_held.then_some(pane).or(*self.held);
+            // Where drawing is slow, a drag's last move comes together with its end.
+            let end = ui.input(release).filter(|_| was_held || response.clicked());
+            let target = response.interact_pointer_pos().filter(|_| is_held).or(end);
             if let Some((target, (_, picture))) = target.zip(pictures.base(scene, pane)) {
                 crosshair::move_to(scene, &mapping, picture, target);
             }

@@ -63,8 +63,9 @@ fn the_mouse_and_the_keys_move_the_planes_and_turn_the_volume() {
     viewer.display.wait_until(&viewer.window, |shot| {
         (space(shot) == space(&before)).then(|| viewer.drag([400, 480], [500, 500])).is_none()
     });
-    viewer.act("key r");
-    viewer.display.wait_until(&viewer.window, |shot| slices(shot) == [5; 3] && space(shot) == space(&first));
+    viewer.display.wait_until(&viewer.window, |shot| {
+        (slices(shot) != [5; 3] || space(shot) != space(&first)).then(|| viewer.act("key r")).is_none()
+    });
 }
 
 #[test]

@@ -20,6 +20,8 @@ const LABEL: &str = "a 3D pane";
 const UNPLACED: &str = "has no known place in this volume";
 /// The voxels between a ray's samples while the user drags.
 const ROUGH_STEP: f64 = 1.5;
+/// Rays stop so many voxels in front of a sweep's frame, whose own voxels would else veil it.
+const CLEARANCE: f64 = 1.5;
 /// A volume's opacity unless its layer has one, if a mesh lies in it, and if it is labels over another.
 const OPACITY_AROUND_MESHES: f64 = 0.35;
 const OPACITY_OF_OVERLAYS: f64 = 0.7;
@@ -236,22 +238,43 @@ impl Space {
             );
             self.texture = texture;
         }
-        let spec = ImageSpec::new(width, height, DType::U8).with_channels(4);
-        let (mut picture, depths) = match self.draw_solids(gpu, scene, view, &order.viewpoint)? {
-            Some([colors, depths]) => (colors, Some(depths)),
-            None => (Kernel::pixel("fn pixel() -> vec4<f32> { return vec4(0.0); }").run(spec)?, None),
-        };
-        for (cast, opacity) in self.cast(scene, view, order, depths.as_ref())? {
-            let over = Kernel::pixel(include_wgsl!("../../../../shaders/display/over.wgsl"));
-            picture = over
-                .parameter("opacity", opacity as f32)
-                .bind("front", &cast)
-                .bind("back", &picture)
-                .run(spec)?;
+        let mut picture = self.compose(gpu, scene, view, order, true)?;
+        if self.sheet.is_some() {
+            let whole = self.compose(gpu, scene, view, Order { is_rough: true, ..order }, false)?;
+            let kernel = Kernel::pixel(include_wgsl!("../../../../shaders/display/show_through.wgsl"));
+            picture = kernel.bind("framed", &picture).bind("whole", &whole).run(*whole.spec())?;
         }
         textures::write_padded(&mut textures::recorder(gpu, LABEL), &picture, &self.texture)?;
         self.contents = contents;
         Ok(())
+    }
+
+    /// Lays the view's volumes over its meshes and, if it `has_sheet`, over the sweep's frame.
+    fn compose(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        view: usize,
+        order: Order,
+        has_sheet: bool,
+    ) -> Result<Image> {
+        let [width, height] = order.viewpoint.size;
+        let spec = ImageSpec::new(width, height, DType::U8).with_channels(4);
+        let (solids, depths) = match self.draw_solids(gpu, scene, view, &order.viewpoint, has_sheet)? {
+            Some([colors, depths]) => (colors, Some(depths)),
+            None => (Kernel::pixel("fn pixel() -> vec4<f32> { return vec4(0.0); }").run(spec)?, None),
+        };
+        let over = Kernel::pixel(include_wgsl!("../../../../shaders/display/over.wgsl"));
+        self.cast(scene, view, order, depths.as_ref())?.into_iter().try_fold(
+            solids,
+            |back, (front, opacity)| {
+                over.clone()
+                    .parameter("opacity", opacity as f32)
+                    .bind("front", &front)
+                    .bind("back", &back)
+                    .run(spec)
+            },
+        )
     }
 
     /// The colors and the depths of the view's meshes and of the sweep's frame, if it has any.
@@ -261,6 +284,7 @@ impl Space {
         scene: &Scene,
         view: usize,
         viewpoint: &Viewpoint,
+        has_sheet: bool,
     ) -> Result<Option<[Image; 2]>> {
         let (layers, base) = (&scene.views[view].layers, scene.volume(view));
         let meshes: Vec<_> = layers.iter().map(|layer| drawable(gpu, scene, layer, base.as_ref())).collect();
@@ -272,8 +296,13 @@ impl Space {
             let to_space = Voxels::mesh_to_space(base.as_ref(), mesh);
             solids.push(Solid { layer: index, shape: Shape::Mesh { mesh, color, opacity }, to_space });
         }
-        if let Some(Sheet { picture: Picture { texture: Some((texture, _)), .. }, to_space }) = &self.sheet {
-            solids.push(Solid { layer: layers.len(), shape: Shape::Sheet(texture), to_space: *to_space });
+        if let Some(sheet) = self.sheet.as_ref().filter(|_| has_sheet)
+            && let Some((picture, _)) = &sheet.picture.texture
+        {
+            let spacing = base.and_then(|base| base.spec.geometry().spacing()).unwrap_or_default();
+            let shape =
+                Shape::Sheet { picture, clearance: CLEARANCE * spacing.into_iter().fold(0.0, f64::max) };
+            solids.push(Solid { layer: layers.len(), shape, to_space: sheet.to_space });
         }
         if solids.is_empty() {
             return Ok(None);

@@ -8,7 +8,7 @@ use super::guides::corners;
 use crate::display::textures;
 use crate::frame::{PixelMap, length};
 use crate::nodes::Viewpoint;
-use crate::{Color, DType, Gpu, Image, ImageSpec, Mesh, Result};
+use crate::{Color, DType, Geometry, Gpu, Image, ImageSpec, Mesh, Result};
 
 const LABEL: &str = "meshes and frames in 3D";
 const COLORS: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -17,6 +17,8 @@ const DEPTHS: TextureFormat = TextureFormat::R32Float;
 const DEPTH_BUFFER: TextureFormat = TextureFormat::Depth32Float;
 /// The depth of a pixel that shows nothing.
 const NO_DEPTH: f64 = 1e30;
+/// A sheet that is seen nearly edge on has the clearance that it would have at this cosine.
+const LEAST_FACING: f64 = 0.1;
 
 /// The position and the normal.
 type Vertex = [[f32; 3]; 2];
@@ -27,8 +29,11 @@ pub(super) enum Shape<'a> {
         color: Color,
         opacity: f64,
     },
-    /// A picture on the square from 0 to 1 in x and y.
-    Sheet(&'a wgpu::Texture),
+    /// A picture on the square from 0 to 1 in x and y. Rays stop so far in front of it.
+    Sheet {
+        picture: &'a wgpu::Texture,
+        clearance: f64,
+    },
 }
 
 pub(super) struct Solid<'a> {
@@ -79,7 +84,7 @@ fn fill(gpu: &Gpu, kept: &mut Option<wgpu::Buffer>, usage: BufferUsages, bytes: 
 impl Buffers {
     fn take(&mut self, gpu: &Gpu, shape: &Shape) {
         match *shape {
-            Shape::Sheet(_) => (self.mesh, self.bounds) = (None, [[0.0, 1.0], [0.0, 1.0], [0.0, 0.0]]),
+            Shape::Sheet { .. } => (self.mesh, self.bounds) = (None, [[0.0, 1.0], [0.0, 1.0], [0.0, 0.0]]),
             Shape::Mesh { mesh, .. } if self.mesh.as_ref().is_some_and(|kept| kept.is_same(mesh)) => {}
             Shape::Mesh { mesh, .. } => {
                 let vertices: Vec<Vertex> = mesh
@@ -121,9 +126,17 @@ impl Solid<'_> {
                 let [red, green, blue] = color.map(|part| f64::from(part) / 255.0);
                 [red, green, blue, opacity]
             }
-            Shape::Sheet(_) => [1.0; 4],
+            Shape::Sheet { .. } => [1.0; 4],
         };
-        [right, down, away, [2.0 / width, -2.0 / height, 0.5 / reach, 0.0], color]
+        let early = match self.shape {
+            Shape::Sheet { clearance, .. } => {
+                let [across, along] = [0, 1].map(|axis| [right[axis], down[axis], away[axis]]);
+                let normal = Geometry::normal(across, along);
+                clearance / (normal[2].abs() / length(normal)).max(LEAST_FACING)
+            }
+            Shape::Mesh { .. } => 0.0,
+        };
+        [right, down, away, [2.0 / width, -2.0 / height, 0.5 / reach, early], color]
             .map(|row| row.map(|number| number as f32))
     }
 }
@@ -153,7 +166,6 @@ impl Rasterizer {
     /// Gives premultiplied u8 RGBA, and the depth of what is opaque. No mesh may be empty.
     pub fn draw(&mut self, gpu: &Gpu, mut solids: Vec<Solid>, viewpoint: &Viewpoint) -> Result<[Image; 2]> {
         solids.sort_by_key(Solid::is_translucent);
-        self.buffers.retain(|layer, _| solids.iter().any(|solid| solid.layer == *layer));
         let size = viewpoint.size.map(|side| side as u32);
         let targets = match self.targets.take().filter(|[old, ..]| [old.width(), old.height()] == size) {
             Some(targets) => targets,
@@ -195,7 +207,7 @@ impl Rasterizer {
                 continue;
             };
             let (pipeline, picture) = match solid.shape {
-                Shape::Sheet(texture) => (&self.sheet, Some(texture.create_view(&Default::default()))),
+                Shape::Sheet { picture, .. } => (&self.sheet, Some(picture.create_view(&Default::default()))),
                 _ if solid.is_translucent() => (&self.translucent, None),
                 _ => (&self.opaque, None),
             };

@@ -120,7 +120,8 @@ impl Scene {
         let (swept, result) = (self.swept(layer)?, &self.frame(layer)?.0);
         let [x, y, z, _] = Reconstruct::frame_pose(result.metadata())?;
         let [own, theirs] = [&self.frame(&swept)?.0, result].map(|frame| frame.stamp());
-        (own.epoch() == theirs.epoch() && own.index() == theirs.index())
+        // After the last frame the sweep is over, and nothing should hide its result.
+        (!theirs.is_final && own.epoch() == theirs.epoch() && own.index() == theirs.index())
             .then(|| (swept, PixelMap::new([x, y, z])))
     }
 }

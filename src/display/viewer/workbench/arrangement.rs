@@ -52,6 +52,7 @@ impl Workbench {
                 selected: &mut self.selected,
                 readout: &mut self.readout,
                 stepping: &mut self.stepping,
+                held: &mut self.held,
             };
             view::grid(ui, area, scene, pictures, Some(hand));
             if self.readout != before && (self.handle.is_paused() || self.handle.is_at_end()) {

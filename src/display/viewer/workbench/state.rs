@@ -7,6 +7,7 @@ use crate::display::viewer::capture::Capture;
 use crate::display::viewer::controls::NodeControls;
 use crate::display::viewer::hand::Stepping;
 use crate::display::viewer::options::{Options, Save};
+use crate::display::viewer::panes::Pane;
 use crate::display::viewer::plots::Series;
 use crate::display::viewer::scene::Scene;
 use crate::display::viewer::transport::Transport;
@@ -32,6 +33,7 @@ pub(in crate::display::viewer) struct Workbench {
     pub(super) readout: String,
     pub(super) selected: usize,
     pub(super) stepping: Stepping,
+    pub(super) held: Option<Pane>,
     pub(super) has_panel: Option<bool>,
     pub(super) has_help: bool,
     pub(super) is_measuring: bool,
@@ -67,6 +69,7 @@ impl Workbench {
             readout: String::new(),
             selected: 0,
             stepping: Stepping::default(),
+            held: None,
             has_panel: None,
             has_help: false,
             is_measuring: false,
