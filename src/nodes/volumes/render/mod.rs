@@ -32,6 +32,7 @@ node! {
     /// volume fits the picture. Spacing and direction are honored; without a spacing, lengths count voxels.
     /// Values up to `min` are clear, and opacity rises from there to `max`. For more control, `transfer` has a row
     /// for each point of a transfer function. Labels and volumes of colors are drawn in their own colors.
+    /// Put `as-labels` before it for a mask from a file, whose 1 would else be clear.
     ///
     /// ```
     /// use cineflow::{RenderVolume, Rendering};
@@ -57,7 +58,7 @@ node! {
         pub min: f64,
         /// The value with the last color and the full opacity; else the end of the range.
         pub max: f64,
-        /// How much a layer of `max` hides that is one voxel thick; else 0.5. In `maximum` it is that of the pixel, else 1.
+        /// How much one voxel of `max` hides; else 0.5, or for `maximum` 1. A `surface` is always opaque.
         pub opacity: f64 => range(0.0, 1.0),
         /// The colors from `min` to `max`, or those of labels 1, 2 and so on.
         pub colors: Vec<Color>,

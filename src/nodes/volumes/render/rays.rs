@@ -13,10 +13,10 @@ use crate::nodes::volumes::viewpoint::Viewpoint;
 use crate::nodes::wgsl;
 use crate::{Array, Color, DType, Error, Gpu, Image, ImageSpec, Kernel, Result, Wgsl};
 
-/// The voxels along a brick's side.
+/// The voxels along a brick's side. With 4, the `rays` benchmark spends more on leaping than it saves.
 const BRICK: usize = 8;
 /// The samples in each round of a ray's loop. A software driver ends one round before it starts the next, so
-/// with one sample in each it mostly waits.
+/// with one sample in each it mostly waits. Eight gain little more in the `rays` benchmark.
 const RUN: usize = 4;
 /// The most voxels that are packed for fewer loads. That takes four bytes for each.
 const MAX_PACKED_VOXELS: usize = 1 << 25;
