@@ -9,7 +9,7 @@ use cineflow::frame::AnyImage;
 use cineflow::interop::wgpu;
 use cineflow::nodes::Scatterer;
 use cineflow::*;
-use proptest::prelude::*;
+use proptest::prelude::prop;
 use proptest::test_runner::{Config, TestRunner};
 
 use crate::support::*;
@@ -66,16 +66,17 @@ fn last_result(gpu: &Gpu, source: Pipeline, steps: &str) -> Result<Vec<u8>> {
     Ok(last::<AnyImage>(gpu, pipeline)?.array().read_bytes()?.to_vec())
 }
 
-/// The result with the smallest bindings, of at least `bytes`, that are not too few for it.
-fn in_slabs(mut bytes: u64, source: impl Fn() -> Pipeline, steps: &str) -> Vec<u8> {
-    loop {
-        match last_result(&device(bytes), source(), steps) {
-            Err(error) if matches!(error.cause(), Error::DeviceLimit { .. }) && bytes < ONE_BINDING => {
-                bytes *= 2
-            }
-            outcome => return outcome.unwrap_or_else(|error| panic!("{steps}: {error}")),
+/// Asserts that `work` gives the same in one binding and with the smallest ones, from `bytes` up, that can hold it.
+#[track_caller]
+fn assert_same_in_slabs(name: &str, mut bytes: u64, work: impl Fn(&Gpu) -> Result<Vec<u8>>) {
+    let whole = work(&device(ONE_BINDING)).unwrap_or_else(|error| panic!("{name}: {error}"));
+    let found = loop {
+        match work(&device(bytes)) {
+            Err(error) if error.to_string().contains("this device allows") && bytes < 4 << 20 => bytes *= 2,
+            outcome => break outcome.unwrap_or_else(|error| panic!("{name}: {error}")),
         }
-    }
+    };
+    assert!(found == whole, "{name} differs in slabs of {bytes} bytes");
 }
 
 fn playing(frames: &[Image]) -> Pipeline {
@@ -109,9 +110,7 @@ fn every_step_gives_the_same_in_slabs() {
             "slice" | "reslice" | "project" | "render-volume" | "surface" => playing(&volume),
             _ => playing(&heart),
         };
-        let whole = last_result(&device(ONE_BINDING), source(), steps);
-        let whole = whole.unwrap_or_else(|error| panic!("{steps}: {error}"));
-        assert!(in_slabs(SLAB, source, steps) == whole, "{steps} differs");
+        assert_same_in_slabs(steps, SLAB, |gpu| last_result(gpu, source(), steps));
     }
 }
 
@@ -142,9 +141,10 @@ fn random_chains_on_volumes_give_the_same_in_slabs() {
     let compared = Cell::new(0);
     let check = |(extent, chain): ([usize; 3], Vec<&str>)| {
         let (frames, steps) = ([noise_volume(extent, 1), noise_volume(extent, 2)], chain.join(" "));
+        let work = |gpu: &Gpu| last_result(gpu, playing(&frames), &steps);
         // A step may refuse the type that the one before it gives.
-        if let Ok(whole) = last_result(&device(ONE_BINDING), playing(&frames), &steps) {
-            prop_assert!(in_slabs(4 << 10, || playing(&frames), &steps) == whole, "{} differs", steps);
+        if work(&device(ONE_BINDING)).is_ok() {
+            assert_same_in_slabs(&steps, 4 << 10, work);
             compared.set(compared.get() + 1);
         }
         Ok(())
@@ -227,8 +227,8 @@ fn array_functions_give_the_same_in_slabs() {
         |a| a.astype(DType::F64),
     ];
     for (number, function) in functions.iter().enumerate() {
-        let bytes = |gpu: Gpu| gpu.scope(|| function(&cine).unwrap().read_bytes().unwrap().to_vec());
-        assert!(bytes(device(32 << 10)) == bytes(device(ONE_BINDING)), "function {number} differs");
+        let work = |gpu: &Gpu| gpu.scope(|| Ok(function(&cine)?.read_bytes()?.to_vec()));
+        assert_same_in_slabs(&format!("function {number}"), 32 << 10, work);
     }
 }
 
