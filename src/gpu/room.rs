@@ -10,6 +10,8 @@ use crate::{Error, Result};
 
 /// The size of each trial buffer, and so the step in which a GPU's room is found.
 const TRIAL_BYTES: u64 = 128 << 20;
+/// The trials end here, for a driver that never refuses.
+const MAX_TRIED_BYTES: u64 = 256 << 30;
 
 /// The bytes of memory in the host, or in the container that the process runs in.
 struct HostMemory {
@@ -53,7 +55,7 @@ impl Gpu {
         let fresh = wanted.saturating_sub(memory.idle_bytes);
         let room = match self.adapter().shares_host_memory() {
             true => HostMemory::now().map_or(fresh, |host| host.available),
-            false => self.granted_bytes(fresh)?,
+            false => self.granted_bytes(fresh.min(MAX_TRIED_BYTES))?,
         };
         Ok(wanted.min(room.saturating_add(memory.idle_bytes)))
     }
