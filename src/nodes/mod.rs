@@ -12,6 +12,7 @@ mod motion;
 #[cfg(feature = "network")]
 mod networks;
 mod patches;
+mod reconstruction;
 mod segmentation;
 mod surfaces;
 mod temporal;
@@ -21,6 +22,7 @@ mod volumes;
 mod sources {
     pub mod simulated_echoes;
     pub mod simulated_heart;
+    pub mod simulated_sweep;
 }
 
 pub use color::*;
@@ -35,9 +37,11 @@ pub use motion::*;
 #[cfg(feature = "network")]
 pub use networks::*;
 pub use patches::*;
+pub use reconstruction::*;
 pub use segmentation::*;
 pub use sources::simulated_echoes::{Scatterer, SimulatedEchoes};
 pub use sources::simulated_heart::*;
+pub use sources::simulated_sweep::SimulatedSweep;
 pub use surfaces::*;
 pub use temporal::*;
 pub use toolkit::{Axis, Border, OnLabels};

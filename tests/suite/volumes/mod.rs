@@ -5,6 +5,8 @@ mod looking;
 mod mesh_files;
 #[cfg(target_os = "linux")]
 mod mouse;
+mod reconstruction;
 mod slabs;
+mod sums;
 mod surfaces;
 mod viewing;
