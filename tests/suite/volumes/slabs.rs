@@ -66,13 +66,18 @@ fn last_result(gpu: &Gpu, source: Pipeline, steps: &str) -> Result<Vec<u8>> {
     Ok(last::<AnyImage>(gpu, pipeline)?.array().read_bytes()?.to_vec())
 }
 
+/// A network and `reconstruct` refuse a size in words of their own, so the error's kind does not tell.
+fn is_too_large(error: &Error) -> bool {
+    ["this device allows", "this device has room"].iter().any(|words| error.to_string().contains(words))
+}
+
 /// Asserts that `work` gives the same in one binding and with the smallest ones, from `bytes` up, that can hold it.
 #[track_caller]
 fn assert_same_in_slabs(name: &str, mut bytes: u64, work: impl Fn(&Gpu) -> Result<Vec<u8>>) {
     let whole = work(&device(ONE_BINDING)).unwrap_or_else(|error| panic!("{name}: {error}"));
     let found = loop {
         match work(&device(bytes)) {
-            Err(error) if error.to_string().contains("this device allows") && bytes < 4 << 20 => bytes *= 2,
+            Err(error) if is_too_large(&error) && bytes < 4 << 20 => bytes *= 2,
             outcome => break outcome.unwrap_or_else(|error| panic!("{name}: {error}")),
         }
     };
