@@ -225,3 +225,22 @@ pub(super) fn writer(binding: usize, layout: &Layout, stores: Stores, prefers_lo
         if cell == Cell::Long && bytes == 8 && !is_atomic { "u32(cf_output[i])" } else { "0u" }
     )
 }
+
+/// Declares `cf_load`, which reads a pixel of the buffer that [`writer`] has declared, if pixels fill whole words.
+pub(super) fn output_loader(layout: &Layout, stores: Stores, prefers_longs: bool) -> String {
+    let (pixel, size, words) = (layout.pixel_type(), layout.dtype.size(), layout.pixel_bytes() / 4);
+    if !layout.pixel_bytes().is_multiple_of(4) {
+        return String::new();
+    }
+    let loads = match stores {
+        Stores::Atomics => (0..words)
+            .map(|word| format!("let w{word} = atomicLoad(&cf_output[i * {words}u + {word}u]); "))
+            .collect(),
+        _ => Cell::for_runs_of(words, prefers_longs).load("cf_output", "i", words),
+    };
+    let elements = listed(layout.channels, |index| {
+        let (word, shift) = (index * size / 4, index * size % 4 * 8);
+        unpack(layout.dtype, &format!("w{word}"), &format!("w{}", word + 1), &format!("{shift}u"))
+    });
+    format!("fn cf_load(i: u32) -> {pixel} {{ {loads}return {pixel}({elements}); }}\n")
+}

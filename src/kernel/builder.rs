@@ -137,6 +137,8 @@ impl Kernel {
     }
 
     /// Starts the output as `initial`, for an entry point that changes the atomic words of `cf_output`.
+    ///
+    /// If a pixel fills whole words and only one thread has it, `cf_load(i)` and `store_output` are faster.
     pub fn updating(self, initial: impl Into<Argument>) -> Self {
         self.bind_with("initial", initial, Reach::Initial)
     }

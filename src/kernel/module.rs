@@ -140,7 +140,11 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: &T
     let (result, output) = (format!("cf_step{}", wiring.len() - 1), steps[last].piece().shader.output);
     wgsl += &match (entry, run) {
         (Some(entry), _) => {
+            let loader = piece_of(entry)
+                .mentions("cf_load")
+                .then(|| access::output_loader(&output, stores, prefers_longs));
             access::writer(1, &output, stores, prefers_longs)
+                + &loader.unwrap_or_default()
                 + &routed_stores(piece_of(entry), &format!("cf_step{entry}"), &result)
         }
         (None, Run::Pixel) => {
@@ -155,7 +159,7 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: &T
 fn stores_of(entry: &Piece) -> Stores {
     if entry.mentions("cf_output") {
         Stores::Atomics
-    } else if entry.mentions("store_output") || entry.mentions("cf_store") {
+    } else if ["store_output", "cf_store", "cf_load"].into_iter().any(|word| entry.mentions(word)) {
         Stores::Pixels
     } else {
         Stores::Quads

@@ -173,6 +173,7 @@ fn parse(shader: &Shader, listing: &Listing) -> Result<Module> {
     );
     if shader.pinned.iter().any(|(_, reach)| *reach == Reach::Initial) {
         text += "@group(1) @binding(0) var<storage, read_write> cf_output: array<atomic<u32>>;\n";
+        text += &access::output_loader(&shader.output, access::Stores::Atomics, false);
     }
     for (binding, (source, (_, layout))) in sources.iter().zip(&shader.inputs).enumerate() {
         text += &access::reader(source, binding, layout, access::Loads::Pixels, false);

@@ -9,7 +9,7 @@
 // If IS_RECTANGLE, all rows have the columns of the RECTANGLE.
 
 import super::tally::{add, begin, end};
-import super::voxel::{Tally, Value, unpacked};
+import super::voxel::{Tally, Value, packed, unpacked};
 
 // The pixels of `placement`.
 const COLUMNS = 0u;
@@ -54,11 +54,11 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let size = load_placement(SIZE).xyz;
     let rectangle = load_placement(RECTANGLE);
     let plane = at_column(C_OF_COLUMN, id.xy);
-    let voxel = vec3(columns.xy + vec2<i32>(id.xy), i32(ceil(plane.x - plane.y)) + VOXELS * i32(id.z));
+    let voxel = vec3(columns.xy + vec2<i32>(id.xy), cf_whole(ceil(plane.x - plane.y)) + VOXELS * i32(id.z));
     let middle = at_column(Y_OF_COLUMN, id.xy);
-    let top = max(i32(ceil(middle.x - middle.y)), rectangle.y);
-    let bottom = min(i32(floor(middle.x + middle.y)), rectangle.w);
-    let last = min(i32(floor(plane.x + plane.y)), size.z - 1);
+    let top = max(cf_whole(ceil(middle.x - middle.y)), rectangle.y);
+    let bottom = min(cf_whole(floor(middle.x + middle.y)), rectangle.w);
+    let last = min(cf_whole(floor(plane.x + plane.y)), size.z - 1);
     if any(voxel.xy > columns.zw) || max(voxel.z, 0) > last || top > bottom {
         return;
     }
@@ -68,15 +68,14 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     var tallies: array<Tally, VOXELS>;
     for /* unrolled */ (var n = 0; n < VOXELS; n++) {
         if voxel.z + n >= 0 && voxel.z + n <= last {
-            let word = 2u * u32(dot(voxel + vec3(0, 0, n), strides));
-            kept[n] = unpacked(vec2(atomicLoad(&cf_output[word]), atomicLoad(&cf_output[word + 1u])));
+            kept[n] = unpacked(cf_load(u32(dot(voxel + vec3(0, 0, n), strides))));
         }
         tallies[n] = begin(kept[n]);
     }
 
     let per_x = load_placement(PER_X).xyz;
     let per_y = load_placement(PER_Y).xyz;
-    let near_x = i32(at_column(X_OF_COLUMN, id.xy).x);
+    let near_x = cf_whole(at_column(X_OF_COLUMN, id.xy).x);
     // Where the row's pixel at `near_x` lies, from the first voxel.
     var row_off = load_placement(FIRST_PIXEL).xyz + near_x * per_x + top * per_y - voxel * ONE;
     let pixels_per_part = 1.0 / select(vec3<f32>(per_x), vec3(0.25), per_x == vec3(0));
@@ -94,8 +93,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         let ends = closest + half_run;
         let from_x = max(max(starts.x, starts.y), select(starts.x, starts.z, VOXELS == 1));
         let to_x = min(min(ends.x, ends.y), select(ends.x, ends.z, VOXELS == 1));
-        let left = i32(ceil(clamp(from_x, f32(used.x), f32(frame_width))));
-        let right = i32(floor(clamp(to_x, -1.0, f32(used.y))));
+        let left = cf_whole(ceil(clamp(from_x, f32(used.x), f32(frame_width))));
+        let right = cf_whole(floor(clamp(to_x, -1.0, f32(used.y))));
         let row = y * i32(frame_width);
         // Pixels are loaded four at a time, from wherever a quad starts.
         for (var start = select(right + 1, ((row + left) & ~3) - row, left <= right); start <= right; start += 4) {
@@ -133,10 +132,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
 
     for /* unrolled */ (var n = 0; n < VOXELS; n++) {
         if voxel.z + n >= 0 && voxel.z + n <= last {
-            let word = 2u * u32(dot(voxel + vec3(0, 0, n), strides));
-            let now = end(kept[n], tallies[n]);
-            atomicStore(&cf_output[word], bitcast<u32>(now.value));
-            atomicStore(&cf_output[word + 1u], bitcast<u32>(now.weight));
+            store_output(u32(dot(voxel + vec3(0, 0, n), strides)), packed(end(kept[n], tallies[n])));
         }
     }
 }

@@ -16,6 +16,10 @@ struct Tally {
 // The weight of one whole pixel. PLUS rounds weights to whole numbers in this unit.
 const WHOLE = 256.0;
 
+fn packed(tally: Tally) -> vec2<u32> {
+    return vec2(bitcast<u32>(tally.value), bitcast<u32>(tally.weight));
+}
+
 fn unpacked(words: vec2<u32>) -> Tally {
     return Tally(bitcast<Value>(words.x), bitcast<f32>(words.y));
 }

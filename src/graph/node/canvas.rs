@@ -33,7 +33,7 @@ impl Context<'_> {
     /// Records a kernel whose output is the canvas as it stands.
     ///
     /// The kernel has an entry point, as one that is [`updating`](Kernel::updating) has, and stores only the pixels
-    /// that it changes. It reads the canvas through `cf_output`, and must not bind it.
+    /// that it changes. It reads the canvas with `cf_load` or through `cf_output`, and must not bind it.
     pub fn update(&mut self, canvas: &mut Canvas, kernel: Kernel) -> Result<()> {
         let mut kernel = kernel.updating(&canvas.0);
         kernel.may_overwrite = true;

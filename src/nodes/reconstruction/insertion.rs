@@ -36,6 +36,9 @@ impl Placement {
         let orders = [[1, 2, 0], [0, 2, 1], [0, 1, 2]];
         let axes =
             orders.into_iter().max_by(|one, other| area(one).total_cmp(&area(other))).unwrap_or(orders[0]);
+        // Neighboring threads follow `a`, and should read neighboring pixels.
+        let [a, b, c] = axes;
+        let axes = if rows[b][0].abs() > rows[a][0].abs() { [b, a, c] } else { axes };
         Self { axes, rows: axes.map(|axis| rows[axis]) }
     }
 

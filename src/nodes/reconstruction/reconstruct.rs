@@ -1,7 +1,7 @@
 //! The node, and how its parameters overrule a configuration.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use super::config;
 use super::poses::square;
@@ -10,11 +10,14 @@ use super::sweep::{Job, Notices, Sweep};
 use crate::graph::Preview;
 use crate::nodes::toolkit::{also_for_labels, checks};
 use crate::{
-    Context, Description, Error, FilterPorts, Image, Labels, Metadata, Plan, Process, Result, Value, node,
+    Context, Description, Error, FilterPorts, Gpu, Image, Labels, Metadata, Plan, Process, Result, Value,
+    node,
 };
 
 /// The field of a watched volume that has the pose of the latest frame.
 const FRAME_POSE: &str = "InsertedFramePose";
+/// A software driver fills a voxel's hole in about a quarter of this time.
+const REST_PER_VOXEL: Duration = Duration::from_nanos(400);
 
 node! {
     /// Inserts tracked frames into one volume, each at its pose.
@@ -83,11 +86,18 @@ node! {
         is_outdated: bool,
         frames_taken: u64,
         sweep: Sweep,
+        shown: Option<Shown>,
         notices: Notices,
     }
 }
 
 also_for_labels!(Reconstruct);
+
+/// An interim volume that is sent again for a while, so that filling holes does not cost a live sweep its frames.
+struct Shown {
+    volume: Image,
+    until: Instant,
+}
 
 struct Loaded {
     path: PathBuf,
@@ -187,9 +197,9 @@ impl Reconstruct {
 
     fn overrule_fills(&self, fills: &mut Vec<Fill>) -> Result<()> {
         if let Some(method) = self.fill {
-            *fills = vec![Fill::usual(method)];
+            *fills = Vec::from_iter((method != HoleFilling::Off).then(|| Fill::usual(method)));
         }
-        for fill in fills.iter_mut().filter(|fill| fill.method != HoleFilling::Off) {
+        for fill in fills {
             fill.size = self.fill_size.unwrap_or(fill.size);
             fill.sigma = self.fill_sigma.unwrap_or(fill.sigma);
             fill.known_share = self.fill_share.unwrap_or(fill.known_share);
@@ -226,13 +236,27 @@ impl Reconstruct {
         notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into())
     }
 
+    fn volume(&mut self, context: &mut Context, is_final: bool) -> Result<Option<Image>> {
+        let may_lag = context.is_interim() && !context.is_repeat() && self.preview.is_none();
+        if let Some(shown) = self.shown.as_ref().filter(|shown| may_lag && Instant::now() < shown.until) {
+            return Ok(Some(shown.volume.clone()));
+        }
+        let volume = self.sweep.image(context, &self.recipe.fills, is_final)?;
+        let is_slow = !self.recipe.fills.is_empty() && Gpu::current()?.adapter().is_software();
+        self.shown = volume.clone().filter(|_| may_lag && is_slow).map(|volume| Shown {
+            until: Instant::now() + REST_PER_VOXEL.mul_f64(volume.spec().pixels() as f64),
+            volume,
+        });
+        Ok(volume)
+    }
+
     fn send_volume(
         &mut self,
         context: &mut Context,
         ports: FilterPorts<Image>,
         is_final: bool,
     ) -> Result<()> {
-        let Some(volume) = self.sweep.image(context, &self.recipe.fills, is_final)? else { return Ok(()) };
+        let Some(volume) = self.volume(context, is_final)? else { return Ok(()) };
         let mut fields = self.sweep.fields.clone();
         if let Some(pose) = self.sweep.latest_pose.filter(|_| context.is_watched()) {
             fields.insert(
@@ -308,7 +332,7 @@ impl Process for Reconstruct {
     }
 
     fn reset(&mut self) {
-        (self.sweep, self.frames_taken, self.is_outdated) = Default::default();
+        (self.sweep, self.shown, self.frames_taken, self.is_outdated) = Default::default();
     }
 
     fn finish(&mut self, _: bool) -> Result<()> {

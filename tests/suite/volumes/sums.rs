@@ -118,3 +118,43 @@ fn a_stream_that_is_dropped_waits_for_no_volume() {
     drop(stream);
     assert!(started.elapsed().as_secs() < 60);
 }
+
+/// The node of the manual's example.
+#[derive(Default)]
+struct Total {
+    sums: Option<graph::Canvas>,
+}
+
+impl Process for Total {
+    type Ports = FilterPorts<Image>;
+
+    fn describe(&self) -> Description<Self> {
+        Description::default().sums_up()
+    }
+
+    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        const ZEROS: &str = "fn pixel() -> f32 { return 0.0; }";
+        const ADD: &str = "fn thread(i: u32) { store_output(i, cf_load(i) + f32(load_frame(i))); }";
+        let frame = context.input(ports.input)?;
+        let sums = match &mut self.sums {
+            Some(sums) => sums,
+            empty => empty.insert(context.canvas(frame.spec().with_dtype(DType::F32), Kernel::pixel(ZEROS))?),
+        };
+        context.update(sums, Kernel::threads(ADD, frame.spec().pixels()).bind("frame", ports.input))
+    }
+
+    fn sum_up(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        let Some(sums) = &self.sums else { return Ok(()) };
+        let image = context.compute(*sums.spec(), Kernel::convert().bind("value", sums))?;
+        context.send(ports.output, image)
+    }
+}
+
+#[test]
+fn a_node_of_the_user_sums_up_also_if_the_last_frame_is_dropped_before_it() {
+    let even = Map::filter(|frame: Frame<Image>| {
+        Ok(frame.stamp().index().is_multiple_of(2).then(|| frame.into_data()))
+    });
+    let totals = drain(numbered_images(100).then(even).then(Total::default()).stream().unwrap());
+    assert_eq!(Vec::from_iter(totals.iter().map(pixels::<f32>)), [[2450.0]]);
+}
