@@ -501,6 +501,108 @@ class Calibrate(Node):
         self, matrix: ArrayLike | None = None, *, space: Any = "Probe", input: str | None = None
     ) -> None: ...
 
+class Reslice(Node):
+    r"""Cuts a 2D image out of a volume, along any plane.
+
+    Points and directions are in the volume's space, in millimetres; without a spacing, lengths count voxels.
+    Each pixel keeps its place in space. You look along the normal, so the columns run along `normal × right`.
+    A `width` or `height` is centered on the point. Without them the picture spans the whole volume, so it
+    keeps its size while the point moves.
+
+    normal: The direction across the plane; else that across the volume's slices. Give a point such as `120,80,16`.
+    point: A point of the plane; else the volume's middle. Give a point such as `120,80,16` (mm).
+    right: The direction of the rows, as near as the plane allows; else x, or y if the normal is nearest to x. Give a point such as `120,80,16`.
+    spacing: The distance between pixels; else the least between voxels. Give a number from 0.0001 to 1000 (mm).
+    width: The result's width. Give a whole number from 1 to 65536 (pixels).
+    height: The result's height. Give a whole number from 1 to 65536 (pixels).
+    interpolation: How values between voxels are found. Give one of nearest, linear, cubic.
+    border: What lies beyond the volume. Give repeat, mirror, reflect, wrap, or a number to fill with.
+    """
+    def __init__(
+        self,
+        normal: ArrayLike | None = None,
+        *,
+        point: ArrayLike | None = None,
+        right: ArrayLike | None = None,
+        spacing: float | None = None,
+        width: int | None = None,
+        height: int | None = None,
+        interpolation: Literal["nearest", "linear", "cubic"] = "linear",
+        border: Any = 0.0,
+        input: str | None = None,
+    ) -> None: ...
+
+class Project(Node):
+    r"""Flattens a volume along one of its axes, to the maximum, mean or minimum of each line of voxels.
+
+    The other two axes become x and y, in order, as in `slice`. The result lies in the volume's middle. For a
+    maximum from any other side, use `render-volume:mode=maximum`.
+
+    method: What is kept of each line. Give one of maximum, mean, minimum.
+    axis: The axis that the lines run along. Give one of x, y, z.
+    to: The result's type; else the input's. Give one of u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64.
+    """
+    def __init__(
+        self,
+        method: Literal["maximum", "mean", "minimum"] = "maximum",
+        *,
+        axis: Literal["x", "y", "z"] = "z",
+        to: Literal["u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "f32", "f64"] | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class RenderVolume(Node):
+    r"""Draws a volume, or labels, as a camera sees it.
+
+    The result is u8 RGB. The camera starts at the patient's front, with x to the right and z up, and the whole
+    volume fits the picture. Spacing and direction are honored; without a spacing, lengths count voxels.
+    Values up to `min` are clear, and opacity rises from there to `max`. For more control, `transfer` has a row
+    for each point of a transfer function. Labels and volumes of colors are drawn in their own colors.
+    Put `as-labels` before it for a mask from a file, whose 1 would else be clear.
+
+    mode: What a ray shows; else `blend`, or for labels `surface`. Give one of blend, maximum, surface.
+    azimuth: How far the camera has moved around to the right. Give a number from -360 to 360 (degrees).
+    elevation: How far it has then moved up. At -90 and an azimuth of 0, x runs right and y down. Give a number from -180 to 180 (degrees).
+    zoom: How many times as large the volume is shown. Give a number from 0.1 to 100.
+    perspective: The angle that the picture's shorter side spans before zooming. With 0 the rays are parallel. Give a number from 0 to 120 (degrees).
+    center: The point that the camera looks at; else the volume's middle. Give a point such as `120,80,16` (mm).
+    min: The greatest clear value, and the level of `surface`; else a quarter up the range, or for `maximum` its start. Give a number.
+    max: The value with the last color and the full opacity; else the end of the range. Give a number.
+    opacity: How much one voxel of `max` hides; else 0.5, or for `maximum` 1. A `surface` is always opaque. Give a number from 0 to 1.
+    colors: The colors from `min` to `max`, or those of labels 1, 2 and so on. Give colors such as `red` or `#ffa500`, parted by commas or spaces.
+    transfer: In place of the four above, 2 to 16 rows of a value and its red, green, blue and opacity from 0 to 1. Give rows of equal length, such as `1,2,1;2,4,2;1,2,1`, with `.` for decimals.
+    shading: How strongly a light at the camera shades surfaces. Give a number from 0 to 1.
+    clip_normal: Cuts away the side of a plane that this points to. Give a point such as `120,80,16`.
+    clip_point: A point of that plane; else the volume's middle. Give a point such as `120,80,16` (mm).
+    step: The distance between a ray's samples. A longer one is faster, and may miss thin things. Give a number from 0.1 to 8 (voxels).
+    width: The picture's width. Give a whole number from 1 to 8192 (pixels).
+    height: The picture's height; else its width. Give a whole number from 1 to 8192 (pixels).
+    background: The color behind the volume; else black. Give colors such as `red` or `#ffa500`, parted by commas or spaces.
+    """
+    def __init__(
+        self,
+        mode: Literal["blend", "maximum", "surface"] | None = None,
+        *,
+        azimuth: float = 30.0,
+        elevation: float = 20.0,
+        zoom: float = 1.0,
+        perspective: float = 0.0,
+        center: ArrayLike | None = None,
+        min: float | None = None,
+        max: float | None = None,
+        opacity: float | None = None,
+        colors: Any = None,
+        transfer: ArrayLike | None = None,
+        shading: float = 1.0,
+        clip_normal: ArrayLike | None = None,
+        clip_point: ArrayLike | None = None,
+        step: float = 0.5,
+        width: int = 512,
+        height: int | None = None,
+        background: Any = None,
+        input: str | None = None,
+    ) -> None: ...
+
 class Gaussian(Node):
     r"""Blurs with a Gaussian.
 
@@ -1097,7 +1199,7 @@ class Ensemble(Node):
     r"""Stacks consecutive frames of channel data into one.
 
     `beamform` then works out each delay once for several frames, which is faster, and the Doppler nodes
-    take the stack as their ensemble. It must fit in one binding.
+    take the stack as their ensemble. It must fit in one frame, which on a software driver has about 2 GB.
 
     frames: How many make a stack. Give a whole number from 1 to 1024 (frames).
     """
@@ -1222,6 +1324,61 @@ class ScanConvert(Node):
         input: str | None = None,
     ) -> None: ...
 
+class Reconstruct(Node):
+    r"""Inserts tracked frames into one volume, each at its pose.
+
+    The volume lies along the axes of the reference space, and has the frames' type. A recording's poses give its
+    box. A live volume has a stated box, or grows. Frames with an invalid image or pose are skipped and counted.
+    A window and a live link see the volume grow; all else gets only the final one. Labels vote for each voxel.
+
+    A parameter that is set overrules the configuration. Without either, the spacing is 0.5 mm, each voxel is the
+    mean of the pixels nearest to it, and sticks fill the holes. The clip rectangle and the fan count the upright
+    pixels as they were acquired, before any `crop` or `resize`.
+
+    spacing: The size of a voxel: one number, or three for x, y and z. Give a list of numbers, such as `0,6,9`, with `.` for decimals from 0.001 to 100 (mm).
+    config: PLUS's XML configuration, with the fixed transforms and the settings of its `VolumeReconstruction`. Give a file.
+    reference: The space that the volume lies in; else the first of `Reference`, `Tracker` and `World` that the poses lead to. Give text.
+    origin: The x, y and z of the first voxel of a stated box. Give a list of numbers, such as `0,6,9`, with `.` for decimals (mm).
+    size: The width, height and depth of a stated box. Give a list of numbers, such as `0,6,9`, with `.` for decimals from 1 to 32768 (voxels).
+    interpolation: Which voxels a pixel goes into. Give one of nearest, linear.
+    compounding: What a voxel makes of its pixels. Give one of mean, maximum, latest.
+    fill: How the voxels that no pixel went into are filled. Give one of off, stick, nearest, gaussian, gaussian-accumulation, distance.
+    fill_size: The greatest length of a stick, else 9; or the side of a cube, else 5 and at most 21. Give a whole number from 3 to 64 (voxels).
+    fill_sigma: The standard deviation of a Gaussian filling; else 1. Give a number from 0.1 to 20 (voxels).
+    fill_share: More than this share of a cube must be known for its hole to be filled; else 0.1. Give a number from 0 to 1.
+    clip: The x, y, width and height of the rectangle that is used. Give a list of numbers, such as `0,6,9`, with `.` for decimals (pixels).
+    fan_angles: The angles of the fan's left and right edge, from straight down. Without them there is no fan. Give a list of numbers, such as `0,6,9`, with `.` for decimals from -90 to 90 (degrees).
+    fan_origin: The x and y of the point where the fan's edges meet. Give a list of numbers, such as `0,6,9`, with `.` for decimals (pixels).
+    fan_radii: The fan's inner and outer radius. Give a list of numbers, such as `0,6,9`, with `.` for decimals (pixels).
+    min: Pixels under this value are left out. Give a number.
+    like_plus: Whether to round after each pixel as PLUS does, which darkens a mean by a few levels. Else only with `config`. Give true or false.
+    every: Also sends the volume so far, to every sink, after each run of so many frames. A window then gets no others. Give a whole number from 1 to 1000000.
+    """
+    def __init__(
+        self,
+        spacing: ArrayLike | None = None,
+        *,
+        config: str | PathLike[str] | None = None,
+        reference: Any = None,
+        origin: ArrayLike | None = None,
+        size: ArrayLike | None = None,
+        interpolation: Literal["nearest", "linear"] | None = None,
+        compounding: Literal["mean", "maximum", "latest"] | None = None,
+        fill: Literal["off", "stick", "nearest", "gaussian", "gaussian-accumulation", "distance"]
+        | None = None,
+        fill_size: int | None = None,
+        fill_sigma: float | None = None,
+        fill_share: float | None = None,
+        clip: ArrayLike | None = None,
+        fan_angles: ArrayLike | None = None,
+        fan_origin: ArrayLike | None = None,
+        fan_radii: ArrayLike | None = None,
+        min: float | None = None,
+        like_plus: bool | None = None,
+        every: int | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
 class WallFilter(Node):
     r"""Takes the echoes of slow tissue out of each ensemble.
 
@@ -1329,6 +1486,29 @@ class ColorFlow(Node):
         velocity: str | None = None,
         power: str | None = None,
         image: str | None = None,
+    ) -> None: ...
+
+class Surface(Node):
+    r"""Finds the surface of a volume at a level, or that of its labels, as a mesh of triangles.
+
+    The mesh encloses the voxels that are above the level; NaN is outside. Its vertices lie where the values meet
+    the level, by marching cubes. For labels they lie halfway between voxels, and labels that touch become one
+    body. The mesh is watertight and faces outward. It is in millimetres, in the volume's space, or in voxels if
+    the volume has no spacing. Write it to `.stl` or `.ply`, or its area and volume to a table.
+
+    level: The value at the surface. Without it, that is halfway between each volume's least and greatest value. Give a number.
+    label: The one value that is inside. Without it, labels are inside unless they are 0. Give a whole number.
+    closed: Caps an object that touches the volume's edge, half a voxel past its last voxels. An open mesh has no volume. Give true or false.
+    max_triangles: Refuses a surface that would have more triangles than about this. Each takes 18 bytes. Give a whole number from 1 to 1000000000.
+    """
+    def __init__(
+        self,
+        level: float | None = None,
+        *,
+        label: int | None = None,
+        closed: bool = True,
+        max_triangles: int = 20000000,
+        input: str | None = None,
     ) -> None: ...
 
 class Statistics(Node):

@@ -125,7 +125,7 @@ fn register_steps(registry: &mut Registry) {
             Transpose + labels, Rotate + labels, Affine + labels, Orient + labels, Slice + labels,
             Calibrate + labels,
         ],
-        "Volumes" => [Reslice + labels, Project + labels, RenderVolume],
+        "Volumes" => [Reconstruct + labels, Reslice + labels, Project + labels, RenderVolume, Surface],
         "Filters" => [
             Gaussian, BoxBlur, Median + labels, Bilateral, NonLocalMeans, SpeckleDiffusion, Sharpen, Convolve,
             Gradient, LaplacianOfGaussian,
@@ -141,9 +141,7 @@ fn register_steps(registry: &mut Registry) {
         "Ultrasound" => [
             Demodulate, Tgc + beams, Ensemble, Beamform, Envelope, LogCompress, DynamicRange, ScanConvert,
         ],
-        "Sweeps" => [Reconstruct + labels],
         "Doppler" => [WallFilter, Doppler, PowerDoppler, SpectralDoppler, ColorFlow],
-        "Surfaces" => [Surface],
         "Measurements" => [Statistics, RegionProperties, Fwhm, Contrast],
     }
     #[cfg(feature = "network")]

@@ -23,7 +23,7 @@ fn noisy(dtype: DType, offset: f64, node: &str) -> Vec<Image> {
     let spec = ImageSpec::new(SIDE, SIDE, dtype).with_geometry(Geometry::default().with_spacing([1.0; 3]));
     let spec = match node {
         "gray" | "channel" | "split-channels" => spec.with_channels(3),
-        "slice" | "surface" => spec.with_depth(2),
+        "slice" | "surface" | "reslice" | "project" | "render-volume" => spec.with_depth(2),
         _ => spec,
     };
     let count = spec.pixels() * spec.channels();
