@@ -54,7 +54,7 @@ fn allowed<'a>(name: &str, value: &'a str, metadata: &Metadata) -> Option<&'a st
     }
     let is_allowed = match CHOICES.iter().find(|(known, _)| *known == name) {
         Some((_, choices)) => is_one_of(choices, value),
-        None if name.ends_with("Transform") => is_pose(value),
+        None if name.ends_with("Transform") || name == "InsertedFramePose" => is_pose(value),
         None => NUMBERS.contains(&name) && value.parse::<f64>().is_ok(),
     };
     is_allowed.then_some(value)

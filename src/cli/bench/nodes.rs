@@ -143,7 +143,7 @@ fn timed<'a>(case: &'a str, frames: &[Image], gpu: &Gpu) -> Result<(&'a str, Tim
     let (mut steps, source_bytes) = (vec![step], frames[0].spec().bytes());
     let mut input_bytes = Some(source_bytes);
     // These need more than the results of the steps before, so the whole chain is timed.
-    if step.starts_with("color-flow") || step.starts_with("stitch") {
+    if ["color-flow", "reconstruct", "stitch"].iter().any(|name| step.starts_with(name)) {
         (steps, input_bytes) = (case.split_whitespace().collect(), None);
     } else if !before.is_empty() {
         let source = replay(frames, Duration::ZERO);

@@ -47,6 +47,8 @@ pub(crate) struct Summing {
 /// One frame's inputs, and the way to send its outputs.
 pub struct Context<'a> {
     pub(crate) node: NodeId,
+    /// The node's name, which labels its kernels.
+    pub(crate) name: std::sync::Arc<str>,
     pub(crate) stamp: Stamp,
     pub(crate) is_repeat: bool,
     /// Something is connected to one of the node's outputs.
@@ -148,7 +150,9 @@ impl Context<'_> {
                 )
             })
         };
-        let (image, dispatches) = kernel.record(self.device.recorder()?, spec, Some(self.node), inputs)?;
+        let recorder = self.device.recorder()?;
+        recorder.set_label(self.name.to_string().into());
+        let (image, dispatches) = kernel.record(recorder, spec, Some(self.node), inputs)?;
         (0..dispatches).for_each(|_| self.device.count_dispatch(&[self.node.index]));
         Ok(image)
     }

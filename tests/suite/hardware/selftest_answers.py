@@ -25,8 +25,9 @@ BEAMS = 2e-3
 PROBE = "probe('P4-2v', Nelements=13, PRF=6000, t0=array([4e-6]))"
 GRID = "beamform:x-min=-3,x-max=3,z-min=5,z-max=9,width=13,height=9,f-number=0"
 FINE_GRID = "beamform:x-min=-1,x-max=1,z-min=6,z-max=7,width=2,height=41,f-number=0"
-# Its numbers are exact in few binary places, so that no pixel's voxel depends on rounding.
-ASKEW_POSE = np.array([[19, -5, 0, 0], [3, 22, 0, 0], [7, 9, 0, 0]]) / 64
+# Its numbers are exact in few binary places, so that no pixel's voxel depends on rounding. None is
+# negative, so the box starts at 0 whether it is foreseen or grows.
+ASKEW_POSE = np.array([[19, 5, 0, 0], [3, 22, 0, 0], [7, 9, 0, 0]]) / 64
 ASKEW = "calibrate:" + ",".join(map(str, ASKEW_POSE.ravel()))
 B_MODE = f"demodulate {GRID} envelope log-compress dynamic-range"
 

@@ -53,6 +53,7 @@ impl Executor {
         let is_for_view = entry.info.is_view && tick.repeat.is_none();
         let mut context = Context {
             node: member.id,
+            name: member.name.clone(),
             stamp: tick.stamp,
             is_repeat: tick.repeat.is_some(),
             is_awaited: member.taken.iter().any(|interest| *interest != Interest::None),
