@@ -4,7 +4,6 @@
 //! holes. The sizes are those of PLUS's spine phantom.
 
 mod figures;
-#[expect(dead_code, reason = "the other benchmarks use the rest")]
 mod peer;
 
 use cineflow::nodes::{HoleFilling, Insertion};
