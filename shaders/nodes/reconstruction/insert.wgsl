@@ -1,5 +1,5 @@
-// Adds an upright frame to a volume's sums. One invocation owns some voxels near the frame's plane, and takes the pixels
-// that fall on them row by row. So no two write the same place, and the order of threads cannot matter.
+// Adds an upright frame to a volume's sums. One invocation owns some voxels near the frame's plane, and takes the
+// pixels that fall on them row by row. So no two write the same place, and the order of threads cannot matter.
 //
 // The volume's axes are called a, b and c here, and c runs most nearly across the frame. An invocation's x and y choose
 // a column along c, in which the plane cuts a few voxels. It owns VOXELS of those in a row, which its z chooses.
@@ -48,6 +48,17 @@ fn is_rejected(value: Value) -> bool {
     return REJECTS_PIXELS && !(is_finite && f32(value) >= params.least_value);
 }
 
+// Brings a pixel that the next workgroup needs into the cache, each column's from another row. The result is always 0,
+// which the compiler cannot know. A software driver is a quarter faster for it (the `reconstruction` benchmark).
+fn prefetched(column: vec2<u32>, top: i32) -> u32 {
+    if !PREFETCHES {
+        return 0u;
+    }
+    let x = cf_whole(at_column(X_OF_COLUMN, column + vec2(TILE + TILE / 4u, 0u)).x);
+    let pixel = frame_index(vec3(x, top + i32(column.x % TILE), 0));
+    return bitcast<u32>(value_of(load4_frame(pixel / 4u)[0])) & params.zero;
+}
+
 @compute @workgroup_size(TILE, TILE)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let columns = load_placement(COLUMNS);
@@ -73,6 +84,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         tallies[n] = begin(kept[n]);
     }
 
+    let zero = prefetched(id.xy, top);
     let per_x = load_placement(PER_X).xyz;
     let per_y = load_placement(PER_Y).xyz;
     let near_x = cf_whole(at_column(X_OF_COLUMN, id.xy).x);
@@ -107,7 +119,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
                 let off = quad_off + k * per_x;
                 let is_in_gap = HAS_GAPS && x >= used.z && x <= used.w;
                 let is_at_edge = IS_LINEAR && IS_LIKE_PLUS && (any(off < least) || any(off > most));
-                let is_used = u32(x - left) <= u32(right - left) && !is_in_gap && !is_at_edge && !is_rejected(value_of(pixels[k]));
+                let is_in_run = u32(x - left) <= u32(right - left);
+                let is_used = is_in_run && !is_in_gap && !is_at_edge && !is_rejected(value_of(pixels[k]));
                 let value = select(value_of(pixels[k]), Value(), REJECTS_PIXELS && !is_used);
                 if IS_LINEAR {
                     let place = vec3<f32>(off) * (1.0 / f32(ONE));
@@ -132,7 +145,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
 
     for /* unrolled */ (var n = 0; n < VOXELS; n++) {
         if voxel.z + n >= 0 && voxel.z + n <= last {
-            store_output(u32(dot(voxel + vec3(0, 0, n), strides)), packed(end(kept[n], tallies[n])));
+            store_output(u32(dot(voxel + vec3(0, 0, n), strides)) + zero, packed(end(kept[n], tallies[n])));
         }
     }
 }

@@ -90,7 +90,8 @@ fn in_cube(at: vec3<i32>, size: i32, weighting: i32, sigma: f32, too_few: i32) -
                     let offset = vec3(x, y, z);
                     if is_known(at + offset) {
                         let voxel = voxel_at(at + offset);
-                        tally = add(tally, voxel.value, cube_weight(vec3<f32>(offset) - shift, voxel, weighting, sigma));
+                        let weight = cube_weight(vec3<f32>(offset) - shift, voxel, weighting, sigma);
+                        tally = add(tally, voxel.value, weight);
                         known++;
                     }
                 }

@@ -125,10 +125,13 @@ pub fn kernel(
         );
     // A software driver is about twice as fast if a column's voxels share their loads (the `reconstruction` benchmark).
     let cut = (2.0 * depth_reach) as usize + 1;
-    let per_thread = Schedule::current()?.choose(1, cut);
+    let schedule = Schedule::current()?;
+    let per_thread = schedule.choose(1, cut);
     let least_value = settings.least_value.filter(|_| !values.are_labels);
     let kernel = Kernel::compute(wgsl, [tiles(0), tiles(1), (cut / per_thread) as u32])
         .count("VOXELS", per_thread)
+        .flag("PREFETCHES", schedule == Schedule::FewThreads)
+        .parameter("zero", 0u32)
         .flag("IS_RECTANGLE", stencil.is_rectangle)
         .constant("TILE", TILE as u32)
         .constant("RADIUS", radius as f32)
