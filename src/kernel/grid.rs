@@ -1,7 +1,7 @@
 //! Lays out a kernel's workgroups so that every device can dispatch them.
 
-/// The invocations in each workgroup of the entry points that cineflow writes.
-/// Larger workgroups were no faster in the `lut-1080` benchmark.
+/// The invocations in each workgroup of the entry points that cineflow writes, unless `tuning.rs` chooses more.
+/// On a software driver, larger workgroups were no faster in the `lut-1080` benchmark.
 pub(crate) const WORKGROUP_SIZE: usize = 64;
 const MAX_WORKGROUPS_PER_AXIS: usize = 65_535;
 

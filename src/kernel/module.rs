@@ -7,7 +7,7 @@ use naga::valid::Capabilities;
 use super::access::{self, Loads, Stores};
 use super::cell::Cell;
 use super::fusion::{Group, Operand, Read, Step};
-use super::grid::{WORKGROUP_SIZE, grid};
+use super::grid::grid;
 use super::layout::Layout;
 use super::loads::{self, Need};
 use super::piece::Piece;
@@ -75,7 +75,7 @@ struct Written {
 }
 
 fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: &Tuning) -> Written {
-    let Tuning { run, prefers_longs, has_immediates, ref uniform_reads } = *tuning;
+    let Tuning { run, workgroup_size, prefers_longs, has_immediates, ref uniform_reads } = *tuning;
     let piece_of = |member: usize| steps[group.members[member]].piece();
     let mut wgsl = String::from(interface::LIBRARY);
     let (mut parameters, mut starts) = (String::new(), Vec::new());
@@ -149,9 +149,9 @@ fn write(steps: &[Step], group: &Group, wiring: &Wiring, last: usize, tuning: &T
         }
         (None, Run::Pixel) => {
             access::writer(1, &output, stores, prefers_longs)
-                + &entry_point(&format!("cf_put(run, {result}_get(run));"))
+                + &entry_point(&format!("cf_put(run, {result}_get(run));"), workgroup_size)
         }
-        (None, Run::Quads(quads)) => storing_runs(&fetches, &result, &output, quads, prefers_longs),
+        (None, Run::Quads(quads)) => storing_runs(&fetches, &result, &output, quads, tuning),
     };
     Written { text: wgsl, starts }
 }
@@ -174,13 +174,13 @@ fn runs(last: &Step, tuning: &Tuning) -> usize {
 pub(super) fn workgroups(steps: &[Step], group: &Group, last: usize, tuning: &Tuning) -> [u32; 3] {
     match group.entry {
         Some(entry) => steps[entry].call.workgroups,
-        None => grid(runs(&steps[last], tuning).div_ceil(WORKGROUP_SIZE)),
+        None => grid(runs(&steps[last], tuning).div_ceil(tuning.workgroup_size)),
     }
 }
 
 /// The parameters of a group, laid out as [`write`] declares it.
 pub(super) fn parameter_words(steps: &[Step], group: &Group, last: usize, tuning: &Tuning) -> Vec<u32> {
-    let runs_per_row = workgroups(steps, group, last, tuning)[0].wrapping_mul(WORKGROUP_SIZE as u32);
+    let runs_per_row = workgroups(steps, group, last, tuning)[0].wrapping_mul(tuning.workgroup_size as u32);
     let header: [u32; HEADER_WORDS] = [0, runs(&steps[last], tuning) as u32, runs_per_row, 0];
     let mut words = header.to_vec();
     for &member in &group.members {
@@ -201,23 +201,26 @@ fn routed_stores(entry: &Piece, name: &str, result: &str) -> String {
 
 /// The output's buffer, and an entry point whose invocations each own whole words of it. They start with
 /// the statements of `fetches`.
-fn storing_runs(fetches: &str, result: &str, output: &Layout, quads: usize, prefers_longs: bool) -> String {
+fn storing_runs(fetches: &str, result: &str, output: &Layout, quads: usize, tuning: &Tuning) -> String {
     let gets: String = (0..quads)
         .map(|quad| format!("cf_quad = {quad}u; let v{quad} = {result}_get4(run * {quads}u + {quad}u);\n"))
         .collect();
     let words: Vec<String> =
         (0..quads).flat_map(|quad| access::words_of(output, &format!("v{quad}"))).collect();
-    let cell = Cell::for_runs_of(words.len(), prefers_longs);
+    let cell = Cell::for_runs_of(words.len(), tuning.prefers_longs);
     format!(
         "@group(0) @binding(1) var<storage, read_write> cf_output: array<{}>;\nvar<private> cf_quad: u32;\n",
         cell.wgsl()
-    ) + &entry_point(&format!("{fetches}{gets}{}", cell.store("cf_output", "run", &words)))
+    ) + &entry_point(
+        &format!("{fetches}{gets}{}", cell.store("cf_output", "run", &words)),
+        tuning.workgroup_size,
+    )
 }
 
 /// An entry point that runs the statements of `body` for each `run`.
-fn entry_point(body: &str) -> String {
+fn entry_point(body: &str, workgroup_size: usize) -> String {
     format!(
-        "@compute @workgroup_size({WORKGROUP_SIZE})\n\
+        "@compute @workgroup_size({workgroup_size})\n\
          fn cf_main(@builtin(global_invocation_id) id: vec3<u32>) {{\n\
          let run = id.y * cf_params.runs_per_row + id.x;\nif run >= cf_params.runs {{ return; }}\n{body}}}\n"
     )

@@ -1,10 +1,14 @@
 //! What a device changes in the code of a group: how many pixels an invocation makes, and how it loads them.
 
 use super::fusion::{Group, Step};
+use super::grid::WORKGROUP_SIZE;
 use crate::gpu::{Gpu, Schedule};
 
 /// WebGPU promises a kernel 12 uniform buffers, and the parameters and the guard may take two.
 const MAX_UNIFORM_READS: usize = 10;
+/// A large GPU cannot start small workgroups as fast as it finishes light ones. On an H100, this size makes
+/// `invert` half as fast again.
+const LIGHT_WORKGROUP_SIZE: usize = 256;
 /// The words before the members' parameters: `zero`, `runs`, `runs_per_row` and one of padding.
 pub(super) const HEADER_WORDS: usize = 4;
 
@@ -18,6 +22,8 @@ pub(super) enum Run {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Tuning {
     pub run: Run,
+    /// The invocations in each workgroup of the composer's own entry point.
+    pub workgroup_size: usize,
     /// Whether buffers are arrays of `u64`; see `cell.rs`.
     pub prefers_longs: bool,
     /// Whether the parameters travel inside the command buffer, and not in a buffer that must be uploaded.
@@ -42,6 +48,10 @@ impl Tuning {
             group.members.iter().map(|&member| steps[member].call.values.len().next_multiple_of(4));
         Self {
             run: run(gpu, steps, group, last),
+            workgroup_size: match gpu.schedule() {
+                Schedule::ManyThreads if !group.loops => LIGHT_WORKGROUP_SIZE,
+                _ => WORKGROUP_SIZE,
+            },
             prefers_longs: gpu.adapter().is_software() && gpu.has_int64(),
             has_immediates: 4 * (HEADER_WORDS + own_words.sum::<usize>()) <= gpu.max_immediate_bytes(),
             uniform_reads: uniform_reads(gpu, steps, group),

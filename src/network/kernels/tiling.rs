@@ -50,6 +50,7 @@ struct Profile {
 }
 
 /// A GPU has registers for 32 sums in each of many threads, and loads four weights at once.
+/// The `unet-256` benchmark on an H100 chose the number of threads.
 const GPU: Profile = Profile {
     lanes: 64,
     rows: &[1, 2, 3, 4],
@@ -58,7 +59,7 @@ const GPU: Profile = Profile {
     max_taps_per_block: 9,
     input_cost: 4,
     weight_cost: 1,
-    busy_threads: 1 << 14,
+    busy_threads: 1 << 16,
 };
 
 /// A software driver loads each lane's input by itself. The `unet-256` benchmark chose these.
