@@ -47,7 +47,7 @@ pub(crate) use pipeline::{Code, Pipeline};
 #[cfg(feature = "window")]
 pub(crate) use polling::Presenting;
 pub use pool::MemoryUse;
-pub(crate) use pool::{Pooled, Role};
+pub(crate) use pool::{Pooled, Role, Streaming};
 pub(crate) use recorder::Recorder;
 pub use schedule::Schedule;
 pub(crate) use storage::{HostBytes, Resident, Storage};

@@ -17,7 +17,7 @@ use crate::{Error, Result};
 /// Buffers are padded to a multiple of every run of pixels that a kernel stores at once
 /// (16, 32, 48, 64, 96 or 128 bytes), so the last run needs no special case.
 pub(super) const PADDING: u64 = 384;
-/// Past these limits, the buffers that have idled longest are freed.
+/// Past these limits, the buffers that have idled longest are freed. A [`Streaming`] may raise the first.
 const MAX_IDLE_BYTES: u64 = 512 << 20;
 const MAX_IDLE_BUFFERS: usize = 1024;
 /// A buffer that has idled while so many new ones were needed is of a size that has passed.
@@ -74,7 +74,13 @@ struct PoolState {
     idle: VecDeque<(wgpu::Buffer, Role, u64)>,
     bind_groups: HashMap<BindGroupKey, wgpu::BindGroup>,
     memory: MemoryUse,
+    /// The number of living [`Streaming`]s, and the most bytes that have been in use since there were none.
+    streams: usize,
+    streamed_bytes: u64,
 }
+
+/// While this lives, as many bytes may idle as have been in use at once, so that huge frames find their buffers again.
+pub(crate) struct Streaming(Arc<Pool>);
 
 /// A bind group's layout, and the buffer and first byte of each of its bindings.
 type BindGroupKey = (wgpu::BindGroupLayout, Vec<(wgpu::Buffer, u64)>);
@@ -96,6 +102,12 @@ impl PoolState {
             // A bind group would keep the buffer's memory alive.
             self.bind_groups.retain(|(_, bound), _| bound.iter().all(|(buffer, _)| *buffer != oldest));
         }
+    }
+
+    fn has_too_much_idle(&self) -> bool {
+        self.memory.idle_bytes > MAX_IDLE_BYTES.max(self.streamed_bytes)
+            || self.idle.len() > MAX_IDLE_BUFFERS
+            || self.is_past_limit(0)
     }
 
     fn is_past_limit(&self, more_bytes: u64) -> bool {
@@ -132,14 +144,24 @@ impl Drop for Pooled {
     fn drop(&mut self) {
         let Some(pool) = self.pool.upgrade() else { return };
         let mut state = pool.0.lock();
+        if state.streams > 0 {
+            state.streamed_bytes = state.streamed_bytes.max(state.memory.bytes - state.memory.idle_bytes);
+        }
         state.memory.idle_bytes += self.buffer.size();
         let allocations = state.memory.allocations;
         state.idle.push_back((self.buffer.clone(), self.role, allocations));
-        state.shrink(|state| {
-            state.memory.idle_bytes > MAX_IDLE_BYTES
-                || state.idle.len() > MAX_IDLE_BUFFERS
-                || state.is_past_limit(0)
-        });
+        state.shrink(PoolState::has_too_much_idle);
+    }
+}
+
+impl Drop for Streaming {
+    fn drop(&mut self) {
+        let mut state = self.0.0.lock();
+        state.streams -= 1;
+        if state.streams == 0 {
+            state.streamed_bytes = 0;
+            state.shrink(PoolState::has_too_much_idle);
+        }
     }
 }
 
@@ -163,6 +185,12 @@ impl Gpu {
         self.0.pool.0.lock().shrink(|_| true);
         // wgpu destroys dropped buffers when it is next polled.
         self.poll(wgpu::PollType::Poll)
+    }
+
+    /// Tells the pool that frames of one size will follow each other.
+    pub(crate) fn streaming(&self) -> Streaming {
+        self.0.pool.0.lock().streams += 1;
+        Streaming(self.0.pool.clone())
     }
 
     /// Whether the host may read a buffer that it can also write. On a GPU, wgpu puts those in memory that

@@ -19,13 +19,18 @@ impl Entry {
         self.ports.outputs.is_empty()
     }
 
+    /// Whether it is a sink that does more than show its frames.
+    pub fn takes_results(&self) -> bool {
+        self.is_sink() && !self.info.is_view
+    }
+
     /// Whether it wants the interim results of the nodes that sum a stream up.
     pub fn watches(&self) -> bool {
         self.info.watches || self.info.is_view || !self.switches.is_empty()
     }
 
     pub fn takes_host_frames(&self) -> bool {
-        self.info.is_on_cpu || (self.is_sink() && !self.info.is_view && !self.info.is_on_device)
+        self.info.is_on_cpu || (self.takes_results() && !self.info.is_on_device)
     }
 }
 

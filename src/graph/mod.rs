@@ -16,6 +16,7 @@ mod node;
 mod pieces;
 mod run;
 mod stages;
+mod sums;
 #[cfg(feature = "window")]
 mod taps;
 

@@ -51,6 +51,8 @@ pub(super) fn check(entries: &[Entry], inner: &[Edge]) -> Result<()> {
             "cannot take what is made of those same pieces; cut the frame a second time for it"
         } else if taker.emits_many {
             "must not belong to a node that emits many frames"
+        } else if taker.sums_up {
+            "must not belong to a node that sums a stream up; join the pieces before that node"
         } else {
             continue;
         };

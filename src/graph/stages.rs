@@ -141,20 +141,9 @@ impl Stages {
         leads.iter().zip(is_consumed).map(|(leads, is_consumed)| is_consumed && !leads).collect()
     }
 
-    /// The source whose frame numbers a node passes on, if there is just one.
-    pub fn only_origin(&self, node: usize) -> Option<usize> {
-        let origins = &self.stages[self.stage_of[node]].origins;
-        origins.first().copied().filter(|_| origins.len() == 1)
-    }
-
-    /// Whether a node that watches takes what this one sends, or what is made of that.
-    pub fn is_watched(&self, entries: &[Entry], node: usize) -> bool {
-        let (mut reached, mut open) = (BTreeSet::new(), vec![node]);
-        while let Some(sender) = open.pop() {
-            let edges = self.edge_into.values().filter(|edge| edge.from.node.index == sender);
-            open.extend(edges.map(|edge| edge.to.node.index).filter(|taker| reached.insert(*taker)));
-        }
-        reached.into_iter().any(|taker| entries[taker].watches())
+    /// The sources whose frame numbers a node passes on.
+    pub fn origins(&self, node: usize) -> &BTreeSet<usize> {
+        &self.stages[self.stage_of[node]].origins
     }
 
     /// Whether a connection is known to bring one frame, which its node gets with each of another input's.
@@ -278,7 +267,7 @@ impl Stages {
 
     /// Gives the sources whose frame numbers an inlet has.
     fn origins_of(&self, inlet: &Inlet) -> &BTreeSet<usize> {
-        &self.stages[self.stage_of[inlet.from.node.index]].origins
+        self.origins(inlet.from.node.index)
     }
 
     /// Where a still meets another source's stream, lets that stream set the frames.

@@ -29,6 +29,8 @@ ports! {
 #[derive(Clone, Copy, Debug, Default)]
 struct Scanner {
     is_live: bool,
+    /// Nothing tells beforehand which frame is the last.
+    lacks_length: bool,
     /// How many frames ahead of their time the side values are sent.
     lead: u64,
     index: u64,
@@ -64,12 +66,17 @@ impl MultiSource for Scanner {
     fn playback(&self) -> Playback {
         if self.is_live {
             Playback::default().live().limit(FRAMES)
+        } else if self.lacks_length {
+            Playback::default()
         } else {
             Playback::default().length(FRAMES)
         }
     }
 
     fn next(&mut self, context: &SourceContext, ports: ScannerPorts) -> Result<Option<Frame<u64>>> {
+        if self.index == FRAMES {
+            return Ok(None);
+        }
         let first = (self.index + self.lead) * SAMPLES_PER_FRAME;
         for sample in first..first + SAMPLES_PER_FRAME {
             let time = Duration::from_secs(sample) / SAMPLES_PER_FRAME as u32;
@@ -141,6 +148,9 @@ struct Mix {
     is_latest_only: bool,
     side: Side,
     spans: Spans,
+    /// It sends only a sum of its results, which is kept here.
+    sum: Option<u64>,
+    has_watcher: bool,
 }
 
 impl Mix {
@@ -148,13 +158,19 @@ impl Mix {
         let mixed = (lead ^ other.unwrap_or(1).rotate_left(17)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 7;
         (!mixed.is_multiple_of(self.skip_one_in)).then_some(mixed)
     }
+
+    /// Adds a result to a sum, so that their order matters.
+    fn added(sum: u64, result: u64) -> u64 {
+        sum.wrapping_mul(31).wrapping_add(result)
+    }
 }
 
 impl Process for Mix {
     type Ports = MixPorts;
 
     fn describe(&self) -> Description<Self> {
-        if self.is_on_cpu { Description::default().on_cpu() } else { Description::default() }
+        let plain = if self.is_on_cpu { Description::default().on_cpu() } else { Description::default() };
+        if self.sum.is_some() { plain.sums_up() } else { plain }
     }
 
     fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
@@ -166,8 +182,21 @@ impl Process for Mix {
             self.spans.lock().unwrap().push((context.stamp(), context.input(ecg)?.values().to_vec()));
         }
         std::thread::sleep(Duration::from_micros(self.sleep_micros * (lead % 3)));
-        self.result(lead, other.map(Frame::into_data))
-            .map_or(Ok(()), |result| context.send(ports.output, result))
+        match (self.result(lead, other.map(Frame::into_data)), &mut self.sum) {
+            (Some(result), None) => context.send(ports.output, result)?,
+            (Some(result), Some(sum)) => *sum = Self::added(*sum, result),
+            (None, Some(_)) => context.skip(),
+            (None, None) => {}
+        }
+        Ok(())
+    }
+
+    fn sum_up(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        context.send(ports.output, self.sum.unwrap())
+    }
+
+    fn reset(&mut self) {
+        self.sum = self.sum.map(|_| 0);
     }
 }
 
@@ -201,6 +230,8 @@ fn mixes(seconds: &'static [Second], lossy: f64) -> impl Strategy<Value = Vec<Mi
             is_latest_only,
             side: Side::None,
             spans: Spans::default(),
+            sum: None,
+            has_watcher: false,
         },
     );
     prop::collection::vec(mix, 1..9).prop_map(|mut mixes| {
@@ -224,10 +255,22 @@ fn mixes_with_sides(lossy: f64) -> impl Strategy<Value = Vec<Mix>> {
     })
 }
 
+/// Makes some of the nodes sum their stream up, and has some watched.
+fn with_sums(mixes: impl Strategy<Value = Vec<Mix>>) -> impl Strategy<Value = Vec<Mix>> {
+    let roles = (prop::option::weighted(0.4, Just(0)), prop::bool::weighted(0.3));
+    (mixes, prop::array::uniform8(roles)).prop_map(|(mixes, roles)| {
+        mixes
+            .into_iter()
+            .zip(roles)
+            .map(|(mix, (sum, has_watcher))| Mix { sum, has_watcher, ..mix })
+            .collect()
+    })
+}
+
 fn scanners(live: f64) -> impl Strategy<Value = Scanner> {
     const STILLS: &[StillSource] = &[StillSource::Recording, StillSource::WithoutLength, StillSource::Live];
     (prop::bool::weighted(live), prop::sample::select(&[0, 0, 9][..]), prop::sample::select(STILLS))
-        .prop_map(|(is_live, lead, still)| Scanner { is_live, lead, index: 0, still })
+        .prop_map(|(is_live, lead, still)| Scanner { is_live, lead, still, ..Scanner::default() })
 }
 
 /// Checks that a node got the samples in order, none twice, and each with the first frame that it could.
@@ -256,11 +299,17 @@ fn actions() -> impl Strategy<Value = Vec<(u64, Action)>> {
 
 /// Gives each output's value for each frame. Output 0 is the source's.
 fn evaluate(mixes: &[Mix]) -> Vec<Vec<Option<u64>>> {
-    let mut outputs = vec![(0..FRAMES).map(Some).collect::<Vec<_>>()];
+    evaluate_to(FRAMES - 1, mixes)
+}
+
+/// Does the same for a stream whose sums have the frame number `last`.
+fn evaluate_to(last: u64, mixes: &[Mix]) -> Vec<Vec<Option<u64>>> {
+    let mut outputs = vec![Vec::from_iter((0..=last).map(|index| (index < FRAMES).then_some(index)))];
     for mix in mixes {
         let (lead, other) = (mix.lead.get(&outputs), mix.other.get(&outputs));
         let mut results: Vec<Option<u64>> = Vec::new();
-        for frame in 0..FRAMES as usize {
+        let mut sum = None;
+        for frame in 0..=last as usize {
             let near = |offset: isize| *other.get(frame.checked_add_signed(offset)?)?;
             let second = match mix.second {
                 Second::None => None,
@@ -272,7 +321,9 @@ fn evaluate(mixes: &[Mix]) -> Vec<Vec<Option<u64>>> {
                 Second::BehindStill => lead[frame],
             };
             let first = lead[frame].map(|lead| if mix.second == Second::BehindStill { STILL } else { lead });
-            results.push(first.and_then(|first| mix.result(first, second)));
+            let result = first.and_then(|first| mix.result(first, second));
+            sum = sum.or(first.and(mix.sum)).map(|sum| result.map_or(sum, |result| Mix::added(sum, result)));
+            results.push(if mix.sum.is_some() { sum.filter(|_| frame as u64 == last) } else { result });
         }
         outputs.push(results);
     }
@@ -287,7 +338,7 @@ fn run(scanner: Scanner, mixes: &[Mix], in_flight: usize, actions: &[(u64, Actio
     graph.set_frames_in_flight(in_flight);
     let source = graph.add(scanner);
     let (mut outputs, mut sinks) = (vec![source.output], Vec::new());
-    let mut stills = None;
+    let (mut stills, (watchers, _watched)) = (None, mpsc::channel());
     for mix in mixes {
         let (ports, other) = (graph.add(mix.clone()), *mix.other.get(&outputs));
         let still = STILL_JOINS
@@ -338,6 +389,10 @@ fn run(scanner: Scanner, mixes: &[Mix], in_flight: usize, actions: &[(u64, Actio
             graph.connect(ports.output, keep.input).unwrap();
             sinks.push((outputs.len(), kept));
         }
+        if mix.has_watcher {
+            let watcher = graph.add(Watcher::<u64>(watchers.clone()));
+            graph.connect(ports.output, watcher.input).unwrap();
+        }
         outputs.push(ports.output);
     }
     let (running, (done, outcome)) = (graph.start().unwrap(), mpsc::channel());
@@ -376,6 +431,7 @@ fn key(frame: &Frame<u64>) -> (u64, u64) {
 }
 
 const ALL: &[Second] = &[Second::None, Second::Exact, Second::Hold, Second::Nearest, Second::Feedback];
+const BY_NUMBER: &[Second] = &[Second::None, Second::Exact, Second::Feedback];
 const WITH_STILLS: &[Second] = &[
     Second::Still,
     Second::HeldStill,
@@ -414,6 +470,33 @@ proptest! {
     #[test]
     fn lossy_graphs_end_and_keep_order_however_they_are_steered(mixes in mixes(ALL, 0.3), in_flight in 1..5usize, actions in actions()) {
         let (report, _) = run(Scanner::default(), &mixes, in_flight, &actions);
+        prop_assert_eq!(report.failed, 0);
+    }
+
+    #[test]
+    fn sums_come_once_and_whoever_watches_changes_no_result(lacks_length: bool, mixes in with_sums(mixes(BY_NUMBER, 0.0)), in_flight in 1..5usize) {
+        let expected = evaluate_to(FRAMES - u64::from(!lacks_length), &mixes);
+        for (output, frames) in run(Scanner { lacks_length, ..Scanner::default() }, &mixes, in_flight, &[]).1 {
+            let expected: Vec<(u64, u64)> = (0..).zip(&expected[output]).filter_map(|(index, value)| Some((index, (*value)?))).collect();
+            prop_assert_eq!(frames.iter().map(|frame| (key(frame).1, **frame)).collect::<Vec<_>>(), expected);
+        }
+    }
+
+    #[test]
+    fn seeks_and_stops_change_no_sum_of_a_recording(mixes in with_sums(mixes(BY_NUMBER, 0.0)), in_flight in 1..5usize, actions in actions()) {
+        prop_assume!(mixes.iter().any(|mix| mix.sum.is_some()));
+        let (expected, (_, sinks)) = (evaluate(&mixes), run(Scanner::default(), &mixes, in_flight, &actions));
+        let was_stopped = actions.iter().any(|(_, action)| matches!(action, Action::Stop));
+        for (output, frames) in &sinks {
+            prop_assert!(frames.iter().all(|frame| expected[*output][key(frame).1 as usize] == Some(**frame)));
+            let last = expected[*output][FRAMES as usize - 1].filter(|_| !was_stopped);
+            prop_assert!(last.is_none() || last == frames.last().map(|frame| **frame));
+        }
+    }
+
+    #[test]
+    fn lossy_graphs_with_sums_end_however_they_are_steered(scanner in scanners(0.5), mixes in with_sums(mixes_with_sides(0.3)), in_flight in 1..5usize, actions in actions()) {
+        let (report, _) = run(scanner, &mixes, in_flight, &actions);
         prop_assert_eq!(report.failed, 0);
     }
 

@@ -200,3 +200,18 @@ impl Process for Add {
         plan.compute(ports.output, plan.spec(ports.lead)?, kernel.bind("a", ports.lead))
     }
 }
+
+/// A sink that wants to see a sum grow.
+pub struct Watcher<K>(pub std::sync::mpsc::Sender<Frame<K>>);
+
+impl<K: Kind> Process for Watcher<K> {
+    type Ports = SinkPorts<K>;
+
+    fn describe(&self) -> Description<Self> {
+        Description::default().watches()
+    }
+
+    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        self.0.send(context.input(ports.input)?).map_err(|_| Error::Ended)
+    }
+}

@@ -25,8 +25,9 @@ pub struct Stream<K> {
 
 impl<K> Drop for Stream<K> {
     fn drop(&mut self) {
-        if self.running.is_some() {
-            self.handle.abandon();
+        if self.running.is_some() && self.handle.stop_for_one_sink() {
+            // Frames that waited for this stream would hold up the other sinks.
+            self.frames.iter().for_each(drop);
         }
     }
 }
@@ -113,7 +114,7 @@ impl<K> Stream<K> {
     pub fn next_within(&mut self, patience: Duration) -> Poll<Option<Result<Frame<K>>>> {
         match self.frames.recv_timeout(patience) {
             // The outlet may have been offering a frame since before a seek.
-            Ok(frame) if frame.stamp.epoch >= self.handle.epoch() => Poll::Ready(Some(Ok(frame))),
+            Ok(frame) if frame.stamp.epoch >= self.handle.sought_epoch() => Poll::Ready(Some(Ok(frame))),
             Ok(_) | Err(RecvTimeoutError::Timeout) => Poll::Pending,
             Err(RecvTimeoutError::Disconnected) => {
                 Poll::Ready(self.running.take().and_then(|running| running.wait().err()).map(Err))

@@ -78,7 +78,7 @@ pub(crate) struct Assembled {
     /// How many frames each output is known to send.
     counts: HashMap<PortId, u64>,
     /// What each recording tells of its frames, by its node, if some node sums a stream up.
-    pub(super) previews: HashMap<usize, Preview>,
+    previews: HashMap<usize, Preview>,
     /// The claims on inputs and outputs, which are held until the run ends.
     pub(super) files: (Inputs, Vec<Claim>),
 }
@@ -221,7 +221,8 @@ impl Assembled {
             }
         }
         let helpers = match processes.as_slice() {
-            [only] => only.helpers(),
+            // Each helper would have a sum of its own.
+            [only] if !self.control.entries[nodes[0]].info.sums_up => only.helpers(),
             _ => Vec::new(),
         };
         let mut executors = vec![self.executor(stage, processes)];
@@ -260,6 +261,12 @@ impl Assembled {
             }
         }
         Ok(())
+    }
+
+    /// Gives what is known of the recording whose frames cross a connection, if they come from just one.
+    pub(super) fn preview_across(&self, edge: &Edge) -> Option<Preview> {
+        let origins = self.stages.origins(edge.from.node.index);
+        self.previews.get(origins.first().filter(|_| origins.len() == 1)?).cloned()
     }
 
     pub(super) fn frames_across(&self, edge: &Edge) -> Option<u64> {

@@ -1,6 +1,6 @@
 //! The state that all of a run's threads share: play, pause, seek, stop, and the first error.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -37,6 +37,13 @@ pub(super) struct SourceState {
     pub steps: u64,
 }
 
+/// The epoch that a seek began, and the frame that it went to.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Seek {
+    pub epoch: u64,
+    pub frame: u64,
+}
+
 #[derive(Default)]
 pub(super) struct State {
     pub is_paused: bool,
@@ -48,6 +55,8 @@ pub(super) struct State {
     pub timeline: u64,
     /// The frame that the current epoch starts at.
     pub sought: u64,
+    /// Any later epoch is a replay.
+    pub last_seek: Seek,
     /// There is one for each node, though only those of sources are used.
     pub sources: Vec<SourceState>,
     /// For each sink, the last epoch whose end it has seen.
@@ -75,6 +84,8 @@ pub(super) struct Control {
     pub sums_up: bool,
     /// When the run began to wind down; see [`Control::wind_down`].
     pub winding_down: OnceLock<std::time::Instant>,
+    /// Any source that has not ended its stream is blocked in a read, so its queues end the stream themselves.
+    pub gives_up_sources: AtomicBool,
     /// For each node, the frames that it wants to warm up on.
     histories: Vec<AtomicU64>,
     /// The number of delayed connections, each of which wants one more frame to warm up on.
@@ -134,6 +145,7 @@ impl Control {
                 .collect(),
             sums_up: entries.iter().any(|entry| entry.info.sums_up),
             winding_down: OnceLock::new(),
+            gives_up_sources: AtomicBool::new(false),
             delays: AtomicU64::new(0),
             entries,
             ledger,
@@ -186,6 +198,14 @@ impl Control {
         state.sink_ends.iter().all(|(_, end)| *end == Some(self.epoch()))
     }
 
+    /// Whether all sinks but the views have seen the end.
+    pub fn has_all_results(&self) -> bool {
+        let is_awaited = |(sink, end): &(usize, Option<u64>)| {
+            self.entries[*sink].takes_results() && *end != Some(self.epoch())
+        };
+        !self.state().sink_ends.iter().any(is_awaited)
+    }
+
     /// Whether the run has an end, and some sink has yet to see it.
     pub fn is_short_of_end(&self, state: &State) -> bool {
         self.course.has_end && !self.is_at_end(state)
@@ -197,6 +217,12 @@ impl Control {
 
     /// Seeks to a frame, which a paused run then shows. Taking the state proves that its lock is held.
     pub fn begin_epoch(&self, state: &mut State, frame: u64) {
+        self.begin_replay(state, frame);
+        state.last_seek = Seek { epoch: self.epoch(), frame };
+    }
+
+    /// Does the same for a sum's sake, so that the sinks which do not watch go on where they were.
+    pub fn begin_replay(&self, state: &mut State, frame: u64) {
         (state.sought, state.timeline) = (frame, state.timeline + 1);
         let steps = state.is_paused.into();
         state.sources.iter_mut().for_each(|source| source.steps = steps);
@@ -207,7 +233,7 @@ impl Control {
         self.histories[node].store(frames, Ordering::Relaxed);
     }
 
-    /// Sums all nodes' histories, which is never less than the longest path needs.
+    /// Sums all nodes' histories, which is never less than the longest path needs. A sum needs every frame.
     pub fn warm_up_frames(&self) -> u64 {
         if self.sums_up {
             return u64::MAX;

@@ -184,8 +184,7 @@ impl Handle {
         let has_begun = !state.is_held;
         drop(state);
         let control = &self.control;
-        let has_results = control.entries.iter().any(|entry| entry.is_sink() && !entry.info.is_view);
-        if control.sums_up && !control.course.can_be_repeated && has_results && has_begun {
+        if control.sums_up && !control.course.can_be_repeated && self.result_sinks() > 0 && has_begun {
             control.wind_down();
         } else {
             control.stop_now();
@@ -198,15 +197,28 @@ impl Handle {
         self.control.stop_now();
     }
 
+    /// Stops the run because one sink's reader has left. It gives true if other sinks are still to get a sum.
+    pub(crate) fn stop_for_one_sink(&self) -> bool {
+        self.stop();
+        let goes_on = self.control.winding_down.get().is_some() && self.result_sinks() > 1;
+        if !goes_on {
+            self.control.stop_now();
+        }
+        goes_on
+    }
+
+    fn result_sinks(&self) -> usize {
+        self.control.entries.iter().filter(|entry| entry.takes_results()).count()
+    }
+
     /// Stops the run as Ctrl-C does. If it has an end, and does more than show its frames, it fails, so
     /// that nobody takes a part for the whole.
     ///
     /// A [buffered](crate::IgtlSource::buffered) link first sends the frames that it holds, unless this is
     /// called again.
     pub fn interrupt(&self) {
-        let has_results = self.control.entries.iter().any(|entry| entry.is_sink() && !entry.info.is_view);
         let mut state = self.control.state();
-        if has_results && !state.was_stopped && self.control.is_short_of_end(&state) {
+        if self.result_sinks() > 0 && !state.was_stopped && self.control.is_short_of_end(&state) {
             state.error.get_or_insert(Error::Interrupted);
             state.has_failed = true;
         }
@@ -254,6 +266,12 @@ impl Handle {
         node_named(&self.control.entries, name)
     }
 
+    /// The epoch that the last seek began.
+    pub(crate) fn sought_epoch(&self) -> u64 {
+        self.control.state().last_seek.epoch
+    }
+
+    #[cfg(feature = "window")]
     pub(crate) fn epoch(&self) -> u64 {
         self.control.epoch()
     }

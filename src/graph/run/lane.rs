@@ -101,6 +101,14 @@ impl Lane {
         self.end.is_none() && self.receiver.is_some()
     }
 
+    /// Ends the stream if it comes straight from a source, once all that was sent has been read.
+    pub fn give_up_source(&mut self) {
+        let is_from_source = self.control.entries[self.inlet.from.node.index].playback.is_some();
+        if is_from_source && self.receiver.as_ref().is_some_and(Receiver::is_empty) {
+            self.end.get_or_insert(0);
+        }
+    }
+
     /// The number of frames in a stream that has ended. One that was cut off counts as empty.
     pub fn frames(&self) -> u64 {
         self.end.unwrap_or(0)

@@ -11,6 +11,7 @@ use super::backlog::Backlog;
 use super::control::Control;
 use super::depth::{FRAMES_IN_FLIGHT, LIVE_FRAMES_IN_FLIGHT};
 use super::executor::Executor;
+use super::exit::Exit;
 use super::handle::TunedSource;
 use super::inbox::Inbox;
 use super::lane::Lane;
@@ -18,10 +19,11 @@ use super::queue::{self, Outlet};
 use super::reader::{Reader, SharedSource};
 use super::sides::Sides;
 use super::source_driver::{Gate, Start};
-use super::stage::{Exit, Stage};
+use super::stage::Stage;
 use super::{Handle, Report, Running, running};
 use crate::graph::node::AnyTuner;
 use crate::graph::stages::sends_pieces;
+use crate::graph::sums::Standing;
 use crate::graph::{Graph, Playback, PortId, SourceContext};
 use crate::{Error, Result};
 
@@ -131,8 +133,8 @@ impl Assembled {
                     });
                     let shared = Stage::new(
                         control.clone(),
-                        head,
-                        Inbox::new(lanes, control.clone(), &stage.nodes, stage.lookahead),
+                        &stage.nodes,
+                        Inbox::new(lanes, control.clone(), head, stage.lookahead),
                         exits.collect(),
                     );
                     for executor in own.into_iter().map(|executor| Arc::new(Mutex::new(executor))) {
@@ -155,7 +157,9 @@ impl Assembled {
         let is_joined = nodes.iter().any(|&node| entries[node].info.joins_pieces);
         let (of_one, of_parts): (Vec<_>, Vec<_>) =
             outlets.into_iter().partition(|outlet| !has_parts || (is_joined && outlet.is_for_viewer()));
-        let exit = |(outlets, numbering)| Exit { slot: self.slot_of[&port], outlets, numbering };
+        let (slot, is_of_sums) =
+            (self.slot_of[&port], Standing::of(node, entries, &self.stages).sends_only_sums);
+        let exit = |(outlets, numbering)| Exit { slot, outlets, numbering, is_of_sums, last_sent: None };
         let both = [(of_one, None), (of_parts, Some(Default::default()))];
         both.into_iter().map(exit).filter(|exit| !exit.outlets.is_empty()).collect()
     }

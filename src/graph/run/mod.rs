@@ -9,6 +9,7 @@ mod control;
 mod depth;
 mod early;
 mod executor;
+mod exit;
 mod handle;
 mod inbox;
 mod kernels;

@@ -1,6 +1,7 @@
 //! A started run, and the thread that sees it to its end.
 
 use std::sync::Weak;
+use std::sync::atomic::Ordering;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,6 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 use super::control::Activity;
 use super::{Handle, Report};
 use crate::graph::Graph;
-use crate::graph::entry::Entry;
 use crate::{Error, Result};
 
 /// How long a stop waits for nodes to leave their current frame.
@@ -124,13 +124,9 @@ pub(super) fn supervise(handle: &Handle, alive: &Receiver<()>) {
         if stages().all(|(activity, entry)| !entry.is_sink() || activity == Activity::Done) {
             control.stop_now();
         }
-        if let Some(since) = control.winding_down.get() {
-            let awaits_sum = |(activity, entry): (Activity, &Entry)| {
-                entry.is_sink() && !entry.info.is_view && activity != Activity::Done
-            };
-            if since.elapsed() >= SUM_PATIENCE || !stages().any(awaits_sum) {
-                control.stop_now();
-            }
+        let is_wound_down = |since: &Instant| since.elapsed() >= SUM_PATIENCE || control.has_all_results();
+        if control.winding_down.get().is_some_and(is_wound_down) {
+            control.stop_now();
         }
         if control.stop.is_raised() {
             let is_overdue = stopped_at.get_or_insert_with(Instant::now).elapsed() >= STOP_GRACE;
@@ -158,7 +154,12 @@ pub(super) fn supervise(handle: &Handle, alive: &Receiver<()>) {
             && control.activities.iter().all(|activity| activity.lock().1.elapsed() >= STOP_GRACE)
         {
             // Everything has drained, and only a blocked source is left.
-            control.stop_now();
+            if control.sums_up {
+                control.gives_up_sources.store(true, Ordering::SeqCst);
+                control.wind_down();
+            } else {
+                control.stop_now();
+            }
         }
         if !has_told_of_wait && started.elapsed() >= WINDOW_PATIENCE && lacks_wait(handle) {
             crate::notice(format_args!("nothing shows yet: {WINDOW_NEEDS_WAIT}"));

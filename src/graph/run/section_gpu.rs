@@ -8,7 +8,7 @@ use super::control::Control;
 use super::early::EarlyReadBacks;
 use super::timing::Timing;
 use crate::Result;
-use crate::gpu::{Gpu, Origin, Recorder, Submission};
+use crate::gpu::{Gpu, Origin, Recorder, Streaming, Submission};
 use crate::graph::node::Device;
 
 /// One frame in so many is timed. Timestamps cost a pass for each dispatch, so only a trace times all.
@@ -31,6 +31,7 @@ pub(super) struct SectionGpu {
     pub gpu: LazyGpu,
     control: Arc<Control>,
     recorder: Option<Recorder>,
+    streaming: Option<Streaming>,
     /// The index of the frame that is being recorded.
     pub frame: Option<u64>,
     /// The bits of the nodes whose kernels have clipped values.
@@ -53,6 +54,7 @@ impl SectionGpu {
             gpu,
             control,
             recorder: None,
+            streaming: None,
             frame: None,
             notes: Arc::default(),
             early: EarlyReadBacks::default(),
@@ -68,7 +70,7 @@ impl SectionGpu {
 
     /// Waits for all that was submitted, so that its buffers return and its times are counted.
     pub fn finish(&mut self) -> Result<()> {
-        self.recorder = None;
+        (self.recorder, self.streaming) = (None, None);
         self.in_flight.drain(..).try_for_each(|submission| submission.wait())?;
         self.timing.finish(&self.control)
     }
@@ -92,6 +94,7 @@ impl SectionGpu {
 impl Device for SectionGpu {
     fn recorder(&mut self) -> Result<&mut Recorder> {
         let gpu = self.gpu.get()?;
+        self.streaming.get_or_insert_with(|| gpu.streaming());
         Ok(self.recorder.get_or_insert_with(|| Recorder::noting_in(gpu, &self.notes)))
     }
 

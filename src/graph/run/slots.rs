@@ -11,6 +11,7 @@ use super::section_gpu::SectionGpu;
 use crate::graph::PortId;
 use crate::graph::entry::{input_name, output_name};
 use crate::graph::node::{AnyProcess, Feed, Interest};
+use crate::graph::sums::Standing;
 
 impl Assembled {
     /// The nodes whose read-backs feed their own section, which would have to wait for the GPU.
@@ -70,25 +71,22 @@ impl Assembled {
                 has_new_plan: false,
                 is_stale: false,
                 sent: Vec::new(),
-                is_watched: entries[node].info.sums_up && stages.is_watched(entries, node),
+                standing: Standing::of(node, entries, stages),
                 owed: None,
+                last_taken: None,
             });
         }
         let mut delays = Vec::new();
         for member in &mut members {
             for index in 0..entries[member.id.index].ports.inputs.len() {
                 let edge = stages.edge_into.get(&PortId { node: member.id, index });
-                member.feeds.push(edge.map(|edge| {
-                    Feed {
-                        output: output_name(entries, edge.from),
-                        input: input_name(entries, edge.to),
-                        kind: entries[edge.from.node.index].ports.outputs[edge.from.index].kind,
-                        frames: self.frames_across(edge),
-                        is_still: stages.is_held_still(edge),
-                        preview: stages
-                            .only_origin(edge.from.node.index)
-                            .and_then(|source| self.previews.get(&source).cloned()),
-                    }
+                member.feeds.push(edge.map(|edge| Feed {
+                    output: output_name(entries, edge.from),
+                    input: input_name(entries, edge.to),
+                    kind: entries[edge.from.node.index].ports.outputs[edge.from.index].kind,
+                    frames: self.frames_across(edge),
+                    is_still: stages.is_held_still(edge),
+                    preview: self.preview_across(edge),
                 }));
                 member.inputs.push(edge.map(|edge| {
                     let from =

@@ -7,21 +7,14 @@ use parking_lot::{Condvar, Mutex};
 
 use super::control::{Activity, Control};
 use super::executor::{Executor, Outcome};
+use super::exit::Exit;
 use super::inbox::{Event, Inbox, Tick};
 use super::ledger::{DropReason, Fate};
 use super::member::Awaited;
-use super::packet::{Body, Packet, Trail};
-use super::queue::{Outlet, broadcast};
+use super::packet::{Packet, Trail};
+use super::queue::broadcast;
 use crate::Error;
-use crate::frame::{Frame, Stamp};
-
-/// One output that leaves the stage.
-pub(super) struct Exit {
-    pub slot: usize,
-    pub outlets: Vec<Outlet>,
-    /// The index being sent and its next part, if this output numbers its own parts.
-    pub numbering: Option<Stamp>,
-}
+use crate::frame::Stamp;
 
 /// An event, its place in the order, and what running it gave.
 struct Turn {
@@ -34,6 +27,8 @@ struct Turn {
 pub(super) struct Stage {
     control: Arc<Control>,
     head: usize,
+    /// One of its nodes sums the stream up.
+    sums_up: bool,
     /// The inbox, and the number of the next event.
     inbox: Mutex<(Inbox, u64)>,
     /// The exits, and the number of the event whose turn it is to be sent.
@@ -44,10 +39,11 @@ pub(super) struct Stage {
 }
 
 impl Stage {
-    pub fn new(control: Arc<Control>, head: usize, inbox: Inbox, exits: Vec<Exit>) -> Arc<Self> {
+    pub fn new(control: Arc<Control>, nodes: &[usize], inbox: Inbox, exits: Vec<Exit>) -> Arc<Self> {
         Arc::new(Self {
+            sums_up: nodes.iter().any(|&node| control.entries[node].info.sums_up),
             control,
-            head,
+            head: nodes[0],
             inbox: Mutex::new((inbox, 0)),
             exits: Mutex::new((exits, 0)),
             turn_passed: Condvar::new(),
@@ -69,7 +65,7 @@ impl Stage {
                 self.turn_passed.wait_while(&mut exits, |(_, turn)| *turn != number);
                 match &event {
                     Event::Tick(tick) => last = tick.stamp,
-                    Event::End { epoch, .. } if self.control.sums_up && *epoch == last.epoch => {
+                    Event::End { epoch, .. } if self.sums_up && *epoch == last.epoch => {
                         self.send_sums(last, executor, &mut exits.0);
                     }
                     _ => {}
@@ -108,7 +104,9 @@ impl Stage {
     }
 
     fn is_due(&self, tick: &Tick) -> bool {
-        !self.has_failed.load(Ordering::Relaxed) && tick.inputs.iter().any(Option::is_some)
+        // A sum goes with the last frame's number even if that frame is missing, so that all sums meet in a join.
+        let ends_sum = self.sums_up && tick.stamp.is_final && tick.is_last_part;
+        !self.has_failed.load(Ordering::Relaxed) && (ends_sum || tick.inputs.iter().any(Option::is_some))
     }
 
     /// Runs a tick, and those that are ready to share its submission.
@@ -135,7 +133,9 @@ impl Stage {
     /// Waits for pixels and read-backs outside the executor's lock, so that a stop can finish a sink whose frame is slow
     /// to compute. An error shows again when the node reads the frame.
     fn wait_for_pixels(&self, tick: &Tick) {
-        for frame in tick.inputs.iter().flatten() {
+        let is_dropped =
+            self.control.entries[self.head].is_sink() && !self.control.entries[self.head].watches();
+        for frame in tick.inputs.iter().flatten().filter(|frame| !(is_dropped && frame.metadata.is_interim)) {
             let read_back = Awaited::of(frame).and_then(|awaited| awaited.value().ok());
             if let Some(image) = read_back.as_ref().unwrap_or(frame.data()).image()
                 && self.control.entries[self.head].takes_host_frames()
@@ -207,50 +207,5 @@ impl Stage {
             }
             (Event::Woken | Event::Closed, _) => {}
         }
-    }
-}
-
-impl Exit {
-    fn send(&mut self, tick: &Tick, outcome: Option<&Outcome>) {
-        let (own, has_parts) = (self.slot, self.numbering.is_some());
-        let outcome = outcome.filter(|outcome| outcome.is_fresh[own]);
-        let only = outcome.filter(|_| !has_parts).and_then(|outcome| outcome.slots[own].ready());
-        let parts = outcome
-            .into_iter()
-            .flat_map(|outcome| &outcome.parts)
-            .filter(|(slot, _)| has_parts && *slot == own);
-        let mut frames = only.into_iter().chain(parts.map(|(_, frame)| frame)).peekable();
-        if tick.repeat.is_some() {
-            // Only the last part can be the one that is shown.
-            if let Some(frame) = frames.last() {
-                let stamp = self
-                    .numbering
-                    .map_or(tick.stamp, |next| Stamp { part: next.part.saturating_sub(1), ..next });
-                broadcast(
-                    &self.outlets,
-                    Packet::new(stamp, tick.is_last_part, Body::Repeat(Frame { stamp, ..frame.clone() })),
-                );
-            }
-        } else if frames.peek().is_none() {
-            let stamp = self.next_stamp(tick.stamp);
-            broadcast(&self.outlets, Packet::new(stamp, tick.is_last_part, Body::Skip));
-        } else {
-            while let Some(frame) = frames.next() {
-                let stamp = self.next_stamp(tick.stamp);
-                let packet = Packet::new(
-                    stamp,
-                    tick.is_last_part && frames.peek().is_none(),
-                    Body::Frame(Frame { stamp, ..frame.clone() }),
-                );
-                broadcast(&self.outlets, Packet { trail: tick.trail.clone(), ..packet });
-            }
-        }
-    }
-
-    fn next_stamp(&mut self, stamp: Stamp) -> Stamp {
-        let Some(next) = &mut self.numbering else { return stamp };
-        let part = if (next.epoch, next.index) == (stamp.epoch, stamp.index) { next.part } else { 0 };
-        *next = Stamp { part: part.saturating_add(1), ..stamp };
-        Stamp { part, ..stamp }
     }
 }

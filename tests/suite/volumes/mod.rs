@@ -8,5 +8,6 @@ mod mouse;
 mod reconstruction;
 mod slabs;
 mod sums;
+mod sums_in_graphs;
 mod surfaces;
 mod viewing;

@@ -337,3 +337,25 @@ fn a_volume_over_the_software_drivers_binding_is_flipped() {
     assert_eq!(flipped.len(), slice * depth);
     assert!(flipped.rchunks(slice).enumerate().all(|(z, found)| *found == first[z..z + slice]));
 }
+
+#[test]
+fn a_stream_of_huge_frames_keeps_their_buffers_until_it_ends() {
+    const RESULT_BYTES: u64 = 520 << 20;
+    let limits = wgpu::Limits { max_storage_buffers_per_shader_stage: 16, ..Default::default() };
+    let (gpu, mut graph) = (gpu_with(wgpu::Limits { max_buffer_size: 1 << 30, ..limits }), Graph::new());
+    let frame = Image::from_vec(16384, 8320, vec![0u8; RESULT_BYTES as usize / 4]).unwrap();
+    let wide =
+        graph.add(Generate::new(move |_| Ok(Some(frame.clone()))).length(3).then(Cast::to(DType::F32)));
+    graph.set_gpu(gpu.clone());
+    graph.set_paused(true);
+    let mut stream = graph.stream_on_device(wide.output).unwrap();
+    for _ in 0..2 {
+        stream.handle().step();
+        stream.next().unwrap().unwrap();
+    }
+    eventually("the first result's buffer waits for the third", || {
+        gpu.memory_use().idle_bytes >= RESULT_BYTES
+    });
+    drop(stream);
+    assert!(gpu.memory_use().idle_bytes < RESULT_BYTES);
+}

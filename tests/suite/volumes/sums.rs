@@ -29,20 +29,6 @@ fn stacked(volume: &Image) -> Vec<u8> {
     pixels::<u8>(volume).into_iter().step_by(4).filter(|value| *value != 0).collect()
 }
 
-struct Watcher(mpsc::Sender<Frame<Image>>);
-
-impl Process for Watcher {
-    type Ports = SinkPorts<Image>;
-
-    fn describe(&self) -> Description<Self> {
-        Description::default().watches()
-    }
-
-    fn process(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
-        self.0.send(context.input(ports.input)?).map_err(Error::other)
-    }
-}
-
 #[test]
 fn a_watcher_sees_the_volume_grow_and_other_sinks_get_only_the_last() {
     let ((keep, kept), (sender, watched), mut graph) = (collector::<Image>(), mpsc::channel(), Graph::new());
@@ -121,7 +107,7 @@ fn a_stream_that_is_dropped_waits_for_no_volume() {
 
 /// The node of the manual's example.
 #[derive(Default)]
-struct Total {
+pub struct Total {
     sums: Option<graph::Canvas>,
 }
 

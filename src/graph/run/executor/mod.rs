@@ -4,9 +4,11 @@
 //! recorded, fused, when a node with code of its own needs it or the tick ends.
 
 mod group_size;
+mod interims;
 mod own_code;
 mod pieces;
 mod ranges;
+mod replay;
 mod saturation;
 mod summing;
 mod tape;
@@ -224,7 +226,7 @@ impl Executor {
         let mut pending = Vec::new();
         for position in 0..self.members.len() {
             if !matches!(pass, Pass::Replay(_, is_replayed) if !is_replayed[position]) {
-                let visited = self.visit(position, pass, &mut outcome, &mut pending);
+                let visited = self.visit_without_interims(position, pass, &mut outcome, &mut pending);
                 visited.map_err(|error| error.in_node(&self.members[position].name, None))?;
             }
         }
@@ -243,13 +245,14 @@ impl Executor {
         let is_stale = !matches!(pass, Pass::Replay(..)) && std::mem::take(&mut member.is_stale);
         let is_fresh = is_stale || member.input_slots().any(|slot| outcome.is_fresh[slot]);
         outcome.is_fresh[member.outputs.clone()].fill(is_fresh);
-        if let Pass::Run(tick) = pass
-            && self.sum_up_at_end(position, tick, slots, pending)?
-        {
+        self.await_read_backs(position, pass, slots, pending)?;
+        let Some(mut header) = self.prepare(position, pass, slots)? else {
+            return self.sum_up_without_frame(position, pass, outcome, pending);
+        };
+        // Only its first plan tells that a node remembers.
+        if header.metadata.is_interim && self.must_not_keep_interims(position) {
             return Ok(());
         }
-        self.await_read_backs(position, pass, slots, pending)?;
-        let Some(mut header) = self.prepare(position, pass, slots)? else { return Ok(()) };
         if self.take_ranges(position, pass, slots, pending)? {
             let Some(replanned) = self.prepare(position, pass, slots)? else { return Ok(()) };
             header = replanned;
@@ -268,14 +271,19 @@ impl Executor {
         if is_fresh {
             self.process(position, tick, slots, header)?;
         }
+        self.pass_on(position, outcome);
+        Ok(())
+    }
+
+    /// Puts what a member's own code has sent into its slots.
+    fn pass_on(&self, position: usize, outcome: &mut Outcome) {
         let member = &self.members[position];
         for (slot, frame) in member.sent.iter().rev() {
-            slots[*slot] = Slot::Ready(frame.clone());
+            outcome.slots[*slot] = Slot::Ready(frame.clone());
         }
         if self.control.entries[member.id.index].info.emits_many {
             outcome.parts.extend(member.sent.iter().cloned());
         }
-        Ok(())
     }
 
     /// Puts the values of read-backs into a member's input slots.

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::replay::{self, Novelty};
 use super::{Executor, summing};
 use crate::frame::{Frame, Payload};
 use crate::graph::node::{Context, Delivery, Device, Interest};
@@ -17,17 +18,15 @@ impl Executor {
         position: usize,
         tick: &Tick,
         slots: &[Slot],
-        header: Frame<()>,
+        mut header: Frame<()>,
     ) -> Result<()> {
         let member = &mut self.members[position];
         let (node, control) = (member.id.index, &self.control);
         let entry = &control.entries[node];
-        if entry.is_sink() && tick.trail.is_warm_up {
+        let novelty = replay::novelty(control, member, tick);
+        if novelty == Novelty::WarmUp {
             control.ledger.count_drop(node, DropReason::WarmUp);
-            return Ok(());
-        }
-        if entry.is_sink() && header.metadata.is_interim && !entry.watches() {
-            control.ledger.count_drop(node, DropReason::Replaced);
+            tick.trail.mark(Fate::Dropped(DropReason::WarmUp));
             return Ok(());
         }
         let mut inputs: Vec<_> = member.inputs.iter().map(|slot| slots[(*slot)?].ready().cloned()).collect();
@@ -38,9 +37,12 @@ impl Executor {
             }
         }
         inputs.iter_mut().flatten().filter(|_| entry.is_sink()).for_each(Frame::settle_piece);
+        // The mark of an interim result would follow a frame that the application keeps into another graph.
+        let is_of_interim = std::mem::take(&mut header.metadata.is_interim);
+        inputs.iter_mut().flatten().for_each(|frame| frame.metadata.is_interim = false);
         let has_frame = inputs.iter().any(Option::is_some);
         let given = inputs.iter().flatten().find_map(|frame| frame.image()).cloned();
-        let given = given.or_else(|| member.owed.take()?.image);
+        let given = given.or_else(|| member.owed.as_ref()?.image.clone());
         if entry.takes_host_frames() {
             self.gpu.submit()?;
             inputs
@@ -55,7 +57,7 @@ impl Executor {
             node: member.id,
             name: member.name.clone(),
             stamp: tick.stamp,
-            is_repeat: tick.repeat.is_some(),
+            is_repeat: novelty == Novelty::Repeat,
             is_awaited: member.taken.iter().any(|interest| *interest != Interest::None),
             metadata: header.metadata.clone(),
             inputs,
@@ -79,9 +81,9 @@ impl Executor {
             summing::after_frame(control, member, &mut context, tick, last)?;
         }
         let Context { sent, mut metadata, dropped, delivery, summing, .. } = context;
-        // A piece stays one, even if the node has replaced its metadata.
-        metadata.piece.clone_from(&header.metadata.piece);
-        metadata.is_interim = summing.is_interim || (header.metadata.is_interim && !entry.watches());
+        // A piece stays one, even if the node has replaced its metadata. A sum of pieces is none.
+        metadata.piece = header.metadata.piece.clone().filter(|_| !entry.info.sums_up);
+        metadata.is_interim = summing.is_interim || (is_of_interim && !entry.watches());
         let view_settles_it = is_for_view && delivery.is_none();
         control.ledger.count_losses(node, &dropped, false);
         if !entry.info.emits_many
@@ -102,13 +104,15 @@ impl Executor {
         }
         let mut counts = control.ledger.node(node);
         counts.cpu_time += started.elapsed();
-        if tick.repeat.is_none() {
+        if novelty == Novelty::New {
             counts.frames_in += u64::from(has_frame);
             counts.frames_out +=
                 if entry.info.emits_many { member.sent.len() } else { member.sent.len().min(1) } as u64;
             drop(counts);
             if entry.info.sums_up {
-                summing::count(control, member, summing, tick);
+                if has_frame {
+                    summing::count(control, member, summing, tick);
+                }
             } else if entry.is_sink() && !view_settles_it {
                 tick.trail.mark(Fate::Delivered);
             } else if !entry.is_sink() && member.sent.is_empty() {

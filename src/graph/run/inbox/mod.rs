@@ -5,6 +5,7 @@
 mod ends;
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use crossbeam_channel::{Receiver, Select, Sender, bounded};
 
@@ -51,8 +52,6 @@ pub(super) struct Inbox {
     woken: Receiver<()>,
     epoch: u64,
     has_spans: bool,
-    /// A node of the stage sums the stream up, so the stream ends here as soon as the run winds down.
-    sums_up: bool,
     /// Nothing more can be joined in this epoch.
     is_over: bool,
     has_ended: bool,
@@ -63,16 +62,15 @@ pub(super) struct Inbox {
 }
 
 impl Inbox {
-    pub fn new(lanes: Vec<Lane>, control: Arc<Control>, nodes: &[usize], lookahead: Lookahead) -> Self {
+    pub fn new(lanes: Vec<Lane>, control: Arc<Control>, head: usize, lookahead: Lookahead) -> Self {
         let (waker, woken) = bounded(1);
         control.add_waker(waker.clone());
         let has_spans = lanes.iter().any(|lane| lane.span.is_some());
         Self {
             has_spans,
-            sums_up: nodes.iter().any(|&node| control.entries[node].info.sums_up),
             lanes,
             control,
-            head: nodes[0],
+            head,
             lookahead,
             waker,
             woken,
@@ -144,7 +142,9 @@ impl Inbox {
 
     /// Gives the next event, or `None` with a lane to wait for in `awaited`.
     fn join(&mut self) -> Option<Event> {
-        self.is_over |= self.sums_up && self.control.winding_down.get().is_some();
+        if self.control.gives_up_sources.load(Ordering::SeqCst) {
+            self.lanes.iter_mut().for_each(Lane::give_up_source);
+        }
         let ends_all = |ended: &Lane| ended.inlet.is_required && self.rivals_of(ended).next().is_none();
         self.is_over |= self.exact().all(Lane::is_exhausted) || self.ended_input().is_some_and(ends_all);
         if self.is_over {

@@ -14,8 +14,9 @@ use pieces::Pieces;
 use results::Finding;
 
 use crate::Result;
-use crate::frame::{Frame, Image, ImageSpec, KindId, Payload, ValueRange};
+use crate::frame::{Frame, Image, ImageSpec, KindId, Payload, Stamp, ValueRange};
 use crate::graph::node::{AnyProcess, Arrival, Feed, Interest, NodeId, Plan, Planned, Replanner, Seen};
+use crate::graph::sums::Standing;
 
 /// What one output, or one of the stage's queues, has for the current frame.
 #[derive(Clone, Default)]
@@ -95,10 +96,11 @@ pub(super) struct Member {
     pub is_stale: bool,
     /// What `process` last sent, for repeats that start further on.
     pub sent: Vec<(usize, Frame<Payload>)>,
-    /// It sums a stream up, and a node after it wants to see the sum grow.
-    pub is_watched: bool,
+    pub standing: Standing,
     /// It is set while the node has taken frames whose final sum it has not sent.
     pub owed: Option<LastFrame>,
+    /// For a sink in a graph with a sum, the stamp of the last new frame that it took.
+    pub last_taken: Option<Stamp>,
 }
 
 /// What the sum of a stream takes from the last frame.
