@@ -42,6 +42,11 @@ pub(crate) fn length([x, y, z]: [f64; 3]) -> f64 {
     x.hypot(y).hypot(z)
 }
 
+/// The dot product of two vectors.
+pub(crate) fn dot([x, y, z]: [f64; 3], [a, b, c]: [f64; 3]) -> f64 {
+    x * a + y * b + z * c
+}
+
 /// The shape of the pixels that `map` makes of pixels of this shape, unless it leaves their plane.
 fn mapped_aspect(aspect: f64, map: &PixelMap) -> Option<f64> {
     let [x, y, z] = map.rows();

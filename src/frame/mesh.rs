@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Geometry, Kind, Measurements, Value};
+use super::{Geometry, Kind, Measurements, Value, dot};
 use crate::{Error, Result};
 
 /// A surface of triangles that share their vertices.
@@ -164,10 +164,6 @@ impl Mesh {
 
 fn difference([x, y, z]: [f32; 3], [a, b, c]: [f32; 3]) -> [f64; 3] {
     [f64::from(x) - f64::from(a), f64::from(y) - f64::from(b), f64::from(z) - f64::from(c)]
-}
-
-fn dot([x, y, z]: [f64; 3], [a, b, c]: [f64; 3]) -> f64 {
-    x * a + y * b + z * c
 }
 
 fn unit(vector: [f64; 3]) -> [f32; 3] {

@@ -40,7 +40,7 @@ pub(crate) use carry::{Meaning, Ported};
 pub use color::Color;
 pub(crate) use evidence::{Evidence, Growth, Picture, Whence};
 pub use geometry::Geometry;
-pub(crate) use geometry::length;
+pub(crate) use geometry::{dot, length};
 pub use image::Image;
 pub use image_kinds::{AnyImage, BeamData, ChannelData, ImageOrLabels, Labels, VectorField};
 pub(crate) use kind::KindId;

@@ -39,6 +39,10 @@ impl<N: Process> Process for Screened<N> {
         self.sink.process(context, ports)
     }
 
+    fn sum_up(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
+        self.sink.sum_up(context, ports)
+    }
+
     fn reset(&mut self) {
         self.sink.reset();
     }

@@ -208,3 +208,26 @@ fn parallel_closures_run_at_once_and_keep_the_order() {
         (0..30).map(|index| index * index).collect::<Vec<_>>()
     );
 }
+
+#[test]
+fn a_join_in_time_that_leaps_over_dropped_frames_does_not_wait_for_a_blocked_source() {
+    let (mut graph, tolerance) = (Graph::new(), Duration::from_secs(2));
+    let source = graph.add(counter(100).rate(1.0));
+    // While this sleeps, the source runs as far ahead as the last join lets it.
+    let slow = graph.add(Map::filter(|_: Frame<u64>| {
+        std::thread::sleep(Duration::from_millis(20));
+        Ok(None::<u64>)
+    }));
+    let (first, last) = (graph.add(Pair), graph.add(Pair));
+    let length = graph.add(Map::new(|numbers: Frame<Vec<u64>>| Ok(numbers.len() as u64)));
+    graph.connect(source.output, slow.input).unwrap().latest_only();
+    graph.connect(slow.output, first.lead).unwrap();
+    graph.connect(slow.output, first.other).unwrap().nearest(tolerance);
+    graph.connect(first.output, length.input).unwrap();
+    graph.connect(length.output, last.lead).unwrap();
+    graph.connect(source.output, last.other).unwrap().nearest(tolerance);
+    let mut stream = graph.stream(last.output).unwrap();
+    let end = stream.next_within(Duration::from_secs(20));
+    assert!(matches!(end, std::task::Poll::Ready(None)), "{:?}", stream.handle().stall(Duration::ZERO));
+    assert_eq!(stream.handle().report().produced, 100);
+}

@@ -109,6 +109,11 @@ impl Lane {
         }
     }
 
+    /// Whether frames before the one with this number were dropped without a marker.
+    pub fn leaps_to(&self, index: u64) -> bool {
+        self.inlet.is_lossy && self.finished < index.checked_sub(1)
+    }
+
     /// The number of frames in a stream that has ended. One that was cut off counts as empty.
     pub fn frames(&self) -> u64 {
         self.end.unwrap_or(0)
@@ -310,8 +315,13 @@ impl Lane {
     }
 
     /// Finds the frame to join with an exact input's frame that has this stamp. `latest` is the clock of that
-    /// input's newest frame.
-    pub fn match_time(&mut self, stamp: Stamp, latest: Duration) -> Result<Option<Packet>, Undecided> {
+    /// input's newest frame, and `has_leapt` says that the ones before were dropped.
+    pub fn match_time(
+        &mut self,
+        stamp: Stamp,
+        latest: Duration,
+        has_leapt: bool,
+    ) -> Result<Option<Packet>, Undecided> {
         // A frame must not overtake the side values that were sent before it. A later node may wait for
         // them, while this stage waits for that node and so blocks the thread that sends them.
         if self.is_own_side() && self.is_open() && self.arrived < Some(stamp.index) {
@@ -350,8 +360,13 @@ impl Lane {
                 let near = self.held.iter().chain(self.queue.front()).filter(is_near);
                 let nearest =
                     near.min_by_key(|packet| (distance(packet), packet.stamp.clock.abs_diff(stamp.clock)));
+                // Later joins read ahead from the last frame that they got. After a leap, they may hold
+                // the common source up before it has sent any frame after this one.
+                let Inlet { is_lossy, is_in_step, is_side, .. } = self.inlet;
+                let may_wait = !(has_leapt && is_lossy && is_in_step && !is_side);
                 let horizon = stamp.clock.saturating_add(nearest.map_or(tolerance, distance));
-                (is_known_to(horizon) || (self.inlet.is_lossy && latest > horizon), nearest)
+                let awaited = if may_wait { horizon } else { stamp.clock };
+                (is_known_to(awaited) || (is_lossy && latest > horizon), nearest)
             }
             _ if self.is_own_side() => (true, self.held.as_ref()),
             _ if self.inlet.is_lossy => (has_begun || !self.inlet.is_required, self.held.as_ref()),

@@ -7,6 +7,7 @@ use crate::Geometry;
 use crate::display::viewer::marks::MARGIN;
 use crate::display::viewer::volumes::Voxels;
 use crate::display::viewer::volumes::crosshair::{AXIS_COLORS, AXIS_NAMES};
+use crate::frame::dot;
 
 const BOX: Color32 = Color32::from_gray(130);
 const FRAME: Color32 = Color32::from_rgb(255, 214, 64);
@@ -24,10 +25,6 @@ pub(super) enum Side {
 /// The corners of a box that has these ends along each axis.
 pub(super) fn corners(ends: [[f64; 2]; 3]) -> [[f64; 3]; 8] {
     std::array::from_fn(|corner| [0, 1, 2].map(|axis| ends[axis][corner >> axis & 1]))
-}
-
-fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
-    (0..3).map(|k| a[k] * b[k]).sum()
 }
 
 /// Draws the lines on one side of the volume's box: its edges, and where the planes through `voxel` meet it.

@@ -219,11 +219,12 @@ impl Inbox {
         let newest = |lane: &Lane| lane.queue.back().map(|packet| packet.stamp.clock);
         let latest =
             self.lanes.iter().filter(|lane| lane.is_exact()).filter_map(newest).max().unwrap_or(time);
+        let has_leapt = self.exact().all(|lane| lane.leaps_to(tick.stamp.index));
         let (mut matches, mut untimed) = (Vec::new(), None);
         for (index, lane) in self.lanes.iter_mut().enumerate().filter(|(_, lane)| !lane.is_exact()) {
             let found = match lane.span {
                 Some(_) => lane.match_span(tick.stamp).map(|()| None),
-                None => lane.match_time(tick.stamp, latest),
+                None => lane.match_time(tick.stamp, latest, has_leapt),
             };
             match found {
                 Ok(found) => matches.extend(found.map(|packet| (index, packet))),
