@@ -13,6 +13,8 @@ pub(super) struct Standing {
     pub is_watched: bool,
     /// It is a sink that takes no interim results, or what it sends leads to one.
     pub leads_to_result: bool,
+    /// It writes files, or what it sends leads to a node that does.
+    pub leads_to_file: bool,
     /// It sums a stream up, or takes only what is made of sums.
     pub sends_only_sums: bool,
     /// All its frames can be read again.
@@ -33,6 +35,7 @@ impl Standing {
         Self {
             is_watched: after().any(Entry::watches),
             leads_to_result: after().any(|entry| entry.is_sink() && !entry.watches()),
+            leads_to_file: after().any(|entry| !entry.info.writes.is_empty()),
             sends_only_sums: before.all(|node| entries[node].playback.is_none()),
             can_replay: stages.origins(node).iter().all(is_recording),
         }

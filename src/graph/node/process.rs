@@ -67,7 +67,8 @@ pub trait Process: Sized + Send + 'static {
     /// Sends the result of all frames so far, for a node that [`sums_up`](Description::sums_up). It has no inputs.
     ///
     /// It is called at the end of the stream, also when a live one is stopped. If a view or another sink that
-    /// [`watches`](Description::watches) follows, it is called after each frame too; see [`Context::is_interim`].
+    /// [`watches`](Description::watches) follows, it is called after each frame too; see [`Context::is_interim`]. A
+    /// live stream whose sum goes to a file has one such call at its start.
     fn sum_up(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
         Ok(())
     }

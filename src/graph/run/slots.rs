@@ -73,6 +73,7 @@ impl Assembled {
                 sent: Vec::new(),
                 standing: Standing::of(node, entries, stages),
                 owed: None,
+                has_summed: false,
                 last_taken: None,
             });
         }

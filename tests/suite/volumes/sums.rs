@@ -144,3 +144,40 @@ fn a_node_of_the_user_sums_up_also_if_the_last_frame_is_dropped_before_it() {
     let totals = drain(numbered_images(100).then(even).then(Total::default()).stream().unwrap());
     assert_eq!(Vec::from_iter(totals.iter().map(pixels::<f32>)), [[2450.0]]);
 }
+
+/// Runs the `steps` on a live sweep over five slices, and also gives the number of frames that were read.
+fn write_live(steps: &[&str], file: &std::path::Path) -> (Result<Report>, u64) {
+    let frames = Generate::frames(|index| (index < 500).then(|| slice(index % 5)).transpose());
+    let with_steps = |pipeline: Pipeline| {
+        steps.iter().try_fold(pipeline, |pipeline, step| pipeline.step(&Registry::default(), step))
+    };
+    let running = with_steps(Pipeline::new(frames.then(stacker())))
+        .unwrap()
+        .write(file, &Default::default())
+        .unwrap()
+        .start()
+        .unwrap();
+    let handle = running.handle();
+    (running.wait(), handle.report().produced)
+}
+
+#[test]
+fn a_mistake_after_a_live_sum_fails_the_run_at_its_start() {
+    let folder = tempfile::tempdir().unwrap();
+    for (steps, file, node) in
+        [(&["reslice:normal=0,0,0"][..], "v.mha", "reslice"), (&["cast:to=f16"], "v.mha", "writer")]
+    {
+        let (outcome, frames) = write_live(steps, &folder.path().join(file));
+        assert_mentions(outcome, &[node]);
+        assert!(frames < 250, "{frames}");
+    }
+    for (step, file) in [
+        ("surface:level=2.5", "v.stl"),
+        ("project", "p.png"),
+        ("render-volume", "r.png"),
+        ("gaussian:1", "v.npy"),
+    ] {
+        assert_eq!(write_live(&[step], &folder.path().join(file)).0.unwrap().frames, 500);
+    }
+    assert_eq!(read_npy::<u8>(&folder.path().join("v.npy")).1.len(), 20);
+}

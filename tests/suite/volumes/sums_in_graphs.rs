@@ -221,3 +221,17 @@ fn a_sum_of_pieces_is_whole_and_cannot_be_stitched() {
     assert_eq!(total.spec().geometry().origin(), [0.0; 3]);
     assert_mentions(sums().then(Stitch::default()).stream(), &["between cutting and joining", "sums"]);
 }
+
+#[test]
+fn a_range_that_is_taken_from_the_data_is_that_of_the_final_sum() {
+    let result = |is_watched: bool| {
+        let mut graph = Graph::new();
+        let frames = Generate::new(|_| Ok(Some(row(&[-300f32, 100.0, 700.0])))).length(4);
+        let bent = graph.add(frames.then(super::sums::Total::default()).then(nodes::Gamma::new(2.0)));
+        let (kept, _watched) =
+            (kept(&mut graph, bent.output), is_watched.then(|| watched(&mut graph, bent.output)));
+        graph.run().unwrap();
+        Vec::from_iter(values(&kept).iter().map(pixels::<f32>))
+    };
+    assert_eq!(result(true), result(false));
+}

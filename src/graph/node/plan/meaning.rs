@@ -23,7 +23,7 @@ pub(crate) struct TakenRange {
     /// The spec of the frame that it was taken for.
     pub spec: ImageSpec,
     pub range: ValueRange,
-    /// That frame was flat, so the next is looked at too.
+    /// That frame was flat or an interim result, so the next is looked at too.
     pub is_provisional: bool,
 }
 

@@ -14,22 +14,22 @@ fn is_interim(slot: &Slot) -> bool {
 
 impl Executor {
     /// Whether an interim result that a member took could stay in a sum, or in what a sink gets later.
-    pub(super) fn must_not_keep_interims(&self, position: usize) -> bool {
+    ///
+    /// Nothing is known of what a node's own code keeps, so that gets one only for the sake of a watcher.
+    fn may_keep_interims(&self, position: usize) -> bool {
         let member = &self.members[position];
-        let entry = &self.control.entries[member.id.index];
-        let remembers = (member.remembers() && !entry.info.joins_pieces) || member.process.history() > 0;
-        entry.info.sums_up || (member.standing.leads_to_result && (entry.is_sink() || remembers))
+        let info = &self.control.entries[member.id.index].info;
+        let remembers = (member.remembers() && !info.joins_pieces) || member.process.history() > 0;
+        let has_use = member.is_computed() || member.standing.is_watched;
+        info.sums_up || (member.standing.leads_to_result && (remembers || !has_use))
     }
 
-    /// Whether a member would give a result of its other inputs, were it not for an interim result.
-    fn runs_without_interims(&self, position: usize, slots: &[Slot]) -> bool {
+    /// Whether a member would run if it had only the inputs whose slots it `may_take`.
+    fn would_run(&self, position: usize, may_take: impl Fn(usize) -> bool) -> bool {
         let member = &self.members[position];
         let ports = &self.control.entries[member.id.index].ports.inputs;
         let mut required = member.inputs.iter().zip(ports).filter(|(_, port)| !port.is_optional);
-        let is_other = |slot: usize| slots[slot].header().is_some() && !is_interim(&slots[slot]);
-        member.standing.leads_to_result
-            && required.all(|(slot, _)| slot.is_some_and(is_other))
-            && member.input_slots().any(is_other)
+        required.all(|(slot, _)| slot.is_some_and(&may_take)) && member.input_slots().any(&may_take)
     }
 
     /// Visits a member. The interim results that it must not see are taken out of their slots meanwhile.
@@ -43,9 +43,17 @@ impl Executor {
         let (member, slots) = (&self.members[position], &mut outcome.slots);
         let is_hidden = |slot: &usize| self.control.sums_up && is_interim(&slots[*slot]);
         let (node, hidden) = (member.id.index, Vec::from_iter(member.input_slots().filter(is_hidden)));
-        if hidden.is_empty()
-            || !(self.must_not_keep_interims(position) || self.runs_without_interims(position, slots))
-        {
+        if hidden.is_empty() {
+            return self.visit(position, pass, outcome, pending);
+        }
+        // Its plan tells whether it remembers, and fails now if it would fail for the final result.
+        if member.planned.is_none() && self.would_run(position, |slot| slots[slot].header().is_some()) {
+            self.prepare(position, pass, slots)?;
+        }
+        let member = &self.members[position];
+        let is_other = |slot: usize| slots[slot].header().is_some() && !hidden.contains(&slot);
+        let has_own_result = member.standing.leads_to_result && self.would_run(position, is_other);
+        if !has_own_result && !self.may_keep_interims(position) {
             return self.visit(position, pass, outcome, pending);
         }
         if pass.counted().is_some() && hidden.len() == member.input_slots().count() {

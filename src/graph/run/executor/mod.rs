@@ -249,10 +249,6 @@ impl Executor {
         let Some(mut header) = self.prepare(position, pass, slots)? else {
             return self.sum_up_without_frame(position, pass, outcome, pending);
         };
-        // Only its first plan tells that a node remembers.
-        if header.metadata.is_interim && self.must_not_keep_interims(position) {
-            return Ok(());
-        }
         if self.take_ranges(position, pass, slots, pending)? {
             let Some(replanned) = self.prepare(position, pass, slots)? else { return Ok(()) };
             header = replanned;

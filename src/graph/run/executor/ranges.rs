@@ -70,7 +70,8 @@ impl Executor {
             let range = spec.range().filter(|_| is_as_cut).unwrap_or_else(|| extremes.range_for(&spec));
             has_changed |=
                 member.seen.range(input, &spec).map(|old| old.range).or(spec.range()) != Some(range);
-            let is_provisional = extremes.is_flat() && spec.range() != Some(range);
+            let is_provisional = (extremes.is_flat() && spec.range() != Some(range))
+                || (frame.metadata.is_interim && member.standing.leads_to_result);
             member.seen.ranges[input] = Some(TakenRange { spec, range, is_provisional });
         }
         member.planned.iter_mut().for_each(|planned| planned.is_outdated |= has_changed);

@@ -31,10 +31,14 @@ pub(super) fn after_frame(
     }
     let is_final = tick.stamp.is_final && tick.is_last_part;
     member.owed = (!is_final).then_some(last);
-    if is_final || (member.standing.is_watched && !tick.trail.is_warm_up && context.sent.is_empty()) {
+    // The later nodes are planned for a first result, so that a mistake there does not cost frames that are gone.
+    let is_trial = member.standing.leads_to_file && !control.course.can_be_repeated && !member.has_summed;
+    let wants_interim = member.standing.is_watched || is_trial;
+    if is_final || (wants_interim && !tick.trail.is_warm_up && context.sent.is_empty()) {
         context.summing.is_interim = !is_final;
         let mut with_frame = std::mem::take(&mut context.sent);
         member.process.sum_up(context)?;
+        member.has_summed |= !context.sent.is_empty();
         with_frame.retain(|(output, _)| context.sent.iter().all(|(other, _)| other != output));
         context.sent.append(&mut with_frame);
     }

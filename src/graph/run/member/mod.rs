@@ -99,6 +99,8 @@ pub(super) struct Member {
     pub standing: Standing,
     /// It is set while the node has taken frames whose final sum it has not sent.
     pub owed: Option<LastFrame>,
+    /// It has sent a sum, be it an interim one.
+    pub has_summed: bool,
     /// For a sink in a graph with a sum, the stamp of the last new frame that it took.
     pub last_taken: Option<Stamp>,
 }
