@@ -28,6 +28,7 @@ pub struct Metadata {
     pub(crate) piece: Option<Arc<Piece>>,
     /// The frame is made of a sum that is still growing, so only the sinks that watch get it.
     pub(crate) is_interim: bool,
+    pub(crate) is_overdue: bool,
 }
 
 impl PartialEq for Metadata {
@@ -164,6 +165,11 @@ impl Metadata {
     /// Says that the pixels have been through lossy compression.
     pub fn set_lossy(&mut self) {
         self.insert(LOSSY, "01");
+    }
+
+    /// Whether a live link had a newer frame waiting when it sent this one, so that showing this one is of little use.
+    pub fn is_overdue(&self) -> bool {
+        self.is_overdue
     }
 
     pub(crate) fn has_burned_in_text(&self) -> bool {

@@ -67,6 +67,7 @@ pub(crate) use companions::owned_by;
 pub use encoded_writer::{EncodedWriter, Encoder};
 pub use format::Format;
 pub use formats::Formats;
+pub(crate) use igtl::buffered;
 pub use igtl::{IgtlAddress, IgtlSink, IgtlSource, IgtlTracking};
 pub use mesh::MeshWriter;
 pub use output_file::OutputFile;
@@ -81,6 +82,7 @@ pub use streamer_ecg::{EcgPorts, FileStreamerWithEcg};
 pub use table_writer::TableWriter;
 pub use video::Camera;
 pub use writer::FileWriter;
+pub(crate) use writer::holds_only_pictures;
 #[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) use {imports::with_imports, watch::version_of};
 #[cfg(feature = "cli")]

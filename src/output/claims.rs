@@ -85,6 +85,12 @@ pub(crate) fn check_spares(output: &Path) -> Result<()> {
     }
 }
 
+/// Fails unless files can be made in the folder of `output`, or else where that folder would be made.
+pub(crate) fn check_folder(output: &Path) -> Result<()> {
+    let nearest = folder_of(output).ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
+    tempfile::tempfile_in(nearest).map(drop).map_err(Error::writing(output))
+}
+
 /// The user names `output`, and not the `companion` that is written beside it. So that may replace only
 /// one of the files that the old output `owns`.
 pub(crate) fn check_companion(

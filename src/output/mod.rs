@@ -14,7 +14,7 @@ mod staged;
 mod transaction;
 mod unfinished;
 
-pub(crate) use claims::{Claim, Inputs, check_companion, check_spares};
+pub(crate) use claims::{Claim, Inputs, check_companion, check_folder, check_spares};
 pub(crate) use keeper::Keeper;
 #[cfg(feature = "cli")]
 pub(crate) use names::is_taken;

@@ -14,6 +14,7 @@ mod file;
 mod fpl;
 mod help;
 mod linear;
+mod live_sums;
 mod recipe;
 mod registry;
 mod routes;

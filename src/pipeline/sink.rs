@@ -84,6 +84,7 @@ impl Pipeline {
         let writers: Vec<_> = formats.named_by(output).filter_map(|format| format.writer.as_ref()).collect();
         let kinds: Vec<_> = writers.iter().map(|writer| writer.kind).collect();
         let Some(chosen) = self.turn_to(&kinds)? else { return Err(self.unwritable(output, &kinds)?) };
+        self.check_file_for_live_sum(output)?;
         let node = (writers[chosen].add)(&mut self.graph, output, options)?;
         Ok(Opened { node, address: output.display().to_string(), type_name: None, settings: Vec::new() })
     }

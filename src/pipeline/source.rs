@@ -18,7 +18,7 @@ const FILE_KEYS: [&str; 3] = ["volume", "series", "dataset"];
 const LEAD: &str = "lead";
 
 /// Whether its frames come when they will, so that it can neither loop nor be paced.
-fn is_live(playback: &Playback) -> bool {
+pub(super) fn is_live(playback: &Playback) -> bool {
     playback.is_live || playback.has_backlog
 }
 

@@ -146,6 +146,9 @@ impl Pipeline {
         }
         let (name, paths) = (self.graph.name(node).into(), paths.map(String::from).collect());
         self.nodes.push(Made { node, name, part, paths, outputs });
+        if self.graph.info(node).sums_up {
+            self.buffer_summed_links();
+        }
     }
 
     /// Connects a new node. `feeds` has the outputs that the user chose for its inputs, and comes back with all.

@@ -48,6 +48,10 @@ impl<T> Mailbox<T> {
         evicted
     }
 
+    pub fn has(&self, is_wanted: impl Fn(&T) -> bool) -> bool {
+        self.entries.lock().0.iter().any(|(entry, _)| is_wanted(entry))
+    }
+
     /// The oldest entry, if one comes in time and is wanted.
     pub fn take_if(&self, patience: Duration, is_wanted: impl FnOnce(&T) -> bool) -> Option<T> {
         let mut guard = self.entries.lock();

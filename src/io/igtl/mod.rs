@@ -22,6 +22,7 @@ mod world;
 
 pub use address::IgtlAddress;
 pub use sink::IgtlSink;
+pub(crate) use source::buffered;
 pub use source::{IgtlSource, IgtlTracking};
 
 use crate::frame::pose::Matrix;

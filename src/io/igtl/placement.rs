@@ -11,6 +11,9 @@ use super::world::{self, IMAGE, OWN_POSE, WORLD};
 use crate::frame::{Movement, Orientation, PixelMap};
 use crate::{Frame, Geometry, Image, ImageSpec, Metadata};
 
+/// An ending of a device's name that is one of these names a space, even if no pose uses it.
+const PLUS_SPACES: [&str; 4] = ["Reference", "Tracker", "Ras", "RAS"];
+
 /// What the images so far say about the next.
 #[derive(Default)]
 pub struct Placement {
@@ -47,7 +50,11 @@ impl Placement {
         }
         self.add_own_pose(&picture, &mut metadata);
         // PLUS names its images by their space, as in `Image_Reference`.
-        if let Some(space) = self.space.as_deref().or(device.rsplit_once('_').map(|(_, space)| space)) {
+        let is_space = |name: &&str| {
+            PLUS_SPACES.contains(name) || metadata.poses().any(|pose| world::touches(&pose, name))
+        };
+        let named = device.rsplit_once('_').map(|(_, ending)| ending).filter(is_space);
+        if let Some(space) = self.space.as_deref().or(named) {
             tie_to_world(space, picture.is_ras, &mut metadata);
         }
         let frame = Frame::new(picture.pixels.viewed(spec)).with_metadata(metadata);
@@ -124,8 +131,7 @@ fn is_bare(picture: &Picture) -> bool {
 /// Says that the sender's `space` is the world, so that poses chain from its tools to the image.
 fn tie_to_world(space: &str, is_ras: bool, metadata: &mut Metadata) {
     let has = |name: &str| metadata.poses().any(|pose| pose.name == name);
-    let is_used = metadata.poses().any(|pose| world::touches(&pose, space));
-    if [IMAGE, WORLD].contains(&space) || !is_used || !has(OWN_POSE) {
+    if [IMAGE, WORLD].contains(&space) || !has(OWN_POSE) {
         return;
     }
     // PLUS sends an image with some matrix even while a marker that the matrix needs is hidden.

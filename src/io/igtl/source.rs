@@ -34,6 +34,11 @@ pub struct IgtlSource {
     started: Option<Instant>,
 }
 
+/// How a link plays if its frames wait for a busy graph.
+pub(crate) fn buffered(playback: Playback) -> Playback {
+    Playback { is_live: false, has_backlog: true, ..playback.pace(Pace::Unpaced) }
+}
+
 impl IgtlSource {
     /// Starts to connect or to listen.
     pub fn open(address: IgtlAddress) -> Result<Self> {
@@ -57,14 +62,11 @@ impl IgtlSource {
         self.link.0.address.port
     }
 
-    /// For recording: frames wait for a busy graph, and are dropped only when 256 MiB are waiting.
+    /// For recording and for `reconstruct`: frames wait for a busy graph, and are dropped only when 256 MiB are waiting.
     /// After [`Handle::interrupt`](crate::Handle::interrupt), those that wait are still sent.
     #[must_use]
     pub fn buffered(self) -> Self {
-        Self {
-            playback: Playback { is_live: false, has_backlog: true, ..self.playback.pace(Pace::Unpaced) },
-            ..self
-        }
+        Self { playback: buffered(self.playback), ..self }
     }
 
     /// Ends after this many frames.
@@ -128,6 +130,14 @@ impl IgtlSource {
         self.pairing.add(message, arrival);
     }
 
+    fn has_image_waiting(&self) -> bool {
+        let is_image = |mail: &Mail| {
+            matches!(mail, Mail::Message(message, _)
+                if matches!(message.content, Content::Image(_)) && self.device.as_ref() == Some(&message.device))
+        };
+        self.pairing.oldest().is_some() || self.inbox.mail.has(is_image)
+    }
+
     /// Reads on until the `image` has its poses, or none can come in time.
     fn gather(&mut self, image: Moment, context: &SourceContext) {
         let deadline = image.arrival + self.link.0.address.wait;
@@ -173,7 +183,10 @@ impl Source for IgtlSource {
             if let Some(image) = self.pairing.oldest() {
                 self.gather(image, context);
                 self.inbox.count_losses(context);
-                return Ok(self.pairing.take().map(|paired| self.placement.frame(paired)));
+                return Ok(self.pairing.take().map(|mut paired| {
+                    paired.metadata.is_overdue = self.has_image_waiting();
+                    self.placement.frame(paired)
+                }));
             }
             let Some((message, arrival)) = self.receive(context, since)? else { return Ok(None) };
             self.admit(message, arrival, context);

@@ -22,6 +22,7 @@ use self::draft::Draft;
 use self::format::Format;
 use self::look::Look;
 use self::target::Target;
+pub(crate) use self::target::holds_only_pictures;
 use super::companions::{endings_beside, owned_by};
 use super::privacy::{Privacy, privacy_builders};
 use super::signs::extension;

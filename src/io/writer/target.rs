@@ -12,6 +12,12 @@ use crate::{Error, Result};
 pub(super) const MAX_PICTURE_SIDE: usize = 16384;
 const TO_BYTES: &str = "add `window-level`, `colormap`, `vector-color` or `slice`, or write .npy";
 const TO_PICTURE: &str = "add `slice`, `envelope` or `vector-color`, or write .npy";
+const FROM_VOLUME: &str =
+    "add `slice`, `reslice`, `project` or `render-volume`, or write .mha, .nrrd or .nii";
+
+pub(crate) fn holds_only_pictures(path: &Path) -> bool {
+    Target::of(path).is_ok_and(Target::is_for_looking)
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Target {
@@ -91,16 +97,17 @@ impl Target {
             Self::Mp4 | Self::Gif => MAX_PICTURE_SIDE,
             _ => usize::MAX,
         };
+        let [to_bytes, to_picture] = if depth > 1 { [FROM_VOLUME; 2] } else { [TO_BYTES, TO_PICTURE] };
         Some(match self {
             _ if spec.is_tensor() && self != Self::Npy => "an image for this format (write a tensor to .npy or .csv, or add `cast` to take it as an image)".into(),
             _ if width.max(height) > longest => format!("sides of at most {longest} pixels for this format (add `resize` or `crop`)"),
-            Self::Png if picture::png_color(spec).is_none() => format!("2D frames of u8 or u16 for PNG ({TO_BYTES})"),
+            Self::Png if picture::png_color(spec).is_none() => format!("2D frames of u8 or u16 for PNG ({to_bytes})"),
             Self::MetaImage | Self::Nrrd if spec.dtype() == DType::F16 => "a type that the format has (add `cast:to=f32`)".into(),
             Self::Nifti if nifti::datatype(spec).is_none() => "one channel that is not f16, color of u8, or two channels of floats for NIfTI (add `cast` or `gray`, or write .nrrd)".into(),
             #[cfg(feature = "dicom")]
-            Self::Dicom if !crate::io::dicom::can_hold(spec) => format!("2D gray or color pictures for DICOM ({TO_PICTURE})"),
-            Self::Mp4 if !is_picture => format!("2D gray or color pictures for MP4 ({TO_PICTURE})"),
-            Self::Gif if !is_picture => format!("2D gray or color pictures for GIF ({TO_PICTURE})"),
+            Self::Dicom if !crate::io::dicom::can_hold(spec) => format!("2D gray or color pictures for DICOM ({to_picture})"),
+            Self::Mp4 if !is_picture => format!("2D gray or color pictures for MP4 ({to_picture})"),
+            Self::Gif if !is_picture => format!("2D gray or color pictures for GIF ({to_picture})"),
             _ => return None,
         })
     }

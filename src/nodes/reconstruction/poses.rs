@@ -108,7 +108,7 @@ impl Poses {
     pub fn names(&self) -> String {
         let own = self.0.iter().filter(|link| !link.is(IMAGE, ACQUIRED));
         let names: Vec<String> = own.map(|link| format!("{}To{}", link.from, link.to)).collect();
-        if names.is_empty() { "no poses".into() } else { names.join(", ") }
+        names.join(", ")
     }
 
     fn like(&self, link: &Link) -> Option<&Link> {

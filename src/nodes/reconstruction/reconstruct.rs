@@ -18,6 +18,8 @@ use crate::{
 const FRAME_POSE: &str = "InsertedFramePose";
 /// A software driver fills a voxel's hole in about a quarter of this time.
 const REST_PER_VOXEL: Duration = Duration::from_nanos(400);
+/// While a link's frames are waiting, they are inserted for so long before the volume is shown again.
+const MAX_CATCH_UP: Duration = Duration::from_secs(1);
 
 node! {
     /// Inserts tracked frames into one volume, each at its pose.
@@ -87,6 +89,8 @@ node! {
         frames_taken: u64,
         sweep: Sweep,
         shown: Option<Shown>,
+        /// Since then, each frame has had a newer one waiting, and no volume has been shown.
+        behind_since: Option<Instant>,
         notices: Notices,
     }
 }
@@ -313,6 +317,8 @@ impl Process for Reconstruct {
             are_labels: self.are_labels,
         };
         let frame = context.input(ports.input)?;
+        self.behind_since =
+            frame.metadata().is_overdue().then(|| self.behind_since.unwrap_or_else(Instant::now));
         self.sweep.take(context, &frame, &job, &mut self.notices)?;
         self.frames_taken += 1;
         if self.every.is_some_and(|every| self.frames_taken.is_multiple_of(every.into())) {
@@ -323,7 +329,9 @@ impl Process for Reconstruct {
 
     fn sum_up(&mut self, context: &mut Context, ports: Self::Ports) -> Result<()> {
         if context.is_interim() {
-            return if self.every.is_some() { Ok(()) } else { self.send_volume(context, ports, false) };
+            self.behind_since.take_if(|since| context.is_repeat() || since.elapsed() > MAX_CATCH_UP);
+            let is_due = self.every.is_none() && self.behind_since.is_none();
+            return if is_due { self.send_volume(context, ports, false) } else { Ok(()) };
         }
         for remark in self.sweep.remarks(&self.recipe.settings)? {
             self.notices.tell(remark, |message| context.notice(message));

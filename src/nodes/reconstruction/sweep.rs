@@ -80,6 +80,9 @@ fn is_of_frame(name: &str) -> bool {
 }
 
 fn no_chain(settings: &Settings, poses: &str) -> String {
+    if poses.is_empty() {
+        return "the frames have no poses; give tracked ones, or stack a file's parallel slices with `--volume`".into();
+    }
     let (image, space) = (&settings.spaces.image, settings.spaces.reference.as_deref());
     let space = space.map_or("a fixed space".into(), |name| format!("`{name}`"));
     format!(
@@ -218,10 +221,17 @@ impl Sweep {
             // An error would cost the user a sweep that cannot be had again.
             Err(error) if job.preview.is_none() && matches!(error.cause(), Error::TooLarge { .. }) => {
                 if self.counts.outside == 0 {
-                    let message = format!("frames that lie further out are skipped, as {error}");
+                    let message = format!("frames that lie too far from the others are skipped, as {error}");
                     notices.tell(message, |message| context.notice(message));
                 }
-                return Ok(false);
+                let fits_alone = || Grid::around(bounds, settings.spacing).check_room(values.dtype.size());
+                if self.has_moved || fits_alone().is_err() {
+                    return Ok(false);
+                }
+                // A tracker's first pose may be the wild one, and one slice is little to lose.
+                self.counts.outside += std::mem::take(&mut self.counts.inserted);
+                (self.volume, self.first_pose) = (None, None);
+                return self.insert(context, frame, poses, [pose, way_back], job, notices);
             }
             outcome => outcome?,
         }

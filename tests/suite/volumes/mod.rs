@@ -1,6 +1,7 @@
 //! Volumes: making them, looking into them, and their size.
 
 mod fast_files;
+mod live_sweeps;
 mod looking;
 mod mesh_files;
 #[cfg(target_os = "linux")]

@@ -246,6 +246,10 @@ fn what_cannot_be_done_is_refused_or_named() {
         assert_mentions(run(&numpy, "reconstruct:CONFIG", "out.mha"), words);
     }
     assert!(!numpy.path("out.mha").exists());
+    let untracked = SimulatedHeart::new().limit(2).then(Reconstruct::new(1.0));
+    assert_mentions(Pipeline::new(untracked).discard().unwrap().run(), &["no poses", "`--volume`"]);
+    numpy.run("write_config('plus.xml', '')");
+    assert_mentions(run(&numpy, "reconstruct:CONFIG", "out.png"), &["`render-volume`", ".mha"]);
     numpy.run("write_config('plus.xml', 'Sharpness=\"3\" OutputExtent=\"0 9 0 9 0 9\"')");
     let arguments = ["run", "sweep.mha", "reconstruct:config=plus.xml", "-o", "out.mha"];
     cineflow(&numpy.path(""), &arguments, 0, &["no effect: Sharpness", "`OutputExtent`"]);
