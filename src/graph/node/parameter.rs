@@ -82,6 +82,10 @@ impl ParameterInfo {
         let unit = self.unit.as_ref().map(|unit| format!(" ({unit})")).unwrap_or_default();
         match self.range {
             _ if !self.choices.is_empty() => format!("one of {}", self.choices.join(", ")),
+            // A range that follows an example would read as a part of it.
+            Some((least, most)) if self.in_words.contains("such as") => {
+                format!("{}; each from {least} to {most}{unit}", self.in_words)
+            }
             Some((least, most)) => format!("{} from {least} to {most}{unit}", self.in_words),
             None => format!("{}{unit}", self.in_words),
         }
