@@ -501,6 +501,61 @@ class Calibrate(Node):
         self, matrix: ArrayLike | None = None, *, space: Any = "Probe", input: str | None = None
     ) -> None: ...
 
+class Reconstruct(Node):
+    r"""Inserts tracked frames into one volume, each at its pose.
+
+    The volume lies along the axes of the reference space, and has the frames' type. A recording's poses give its
+    box. A live volume has a stated box, or grows. Frames with an invalid image or pose are skipped and counted.
+    A window and a live link see the volume grow; all else gets only the final one. Labels vote for each voxel.
+
+    A parameter that is set overrules the configuration. Without either, the spacing is 0.5 mm, each voxel is the
+    mean of the pixels nearest to it, and sticks fill the holes. The clip rectangle and the fan count the upright
+    pixels as they were acquired, before any `crop` or `resize`.
+
+    spacing: The size of a voxel: one number, or three for x, y and z. Give a list of numbers, such as `0,6,9`, with `.` for decimals; each from 0.001 to 100 (mm).
+    config: PLUS's XML configuration, with the fixed transforms and the settings of its `VolumeReconstruction`. Give a file.
+    reference: The space that the volume lies in; else the first of `Reference`, `Tracker` and `World` that the poses lead to. Give text.
+    origin: The x, y and z of the first voxel of a stated box. Give a list of numbers, such as `0,6,9`, with `.` for decimals (mm).
+    size: The width, height and depth of a stated box. Give a list of numbers, such as `0,6,9`, with `.` for decimals; each from 1 to 32768 (voxels).
+    interpolation: Which voxels a pixel goes into. Give one of nearest, linear.
+    compounding: What a voxel makes of its pixels. Give one of mean, maximum, latest.
+    fill: How the voxels that no pixel went into are filled. Give one of off, stick, nearest, gaussian, gaussian-accumulation, distance.
+    fill_size: The greatest length of a stick, else 9; or the side of a cube, else 5 and at most 21. Give a whole number from 3 to 64 (voxels).
+    fill_sigma: The standard deviation of a Gaussian filling; else 1. Give a number from 0.1 to 20 (voxels).
+    fill_share: More than this share of a cube must be known for its hole to be filled; else 0.1. Give a number from 0 to 1.
+    clip: The x, y, width and height of the rectangle that is used. Give a list of numbers, such as `0,6,9`, with `.` for decimals (pixels).
+    fan_angles: The angles of the fan's left and right edge, from straight down. Without them there is no fan. Give a list of numbers, such as `0,6,9`, with `.` for decimals; each from -90 to 90 (degrees).
+    fan_origin: The x and y of the point where the fan's edges meet. Give a list of numbers, such as `0,6,9`, with `.` for decimals (pixels).
+    fan_radii: The fan's inner and outer radius. Give a list of numbers, such as `0,6,9`, with `.` for decimals (pixels).
+    min: Pixels under this value are left out. Give a number.
+    like_plus: Whether to round after each pixel as PLUS does, which darkens a mean by a few levels. Else only with `config`. Give true or false.
+    every: Also sends the volume so far, to every sink, after each run of so many frames. A window then gets no others. Give a whole number from 1 to 1000000.
+    """
+    def __init__(
+        self,
+        spacing: ArrayLike | None = None,
+        *,
+        config: str | PathLike[str] | None = None,
+        reference: Any = None,
+        origin: ArrayLike | None = None,
+        size: ArrayLike | None = None,
+        interpolation: Literal["nearest", "linear"] | None = None,
+        compounding: Literal["mean", "maximum", "latest"] | None = None,
+        fill: Literal["off", "stick", "nearest", "gaussian", "gaussian-accumulation", "distance"]
+        | None = None,
+        fill_size: int | None = None,
+        fill_sigma: float | None = None,
+        fill_share: float | None = None,
+        clip: ArrayLike | None = None,
+        fan_angles: ArrayLike | None = None,
+        fan_origin: ArrayLike | None = None,
+        fan_radii: ArrayLike | None = None,
+        min: float | None = None,
+        like_plus: bool | None = None,
+        every: int | None = None,
+        input: str | None = None,
+    ) -> None: ...
+
 class Reslice(Node):
     r"""Cuts a 2D image out of a volume, along any plane.
 
@@ -600,6 +655,29 @@ class RenderVolume(Node):
         width: int = 512,
         height: int | None = None,
         background: Any = None,
+        input: str | None = None,
+    ) -> None: ...
+
+class Surface(Node):
+    r"""Finds the surface of a volume at a level, or that of its labels, as a mesh of triangles.
+
+    The mesh encloses the voxels that are above the level; NaN is outside. Its vertices lie where the values meet
+    the level, by marching cubes. For labels they lie halfway between voxels, and labels that touch become one
+    body. The mesh is watertight and faces outward. It is in millimetres, in the volume's space, or in voxels if
+    the volume has no spacing. Write it to `.stl` or `.ply`, or its area and volume to a table.
+
+    level: The value at the surface. Without it, that is halfway between each volume's least and greatest value. Give a number.
+    label: The one value that is inside. Without it, labels are inside unless they are 0. Give a whole number.
+    closed: Caps an object that touches the volume's edge, half a voxel past its last voxels. An open mesh has no volume. Give true or false.
+    max_triangles: Refuses a surface that would have more triangles than about this. Each takes 18 bytes. Give a whole number from 1 to 1000000000.
+    """
+    def __init__(
+        self,
+        level: float | None = None,
+        *,
+        label: int | None = None,
+        closed: bool = True,
+        max_triangles: int = 20000000,
         input: str | None = None,
     ) -> None: ...
 
@@ -1324,61 +1402,6 @@ class ScanConvert(Node):
         input: str | None = None,
     ) -> None: ...
 
-class Reconstruct(Node):
-    r"""Inserts tracked frames into one volume, each at its pose.
-
-    The volume lies along the axes of the reference space, and has the frames' type. A recording's poses give its
-    box. A live volume has a stated box, or grows. Frames with an invalid image or pose are skipped and counted.
-    A window and a live link see the volume grow; all else gets only the final one. Labels vote for each voxel.
-
-    A parameter that is set overrules the configuration. Without either, the spacing is 0.5 mm, each voxel is the
-    mean of the pixels nearest to it, and sticks fill the holes. The clip rectangle and the fan count the upright
-    pixels as they were acquired, before any `crop` or `resize`.
-
-    spacing: The size of a voxel: one number, or three for x, y and z. Give a list of numbers, such as `0,6,9`, with `.` for decimals from 0.001 to 100 (mm).
-    config: PLUS's XML configuration, with the fixed transforms and the settings of its `VolumeReconstruction`. Give a file.
-    reference: The space that the volume lies in; else the first of `Reference`, `Tracker` and `World` that the poses lead to. Give text.
-    origin: The x, y and z of the first voxel of a stated box. Give a list of numbers, such as `0,6,9`, with `.` for decimals (mm).
-    size: The width, height and depth of a stated box. Give a list of numbers, such as `0,6,9`, with `.` for decimals from 1 to 32768 (voxels).
-    interpolation: Which voxels a pixel goes into. Give one of nearest, linear.
-    compounding: What a voxel makes of its pixels. Give one of mean, maximum, latest.
-    fill: How the voxels that no pixel went into are filled. Give one of off, stick, nearest, gaussian, gaussian-accumulation, distance.
-    fill_size: The greatest length of a stick, else 9; or the side of a cube, else 5 and at most 21. Give a whole number from 3 to 64 (voxels).
-    fill_sigma: The standard deviation of a Gaussian filling; else 1. Give a number from 0.1 to 20 (voxels).
-    fill_share: More than this share of a cube must be known for its hole to be filled; else 0.1. Give a number from 0 to 1.
-    clip: The x, y, width and height of the rectangle that is used. Give a list of numbers, such as `0,6,9`, with `.` for decimals (pixels).
-    fan_angles: The angles of the fan's left and right edge, from straight down. Without them there is no fan. Give a list of numbers, such as `0,6,9`, with `.` for decimals from -90 to 90 (degrees).
-    fan_origin: The x and y of the point where the fan's edges meet. Give a list of numbers, such as `0,6,9`, with `.` for decimals (pixels).
-    fan_radii: The fan's inner and outer radius. Give a list of numbers, such as `0,6,9`, with `.` for decimals (pixels).
-    min: Pixels under this value are left out. Give a number.
-    like_plus: Whether to round after each pixel as PLUS does, which darkens a mean by a few levels. Else only with `config`. Give true or false.
-    every: Also sends the volume so far, to every sink, after each run of so many frames. A window then gets no others. Give a whole number from 1 to 1000000.
-    """
-    def __init__(
-        self,
-        spacing: ArrayLike | None = None,
-        *,
-        config: str | PathLike[str] | None = None,
-        reference: Any = None,
-        origin: ArrayLike | None = None,
-        size: ArrayLike | None = None,
-        interpolation: Literal["nearest", "linear"] | None = None,
-        compounding: Literal["mean", "maximum", "latest"] | None = None,
-        fill: Literal["off", "stick", "nearest", "gaussian", "gaussian-accumulation", "distance"]
-        | None = None,
-        fill_size: int | None = None,
-        fill_sigma: float | None = None,
-        fill_share: float | None = None,
-        clip: ArrayLike | None = None,
-        fan_angles: ArrayLike | None = None,
-        fan_origin: ArrayLike | None = None,
-        fan_radii: ArrayLike | None = None,
-        min: float | None = None,
-        like_plus: bool | None = None,
-        every: int | None = None,
-        input: str | None = None,
-    ) -> None: ...
-
 class WallFilter(Node):
     r"""Takes the echoes of slow tissue out of each ensemble.
 
@@ -1486,29 +1509,6 @@ class ColorFlow(Node):
         velocity: str | None = None,
         power: str | None = None,
         image: str | None = None,
-    ) -> None: ...
-
-class Surface(Node):
-    r"""Finds the surface of a volume at a level, or that of its labels, as a mesh of triangles.
-
-    The mesh encloses the voxels that are above the level; NaN is outside. Its vertices lie where the values meet
-    the level, by marching cubes. For labels they lie halfway between voxels, and labels that touch become one
-    body. The mesh is watertight and faces outward. It is in millimetres, in the volume's space, or in voxels if
-    the volume has no spacing. Write it to `.stl` or `.ply`, or its area and volume to a table.
-
-    level: The value at the surface. Without it, that is halfway between each volume's least and greatest value. Give a number.
-    label: The one value that is inside. Without it, labels are inside unless they are 0. Give a whole number.
-    closed: Caps an object that touches the volume's edge, half a voxel past its last voxels. An open mesh has no volume. Give true or false.
-    max_triangles: Refuses a surface that would have more triangles than about this. Each takes 18 bytes. Give a whole number from 1 to 1000000000.
-    """
-    def __init__(
-        self,
-        level: float | None = None,
-        *,
-        label: int | None = None,
-        closed: bool = True,
-        max_triangles: int = 20000000,
-        input: str | None = None,
     ) -> None: ...
 
 class Statistics(Node):
