@@ -59,5 +59,6 @@ fn thread(t: u32) {
         }
     }
     // As IQ without a phase, this passes `envelope` unchanged. A negative sum would come out of that as bright.
-    store_output(spot.index, as_output(vec2(select(sum, 0.0, sum < 0.0), 0.0)));
+    // NaN is told by its bits, as a driver may turn a comparison into `max`, which drops it.
+    store_output(spot.index, as_output(vec2(select(max(sum, 0.0), sum, cf_is_nan(sum)), 0.0)));
 }
