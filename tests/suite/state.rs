@@ -414,7 +414,7 @@ fn points_and_lists_are_parameters_as_values_and_as_text() {
     for wrong in [Value::from([1, 2, 3]), [1, 100].into(), "here".into(), 4.into()] {
         assert_mentions(
             handle.set(ports, "seed", wrong),
-            &["`seed`", "a point such as `120,80` from 0 to 99"],
+            &["`seed`", "a point such as `120,80`; each from 0 to 99"],
         );
     }
     handle.step();

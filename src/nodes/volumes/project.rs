@@ -1,8 +1,10 @@
 use crate::array as np;
 use crate::frame::PixelMap;
 use crate::nodes::toolkit::kernels::saturated;
-use crate::nodes::toolkit::{Axis, also_for_labels};
-use crate::{DType, Description, Error, FilterPorts, Image, Labels, Plan, Process, Result, choices, node};
+use crate::nodes::toolkit::{Axis, also_for_labels, checks};
+use crate::{
+    DType, Description, Error, FilterPorts, Gpu, Image, Labels, Plan, Process, Result, choices, node,
+};
 
 choices! {
     /// What [`Project`] keeps of a line of voxels.
@@ -59,6 +61,9 @@ impl Process for Project {
         let spec = volume.spec();
         if spec.depth().is_none() {
             return Err(plan.mismatch(ports.input, "a volume (`--volume` reads frames as one)"));
+        }
+        if !Gpu::current()?.supports(spec.dtype()) {
+            checks::narrow(plan, ports.input)?;
         }
         let dtype = self.to.unwrap_or(spec.dtype());
         if plan.carries::<Labels>(ports.input) && self.method == Projection::Mean {
