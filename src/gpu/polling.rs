@@ -9,8 +9,6 @@ use super::Gpu;
 use crate::silence::caught_in_silence;
 use crate::{Error, Result};
 
-/// A GPU does short work sooner than a sleeping thread wakes, so a wait for one first keeps looking for this long.
-const WAKEFUL: Duration = Duration::from_micros(250);
 /// The longest sleep between two looks at the device.
 const LONGEST_NAP: Duration = Duration::from_micros(500);
 
@@ -48,11 +46,6 @@ impl Gpu {
         is_done: impl Fn() -> bool,
     ) -> Result<()> {
         let started = Instant::now();
-        // A software driver needs the processor itself.
-        while !is_done() && !self.adapter().is_software() && started.elapsed() < WAKEFUL {
-            self.poll(PollType::Poll)?;
-            std::thread::yield_now();
-        }
         while !is_done() {
             self.poll(match awaited.filter(|_| !self.is_presenting()) {
                 Some(index) => PollType::Wait { submission_index: Some(index.clone()), timeout: None },
