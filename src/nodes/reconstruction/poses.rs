@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use crate::Metadata;
 use crate::frame::PixelMap;
+use crate::nodes::toolkit::vectors::{cross, length};
 
 const IMAGE: &str = "Image";
 const ACQUIRED: &str = "Acquired";
@@ -52,12 +53,11 @@ pub fn square(map: &PixelMap) -> [[f64; 4]; 4] {
 /// The normal of the plane that a map lays the pixels in. Its length is the area of a pixel there.
 fn normal(map: &PixelMap) -> [f64; 3] {
     let [[a, d, ..], [b, e, ..], [c, f, ..]] = map.rows();
-    [b * f - c * e, c * d - a * f, a * e - b * d]
+    cross([a, b, c], [d, e, f])
 }
 
 /// Whether a map leaves the pixels an area, and does not lay them along a line.
 fn spans_a_plane(map: &PixelMap) -> bool {
-    let length = |[x, y, z]: [f64; 3]| x.hypot(y).hypot(z);
     let [across, down] = [0, 1].map(|axis| length(map.rows().map(|row| row[axis])));
     length(normal(map)) > 1e-3 * across * down
 }

@@ -1,5 +1,6 @@
 //! Takes a surface from a volume's voxels into its space.
 
+use crate::nodes::toolkit::vectors::{cross, dot};
 use crate::{ImageSpec, Mesh, Result};
 
 /// The least share of an edge that lies between a vertex and a voxel.
@@ -43,8 +44,8 @@ impl Placing {
 
     /// Makes the mesh of triangles that faced outward among the voxels. A mirrored volume turns them over.
     pub fn mesh(&self, vertices: Vec<[f32; 3]>, mut triangles: Vec<[u32; 3]>) -> Result<Mesh> {
-        let [[a, b, c], [d, e, f], [g, h, i]] = self.steps;
-        if a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) < 0.0 {
+        let [right, down, away] = self.steps;
+        if dot(right, cross(down, away)) < 0.0 {
             triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
         }
         Mesh::new(vertices, triangles)

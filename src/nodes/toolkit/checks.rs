@@ -23,6 +23,14 @@ pub fn narrowed<K>(plan: &mut Plan, input: Input<K>) -> Result<Temporary> {
     }
 }
 
+/// Refuses an input that is no volume.
+pub fn volume<K>(plan: &Plan, input: Input<K>) -> Result<()> {
+    if plan.spec(input)?.depth().is_none() {
+        return Err(plan.mismatch(input, "a volume (`--volume` reads frames as one)"));
+    }
+    Ok(())
+}
+
 /// Refuses an input with several channels.
 pub fn one_channel<K>(plan: &Plan, input: Input<K>) -> Result<()> {
     if plan.spec(input)?.channels() != 1 {

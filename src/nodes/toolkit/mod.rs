@@ -19,6 +19,7 @@ mod on_labels;
 mod planes;
 pub mod separable;
 pub(super) mod team;
+pub(super) mod vectors;
 pub mod window;
 
 pub use axis::Axis;

@@ -59,9 +59,7 @@ impl Process for Project {
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let (volume, axis) = (plan.image(ports.input)?, self.axis as usize);
         let spec = volume.spec();
-        if spec.depth().is_none() {
-            return Err(plan.mismatch(ports.input, "a volume (`--volume` reads frames as one)"));
-        }
+        checks::volume(plan, ports.input)?;
         if !Gpu::current()?.supports(spec.dtype()) {
             checks::narrow(plan, ports.input)?;
         }

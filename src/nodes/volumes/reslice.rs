@@ -1,7 +1,9 @@
-use super::space::{Placed, Vector, cross, direction_of, dot, length, minus, plus, scaled, turned_by, unit};
+use super::space::{Placed, direction_of, turned_by};
 use crate::frame::{Orientation, PixelMap};
 use crate::graph::ParameterType;
 use crate::nodes::geometry::warp::{self, Interpolation};
+use crate::nodes::toolkit::checks;
+use crate::nodes::toolkit::vectors::{Vector, cross, dot, length, minus, plus, scaled, unit};
 use crate::nodes::toolkit::{Border, also_for_labels};
 use crate::{Description, Error, FilterPorts, Image, Plan, Process, Result, node};
 
@@ -79,9 +81,7 @@ impl Process for Reslice {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
-        if spec.depth().is_none() {
-            return Err(plan.mismatch(ports.input, "a volume (`--volume` reads frames as one)"));
-        }
+        checks::volume(plan, ports.input)?;
         let volume = Placed::new(&spec);
         let (to_voxels, axes) = (volume.to_voxels()?, self.axes(&volume)?);
         let (point, spacing) =

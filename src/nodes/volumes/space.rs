@@ -1,10 +1,9 @@
-//! Where a volume's voxels lie, and the arithmetic of vectors there.
+//! Where a volume's voxels lie.
 
 use crate::frame::PixelMap;
 use crate::graph::ParameterType;
+use crate::nodes::toolkit::vectors::{Vector, dot, length, minus, scaled, unit};
 use crate::{Error, ImageSpec, Result};
-
-pub(super) type Vector = [f64; 3];
 
 /// The map whose [`source_of`](PixelMap::source_of) takes a voxel to its place in the volume's space.
 ///
@@ -89,32 +88,4 @@ pub(super) fn turned_by(map: &PixelMap, vector: Vector) -> Vector {
 /// The unit vector along the value of the parameter `name`.
 pub(super) fn direction_of(name: &str, vector: Vector) -> Result<Vector> {
     unit(vector).ok_or_else(|| Error::parameter(name, vector.to_value(), "a direction such as `0,1,0`"))
-}
-
-pub(super) fn unit(vector: Vector) -> Option<Vector> {
-    length(vector).is_normal().then(|| vector.map(|part| part / length(vector)))
-}
-
-pub(super) fn length([x, y, z]: Vector) -> f64 {
-    x.hypot(y).hypot(z)
-}
-
-pub(super) fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-pub(super) fn cross([a, b, c]: Vector, [d, e, f]: Vector) -> Vector {
-    [b * f - c * e, c * d - a * f, a * e - b * d]
-}
-
-pub(super) fn scaled(vector: Vector, factor: f64) -> Vector {
-    vector.map(|part| part * factor)
-}
-
-pub(super) fn plus(a: Vector, b: Vector) -> Vector {
-    [0, 1, 2].map(|axis| a[axis] + b[axis])
-}
-
-pub(super) fn minus(a: Vector, b: Vector) -> Vector {
-    [0, 1, 2].map(|axis| a[axis] - b[axis])
 }

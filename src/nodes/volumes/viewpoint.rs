@@ -1,5 +1,6 @@
-use super::space::{Placed, Vector, dot, minus, plus, scaled};
+use super::space::Placed;
 use crate::ImageSpec;
+use crate::nodes::toolkit::vectors::{Vector, dot, minus, plus, scaled};
 
 /// A camera that looks at a point in a volume's space.
 ///

@@ -1,7 +1,7 @@
 //! Where a volume's voxels lie, and which of them a plane shows.
 
 use crate::display::viewer::panes::{PLANE_AXES, SEEN_FROM_ABOVE};
-use crate::frame::{PixelMap, Quantity, Reindex};
+use crate::frame::{PixelMap, Quantity, Reindex, dot};
 use crate::nodes::volume_space;
 use crate::{ImageSpec, Mesh};
 
@@ -105,7 +105,7 @@ impl Voxels {
     fn axes_along(&self, base: &Self) -> Option<[(usize, bool); 3]> {
         let [own, theirs] = [self, base].map(|volume| volume.spec.geometry().direction());
         let along = |direction: [f64; 3]| {
-            let cosine = |axis: usize| (0..3).map(|k| own[axis][k] * direction[k]).sum::<f64>();
+            let cosine = |axis: usize| dot(own[axis], direction);
             let is_parallel = |axis: &usize| own[*axis] == direction || cosine(*axis).abs() > PARALLEL;
             (0..3).find(is_parallel).map(|axis| (axis, cosine(axis) < 0.0))
         };

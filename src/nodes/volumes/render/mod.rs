@@ -7,6 +7,7 @@ pub use self::rays::RayCaster;
 use self::rays::Voxels;
 use super::viewpoint::Viewpoint;
 use crate::graph::Numbers;
+use crate::nodes::toolkit::checks;
 use crate::nodes::wgsl;
 use crate::{
     Color, Description, FilterPorts, Image, ImageOrLabels, Kernel, Labels, Plan, Process, Result, choices,
@@ -108,9 +109,7 @@ impl Process for RenderVolume {
 
     fn plan(&mut self, plan: &mut Plan, ports: Self::Ports) -> Result<()> {
         let spec = plan.spec(ports.input)?;
-        if spec.depth().is_none() {
-            return Err(plan.mismatch(ports.input, "a volume (`--volume` reads frames as one)"));
-        }
+        checks::volume(plan, ports.input)?;
         if spec.channels() == 2 {
             return Err(plan.mismatch(ports.input, "one channel, or colors (put `channel` before it)"));
         }
